@@ -1,0 +1,108 @@
+//! Child processes that run at low priority and die with us.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "portable.rs")]
+mod os;
+
+use std::io;
+use std::process::{Command, ExitStatus};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::Priority;
+use crate::pool::Headroom;
+
+#[cfg(unix)]
+pub(crate) use os::ignores_hangup;
+pub(crate) use os::lower_thread_priority;
+
+/// A process stuck in a read from a dead share cannot die until the read returns.
+const KILL_PATIENCE: Duration = Duration::from_millis(500);
+
+static RUNNING: AtomicUsize = AtomicUsize::new(0);
+
+/// Linux sends the parent-death signal when the spawning *thread* exits, and Tokio retires its
+/// threads, so every child is started from this one, which lasts as long as the process.
+static SPAWNER: LazyLock<mpsc::Sender<Box<dyn FnOnce() + Send>>> = LazyLock::new(|| {
+    let (sender, mut requests) = mpsc::channel::<Box<dyn FnOnce() + Send>>(16);
+    // Should this fail, the channel closes and each spawn reports it.
+    let _ = std::thread::Builder::new().name("rushes-spawn".into()).spawn(move || {
+        while let Some(request) = requests.blocking_recv() {
+            request();
+        }
+    });
+    sender
+});
+
+/// Lowers this process's priority. Call it before starting threads, which inherit it.
+pub fn lower_process_priority() {
+    os::lower_process_priority();
+}
+
+/// How many [`Child`] values exist.
+pub fn running_children() -> usize {
+    RUNNING.load(Relaxed)
+}
+
+/// A running program, killed with all that it started when this value is dropped.
+///
+/// On Linux it is also killed when this process dies, even by SIGKILL.
+#[derive(Debug)]
+pub struct Child {
+    process: tokio::process::Child,
+    _headroom: Option<Headroom>,
+}
+
+impl Child {
+    /// Starts `command` at low priority: nice 10 if interactive, 19 if not.
+    pub async fn spawn(mut command: Command, priority: Priority) -> io::Result<Self> {
+        os::contain(&mut command, priority);
+        let runtime = tokio::runtime::Handle::current();
+        let (sender, spawned) = oneshot::channel();
+        let request = Box::new(move || {
+            let _entered = runtime.enter();
+            let process = tokio::process::Command::from(command).kill_on_drop(true).spawn();
+            let _ = sender.send(process.map(|process| {
+                RUNNING.fetch_add(1, Relaxed);
+                let headroom = (priority == Priority::Interactive).then(Headroom::take);
+                Self { process, _headroom: headroom }
+            }));
+        });
+        let no_thread = || io::Error::other("the thread that starts programs is not running");
+        SPAWNER.send(request).await.map_err(|_| no_thread())?;
+        spawned.await.map_err(|_| no_thread())?
+    }
+
+    /// The process id, until the child has been waited for.
+    pub fn id(&self) -> Option<u32> {
+        self.process.id()
+    }
+
+    /// Takes the pipes that the command asked for.
+    pub fn take_pipes(&mut self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
+        (self.process.stdin.take(), self.process.stdout.take(), self.process.stderr.take())
+    }
+
+    /// Waits for the child to end by itself.
+    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.process.wait().await
+    }
+
+    /// Kills the child and waits, briefly, until it is gone and has let go of its files.
+    pub async fn kill(mut self) {
+        self.id().inspect(|&id| os::kill_group(id));
+        let _ = tokio::time::timeout(KILL_PATIENCE, self.process.kill()).await;
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        // The id is ours until the child is reaped, so this cannot hit a stranger.
+        self.id().inspect(|&id| os::kill_group(id));
+        RUNNING.fetch_sub(1, Relaxed);
+    }
+}

@@ -1,0 +1,114 @@
+//! The lifetime of a program's tasks.
+
+use std::io;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+/// The exit status of a program that was interrupted.
+pub const EXIT_INTERRUPTED: u8 = 130;
+
+/// Every long-lived task of a program, under one root cancellation token.
+#[derive(Clone, Debug, Default)]
+pub struct AppTasks {
+    tracker: TaskTracker,
+    root: CancellationToken,
+}
+
+impl AppTasks {
+    /// No tasks yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Spawns a task and hands it a child of the root token.
+    ///
+    /// The task is never dropped in mid-flight: it watches the token, tidies up and returns.
+    pub fn spawn_cancellable<F>(
+        &self,
+        task: impl FnOnce(CancellationToken) -> F,
+    ) -> tokio::task::JoinHandle<F::Output>
+    where
+        F: Future<Output: Send + 'static> + Send + 'static,
+    {
+        self.tracker.spawn(task(self.token()))
+    }
+
+    /// A token that is cancelled when shutdown begins. Cancelling it affects nothing else.
+    pub fn token(&self) -> CancellationToken {
+        self.root.child_token()
+    }
+
+    /// Cancels every task, then waits for them and for the decode pool.
+    ///
+    /// Returns `false` if something was still running at `deadline`, as a read on a dead share is.
+    pub async fn shutdown(&self, deadline: Duration) -> bool {
+        self.root.cancel();
+        self.tracker.close();
+        let everything = async {
+            self.tracker.wait().await;
+            crate::pool::idle().await;
+        };
+        tokio::time::timeout(deadline, everything).await.is_ok()
+    }
+
+    /// Makes Ctrl-C, SIGTERM or SIGHUP cancel every task, and a second one exit at once.
+    pub fn cancel_on_signal(&self) -> io::Result<()> {
+        let mut signals = Signals::listen()?;
+        let root = self.root.clone();
+        tokio::spawn(async move {
+            signals.next().await;
+            root.cancel();
+            signals.next().await;
+            std::process::exit(EXIT_INTERRUPTED.into());
+        });
+        Ok(())
+    }
+}
+
+#[cfg(unix)]
+struct Signals {
+    interrupt: tokio::signal::unix::Signal,
+    terminate: tokio::signal::unix::Signal,
+    hangup: Option<tokio::signal::unix::Signal>,
+}
+
+#[cfg(unix)]
+impl Signals {
+    fn listen() -> io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+
+        // With a handler, passing a file size limit is a failed write and not sudden death.
+        drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
+        // A handler would undo `nohup`, which is how a night's batch is left running.
+        let hangup = (!crate::child::ignores_hangup()).then(|| signal(SignalKind::hangup()));
+        Ok(Self {
+            interrupt: signal(SignalKind::interrupt())?,
+            terminate: signal(SignalKind::terminate())?,
+            hangup: hangup.transpose()?,
+        })
+    }
+
+    async fn next(&mut self) {
+        tokio::select! {
+            _ = self.interrupt.recv() => {}
+            _ = self.terminate.recv() => {}
+            Some(()) = async { self.hangup.as_mut()?.recv().await } => {}
+        }
+    }
+}
+
+#[cfg(windows)]
+struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(windows)]
+impl Signals {
+    fn listen() -> io::Result<Self> {
+        tokio::signal::windows::ctrl_c().map(Self)
+    }
+
+    async fn next(&mut self) {
+        self.0.recv().await;
+    }
+}

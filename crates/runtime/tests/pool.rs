@@ -1,0 +1,117 @@
+//! The decode pool is one per process, so these tests take turns.
+
+#![allow(clippy::unwrap_used)]
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
+
+use rushes_runtime::*;
+
+static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
+/// Occupies every pool thread; dropping one of the senders frees one thread.
+fn occupy_pool() -> Vec<mpsc::SyncSender<()>> {
+    let occupy_thread = |_| {
+        let (release, released) = mpsc::sync_channel::<()>(0);
+        spawn_decode(move || while released.recv().is_ok() {});
+        release.send(()).unwrap();
+        release
+    };
+    (0..pool_threads()).map(occupy_thread).collect()
+}
+
+#[tokio::test]
+async fn a_panic_is_the_handles_error_and_the_pool_goes_on() {
+    let _turn = TURN.lock().await;
+    for round in 0..=pool_threads() {
+        let outcome = spawn_decode(move || -> () { panic!("bad tile {round}") }).await;
+        assert_eq!(outcome, Err(JoinError::Panicked(format!("bad tile {round}"))));
+    }
+    let name = spawn_decode(|| std::thread::current().name().map(str::to_owned)).await;
+    assert!(name.unwrap().unwrap().starts_with("rushes-dec-"));
+}
+
+#[tokio::test]
+async fn interactive_work_overtakes_the_batch() {
+    let _turn = TURN.lock().await;
+    let mut occupied = occupy_pool();
+    let order = Arc::new(Mutex::new(Vec::new()));
+    let record = |priority| {
+        let order = order.clone();
+        spawn_decode_at(priority, move || lock(&order).push(priority))
+    };
+    let mut handles: Vec<_> = (0..20).map(|_| record(Priority::Background)).collect();
+    handles.push(record(Priority::Interactive));
+    occupied.pop();
+    for handle in handles {
+        handle.await.unwrap();
+    }
+    assert_eq!(lock(&order)[0], Priority::Interactive);
+}
+
+#[tokio::test]
+async fn aborting_withdraws_work_that_has_not_started() {
+    let _turn = TURN.lock().await;
+    let occupied = occupy_pool();
+    let ran = Arc::new(AtomicBool::new(false));
+    let unit = || {
+        let ran = ran.clone();
+        move || ran.store(true, SeqCst)
+    };
+    let handle = spawn_decode(unit());
+    handle.abort();
+    let batch = decode_all(Priority::Background, [unit(), unit()]);
+    assert!(tokio::time::timeout(Duration::from_millis(10), batch).await.is_err());
+    assert_eq!(Arc::strong_count(&ran), 1, "withdrawn work frees what it captured");
+
+    drop(occupied);
+    assert_eq!(handle.await, Err(JoinError::Aborted));
+    assert!(AppTasks::new().shutdown(Duration::from_secs(20)).await);
+    assert!(!ran.load(SeqCst));
+}
+
+#[tokio::test]
+async fn the_background_limit_bounds_units_in_flight() {
+    let _turn = TURN.lock().await;
+    set_background_limit(1);
+    let running = Arc::new(AtomicUsize::new(0));
+    let units = (0..20).map(|index| {
+        let running = running.clone();
+        move || {
+            let at_once = running.fetch_add(1, SeqCst) + 1;
+            std::thread::sleep(Duration::from_millis(2));
+            running.fetch_sub(1, SeqCst);
+            (index, at_once)
+        }
+    });
+    let results = decode_all(Priority::Background, units).await.unwrap();
+    set_background_limit(usize::MAX);
+    assert_eq!(results, (0..20).map(|index| (index, 1)).collect::<Vec<_>>());
+}
+
+#[tokio::test]
+async fn shutdown_lets_tasks_tidy_up_and_covers_the_pool() {
+    let _turn = TURN.lock().await;
+    let tasks = AppTasks::new();
+    let finished = Arc::new(AtomicUsize::new(0));
+    let (in_task, in_pool) = (finished.clone(), finished.clone());
+    tasks.spawn_cancellable(|cancel| async move {
+        cancel.cancelled().await;
+        tokio::time::sleep(Duration::from_millis(20)).await;
+        in_task.fetch_add(1, SeqCst);
+    });
+    spawn_decode(move || {
+        std::thread::sleep(Duration::from_millis(200));
+        in_pool.fetch_add(1, SeqCst);
+    });
+    assert!(tasks.shutdown(Duration::from_secs(20)).await);
+    assert_eq!(finished.load(SeqCst), 2);
+}
+
+#[tokio::test]
+async fn shutdown_gives_up_on_a_stuck_task() {
+    let tasks = AppTasks::new();
+    tasks.spawn_cancellable(|_| std::future::pending::<()>());
+    assert!(!tasks.shutdown(Duration::from_millis(20)).await);
+}
