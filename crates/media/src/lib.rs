@@ -1,0 +1,32 @@
+//! What Rushes knows about a clip, and the readers that learn it from a file's header.
+//!
+//! Nothing here is async or opens a file: readers take any `Read + Seek`. They read only the parts
+//! they need, and every length that a file dictates is checked against [`limits`].
+
+#![forbid(unsafe_code)]
+
+mod bytes;
+mod codec;
+mod colour;
+mod created;
+mod envelope;
+mod error;
+pub mod limits;
+mod metadata;
+pub mod mov;
+mod names;
+mod ratio;
+mod sony;
+mod timecode;
+mod window;
+
+pub use colour::{Colour, Hdr};
+pub use created::Created;
+pub use envelope::is_cut_short;
+pub use error::Error;
+pub use metadata::{AudioTrack, FieldOrder, Metadata, StreamId, Video, camera_name};
+pub use names::{has_video_extension, is_housekeeping};
+pub use ratio::{Rate, Ratio};
+pub use timecode::Timecode;
+
+type Result<T, E = Error> = std::result::Result<T, E>;

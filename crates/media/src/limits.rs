@@ -1,0 +1,20 @@
+//! The most that a header may claim. Each is far above real footage.
+
+/// Pixels on one side of a picture.
+pub const MAX_SIDE_PX: u32 = 32_768;
+/// Frames in a clip: four days at 60 frames a second.
+pub const MAX_FRAMES: u64 = 20_000_000;
+/// Tracks in a file.
+pub const MAX_TRACKS: usize = 256;
+/// Channels in a sound track.
+pub const MAX_CHANNELS: u32 = 1024;
+/// Segments in a track's edit list.
+pub const MAX_EDITS: u64 = 65_536;
+/// Boxes at the top level of a file, which a fragmented recording has two of for each fragment.
+pub const MAX_TOP_LEVEL_BOXES: usize = 2_000_000;
+/// Boxes directly inside any other box.
+pub const MAX_CHILD_BOXES: usize = 4096;
+/// Bytes in a box that is read whole, such as a sample description.
+pub const MAX_BOX_BYTES: u64 = 4 << 20;
+/// Characters kept of a text tag. Longer text is cut, not refused.
+pub const MAX_TEXT_CHARS: usize = 1024;

@@ -1,0 +1,183 @@
+//! Everything that a header says about a clip.
+//!
+//! Libraries store these types as JSON, so a field may be added, with a default, but never renamed.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Colour, Created, Rate, Ratio, Timecode};
+
+/// A clip's technical description.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Metadata {
+    /// The container, by FFmpeg's name: `mov` (MP4 too), `mxf`, `mpegts` and so on.
+    pub container: String,
+    /// The container's duration.
+    pub duration_s: Option<f64>,
+    /// The main picture track. Cover art and empty tracks are never chosen.
+    pub video: Option<Video>,
+    /// Every sound track, in order.
+    pub audio: Vec<AudioTrack>,
+    /// The timecode of the first frame shown.
+    pub timecode: Option<Timecode>,
+    /// The reel or tape name.
+    pub reel: Option<String>,
+    /// When it was shot, or failing that when the file was made.
+    pub created: Option<Created>,
+    /// Make and model.
+    pub camera: Option<String>,
+    /// Other things a camera notes, by plain name: `Lens`, `ISO`, `Scene`, `Comment`.
+    pub details: BTreeMap<String, String>,
+    /// Whether the header promises more than the file holds.
+    pub cut_short: bool,
+}
+
+impl Metadata {
+    /// Channels in all sound tracks together.
+    pub fn audio_channels(&self) -> u32 {
+        self.audio.iter().map(|track| track.channels).sum()
+    }
+}
+
+/// How to name a stream to FFmpeg, so that every job uses the one that was catalogued.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StreamId {
+    /// A MOV or MP4 track id, which unlike an index does not move when there is cover art.
+    Track(u32),
+    /// FFmpeg's stream index.
+    Index(u32),
+}
+
+/// Which field of an interlaced frame is the earlier.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FieldOrder {
+    /// Not interlaced.
+    #[default]
+    Progressive,
+    /// The upper field comes first.
+    TopFirst,
+    /// The lower field comes first.
+    BottomFirst,
+}
+
+/// A picture track.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Video {
+    /// Which stream it is.
+    pub stream: StreamId,
+    /// FFmpeg's name for the codec, or `braw`.
+    pub codec: String,
+    /// The flavour of the codec: `422 HQ`, `High 10`.
+    pub profile: Option<String>,
+    /// Stored width, before rotation and after any RAW crop.
+    pub width: u32,
+    /// Stored height, likewise.
+    pub height: u32,
+    /// Clockwise turn for display: 0, 90, 180 or 270.
+    pub rotation: u16,
+    /// Whether the picture is flipped top to bottom before it is turned.
+    pub mirrored: bool,
+    /// A pixel's width over its height.
+    pub pixel_aspect: Ratio,
+    /// The nominal rate or, if the rate is variable, the average.
+    pub rate: Option<Rate>,
+    /// Whether the average rate is more than 1% off the nominal one.
+    pub variable_rate: bool,
+    /// Frames shown, after the edit list.
+    pub frames: Option<u64>,
+    /// How long the picture lasts, after the edit list.
+    pub duration_s: Option<f64>,
+    /// Ticks a second of the track's timestamps.
+    pub timescale: u32,
+    /// Interlacing.
+    pub field_order: FieldOrder,
+    /// Bits a sample.
+    pub bit_depth: Option<u8>,
+    /// Colour tags.
+    pub colour: Colour,
+}
+
+impl Default for Video {
+    fn default() -> Self {
+        Self {
+            stream: StreamId::Index(0),
+            codec: String::new(),
+            profile: None,
+            width: 0,
+            height: 0,
+            rotation: 0,
+            mirrored: false,
+            pixel_aspect: Ratio::ONE,
+            rate: None,
+            variable_rate: false,
+            frames: None,
+            duration_s: None,
+            timescale: 0,
+            field_order: FieldOrder::Progressive,
+            bit_depth: None,
+            colour: Colour::default(),
+        }
+    }
+}
+
+impl Video {
+    /// Whether it has fields.
+    pub fn is_interlaced(&self) -> bool {
+        self.field_order != FieldOrder::Progressive
+    }
+
+    /// Whether rotation swaps width and height.
+    pub fn is_turned(&self) -> bool {
+        self.rotation % 180 == 90
+    }
+
+    /// Width and height as seen: upright, in square pixels.
+    pub fn display_size(&self) -> (f64, f64) {
+        let width = f64::from(self.width) * self.pixel_aspect.to_f64();
+        let height = f64::from(self.height);
+        if self.is_turned() { (height, width) } else { (width, height) }
+    }
+
+    /// Sets rotation and mirroring from the upper left of a display matrix, row by row.
+    pub fn orient(&mut self, [a, b, c, d]: [f64; 4]) {
+        let quarter_turns = (b.atan2(a).to_degrees() / 90.0).round() as i32;
+        self.rotation = quarter_turns.rem_euclid(4) as u16 * 90;
+        self.mirrored = a * d - b * c < 0.0;
+    }
+}
+
+/// A sound track.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AudioTrack {
+    /// Which stream it is.
+    pub stream: StreamId,
+    /// FFmpeg's name for the codec, or the file's own code for one that we do not know.
+    pub codec: String,
+    /// Channels.
+    pub channels: u32,
+    /// Samples a second.
+    pub sample_rate_hz: u32,
+    /// Whether FFmpeg must be told the codec: 5.1 reads every `ipcm` track as 16-bit.
+    pub force_decoder: bool,
+}
+
+/// Joins make and model without saying the make twice.
+pub fn camera_name(make: Option<&str>, model: Option<&str>) -> Option<String> {
+    let [make, model] = [make, model].map(|part| part.map(str::trim).filter(|p| !p.is_empty()));
+    let (Some(make), Some(model)) = (make, model) else {
+        return model.or(make).map(str::to_owned);
+    };
+    let brand = make.split_whitespace().next().unwrap_or(make).to_lowercase();
+    Some(if model.to_lowercase().starts_with(&brand) {
+        model.to_owned()
+    } else {
+        format!("{make} {model}")
+    })
+}

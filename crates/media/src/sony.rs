@@ -1,0 +1,57 @@
+//! Sony's real-time metadata track and clip XML.
+
+use crate::bytes::{array_at, text, u16_at};
+use crate::{Created, Metadata, Rate, Timecode, camera_name};
+
+/// Takes timecode and camera from the first sample of an `rtmd` track.
+pub(crate) fn read_rtmd(sample: &[u8], metadata: &mut Metadata) {
+    let rate = metadata.video.as_ref().and_then(|video| video.rate);
+    metadata.timecode = metadata.timecode.or_else(|| rtmd_timecode(sample, rate?));
+    if metadata.camera.is_none() {
+        // The attribute holds the model and then the serial number.
+        let attributes = camera_attributes(sample);
+        let model = attributes.as_deref().and_then(|text| text.split_whitespace().next());
+        metadata.camera = model.and_then(|model| camera_name(Some("Sony"), Some(model)));
+    }
+}
+
+fn rtmd_timecode(sample: &[u8], rate: Rate) -> Option<Timecode> {
+    let [hours, minutes, seconds, drop_frame, frames] = array_at(sample, 13)?.map(u32::from);
+    Timecode::from_label([hours, minutes, seconds, frames], rate, drop_frame != 0)
+}
+
+/// After its header a sample is a run of SMPTE RDD 18 sets: a 16-byte key, a 4-byte length, then
+/// items of a 2-byte tag and a 2-byte length.
+fn camera_attributes(sample: &[u8]) -> Option<String> {
+    const SET_KEY_START: u16 = 0x060E;
+    const CAMERA_ATTRIBUTES: u16 = 0x8114;
+    let mut at = usize::from(u16_at(sample, 0)?);
+    loop {
+        let (tag, length) = (u16_at(sample, at)?, usize::from(u16_at(sample, at + 2)?));
+        match tag {
+            SET_KEY_START => at += 20,
+            CAMERA_ATTRIBUTES => return text(sample.get(at + 4..at + 4 + length)?),
+            _ => at += 4 + length,
+        }
+    }
+}
+
+/// Takes capture time, camera and lens from `NonRealTimeMeta` XML.
+pub(crate) fn read_clip_xml(xml: &str, metadata: &mut Metadata) {
+    // The parser recurses, and a real document has a few dozen elements.
+    const MOST_ELEMENTS: usize = 1000;
+    if xml.matches('<').count() > MOST_ELEMENTS {
+        return;
+    }
+    let Ok(document) = roxmltree::Document::parse(xml) else { return };
+    let attribute = |element: &str, name: &str| {
+        let found = document.root_element().children().find(|node| node.has_tag_name(element))?;
+        text(found.attribute(name)?.as_bytes())
+    };
+    let created = attribute("CreationDate", "value");
+    let created = created.and_then(|text| Created::parse(&text, "NonRealTimeMeta/CreationDate"));
+    metadata.created = created.or(metadata.created.take());
+    let [make, model] = ["manufacturer", "modelName"].map(|name| attribute("Device", name));
+    metadata.camera = camera_name(make.as_deref(), model.as_deref()).or(metadata.camera.take());
+    metadata.details.extend(attribute("Lens", "modelName").map(|lens| ("Lens".into(), lens)));
+}
