@@ -1,0 +1,55 @@
+//! Camera RAW bitstreams to pixels.
+//!
+//! Every codec stands behind [`Frame`]. This crate owns no threads: it cuts each stage into short,
+//! independent units, which the caller runs wherever it likes.
+//!
+//! ```text
+//! parse -> Decoder::decode_units -> Sensor -> Decoder::develop_units -> Picture
+//! ```
+//!
+//! [`Decoder::render`] runs the same units on the calling thread.
+
+mod buffer;
+mod decoder;
+mod develop;
+mod frame;
+pub mod prores;
+mod sensor;
+mod simd;
+
+use std::sync::Arc;
+
+pub use buffer::{Buffer, Recycler};
+pub use decoder::Decoder;
+pub use develop::{Picture, PixelFormat, Strip};
+pub use frame::{Colour, Detail, Frame, Geometry, MAX_FRAME_BYTES, MAX_PIXELS, Pattern};
+pub use sensor::{Band, Sensor};
+pub use simd::Kernel;
+
+/// Why a frame could not be decoded.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The frame breaks its format's rules.
+    #[error("the RAW frame is damaged: {0}")]
+    Malformed(&'static str),
+    /// The frame may be valid, but we cannot decode it.
+    #[error("{0} is not supported")]
+    Unsupported(String),
+    /// The frame claims more than [`MAX_PIXELS`].
+    #[error("the RAW frame claims more than {MAX_PIXELS} pixels")]
+    OverLimit,
+}
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Reads the header and layout of one compressed frame.
+pub type Parser = fn(Buffer<u8>) -> Result<Arc<dyn Frame>>;
+
+/// The parser for a codec, by the name that a catalog gives it; `None` if it is not one of ours.
+pub fn parser_for(codec: &str) -> Option<Parser> {
+    match codec {
+        "prores_raw" => Some(prores::parse),
+        _ => None,
+    }
+}
