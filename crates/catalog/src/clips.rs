@@ -1,0 +1,203 @@
+//! Clips, with all that belongs to them.
+
+use std::path::{Path, PathBuf};
+
+use rushes_media::Metadata;
+use rusqlite::{Connection, OptionalExtension};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{
+    Catalog, FileStamp, Fingerprint, Proxy, Result, Source, SourceId, paths, proxies, sources,
+};
+
+/// A clip's number, which is never used again.
+pub type ClipId = i64;
+
+/// Whether a clip, or one copy of it, can be had. Better states sort first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// It is there.
+    Online,
+    /// It is there, but damaged or not a clip.
+    Unreadable,
+    /// Its source is away.
+    Offline,
+    /// Its source is there and it is not.
+    Missing,
+}
+
+impl Status {
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Online, Self::Unreadable, Self::Offline, Self::Missing];
+
+    pub(crate) fn of(is_present: bool, source_online: bool, is_unreadable: bool) -> Self {
+        match (is_present, source_online, is_unreadable) {
+            (false, ..) => Self::Missing,
+            (true, false, _) => Self::Offline,
+            (true, true, true) => Self::Unreadable,
+            (true, true, false) => Self::Online,
+        }
+    }
+
+    /// The word for it, as in JSON.
+    pub fn name(self) -> &'static str {
+        ["online", "unreadable", "offline", "missing"][self as usize]
+    }
+}
+
+/// How far a clip's thumbnail has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Thumbnail {
+    /// It has not been made yet.
+    Pending,
+    /// It has been made.
+    Made,
+    /// The clip has no picture that can be decoded.
+    Impossible,
+}
+
+/// Where one copy of a clip lies.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Location {
+    /// The source that it is in.
+    pub source: Source,
+    /// Its path inside the source.
+    pub relative_path: PathBuf,
+    /// The file as it was when read.
+    pub stamp: FileStamp,
+    /// Whether this copy can be had.
+    pub status: Status,
+}
+
+impl Location {
+    /// Its absolute path.
+    pub fn path(&self) -> PathBuf {
+        self.source.root.join(&self.relative_path)
+    }
+}
+
+/// A piece of footage, however many copies there are.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Clip {
+    /// Its number.
+    pub id: ClipId,
+    /// What it is known by.
+    pub fingerprint: Fingerprint,
+    /// What its header says.
+    pub metadata: Metadata,
+    /// Why it is unreadable.
+    pub error: Option<String>,
+    /// Whether it has a thumbnail.
+    pub thumbnail: Thumbnail,
+    /// The user's rating.
+    pub rating: Option<u8>,
+    /// The user's keywords.
+    pub keywords: Vec<String>,
+    /// Every place where it lies, the best first. There is always one.
+    pub locations: Vec<Location>,
+    /// Its finished proxies, the newest first.
+    pub proxies: Vec<Proxy>,
+}
+
+impl Clip {
+    /// The copy to use.
+    pub fn location(&self) -> &Location {
+        &self.locations[0]
+    }
+}
+
+impl Catalog {
+    /// The clips with these numbers, in that order. Unknown numbers are passed over.
+    pub fn clips(&self, ids: &[ClipId]) -> Result<Vec<Clip>> {
+        self.read(|sql| {
+            let sources = sources::all(sql)?;
+            ids.iter().filter_map(|&id| load(sql, &sources, id).transpose()).collect()
+        })
+    }
+
+    /// The clips that are present at or under a path in a source, in order of path.
+    pub fn clips_under(&self, source: SourceId, path: &Path) -> Result<Vec<(ClipId, Thumbnail)>> {
+        let under = paths::descendants(path);
+        self.read(|sql| {
+            let mut select = sql.prepare_cached(&format!(
+                "SELECT clip_id, thumbnail FROM locations JOIN clips ON clips.id = clip_id
+                 WHERE source_id = ?1 AND state != 2 AND state = 0 AND {} ORDER BY path",
+                paths::AT_OR_UNDER
+            ))?;
+            let rows = select
+                .query_map((source, paths::to_bytes(path), under.start, under.end), |row| {
+                    Ok((row.get(0)?, thumbnail_from(row.get(1)?)))
+                })?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// Records how thumbnails turned out, each with the reason if that makes its clip unreadable.
+    pub fn set_thumbnails(&self, outcomes: &[(ClipId, Thumbnail, Option<String>)]) -> Result<()> {
+        self.write(|write| {
+            let mut update = write.sql.prepare_cached(
+                "UPDATE clips SET thumbnail = ?, error = coalesce(error, ?), revision = ? WHERE id = ?",
+            )?;
+            for (clip, thumbnail, error) in outcomes {
+                update.execute((*thumbnail as u8, error, write.revision, clip))?;
+            }
+            Ok(())
+        })
+    }
+}
+
+fn thumbnail_from(code: u8) -> Thumbnail {
+    match code {
+        1 => Thumbnail::Made,
+        2 => Thumbnail::Impossible,
+        _ => Thumbnail::Pending,
+    }
+}
+
+fn json_column<T: DeserializeOwned>(row: &rusqlite::Row<'_>, index: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(row.get_ref(index)?.as_str()?).map_err(|error| {
+        rusqlite::Error::FromSqlConversionFailure(index, rusqlite::types::Type::Text, error.into())
+    })
+}
+
+fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>> {
+    let mut select = sql.prepare_cached(
+        "SELECT fingerprint, metadata, error, thumbnail, rating, keywords FROM clips WHERE id = ?",
+    )?;
+    let clip = select.query_row([id], |row| {
+        Ok(Clip {
+            id,
+            fingerprint: Fingerprint(row.get(0)?),
+            metadata: json_column(row, 1)?,
+            error: row.get(2)?,
+            thumbnail: thumbnail_from(row.get(3)?),
+            rating: row.get(4)?,
+            keywords: json_column(row, 5)?,
+            locations: Vec::new(),
+            proxies: Vec::new(),
+        })
+    });
+    let Some(mut clip) = clip.optional()? else { return Ok(None) };
+
+    let mut select = sql.prepare_cached(
+        "SELECT source_id, path, size_bytes, modified_ns, state = 0
+         FROM locations WHERE clip_id = ? ORDER BY id",
+    )?;
+    for row in select.query_map([id], |row| row.try_into())? {
+        let (source_id, path, size_bytes, modified_ns, is_present): (SourceId, _, i64, _, _) = row?;
+        let source = sources.iter().find(|source| source.id == source_id);
+        clip.locations.extend(source.map(|source| Location {
+            source: source.clone(),
+            relative_path: paths::from_bytes(path),
+            stamp: FileStamp { size_bytes: size_bytes.cast_unsigned(), modified_ns },
+            status: Status::of(is_present, source.online, clip.error.is_some()),
+        }));
+    }
+    clip.locations.sort_by_key(|location| location.status);
+    clip.proxies = proxies::finished(sql, id)?;
+    Ok(Some(clip).filter(|clip| !clip.locations.is_empty()))
+}

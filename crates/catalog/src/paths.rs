@@ -1,0 +1,34 @@
+//! Paths as the catalog stores them: the file system's own bytes, which need not be UTF-8.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+pub(crate) fn to_bytes(path: &Path) -> Vec<u8> {
+    let mut bytes = path.as_os_str().as_encoded_bytes().to_vec();
+    if cfg!(windows) && path.is_relative() {
+        bytes.iter_mut().filter(|byte| **byte == b'\\').for_each(|byte| *byte = b'/');
+    }
+    bytes
+}
+
+#[cfg(unix)]
+pub(crate) fn from_bytes(bytes: Vec<u8>) -> PathBuf {
+    <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into()
+}
+
+#[cfg(not(unix))]
+pub(crate) fn from_bytes(bytes: Vec<u8>) -> PathBuf {
+    String::from_utf8_lossy(&bytes).replace('/', std::path::MAIN_SEPARATOR_STR).into()
+}
+
+/// Matches the path `?2` and everything under it, given [`descendants`] as `?3` and `?4`.
+pub(crate) const AT_OR_UNDER: &str = "path >= ?2 AND path < ?4 AND (path = ?2 OR path >= ?3)";
+
+/// The stored paths that lie under a relative one.
+pub(crate) fn descendants(folder: &Path) -> Range<Vec<u8>> {
+    match to_bytes(folder) {
+        // No name is a run of 0xFF longer than the longest name.
+        root if root.is_empty() => root..vec![0xFF; 1024],
+        folder => [&folder[..], b"/"].concat()..[&folder[..], &[b'/' + 1]].concat(),
+    }
+}

@@ -1,0 +1,258 @@
+//! What a scan asks of the catalog, and what it tells it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use rushes_media::Metadata;
+use rusqlite::{OptionalExtension, params};
+
+use crate::connection::Write;
+use crate::search::{traits_of, words_of};
+use crate::{Catalog, ClipId, Result, SourceId, paths, proxies};
+
+/// A location's number. Later locations have higher ones.
+pub type LocationId = i64;
+
+/// What a clip's content is known by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fingerprint(pub [u8; 16]);
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}
+
+/// What tells, without opening it, that a file has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct FileStamp {
+    /// Its length.
+    pub size_bytes: u64,
+    /// When it was last written, from 1970.
+    pub modified_ns: i64,
+}
+
+/// What the catalog knows of a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KnownFile {
+    /// Nothing.
+    New,
+    /// It is a proxy that this library made.
+    OwnProxy,
+    /// It was present, exactly like this, and read by these readers.
+    Unchanged(LocationId),
+    /// It has changed or come back, or is due to be read again.
+    Changed(LocationId),
+}
+
+/// What was learnt by opening a file.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The source that it is in.
+    pub source: SourceId,
+    /// Its path inside the source.
+    pub path: PathBuf,
+    /// The file as it was read.
+    pub stamp: FileStamp,
+    /// The version of the readers, or 0 to have it read again by the next scan.
+    pub reader: u32,
+    /// What its content is known by.
+    pub fingerprint: Fingerprint,
+    /// All that its header gave.
+    pub metadata: Metadata,
+    /// Why it is unreadable.
+    pub error: Option<String>,
+}
+
+impl Catalog {
+    /// Looks up files, each given by its path in the source, its real path and its stamp.
+    pub fn known_files<'a>(
+        &self,
+        source: SourceId,
+        reader: u32,
+        files: impl IntoIterator<Item = (&'a Path, &'a Path, FileStamp)>,
+    ) -> Result<Vec<KnownFile>> {
+        self.read(|sql| {
+            let mut select = sql.prepare_cached(
+                "SELECT id, size_bytes = ?3 AND modified_ns = ?4 AND reader = ?5 AND state = 0
+                 FROM locations WHERE source_id = ?1 AND path = ?2 AND state != 2",
+            )?;
+            let look_up = |(path, real_path, stamp): (&Path, &Path, FileStamp)| {
+                let size_bytes = stamp.size_bytes.cast_signed();
+                let key = (source, paths::to_bytes(path), size_bytes, stamp.modified_ns, reader);
+                Ok(match select.query_row(key, |row| row.try_into()).optional()? {
+                    Some((id, true)) => KnownFile::Unchanged(id),
+                    _ if proxies::is_reserved(sql, real_path)? => KnownFile::OwnProxy,
+                    Some((id, false)) => KnownFile::Changed(id),
+                    None => KnownFile::New,
+                })
+            };
+            files.into_iter().map(look_up).collect()
+        })
+    }
+
+    /// Stores findings, all or none.
+    pub fn record(&self, findings: &[Finding]) -> Result<()> {
+        self.write(|write| findings.iter().try_for_each(|finding| record(write, finding)))
+    }
+
+    /// The locations that are present at or under a path in a source.
+    pub fn present_under(&self, source: SourceId, path: &Path) -> Result<Vec<LocationId>> {
+        let under = paths::descendants(path);
+        self.read(|sql| {
+            let mut select = sql.prepare_cached(&format!(
+                "SELECT id FROM locations WHERE source_id = ?1 AND state != 2 AND state = 0 AND {}",
+                paths::AT_OR_UNDER
+            ))?;
+            let key = (source, paths::to_bytes(path), under.start, under.end);
+            Ok(select.query_map(key, |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// The paths of a source's files, missing ones too.
+    pub fn files_of(&self, source: SourceId) -> Result<Vec<PathBuf>> {
+        self.read(|sql| {
+            let mut select = sql
+                .prepare_cached("SELECT path FROM locations WHERE source_id = ? AND state != 2")?;
+            let rows = select.query_map([source], |row| row.get(0).map(paths::from_bytes))?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// Records that files are no longer where they were. Their clips stay.
+    pub fn mark_missing(&self, locations: &[LocationId]) -> Result<()> {
+        self.write(|write| {
+            let mut update = write.sql.prepare_cached(
+                "UPDATE locations SET state = 1 WHERE id = ? AND state = 0 RETURNING clip_id",
+            )?;
+            for location in locations {
+                if let Some(clip) = update.query_row([location], |row| row.get(0)).optional()? {
+                    forget_old_places(write, clip)?;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+/// A clip that is present somewhere has moved, rather than gone missing, from its other places.
+fn forget_old_places(write: &Write<'_>, clip: ClipId) -> Result<()> {
+    let mut delete = write.sql.prepare_cached(
+        "DELETE FROM locations WHERE clip_id = ?1 AND state != 0
+         AND EXISTS (SELECT 1 FROM locations WHERE clip_id = ?1 AND state = 0)",
+    )?;
+    delete.execute([clip])?;
+    write.touch(clip)
+}
+
+/// The location at a finding's path, and the clip that was there.
+struct Occupant {
+    location: LocationId,
+    clip: ClipId,
+    /// Whether the clip is unreadable and lies nowhere else, like a file that was still arriving.
+    is_unfinished: bool,
+}
+
+fn occupant(write: &Write<'_>, source: SourceId, path: &[u8]) -> Result<Option<Occupant>> {
+    let mut select = write.sql.prepare_cached(
+        "SELECT here.id, clip_id, error IS NOT NULL AND NOT EXISTS
+             (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND id != here.id AND state = 0)
+         FROM locations AS here JOIN clips ON clips.id = clip_id
+         WHERE source_id = ? AND path = ? AND state != 2",
+    )?;
+    let found = select.query_row((source, path), |row| row.try_into()).optional()?;
+    Ok(found.map(|(location, clip, is_unfinished)| Occupant { location, clip, is_unfinished }))
+}
+
+fn record(write: &Write<'_>, finding: &Finding) -> Result<()> {
+    let path = paths::to_bytes(&finding.path);
+    let occupant = occupant(write, finding.source, &path)?;
+    let mut select = write.sql.prepare_cached("SELECT id FROM clips WHERE fingerprint = ?")?;
+    let same_content = select.query_row([finding.fingerprint.0], |row| row.get(0)).optional()?;
+    let unfinished = occupant.as_ref().filter(|old| old.is_unfinished).map(|old| old.clip);
+
+    let clip = match same_content {
+        // A failure that may pass says nothing against what is already known of this content.
+        Some(clip) if finding.reader == 0 => clip,
+        _ => store_clip(write, same_content.or(unfinished), finding)?,
+    };
+    if let Some(old) = occupant.filter(|old| old.clip != clip) {
+        write.sql.execute("UPDATE locations SET state = 2 WHERE id = ?", [old.location])?;
+        forget_old_places(write, old.clip)?;
+        if old.is_unfinished {
+            merge(write, old.clip, clip)?;
+        }
+    }
+    let mut upsert = write.sql.prepare_cached(
+        "INSERT INTO locations (clip_id, source_id, path, size_bytes, modified_ns, reader, state)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, 0)
+         ON CONFLICT DO UPDATE SET size_bytes = ?4, modified_ns = ?5, reader = ?6, state = 0",
+    )?;
+    let FileStamp { size_bytes, modified_ns } = finding.stamp;
+    upsert.execute((
+        clip,
+        finding.source,
+        path,
+        size_bytes.cast_signed(),
+        modified_ns,
+        finding.reader,
+    ))?;
+    same_content.map_or(Ok(()), |clip| forget_old_places(write, clip))
+}
+
+/// A half-copied file has turned out to be a copy of a known clip, which inherits its notes.
+fn merge(write: &Write<'_>, partial: ClipId, whole: ClipId) -> Result<()> {
+    write.sql.execute(
+        "UPDATE clips SET
+             rating = coalesce(clips.rating, partial.rating),
+             note = nullif(concat_ws(char(10), clips.note, partial.note), ''),
+             keywords = (SELECT json_group_array(value) FROM (SELECT value FROM json_each(clips.keywords)
+                         UNION SELECT value FROM json_each(partial.keywords)))
+         FROM clips AS partial WHERE partial.id = ?1 AND clips.id = ?2",
+        (partial, whole),
+    )?;
+    for table in ["locations WHERE clip_id", "proxies WHERE clip_id", "clips WHERE id"] {
+        write.sql.execute(&format!("DELETE FROM {table} = ?"), [partial])?;
+    }
+    write.reshape()
+}
+
+/// Inserts a clip, or updates clip `id`. A thumbnail, and the finding that no picture decodes,
+/// last as long as content and description stay the same.
+fn store_clip(write: &Write<'_>, id: Option<ClipId>, finding: &Finding) -> Result<ClipId> {
+    let mut upsert = write.sql.prepare_cached(
+        "INSERT INTO clips (id, fingerprint, revision, size_bytes, error, codec, width, height, fps,
+             duration_s, bit_depth, audio_channels, created, timecode, camera, reel, traits, words, metadata)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)
+         ON CONFLICT (id) DO UPDATE SET
+             fingerprint = ?2, revision = ?3, size_bytes = ?4, error = ?5, codec = ?6, width = ?7,
+             height = ?8, fps = ?9, duration_s = ?10, bit_depth = ?11, audio_channels = ?12, created = ?13,
+             timecode = ?14, camera = ?15, reel = ?16, traits = ?17, words = ?18, metadata = ?19, thumbnail = 0
+         WHERE fingerprint != ?2 OR metadata != ?19 OR (?5 IS NOT NULL AND error IS NOT ?5)",
+    )?;
+    let (metadata, video) = (&finding.metadata, finding.metadata.video.as_ref());
+    let json = serde_json::to_string(metadata)
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
+    upsert.execute(params![
+        id,
+        finding.fingerprint.0,
+        write.revision,
+        finding.stamp.size_bytes.cast_signed(),
+        finding.error,
+        video.map(|video| &video.codec),
+        video.map(|video| video.width),
+        video.map(|video| video.height),
+        video.and_then(|video| video.rate).map(|rate| rate.fps()),
+        metadata.duration_s,
+        video.and_then(|video| video.bit_depth),
+        metadata.audio_channels(),
+        metadata.created.as_ref().map(|created| &created.clock),
+        metadata.timecode.map(|timecode| timecode.to_string()),
+        metadata.camera,
+        metadata.reel,
+        traits_of(metadata),
+        words_of(metadata),
+        json,
+    ])?;
+    Ok(id.unwrap_or_else(|| write.sql.last_insert_rowid()))
+}

@@ -1,0 +1,182 @@
+//! What the index holds for each clip.
+
+use std::collections::HashMap;
+
+use rushes_media::Metadata;
+
+use super::fold;
+use crate::{ClipId, SourceId, Status};
+
+/// Facts that are true or not, as bits. All but `HAS_PROXY` are stored, so they never change.
+pub(super) mod traits {
+    pub(crate) const VERTICAL: u16 = 1;
+    pub(crate) const HORIZONTAL: u16 = 1 << 1;
+    pub(crate) const HDR: u16 = 1 << 2;
+    pub(crate) const INTERLACED: u16 = 1 << 3;
+    pub(crate) const VARIABLE_RATE: u16 = 1 << 4;
+    pub(crate) const RAW: u16 = 1 << 5;
+    pub(crate) const HAS_AUDIO: u16 = 1 << 6;
+    pub(crate) const HAS_VIDEO: u16 = 1 << 7;
+    pub(crate) const HAS_TIMECODE: u16 = 1 << 8;
+    pub(crate) const HAS_PROXY: u16 = 1 << 15;
+}
+
+pub(crate) fn traits_of(metadata: &Metadata) -> u16 {
+    let bit = |is_set: bool, bit: u16| if is_set { bit } else { 0 };
+    let picture = metadata.video.as_ref().map_or(0, |video| {
+        let (width, height) = video.display_size();
+        let is_raw = ["prores_raw", "braw", "redcode", "cinemadng"].contains(&&*video.codec);
+        traits::HAS_VIDEO
+            | bit(height > width, traits::VERTICAL)
+            | bit(width > height, traits::HORIZONTAL)
+            | bit(video.colour.hdr().is_some(), traits::HDR)
+            | bit(video.is_interlaced(), traits::INTERLACED)
+            | bit(video.variable_rate, traits::VARIABLE_RATE)
+            | bit(is_raw, traits::RAW)
+    });
+    picture
+        | bit(!metadata.audio.is_empty(), traits::HAS_AUDIO)
+        | bit(metadata.timecode.is_some(), traits::HAS_TIMECODE)
+}
+
+/// The metadata that plain words find, folded, a line for each field.
+pub(crate) fn words_of(metadata: &Metadata) -> String {
+    let codec = metadata.video.as_ref().map(|video| video.codec.as_str());
+    let timecode = metadata.timecode.map(|timecode| timecode.to_string());
+    let details = ["Title", "Comment", "Scene", "Take", "Lens"]
+        .map(|name| metadata.details.get(name).map(String::as_str));
+    let fields = [codec, metadata.camera.as_deref(), metadata.reel.as_deref(), timecode.as_deref()];
+    fold(&fields.into_iter().chain(details).flatten().collect::<Vec<_>>().join("\n"))
+}
+
+/// The number of a text in [`Labels`]. 0 is no text.
+pub(super) type Label = u32;
+
+/// Texts that many clips share, such as cameras, so that each is matched and ranked only once.
+#[derive(Debug)]
+pub(super) struct Labels {
+    /// Each as written and as folded.
+    pub(super) texts: Vec<(String, String)>,
+    numbers: HashMap<String, Label>,
+}
+
+impl Default for Labels {
+    fn default() -> Self {
+        Self { texts: vec![Default::default()], numbers: HashMap::new() }
+    }
+}
+
+impl Labels {
+    pub(super) fn number(&mut self, text: Option<&str>) -> Label {
+        let Some(text) = text else { return 0 };
+        self.numbers.get(text).copied().unwrap_or_else(|| {
+            let number = self.texts.len() as Label;
+            self.texts.push((text.into(), fold(text)));
+            self.numbers.insert(text.into(), number);
+            number
+        })
+    }
+}
+
+/// A folder that holds clips.
+#[derive(Debug)]
+pub(super) struct Folder {
+    pub(super) source: SourceId,
+    pub(super) source_online: bool,
+    /// Its absolute path, with `/` between names and at the end.
+    pub(super) path: String,
+    /// Its path from the source's own name down, folded. What lies above would match every clip.
+    pub(super) words: String,
+    /// Its place among all folders in order of path.
+    pub(super) rank: u32,
+    /// The locations directly in it.
+    pub(super) clips: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub(super) folder: u32,
+    pub(super) is_present: bool,
+}
+
+/// A number that is not known is NaN, which no comparison matches.
+#[derive(Debug)]
+pub(super) struct Entry {
+    pub(super) id: ClipId,
+    /// The name of each copy, then the clip's words, a line each.
+    pub(super) text: String,
+    pub(super) places: Vec<Place>,
+    pub(super) is_unreadable: bool,
+    pub(super) traits: u16,
+    pub(super) codec: Label,
+    pub(super) camera: Label,
+    pub(super) reel: Label,
+    pub(super) long_side_px: f32,
+    pub(super) short_side_px: f32,
+    pub(super) fps: f32,
+    pub(super) duration_s: f32,
+    pub(super) bit_depth: f32,
+    pub(super) audio_channels: f32,
+    pub(super) rating: f32,
+    pub(super) size_bytes: f64,
+    /// The digits of the date and time, as in `20240309140211`.
+    pub(super) created: f64,
+    /// Likewise for the timecode.
+    pub(super) timecode: f64,
+}
+
+impl Entry {
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.text.split('\n').take(self.places.len())
+    }
+
+    pub(super) fn status(&self, folders: &[Folder]) -> Status {
+        let status_at = |place: &Place| {
+            let online = folders[place.folder as usize].source_online;
+            Status::of(place.is_present, online, self.is_unreadable)
+        };
+        self.places.iter().map(status_at).min().unwrap_or(Status::Missing)
+    }
+}
+
+/// A quantity that can be compared and sorted by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Measure {
+    /// The width of the 16:9 picture that holds the clip, so that 1440x1080 counts as 1080.
+    Resolution,
+    /// Both sides in one number, whichever way up the clip is.
+    ExactSize,
+    Fps,
+    Duration,
+    BitDepth,
+    AudioChannels,
+    Rating,
+    Size,
+    Created,
+    Timecode,
+    Copies,
+}
+
+impl Measure {
+    pub(super) fn exact_size(long_side_px: f64, short_side_px: f64) -> f64 {
+        long_side_px * 65_536.0 + short_side_px
+    }
+
+    pub(super) fn of(self, entry: &Entry) -> f64 {
+        match self {
+            Self::Resolution => entry.long_side_px.max(entry.short_side_px * 16.0 / 9.0).into(),
+            Self::ExactSize => {
+                Self::exact_size(entry.long_side_px.into(), entry.short_side_px.into())
+            }
+            Self::Fps => entry.fps.into(),
+            Self::Duration => entry.duration_s.into(),
+            Self::BitDepth => entry.bit_depth.into(),
+            Self::AudioChannels => entry.audio_channels.into(),
+            Self::Rating => entry.rating.into(),
+            Self::Size => entry.size_bytes,
+            Self::Created => entry.created,
+            Self::Timecode => entry.timecode,
+            Self::Copies => entry.places.iter().filter(|place| place.is_present).count() as f64,
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Counts that show how a search can be narrowed.
+
+use std::collections::BTreeMap;
+
+use super::entry::{Entry, Measure, traits};
+use super::matching::Matcher;
+use super::query::quote;
+use super::sort::natural_order;
+use super::values::{RESOLUTIONS, resolution_class};
+use super::{Index, Query};
+use crate::Status;
+
+const MOST_VALUES: usize = 40;
+
+/// One choice within a facet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FacetValue {
+    /// What to show.
+    pub label: String,
+    /// What to write after the filter's colon.
+    pub value: String,
+    /// The clips that would match.
+    pub count: usize,
+}
+
+/// For each filter, its values. Each is counted as if the query did not use that filter, so that
+/// choosing one value leaves the others on offer.
+pub type Facets = Vec<(&'static str, Vec<FacetValue>)>;
+
+/// A folder, and the clips in it and below it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FolderCount {
+    /// Its name.
+    pub name: String,
+    /// Its clips.
+    pub clips: usize,
+    /// Whether any lie in folders of their own.
+    pub has_children: bool,
+}
+
+const FILTERS: [&str; 7] = ["codec", "res", "fps", "camera", "date", "has", "status"];
+
+impl Index {
+    /// The facets of a query's results.
+    pub fn facets(&self, query: &Query) -> Facets {
+        let terms: Vec<_> = (query.terms.iter())
+            .map(|term| {
+                let facet = FILTERS.iter().position(|&name| name == term.filter);
+                (Matcher::new(self, term), facet)
+            })
+            .collect();
+        let mut counts: [BTreeMap<u32, usize>; 7] = Default::default();
+        'entries: for entry in &self.entries {
+            // A clip that fails only one facet's filter still counts in that facet.
+            let mut only = None;
+            for (_, facet) in terms.iter().filter(|(matcher, _)| !matcher.matches(entry)) {
+                if facet.is_none() || only.is_some_and(|only| Some(only) != *facet) {
+                    continue 'entries;
+                }
+                only = *facet;
+            }
+            for (facet, key) in self.keys_of(entry).into_iter().enumerate() {
+                if let Some(key) = key.filter(|_| only.is_none_or(|only| only == facet)) {
+                    *counts[facet].entry(key).or_default() += 1;
+                }
+            }
+        }
+        FILTERS
+            .into_iter()
+            .zip(counts)
+            .map(|(name, counts)| (name, self.values(name, counts)))
+            .collect()
+    }
+
+    /// The entry's value in each facet, as a number that sorts well.
+    fn keys_of(&self, entry: &Entry) -> [Option<u32>; 7] {
+        let known = |value: f64| Some(value).filter(|value| !value.is_nan());
+        [
+            Some(entry.codec).filter(|&label| label != 0),
+            known(Measure::Resolution.of(entry)).map(|width| resolution_class(width) as u32),
+            known(entry.fps.into()).map(|fps| (fps * 100.0).round() as u32),
+            Some(entry.camera).filter(|&label| label != 0),
+            known(entry.created).map(|created| (created / 1e8) as u32),
+            (entry.traits & traits::HAS_PROXY != 0).then_some(0),
+            Some(entry.status(&self.folders) as u32),
+        ]
+    }
+
+    fn values(&self, filter: &str, counts: BTreeMap<u32, usize>) -> Vec<FacetValue> {
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        match filter {
+            "res" | "date" => counts.reverse(),
+            "status" => {}
+            _ => counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count)),
+        }
+        let value = |(key, count): (u32, usize)| {
+            let text = || self.labels.texts[key as usize].0.clone();
+            let label = match filter {
+                "codec" | "camera" => text(),
+                "res" => RESOLUTIONS[key as usize].0.into(),
+                "fps" if key == 2398 => "23.976".into(),
+                "fps" => (f64::from(key) / 100.0).to_string(),
+                "date" => format!("{:04}-{:02}", key / 100, key % 100),
+                "has" => "proxy".into(),
+                _ => Status::ALL[key as usize].name().into(),
+            };
+            let exactly = if filter == "camera" { "=" } else { "" };
+            FacetValue { value: format!("{exactly}{}", quote(&label)), label, count }
+        };
+        counts.into_iter().take(MOST_VALUES).map(value).collect()
+    }
+
+    /// The clips at or under an absolute path, and the folders directly inside it that hold any.
+    pub fn folders_in(&self, path: &str) -> (usize, Vec<FolderCount>) {
+        let prefix = format!("{}/", path.trim_end_matches('/'));
+        let (mut total, mut children) = (0, BTreeMap::new());
+        for folder in self.folders.iter().filter(|folder| folder.clips > 0) {
+            let Some(rest) = folder.path.strip_prefix(&prefix) else { continue };
+            total += folder.clips;
+            if let Some((name, below)) = rest.split_once('/') {
+                let (clips, has_children) = children.entry(name).or_insert((0, false));
+                *clips += folder.clips;
+                *has_children |= !below.is_empty();
+            }
+        }
+        let mut children: Vec<_> = (children.into_iter())
+            .map(|(name, (clips, has_children))| FolderCount {
+                name: name.into(),
+                clips,
+                has_children,
+            })
+            .collect();
+        children.sort_by(|a, b| natural_order(&a.name.to_lowercase(), &b.name.to_lowercase()));
+        (total, children)
+    }
+}

@@ -1,0 +1,174 @@
+//! The index: loaded once, then kept up to date from the clips' revisions.
+
+use std::collections::HashMap;
+
+use rusqlite::{Connection, Row};
+
+use super::entry::{Entry, Folder, Labels, Place, traits};
+use super::matching::Matcher;
+use super::sort::natural_order;
+use super::{Query, Sort, fold};
+use crate::{Catalog, ClipId, Result, Source, SourceId, sources};
+
+/// What search needs to know of every clip: about 250 bytes each. It starts empty.
+#[derive(Debug, Default)]
+pub struct Index {
+    revision: i64,
+    /// In order of id.
+    pub(super) entries: Vec<Entry>,
+    pub(super) labels: Labels,
+    pub(super) folders: Vec<Folder>,
+    folder_numbers: HashMap<(SourceId, Vec<u8>), u32>,
+}
+
+/// Part of a search's results.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Page {
+    /// How many clips match in all.
+    pub total: usize,
+    /// The clips of this page, in order.
+    pub ids: Vec<ClipId>,
+}
+
+impl Index {
+    /// The catalog revision that it reflects.
+    pub fn revision(&self) -> i64 {
+        self.revision
+    }
+
+    /// Catches up with whatever any process has written since the last call.
+    pub fn refresh(&mut self, catalog: &Catalog) -> Result<()> {
+        catalog.read(|sql| {
+            let mut select = sql.prepare_cached("SELECT revision, reshaped_at FROM state")?;
+            let (revision, reshaped_at): (i64, i64) = select.query_row((), |row| row.try_into())?;
+            if revision == self.revision {
+                return Ok(());
+            }
+            if reshaped_at > self.revision {
+                *self = Self::default();
+            }
+            let (sources, known_folders) = (sources::all(sql)?, self.folders.len());
+            self.load_changes(sql, &sources)?;
+            for folder in &mut self.folders {
+                folder.source_online = sources.iter().any(|s| s.id == folder.source && s.online);
+            }
+            if self.folders.len() > known_folders {
+                self.rank_folders();
+            }
+            self.revision = revision;
+            Ok(())
+        })
+    }
+
+    /// The clips that match, from `offset` on, and at most `limit` of them.
+    pub fn search(&self, query: &Query, sort: Sort, offset: usize, limit: usize) -> Page {
+        let terms: Vec<_> = query.terms.iter().map(|term| Matcher::new(self, term)).collect();
+        let matches = |entry: &&Entry| terms.iter().all(|term| term.matches(entry));
+        let found: Vec<&Entry> = self.entries.iter().filter(matches).collect();
+        let total = found.len();
+        Page { total, ids: sort.page(self, found, offset, limit).iter().map(|e| e.id).collect() }
+    }
+
+    fn load_changes(&mut self, sql: &Connection, sources: &[Source]) -> Result<()> {
+        // A first load reads the table in order; later ones go straight to what changed.
+        let access =
+            if self.revision == 0 { "NOT INDEXED" } else { "INDEXED BY clips_by_revision" };
+        let mut select = sql.prepare_cached(&format!(
+            "SELECT clips.id, source_id, path, state = 0, error IS NOT NULL, traits, codec, camera,
+                 reel, max(width, height), min(width, height), fps, duration_s, bit_depth,
+                 audio_channels, rating, clips.size_bytes, created, timecode, words,
+                 EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND finished_at)
+             FROM clips {access} CROSS JOIN locations ON clip_id = clips.id WHERE revision > ?"
+        ))?;
+        let mut rows = select.query([self.revision])?;
+        let mut current: Option<Entry> = None;
+        while let Some(row) = rows.next()? {
+            let id: ClipId = row.get(0)?;
+            if let Some(finished) = current.take_if(|entry| entry.id != id) {
+                self.store(finished);
+            }
+            let entry = match &mut current {
+                Some(entry) => entry,
+                None => current.insert(self.entry_from(row)?),
+            };
+            let path = row.get_ref(2)?.as_blob().map_err(rusqlite::Error::from)?;
+            let (folder, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |at| at + 1));
+            let folder = self.folder_number(sources, row.get(1)?, folder);
+            let name = fold(&String::from_utf8_lossy(name)).replace('\n', " ") + "\n";
+            let after_names = entry.names().map(|name| name.len() + 1).sum();
+            entry.text.insert_str(after_names, &name);
+            entry.places.push(Place { folder, is_present: row.get(3)? });
+        }
+        current.into_iter().for_each(|entry| self.store(entry));
+        Ok(())
+    }
+
+    fn entry_from(&mut self, row: &Row<'_>) -> rusqlite::Result<Entry> {
+        let text =
+            |column: usize| -> rusqlite::Result<_> { Ok(row.get_ref(column)?.as_str_or_null()?) };
+        let number = |column| row.get::<_, Option<f32>>(column).map(|n| n.unwrap_or(f32::NAN));
+        let digits = |text: &str| {
+            let digits = text.bytes().filter(u8::is_ascii_digit);
+            digits.fold(0.0, |value, digit| value * 10.0 + f64::from(digit - b'0'))
+        };
+        Ok(Entry {
+            id: row.get(0)?,
+            text: row.get(19)?,
+            places: Vec::with_capacity(1),
+            is_unreadable: row.get(4)?,
+            traits: row.get::<_, u16>(5)? | if row.get(20)? { traits::HAS_PROXY } else { 0 },
+            codec: self.labels.number(text(6)?),
+            camera: self.labels.number(text(7)?),
+            reel: self.labels.number(text(8)?),
+            long_side_px: number(9)?,
+            short_side_px: number(10)?,
+            fps: number(11)?,
+            duration_s: number(12)?,
+            bit_depth: number(13)?,
+            audio_channels: number(14)?,
+            rating: row.get::<_, Option<f32>>(15)?.unwrap_or(0.0),
+            size_bytes: row.get(16)?,
+            created: text(17)?.map_or(f64::NAN, digits),
+            timecode: text(18)?.map_or(f64::NAN, digits),
+        })
+    }
+
+    fn store(&mut self, mut entry: Entry) {
+        entry.text.shrink_to_fit();
+        entry.places.iter().for_each(|place| self.folders[place.folder as usize].clips += 1);
+        match self.entries.binary_search_by_key(&entry.id, |known| known.id) {
+            Ok(at) => {
+                let old = std::mem::replace(&mut self.entries[at], entry);
+                old.places.iter().for_each(|place| self.folders[place.folder as usize].clips -= 1);
+            }
+            Err(at) => self.entries.insert(at, entry),
+        }
+    }
+
+    fn folder_number(&mut self, sources: &[Source], source: SourceId, relative: &[u8]) -> u32 {
+        *self.folder_numbers.entry((source, relative.into())).or_insert_with(|| {
+            let root = sources.iter().find(|known| known.id == source).map(|known| &known.root);
+            let root = root.map(|root| root.to_string_lossy()).unwrap_or_default();
+            let root = root.replace(std::path::MAIN_SEPARATOR, "/");
+            let root = root.trim_end_matches('/');
+            let path = format!("{root}/{}", String::from_utf8_lossy(relative));
+            let words = fold(&path[root.rfind('/').unwrap_or(0)..]);
+            self.folders.push(Folder {
+                source,
+                source_online: false,
+                path,
+                words,
+                rank: 0,
+                clips: 0,
+            });
+            self.folders.len() as u32 - 1
+        })
+    }
+
+    fn rank_folders(&mut self) {
+        let mut folders: Vec<&mut Folder> = self.folders.iter_mut().collect();
+        folders.sort_by(|a, b| natural_order(&a.words, &b.words).then_with(|| a.path.cmp(&b.path)));
+        folders.into_iter().zip(0..).for_each(|(folder, rank)| folder.rank = rank);
+    }
+}

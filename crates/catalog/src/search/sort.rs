@@ -1,0 +1,164 @@
+//! The order of results.
+
+use std::cmp::Ordering;
+use std::str::FromStr;
+
+use super::Index;
+use super::entry::{Entry, Label, Measure};
+
+/// What to sort by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum SortKey {
+    #[default]
+    Path,
+    Name,
+    Date,
+    Duration,
+    Size,
+    Resolution,
+    Fps,
+    Codec,
+    Camera,
+    Reel,
+    Timecode,
+    Channels,
+    Bits,
+}
+
+/// An order. Clips that lack the value come last either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sort {
+    /// What to sort by.
+    pub key: SortKey,
+    /// Whether the largest comes first.
+    pub descending: bool,
+}
+
+/// A key's name, after a `-` for descending order.
+impl FromStr for Sort {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let key = match &*text.trim_start_matches('-').to_ascii_lowercase() {
+            "path" => SortKey::Path,
+            "name" => SortKey::Name,
+            "date" => SortKey::Date,
+            "duration" => SortKey::Duration,
+            "size" => SortKey::Size,
+            "res" => SortKey::Resolution,
+            "fps" => SortKey::Fps,
+            "codec" => SortKey::Codec,
+            "camera" => SortKey::Camera,
+            "reel" => SortKey::Reel,
+            "timecode" => SortKey::Timecode,
+            "channels" => SortKey::Channels,
+            "bits" => SortKey::Bits,
+            _ => {
+                return Err("sort by path, name, date, duration, size, res, fps, codec, camera, \
+                            reel, timecode, channels or bits, with - in front to reverse");
+            }
+        };
+        Ok(Self { key, descending: text.starts_with('-') })
+    }
+}
+
+impl Sort {
+    /// Puts the entries of one page in order and returns them, without sorting all the rest.
+    pub(super) fn page<'a>(
+        self,
+        index: &Index,
+        entries: Vec<&'a Entry>,
+        offset: usize,
+        limit: usize,
+    ) -> Vec<&'a Entry> {
+        let ranks = label_ranks(index);
+        let label = |label: Label| if label == 0 { f64::NAN } else { ranks[label as usize] };
+        let folder_rank = |entry: &Entry| index.folders[entry.places[0].folder as usize].rank;
+        let value = |entry: &Entry| match self.key {
+            SortKey::Path => folder_rank(entry).into(),
+            SortKey::Name => 0.0,
+            SortKey::Codec => label(entry.codec),
+            SortKey::Camera => label(entry.camera),
+            SortKey::Reel => label(entry.reel),
+            SortKey::Date => Measure::Created.of(entry),
+            SortKey::Duration => Measure::Duration.of(entry),
+            SortKey::Size => Measure::Size.of(entry),
+            SortKey::Resolution => Measure::ExactSize.of(entry),
+            SortKey::Fps => Measure::Fps.of(entry),
+            SortKey::Timecode => Measure::Timecode.of(entry),
+            SortKey::Channels => Measure::AudioChannels.of(entry),
+            SortKey::Bits => Measure::BitDepth.of(entry),
+        };
+        let last = if self.descending { f64::NEG_INFINITY } else { f64::INFINITY };
+        let keyed = |entry| (Some(value(entry)).filter(|v| !v.is_nan()).unwrap_or(last), entry);
+        let compare = |a: &(f64, &Entry), b: &(f64, &Entry)| {
+            let by_name = || natural_order(&a.1.text, &b.1.text).then(a.1.id.cmp(&b.1.id));
+            let order = a.0.total_cmp(&b.0).then_with(by_name);
+            if self.descending { order.reverse() } else { order }
+        };
+
+        let mut all: Vec<_> = entries.into_iter().map(keyed).collect();
+        let end = offset.saturating_add(limit);
+        if end < all.len() {
+            all.select_nth_unstable_by(end, compare);
+            all.truncate(end);
+        }
+        if offset >= all.len() {
+            return Vec::new();
+        }
+        all.select_nth_unstable_by(offset, compare);
+        all[offset..].sort_unstable_by(compare);
+        all[offset..].iter().map(|(_, entry)| *entry).collect()
+    }
+}
+
+fn label_ranks(index: &Index) -> Vec<f64> {
+    let texts = &index.labels.texts;
+    let mut order: Vec<usize> = (0..texts.len()).collect();
+    order.sort_unstable_by(|&a, &b| natural_order(&texts[a].1, &texts[b].1));
+    let mut ranks = vec![0.0; texts.len()];
+    order.into_iter().enumerate().for_each(|(rank, label)| ranks[label] = rank as f64);
+    ranks
+}
+
+/// Alphabetical, except that where two texts first differ inside a number, the shorter number
+/// comes first: take 9 before take 10.
+pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let digits = |text: &[u8]| text[same..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let follows_digit = same > 0 && a[same - 1].is_ascii_digit();
+    let (in_a, in_b) = (digits(a), digits(b));
+    let by_length =
+        if follows_digit || in_a.min(in_b) > 0 { in_a.cmp(&in_b) } else { Ordering::Equal };
+    by_length.then(a.get(same).cmp(&b.get(same)))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn numbers_sort_by_value() {
+        let sorted = ["a.mov", "take 9.mov", "take 10.mov", "take 10b.mov", "take 100.mov"];
+        assert!(sorted.is_sorted_by(|a, b| natural_order(a, b).is_lt()));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        /// The standard sorts may panic if it is not.
+        #[test]
+        fn the_order_is_total(mut names in prop::collection::vec("[019a.]{0,4}", 0..40)) {
+            names.sort_by(|a, b| natural_order(a, b));
+            for (at, name) in names.iter().enumerate() {
+                prop_assert!(names[at..].iter().all(|later| natural_order(name, later).is_le()));
+            }
+        }
+    }
+}
