@@ -119,8 +119,13 @@ impl Catalog {
         })
     }
 
-    /// The clips that are present at or under a path in a source, in order of path.
-    pub fn clips_under(&self, source: SourceId, path: &Path) -> Result<Vec<(ClipId, Thumbnail)>> {
+    /// Visits the clip of each file that is present at or under a path in a source, by path.
+    pub fn for_each_clip_under(
+        &self,
+        source: SourceId,
+        path: &Path,
+        mut visit: impl FnMut(ClipId, Thumbnail),
+    ) -> Result<()> {
         let under = paths::descendants(path);
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
@@ -128,11 +133,11 @@ impl Catalog {
                  WHERE source_id = ?1 AND state != 2 AND state = 0 AND {} ORDER BY path",
                 paths::AT_OR_UNDER
             ))?;
-            let rows = select
-                .query_map((source, paths::to_bytes(path), under.start, under.end), |row| {
-                    Ok((row.get(0)?, thumbnail_from(row.get(1)?)))
-                })?;
-            Ok(rows.collect::<Result<_, _>>()?)
+            let mut rows = select.query((source, paths::to_bytes(path), under.start, under.end))?;
+            while let Some(row) = rows.next()? {
+                visit(row.get(0)?, thumbnail_from(row.get(1)?));
+            }
+            Ok(())
         })
     }
 

@@ -119,6 +119,17 @@ impl Catalog {
         })
     }
 
+    /// Makes the next scan open again every file that was found unreadable.
+    pub fn forget_failures(&self) -> Result<()> {
+        self.write(|write| {
+            Ok(write.sql.execute_batch(
+                "UPDATE locations SET reader = 0
+                 WHERE clip_id IN (SELECT id FROM clips WHERE error IS NOT NULL);
+                 UPDATE clips SET thumbnail = 0 WHERE error IS NOT NULL AND thumbnail = 2",
+            )?)
+        })
+    }
+
     /// Records that files are no longer where they were. Their clips stay.
     pub fn mark_missing(&self, locations: &[LocationId]) -> Result<()> {
         self.write(|write| {
@@ -228,7 +239,7 @@ fn store_clip(write: &Write<'_>, id: Option<ClipId>, finding: &Finding) -> Resul
              fingerprint = ?2, revision = ?3, size_bytes = ?4, error = ?5, codec = ?6, width = ?7,
              height = ?8, fps = ?9, duration_s = ?10, bit_depth = ?11, audio_channels = ?12, created = ?13,
              timecode = ?14, camera = ?15, reel = ?16, traits = ?17, words = ?18, metadata = ?19, thumbnail = 0
-         WHERE fingerprint != ?2 OR metadata != ?19 OR (?5 IS NOT NULL AND error IS NOT ?5)",
+         WHERE fingerprint != ?2 OR metadata != ?19 OR (error IS NOT ?5 AND (?5 IS NOT NULL OR thumbnail != 2))",
     )?;
     let (metadata, video) = (&finding.metadata, finding.metadata.video.as_ref());
     let json = serde_json::to_string(metadata)

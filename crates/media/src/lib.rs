@@ -24,7 +24,7 @@ pub use colour::{Colour, Hdr};
 pub use created::Created;
 pub use envelope::is_cut_short;
 pub use error::Error;
-pub use metadata::{AudioTrack, FieldOrder, Metadata, StreamId, Video, camera_name};
+pub use metadata::{AudioTrack, FieldOrder, Metadata, MisstatedSize, StreamId, Video, camera_name};
 pub use names::{has_video_extension, is_housekeeping};
 pub use ratio::{Rate, Ratio};
 pub use timecode::Timecode;

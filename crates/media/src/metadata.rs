@@ -94,6 +94,8 @@ pub struct Video {
     pub frames: Option<u64>,
     /// How long the picture lasts, after the edit list.
     pub duration_s: Option<f64>,
+    /// The timestamp of the first frame, outside MOV and MP4, whose index gives each frame's.
+    pub start_s: f64,
     /// Ticks a second of the track's timestamps.
     pub timescale: u32,
     /// Interlacing.
@@ -119,6 +121,7 @@ impl Default for Video {
             variable_rate: false,
             frames: None,
             duration_s: None,
+            start_s: 0.0,
             timescale: 0,
             field_order: FieldOrder::Progressive,
             bit_depth: None,
@@ -164,8 +167,18 @@ pub struct AudioTrack {
     pub channels: u32,
     /// Samples a second.
     pub sample_rate_hz: u32,
-    /// Whether FFmpeg must be told the codec: 5.1 reads every `ipcm` track as 16-bit.
-    pub force_decoder: bool,
+    /// Set for ISO PCM whose description gives two sample sizes, of which FFmpeg 5.1 reads the
+    /// wrong one and makes noise.
+    pub misstated_size: Option<MisstatedSize>,
+}
+
+/// Two bytes of a file that should be the same, by their offsets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MisstatedSize {
+    /// The old QuickTime field, which ISO fixes at 16.
+    pub wrong_at: u64,
+    /// The field in the `pcmC` box, which comes later.
+    pub right_at: u64,
 }
 
 /// Joins make and model without saying the make twice.

@@ -40,7 +40,7 @@ impl AppTasks {
         self.root.child_token()
     }
 
-    /// Cancels every task, then waits for them and for the decode pool.
+    /// Cancels every task, then waits for them, for the decode pool and for every child.
     ///
     /// Returns `false` if something was still running at `deadline`, as a read on a dead share is.
     pub async fn shutdown(&self, deadline: Duration) -> bool {
@@ -49,6 +49,7 @@ impl AppTasks {
         let everything = async {
             self.tracker.wait().await;
             crate::pool::idle().await;
+            crate::child::all_gone().await;
         };
         tokio::time::timeout(deadline, everything).await.is_ok()
     }

@@ -1,7 +1,7 @@
 //! Containment and signals. Some tests run this test program again, as a parent to kill.
 
 #![cfg(target_os = "linux")]
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::print_stdout)]
 
 use std::process::{Command, Stdio};
 use std::time::Duration;

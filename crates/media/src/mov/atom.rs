@@ -67,7 +67,7 @@ impl Atom {
 }
 
 pub(super) struct Children {
-    parent: Atom,
+    pub(super) parent: Atom,
     pub(super) atoms: Vec<Atom>,
 }
 

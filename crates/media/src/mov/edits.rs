@@ -44,6 +44,21 @@ pub(super) fn shown_spans(
     Ok(spans)
 }
 
+/// The ticks of the track's clock for which nothing is shown at first; `None` without an edit list.
+pub(super) fn leading_pause(
+    file: &mut Window<'_>,
+    track: &Track,
+    movie: Clock,
+) -> Result<Option<u64>> {
+    let Some(atom) = track.edit_list else { return Ok(None) };
+    let wide = atom.head(file, 1)? == [1];
+    let mut table = Table::new(file, atom, 8, if wide { 20 } else { 12 })?;
+    let first = table.row(file, 0)?.and_then(|row| edit(row, wide));
+    let pause_s =
+        |(duration, start): (u64, i64)| if start < 0 { movie.seconds(duration) } else { 0.0 };
+    Ok(first.map(|first| (pause_s(first) * f64::from(track.clock.timescale)).round() as u64))
+}
+
 fn edit(row: &[u8], wide: bool) -> Option<(u64, i64)> {
     if wide {
         Some((u64_at(row, 0)?, u64_at(row, 8)?.cast_signed()))

@@ -11,6 +11,7 @@ mod movie;
 mod picture;
 mod samples;
 mod sound;
+mod stamp;
 mod tags;
 mod timing;
 mod tmcd;
@@ -19,7 +20,7 @@ mod track;
 use std::io::{Read, Seek};
 
 pub use frames::{FramePlace, frame_places};
-pub use tmcd::stamp_timecode;
+pub use stamp::add_timecode_track;
 
 use self::edits::{ShownFrames, shown_spans};
 use self::movie::Movie;

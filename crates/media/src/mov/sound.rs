@@ -4,7 +4,7 @@ use super::atom::box_in;
 use super::track::Track;
 use crate::bytes::{text, u16_at, u32_at, u64_at};
 use crate::codec::audio::{aac_channels, ac3_channels, read_descriptor};
-use crate::{AudioTrack, StreamId};
+use crate::{AudioTrack, MisstatedSize, StreamId};
 
 pub(super) fn describe(track: &Track) -> Option<AudioTrack> {
     let entry = &track.description[..];
@@ -22,7 +22,7 @@ pub(super) fn describe(track: &Track) -> Option<AudioTrack> {
     let find = |kind| box_in(boxes, kind).or_else(|| box_in(box_in(boxes, b"wave")?, kind));
     let little_endian = find(b"enda").is_some_and(|enda| u16_at(enda, 0) == Some(1));
 
-    let mut force_decoder = false;
+    let mut misstated_size = None;
     let codec = match &track.format {
         b"sowt" => pcm('s', bits, true),
         b"twos" => pcm('s', bits, false),
@@ -37,7 +37,12 @@ pub(super) fn describe(track: &Track) -> Option<AudioTrack> {
         format @ (b"ipcm" | b"fpcm") => {
             let (kind, pcmc) = (if format == b"fpcm" { 'f' } else { 's' }, find(b"pcmC"));
             let stated = pcmc.and_then(|pcmc| Some((pcmc.get(4)? & 1 == 1, *pcmc.get(5)?)));
-            force_decoder = stated.is_some();
+            misstated_size = (entry.windows(4).position(|kind| kind == b"pcmC"))
+                .filter(|_| stated.is_some_and(|(_, stated)| u32::from(stated) != bits))
+                .map(|at| MisstatedSize {
+                    wrong_at: track.description_offset + 19,
+                    right_at: track.description_offset + at as u64 + 9,
+                });
             let (little_endian, bits) =
                 stated.map_or((false, bits), |(le, bits)| (le, bits.into()));
             pcm(kind, bits, little_endian)
@@ -77,7 +82,7 @@ pub(super) fn describe(track: &Track) -> Option<AudioTrack> {
     let sample_rate_hz =
         if rate_hz == 0 || rate_hz == timescale % 65_536 { timescale } else { rate_hz };
     let stream = StreamId::Track(track.id);
-    Some(AudioTrack { stream, codec, channels, sample_rate_hz, force_decoder })
+    Some(AudioTrack { stream, codec, channels, sample_rate_hz, misstated_size })
 }
 
 fn pcm(kind: char, bits: u32, little_endian: bool) -> String {

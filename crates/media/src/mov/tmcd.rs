@@ -1,15 +1,12 @@
 //! The timecode track.
 
-use std::io::{Read, Seek, SeekFrom, Write};
-
-use super::Movie;
 use super::atom::box_in;
 use super::edits::shown_spans;
 use super::samples::Samples;
 use super::track::{Clock, Track};
 use crate::bytes::{text, u16_at, u32_at};
 use crate::window::Window;
-use crate::{Error, Rate, Result, Timecode};
+use crate::{Rate, Result, Timecode};
 
 // Offsets in the sample description.
 const FLAGS: usize = 12;
@@ -18,8 +15,7 @@ const FRAME_TICKS: usize = 20;
 const LABEL_FPS: usize = 24;
 const BOXES: usize = 26;
 
-const DROP_FRAME: u32 = 1;
-const WRAPS_AT_24_HOURS: u32 = 2;
+pub(super) const DROP_FRAME: u32 = 1;
 
 pub(super) fn reel(track: &Track) -> Option<String> {
     let name = box_in(track.description.get(BOXES..)?, b"name")?;
@@ -45,26 +41,4 @@ pub(super) fn read(file: &mut Window<'_>, track: &Track, movie: Clock) -> Result
         Some(start?.plus(trimmed))
     };
     Ok(parse())
-}
-
-/// Rewrites the timecode track of a movie that we made, in place.
-///
-/// FFmpeg can write a timecode only at the picture's average rate, which is wrong for a
-/// variable-rate clip and for a timecode that has a rate of its own.
-pub fn stamp_timecode(mut movie: impl Read + Write + Seek, timecode: Timecode) -> Result<()> {
-    let file = &mut Window::new(&mut movie)?;
-    let tracks = Movie::read(file)?.tracks;
-    let absent = || Error::Malformed { what: "there is no timecode track", offset: 0 };
-    let is_timecode = |track: &&Track| &track.format == b"tmcd" && track.description.len() >= BOXES;
-    let track = tracks.iter().find(is_timecode).ok_or_else(absent)?;
-    let sample = Samples::of(file, track)?.first(file)?.ok_or_else(absent)?;
-
-    let flags = WRAPS_AT_24_HOURS | if timecode.is_drop_frame() { DROP_FRAME } else { 0 };
-    let rate = timecode.rate().0;
-    let mut fields = [flags, rate.numerator(), rate.denominator()].map(u32::to_be_bytes).concat();
-    fields.push(u8::try_from(timecode.label_fps()).unwrap_or(0));
-    movie.seek(SeekFrom::Start(track.description_offset + FLAGS as u64))?;
-    movie.write_all(&fields)?;
-    movie.seek(SeekFrom::Start(sample.start))?;
-    Ok(movie.write_all(&timecode.frame().to_be_bytes())?)
 }

@@ -42,13 +42,13 @@ impl StringReader {
             }};
         }
         let (mut term, mut reference_sign, mut code) = (0, 1, codes::FIRST_DC);
-        for block in 0..blocks {
+        for (block, out) in out[..blocks].iter_mut().enumerate() {
             let value = value!(code);
             let size = value.div_ceil(2);
             let step =
                 i64::from(size) * if value % 2 == 0 { reference_sign } else { -reference_sign };
             term += step;
-            out[block] = saturate(term);
+            *out = saturate(term);
             reference_sign = if block > 0 && step < 0 { -1 } else { 1 };
             code = if block == 0 { codes::SECOND_DC } else { codes::dc_after(size) };
         }

@@ -20,8 +20,7 @@ use crate::pool::Headroom;
 pub(crate) use os::ignores_hangup;
 pub(crate) use os::lower_thread_priority;
 
-/// A process stuck in a read from a dead share cannot die until the read returns.
-const KILL_PATIENCE: Duration = Duration::from_millis(500);
+const REAP_CHECK: Duration = Duration::from_millis(2);
 
 static RUNNING: AtomicUsize = AtomicUsize::new(0);
 
@@ -43,17 +42,27 @@ pub fn lower_process_priority() {
     os::lower_process_priority();
 }
 
-/// How many [`Child`] values exist.
+/// How many children have been started and are not yet gone.
 pub fn running_children() -> usize {
     RUNNING.load(Relaxed)
 }
 
+/// Resolves when every child is gone. One stuck in a read from a dead share may never be.
+pub(crate) async fn all_gone() {
+    while running_children() > 0 {
+        tokio::time::sleep(REAP_CHECK).await;
+    }
+}
+
 /// A running program, killed with all that it started when this value is dropped.
 ///
-/// On Linux it is also killed when this process dies, even by SIGKILL.
+/// [`AppTasks::shutdown`](crate::AppTasks::shutdown) waits until it is gone. On Linux it is
+/// also killed when this process dies, even by SIGKILL.
 #[derive(Debug)]
 pub struct Child {
-    process: tokio::process::Child,
+    /// `None` only while it is dropped.
+    process: Option<tokio::process::Child>,
+    runtime: tokio::runtime::Handle,
     _headroom: Option<Headroom>,
 }
 
@@ -69,7 +78,7 @@ impl Child {
             let _ = sender.send(process.map(|process| {
                 RUNNING.fetch_add(1, Relaxed);
                 let headroom = (priority == Priority::Interactive).then(Headroom::take);
-                Self { process, _headroom: headroom }
+                Self { process: Some(process), runtime: runtime.clone(), _headroom: headroom }
             }));
         });
         let no_thread = || io::Error::other("the thread that starts programs is not running");
@@ -79,30 +88,41 @@ impl Child {
 
     /// The process id, until the child has been waited for.
     pub fn id(&self) -> Option<u32> {
-        self.process.id()
+        self.process.as_ref()?.id()
     }
 
     /// Takes the pipes that the command asked for.
     pub fn take_pipes(&mut self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
-        (self.process.stdin.take(), self.process.stdout.take(), self.process.stderr.take())
+        let process = self.process();
+        (process.stdin.take(), process.stdout.take(), process.stderr.take())
+    }
+
+    /// Stops the child where it is, or lets it go on. A paused child can still be killed.
+    pub fn set_paused(&self, paused: bool) {
+        self.id().inspect(|&id| os::pause_group(id, paused));
     }
 
     /// Waits for the child to end by itself.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
-        self.process.wait().await
+        self.process().wait().await
     }
 
-    /// Kills the child and waits, briefly, until it is gone and has let go of its files.
-    pub async fn kill(mut self) {
-        self.id().inspect(|&id| os::kill_group(id));
-        let _ = tokio::time::timeout(KILL_PATIENCE, self.process.kill()).await;
+    fn process(&mut self) -> &mut tokio::process::Child {
+        self.process.as_mut().expect("the process is taken only on drop")
     }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
         // The id is ours until the child is reaped, so this cannot hit a stranger.
-        self.id().inspect(|&id| os::kill_group(id));
-        RUNNING.fetch_sub(1, Relaxed);
+        let Some((id, mut process)) = self.id().zip(self.process.take()) else {
+            RUNNING.fetch_sub(1, Relaxed);
+            return;
+        };
+        os::kill_group(id);
+        self.runtime.spawn(async move {
+            let _ = process.kill().await;
+            RUNNING.fetch_sub(1, Relaxed);
+        });
     }
 }

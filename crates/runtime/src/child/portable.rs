@@ -1,5 +1,5 @@
 //! Systems without process control of their own here: a child is killed when its
-//! [`Child`](super::Child) is dropped, but keeps its priority and survives a killed parent.
+//! [`Child`](super::Child) is dropped, but keeps its priority, cannot be paused and survives a killed parent.
 
 use std::process::Command;
 
@@ -8,6 +8,8 @@ use crate::Priority;
 pub(super) fn contain(_: &mut Command, _: Priority) {}
 
 pub(super) fn kill_group(_: u32) {}
+
+pub(super) fn pause_group(_: u32, _: bool) {}
 
 pub(super) fn lower_process_priority() {}
 

@@ -43,6 +43,13 @@ pub(super) fn kill_group(leader: u32) {
     unsafe { libc::killpg(leader.cast_signed(), libc::SIGKILL) };
 }
 
+pub(super) fn pause_group(leader: u32, paused: bool) {
+    // SAFETY: `killpg` takes plain integers and touches no memory.
+    unsafe {
+        libc::killpg(leader.cast_signed(), if paused { libc::SIGSTOP } else { libc::SIGCONT })
+    };
+}
+
 pub(super) fn lower_process_priority() {
     raise_nice_to(LOW_NICE);
 }

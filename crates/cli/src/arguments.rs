@@ -1,0 +1,202 @@
+//! The command line.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use rushes_engine::{MAX_STILL_SIDE_PX, Preset, Query, Settings, Sort, StillFormat};
+
+/// A footage library: catalogue, view, search and make proxies.
+#[derive(Parser)]
+#[command(name = "rushes", version, max_term_width = 100)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub(crate) struct Global {
+    /// The library's folder [default: in your user's data folder]
+    #[arg(long, global = true, env = "RUSHES_LIBRARY", value_name = "DIR")]
+    pub(crate) library: Option<PathBuf>,
+    /// Cores for background work, FFmpeg's included [default: all]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZero<u16>>,
+    /// Reads in flight at once [default: 16]
+    #[arg(long, global = true, value_name = "N")]
+    io_threads: Option<NonZero<u16>>,
+    /// Memory for jobs, FFmpeg's included, such as 4G [default: a quarter of the machine's]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = memory)]
+    memory: Option<u64>,
+    /// How long a read may take before it is given up [default: 20]
+    #[arg(long, global = true, value_name = "SECONDS")]
+    stall_timeout: Option<NonZero<u32>>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Add or refresh folders, and make their thumbnails
+    Scan(Scan),
+    /// List the clips that match a query
+    List(List),
+    /// Read files without touching a library
+    Probe(Probe),
+    /// Save one frame as PNG, JPEG or TIFF
+    Frame(Frame),
+    /// Decode a RAW clip to its linear mosaic
+    Decode(Decode),
+    /// Make edit proxies that relink
+    Proxy(Proxy),
+    /// Check FFmpeg, its encoders and the budgets in force
+    Doctor(Json),
+    /// Generate a small folder of footage to try Rushes on
+    Demo {
+        /// Where to put it
+        folder: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Json {
+    /// Print JSON Lines
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Scan {
+    /// Folders or files [default: every known source]
+    #[arg(value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Stop when the headers are read
+    #[arg(long)]
+    pub(crate) no_thumbnails: bool,
+    /// Try unreadable files again, as after upgrading FFmpeg
+    #[arg(long)]
+    pub(crate) reread: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct List {
+    /// Words and filters, such as: codec:prores fps:>50 res:>=4k date:2024-03 camera:fx3 -has:proxy
+    #[arg(allow_hyphen_values = true, value_parser = query_text)]
+    pub(crate) query: Option<String>,
+    #[arg(hide = true)]
+    pub(crate) more: Vec<String>,
+    /// path, name, date, duration, size, res, fps, codec, camera, reel or timecode; -date reverses
+    #[arg(long, default_value = "path", allow_hyphen_values = true, value_name = "KEY")]
+    pub(crate) sort: Sort,
+    #[command(flatten)]
+    pub(crate) format: Json,
+}
+
+#[derive(Args)]
+pub(crate) struct Probe {
+    #[arg(required = true, value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) format: Json,
+}
+
+#[derive(Args)]
+pub(crate) struct Frame {
+    pub(crate) file: PathBuf,
+    /// Which frame, counted from 0
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    pub(crate) index: u64,
+    /// The picture's width [default: the clip's]
+    #[arg(long, value_name = "W", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_STILL_SIDE_PX)))]
+    pub(crate) width: Option<u32>,
+    #[command(flatten)]
+    pub(crate) decoding: Decoding,
+    /// The picture, named .png, .jpg or .tif
+    #[arg(short, long, value_name = "OUT", value_parser = clap::builder::TypedValueParser::try_map(clap::builder::PathBufValueParser::new(), still_path))]
+    pub(crate) output: PathBuf,
+}
+
+#[derive(Args)]
+pub(crate) struct Decode {
+    pub(crate) file: PathBuf,
+    /// Write every frame's uncropped mosaic as little-endian 16-bit samples
+    #[arg(long, required = true)]
+    mosaic: bool,
+    #[command(flatten)]
+    pub(crate) decoding: Decoding,
+    /// A file, - for standard output, or null to discard it
+    #[arg(short, long, value_name = "OUT")]
+    pub(crate) output: PathBuf,
+}
+
+#[derive(Args)]
+pub(crate) struct Proxy {
+    /// Folders or files, which need no earlier scan [default: the whole library]
+    #[arg(value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Only the clips that match
+    #[arg(long, allow_hyphen_values = true, value_name = "Q")]
+    pub(crate) query: Option<Query>,
+    /// h264, prores or dnxhr
+    #[arg(long, default_value = "h264")]
+    pub(crate) preset: Preset,
+    /// The folder in which to mirror the sources [default: the library]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) decoding: Decoding,
+    #[command(flatten)]
+    pub(crate) format: Json,
+}
+
+#[derive(Args)]
+pub(crate) struct Decoding {
+    /// What decodes RAW
+    #[arg(long, value_enum, ignore_case = true, default_value = "auto", value_name = "B")]
+    pub(crate) backend: Backend,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Backend {
+    Auto,
+    Cpu,
+    Vulkan,
+}
+
+impl Global {
+    pub(crate) fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        let count = |count: NonZero<u16>| usize::from(count.get());
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        settings.threads = self.threads.map_or(settings.threads, count);
+        settings.io_threads = self.io_threads.map_or(settings.io_threads, count);
+        settings.memory_bytes = self.memory.unwrap_or(settings.memory_bytes);
+        if let Some(seconds) = self.stall_timeout {
+            settings.stall_timeout = Duration::from_secs(seconds.get().into());
+        }
+        settings.ffmpeg = variable("RUSHES_FFMPEG").map_or(settings.ffmpeg, PathBuf::from);
+        settings.ffprobe = variable("RUSHES_FFPROBE").map_or(settings.ffprobe, PathBuf::from);
+        settings.plain_kernel = variable("RUSHES_KERNEL").is_some_and(|name| name == "plain");
+        settings
+    }
+}
+
+fn memory(text: &str) -> Result<u64, &'static str> {
+    let bytes = text.parse().map(|size: ByteSize| size.as_u64());
+    bytes
+        .ok()
+        .filter(|&bytes| bytes >= 1_000_000)
+        .ok_or("give a size of at least 1M, such as 512M or 4G")
+}
+
+/// A query may start with one dash, but two are a mistyped option.
+fn query_text(text: &str) -> Result<String, &'static str> {
+    if text.starts_with("--") { Err("there is no such option") } else { Ok(text.into()) }
+}
+
+fn still_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    StillFormat::of(&path).map(|_| path).ok_or("the name must end in .png, .jpg or .tif")
+}

@@ -1,0 +1,45 @@
+//! `probe`, `frame` and `decode`: commands that need no library.
+
+use anyhow::Result;
+use futures_util::{StreamExt, stream};
+use rushes_engine::MosaicSink;
+
+use super::Context;
+use crate::arguments::{Decode, Frame, Probe};
+use crate::table;
+
+impl Context<'_> {
+    pub(super) async fn probe(&self, Probe { files, format }: Probe) -> Result<()> {
+        if !format.json {
+            self.console.print(table::HEADINGS);
+        }
+        let probes = stream::iter(&files).map(|file| self.engine.probe(file));
+        let mut clips = probes.buffered(self.settings.io_threads);
+        while let Some(clip) = clips.next().await {
+            let line = if format.json { serde_json::to_string(&clip)? } else { table::row(&clip) };
+            if !self.console.print(&line) {
+                break;
+            }
+            clip.error.inspect(|error| self.console.fail(error));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn frame(
+        &self,
+        Frame { file, index, width, decoding, output }: Frame,
+    ) -> Result<()> {
+        decoding.check()?;
+        Ok(self.engine.save_frame(&file, index, width, &output).await?)
+    }
+
+    pub(super) async fn decode(&self, arguments: Decode) -> Result<()> {
+        arguments.decoding.check()?;
+        let sink = match arguments.output.to_str() {
+            Some("null") => MosaicSink::Discard,
+            Some("-") => MosaicSink::Stream(Box::new(std::io::stdout())),
+            _ => MosaicSink::File(arguments.output),
+        };
+        Ok(self.engine.decode_mosaic(&arguments.file, sink).await?)
+    }
+}

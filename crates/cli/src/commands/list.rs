@@ -1,0 +1,41 @@
+//! `list`.
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap::error::ErrorKind;
+use rushes_engine::Query;
+
+use super::Context;
+use crate::arguments::{Arguments, List};
+use crate::table;
+
+const CLIPS_AT_ONCE: usize = 512;
+
+impl Context<'_> {
+    pub(super) async fn list(&self, List { query, more, sort, format }: List) -> Result<()> {
+        let text = Vec::from_iter(query.into_iter().chain(more)).join(" ");
+        let wrong_usage = |error| Arguments::command().error(ErrorKind::InvalidValue, error).exit();
+        let query: Query = text.parse().unwrap_or_else(wrong_usage);
+        let library = self.open_library().await?;
+        library.check_sources().await?;
+        let page = library.search(query, sort, 0, usize::MAX).await?;
+        match (format.json, page.total, text.is_empty()) {
+            (true, ..) => {}
+            (_, 0, true) => {
+                self.console.say("The library is empty. Add footage with `rushes scan FOLDER`.")
+            }
+            (_, 0, false) => self.console.say("No clip matches."),
+            _ => drop(self.console.print(table::HEADINGS)),
+        }
+        let line =
+            |clip| if format.json { serde_json::to_string(&clip) } else { Ok(table::row(&clip)) };
+        for ids in page.ids.chunks(CLIPS_AT_ONCE) {
+            let lines: Result<Vec<_>, _> =
+                library.describe(ids).await?.into_iter().map(line).collect();
+            if !self.console.print(&lines?.join("\n")) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

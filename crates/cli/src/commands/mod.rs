@@ -1,0 +1,95 @@
+//! Each command: a call to the engine, and what to print.
+
+mod files;
+mod list;
+mod proxy;
+mod scan;
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, bail};
+use rushes_engine::{Engine, Library, Settings};
+use rushes_runtime::CancellationToken;
+
+use crate::arguments::{Backend, Command, Decoding};
+use crate::console::Console;
+
+pub(crate) struct Context<'a> {
+    pub(crate) engine: Engine,
+    pub(crate) settings: Settings,
+    pub(crate) library: Option<PathBuf>,
+    pub(crate) console: &'a Console,
+    pub(crate) cancel: &'a CancellationToken,
+}
+
+impl Command {
+    /// Whether it runs at low priority.
+    pub(crate) fn is_batch(&self) -> bool {
+        matches!(self, Self::Scan(_) | Self::Decode(_) | Self::Proxy(_) | Self::Demo { .. })
+    }
+}
+
+impl Context<'_> {
+    pub(crate) async fn run(&self, command: Command) -> Result<()> {
+        match command {
+            Command::Scan(arguments) => self.scan(arguments).await,
+            Command::Proxy(arguments) => self.proxy(arguments).await,
+            Command::List(arguments) => self.until_cancelled(self.list(arguments)).await,
+            Command::Probe(arguments) => self.until_cancelled(self.probe(arguments)).await,
+            Command::Frame(arguments) => self.until_cancelled(self.frame(arguments)).await,
+            Command::Decode(arguments) => self.until_cancelled(self.decode(arguments)).await,
+            Command::Doctor(format) => self.until_cancelled(self.doctor(format.json)).await,
+            Command::Demo { folder } => {
+                let write = rushes_synth::write_demo(&folder, &self.settings.ffmpeg);
+                let failed =
+                    || format!("cannot make the demo in {}. Run `rushes doctor`", folder.display());
+                self.until_cancelled(async { write.await.with_context(failed) }).await
+            }
+        }
+    }
+
+    /// For work with nothing to commit, which dropping stops cleanly.
+    async fn until_cancelled(&self, work: impl Future<Output = Result<()>>) -> Result<()> {
+        self.cancel.run_until_cancelled(work).await.unwrap_or(Ok(()))
+    }
+
+    async fn open_library(&self) -> Result<Library> {
+        let default =
+            || Some(directories::ProjectDirs::from("", "", "Rushes")?.data_local_dir().into());
+        let folder = self.library.clone().or_else(default);
+        let folder =
+            folder.context("there is no home folder to keep the library in. Give --library")?;
+        Ok(Library::open(&folder, self.engine.clone()).await?)
+    }
+
+    async fn doctor(&self, as_json: bool) -> Result<()> {
+        for check in self.engine.doctor().await {
+            let mark = if check.ok {
+                "ok"
+            } else if check.required {
+                "FAILS"
+            } else {
+                "no"
+            };
+            let remedy =
+                check.remedy.as_ref().map(|remedy| format!(". {remedy}")).unwrap_or_default();
+            self.console.print(&match as_json {
+                true => serde_json::to_string(&check)?,
+                false => format!("{mark:6}{:17}{}{remedy}", check.name, check.detail),
+            });
+            if check.required && !check.ok {
+                self.console.fail(format_args!("Rushes needs {}", check.name));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Decoding {
+    fn check(&self) -> Result<()> {
+        if self.backend == Backend::Vulkan {
+            bail!("this release has no Vulkan decoder. Use --backend cpu");
+        }
+        Ok(())
+    }
+}

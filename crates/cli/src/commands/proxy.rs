@@ -1,0 +1,104 @@
+//! `proxy`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use anyhow::Result;
+use rushes_engine::{
+    ErrorKind, FoundClip, Library, Notice, ProxyOutcome, ProxyRequest, Query, ScanProgress,
+    ScanRequest, Sort,
+};
+use rushes_runtime::{Progress, heartbeat};
+use serde_json::json;
+
+use super::Context;
+use crate::arguments::Proxy;
+use crate::console::{count, printable};
+
+#[derive(Default)]
+struct Tally {
+    made: AtomicU64,
+    existed: AtomicU64,
+    failed: AtomicU64,
+}
+
+impl Context<'_> {
+    pub(super) async fn proxy(&self, arguments: Proxy) -> Result<()> {
+        arguments.decoding.check()?;
+        let (library, started) = (self.open_library().await?, Instant::now());
+        let clips = self.choose_clips(&library, arguments.paths, arguments.query).await?;
+        let mut request = ProxyRequest::default();
+        (request.preset, request.out) = (arguments.preset, arguments.out);
+
+        let (progress, tally) = (Progress::default(), Tally::default());
+        let report = |outcome| self.report(outcome, &tally, arguments.format.json);
+        let totals =
+            || [&tally.made, &tally.existed, &tally.failed].map(|count| count.load(Relaxed));
+        let show = || {
+            let detail = format!("{}/{} clips", totals().iter().sum::<u64>(), clips.len());
+            self.console.show_share("Proxies", progress.snapshot(), detail);
+        };
+        let batch = heartbeat(library.make_proxies(&clips, &request, &progress, &report), show);
+        let ending = self.cancel.run_until_cancelled(batch).await.map_or(", then stopped", |()| "");
+        self.console.hide_progress();
+        let ([made, existed, failed], seconds) = (totals(), started.elapsed().as_secs_f32());
+        let made = count(made, "proxy", "proxies");
+        self.console.say(format_args!(
+            "{made} made in {seconds:.1} s{ending}; {existed} there already, {failed} failed."
+        ));
+        Ok(())
+    }
+
+    async fn choose_clips(
+        &self,
+        library: &Library,
+        paths: Vec<PathBuf>,
+        query: Option<Query>,
+    ) -> Result<Vec<FoundClip>> {
+        let matching = async |query| library.search(query, Sort::default(), 0, usize::MAX).await;
+        if paths.is_empty() {
+            library.check_sources().await?;
+            let query = query.map_or_else(|| "-status:missing".parse(), Ok)?;
+            return Ok(matching(query).await?.ids.into_iter().map(FoundClip::from).collect());
+        }
+        let mut request = ScanRequest::default();
+        (request.paths, request.skip_thumbnails) = (paths, true);
+        let notify = |notice| match notice {
+            // Its proxy is about to fail with the same words.
+            Notice::Warning(error) if error.kind() == ErrorKind::Damaged => {}
+            notice => self.console.notify(notice),
+        };
+        let mut clips =
+            self.scan_with_bar(library, &request, &ScanProgress::default(), &notify).await?;
+        if let Some(query) = query {
+            let wanted: HashSet<_> = matching(query).await?.ids.into_iter().collect();
+            clips.retain(|clip| wanted.contains(&clip.id));
+        }
+        Ok(clips)
+    }
+
+    fn report(&self, outcome: ProxyOutcome, tally: &Tally, as_json: bool) {
+        let path = outcome.source.to_string_lossy();
+        match outcome.result {
+            Ok(made) => {
+                (if made.existed { &tally.existed } else { &tally.made }).fetch_add(1, Relaxed);
+                for warning in &made.warnings {
+                    self.console.say(format_args!("warning: {path}: {warning}"));
+                }
+                let proxy = made.path.to_string_lossy();
+                let json = json!({"path": path, "proxy": proxy, "skipped": made.existed, "warnings": made.warnings});
+                self.console.print(&if as_json { json.to_string() } else { printable(proxy) });
+            }
+            Err(error) => {
+                tally.failed.fetch_add(1, Relaxed);
+                self.console.fail_once(&error);
+                if as_json {
+                    self.console
+                        .print(&json!({"path": path, "error": error.to_string()}).to_string());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! `scan`.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use rushes_engine::{FoundClip, Library, Notify, ScanProgress, ScanRequest};
+use rushes_runtime::heartbeat;
+
+use super::Context;
+use crate::arguments::Scan;
+use crate::console::count;
+
+impl Context<'_> {
+    pub(super) async fn scan(&self, Scan { paths, no_thumbnails, reread }: Scan) -> Result<()> {
+        let mut request = ScanRequest::default();
+        (request.paths, request.skip_thumbnails, request.reread) = (paths, no_thumbnails, reread);
+        let (library, progress, started) =
+            (self.open_library().await?, ScanProgress::default(), Instant::now());
+        let clips = self
+            .scan_with_bar(&library, &request, &progress, &|notice| self.console.notify(notice))
+            .await?;
+        self.console.hide_progress();
+        if self.cancel.is_cancelled() {
+            self.console.say("Stopped. What was found so far has been kept.");
+        } else {
+            self.console.say(format_args!(
+                "{} in {:.1} s: {} new or changed, {} gone.",
+                count(clips.len() as u64, "clip", "clips"),
+                started.elapsed().as_secs_f32(),
+                count(progress.opened(), "file", "files"),
+                progress.missing(),
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn scan_with_bar(
+        &self,
+        library: &Library,
+        request: &ScanRequest,
+        progress: &ScanProgress,
+        notify: Notify<'_>,
+    ) -> Result<Vec<FoundClip>> {
+        let show = || match progress.thumbnails.snapshot() {
+            thumbnails if thumbnails.found > 0 => self.console.show_items("Thumbnails", thumbnails),
+            _ => self.console.show_items("Scanning", progress.files.snapshot()),
+        };
+        Ok(heartbeat(library.scan(request, progress, notify, self.cancel), show).await?)
+    }
+}

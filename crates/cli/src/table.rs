@@ -1,0 +1,40 @@
+//! Clips as text for people.
+
+use rushes_engine::ClipInfo;
+
+use crate::console::printable;
+
+pub(crate) const HEADINGS: &str =
+    "STATUS      CODEC       SIZE           FPS   LENGTH  CH  TIMECODE     DATE        PATH";
+
+/// The columns have fixed widths, so that a list of any length can be printed as it is read.
+pub(crate) fn row(clip: &ClipInfo) -> String {
+    let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".into());
+    let size = clip.width.zip(clip.height).map(|(width, height)| format!("{width}x{height}"));
+    printable(format_args!(
+        "{:11} {:11} {:11} {:>6} {:>8} {:>3}  {:12} {:11.10} {}",
+        clip.status,
+        or_dash(clip.codec.clone()),
+        or_dash(size),
+        or_dash(clip.frame_rate.as_deref().and_then(fps)),
+        or_dash(clip.duration_s.map(length)),
+        or_dash(clip.audio_channels.map(|channels| channels.to_string())),
+        or_dash(clip.timecode.clone()),
+        or_dash(clip.created.clone()),
+        clip.path,
+    ))
+}
+
+fn fps(fraction: &str) -> Option<String> {
+    let (frames, seconds) = fraction.split_once('/')?;
+    let fps = frames.parse::<f64>().ok()? / seconds.parse::<f64>().ok()?;
+    Some(((fps * 1000.0).round() / 1000.0).to_string())
+}
+
+fn length(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        ..10 => format!("0:{seconds:04.1}"),
+        whole @ ..3600 => format!("{}:{:02}", whole / 60, whole % 60),
+        whole => format!("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60),
+    }
+}

@@ -1,0 +1,84 @@
+//! `frame` and `decode`.
+
+use std::fs;
+
+use rushes_raw::Pattern;
+use rushes_synth::RawMovie;
+
+use crate::support::*;
+
+#[test]
+fn every_bayer_pattern_develops_at_every_size_into_every_format() {
+    let bench = Bench::new();
+    let outputs = [
+        ("", "a.png", 640),
+        ("--width 320", "b.JPG", 320),
+        ("--width 100", "c.tiff", 100),
+        ("--width 32", "d.png", 32),
+    ];
+    for (pattern, (option, output, width)) in Pattern::ALL.into_iter().zip(outputs) {
+        RawMovie::new(vec![raw_frame(640, 320, pattern)], 2).write(&bench.path("a.mov")).unwrap();
+        bench.ok(&format!("frame a.mov --index 1 {option} --backend cpu -o {output}"));
+        let picture = picture(&bench.path(output));
+        assert_eq!(
+            (quadrants(&picture), picture.dimensions()),
+            ("RGBW".into(), (width, width / 2))
+        );
+    }
+    bench.run("frame a.mov --index 2 -o e.png").exits(1).says("there is no frame 2");
+    assert!(!bench.path("e.png").exists());
+}
+
+#[test]
+fn an_index_names_the_same_frame_in_any_container() {
+    let bench = Bench::new();
+    // Each frame's brightness counts up to 40, five levels a step.
+    let counter = "-f lavfi -i color=s=64x36:r=30000/1001:d=7,geq=16+5*mod(N\\,40):128:128 -c:v libx264 -g 15 -bf 2 -qp 1";
+    let uneven = "-vf setpts=PTS+max(N-50\\,0) -fps_mode passthrough";
+    bench.film("a.mp4", counter);
+    bench.film("trimmed.mp4", "-ss 0.32 -i a.mp4 -c copy");
+    bench.film("variable.mov", &format!("{counter} {uneven}"));
+    bench.film("fragmented.mp4", &format!("{counter} -movflags frag_keyframe+empty_moov"));
+    bench.film("a.mkv", counter);
+    bench.film("a.ts", counter);
+    for file in ["a.mp4", "trimmed.mp4", "variable.mov", "fragmented.mp4", "a.mkv", "a.ts"] {
+        for index in [0, 37, 164] {
+            bench.ok(&format!("frame {file} --index {index} -o a.png"));
+            let shown =
+                f64::from(image::open(bench.path("a.png")).unwrap().to_rgb8().get_pixel(9, 9)[1])
+                    * 219.0
+                    / 255.0
+                    / 5.0;
+            let expected = (index + if file == "trimmed.mp4" { 10 } else { 0 }) % 40;
+            assert!((shown - f64::from(expected)).abs() < 0.5, "{file}: {shown} for {expected}");
+        }
+    }
+}
+
+#[test]
+fn the_mosaic_is_the_same_from_either_kernel_and_to_any_output() {
+    let bench = Bench::new();
+    raw_movie(3).write(&bench.path("a.mov")).unwrap();
+    let piped = bench.ok("decode a.mov --mosaic -o -").stdout;
+    assert_eq!(piped.len(), 3 * 320 * 180 * 2);
+    // Red light of 0.6 on a red photosite: black, plus the range over gain and white balance.
+    assert!(u16::from_le_bytes([piped[0], piped[1]]).abs_diff(256 + 2250) < 10);
+    Run::of(bench.command("decode a.mov --mosaic -o a.u16").env("RUSHES_KERNEL", "plain")).exits(0);
+    assert_eq!(fs::read(bench.path("a.u16")).unwrap(), piped);
+    assert!(bench.ok("decode a.mov --mosaic -o null").stdout.is_empty());
+    assert_eq!(bench.files_in("."), ["./a.mov", "./a.u16"]);
+}
+
+#[test]
+fn an_output_never_replaces_footage_and_a_damaged_frame_leaves_none() {
+    let bench = Bench::new();
+    let good = raw_frame(64, 32, Pattern::Rggb);
+    RawMovie::new(vec![good.clone(), good[..100].to_vec()], 2).write(&bench.path("a.mov")).unwrap();
+    let before = fs::read(bench.path("a.mov")).unwrap();
+    std::os::unix::fs::symlink("a.mov", bench.path("alias.png")).unwrap();
+    bench.run("decode a.mov --mosaic -o ./a.mov").exits(1).says("overwrite footage");
+    bench.run("frame a.mov -o alias.png").exits(1).says("overwrite footage");
+    bench.run("decode a.mov --mosaic -o a.u16").exits(1).says("a.mov: the RAW frame is damaged");
+    assert_eq!(bench.files_in("."), ["./a.mov"]);
+    assert_eq!(fs::read(bench.path("a.mov")).unwrap(), before);
+}

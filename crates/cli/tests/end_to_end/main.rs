@@ -1,0 +1,17 @@
+//! The real binary, with real FFmpeg and real SQLite, on footage that each test makes.
+
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, clippy::print_stderr)]
+
+mod bad_input;
+mod bounds;
+mod camera_files;
+mod frames;
+mod metadata;
+mod proxies;
+mod proxy_places;
+mod scanning;
+mod searching;
+mod stopping;
+mod support;
+mod thumbnails;

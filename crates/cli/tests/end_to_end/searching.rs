@@ -1,0 +1,51 @@
+//! `list` and its query language, and wrong usage.
+
+use crate::support::*;
+
+#[test]
+fn words_and_filters_find_the_right_clips() {
+    let bench = Bench::new();
+    let tags =
+        "-metadata creation_time=2024-03-09T14:02:11Z -metadata make=Sony -metadata model=ILME-FX3";
+    bench.film("root/Beach/fast.mov", &format!("-f lavfi -i color=s=3840x2160:r=60:d=0.03 {tags}"));
+    bench.film("root/City/take 10.mov", &format!("{PICTURE} {TONE} -c:v prores"));
+    raw_movie(2).write(&bench.path("root/City/take 9.mov")).unwrap();
+    bench.ok("scan root --no-thumbnails");
+
+    let [fast, raw, prores] =
+        ["root/Beach/fast.mov", "root/City/take 9.mov", "root/City/take 10.mov"];
+    for (query, expected) in [
+        ("", &[fast, raw, prores][..]),
+        ("city TAKE", &[raw, prores]),
+        ("\"take 9\"", &[raw]),
+        ("codec:prores", &[prores]),
+        ("codec:h264,prores_raw", &[fast, raw]),
+        ("fps:>50 res:>=4k date:2024-03 camera:fx3", &[fast]),
+        ("fps:29.97", &[prores]),
+        ("date:2024-04", &[]),
+        ("-is:raw -has:audio", &[fast]),
+        ("duration:>1s in:City", &[prores]),
+        ("'; DROP TABLE clips; %", &[]),
+    ] {
+        assert_eq!(bench.found(query), expected, "{query}");
+    }
+    assert_eq!(bench.relative(&bench.ok("list --sort -duration --json").json()[0]["path"]), prores);
+    assert_eq!(bench.ok("list city take --json").json().len(), 2);
+}
+
+#[test]
+fn wrong_usage_exits_with_2_and_says_why() {
+    let bench = Bench::new();
+    for (line, words) in [
+        ("list codc:prores", "no filter `codc:`"),
+        ("list --jsno", "no such option"),
+        ("proxy --query fps:fast", "fps:fast"),
+        ("proxy --preset vp9", "h264, prores and dnxhr"),
+        ("--memory lots list", "512M"),
+        ("--threads 0 list", "--threads"),
+        ("frame a.mov -o a.gif", ".png"),
+        ("decode a.mov -o null", "--mosaic"),
+    ] {
+        bench.run(line).exits(2).says(words);
+    }
+}

@@ -1,0 +1,67 @@
+//! A running Rushes and its children, as Linux's `/proc` shows them.
+
+#![cfg(target_os = "linux")]
+// The runtime's own child type would kill what these tests must see die by itself.
+#![allow(clippy::disallowed_methods)]
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use super::Run;
+
+pub(crate) struct Running(pub(crate) Child);
+
+impl Running {
+    pub(crate) fn start(command: &mut Command) -> Self {
+        Self(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap())
+    }
+
+    pub(crate) fn signal(&self, name: &str) {
+        Run::of(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())])).exits(0);
+    }
+
+    pub(crate) fn children(&self) -> Vec<u32> {
+        let ids = fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .filter_map(|it| it.file_name().to_str()?.parse().ok());
+        ids.filter(|&id| stat(id, 4) == Some(self.0.id().to_string()) && is_alive(id)).collect()
+    }
+
+    pub(crate) fn has_ended(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_some()
+    }
+
+    pub(crate) fn exit_code(&mut self) -> Option<i32> {
+        wait_until("Rushes ends", || self.has_ended());
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// A field of `/proc/PID/stat`, counted as in proc(5).
+pub(crate) fn stat(id: u32, field: usize) -> Option<String> {
+    let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
+    stat.rsplit_once(") ")?.1.split(' ').nth(field - 3).map(str::to_owned)
+}
+
+pub(crate) fn is_alive(id: u32) -> bool {
+    stat(id, 3).is_some_and(|state| state != "Z")
+}
+
+/// The limit only ends a test that would otherwise hang.
+#[track_caller]
+pub(crate) fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

@@ -1,0 +1,146 @@
+//! Errors that name the file, the cause and the remedy.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use rushes_runtime::{JoinError, Stalled};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+const COPY_AGAIN: &str = "Copy it again from its card or a backup";
+
+/// What is at fault, which decides whether trying again can help.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The file's content: it is damaged, or not footage that can be decoded.
+    Damaged,
+    /// The file could not be had this time, which says nothing about its content.
+    Unavailable,
+    /// FFmpeg is missing, too old, or lacks a part.
+    Setup,
+    /// An output could not be written.
+    Output,
+    /// The catalog could not be read or written.
+    Library,
+    /// What was asked for does not exist or cannot be done with this clip.
+    Request,
+}
+
+/// Why something failed.
+#[derive(Clone, Debug, thiserror::Error)]
+pub struct Error {
+    kind: ErrorKind,
+    path: Option<PathBuf>,
+    reason: String,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, reason: impl Into<String>) -> Self {
+        Self { kind, path: None, reason: reason.into() }
+    }
+
+    pub(crate) fn request(reason: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Request, reason)
+    }
+
+    pub(crate) fn damaged(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Damaged, format!("{cause}. {COPY_AGAIN}"))
+    }
+
+    pub(crate) fn reading(error: io::Error) -> Self {
+        let remedy = match error.kind() {
+            io::ErrorKind::UnexpectedEof => return Self::damaged("the file is cut short"),
+            io::ErrorKind::NotFound => "Check the name, and that its drive is connected",
+            io::ErrorKind::PermissionDenied => "Give your user permission to read it",
+            _ => "Check its drive, then try again",
+        };
+        Self::new(ErrorKind::Unavailable, format!("it cannot be read: {error}. {remedy}"))
+    }
+
+    pub(crate) fn writing(output: &Path, error: impl fmt::Display) -> Self {
+        let remedy = "Check that the folder is writable and that its disk has room";
+        Self::new(
+            ErrorKind::Output,
+            format!("cannot write {}: {error}. {remedy}", output.display()),
+        )
+    }
+
+    /// Names the file, unless one is named already.
+    pub(crate) fn at(self, path: &Path) -> Self {
+        Self { path: self.path.or_else(|| Some(path.into())), ..self }
+    }
+
+    /// What is at fault.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The cause and the remedy, without the file's name.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) => write!(out, "{}: {}", path.display(), self.reason),
+            None => out.write_str(&self.reason),
+        }
+    }
+}
+
+impl From<Stalled> for Error {
+    fn from(stalled: Stalled) -> Self {
+        let remedy = "Check the drive or network, or raise --stall-timeout";
+        Self::new(ErrorKind::Unavailable, format!("{stalled}. {remedy}"))
+    }
+}
+
+impl From<JoinError> for Error {
+    fn from(error: JoinError) -> Self {
+        let reason =
+            format!("decoding failed: {error}. This is a fault in Rushes; please report it");
+        Self::new(ErrorKind::Damaged, reason)
+    }
+}
+
+impl From<rushes_media::Error> for Error {
+    fn from(error: rushes_media::Error) -> Self {
+        match error {
+            rushes_media::Error::Io(error) => Self::reading(error),
+            damage => Self::damaged(damage),
+        }
+    }
+}
+
+impl From<rushes_raw::Error> for Error {
+    fn from(error: rushes_raw::Error) -> Self {
+        match error {
+            rushes_raw::Error::Unsupported(_) => {
+                Self::new(ErrorKind::Damaged, format!("{error}. Try a newer Rushes"))
+            }
+            damage => Self::damaged(damage),
+        }
+    }
+}
+
+impl From<rushes_catalog::Error> for Error {
+    fn from(error: rushes_catalog::Error) -> Self {
+        Self::new(ErrorKind::Library, format!("the catalog cannot be used: {error}"))
+    }
+}
+
+/// Something to tell the user while a batch goes on.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Notice {
+    /// Worth knowing, but the work was done: a damaged file was recorded, or a link passed over.
+    Warning(Error),
+    /// Part of the work was not done.
+    Failure(Error),
+}
+
+/// Receives each [`Notice`]. It must return at once.
+pub type Notify<'a> = &'a (dyn Fn(Notice) + Sync);

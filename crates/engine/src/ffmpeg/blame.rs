@@ -1,0 +1,137 @@
+//! Whose fault a failed call is. Only a tool that is seen to work can condemn a file.
+
+use std::fmt::Display;
+
+use rushes_runtime::Priority;
+
+use super::{Call, Exit, Tool};
+use crate::error::Result;
+use crate::{Engine, Error, ErrorKind};
+
+const NO_ROOM: [&str; 4] =
+    ["No space left", "File too large", "Disk quota exceeded", "Read-only file system"];
+const LACKING: [&str; 5] = [
+    "Unknown encoder",
+    "Encoder not found",
+    "No such filter",
+    "Unrecognized option",
+    "Unknown bitstream filter",
+];
+const PASSING: [&str; 4] =
+    ["No such file or directory", "Permission denied", "Cannot allocate memory", "Stale file"];
+const NO_DECODER: [&str; 2] = ["Decoder (codec", "no decoder found"];
+
+impl Exit {
+    /// Its complaints, without the memory addresses and file names that FFmpeg puts in front.
+    fn lines(&self) -> impl Iterator<Item = &str> {
+        fn bare(line: &str) -> &str {
+            let rest = match line.contains("file:") {
+                true => line.rsplit_once(": ").or(Some(("", ""))),
+                false => line.rsplit_once("] ").filter(|_| line.starts_with('[')),
+            };
+            rest.map_or(line, |(_, rest)| rest).trim().trim_end_matches('.')
+        }
+        self.complaints.lines().map(bare).filter(|line| !line.is_empty())
+    }
+
+    fn line_with(&self, phrases: &[&str]) -> Option<&str> {
+        self.lines().find(|line| phrases.iter().any(|phrase| line.contains(phrase)))
+    }
+
+    pub(crate) fn ran_out_of_room(&self) -> bool {
+        self.line_with(&NO_ROOM).is_some()
+    }
+
+    fn summary(&self) -> String {
+        self.lines()
+            .find(|line| line.contains(char::is_alphabetic))
+            .map_or_else(|| self.status.to_string(), |l| l.chars().take(200).collect())
+    }
+
+    #[cfg(unix)]
+    fn signal(&self) -> Option<i32> {
+        std::os::unix::process::ExitStatusExt::signal(&self.status)
+    }
+
+    #[cfg(not(unix))]
+    fn signal(&self) -> Option<i32> {
+        None
+    }
+}
+
+impl Engine {
+    pub(crate) fn unusable(&self, tool: Tool, cause: impl Display) -> Error {
+        let (name, variable) = match tool {
+            Tool::Ffmpeg => ("FFmpeg", "RUSHES_FFMPEG"),
+            Tool::Ffprobe => ("ffprobe", "RUSHES_FFPROBE"),
+        };
+        let program = self.program(tool).display();
+        let remedy =
+            format!("Install a full build of FFmpeg 5.1 or later, or set {variable} to one");
+        Error::new(
+            ErrorKind::Setup,
+            format!("{name} ({program}) cannot be used: {cause}. {remedy}"),
+        )
+    }
+
+    pub(crate) fn stuck(&self, tool: Tool) -> Error {
+        let (program, seconds) = (self.program(tool).display(), self.patience(tool).as_secs_f64());
+        let remedy = "Check the drive, or raise --stall-timeout";
+        Error::new(
+            ErrorKind::Unavailable,
+            format!("{program} made no progress for {seconds} s. {remedy}"),
+        )
+    }
+
+    /// The error for a call that did not give what it should. `symptom` says what that was.
+    pub(crate) async fn blame(&self, exit: &Exit, symptom: &str) -> Error {
+        const SIGKILL: i32 = 9;
+        const SIGXFSZ: i32 = 25;
+        let too_large = (exit.signal() == Some(SIGXFSZ)).then_some("File too large");
+        if let Some(line) = exit.line_with(&NO_ROOM).or(too_large) {
+            let remedy = "Free some space, or choose another folder";
+            return Error::new(
+                ErrorKind::Output,
+                format!("the output cannot be written: {line}. {remedy}"),
+            );
+        }
+        if let Some(line) = exit.line_with(&LACKING) {
+            return self.unusable(exit.tool, line);
+        }
+        let killed = (exit.signal() == Some(SIGKILL)).then_some("FFmpeg was killed");
+        if let Some(line) = exit.line_with(&PASSING).or(killed) {
+            let remedy =
+                "Check that the file is still there and that memory is free, then try again";
+            return Error::new(ErrorKind::Unavailable, format!("{symptom}: {line}. {remedy}"));
+        }
+        if let Err(error) = self.check_tool(exit.tool).await {
+            return error;
+        }
+        if exit.line_with(&NO_DECODER).is_some() {
+            let remedy = "Install a newer one, then run `rushes scan --reread`";
+            return Error::new(
+                ErrorKind::Damaged,
+                format!("this FFmpeg has no decoder for it. {remedy}"),
+            );
+        }
+        match (exit.status.success(), exit.lines().next()) {
+            (true, None) => Error::damaged(symptom),
+            _ => Error::damaged(format_args!("{symptom} ({})", exit.summary())),
+        }
+    }
+
+    /// Has a tool do a trivial job, with an option that FFmpeg gained in 5.1.
+    pub(crate) async fn check_tool(&self, tool: Tool) -> Result<()> {
+        let check = async {
+            let mut call = Call::new(tool);
+            call.options("-f lavfi -i color=s=16x16:d=0.04").options(match tool {
+                Tool::Ffmpeg => "-fps_mode passthrough -f framecrc pipe:1",
+                Tool::Ffprobe => "-show_entries stream=width,height -of csv=p=0:s=x",
+            });
+            let (output, exit) = self.capture(&call, 4096, Priority::Background).await?;
+            let works = exit.status.success() && String::from_utf8_lossy(&output).contains("16x16");
+            works.then_some(()).ok_or_else(|| self.unusable(tool, exit.summary()))
+        };
+        self.tools_work[tool as usize].get_or_try_init(|| check).await.copied()
+    }
+}

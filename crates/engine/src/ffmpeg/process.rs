@@ -1,0 +1,99 @@
+//! Running a call, with every pipe drained and every wait given a deadline.
+
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use rushes_runtime::{Child, Priority};
+use tokio::io::AsyncReadExt;
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+use super::{Call, Tool};
+use crate::error::Result;
+use crate::{Engine, Error};
+
+const KEPT_COMPLAINT_BYTES: usize = 8 << 10;
+
+/// A running call. Dropping it kills it.
+pub(crate) struct Process {
+    pub(crate) child: Child,
+    tool: Tool,
+    complaints: JoinHandle<Vec<u8>>,
+}
+
+/// How a call ended.
+#[derive(Debug)]
+pub(crate) struct Exit {
+    pub(super) tool: Tool,
+    pub(crate) status: ExitStatus,
+    /// The end of what it wrote to standard error.
+    pub(super) complaints: String,
+}
+
+impl Process {
+    pub(crate) async fn finish(mut self) -> Result<Exit> {
+        let status = self.child.wait().await.map_err(Error::reading)?;
+        let complaints = String::from_utf8_lossy(&self.complaints.await.unwrap_or_default()).into();
+        Ok(Exit { tool: self.tool, status, complaints })
+    }
+}
+
+impl Engine {
+    pub(crate) fn program(&self, tool: Tool) -> &Path {
+        match tool {
+            Tool::Ffmpeg => &self.settings.ffmpeg,
+            Tool::Ffprobe => &self.settings.ffprobe,
+        }
+    }
+
+    /// How long a tool may go without progress. FFmpeg decodes at the lowest priority, so on a
+    /// busy machine it needs longer than a read does.
+    pub(crate) fn patience(&self, tool: Tool) -> Duration {
+        self.settings.stall_timeout * if tool == Tool::Ffmpeg { 3 } else { 1 }
+    }
+
+    /// The caller holds a claim on the budget for as long as the process runs.
+    pub(crate) async fn start(
+        &self,
+        call: &Call,
+        priority: Priority,
+    ) -> Result<(Process, ChildStdin, ChildStdout)> {
+        let mut command = Command::new(self.program(call.tool));
+        command.args(&call.arguments).env_remove("FFREPORT").env("AV_LOG_FORCE_NOCOLOR", "1");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let spawned = Child::spawn(command, priority).await;
+        let mut child = spawned.map_err(|error| self.unusable(call.tool, error))?;
+        let (Some(stdin), Some(stdout), Some(stderr)) = child.take_pipes() else {
+            unreachable!("all three pipes were asked for");
+        };
+        let complaints = tokio::spawn(tail_of(stderr));
+        Ok((Process { child, tool: call.tool, complaints }, stdin, stdout))
+    }
+
+    /// Runs a short call and returns at most `limit_bytes` of its output.
+    pub(crate) async fn capture(
+        &self,
+        call: &Call,
+        limit_bytes: usize,
+        priority: Priority,
+    ) -> Result<(Vec<u8>, Exit)> {
+        let (process, _, stdout) = self.start(call, priority).await?;
+        let run = async {
+            let mut output = Vec::new();
+            let read = stdout.take(limit_bytes as u64).read_to_end(&mut output).await;
+            read.map_err(Error::reading)?;
+            Ok((output, process.finish().await?))
+        };
+        timeout(self.patience(call.tool), run).await.map_err(|_| self.stuck(call.tool))?
+    }
+}
+
+async fn tail_of(mut stderr: ChildStderr) -> Vec<u8> {
+    let mut tail = Vec::with_capacity(2 * KEPT_COMPLAINT_BYTES);
+    while stderr.read_buf(&mut tail).await.is_ok_and(|bytes| bytes > 0) {
+        tail.drain(..tail.len().saturating_sub(KEPT_COMPLAINT_BYTES));
+    }
+    tail
+}

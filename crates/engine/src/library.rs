@@ -1,0 +1,119 @@
+//! A library: a catalog, with its thumbnails and proxies, in one folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rushes_catalog::{Catalog, Clip, ClipId, Index, Page, Query, Sort, Thumbnail};
+use rushes_runtime::{lock, spawn_local_io};
+use tokio::sync::OnceCell;
+
+use crate::error::Result;
+use crate::scratch::{self, Scratch};
+use crate::{ClipInfo, Engine, Error};
+
+const CATALOG: &str = "catalog.sqlite";
+pub(crate) const THUMBNAILS: &str = "thumbnails";
+pub(crate) const PROXIES: &str = "proxies";
+pub(crate) const WORK: &str = "in-progress";
+
+/// How long a drive may hold up work that is only tidying or looking.
+pub(crate) const GLANCE: Duration = Duration::from_secs(2);
+
+/// An open library. Clones share it, and so may other processes.
+#[derive(Clone)]
+pub struct Library {
+    pub(crate) engine: Engine,
+    pub(crate) folder: Arc<Path>,
+    catalog: Arc<Catalog>,
+    index: Arc<Mutex<Index>>,
+    scratch: Arc<OnceCell<Arc<Scratch>>>,
+}
+
+impl Library {
+    /// Opens the library in a folder, creating it if need be, and clears up after killed runs.
+    pub async fn open(folder: &Path, engine: Engine) -> Result<Self> {
+        let named = folder.to_owned();
+        let open = move || {
+            let folder = std::fs::create_dir_all(&named).and_then(|()| named.canonicalize());
+            let folder = folder.map_err(|error| Error::writing(&named, error))?;
+            let path = folder.join(CATALOG);
+            let catalog = Catalog::open(&path).map_err(|error| Error::from(error).at(&path))?;
+            let abandoned = scratch::abandoned(&folder.join(WORK)).unwrap_or_default();
+            Result::<_>::Ok((folder, catalog, abandoned))
+        };
+        let (folder, catalog, abandoned) = spawn_local_io(open).await?;
+        for folder in abandoned {
+            let drive = engine.drive_of(&folder);
+            let _ = tokio::time::timeout(GLANCE, drive.run(move || scratch::clear(&folder))).await;
+        }
+        let (index, scratch) = Default::default();
+        Ok(Self { engine, folder: folder.into(), catalog: Arc::new(catalog), index, scratch })
+    }
+
+    /// The numbers of the clips that match, from `offset` on, and at most `limit` of them.
+    pub async fn search(
+        &self,
+        query: Query,
+        sort: Sort,
+        offset: usize,
+        limit: usize,
+    ) -> Result<Page> {
+        self.with_index(move |index| index.search(&query, sort, offset, limit)).await
+    }
+
+    /// Describes clips, in the order given. Unknown numbers are passed over.
+    pub async fn describe(&self, ids: &[ClipId]) -> Result<Vec<ClipInfo>> {
+        let describe = |clip: &Clip| {
+            let thumbnail =
+                (clip.thumbnail == Thumbnail::Made).then(|| self.thumbnail_path(clip.id));
+            ClipInfo::of_clip(clip, thumbnail.as_deref())
+        };
+        Ok(self.clips(ids).await?.iter().map(describe).collect())
+    }
+
+    pub(crate) async fn clips(&self, ids: &[ClipId]) -> Result<Vec<Clip>> {
+        let ids = ids.to_vec();
+        self.with_catalog(move |catalog| catalog.clips(&ids)).await
+    }
+
+    pub(crate) async fn clip(&self, id: ClipId) -> Result<Clip> {
+        self.clips(&[id])
+            .await?
+            .pop()
+            .ok_or_else(|| Error::request(format!("there is no clip {id}")))
+    }
+
+    /// A thousand to a folder, and named by number, so that no file name can be misread.
+    pub(crate) fn thumbnail_path(&self, clip: ClipId) -> PathBuf {
+        self.folder.join(THUMBNAILS).join((clip / 1000).to_string()).join(format!("{clip}.jpg"))
+    }
+
+    pub(crate) async fn scratch(&self) -> Result<Arc<Scratch>> {
+        let work = self.folder.join(WORK);
+        let create = || spawn_local_io(move || Scratch::create(&work).map(Arc::new));
+        self.scratch.get_or_try_init(create).await.cloned()
+    }
+
+    pub(crate) async fn with_catalog<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Catalog) -> Result<T, rushes_catalog::Error> + Send + 'static,
+    ) -> Result<T> {
+        let catalog = self.catalog.clone();
+        let outcome = spawn_local_io(move || work(&catalog)).await;
+        outcome.map_err(|error| Error::from(error).at(&self.folder.join(CATALOG)))
+    }
+
+    /// Runs `work` on an index that has caught up with every process's writes.
+    pub(crate) async fn with_index<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Index) -> T + Send + 'static,
+    ) -> Result<T> {
+        let index = self.index.clone();
+        self.with_catalog(move |catalog| {
+            let mut index = lock(&index);
+            index.refresh(catalog).map(|()| work(&index))
+        })
+        .await
+    }
+}

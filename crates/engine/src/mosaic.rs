@@ -1,0 +1,82 @@
+//! Every frame's linear mosaic, for checking the decoder and for other programs to develop.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use rushes_raw::{Detail, Sensor};
+use rushes_runtime::{Demand, Priority, spawn_local_io};
+use tokio::sync::mpsc;
+
+use crate::error::Result;
+use crate::footage::picture_of;
+use crate::output::{Destination, PartFile};
+use crate::raw::{self, RawClip};
+use crate::{Engine, Error};
+
+/// Where mosaics go.
+#[non_exhaustive]
+pub enum MosaicSink {
+    /// Nowhere.
+    Discard,
+    /// A file, which appears whole or not at all.
+    File(PathBuf),
+    /// A stream. Decoding ends quietly if its reader goes away.
+    Stream(Box<dyn Write + Send>),
+}
+
+impl Engine {
+    /// Decodes every frame of a RAW clip to its uncropped mosaic, as little-endian 16-bit samples.
+    pub async fn decode_mosaic(&self, input: &Path, sink: MosaicSink) -> Result<()> {
+        let decode = async {
+            let (path, metadata) = self.open_file(input).await?;
+            let video = picture_of(&metadata)?;
+            let clip = RawClip::open(self, &path, video).await?;
+            let demand = Demand { cores: self.threads(), bytes: raw::memory_bytes(video, 1) };
+            let _claim = self.budget.admit(demand, Priority::Background).await;
+            match sink {
+                MosaicSink::Discard => pour(&clip, None, Path::new("")).await,
+                MosaicSink::Stream(stream) => {
+                    pour(&clip, Some(stream), Path::new("the output")).await
+                }
+                MosaicSink::File(output) => self.pour_to_file(&clip, &path, &output).await,
+            }
+        };
+        decode.await.map_err(|error| error.at(input))
+    }
+
+    async fn pour_to_file(&self, clip: &RawClip, input: &Path, output: &Path) -> Result<()> {
+        let Destination { path, drive, is_device } =
+            Destination::check(self, input, output).await?;
+        let create = move || {
+            let part = (!is_device).then(|| PartFile::create(&path, None)).transpose()?;
+            let file =
+                File::options().write(true).open(part.as_ref().map_or(&*path, PartFile::path));
+            Result::<_>::Ok((file.map_err(|error| Error::writing(&path, error))?, part))
+        };
+        let (file, part) = drive.run(create).await??;
+        pour(clip, Some(Box::new(file)), output).await?;
+        spawn_local_io(|| part.map_or(Ok(()), PartFile::commit)).await
+    }
+}
+
+async fn pour(clip: &RawClip, stream: Option<Box<dyn Write + Send>>, name: &Path) -> Result<()> {
+    let (decoded, mut sensors) = mpsc::channel::<Sensor>(1);
+    let write = move || {
+        let mut stream = stream.map(|stream| BufWriter::with_capacity(1 << 18, stream));
+        while let Some(sensor) = sensors.blocking_recv() {
+            let Some(stream) = &mut stream else { continue };
+            // Every platform that Rushes builds for is little-endian.
+            sensor.mosaic_rows().try_for_each(|row| stream.write_all(bytemuck::cast_slice(row)))?;
+        }
+        stream.map_or(Ok(()), |mut stream| stream.flush())
+    };
+    let decode =
+        clip.stream(0, |frame| clip.decode(frame, Detail::Full, Priority::Background), decoded);
+    match tokio::join!(decode, spawn_local_io(write)) {
+        (_, Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::writing(name, error))
+        }
+        (decoded, _) => decoded,
+    }
+}

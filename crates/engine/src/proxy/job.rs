@@ -1,0 +1,135 @@
+//! One proxy, from a named input to a named output: encode, read back, compare, rename.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rushes_catalog::FileStamp;
+use rushes_media::{AudioTrack, Metadata, mov};
+use rushes_runtime::{Demand, Priority, spawn_local_io};
+use serde::{Deserialize, Serialize};
+
+use super::encode::Encode;
+use super::plan::Plan;
+use super::{Monitor, Preset, verify};
+use crate::error::Result;
+use crate::ffmpeg::{Call, Tool, specifier};
+use crate::output::PartFile;
+use crate::raw::is_raw;
+use crate::scratch::Scratch;
+use crate::{Engine, Error, ErrorKind, fingerprint};
+
+/// All that is needed to make a proxy, so that another machine could take it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct ProxyJob {
+    pub(super) input: PathBuf,
+    /// The input as it was when it was described.
+    pub(super) stamp: FileStamp,
+    pub(super) metadata: Metadata,
+    pub(super) preset: Preset,
+    pub(super) fingerprint: String,
+    pub(super) output: PathBuf,
+}
+
+impl ProxyJob {
+    /// The proxy's comment, by which any library knows whose it is.
+    pub(super) fn marker(&self) -> String {
+        format!("Rushes {} proxy of {}", self.preset.name(), self.fingerprint)
+    }
+}
+
+impl Engine {
+    /// Returns warnings of how the proxy differs from its source.
+    pub(super) async fn run_proxy_job(
+        &self,
+        job: &ProxyJob,
+        scratch: Arc<Scratch>,
+        jobs_left: usize,
+        monitor: &Monitor<'_>,
+    ) -> Result<Vec<String>> {
+        let plan = &Plan::new(job)?;
+        // A RAW job decodes and encodes at once.
+        let least_cores = if is_raw(plan.video) { 2.min(self.threads()) } else { 1 };
+        let cores =
+            self.budget.fair_cores(jobs_left, plan.memory_bytes(least_cores)).max(least_cores);
+        let demand = Demand { cores, bytes: plan.memory_bytes(cores) };
+        let _claim = self.budget.admit(demand, Priority::Background).await;
+
+        self.check_unchanged(job).await?;
+        let (drive, target) = (self.drive_of(&job.output), job.output.clone());
+        let part = drive.run(move || PartFile::create(&target, Some(scratch))).await??;
+        let attempt = async |audio: &[AudioTrack]| {
+            let frames =
+                Encode { plan, audio, cores, output: part.path(), monitor }.run(self).await?;
+            let (path, source) = (part.path().to_owned(), job.metadata.clone());
+            let proxy = drive.run(move || stamp_and_read(&path, &source)).await?;
+            let proxy = proxy.map_err(|error| Error::writing(&job.output, error))?;
+            verify::compare(plan, audio, frames, &proxy)
+        };
+        let warnings = match attempt(&job.metadata.audio).await {
+            Err(error) if error.kind() == ErrorKind::Damaged => {
+                let (audio, mut warnings) = self.decodable_audio(job).await?;
+                if warnings.is_empty() {
+                    return Err(error);
+                }
+                warnings.extend(attempt(&audio).await?);
+                warnings
+            }
+            outcome => outcome?,
+        };
+        self.check_unchanged(job).await?;
+        // Flushing a long proxy to a slow disk may rightly take longer than any read.
+        spawn_local_io(|| part.commit()).await?;
+        Ok(warnings)
+    }
+
+    async fn check_unchanged(&self, job: &ProxyJob) -> Result<()> {
+        let path = job.input.clone();
+        let stamp = self.drive_of(&path).run(move || fingerprint::stamp_of(&path)).await?;
+        if stamp.map_err(Error::reading)? != job.stamp {
+            let reason =
+                "it has changed since it was scanned. Scan it again when it has finished copying";
+            return Err(Error::new(ErrorKind::Unavailable, reason));
+        }
+        Ok(())
+    }
+
+    /// The tracks that give sound when tried alone, and a warning for each that does not.
+    async fn decodable_audio(&self, job: &ProxyJob) -> Result<(Vec<AudioTrack>, Vec<String>)> {
+        let (mut decodable, mut warnings) = (Vec::new(), Vec::new());
+        for (number, track) in (1..).zip(&job.metadata.audio) {
+            if self.can_decode(&job.input, track, Priority::Background).await? {
+                decodable.push(track.clone());
+            } else {
+                let codec = &track.codec;
+                warnings.push(format!(
+                    "audio track {number} ({codec}) cannot be decoded and was left out"
+                ));
+            }
+        }
+        Ok((decodable, warnings))
+    }
+
+    pub(crate) async fn can_decode(
+        &self,
+        input: &std::path::Path,
+        track: &AudioTrack,
+        priority: Priority,
+    ) -> Result<bool> {
+        let mut call = Call::new(Tool::Ffmpeg);
+        call.options("-threads 1").sound_input(input, std::slice::from_ref(track))?;
+        call.options(format!("-map 0:{} -frames:a 1 -f s16le pipe:1", specifier(track.stream)));
+        Ok(!self.capture(&call, 1, priority).await?.0.is_empty())
+    }
+}
+
+fn stamp_and_read(
+    path: &std::path::Path,
+    source: &Metadata,
+) -> Result<Metadata, rushes_media::Error> {
+    let file = File::options().read(true).write(true).open(path)?;
+    if let Some(timecode) = source.timecode {
+        mov::add_timecode_track(&file, timecode, source.reel.as_deref())?;
+    }
+    Ok(mov::read(&file)?.ok_or(rushes_media::Error::NoIndex)?.metadata)
+}

@@ -1,0 +1,167 @@
+//! Edit proxies that relink.
+//!
+//! A library chooses the place and records the result. The job between needs no catalog.
+
+mod encode;
+mod job;
+mod place;
+mod plan;
+mod verify;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+use futures_util::{StreamExt, stream};
+use rushes_catalog::{Clip, Location, Status};
+use rushes_runtime::Progress;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+
+use self::job::ProxyJob;
+pub use self::plan::Preset;
+use crate::error::Result;
+use crate::{Error, ErrorKind, FoundClip, Library};
+
+/// What [`Library::make_proxies`] counts each clip as, so that a long one moves the bar.
+pub const STEPS_PER_PROXY: u64 = 1000;
+
+/// Which proxies to make.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ProxyRequest {
+    /// The codec.
+    pub preset: Preset,
+    /// The folder in which to mirror the sources. Without one, proxies go in the library.
+    pub out: Option<PathBuf>,
+}
+
+/// A verified proxy.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MadeProxy {
+    /// Its absolute path.
+    pub path: PathBuf,
+    /// Whether it was there already.
+    pub existed: bool,
+    /// The ways in which it differs from its source, such as a sound track left out.
+    pub warnings: Vec<String>,
+}
+
+/// How one clip of a batch turned out.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ProxyOutcome {
+    /// The clip's file.
+    pub source: PathBuf,
+    /// Its proxy, or why it has none.
+    pub result: Result<MadeProxy>,
+}
+
+/// The two-way link between one running job and whoever watches it.
+pub(crate) struct Monitor<'a> {
+    pub(crate) frames: AtomicU64,
+    /// Out of [`STEPS_PER_PROXY`].
+    pub(crate) steps: AtomicU32,
+    pub(crate) batch: Option<&'a Progress>,
+    pub(crate) paused: watch::Receiver<bool>,
+}
+
+impl<'a> Monitor<'a> {
+    pub(crate) fn new(batch: Option<&'a Progress>, paused: watch::Receiver<bool>) -> Self {
+        Self { frames: AtomicU64::new(0), steps: AtomicU32::new(0), batch, paused }
+    }
+
+    fn reach(&self, share: f64) {
+        let steps = (share.clamp(0.0, 1.0) * STEPS_PER_PROXY as f64) as u32;
+        let gained = steps.saturating_sub(self.steps.fetch_max(steps, Relaxed));
+        self.batch.inspect(|batch| batch.add_done(gained.into()));
+    }
+}
+
+impl Library {
+    /// Makes a proxy of each clip that lacks one, and reports each as it ends.
+    pub async fn make_proxies(
+        &self,
+        clips: &[FoundClip],
+        request: &ProxyRequest,
+        progress: &Progress,
+        report: &(dyn Fn(ProxyOutcome) + Sync),
+    ) {
+        progress.add_found(clips.len() as u64 * STEPS_PER_PROXY);
+        progress.complete_discovery();
+        let (_never_paused, paused) = watch::channel(false);
+        let make = async |(position, clip): (usize, &FoundClip)| {
+            let monitor = Monitor::new(Some(progress), paused.clone());
+            report(self.make_proxy(clip, request, clips.len() - position, &monitor).await);
+            monitor.reach(1.0);
+        };
+        stream::iter(clips.iter().enumerate())
+            .for_each_concurrent(self.engine.threads(), make)
+            .await;
+    }
+
+    /// `jobs_left` counts this one, and decides how many cores it takes.
+    pub(crate) async fn make_proxy(
+        &self,
+        found: &FoundClip,
+        request: &ProxyRequest,
+        jobs_left: usize,
+        monitor: &Monitor<'_>,
+    ) -> ProxyOutcome {
+        let clip = match self.clip(found.id).await {
+            Ok(clip) => clip,
+            Err(error) => return ProxyOutcome { source: PathBuf::new(), result: Err(error) },
+        };
+        let is_the_one_named = |location: &&Location| {
+            location.status == clip.location().status
+                && found.under.as_ref().is_some_and(|under| location.path().starts_with(under))
+        };
+        // The lowest path, so that every run chooses the same of several copies.
+        let location = clip.locations.iter().filter(is_the_one_named).min_by_key(|it| it.path());
+        let location = location.unwrap_or(clip.location());
+        let result = self.proxy_of(&clip, location, request, jobs_left, monitor).await;
+        let source = location.path();
+        ProxyOutcome { result: result.map_err(|error| error.at(&source)), source }
+    }
+
+    async fn proxy_of(
+        &self,
+        clip: &Clip,
+        location: &Location,
+        request: &ProxyRequest,
+        jobs_left: usize,
+        monitor: &Monitor<'_>,
+    ) -> Result<MadeProxy> {
+        if let Some(reason) = &clip.error {
+            return Err(Error::new(ErrorKind::Damaged, reason));
+        }
+        let mut job = ProxyJob {
+            input: location.path(),
+            stamp: location.stamp,
+            metadata: clip.metadata.clone(),
+            preset: request.preset,
+            fingerprint: clip.fingerprint.to_string(),
+            output: PathBuf::new(),
+        };
+        plan::Plan::new(&job)?;
+        let existed = self.place_proxy(clip, location, request, &mut job).await?;
+        let warnings = if existed {
+            Vec::new()
+        } else {
+            reachable(location)?;
+            self.engine.run_proxy_job(&job, self.scratch().await?, jobs_left, monitor).await?
+        };
+        let (id, preset, path) = (clip.id, request.preset.name(), job.output.clone());
+        self.with_catalog(move |catalog| catalog.finish_proxy(id, preset, &path)).await?;
+        Ok(MadeProxy { path: job.output, existed, warnings })
+    }
+}
+
+pub(crate) fn reachable(location: &Location) -> Result<()> {
+    let reason = match location.status {
+        Status::Online | Status::Unreadable => return Ok(()),
+        Status::Offline => "it is offline. Connect its drive",
+        Status::Missing => "it is no longer there. Scan the folder that it was moved to",
+    };
+    Err(Error::new(ErrorKind::Unavailable, reason))
+}

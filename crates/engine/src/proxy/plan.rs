@@ -1,0 +1,170 @@
+//! What a proxy will be: its size, its codec's settings and its cost.
+
+use std::str::FromStr;
+
+use rushes_media::{FieldOrder, Rate, Ratio, StreamId, Video};
+use rushes_raw::PixelFormat;
+use serde::{Deserialize, Serialize};
+
+use super::job::ProxyJob;
+use crate::Error;
+use crate::error::Result;
+use crate::footage::{FFMPEG_BASE_BYTES, picture_of};
+use crate::picture::Size;
+use crate::raw::{self, is_raw};
+
+const LONG_SIDE_PX: u32 = 2048;
+/// The smallest picture that FFmpeg's DNxHR encoder takes.
+const DNXHR_LEAST: Size = Size { width: 256, height: 120 };
+
+/// A proxy codec. All go in MOV.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Preset {
+    /// Small, with a keyframe every 12 frames and no B-frames so that it scrubs.
+    #[default]
+    H264,
+    /// ProRes 422 Proxy.
+    Prores,
+    /// DNxHR LB, or HQX for HDR.
+    Dnxhr,
+}
+
+impl Preset {
+    /// Every preset.
+    pub const ALL: [Self; 3] = [Self::H264, Self::Prores, Self::Dnxhr];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        ["h264", "prores", "dnxhr"][self as usize]
+    }
+
+    pub(crate) fn encoder(self) -> &'static str {
+        ["libx264", "prores", "dnxhd"][self as usize]
+    }
+}
+
+impl FromStr for Preset {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let preset = Self::ALL.into_iter().find(|preset| preset.name().eq_ignore_ascii_case(name));
+        preset.ok_or("the presets are h264, prores and dnxhr")
+    }
+}
+
+pub(super) struct Plan<'a> {
+    pub(super) job: &'a ProxyJob,
+    pub(super) video: &'a Video,
+    pub(super) rate: Rate,
+    divisor: u32,
+    /// Upright: rotation is applied to the pixels, as not every editor reads it from a proxy.
+    pub(super) size: Size,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(job: &'a ProxyJob) -> Result<Self> {
+        let video = picture_of(&job.metadata)?;
+        let rate = video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
+        let divisor = video.width.max(video.height).div_ceil(LONG_SIDE_PX);
+        // The nearest even number; a tie goes down, so that nothing is enlarged.
+        let reduce = |side: u32| (2 * ((side + divisor - 1) / (2 * divisor))).max(2);
+        let size = Size { width: reduce(video.width), height: reduce(video.height) };
+        let plan = Self { job, video, rate, divisor, size: size.turned_if(video.is_turned()) };
+
+        let is_small = plan.size.width < DNXHR_LEAST.width || plan.size.height < DNXHR_LEAST.height;
+        if job.preset == Preset::Dnxhr && (is_small || plan.is_interlaced()) {
+            let what = if is_small { "under 256x120" } else { "interlaced" };
+            return Err(Error::request(format!(
+                "DNxHR cannot hold a picture that is {what}. Use the prores preset"
+            )));
+        }
+        Ok(plan)
+    }
+
+    /// Fields that have been turned on their side are no longer fields.
+    pub(super) fn is_interlaced(&self) -> bool {
+        self.video.is_interlaced() && !self.video.is_turned()
+    }
+
+    /// Whether timestamps come from an index that we have read, and so are known to be exact.
+    pub(super) fn is_indexed(&self) -> bool {
+        matches!(self.video.stream, StreamId::Track(_))
+    }
+
+    /// The source's own clock, or one that counts frames exactly and is finer than milliseconds.
+    pub(super) fn timescale(&self) -> u32 {
+        let frames = self.rate.0.numerator();
+        let keeps_own = self.is_indexed() && (self.video.variable_rate || !is_raw(self.video));
+        if keeps_own { self.video.timescale } else { frames * 10_000u32.div_ceil(frames) }
+    }
+
+    /// What keeps the display aspect after rounding.
+    pub(super) fn pixel_aspect(&self) -> Ratio {
+        let (video, stored) = (self.video, self.size.turned_if(self.video.is_turned()));
+        let wide =
+            u64::from(video.pixel_aspect.numerator()) * u64::from(video.width * stored.height);
+        let tall =
+            u64::from(video.pixel_aspect.denominator()) * u64::from(video.height * stored.width);
+        if video.is_turned() { Ratio::new(tall, wide) } else { Ratio::new(wide, tall) }
+            .unwrap_or(Ratio::ONE)
+    }
+
+    /// HDR keeps its tags, so it keeps 10 bits.
+    pub(super) fn pixel_format(&self) -> &'static str {
+        let is_hdr = self.video.colour.hdr().is_some() && !is_raw(self.video);
+        // Each field of a 4:2:0 picture must itself have an even height.
+        let needs_422 = self.is_interlaced() && !self.size.height.is_multiple_of(4);
+        match (self.job.preset, is_hdr, needs_422) {
+            (Preset::H264, false, false) => "yuv420p",
+            (Preset::H264, true, false) => "yuv420p10le",
+            (Preset::Prores, ..) | (_, true, _) => "yuv422p10le",
+            _ => "yuv422p",
+        }
+    }
+
+    /// The same for a RAW clip, as our decoder names it, with its code in an IVF header.
+    pub(super) fn raw_format(&self) -> (PixelFormat, [u8; 4]) {
+        match self.job.preset {
+            Preset::H264 => (PixelFormat::Yuv420p, *b"I420"),
+            Preset::Prores => (PixelFormat::Yuv422p10, *b"Y3\x0a\x0a"),
+            Preset::Dnxhr => (PixelFormat::Yuv422p, *b"Y42B"),
+        }
+    }
+
+    pub(super) fn encoder_options(&self) -> String {
+        let settings = match self.job.preset {
+            Preset::H264 => "-preset veryfast -crf 23 -g 12 -bf 0 -sc_threshold 0",
+            Preset::Prores => "-profile:v 0 -vendor apl0",
+            Preset::Dnxhr if self.pixel_format() == "yuv422p" => "-profile:v dnxhr_lb",
+            Preset::Dnxhr => "-profile:v dnxhr_hqx",
+        };
+        let (encoder, fields) = match (self.job.preset, self.video.field_order) {
+            (preset, _) if !self.is_interlaced() => (preset.encoder(), ""),
+            // x264 otherwise announces the top field first, whatever the frames say.
+            (Preset::H264, FieldOrder::BottomFirst) => {
+                ("libx264", "-flags:v +ildct+ilme -x264-params bff=1")
+            }
+            (Preset::H264, _) => ("libx264", "-flags:v +ildct+ilme"),
+            // The faster ProRes encoder crashes on fields of some heights.
+            _ => ("prores_ks", "-flags:v +ildct"),
+        };
+        format!("-c:v {encoder} {settings} {fields}")
+    }
+
+    /// Peak memory, FFmpeg's included. The factors are bytes a pixel, with room above those measured.
+    pub(super) fn memory_bytes(&self, cores: usize) -> u64 {
+        let cores = cores as u64;
+        let depth = if self.pixel_format().ends_with("10le") { 2 } else { 1 };
+        let encoder = self.size.pixels() as u64 * (50 + 10 * cores) * depth;
+        let source_pixels = u64::from(self.video.width) * u64::from(self.video.height);
+        let decoder = if is_raw(self.video) {
+            let detail = 1 << self.divisor.ilog2();
+            raw::memory_bytes(self.video, detail) + 12 * source_pixels / u64::from(detail * detail)
+        } else {
+            source_pixels * (24 + 6 * cores) * if self.video.bit_depth > Some(8) { 2 } else { 1 }
+        };
+        FFMPEG_BASE_BYTES + encoder + decoder
+    }
+}

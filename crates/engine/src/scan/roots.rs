@@ -1,0 +1,196 @@
+//! From the paths that a user gives to places in sources, and whether those sources are there.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use futures_util::future::{join_all, try_join_all};
+use rushes_catalog::{Catalog, Source};
+use rushes_media::has_video_extension;
+
+use super::Scan;
+use crate::error::Result;
+use crate::library::GLANCE;
+use crate::mounts::Mount;
+use crate::{Error, ErrorKind, Library};
+
+/// A folder or file to scan.
+pub(super) struct Root {
+    pub(super) source: Source,
+    pub(super) relative: PathBuf,
+    pub(super) kind: RootKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum RootKind {
+    Folder,
+    File,
+    Gone,
+}
+
+impl Root {
+    pub(super) fn path(&self) -> PathBuf {
+        // Joining an empty path would add a slash.
+        self.source.root.iter().chain(&self.relative).collect()
+    }
+}
+
+/// A path with its folders' links resolved. A file keeps its own name even if it is a link.
+fn resolve(path: &Path) -> io::Result<(PathBuf, RootKind)> {
+    let kind = match path.metadata() {
+        Ok(metadata) if metadata.is_dir() => return Ok((path.canonicalize()?, RootKind::Folder)),
+        Ok(_) => RootKind::File,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => RootKind::Gone,
+        Err(error) => return Err(error),
+    };
+    let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::NotFound)?;
+    Ok((resolve(folder)?.0.join(name), kind))
+}
+
+impl Scan<'_> {
+    /// The roots that can be read. None lies inside another.
+    pub(super) async fn roots(&self, paths: &[PathBuf]) -> Result<Vec<Root>> {
+        let mut roots = if paths.is_empty() {
+            self.known_roots().await?
+        } else {
+            self.given_roots(paths).await?
+        };
+        let mut sources: Vec<&Source> = roots.iter().map(|root| &root.source).collect();
+        sources.sort_by_key(|source| source.id);
+        sources.dedup_by_key(|source| source.id);
+        let check = async |source: &Source| {
+            let absence = self.library.absence_of(source).await?;
+            self.library.set_online(source, absence.is_none()).await?;
+            Result::<_>::Ok(absence.map(|error| (source.id, error)))
+        };
+        for (away, error) in
+            try_join_all(sources.into_iter().map(check)).await?.into_iter().flatten()
+        {
+            roots.retain(|root| root.source.id != away);
+            self.fail(error);
+        }
+        for root in roots.iter().filter(|root| root.kind == RootKind::Gone) {
+            self.fail(not_found(&root.path()));
+        }
+        Ok(roots)
+    }
+
+    async fn known_roots(&self) -> Result<Vec<Root>> {
+        let list = |catalog: &Catalog| {
+            let mut roots = Vec::new();
+            for source in catalog.sources()? {
+                let root = |relative, kind| Root { source: source.clone(), relative, kind };
+                if source.whole {
+                    roots.push(root(PathBuf::new(), RootKind::Folder));
+                } else {
+                    roots.extend(
+                        catalog
+                            .files_of(source.id)?
+                            .into_iter()
+                            .map(|name| root(name, RootKind::File)),
+                    );
+                }
+            }
+            Ok(roots)
+        };
+        self.library.with_catalog(list).await
+    }
+
+    async fn given_roots(&self, paths: &[PathBuf]) -> Result<Vec<Root>> {
+        let resolve_one = async |given: &PathBuf| {
+            let path = std::path::absolute(given).map_err(Error::reading)?;
+            let drive = self.library.engine.drive_of(&path);
+            match drive.run(move || resolve(&path)).await?.map_err(Error::reading)? {
+                (path, RootKind::File) if !has_video_extension(&path) => Err(Error::request(
+                    "its extension is not one that video uses. Name a clip or a folder",
+                )),
+                (path, _) if self.library.owns(&path) => {
+                    Err(Error::request("it is part of the library. Name a folder of footage"))
+                }
+                resolved => Ok(resolved),
+            }
+        };
+        let mut resolved = Vec::new();
+        for (given, outcome) in paths.iter().zip(join_all(paths.iter().map(resolve_one)).await) {
+            resolved.extend(outcome.map_err(|error| self.fail(error.at(given))));
+        }
+        // In this order, whatever lies inside a folder comes straight after it.
+        resolved.sort_by(|a, b| a.0.cmp(&b.0));
+        resolved.dedup_by(|later, earlier| later.0.starts_with(&earlier.0));
+
+        let mut roots = Vec::new();
+        for (path, kind) in resolved {
+            let owned = path.clone();
+            match self.library.with_catalog(move |catalog| root_at(catalog, &owned, kind)).await? {
+                Some(root) => roots.push(root),
+                None => self.fail(not_found(&path)),
+            }
+        }
+        Ok(roots)
+    }
+}
+
+fn not_found(path: &Path) -> Error {
+    let reason = "there is no such file or folder. Check the name, and that its drive is connected";
+    Error::new(ErrorKind::Unavailable, reason).at(path)
+}
+
+fn root_at(
+    catalog: &Catalog,
+    path: &Path,
+    kind: RootKind,
+) -> Result<Option<Root>, rushes_catalog::Error> {
+    let add =
+        |folder, whole| catalog.add_source(folder, whole, &Mount::of(folder).volume()).map(Some);
+    let source = match kind {
+        RootKind::Folder => add(path, true)?,
+        RootKind::File => add(path.parent().unwrap_or(path), false)?,
+        RootKind::Gone => {
+            catalog.sources()?.into_iter().rfind(|source| path.starts_with(&source.root))
+        }
+    };
+    Ok(source.map(|source| {
+        let relative = path.strip_prefix(&source.root).unwrap_or(path).into();
+        Root { source, relative, kind }
+    }))
+}
+
+impl Library {
+    /// Looks whether each source is there, without scanning it. A slow one is left as it was.
+    pub async fn check_sources(&self) -> Result<()> {
+        let check =
+            async |source: &Source| match tokio::time::timeout(GLANCE, self.absence_of(source))
+                .await
+            {
+                Ok(absence) => self.set_online(source, absence?.is_none()).await,
+                Err(_) => Ok(()),
+            };
+        let sources = self.with_catalog(Catalog::sources).await?;
+        try_join_all(sources.iter().map(check)).await.map(|_| ())
+    }
+
+    /// Why a source is away, if it is. An unmounted share leaves an empty folder behind.
+    async fn absence_of(&self, source: &Source) -> Result<Option<Error>> {
+        let (id, root) = (source.id, source.root.clone());
+        let is_empty =
+            move || Ok::<_, io::Error>(std::fs::read_dir(root)?.next().transpose()?.is_none());
+        let error = match self.engine.drive_of(&source.root).run(is_empty).await {
+            Ok(Ok(true)) if self.with_catalog(move |catalog| catalog.has_files(id)).await? => {
+                let reason =
+                    "the folder is empty, so its clips are kept as offline. Connect its drive";
+                Error::new(ErrorKind::Unavailable, reason)
+            }
+            Ok(Ok(_)) => return Ok(None),
+            Ok(Err(error)) => Error::reading(error),
+            Err(stalled) => stalled.into(),
+        };
+        Ok(Some(error.at(&source.root)))
+    }
+
+    async fn set_online(&self, source: &Source, online: bool) -> Result<()> {
+        let id = source.id;
+        if source.online != online {
+            self.with_catalog(move |catalog| catalog.set_online(id, online)).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,233 @@
+//! Thumbnails. Starting FFmpeg costs more than decoding one frame, so several clips share one.
+
+use std::fs;
+use std::path::PathBuf;
+
+use futures_util::{TryStreamExt, stream};
+use rushes_catalog::{Clip, ClipId, Status, Thumbnail};
+use rushes_media::{StreamId, Video};
+use rushes_runtime::{Demand, Priority, Progress, spawn_decode_at, spawn_local_io};
+
+use crate::error::{Notice, Notify, Result};
+use crate::ffmpeg::{Call, Seek, StillRequest};
+use crate::footage::{FFMPEG_BASE_BYTES, picture_of};
+use crate::picture::{Size, Still};
+use crate::raw::{RawClip, is_raw};
+use crate::{Error, ErrorKind, FoundClip, Library, fingerprint};
+
+const LONG_SIDE_PX: u32 = 480;
+const JPEG_QUALITY: u8 = 82;
+const CLIPS_PER_GROUP: usize = 12;
+/// What the decoders of one FFmpeg may hold together.
+const GROUP_BYTES: u64 = 320 << 20;
+
+/// A clip whose thumbnail is due.
+struct Subject {
+    id: ClipId,
+    path: PathBuf,
+    video: Video,
+    seek: Seek,
+}
+
+impl Subject {
+    fn of(clip: &Clip) -> Option<Self> {
+        let video = picture_of(&clip.metadata).ok()?.clone();
+        // A third of the way in is past the fade or the slate. In a stream with no index, a seek
+        // finds the next keyframe, which a short clip may not have.
+        let shortest_s = if matches!(video.stream, StreamId::Track(_)) { 1.0 } else { 5.0 };
+        let duration_s = video.duration_s.or(clip.metadata.duration_s);
+        let seek = match duration_s.filter(|&s| s >= shortest_s && !clip.metadata.cut_short) {
+            Some(duration_s) => Seek::Near { seconds: video.start_s + duration_s / 3.0 },
+            None => Seek::Frames(0),
+        };
+        Some(Self { id: clip.id, path: clip.location().path(), video, seek })
+    }
+
+    fn request(&self) -> StillRequest<'_> {
+        let size = Size::within(&self.video, LONG_SIDE_PX);
+        StillRequest { path: &self.path, video: &self.video, seek: self.seek, size }
+    }
+}
+
+impl Library {
+    /// Makes the thumbnails that these clips lack.
+    pub(crate) async fn make_thumbnails(
+        &self,
+        clips: &[FoundClip],
+        progress: &Progress,
+        notify: Notify<'_>,
+    ) -> Result<()> {
+        let library = self.clone();
+        let mut due: Vec<_> = clips.iter().map(|clip| (clip.id, clip.thumbnail)).collect();
+        let due: Vec<ClipId> = spawn_local_io(move || {
+            due.retain(|&(id, thumbnail)| match thumbnail {
+                Thumbnail::Pending => true,
+                Thumbnail::Made => {
+                    !library.thumbnail_path(id).metadata().is_ok_and(|file| file.len() > 0)
+                }
+                Thumbnail::Impossible => false,
+            });
+            due.into_iter().map(|(id, _)| id).collect()
+        })
+        .await;
+        progress.add_found(due.len() as u64);
+        progress.complete_discovery();
+
+        let threads = self.engine.threads();
+        let group_size = due.len().div_ceil(2 * threads).clamp(1, CLIPS_PER_GROUP);
+        let make = async |group: &[ClipId]| {
+            self.make_group(group, Priority::Background, notify).await?;
+            progress.add_done(group.len() as u64);
+            Ok(())
+        };
+        stream::iter(due.chunks(group_size).map(Ok))
+            .try_for_each_concurrent(threads + 1, make)
+            .await
+    }
+
+    /// Makes thumbnails whether or not they exist. An error is the library's; a clip's is a notice.
+    pub(crate) async fn make_group(
+        &self,
+        ids: &[ClipId],
+        priority: Priority,
+        notify: Notify<'_>,
+    ) -> Result<()> {
+        let mut clips = self.clips(ids).await?;
+        clips.retain(|clip| clip.location().status <= Status::Unreadable);
+        let (mut subjects, mut outcomes) = (Vec::new(), Vec::new());
+        for clip in &clips {
+            match Subject::of(clip) {
+                Some(subject) => subjects.push(subject),
+                None => outcomes.push((clip.id, Thumbnail::Impossible, None)),
+            }
+        }
+        subjects.sort_by_key(|subject| is_raw(&subject.video));
+
+        let mut rest = &subjects[..];
+        while !rest.is_empty() {
+            let (together, bytes) = self.take_together(&mut rest);
+            let _claim = self.engine.budget.admit(Demand { cores: 1, bytes }, priority).await;
+            for (subject, shared) in
+                together.iter().zip(self.shared_stills(together, priority).await?)
+            {
+                let still = match shared {
+                    Some(still) => Ok(still),
+                    None => self.lone_still(subject, priority).await,
+                };
+                match still.map_err(|error| error.at(&subject.path)) {
+                    Ok(still) => {
+                        self.save_thumbnail(subject.id, still, priority).await?;
+                        outcomes.push((subject.id, Thumbnail::Made, None));
+                    }
+                    Err(error) if error.kind() == ErrorKind::Damaged => {
+                        outcomes.push((
+                            subject.id,
+                            Thumbnail::Impossible,
+                            Some(error.reason().into()),
+                        ));
+                        // The scan has already said what is wrong with a clip that it found damaged.
+                        if clips.iter().any(|clip| clip.id == subject.id && clip.error.is_none()) {
+                            notify(Notice::Warning(error));
+                        }
+                    }
+                    Err(error) => notify(Notice::Failure(error)),
+                }
+            }
+        }
+        self.with_catalog(move |catalog| catalog.set_thumbnails(&outcomes)).await
+    }
+
+    /// Splits off the subjects for one FFmpeg, or one RAW clip, and says what memory they need.
+    fn take_together<'a>(&self, rest: &mut &'a [Subject]) -> (&'a [Subject], u64) {
+        let share = self.engine.settings.memory_bytes / self.engine.threads() as u64;
+        let (mut count, mut bytes) = (1, FFMPEG_BASE_BYTES + rest[0].request().memory_bytes());
+        for subject in rest[1..].iter().take_while(|subject| !is_raw(&subject.video)) {
+            let with_it = bytes + subject.request().memory_bytes();
+            if with_it > share.min(GROUP_BYTES) {
+                break;
+            }
+            (count, bytes) = (count + 1, with_it);
+        }
+        (rest.split_off(..count).unwrap_or_default(), bytes)
+    }
+
+    /// Whatever one FFmpeg gives for several clips. One bad clip can fail them all, so a failure
+    /// here only means that the clip gets a try of its own.
+    async fn shared_stills(
+        &self,
+        subjects: &[Subject],
+        priority: Priority,
+    ) -> Result<Vec<Option<Still>>> {
+        if subjects.len() == 1 {
+            return Ok(vec![None]);
+        }
+        let (scratch, mut call) = (self.scratch().await?, Call::for_stills());
+        let outputs: Vec<PathBuf> = subjects.iter().map(|_| scratch.new_path()).collect();
+        subjects.iter().for_each(|subject| subject.request().add_input(&mut call, 1));
+        for (input, (subject, output)) in subjects.iter().zip(&outputs).enumerate() {
+            subject.request().add_output(&mut call, input);
+            call.file(output);
+        }
+        let _ = self.engine.capture(&call, 1, priority).await;
+
+        let take = |output| (fs::read(&output).unwrap_or_default(), fs::remove_file(&output)).0;
+        let pictures: Vec<_> =
+            spawn_local_io(move || outputs.into_iter().map(take).collect()).await;
+        let mut stills = Vec::new();
+        for (request, pixels) in subjects.iter().map(Subject::request).zip(pictures) {
+            let (is_whole, finish) = (pixels.len() == request.output_bytes(), request.finisher());
+            stills.push(spawn_decode_at(priority, move || is_whole.then(|| finish(pixels))).await?);
+        }
+        Ok(stills)
+    }
+
+    /// Falls back to the first frame, which needs no seeking.
+    async fn lone_still(&self, subject: &Subject, priority: Priority) -> Result<Still> {
+        let (engine, request) = (&self.engine, subject.request());
+        let raw = match is_raw(&subject.video) {
+            true => Some(RawClip::open(engine, &subject.path, &subject.video).await?),
+            false => None,
+        };
+        let take = async |seek| match &raw {
+            Some(clip) => {
+                let index = if seek == Seek::Frames(0) { 0 } else { clip.places.len() / 3 };
+                clip.still(index, &subject.video, request.size, priority).await
+            }
+            None => engine.ffmpeg_still(StillRequest { seek, ..request }, priority).await,
+        };
+        let is_damaged =
+            |still: &Result<Still>| still.as_ref().is_err_and(|e| e.kind() == ErrorKind::Damaged);
+        let mut still = take(subject.seek).await;
+        if is_damaged(&still) && subject.seek != Seek::Frames(0) {
+            still = take(Seek::Frames(0)).await;
+        }
+        if is_damaged(&still) {
+            // FFmpeg says much the same of a failing drive as of a damaged file.
+            let path = subject.path.clone();
+            let read = move || {
+                fingerprint::of_content(
+                    &fs::File::open(&path)?,
+                    fingerprint::stamp_of(&path)?.size_bytes,
+                )
+            };
+            engine.drive_of(&subject.path).run(read).await?.map_err(Error::reading)?;
+        }
+        still
+    }
+
+    /// It is not flushed: a scan makes again any thumbnail that a power cut left empty.
+    async fn save_thumbnail(&self, clip: ClipId, still: Still, priority: Priority) -> Result<()> {
+        let jpeg = spawn_decode_at(priority, move || still.jpeg(JPEG_QUALITY)).await?;
+        let (part, path) = (self.scratch().await?.new_path(), self.thumbnail_path(clip));
+        let save = move || {
+            let written = path
+                .parent()
+                .map_or(Ok(()), fs::create_dir_all)
+                .and_then(|()| fs::write(&part, jpeg));
+            written
+                .and_then(|()| fs::rename(&part, &path))
+                .map_err(|error| Error::writing(&path, error))
+        };
+        spawn_local_io(save).await
+    }
+}
