@@ -21,14 +21,42 @@ install_packages() {
         # shellcheck disable=SC2086
         as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $1 >/dev/null
     elif command -v brew >/dev/null; then
-        brew install "$2"
+        brew install "${2:-$1}"
     else
         echo "There is no apt-get or brew here. Install $1 with your package manager, then run this again." >&2
         exit 1
     fi
 }
 
+# Vite needs 20.19, which is newer than some systems' own.
+need_node() {
+    local prefix=$repository/target/node
+    PATH="$prefix/bin:$PATH"
+    node -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a * 100 + +b < 2019))' 2>/dev/null &&
+        command -v npm >/dev/null && return
+    if command -v brew >/dev/null; then
+        brew install node
+    elif command -v micromamba >/dev/null; then
+        micromamba create -y -q -p "$prefix" -c conda-forge 'nodejs=22' >&2
+    else
+        # The Node.js project publishes its builds on npm, which an older Node can fetch.
+        need npm npm
+        npm install --global --prefix "$prefix" node@22 >&2
+    fi
+}
+
+need_browser() {
+    need ps procps
+    command -v chromium-browser >/dev/null || need "${CHROMIUM:-chromium}" chromium
+}
+
+need_webkit() {
+    [ "$(uname)" != Linux ] || pkg-config --exists webkit2gtk-4.1 2>/dev/null ||
+        install_packages "libwebkit2gtk-4.1-dev pkg-config"
+}
+
 need_build_tools() {
+    need_node
     need cc build-essential gcc
     need "${RUSHES_FFMPEG:-ffmpeg}" ffmpeg
     if ! command -v cargo >/dev/null; then

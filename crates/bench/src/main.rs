@@ -4,6 +4,7 @@
 // It prints a report, and must watch children from outside the runtime that it measures.
 #![allow(clippy::print_stdout, clippy::disallowed_methods)]
 
+mod app;
 mod bounds;
 mod measure;
 mod speed;
@@ -43,6 +44,7 @@ enum Part {
     Scale,
     Memory,
     Stop,
+    App,
 }
 
 fn main() -> Result<()> {
@@ -59,6 +61,7 @@ fn main() -> Result<()> {
             Part::Scale => bounds::scale(&stock),
             Part::Memory => bounds::memory(&stock),
             Part::Stop => bounds::stop(&stock),
+            Part::App => app::app(&stock),
         }?;
     }
     Ok(())

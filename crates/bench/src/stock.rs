@@ -35,6 +35,14 @@ impl Stock {
         Ok(Self { folder: tempfile::tempdir()?, rushes, ffmpeg9, clip, footage })
     }
 
+    pub(crate) fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub(crate) fn program(&self) -> &Path {
+        &self.rushes
+    }
+
     /// A path in the working folder, with nothing at it.
     pub(crate) fn fresh(&self, name: &str) -> PathBuf {
         let path = self.folder.path().join(name);

@@ -52,6 +52,20 @@ pub(crate) enum Command {
     Decode(Decode),
     /// Make edit proxies that relink
     Proxy(Proxy),
+    /// Serve the interface on loopback, and print its address
+    #[cfg(feature = "app")]
+    Serve {
+        /// 0 picks a free one
+        #[arg(long, default_value_t = 0, value_name = "N")]
+        port: u16,
+    },
+    /// Serve the interface, open it in the browser, and scan the paths
+    #[cfg(feature = "app")]
+    Open {
+        /// Folders or files to add or refresh
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
     /// Check FFmpeg, its encoders and the budgets in force
     Doctor(Json),
     /// Generate a small folder of footage to try Rushes on
@@ -168,18 +182,14 @@ pub(crate) enum Backend {
 
 impl Global {
     pub(crate) fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
+        let mut settings = Settings::from_environment();
         let count = |count: NonZero<u16>| usize::from(count.get());
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         settings.threads = self.threads.map_or(settings.threads, count);
         settings.io_threads = self.io_threads.map_or(settings.io_threads, count);
         settings.memory_bytes = self.memory.unwrap_or(settings.memory_bytes);
         if let Some(seconds) = self.stall_timeout {
             settings.stall_timeout = Duration::from_secs(seconds.get().into());
         }
-        settings.ffmpeg = variable("RUSHES_FFMPEG").map_or(settings.ffmpeg, PathBuf::from);
-        settings.ffprobe = variable("RUSHES_FFPROBE").map_or(settings.ffprobe, PathBuf::from);
-        settings.plain_kernel = variable("RUSHES_KERNEL").is_some_and(|name| name == "plain");
         settings
     }
 }

@@ -8,18 +8,14 @@ mod console;
 mod table;
 
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::Parser;
-use rushes_engine::Engine;
+use rushes_engine::{Engine, SHUTDOWN_DEADLINE};
 use rushes_runtime::{AppTasks, EXIT_INTERRUPTED};
 
 use crate::arguments::Arguments;
 use crate::commands::Context;
 use crate::console::Console;
-
-/// With a dead drive, some reads never return; this is how long we wait for them at the end.
-const SHUTDOWN_DEADLINE: Duration = Duration::from_millis(700);
 
 fn main() -> ExitCode {
     let Arguments { command, global } = Arguments::parse();
@@ -27,19 +23,13 @@ fn main() -> ExitCode {
         rushes_runtime::lower_process_priority();
     }
     let (settings, console, tasks) = (global.settings(), Console::new(), AppTasks::new());
-    let cancel = tasks.token();
     let outcome = rushes_runtime::block_on(settings.threads + 1, async {
         tasks.cancel_on_signal()?;
         let engine = Engine::new(settings.clone());
-        let context = Context {
-            engine,
-            settings,
-            library: global.library,
-            console: &console,
-            cancel: &cancel,
-        };
+        let context =
+            Context { engine, settings, library: global.library, console: &console, tasks: &tasks };
         let outcome = context.run(command).await;
-        let was_interrupted = cancel.is_cancelled();
+        let was_interrupted = tasks.token().is_cancelled();
         tasks.shutdown(SHUTDOWN_DEADLINE).await;
         outcome.map(|()| was_interrupted)
     });

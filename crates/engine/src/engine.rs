@@ -12,6 +12,9 @@ use tokio::sync::OnceCell;
 
 use crate::mounts::Mount;
 
+/// With a dead drive, some reads never return; this is how long a program should wait at its end.
+pub const SHUTDOWN_DEADLINE: Duration = Duration::from_millis(700);
+
 /// How much of the machine to use, and where FFmpeg is.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -46,6 +49,20 @@ impl Default for Settings {
             ffmpeg: "ffmpeg".into(),
             ffprobe: "ffprobe".into(),
             plain_kernel: false,
+        }
+    }
+}
+
+impl Settings {
+    /// The defaults, with `RUSHES_FFMPEG`, `RUSHES_FFPROBE` and `RUSHES_KERNEL` applied.
+    pub fn from_environment() -> Self {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        let defaults = Self::default();
+        Self {
+            ffmpeg: variable("RUSHES_FFMPEG").map_or(defaults.ffmpeg, PathBuf::from),
+            ffprobe: variable("RUSHES_FFPROBE").map_or(defaults.ffprobe, PathBuf::from),
+            plain_kernel: variable("RUSHES_KERNEL").is_some_and(|name| name == "plain"),
+            ..defaults
         }
     }
 }

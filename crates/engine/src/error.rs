@@ -23,8 +23,10 @@ pub enum ErrorKind {
     Output,
     /// The catalog could not be read or written.
     Library,
-    /// What was asked for does not exist or cannot be done with this clip.
+    /// What was asked for cannot be done, or not with this clip.
     Request,
+    /// No clip or job has that number.
+    Unknown,
 }
 
 /// Why something failed.

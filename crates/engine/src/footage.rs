@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use rushes_media::{Metadata, Video, mov};
+use rushes_media::limits::MAX_FRAMES;
+use rushes_media::{AudioTrack, Metadata, Rate, Video, mov};
 use rushes_runtime::{Demand, Priority, spawn_decode_at};
 
 use crate::error::Result;
@@ -19,9 +20,31 @@ pub(crate) const FFMPEG_BASE_BYTES: u64 = 80 << 20;
 /// Without an index, counting frames is the only exact way, and this far in it is also quick.
 const COUNTED_FRAMES: u64 = 100;
 
+/// Which frame to take, and in what form.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct FrameRequest {
+    /// Counted from 0.
+    pub index: u64,
+    /// The file format.
+    pub format: StillFormat,
+    /// The width of the upright picture. Without one, the clip's own.
+    pub width: Option<u32>,
+    /// Whether a keyframe close by will do, which is quicker.
+    pub may_be_near: bool,
+}
+
+impl FrameRequest {
+    /// Exactly this frame, at full size.
+    pub fn new(index: u64, format: StillFormat) -> Self {
+        Self { index, format, width: None, may_be_near: false }
+    }
+}
+
 pub(crate) struct Footage {
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     pub(crate) video: Video,
+    pub(crate) audio: Vec<AudioTrack>,
     frames: Frames,
 }
 
@@ -60,63 +83,67 @@ impl Footage {
         } else {
             Frames::Ordinary(Vec::new())
         };
-        Ok(Self { path: path.into(), video, frames })
+        Ok(Self { path: path.into(), video, audio: metadata.audio.clone(), frames })
     }
 
-    /// One frame as a picture file, upright, at a width or at its own.
-    pub(crate) async fn picture(
-        &self,
-        engine: &Engine,
-        index: u64,
-        width: Option<u32>,
-        format: StillFormat,
-    ) -> Result<Vec<u8>> {
-        const PRIORITY: Priority = Priority::Interactive;
-        let (path, video, size) = (&*self.path, &self.video, Size::shown(&self.video, width)?);
-        let past_the_end = |frames| {
-            Error::request(format!("there is no frame {index}. It has {frames}, numbered from 0"))
-        };
-        if let Some(frames) = video.frames.filter(|&frames| index >= frames) {
-            return Err(past_the_end(frames));
+    pub(crate) fn raw(&self) -> Option<&RawClip> {
+        match &self.frames {
+            Frames::Raw(clip) => Some(clip),
+            Frames::Ordinary(_) => None,
         }
-        let request = StillRequest { path, video, seek: self.seek_to(index), size };
+    }
+
+    pub(crate) fn check_index(&self, index: u64) -> Result<()> {
+        let frames = self.raw().map(|clip| clip.places.len() as u64).or(self.video.frames);
+        match frames.unwrap_or(MAX_FRAMES) {
+            frames if index < frames => Ok(()),
+            frames => Err(Error::request(format!(
+                "there is no frame {index}. Ask for one below {frames}"
+            ))),
+        }
+    }
+
+    /// One frame as a picture file, upright.
+    pub(crate) async fn picture(&self, engine: &Engine, wanted: FrameRequest) -> Result<Vec<u8>> {
+        const PRIORITY: Priority = Priority::Interactive;
+        let FrameRequest { index, format, width, may_be_near } = wanted;
+        self.check_index(index)?;
+        let (path, video, size) = (&*self.path, &self.video, Size::shown(&self.video, width)?);
+        let has_index = matches!(&self.frames, Frames::Ordinary(times) if !times.is_empty());
+        let seek = match self.time_of(index) {
+            seconds if index > 0 && may_be_near => Seek::Near { seconds },
+            seconds if index > if has_index { 0 } else { COUNTED_FRAMES } => {
+                Seek::Exactly { seconds }
+            }
+            _ => Seek::Frames(index),
+        };
+        let request = StillRequest { path, video, seek, size };
         let demand = Demand { cores: 1, bytes: FFMPEG_BASE_BYTES + request.memory_bytes() };
         let _claim = engine.budget.admit(demand, PRIORITY).await;
-        let still = match &self.frames {
-            Frames::Raw(clip) if index >= clip.places.len() as u64 => {
-                Err(past_the_end(clip.places.len() as u64))
-            }
-            Frames::Raw(clip) => clip.still(index as usize, video, size, PRIORITY).await,
-            Frames::Ordinary(_) => engine.ffmpeg_still(request, PRIORITY).await.map_err(|error| {
-                let may_be_past_the_end =
-                    error.kind() == ErrorKind::Damaged && video.frames.is_none() && index > 0;
-                if may_be_past_the_end {
-                    Error::request(format!(
-                        "it seems to end before frame {index}. Ask for an earlier one"
-                    ))
-                } else {
-                    error
-                }
-            }),
-        }?;
+        let still = match self.raw() {
+            Some(clip) => clip.still(index as usize, video, size, PRIORITY).await,
+            None => engine.ffmpeg_still(request, PRIORITY).await,
+        };
+        let may_be_past_the_end = video.frames.is_none() && index > 0;
+        let still = still.map_err(|error| match error.kind() {
+            ErrorKind::Damaged if may_be_past_the_end => Error::request(format!(
+                "it seems to end before frame {index}. Ask for an earlier one"
+            )),
+            _ => error,
+        })?;
         Ok(spawn_decode_at(PRIORITY, move || still.encode(format)).await?)
     }
 
-    fn seek_to(&self, index: u64) -> Seek {
+    /// A timestamp just short of a frame's, so that no rounding can pass it.
+    pub(crate) fn time_of(&self, index: u64) -> f64 {
         let video = &self.video;
         if let (Frames::Ordinary(times), Ok(at @ 1..)) = (&self.frames, usize::try_from(index))
             && let Some(&[before, wanted]) = times.get(at - 1..=at)
         {
-            // Just short of the frame, so that no rounding can pass it.
             let ticks = wanted as f64 - (wanted as f64 - before as f64) / 4.0;
-            return Seek::Exactly { seconds: ticks / f64::from(video.timescale.max(1)) };
+            return ticks / f64::from(video.timescale.max(1));
         }
-        match video.rate.filter(|_| index > COUNTED_FRAMES) {
-            Some(rate) => {
-                Seek::Exactly { seconds: video.start_s + (index as f64 - 0.25) / rate.fps() }
-            }
-            None => Seek::Frames(index),
-        }
+        video.start_s + (index as f64 - 0.25).max(0.0) / video.rate.map_or(25.0, Rate::fps)
     }
 }
 
@@ -135,7 +162,9 @@ impl Engine {
             let (path, metadata) = self.open_file(input).await?;
             let destination = Destination::check(self, &path, output).await?;
             let footage = Footage::open(self, &path, &metadata).await?;
-            let bytes = footage.picture(self, index, width, format).await?;
+            let bytes = footage
+                .picture(self, FrameRequest { width, ..FrameRequest::new(index, format) })
+                .await?;
             destination.drive.run(move || PartFile::save(&destination.path, &bytes)).await?
         };
         save.await.map_err(|error| error.at(input))

@@ -10,6 +10,7 @@ use crate::Error;
 
 /// One clip, flat. `docs/command-line.md` describes each field; `None` is "not known".
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub struct ClipInfo {
@@ -55,6 +56,7 @@ pub struct ClipInfo {
 
 /// One sound track.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub struct AudioInfo {
@@ -65,6 +67,7 @@ pub struct AudioInfo {
 
 /// One place where a clip lies.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub struct LocationInfo {

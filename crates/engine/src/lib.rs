@@ -1,4 +1,4 @@
-//! Rushes without a face: scanning, thumbnails, frames and proxies.
+//! Rushes without a face: scanning, thumbnails, frames, previews and proxies.
 //!
 //! An [`Engine`] holds the budgets and works on files. A [`Library`] adds a catalog. Nothing here
 //! prints: progress is counters that the caller reads, and warnings go to a callback.
@@ -19,6 +19,8 @@
 
 #![forbid(unsafe_code)]
 
+mod activity;
+mod browse;
 mod doctor;
 mod engine;
 mod error;
@@ -32,20 +34,31 @@ mod library;
 mod mosaic;
 mod mounts;
 mod output;
+mod overview;
 mod picture;
+mod preview;
 mod proxy;
+mod queue;
 mod raw;
 mod scan;
 mod scratch;
 mod thumbnails;
+mod viewing;
 
+pub use activity::Activity;
+pub use browse::{Listing, Place};
 pub use doctor::Check;
-pub use engine::{Engine, Settings};
+pub use engine::{Engine, SHUTDOWN_DEADLINE, Settings};
 pub use error::{Error, ErrorKind, Notice, Notify};
+pub use footage::FrameRequest;
 pub use info::{AudioInfo, ClipInfo, LocationInfo};
 pub use library::Library;
 pub use mosaic::MosaicSink;
+pub use overview::{Facet, FacetChoice, FolderInfo};
 pub use picture::{MAX_STILL_SIDE_PX, StillFormat};
+pub use preview::Preview;
 pub use proxy::{MadeProxy, Preset, ProxyOutcome, ProxyRequest, STEPS_PER_PROXY};
+pub use queue::{JobId, JobInfo, JobKind, JobState, Queue, QueueStatus};
 pub use rushes_catalog::{ClipId, Page, Query, QueryError, Sort};
 pub use scan::{FoundClip, ScanProgress, ScanRequest};
+pub use viewing::Original;

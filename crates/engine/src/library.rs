@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rushes_catalog::{Catalog, Clip, ClipId, Index, Page, Query, Sort, Thumbnail};
-use rushes_runtime::{lock, spawn_local_io};
+use rushes_runtime::{CancellationToken, lock, spawn_local_io};
 use tokio::sync::OnceCell;
 
 use crate::error::Result;
 use crate::scratch::{self, Scratch};
-use crate::{ClipInfo, Engine, Error};
+use crate::viewing::Recent;
+use crate::{ClipInfo, Engine, Error, ErrorKind};
 
 const CATALOG: &str = "catalog.sqlite";
 pub(crate) const THUMBNAILS: &str = "thumbnails";
@@ -28,9 +29,16 @@ pub struct Library {
     catalog: Arc<Catalog>,
     index: Arc<Mutex<Index>>,
     scratch: Arc<OnceCell<Arc<Scratch>>>,
+    pub(crate) recent: Recent,
+    pub(crate) last_preview: Arc<Mutex<CancellationToken>>,
 }
 
 impl Library {
+    /// Where a library is kept if the user names no place.
+    pub fn default_folder() -> Option<PathBuf> {
+        Some(directories::ProjectDirs::from("", "", "Rushes")?.data_local_dir().into())
+    }
+
     /// Opens the library in a folder, creating it if need be, and clears up after killed runs.
     pub async fn open(folder: &Path, engine: Engine) -> Result<Self> {
         let named = folder.to_owned();
@@ -47,8 +55,21 @@ impl Library {
             let drive = engine.drive_of(&folder);
             let _ = tokio::time::timeout(GLANCE, drive.run(move || scratch::clear(&folder))).await;
         }
-        let (index, scratch) = Default::default();
-        Ok(Self { engine, folder: folder.into(), catalog: Arc::new(catalog), index, scratch })
+        let (index, scratch, recent, last_preview) = Default::default();
+        Ok(Self {
+            engine,
+            folder: folder.into(),
+            catalog: Arc::new(catalog),
+            index,
+            scratch,
+            recent,
+            last_preview,
+        })
+    }
+
+    /// The engine that does its work.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
     }
 
     /// The numbers of the clips that match, from `offset` on, and at most `limit` of them.
@@ -81,7 +102,7 @@ impl Library {
         self.clips(&[id])
             .await?
             .pop()
-            .ok_or_else(|| Error::request(format!("there is no clip {id}")))
+            .ok_or_else(|| Error::new(ErrorKind::Unknown, format!("there is no clip {id}")))
     }
 
     /// A thousand to a folder, and named by number, so that no file name can be misread.

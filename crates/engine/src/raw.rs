@@ -156,10 +156,10 @@ impl RawClip {
     }
 
     /// Sends the frames from `first` on, each through `work`, in order, until nobody receives.
-    pub(crate) async fn stream<T, F: Future<Output = Result<T>>>(
+    pub(crate) async fn stream<T: Send, F: Future<Output = Result<T>> + Send>(
         &self,
         first: usize,
-        work: impl FnMut(Arc<dyn Frame>) -> F,
+        work: impl FnMut(Arc<dyn Frame>) -> F + Send,
         finished: mpsc::Sender<T>,
     ) -> Result<()> {
         // Reading is a stage of its own, so that no I/O permit is held while the consumer is slow.
@@ -172,8 +172,10 @@ impl RawClip {
             Ok(())
         };
         let decode = async move {
-            let mut results =
-                stream::poll_fn(|cx| to_decode.poll_recv(cx)).map(work).buffered(FRAMES_DECODING);
+            let mut results = stream::poll_fn(|cx| to_decode.poll_recv(cx))
+                .map(work)
+                .buffered(FRAMES_DECODING)
+                .boxed();
             while let Some(result) = results.next().await {
                 if finished.send(result?).await.is_err() {
                     break;

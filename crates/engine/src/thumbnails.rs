@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use futures_util::{TryStreamExt, stream};
+use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt, stream};
 use rushes_catalog::{Clip, ClipId, Status, Thumbnail};
 use rushes_media::{StreamId, Video};
 use rushes_runtime::{Demand, Priority, Progress, spawn_decode_at, spawn_local_io};
@@ -60,13 +60,7 @@ impl Library {
         let library = self.clone();
         let mut due: Vec<_> = clips.iter().map(|clip| (clip.id, clip.thumbnail)).collect();
         let due: Vec<ClipId> = spawn_local_io(move || {
-            due.retain(|&(id, thumbnail)| match thumbnail {
-                Thumbnail::Pending => true,
-                Thumbnail::Made => {
-                    !library.thumbnail_path(id).metadata().is_ok_and(|file| file.len() > 0)
-                }
-                Thumbnail::Impossible => false,
-            });
+            due.retain(|&(id, thumbnail)| library.is_due(id, thumbnail));
             due.into_iter().map(|(id, _)| id).collect()
         })
         .await;
@@ -75,25 +69,41 @@ impl Library {
 
         let threads = self.engine.threads();
         let group_size = due.len().div_ceil(2 * threads).clamp(1, CLIPS_PER_GROUP);
-        let make = async |group: &[ClipId]| {
-            self.make_group(group, Priority::Background, notify).await?;
-            progress.add_done(group.len() as u64);
-            Ok(())
+        let make = |group| {
+            self.make_group(group, Priority::Background, notify)
+                .map_ok(|()| progress.add_done(group.len() as u64))
         };
-        stream::iter(due.chunks(group_size).map(Ok))
+        stream::iter(due.chunks(group_size))
+            .map(Ok)
             .try_for_each_concurrent(threads + 1, make)
+            .boxed()
             .await
     }
 
-    /// Makes thumbnails whether or not they exist. An error is the library's; a clip's is a notice.
+    fn is_due(&self, clip: ClipId, thumbnail: Thumbnail) -> bool {
+        let is_there = || self.thumbnail_path(clip).metadata().is_ok_and(|file| file.len() > 0);
+        thumbnail == Thumbnail::Pending || (thumbnail == Thumbnail::Made && !is_there())
+    }
+
+    /// Makes those that are still due. An error is the library's; a clip's is a notice.
     pub(crate) async fn make_group(
         &self,
         ids: &[ClipId],
         priority: Priority,
         notify: Notify<'_>,
     ) -> Result<()> {
-        let mut clips = self.clips(ids).await?;
-        clips.retain(|clip| clip.location().status <= Status::Unreadable);
+        let (library, mut clips) = (self.clone(), self.clips(ids).await?);
+        let clips = spawn_local_io(move || {
+            clips.retain(|clip| {
+                clip.location().status <= Status::Unreadable
+                    && library.is_due(clip.id, clip.thumbnail)
+            });
+            clips
+        })
+        .await;
+        if clips.is_empty() {
+            return Ok(());
+        }
         let (mut subjects, mut outcomes) = (Vec::new(), Vec::new());
         for clip in &clips {
             match Subject::of(clip) {
@@ -188,12 +198,15 @@ impl Library {
             true => Some(RawClip::open(engine, &subject.path, &subject.video).await?),
             false => None,
         };
-        let take = async |seek| match &raw {
-            Some(clip) => {
-                let index = if seek == Seek::Frames(0) { 0 } else { clip.places.len() / 3 };
-                clip.still(index, &subject.video, request.size, priority).await
+        let raw = &raw;
+        let take = |seek| async move {
+            match raw {
+                Some(clip) => {
+                    let index = if seek == Seek::Frames(0) { 0 } else { clip.places.len() / 3 };
+                    clip.still(index, &subject.video, request.size, priority).await
+                }
+                None => engine.ffmpeg_still(StillRequest { seek, ..request }, priority).await,
             }
-            None => engine.ffmpeg_still(StillRequest { seek, ..request }, priority).await,
         };
         let is_damaged =
             |still: &Result<Still>| still.as_ref().is_err_and(|e| e.kind() == ErrorKind::Damaged);

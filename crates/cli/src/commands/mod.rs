@@ -4,12 +4,14 @@ mod files;
 mod list;
 mod proxy;
 mod scan;
+#[cfg(feature = "app")]
+mod serve;
 
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
 use rushes_engine::{Engine, Library, Settings};
-use rushes_runtime::CancellationToken;
+use rushes_runtime::AppTasks;
 
 use crate::arguments::{Backend, Command, Decoding};
 use crate::console::Console;
@@ -19,7 +21,7 @@ pub(crate) struct Context<'a> {
     pub(crate) settings: Settings,
     pub(crate) library: Option<PathBuf>,
     pub(crate) console: &'a Console,
-    pub(crate) cancel: &'a CancellationToken,
+    pub(crate) tasks: &'a AppTasks,
 }
 
 impl Command {
@@ -39,6 +41,10 @@ impl Context<'_> {
             Command::Frame(arguments) => self.until_cancelled(self.frame(arguments)).await,
             Command::Decode(arguments) => self.until_cancelled(self.decode(arguments)).await,
             Command::Doctor(format) => self.until_cancelled(self.doctor(format.json)).await,
+            #[cfg(feature = "app")]
+            Command::Serve { port } => self.until_cancelled(self.serve(port, None)).await,
+            #[cfg(feature = "app")]
+            Command::Open { paths } => self.until_cancelled(self.serve(0, Some(paths))).await,
             Command::Demo { folder } => {
                 let write = rushes_synth::write_demo(&folder, &self.settings.ffmpeg);
                 let failed =
@@ -50,13 +56,11 @@ impl Context<'_> {
 
     /// For work with nothing to commit, which dropping stops cleanly.
     async fn until_cancelled(&self, work: impl Future<Output = Result<()>>) -> Result<()> {
-        self.cancel.run_until_cancelled(work).await.unwrap_or(Ok(()))
+        self.tasks.token().run_until_cancelled(work).await.unwrap_or(Ok(()))
     }
 
     async fn open_library(&self) -> Result<Library> {
-        let default =
-            || Some(directories::ProjectDirs::from("", "", "Rushes")?.data_local_dir().into());
-        let folder = self.library.clone().or_else(default);
+        let folder = self.library.clone().or_else(Library::default_folder);
         let folder =
             folder.context("there is no home folder to keep the library in. Give --library")?;
         Ok(Library::open(&folder, self.engine.clone()).await?)

@@ -41,7 +41,8 @@ impl Context<'_> {
             self.console.show_share("Proxies", progress.snapshot(), detail);
         };
         let batch = heartbeat(library.make_proxies(&clips, &request, &progress, &report), show);
-        let ending = self.cancel.run_until_cancelled(batch).await.map_or(", then stopped", |()| "");
+        let ending =
+            self.tasks.token().run_until_cancelled(batch).await.map_or(", then stopped", |()| "");
         self.console.hide_progress();
         let ([made, existed, failed], seconds) = (totals(), started.elapsed().as_secs_f32());
         let made = count(made, "proxy", "proxies");

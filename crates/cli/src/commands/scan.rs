@@ -20,7 +20,7 @@ impl Context<'_> {
             .scan_with_bar(&library, &request, &progress, &|notice| self.console.notify(notice))
             .await?;
         self.console.hide_progress();
-        if self.cancel.is_cancelled() {
+        if self.tasks.token().is_cancelled() {
             self.console.say("Stopped. What was found so far has been kept.");
         } else {
             self.console.say(format_args!(
@@ -45,6 +45,6 @@ impl Context<'_> {
             thumbnails if thumbnails.found > 0 => self.console.show_items("Thumbnails", thumbnails),
             _ => self.console.show_items("Scanning", progress.files.snapshot()),
         };
-        Ok(heartbeat(library.scan(request, progress, notify, self.cancel), show).await?)
+        Ok(heartbeat(library.scan(request, progress, notify, &self.tasks.token()), show).await?)
     }
 }

@@ -11,7 +11,7 @@ use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::{ImageFormat, RgbImage, imageops};
 use rushes_media::{Colour, Video};
 
-pub(crate) use self::tone_map::ToneMap;
+pub(crate) use self::tone_map::{HALD_SIDE_PX, ToneMap};
 use crate::Error;
 use crate::error::Result;
 

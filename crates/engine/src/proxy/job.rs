@@ -50,29 +50,32 @@ impl Engine {
         let plan = &Plan::new(job)?;
         // A RAW job decodes and encodes at once.
         let least_cores = if is_raw(plan.video) { 2.min(self.threads()) } else { 1 };
-        let cores =
-            self.budget.fair_cores(jobs_left, plan.memory_bytes(least_cores)).max(least_cores);
+        let share =
+            |cores| self.budget.fair_cores(jobs_left, plan.memory_bytes(cores)).max(least_cores);
+        // More threads take more memory, which may leave room for fewer jobs.
+        let cores = share(share(least_cores));
         let demand = Demand { cores, bytes: plan.memory_bytes(cores) };
         let _claim = self.budget.admit(demand, Priority::Background).await;
 
         self.check_unchanged(job).await?;
         let (drive, target) = (self.drive_of(&job.output), job.output.clone());
         let part = drive.run(move || PartFile::create(&target, Some(scratch))).await??;
-        let attempt = async |audio: &[AudioTrack]| {
-            let frames =
-                Encode { plan, audio, cores, output: part.path(), monitor }.run(self).await?;
-            let (path, source) = (part.path().to_owned(), job.metadata.clone());
+        let (output, drive) = (part.path(), &drive);
+        let attempt = |audio: Vec<AudioTrack>| async move {
+            let audio = &audio;
+            let frames = Encode { plan, audio, cores, output, monitor }.run(self).await?;
+            let (path, source) = (output.to_owned(), job.metadata.clone());
             let proxy = drive.run(move || stamp_and_read(&path, &source)).await?;
             let proxy = proxy.map_err(|error| Error::writing(&job.output, error))?;
             verify::compare(plan, audio, frames, &proxy)
         };
-        let warnings = match attempt(&job.metadata.audio).await {
+        let warnings = match attempt(job.metadata.audio.clone()).await {
             Err(error) if error.kind() == ErrorKind::Damaged => {
                 let (audio, mut warnings) = self.decodable_audio(job).await?;
                 if warnings.is_empty() {
                     return Err(error);
                 }
-                warnings.extend(attempt(&audio).await?);
+                warnings.extend(attempt(audio).await?);
                 warnings
             }
             outcome => outcome?,

@@ -26,7 +26,7 @@ use crate::{Error, ErrorKind, FoundClip, Library};
 pub const STEPS_PER_PROXY: u64 = 1000;
 
 /// Which proxies to make.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ProxyRequest {
     /// The codec.
@@ -90,14 +90,15 @@ impl Library {
         progress.add_found(clips.len() as u64 * STEPS_PER_PROXY);
         progress.complete_discovery();
         let (_never_paused, paused) = watch::channel(false);
-        let make = async |(position, clip): (usize, &FoundClip)| {
+        let paused = &paused;
+        let make = |position: usize| async move {
             let monitor = Monitor::new(Some(progress), paused.clone());
-            report(self.make_proxy(clip, request, clips.len() - position, &monitor).await);
+            report(
+                self.make_proxy(&clips[position], request, clips.len() - position, &monitor).await,
+            );
             monitor.reach(1.0);
         };
-        stream::iter(clips.iter().enumerate())
-            .for_each_concurrent(self.engine.threads(), make)
-            .await;
+        stream::iter(0..clips.len()).for_each_concurrent(self.engine.threads(), make).await;
     }
 
     /// `jobs_left` counts this one, and decides how many cores it takes.

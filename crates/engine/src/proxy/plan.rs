@@ -19,6 +19,7 @@ const DNXHR_LEAST: Size = Size { width: 256, height: 120 };
 
 /// A proxy codec. All go in MOV.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Preset {

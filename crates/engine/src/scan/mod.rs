@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use futures_util::{TryStreamExt, stream};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use rushes_catalog::{Catalog, ClipId, Finding, Thumbnail};
 use rushes_runtime::{CancellationToken, Progress};
 use tokio::sync::mpsc;
@@ -107,8 +107,10 @@ impl Library {
             let roots = scan.roots(&request.paths).await?;
             let walks_left = AtomicU64::new(roots.len() as u64);
             let read_one = |root| scan.read_root(root, &findings, &walks_left);
-            stream::iter(roots.iter().map(Ok))
+            stream::iter(&roots)
+                .map(Ok)
                 .try_for_each_concurrent(ROOTS_AT_ONCE, read_one)
+                .boxed()
                 .await?;
             Result::<_>::Ok(roots)
         };

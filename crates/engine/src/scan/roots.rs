@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use futures_util::future::{join_all, try_join_all};
-use rushes_catalog::{Catalog, Source};
+use rushes_catalog::{Catalog, Source, SourceId};
 use rushes_media::has_video_extension;
 
 use super::Scan;
@@ -57,14 +57,9 @@ impl Scan<'_> {
         let mut sources: Vec<&Source> = roots.iter().map(|root| &root.source).collect();
         sources.sort_by_key(|source| source.id);
         sources.dedup_by_key(|source| source.id);
-        let check = async |source: &Source| {
-            let absence = self.library.absence_of(source).await?;
-            self.library.set_online(source, absence.is_none()).await?;
-            Result::<_>::Ok(absence.map(|error| (source.id, error)))
-        };
-        for (away, error) in
-            try_join_all(sources.into_iter().map(check)).await?.into_iter().flatten()
-        {
+        let checks =
+            try_join_all(sources.into_iter().map(|it| self.library.check_source(it.clone())));
+        for (away, error) in checks.await?.into_iter().flatten() {
             roots.retain(|root| root.source.id != away);
             self.fail(error);
         }
@@ -95,22 +90,24 @@ impl Scan<'_> {
         self.library.with_catalog(list).await
     }
 
-    async fn given_roots(&self, paths: &[PathBuf]) -> Result<Vec<Root>> {
-        let resolve_one = async |given: &PathBuf| {
-            let path = std::path::absolute(given).map_err(Error::reading)?;
-            let drive = self.library.engine.drive_of(&path);
-            match drive.run(move || resolve(&path)).await?.map_err(Error::reading)? {
-                (path, RootKind::File) if !has_video_extension(&path) => Err(Error::request(
-                    "its extension is not one that video uses. Name a clip or a folder",
-                )),
-                (path, _) if self.library.owns(&path) => {
-                    Err(Error::request("it is part of the library. Name a folder of footage"))
-                }
-                resolved => Ok(resolved),
+    async fn resolve(&self, given: &Path) -> Result<(PathBuf, RootKind)> {
+        let path = std::path::absolute(given).map_err(Error::reading)?;
+        let drive = self.library.engine.drive_of(&path);
+        match drive.run(move || resolve(&path)).await?.map_err(Error::reading)? {
+            (path, RootKind::File) if !has_video_extension(&path) => Err(Error::request(
+                "its extension is not one that video uses. Name a clip or a folder",
+            )),
+            (path, _) if self.library.owns(&path) => {
+                Err(Error::request("it is part of the library. Name a folder of footage"))
             }
-        };
-        let mut resolved = Vec::new();
-        for (given, outcome) in paths.iter().zip(join_all(paths.iter().map(resolve_one)).await) {
+            resolved => Ok(resolved),
+        }
+    }
+
+    async fn given_roots(&self, paths: &[PathBuf]) -> Result<Vec<Root>> {
+        let (outcomes, mut resolved) =
+            (join_all(paths.iter().map(|path| self.resolve(path))).await, Vec::new());
+        for (given, outcome) in paths.iter().zip(outcomes) {
             resolved.extend(outcome.map_err(|error| self.fail(error.at(given))));
         }
         // In this order, whatever lies inside a folder comes straight after it.
@@ -157,15 +154,22 @@ fn root_at(
 impl Library {
     /// Looks whether each source is there, without scanning it. A slow one is left as it was.
     pub async fn check_sources(&self) -> Result<()> {
-        let check =
-            async |source: &Source| match tokio::time::timeout(GLANCE, self.absence_of(source))
-                .await
-            {
-                Ok(absence) => self.set_online(source, absence?.is_none()).await,
-                Err(_) => Ok(()),
-            };
         let sources = self.with_catalog(Catalog::sources).await?;
-        try_join_all(sources.iter().map(check)).await.map(|_| ())
+        let checks = join_all(
+            sources
+                .into_iter()
+                .map(|source| tokio::time::timeout(GLANCE, self.check_source(source))),
+        );
+        checks.await.into_iter().flatten().try_for_each(|outcome| outcome.map(drop))
+    }
+
+    /// Records whether a source is there, and says why not.
+    async fn check_source(&self, source: Source) -> Result<Option<(SourceId, Error)>> {
+        let absence = self.absence_of(&source).await?;
+        if source.online != absence.is_none() {
+            self.with_catalog(move |catalog| catalog.set_online(source.id, !source.online)).await?;
+        }
+        Ok(absence.map(|error| (source.id, error)))
     }
 
     /// Why a source is away, if it is. An unmounted share leaves an empty folder behind.
@@ -184,13 +188,5 @@ impl Library {
             Err(stalled) => stalled.into(),
         };
         Ok(Some(error.at(&source.root)))
-    }
-
-    async fn set_online(&self, source: &Source, online: bool) -> Result<()> {
-        let id = source.id;
-        if source.online != online {
-            self.with_catalog(move |catalog| catalog.set_online(id, online)).await?;
-        }
-        Ok(())
     }
 }

@@ -1,0 +1,69 @@
+//! The heartbeat: one small message every 200 ms, however much is going on.
+//!
+//! Only the latest is kept, so a slow tab skips some and holds nothing back.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::response::sse::{Event, Sse};
+use futures_util::{Stream, StreamExt, stream};
+use rushes_engine::{Activity, Error, Query, QueueStatus, Sort};
+use rushes_runtime::HEARTBEAT;
+use serde::Serialize;
+use tokio::time::sleep;
+
+use crate::App;
+
+const SOURCE_CHECKS_EVERY: Duration = Duration::from_secs(3);
+
+#[derive(Serialize, ts_rs::TS)]
+pub(crate) struct Pulse {
+    /// Rises whenever any process changes the library.
+    revision: i64,
+    queue: QueueStatus,
+    activity: Activity,
+}
+
+pub(crate) async fn sample(app: &App) -> Result<Pulse, Error> {
+    let (revision, queue) = (app.library.revision().await?, app.queue.status().await?);
+    Ok(Pulse { revision, queue, activity: app.library.engine().activity() })
+}
+
+/// Does nothing while nobody listens, so that drives can sleep.
+pub(crate) async fn beat(app: Arc<App>) {
+    let publish = async {
+        loop {
+            sleep(HEARTBEAT).await;
+            if !app.pulse.is_closed()
+                && let Ok(Ok(json)) = sample(&app).await.map(|pulse| serde_json::to_string(&pulse))
+            {
+                app.pulse.send_replace(json.into());
+            }
+        }
+    };
+    let check_sources = async {
+        // Loads the index while the browser is starting.
+        let _ = app.library.search(Query::default(), Sort::default(), 0, 0).await;
+        let _ = app.library.check_sources().await;
+        loop {
+            sleep(SOURCE_CHECKS_EVERY).await;
+            if !app.pulse.is_closed() {
+                let _ = app.library.check_sources().await;
+            }
+        }
+    };
+    tokio::join!(publish, check_sources);
+}
+
+pub(crate) async fn events(
+    State(app): State<Arc<App>>,
+) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+    let pulses = stream::unfold(app.pulse.subscribe(), |mut pulse| async move {
+        pulse.changed().await.ok()?;
+        let event = Event::default().data(&**pulse.borrow_and_update());
+        Some((Ok(event), pulse))
+    });
+    Sse::new(pulses.take_until(app.stopping.clone().cancelled_owned()))
+}

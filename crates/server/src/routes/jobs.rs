@@ -1,0 +1,115 @@
+//! Starting and steering scans and proxies.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use rushes_engine::{ClipId, JobId, Preset, ProxyRequest, QueueStatus};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Shared;
+use crate::problem::{Problem, Result};
+
+const MAX_PATHS: usize = 1000;
+const MAX_THREADS: usize = 1024;
+
+/// The server's own working folder means nothing to whoever is asking.
+fn check_absolute<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    match paths.into_iter().find(|path| !path.is_absolute()) {
+        Some(path) => {
+            Err(Problem::bad_request(format!("{} is not an absolute path", path.display())))
+        }
+        None => Ok(()),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ScanOrder {
+    paths: Vec<PathBuf>,
+}
+
+pub(super) async fn scan(State(app): Shared, Json(order): Json<ScanOrder>) -> Result<Json<Value>> {
+    check_absolute(&order.paths)?;
+    if order.paths.len() > MAX_PATHS {
+        return Err(Problem::bad_request(format!("give at most {MAX_PATHS} paths")));
+    }
+    Ok(Json(json!({ "job": app.queue.add_scan(order.paths)? })))
+}
+
+#[derive(Deserialize, ts_rs::TS)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ProxyOrder {
+    clips: Vec<ClipId>,
+    #[serde(default)]
+    preset: Preset,
+    out: Option<PathBuf>,
+}
+
+pub(super) async fn proxies(
+    State(app): Shared,
+    Json(order): Json<ProxyOrder>,
+) -> Result<Json<Value>> {
+    check_absolute(&order.out)?;
+    let mut request = ProxyRequest::default();
+    (request.preset, request.out) = (order.preset, order.out);
+    Ok(Json(json!({ "added": app.queue.add_proxies(&order.clips, request)? })))
+}
+
+pub(super) async fn status(State(app): Shared) -> Result<Json<QueueStatus>> {
+    Ok(Json(app.queue.status().await?))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Adjustment {
+    paused: Option<bool>,
+    threads: Option<NonZero<usize>>,
+}
+
+pub(super) async fn adjust(
+    State(app): Shared,
+    Json(change): Json<Adjustment>,
+) -> Result<StatusCode> {
+    if change.threads.is_some_and(|threads| threads.get() > MAX_THREADS) {
+        return Err(Problem::bad_request(format!("threads is at most {MAX_THREADS}")));
+    }
+    change.paused.inspect(|&paused| app.queue.set_paused(paused));
+    change.threads.inspect(|&threads| app.queue.set_threads(threads));
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Action {
+    Cancel,
+    Retry,
+    Clear,
+}
+
+pub(super) async fn act_on_all(
+    State(app): Shared,
+    Path(action): Path<Action>,
+) -> Result<StatusCode> {
+    match action {
+        Action::Cancel => app.queue.cancel(None)?,
+        Action::Retry => app.queue.retry(None)?,
+        Action::Clear => app.queue.clear_finished(),
+    }
+    Ok(StatusCode::NO_CONTENT)
+}
+
+pub(super) async fn act_on_one(
+    State(app): Shared,
+    Path((id, action)): Path<(JobId, Action)>,
+) -> Result<StatusCode> {
+    match action {
+        Action::Cancel => app.queue.cancel(Some(id))?,
+        Action::Retry => app.queue.retry(Some(id))?,
+        Action::Clear => return Err(Problem::bad_request("only the whole queue can be cleared")),
+    }
+    Ok(StatusCode::NO_CONTENT)
+}

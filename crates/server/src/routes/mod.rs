@@ -1,0 +1,53 @@
+//! The API.
+
+mod clips;
+mod jobs;
+mod machine;
+mod media;
+
+use std::sync::Arc;
+
+use axum::extract::DefaultBodyLimit;
+use axum::routing::{get, post, put};
+use axum::{Router, middleware};
+
+pub(crate) use self::media::hurry_thumbnails;
+#[cfg(test)]
+pub(crate) use self::{clips::ClipPage, jobs::ProxyOrder, machine::About};
+use crate::{App, assets, guard, pulse};
+
+/// Room for the numbers of half a million clips.
+const MAX_REQUEST_BYTES: usize = 4 << 20;
+
+type Shared = axum::extract::State<Arc<App>>;
+
+pub(crate) fn router(app: Arc<App>) -> Router {
+    let api = Router::new()
+        .route("/events", get(pulse::events))
+        .route("/clips", get(clips::page))
+        .route("/clip-ids", get(clips::ids))
+        .route("/facets", get(clips::facets))
+        .route("/sources", get(clips::sources))
+        .route("/folders", get(clips::folders))
+        .route("/clips/{id}", get(clips::one))
+        .route("/clips/{id}/thumbnail", get(media::thumbnail))
+        .route("/clips/{id}/frame", get(media::frame))
+        .route("/clips/{id}/original", get(media::original))
+        .route("/clips/{id}/preview", get(media::preview))
+        .route("/clips/{id}/reveal", post(machine::reveal))
+        .route("/wanted-thumbnails", put(media::want_thumbnails))
+        .route("/scans", post(jobs::scan))
+        .route("/proxies", post(jobs::proxies))
+        .route("/queue", get(jobs::status).patch(jobs::adjust))
+        .route("/queue/{action}", post(jobs::act_on_all))
+        .route("/jobs/{id}/{action}", post(jobs::act_on_one))
+        .route("/about", get(machine::about))
+        .route("/browse", get(machine::browse))
+        .route("/pick-folder", post(machine::pick_folder));
+    Router::new()
+        .nest("/api", api)
+        .fallback(get(assets::serve))
+        .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
+        .layer(middleware::from_fn_with_state(app.clone(), guard::protect))
+        .with_state(app)
+}

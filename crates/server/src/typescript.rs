@@ -1,0 +1,47 @@
+//! Keeps the interface's types those of the API.
+
+use rushes_engine::*;
+use ts_rs::{Config, TS};
+
+use crate::pulse::Pulse;
+use crate::routes::{About, ClipPage, ProxyOrder};
+
+const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/api/types.ts");
+const NOTICE: &str =
+    "// Generated from the Rust types: UPDATE_TYPES=1 cargo test -p rushes-server\n";
+
+#[test]
+fn the_generated_types_are_current() {
+    let config = Config::new().with_large_int("number");
+    macro_rules! declarations {
+        ($($name:ty),*) => { [$(format!("\nexport {}\n", <$name>::decl(&config))),*].concat() };
+    }
+    let types = NOTICE.to_owned()
+        + &declarations!(
+            About,
+            Activity,
+            AudioInfo,
+            ClipInfo,
+            ClipPage,
+            Facet,
+            FacetChoice,
+            FolderInfo,
+            JobInfo,
+            JobKind,
+            JobState,
+            Listing,
+            LocationInfo,
+            Place,
+            Preset,
+            ProxyOrder,
+            Pulse,
+            QueueStatus
+        );
+    if std::env::var_os("UPDATE_TYPES").is_some() {
+        std::fs::write(PATH, &types).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(PATH).unwrap() == types,
+        "out of date; see the file's first line"
+    );
+}

@@ -1,0 +1,83 @@
+import { For, type JSX, Match, Show, Switch } from "solid-js";
+import { Browser } from "./browser/Browser";
+import { Toolbar } from "./browser/Toolbar";
+import { Welcome } from "./browser/Welcome";
+import { FolderDialog } from "./dialogs/FolderDialog";
+import { KeysDialog } from "./dialogs/KeysDialog";
+import { ProxyDialog } from "./dialogs/ProxyDialog";
+import { Inspector } from "./Inspector";
+import { ActivityView } from "./jobs/ActivityView";
+import { QueueView } from "./jobs/QueueView";
+import { StatusBar } from "./jobs/StatusBar";
+import { listenForKeys } from "./keys";
+import { Sidebar } from "./sidebar/Sidebar";
+import { folderQuestion } from "./state/folders";
+import { layout } from "./state/layout";
+import { isConnected, listenForPulse, sources } from "./state/library";
+import { keepResultsFresh } from "./state/results";
+import { focused, followResults } from "./state/selection";
+import { toasts } from "./state/toasts";
+import { Viewer } from "./viewer/Viewer";
+
+export function App(): JSX.Element {
+  listenForPulse();
+  keepResultsFresh();
+  followResults();
+  listenForKeys();
+  const viewedId = (): number | undefined =>
+    layout.viewer ? (focused()?.clip.id ?? undefined) : undefined;
+
+  return (
+    <div class="app">
+      <Switch>
+        <Match when={sources()?.length === 0}>
+          <Welcome />
+        </Match>
+        <Match when={sources()}>
+          <Toolbar />
+          <div class="panes">
+            <Show when={layout.sidebar}>
+              <Sidebar />
+            </Show>
+            <main>
+              <Browser />
+              <Show when={viewedId()} keyed>
+                {(_id) => <Viewer clip={focused()!.clip} />}
+              </Show>
+            </main>
+            <Show when={layout.inspector}>
+              <Inspector />
+            </Show>
+          </div>
+        </Match>
+      </Switch>
+      <Show when={layout.drawer}>
+        <div class="drawer">
+          <QueueView />
+          <ActivityView />
+        </div>
+      </Show>
+      <StatusBar />
+
+      <Show when={layout.dialog === "proxies"}>
+        <ProxyDialog />
+      </Show>
+      <Show when={layout.dialog === "keys"}>
+        <KeysDialog />
+      </Show>
+      <Show when={folderQuestion()} keyed>
+        {(question) => <FolderDialog question={question} />}
+      </Show>
+      <div class="toasts" role="status">
+        <Show when={!isConnected()}>
+          <p class="toast bad">
+            Rushes has stopped. Start it again, and use the window that it opens.
+          </p>
+        </Show>
+        <For each={toasts()}>
+          {(toast) => <p classList={{ toast: true, bad: toast.isBad }}>{toast.text}</p>}
+        </For>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,178 @@
+import FolderOpen from "lucide-solid/icons/folder-open";
+import Copy from "lucide-solid/icons/copy";
+import { For, Index, type JSX, Show } from "solid-js";
+import { send } from "./api/client";
+import type { ClipInfo } from "./api/types";
+import { IconButton } from "./parts/IconButton";
+import { Thumbnail } from "./parts/Thumbnail";
+import { layout, setLayout } from "./state/layout";
+import { about } from "./state/library";
+import { focused, selected } from "./state/selection";
+import { attempt, say } from "./state/toasts";
+import * as format from "./text/format";
+import { framesOf, timecodeAt } from "./text/timecode";
+
+type Fact = [name: string, value: string | number | false | null | undefined];
+
+const FIELDS: Record<string, string> = {
+  progressive: "Progressive",
+  top_first: "Top field first",
+  bottom_first: "Bottom field first",
+};
+
+function factsOf(clip: ClipInfo): [string, Fact[]][] {
+  const { joined } = format;
+  const zone = clip.created?.slice(19).replace("Z", "UTC") || "zone unknown";
+  const picture: Fact[] = [
+    ["Codec", joined(format.codecName(clip.codec), clip.profile)],
+    ["Frame", format.frameSize(clip)],
+    ["Pixel aspect", clip.pixel_aspect !== "1/1" && clip.pixel_aspect?.replace("/", ":")],
+    ["Rotation", joined(clip.rotation && `${clip.rotation}°`, clip.mirrored && "mirrored")],
+    [
+      "Rate",
+      clip.frame_rate && joined(`${format.rate(clip)} fps`, clip.variable_rate && "variable"),
+    ],
+    ["Scan", FIELDS[clip.field_order ?? ""]],
+    [
+      "Depth",
+      joined(
+        clip.bit_depth && `${clip.bit_depth}-bit`,
+        clip.hdr?.toUpperCase(),
+        clip.full_range && "full range",
+      ),
+    ],
+    ["Primaries", clip.colour_primaries],
+    ["Transfer", clip.colour_transfer],
+    ["Matrix", clip.colour_matrix],
+  ];
+  const time: Fact[] = [
+    [
+      "Length",
+      joined(format.length(clip.duration_s), clip.frames && format.count(clip.frames, "frame")),
+    ],
+    ["Start", clip.timecode],
+    [
+      "End",
+      clip.timecode && Number.isFinite(framesOf(clip)) && timecodeAt(clip, framesOf(clip) - 1),
+    ],
+    ["Shot", clip.created && `${format.date(clip.created)} ${zone}`],
+  ];
+  const sound = clip.audio_tracks.map((track, at): Fact => [
+    `Track ${at + 1}`,
+    joined(`${track.channels} ch`, `${track.sample_rate_hz / 1000} kHz`, track.codec),
+  ]);
+  const groups: [string, Fact[]][] = [
+    ["Picture", picture],
+    ["Time", time],
+    ["Sound", sound],
+    ["Camera", [["Camera", clip.camera], ["Reel", clip.reel], ...Object.entries(clip.details)]],
+    [
+      "File",
+      [
+        ["Container", clip.container === "mov" ? "MOV / MP4" : clip.container?.toUpperCase()],
+        ["Size", format.bytes(clip.size_bytes)],
+      ],
+    ],
+  ];
+  return groups
+    .map(([title, facts]): [string, Fact[]] => [title, facts.filter(([, value]) => value)])
+    .filter(([, facts]) => facts.length);
+}
+
+export function Inspector(): JSX.Element {
+  const hint = (): string =>
+    selected().size > 0
+      ? `${format.count(selected().size, "clip")} selected. Press P to make proxies.`
+      : "Select a clip to see its details.";
+  return (
+    <aside class="inspector" aria-label="Inspector">
+      <Show when={focused()} fallback={<p class="hint">{hint()}</p>}>
+        {(focus) => <Details clip={focus().clip} />}
+      </Show>
+    </aside>
+  );
+}
+
+function Details(props: { clip: ClipInfo }): JSX.Element {
+  return (
+    <>
+      <Show when={!layout.viewer}>
+        <div
+          class="picture"
+          title="Open in the viewer (Enter)"
+          onClick={() => setLayout("viewer", true)}
+        >
+          <Thumbnail clip={props.clip} />
+        </div>
+      </Show>
+      <h2>
+        <span>
+          <For each={format.fileName(props.clip.path).split(/(?<=_)|(?=\.\w+$)/)}>
+            {(piece) => [piece, <wbr />]}
+          </For>
+        </span>
+        <Show when={about()?.desktop}>
+          <IconButton
+            icon={FolderOpen}
+            label="Show in the file manager"
+            onClick={() => attempt(send("POST", `clips/${props.clip.id}/reveal`))}
+          />
+        </Show>
+      </h2>
+      <Show when={props.clip.error}>
+        {(error) => <p class="problem">{format.withoutPath(props.clip, error())}.</p>}
+      </Show>
+      <Index each={factsOf(props.clip)}>
+        {(group) => (
+          <section>
+            <h3>{group()[0]}</h3>
+            <dl>
+              <Index each={group()[1]}>
+                {(fact) => (
+                  <>
+                    <dt>{fact()[0]}</dt>
+                    <dd>{fact()[1]}</dd>
+                  </>
+                )}
+              </Index>
+            </dl>
+          </section>
+        )}
+      </Index>
+      <section>
+        <h3>
+          {props.clip.locations.length > 1 ? `${props.clip.locations.length} copies` : "Location"}
+        </h3>
+        <For each={props.clip.locations}>
+          {(location) => <Place path={location.path} status={location.status} />}
+        </For>
+      </section>
+      <Show when={props.clip.proxy}>
+        {(path) => (
+          <section>
+            <h3>Proxy</h3>
+            <Place path={path()} status="online" />
+          </section>
+        )}
+      </Show>
+    </>
+  );
+}
+
+function Place(props: { path: string; status: string }): JSX.Element {
+  const copy = () =>
+    attempt(
+      navigator.clipboard.writeText(props.path).then(() => say("The path is on the clipboard.")),
+    );
+  return (
+    <div class="place">
+      <p>
+        <Show when={props.status !== "online"}>
+          <em class={props.status}>{props.status} </em>
+        </Show>
+        {props.path}
+      </p>
+      <IconButton icon={Copy} label="Copy the path" onClick={copy} />
+    </div>
+  );
+}

@@ -1,0 +1,185 @@
+// Generated from the Rust types: UPDATE_TYPES=1 cargo test -p rushes-server
+
+export type About = { version: string, 
+/**
+ * Whether the system's folder picker and file manager can be used.
+ */
+desktop: boolean, places: Array<Place>, };
+
+export type Activity = { 
+/**
+ * The size of the decode pool.
+ */
+pool_threads: number, 
+/**
+ * Its threads that are at work.
+ */
+busy_threads: number, 
+/**
+ * Units of work waiting for one of them.
+ */
+queued_units: number, 
+/**
+ * The memory budget.
+ */
+memory_limit_bytes: number, 
+/**
+ * What running jobs have claimed of it.
+ */
+memory_claimed_bytes: number, 
+/**
+ * FFmpeg processes.
+ */
+children: number, 
+/**
+ * The cores that background work may take.
+ */
+threads: number, };
+
+export type AudioInfo = { codec: string, channels: number, sample_rate_hz: number, };
+
+export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, };
+
+export type ClipPage = { total: number, clips: Array<ClipInfo>, };
+
+export type Facet = { 
+/**
+ * What comes before the colon.
+ */
+filter: string, 
+/**
+ * Each is counted as if the query did not use this filter.
+ */
+choices: Array<FacetChoice>, };
+
+export type FacetChoice = { 
+/**
+ * What to show.
+ */
+label: string, 
+/**
+ * What comes after the colon.
+ */
+value: string, 
+/**
+ * The clips that would match.
+ */
+count: number, };
+
+export type FolderInfo = { 
+/**
+ * Its absolute path, with `/` between names, as the `in:` filter takes it.
+ */
+path: string, 
+/**
+ * Its own name.
+ */
+name: string, 
+/**
+ * The files in it and below it.
+ */
+clips: number, 
+/**
+ * Whether any of them lie in folders of their own.
+ */
+has_children: boolean, 
+/**
+ * For a source, whether it is there.
+ */
+online: boolean | null, };
+
+export type JobInfo = { 
+/**
+ * Its number.
+ */
+id: number, 
+/**
+ * What it does.
+ */
+kind: JobKind, 
+/**
+ * How far it has got.
+ */
+state: JobState, 
+/**
+ * The name of its folder or clip.
+ */
+name: string, 
+/**
+ * A proxy's clip.
+ */
+clip: number | null, 
+/**
+ * A proxy's preset.
+ */
+preset: Preset | null, 
+/**
+ * What it is counting: `files`, `thumbnails` or `frames`.
+ */
+unit: string, 
+/**
+ * How many of those it has got through; while discovering, how many it has found.
+ */
+count: number, 
+/**
+ * From 0 to 1, once its size is known.
+ */
+share: number | null, 
+/**
+ * Those a second, of late.
+ */
+speed: number | null, 
+/**
+ * At that speed.
+ */
+seconds_left: number | null, 
+/**
+ * Why it failed, or what to know of its result.
+ */
+messages: Array<string>, };
+
+export type JobKind = "scan" | "proxy";
+
+export type JobState = "running" | "waiting" | "failed" | "cancelled" | "done";
+
+export type Listing = { 
+/**
+ * Each folder from the top down to this one.
+ */
+trail: Array<Place>, 
+/**
+ * The folders in it that are not hidden, by name.
+ */
+folders: Array<Place>, 
+/**
+ * The video files directly in it.
+ */
+videos: number, };
+
+export type LocationInfo = { path: string, status: string, volume: string, };
+
+export type Place = { 
+/**
+ * What to call it.
+ */
+name: string, 
+/**
+ * Its absolute path.
+ */
+path: string, };
+
+export type Preset = "h264" | "prores" | "dnxhr";
+
+export type ProxyOrder = { clips: Array<number>, preset: Preset, out: string | null, };
+
+export type Pulse = { 
+/**
+ * Rises whenever any process changes the library.
+ */
+revision: number, queue: QueueStatus, activity: Activity, };
+
+export type QueueStatus = { paused: boolean, running: number, waiting: number, failed: number, cancelled: number, done: number, 
+/**
+ * The next to run and the last to end, at most 30 of each kind in each state.
+ */
+jobs: Array<JobInfo>, };

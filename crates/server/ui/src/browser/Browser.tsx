@@ -1,0 +1,45 @@
+import LoaderCircle from "lucide-solid/icons/loader-circle";
+import SearchX from "lucide-solid/icons/search-x";
+import { type JSX, Match, Show, Switch } from "solid-js";
+import { layout } from "../state/layout";
+import { queue } from "../state/library";
+import { queryError, results, setTyped, typed } from "../state/results";
+import { sentence } from "../text/format";
+import { Grid } from "./Grid";
+import { Table } from "./Table";
+
+export function Browser(): JSX.Element {
+  const isScanning = (): boolean =>
+    queue.jobs.some((job) => job.kind === "scan" && job.state === "running");
+  return (
+    <div class="browser" inert={layout.viewer}>
+      <Show when={queryError()}>
+        {(error) => (
+          <p class="query-error" role="alert">
+            {sentence(error())}
+          </p>
+        )}
+      </Show>
+      <Show when={layout.view === "grid"} fallback={<Table />}>
+        <Grid />
+      </Show>
+      <Show when={results()?.total === 0}>
+        <div class="nothing">
+          <Switch fallback={<p>There is no footage here.</p>}>
+            <Match when={typed()}>
+              <SearchX />
+              <p>No clip matches.</p>
+              <button type="button" onClick={() => setTyped("")}>
+                Clear the search
+              </button>
+            </Match>
+            <Match when={isScanning()}>
+              <LoaderCircle class="spin" />
+              <p>Looking for footage…</p>
+            </Match>
+          </Switch>
+        </div>
+      </Show>
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+import { createSignal, type JSX, Show } from "solid-js";
+import type { ClipInfo } from "../api/types";
+import { Thumbnail } from "../parts/Thumbnail";
+import { setLayout } from "../state/layout";
+import { click, focused, selected } from "../state/selection";
+import { codecName, fileName, frameSize, joined, length, rate } from "../text/format";
+import { framesOf } from "../text/timecode";
+import { Skim } from "./Skim";
+
+export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
+  const [share, setShare] = createSignal<number>();
+  const canSkim = (): boolean =>
+    props.clip.status === "online" &&
+    props.clip.thumbnail !== null &&
+    Number.isFinite(framesOf(props.clip));
+  const summary = (): string =>
+    joined(codecName(props.clip.codec), frameSize(props.clip), rate(props.clip)) ||
+    (props.clip.error ? "Cannot be read" : "Sound only");
+
+  return (
+    <div
+      class="tile"
+      role="option"
+      data-status={props.clip.status}
+      aria-selected={selected().has(props.clip.id!)}
+      aria-current={focused()?.clip.id === props.clip.id}
+      onClick={(event) => click(props.index, event)}
+      onDblClick={() => setLayout("viewer", true)}
+    >
+      <div
+        class="picture"
+        onPointerMove={(event) => {
+          const box = event.currentTarget.getBoundingClientRect();
+          setShare((event.clientX - box.left) / box.width);
+        }}
+        onPointerLeave={() => setShare(undefined)}
+      >
+        <Thumbnail clip={props.clip} />
+        <Show when={share() !== undefined && canSkim() && props.clip.id} keyed>
+          {(_id) => <Skim clip={props.clip} share={share() ?? 0} />}
+        </Show>
+        <div class="badges">
+          <Show when={props.clip.status !== "online"}>
+            <span class={props.clip.status}>{props.clip.status}</span>
+          </Show>
+          <Show when={props.clip.hdr}>
+            <span>HDR</span>
+          </Show>
+          <Show when={props.clip.proxy}>
+            <span class="proxy">Proxy</span>
+          </Show>
+        </div>
+        <span class="length">{length(props.clip.duration_s)}</span>
+      </div>
+      <b title={props.clip.path}>{fileName(props.clip.path)}</b>
+      <small>{summary()}</small>
+    </div>
+  );
+}

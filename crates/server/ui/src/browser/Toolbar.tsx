@@ -1,0 +1,111 @@
+import ArrowDown from "lucide-solid/icons/arrow-down-wide-narrow";
+import ArrowUp from "lucide-solid/icons/arrow-up-narrow-wide";
+import Layers from "lucide-solid/icons/layers-2";
+import LayoutGrid from "lucide-solid/icons/layout-grid";
+import List from "lucide-solid/icons/list";
+import PanelLeft from "lucide-solid/icons/panel-left";
+import PanelRight from "lucide-solid/icons/panel-right";
+import Search from "lucide-solid/icons/search";
+import { For, type JSX } from "solid-js";
+import mark from "../mark.svg";
+import { IconButton } from "../parts/IconButton";
+import { layout, setLayout, toggle } from "../state/layout";
+import { queryError, setSort, setTyped, sort, typed } from "../state/results";
+import { moveFocus, selected } from "../state/selection";
+import { COLUMNS } from "./columns";
+
+function leaveSearch(event: KeyboardEvent & { currentTarget: HTMLInputElement }): void {
+  if (!["Enter", "ArrowDown", "Escape"].includes(event.key)) return;
+  event.preventDefault();
+  event.currentTarget.blur();
+  if (event.key === "Escape") setTyped("");
+  else moveFocus(0);
+}
+
+export function Toolbar(): JSX.Element {
+  const key = (): string => sort().replace("-", "");
+  const isReversed = (): boolean => sort() !== key();
+  const show = (view: "grid" | "table") => () => setLayout({ view, viewer: false });
+  return (
+    <header class="toolbar">
+      <div class="brand">
+        <img src={mark} alt="" />
+        <b>Rushes</b>
+        <IconButton icon={PanelLeft} label="Sidebar" keys="B" onClick={() => toggle("sidebar")} />
+      </div>
+      <label class="search">
+        <Search />
+        <input
+          type="search"
+          aria-label="Search"
+          aria-invalid={queryError() !== undefined}
+          placeholder="Search, or filter: codec:prores fps:>50 date:2024-03"
+          spellcheck={false}
+          value={typed()}
+          onInput={(event) => setTyped(event.currentTarget.value)}
+          onKeyDown={leaveSearch}
+        />
+        <kbd>/</kbd>
+      </label>
+      <div class="group roomy">
+        <select
+          aria-label="Sort by"
+          value={key()}
+          onChange={(event) => {
+            setSort(event.currentTarget.value);
+            event.currentTarget.blur();
+          }}
+        >
+          <For each={COLUMNS}>{(column) => <option value={column.key}>{column.title}</option>}</For>
+        </select>
+        <IconButton
+          icon={isReversed() ? ArrowDown : ArrowUp}
+          label="Reverse the order"
+          onClick={() => setSort(isReversed() ? key() : `-${key()}`)}
+        />
+        <input
+          type="range"
+          aria-label="Thumbnail size"
+          title="Thumbnail size"
+          min="130"
+          max="400"
+          disabled={layout.view !== "grid"}
+          value={layout.tileWidthPx}
+          onInput={(event) => setLayout("tileWidthPx", event.currentTarget.valueAsNumber)}
+          onPointerUp={(event) => event.currentTarget.blur()}
+        />
+      </div>
+      <div class="group">
+        <IconButton
+          icon={LayoutGrid}
+          label="Grid"
+          keys="G"
+          pressed={layout.view === "grid"}
+          onClick={show("grid")}
+        />
+        <IconButton
+          icon={List}
+          label="Table"
+          keys="T"
+          pressed={layout.view === "table"}
+          onClick={show("table")}
+        />
+      </div>
+      <button
+        type="button"
+        title="Make proxies (P)"
+        aria-label="Make proxies"
+        disabled={selected().size === 0}
+        onClick={() => setLayout("dialog", "proxies")}
+      >
+        <Layers /> <span class="roomy">Make proxies</span>
+      </button>
+      <IconButton
+        icon={PanelRight}
+        label="Inspector"
+        keys="I"
+        onClick={() => toggle("inspector")}
+      />
+    </header>
+  );
+}

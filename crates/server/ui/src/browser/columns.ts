@@ -1,0 +1,31 @@
+import type { ClipInfo } from "../api/types";
+import { bytes, codecName, date, fileName, frameSize, length, rate } from "../text/format";
+
+interface Column {
+  /** The key that the API sorts by. */
+  key: string;
+  title: string;
+  isNumeric?: boolean;
+  text: (clip: ClipInfo) => string | number | null;
+}
+
+/** Their widths are in `browser.css`. */
+export const COLUMNS: Column[] = [
+  { key: "name", title: "Name", text: (clip) => fileName(clip.path) },
+  { key: "duration", title: "Length", isNumeric: true, text: (clip) => length(clip.duration_s) },
+  { key: "codec", title: "Codec", text: (clip) => codecName(clip.codec) },
+  { key: "res", title: "Frame", text: frameSize },
+  { key: "fps", title: "Rate", isNumeric: true, text: rate },
+  { key: "bits", title: "Bits", isNumeric: true, text: (clip) => clip.bit_depth },
+  { key: "channels", title: "Audio", isNumeric: true, text: (clip) => clip.audio_channels || "" },
+  { key: "timecode", title: "Timecode", text: (clip) => clip.timecode },
+  { key: "date", title: "Shot", text: (clip) => date(clip.created) },
+  { key: "camera", title: "Camera", text: (clip) => clip.camera },
+  { key: "reel", title: "Reel", text: (clip) => clip.reel },
+  { key: "size", title: "Size", isNumeric: true, text: (clip) => bytes(clip.size_bytes) },
+  {
+    key: "path",
+    title: "Folder",
+    text: (clip) => clip.path.slice(0, -fileName(clip.path).length - 1),
+  },
+];

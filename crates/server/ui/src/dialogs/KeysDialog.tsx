@@ -1,0 +1,48 @@
+import { For, type JSX } from "solid-js";
+import { Dialog } from "../parts/Dialog";
+import { setLayout } from "../state/layout";
+
+const KEYS: Record<string, [keys: string, action: string][]> = {
+  Library: [
+    ["/", "Search"],
+    ["← ↑ ↓ →", "Move; with Shift, select"],
+    ["Ctrl+A", "Select all"],
+    ["Enter", "Open in the viewer"],
+    ["P", "Make proxies"],
+    ["A", "Add a folder"],
+    ["G T", "Grid, table"],
+    ["B I Q", "Sidebar, inspector, queue"],
+  ],
+  Viewer: [
+    ["Space", "Play or pause"],
+    ["J K L", "Reverse, stop, forward"],
+    ["K+J K+L", "One frame"],
+    ["← →", "One frame; with Shift, ten"],
+    ["↑ ↓", "Previous or next clip"],
+    ["S", "Save a full-size still"],
+    ["M", "Mute"],
+    ["Esc", "Back"],
+  ],
+};
+
+export function KeysDialog(): JSX.Element {
+  return (
+    <Dialog title="Keys" class="keys" onClose={() => setLayout("dialog", null)}>
+      <For each={Object.entries(KEYS)}>
+        {([title, rows]) => (
+          <section>
+            <h3>{title}</h3>
+            <For each={rows}>
+              {([keys, action]) => (
+                <p>
+                  <span>{action}</span>
+                  <For each={keys.split(" ")}>{(key) => <kbd>{key}</kbd>}</For>
+                </p>
+              )}
+            </For>
+          </section>
+        )}
+      </For>
+    </Dialog>
+  );
+}

@@ -1,0 +1,73 @@
+import Keyboard from "lucide-solid/icons/keyboard";
+import ListVideo from "lucide-solid/icons/list-video";
+import LoaderCircle from "lucide-solid/icons/loader-circle";
+import X from "lucide-solid/icons/x";
+import { type JSX, Show } from "solid-js";
+import { send } from "../api/client";
+import type { JobInfo } from "../api/types";
+import { IconButton } from "../parts/IconButton";
+import { layout, setLayout, toggle } from "../state/layout";
+import { queue } from "../state/library";
+import { folder, total } from "../state/results";
+import { selected } from "../state/selection";
+import { attempt } from "../state/toasts";
+import { count, joined, number } from "../text/format";
+import { progressText } from "./words";
+
+export function StatusBar(): JSX.Element {
+  const scan = () => queue.jobs.find((job) => job.kind === "scan" && job.state === "running");
+  const left = (): number => queue.running + queue.waiting;
+  const failed = (): number =>
+    queue.failed + queue.jobs.filter((job) => job.kind === "scan" && job.state === "failed").length;
+  return (
+    <footer class="status">
+      <span class="tally">
+        {joined(
+          count(total(), "clip") + (folder() ? ` in ${folder()!.name}` : ""),
+          selected().size && `${number(selected().size)} selected`,
+        )}
+      </span>
+      <Show when={scan()}>{(job) => <Scanning job={job()} />}</Show>
+      <button
+        type="button"
+        class="quiet"
+        title="Queue and activity (Q)"
+        aria-pressed={layout.drawer}
+        onClick={() => toggle("drawer")}
+      >
+        <Show when={left() > 0 && !queue.paused} fallback={<ListVideo />}>
+          <LoaderCircle class="spin" />
+        </Show>
+        {left() > 0
+          ? `${count(left(), "proxy", "proxies")} ${queue.paused ? "paused" : "to go"}`
+          : "Queue"}
+        <Show when={failed() > 0}>
+          <em class="unreadable">{number(failed())} failed</em>
+        </Show>
+      </button>
+      <IconButton
+        icon={Keyboard}
+        label="Keys"
+        keys="?"
+        onClick={() => setLayout("dialog", "keys")}
+      />
+    </footer>
+  );
+}
+
+function Scanning(props: { job: JobInfo }): JSX.Element {
+  return (
+    <div class="scanning" aria-label="Scan">
+      <span>{`${props.job.unit === "files" ? "Scanning" : "Thumbnails for"} ${props.job.name}`}</span>
+      <Show when={props.job.share !== null} fallback={<LoaderCircle class="spin" />}>
+        <progress value={props.job.share ?? 0} />
+      </Show>
+      <span class="roomy">{progressText(props.job)}</span>
+      <IconButton
+        icon={X}
+        label="Cancel the scan"
+        onClick={() => attempt(send("POST", `jobs/${props.job.id}/cancel`))}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,15 @@
+import type { JobInfo } from "../api/types";
+import { joined, length, number } from "../text/format";
+
+export function progressText(job: JobInfo): string {
+  if (job.share === null) return `${number(job.count)} found`;
+  if (job.kind === "proxy" && job.count === 0) return "Starting";
+  const speed =
+    job.speed &&
+    `${number(Number(job.speed.toPrecision(2)))} ${job.unit === "frames" ? "fps" : `${job.unit}/s`}`;
+  return joined(
+    `${Math.floor(job.share * 100)}%`,
+    speed,
+    job.seconds_left && `${length(job.seconds_left)} left`,
+  );
+}

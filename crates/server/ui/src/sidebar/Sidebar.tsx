@@ -1,0 +1,39 @@
+import Film from "lucide-solid/icons/film";
+import Plus from "lucide-solid/icons/plus";
+import RefreshCw from "lucide-solid/icons/refresh-cw";
+import type { JSX } from "solid-js";
+import { IconButton } from "../parts/IconButton";
+import { addFolder, scan } from "../state/folders";
+import { sources } from "../state/library";
+import { folder, setFolder } from "../state/results";
+import { Facets } from "./Facets";
+import { Folders } from "./Folders";
+
+export function Sidebar(): JSX.Element {
+  return (
+    <nav class="sidebar" aria-label="Library">
+      <h3>
+        Sources
+        <IconButton
+          icon={RefreshCw}
+          label={folder() ? `Rescan ${folder()!.name}` : "Rescan every source"}
+          onClick={() => scan(folder() ? [folder()!.path] : [])}
+        />
+        <IconButton icon={Plus} label="Add a folder" keys="A" onClick={addFolder} />
+      </h3>
+      <div class="branch">
+        <button
+          type="button"
+          class="entry"
+          aria-pressed={!folder()}
+          onClick={() => setFolder(undefined)}
+        >
+          <Film />
+          <span>All clips</span>
+        </button>
+      </div>
+      <Folders folders={sources() ?? []} />
+      <Facets />
+    </nav>
+  );
+}

@@ -1,0 +1,61 @@
+import { batch, createEffect, createSignal } from "solid-js";
+import { createStore, reconcile } from "solid-js/store";
+import { address, get } from "../api/client";
+import type { About, Activity, FolderInfo, Pulse, QueueStatus } from "../api/types";
+import { latestOnly, sleep } from "./latest";
+
+/** A minute of heartbeats. */
+export const HISTORY_LENGTH = 300;
+const REFRESH_GAP_MS = 400;
+
+export const [isConnected, setConnected] = createSignal(true);
+export const [about, setAbout] = createSignal<About>();
+export const [sources, setSources] = createSignal<FolderInfo[]>();
+export const [history, setHistory] = createSignal<Activity[]>([]);
+/** Changes when the library does, but only a few times a second. */
+export const [revision, setRevision] = createSignal(0);
+export const [queue, setQueue] = createStore<QueueStatus>({
+  paused: false,
+  running: 0,
+  waiting: 0,
+  failed: 0,
+  cancelled: 0,
+  done: 0,
+  jobs: [],
+});
+
+const announce = latestOnly<number>(async (latest) => {
+  if (latest === revision()) return;
+  setRevision(latest);
+  await sleep(REFRESH_GAP_MS);
+});
+
+function receive(event: MessageEvent<string>): void {
+  const pulse = JSON.parse(event.data) as Pulse;
+  batch(() => {
+    setConnected(true);
+    setQueue(reconcile(pulse.queue));
+    setHistory((past) => [...past.slice(1 - HISTORY_LENGTH), pulse.activity]);
+  });
+  announce(pulse.revision);
+}
+
+export function listenForPulse(): void {
+  let events: EventSource | undefined;
+  // A browser allows six connections to a server, which hidden tabs must not use up.
+  const connect = (): void => {
+    events?.close();
+    if (document.hidden) return;
+    events = new EventSource(address("events"));
+    events.addEventListener("message", receive);
+    events.addEventListener("error", () => setConnected(false));
+  };
+  document.addEventListener("visibilitychange", connect);
+  connect();
+
+  const loadSources = latestOnly<number>(
+    async () => void setSources(await get<FolderInfo[]>("sources")),
+  );
+  createEffect(() => loadSources(revision()));
+  get<About>("about").then(setAbout, () => {});
+}

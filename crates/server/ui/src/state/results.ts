@@ -1,0 +1,112 @@
+import { batch, createEffect, createSignal } from "solid-js";
+import { get, reasonOf, send } from "../api/client";
+import type { ClipInfo, ClipPage, FolderInfo } from "../api/types";
+import { quote } from "../text/query";
+import { latestOnly } from "./latest";
+import { revision } from "./library";
+
+const PAGE_SIZE = 100;
+const MOST_PAGES = 12;
+
+interface Search {
+  q: string;
+  sort: string;
+}
+
+interface Results {
+  search: Search;
+  total: number;
+  /** Only those near the screen, so that memory does not grow with the library. */
+  pages: Map<number, { revision: number; clips: ClipInfo[] }>;
+}
+
+export const [typed, setTyped] = createSignal("");
+export const [folder, setFolder] = createSignal<FolderInfo>();
+export const [sort, setSort] = createSignal("path");
+export const [queryError, setQueryError] = createSignal<string>();
+/** The first and last places on screen. */
+export const [visible, setVisible] = createSignal<[number, number]>([0, 0]);
+export const [results, setResults] = createSignal<Results>();
+
+/** The folder goes first, where a quotation mark left open cannot swallow it. */
+export const query = (): string => (folder() ? `in:${quote(folder()!.path)} ` : "") + typed();
+export const total = (): number => results()?.total ?? 0;
+
+export function clipAt(index: number): ClipInfo | undefined {
+  return results()?.pages.get(Math.floor(index / PAGE_SIZE))?.clips[index % PAGE_SIZE];
+}
+
+export async function fetchClipAt(index: number): Promise<ClipInfo | undefined> {
+  return (await get<ClipPage>("clips", { ...results()?.search, offset: index, limit: 1 })).clips[0];
+}
+
+export function fetchIds(offset: number, limit: number): Promise<number[]> {
+  return get("clip-ids", { ...results()?.search, offset, limit });
+}
+
+/** Where a clip is, if its page is loaded and current. */
+export function indexOf(id: number | null): number | undefined {
+  for (const [page, loaded] of results()?.pages ?? []) {
+    const at = loaded.clips.findIndex((clip) => clip.id === id);
+    if (at >= 0 && loaded.revision === revision()) return page * PAGE_SIZE + at;
+  }
+  return undefined;
+}
+
+async function load([search, revision, [first, last]]: [
+  Search,
+  number,
+  [number, number],
+]): Promise<void> {
+  const old = results();
+  const kept = old?.search.q === search.q && old.search.sort === search.sort ? old : undefined;
+  const [from, to] = (kept ? [first, last] : [0, last - first]).map((at) =>
+    Math.floor(at / PAGE_SIZE),
+  ) as [number, number];
+  const pages = new Map(kept?.pages);
+  const due = Array.from({ length: to - from + 1 }, (_, at) => from + at).filter(
+    (page) => pages.get(page)?.revision !== revision,
+  );
+  try {
+    const fetchPage = async (page: number): Promise<number> => {
+      const { total, clips } = await get<ClipPage>("clips", {
+        ...search,
+        offset: page * PAGE_SIZE,
+        limit: PAGE_SIZE,
+      });
+      pages.set(page, { revision, clips });
+      return total;
+    };
+    const [total] = await Promise.all(due.map(fetchPage));
+    for (const page of pages.keys())
+      if (Math.abs(page - from) > MOST_PAGES / 2 && !due.includes(page)) pages.delete(page);
+    batch(() => {
+      setQueryError(undefined);
+      if (total !== undefined) setResults({ search: kept?.search ?? search, total, pages });
+    });
+  } catch (error) {
+    // A network failure is shown as the server having stopped.
+    if (!(error instanceof TypeError)) setQueryError(reasonOf(error));
+  }
+}
+
+export function keepResultsFresh(): void {
+  const refresh = latestOnly(load);
+  createEffect(() => refresh([{ q: query(), sort: sort() }, revision(), visible()]));
+
+  let asked = "";
+  const want = latestOnly<number[]>(
+    async (ids) => void (await send("PUT", "wanted-thumbnails", ids)),
+  );
+  createEffect(() => {
+    const [first, last] = visible();
+    const clips = Array.from({ length: Math.min(last - first + 1, 500) }, (_, at) =>
+      clipAt(first + at),
+    );
+    const ids = clips.flatMap((clip) =>
+      clip?.status === "online" && clip.codec && !clip.thumbnail ? [clip.id!] : [],
+    );
+    if (ids.join() !== asked) want(ids);
+    asked = ids.join();
+  });
+}

@@ -1,0 +1,64 @@
+import type { ClipInfo } from "../api/types";
+
+const CODECS: Record<string, string> = {
+  av1: "AV1",
+  braw: "BRAW",
+  dnxhd: "DNx",
+  dvvideo: "DV",
+  h263: "H.263",
+  h264: "H.264",
+  jpeg2000: "JPEG 2000",
+  mpeg1video: "MPEG-1",
+  mpeg2video: "MPEG-2",
+  mpeg4: "MPEG-4",
+  prores: "ProRes",
+  prores_raw: "ProRes RAW",
+};
+
+export const pad = (value: number): string => String(Math.floor(value)).padStart(2, "0");
+export const number = (value: number): string => value.toLocaleString("en");
+export const count = (value: number, one: string, several = `${one}s`): string =>
+  `${number(value)} ${value === 1 ? one : several}`;
+export const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(" · ");
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+/** A reason from the server, whose back quotes are meant for a terminal. */
+export const sentence = (reason: string): string =>
+  capitalised(reason.replace(/`([^`]*)`/g, "“$1”"));
+
+export const codecName = (codec: string | null): string =>
+  codec ? (CODECS[codec] ?? codec.toUpperCase()) : "";
+export const fileName = (path: string): string =>
+  path.split(path.startsWith("/") ? "/" : /[\\/]/).at(-1)!;
+export const frameSize = (clip: ClipInfo): string =>
+  clip.width ? `${clip.width}×${clip.height}` : "";
+
+export function fraction(text: string): number {
+  const [upper, lower] = text.split("/").map(Number);
+  return upper! / lower!;
+}
+
+export function rate(clip: ClipInfo): string {
+  return clip.frame_rate ? String(Number(fraction(clip.frame_rate).toFixed(3))) : "";
+}
+
+export function length(seconds: number | null): string {
+  if (seconds === null) return "";
+  const whole = Math.max(1, Math.round(seconds));
+  const hours = Math.floor(whole / 3600);
+  return `${hours ? `${hours}:${pad((whole / 60) % 60)}` : Math.floor(whole / 60)}:${pad(whole % 60)}`;
+}
+
+export function bytes(size: number | null): string {
+  if (size === null) return "";
+  const step = Math.min(4, Math.floor(Math.log10(Math.max(size, 1)) / 3));
+  const value = size / 1000 ** step;
+  return `${value.toFixed(step > 0 && value < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][step]}`;
+}
+
+/** As the camera's clock had it, never moved to this machine's zone. */
+export const date = (created: string | null): string =>
+  created?.slice(0, 16).replace("T", " ") ?? "";
+
+/** A reason without the path in front, for where the clip is already named. */
+export const withoutPath = (clip: ClipInfo, error: string): string =>
+  sentence(error.replace(`${clip.path}: `, ""));

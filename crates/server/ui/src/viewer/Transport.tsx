@@ -1,0 +1,127 @@
+import Camera from "lucide-solid/icons/camera";
+import FastForward from "lucide-solid/icons/fast-forward";
+import Pause from "lucide-solid/icons/pause";
+import Play from "lucide-solid/icons/play";
+import Rewind from "lucide-solid/icons/rewind";
+import StepBack from "lucide-solid/icons/step-back";
+import StepForward from "lucide-solid/icons/step-forward";
+import Volume from "lucide-solid/icons/volume-2";
+import VolumeOff from "lucide-solid/icons/volume-x";
+import { createEffect, createSignal, type JSX, onCleanup } from "solid-js";
+import type { ClipInfo } from "../api/types";
+import { dispatch, type Keymap } from "../keys";
+import { IconButton } from "../parts/IconButton";
+import { attempt } from "../state/toasts";
+import { joined, number } from "../text/format";
+import { framesOf, timecodeAt } from "../text/timecode";
+import { close, neighbour, saveStill } from "./actions";
+import type { Player } from "./player";
+
+const FASTEST = 16;
+/** It lasts from clip to clip. */
+const [isMuted, setMuted] = createSignal(false);
+
+export function Transport(props: {
+  clip: ClipInfo;
+  player: Player;
+  video: () => HTMLVideoElement;
+}): JSX.Element {
+  const { clip, player } = props;
+  const lastIndex = framesOf(clip) - 1;
+  const hasLength = Number.isFinite(lastIndex);
+  createEffect(() => (props.video().muted = isMuted()));
+
+  let isKHeld = false;
+  const step = (frames: number): void => player.seek(player.index() + frames);
+  const playOrPause = (): void => player.run(player.speed() ? 0 : 1);
+  const save = (): void => attempt(saveStill(clip, player.index()));
+  /** As in an editor: each press doubles the speed, and with K held it steps. */
+  const shuttle = (direction: number, event?: KeyboardEvent): void => {
+    if (isKHeld) step(direction);
+    else if (!event?.repeat)
+      player.run(direction * Math.min(FASTEST, Math.max(1, 2 * direction * player.speed())));
+  };
+  const keymap: Keymap = {
+    " ": playOrPause,
+    j: (event) => shuttle(-1, event),
+    l: (event) => shuttle(1, event),
+    k: () => {
+      isKHeld = true;
+      player.run(0);
+    },
+    ArrowLeft: (event) => step(event.shiftKey ? -10 : -1),
+    ArrowRight: (event) => step(event.shiftKey ? 10 : 1),
+    ArrowUp: () => neighbour(-1),
+    ArrowDown: () => neighbour(1),
+    Home: () => player.seek(0),
+    End: () => hasLength && player.seek(lastIndex),
+    m: () => setMuted(!isMuted()),
+    s: save,
+    Escape: close,
+  };
+  const leaving = new AbortController();
+  document.addEventListener("keydown", (event) => dispatch(event, keymap), leaving);
+  document.addEventListener(
+    "keyup",
+    (event) => (isKHeld &&= event.key.toLowerCase() !== "k"),
+    leaving,
+  );
+  onCleanup(() => leaving.abort());
+
+  const scrub = (event: PointerEvent & { currentTarget: HTMLElement }): void => {
+    const box = event.currentTarget.getBoundingClientRect();
+    if (event.buttons !== 1 || !hasLength) return;
+    event.currentTarget.setPointerCapture(event.pointerId);
+    player.seek(((event.clientX - box.left) / box.width) * (lastIndex + 1));
+  };
+
+  return (
+    <footer>
+      <div
+        class="scrubber"
+        role="slider"
+        aria-label="Position"
+        aria-valuenow={player.index()}
+        aria-valuemax={hasLength ? lastIndex : undefined}
+        style={{ "--played": `${(100 * player.index()) / Math.max(1, lastIndex)}%` }}
+        onPointerDown={scrub}
+        onPointerMove={scrub}
+      />
+      <div class="clock">
+        <output aria-label="Timecode">{timecodeAt(clip, player.index())}</output>
+        <small>
+          {joined(!clip.timecode && "no source timecode", `frame ${number(player.index())}`)}
+        </small>
+      </div>
+      <div class="group">
+        <IconButton icon={Rewind} label="Reverse" keys="J" onClick={() => shuttle(-1)} />
+        <IconButton icon={StepBack} label="Previous frame" keys="←" onClick={() => step(-1)} />
+        <IconButton
+          icon={player.speed() ? Pause : Play}
+          label={player.speed() ? "Pause" : "Play"}
+          keys="Space"
+          onClick={playOrPause}
+        />
+        <IconButton icon={StepForward} label="Next frame" keys="→" onClick={() => step(1)} />
+        <IconButton icon={FastForward} label="Forward" keys="L" onClick={() => shuttle(1)} />
+      </div>
+      <div class="group">
+        <small>{[0, 1].includes(player.speed()) ? player.source() : `${player.speed()}×`}</small>
+        <IconButton
+          icon={isMuted() ? VolumeOff : Volume}
+          label="Mute"
+          keys="M"
+          pressed={isMuted()}
+          onClick={() => setMuted(!isMuted())}
+        />
+        <IconButton
+          icon={Camera}
+          label="Save a full-size still"
+          keys="S"
+          disabled={!clip.codec}
+          onClick={save}
+        />
+      </div>
+    </footer>
+  );
+}

@@ -1,0 +1,94 @@
+/** The two ways to get a moving picture into a video element. */
+
+import { mediaAddress, request } from "../api/client";
+import type { ClipInfo } from "../api/types";
+import { sleep } from "../state/latest";
+
+const AHEAD_S = 8;
+const BEHIND_S = 10;
+const CODECS: Record<string, string> = {
+  h264: "avc1.640028",
+  hevc: "hvc1.1.6.L120.90",
+  av1: "av01.0.08M.08",
+  vp9: "vp09.00.40.08",
+  vp8: "vp8",
+  aac: "mp4a.40.2",
+  opus: "opus",
+  vorbis: "vorbis",
+};
+
+/** Whether the browser would show the original as it is meant to be, with all of its sound. */
+export function canPlayOriginal(clip: ClipInfo, video: HTMLVideoElement): boolean {
+  const container = { mov: "mp4", matroska: "webm" }[clip.container ?? ""];
+  const names = [clip.codec, ...clip.audio_tracks.map((track) => track.codec)].filter(
+    (it) => it !== null,
+  );
+  const isPlain =
+    !clip.mirrored &&
+    (clip.field_order ?? "progressive") === "progressive" &&
+    (clip.bit_depth ?? 8) === 8 &&
+    !clip.profile?.includes("4:");
+  return (
+    clip.status === "online" &&
+    isPlain &&
+    clip.audio_tracks.length <= 1 &&
+    video.canPlayType(
+      `video/${container}; codecs="${names.map((name) => CODECS[name] ?? "none").join(", ")}"`,
+    ) !== ""
+  );
+}
+
+export function nextEvent(target: EventTarget, name: string, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const over = new AbortController();
+    const settle = (outcome: () => void) => () => {
+      over.abort();
+      outcome();
+    };
+    signal.throwIfAborted();
+    target.addEventListener(name, settle(resolve), over);
+    target.addEventListener(
+      "error",
+      settle(() => reject(new Error("The browser could not play it"))),
+      over,
+    );
+    signal.addEventListener(
+      "abort",
+      settle(() => reject(signal.reason)),
+      over,
+    );
+  });
+}
+
+/** Feeds the element a preview that starts at a frame, reading only a little ahead of it. */
+export async function streamPreview(
+  video: HTMLVideoElement,
+  clip: ClipInfo,
+  index: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const response = await request(mediaAddress(clip, "preview", { index }), { signal });
+  const source = new MediaSource();
+  video.src = URL.createObjectURL(source);
+  await nextEvent(source, "sourceopen", signal);
+  URL.revokeObjectURL(video.src);
+  const buffer = source.addSourceBuffer(response.headers.get("Content-Type")!);
+  video.play().catch(() => {});
+
+  const reader = response.body!.getReader();
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    buffer.appendBuffer(chunk.value);
+    await nextEvent(buffer, "updateend", signal);
+    if (buffer.buffered.length === 0) continue;
+    if (video.currentTime - buffer.buffered.start(0) > 2 * BEHIND_S) {
+      buffer.remove(0, video.currentTime - BEHIND_S);
+      await nextEvent(buffer, "updateend", signal);
+    }
+    while (
+      !signal.aborted &&
+      buffer.buffered.end(buffer.buffered.length - 1) > video.currentTime + AHEAD_S
+    )
+      await sleep(100);
+  }
+  source.endOfStream();
+}
