@@ -50,6 +50,12 @@ need_browser() {
     command -v chromium-browser >/dev/null || need "${CHROMIUM:-chromium}" chromium
 }
 
+# Mesa's includes a software driver, on which the shaders are tested.
+need_vulkan() {
+    [ "$(uname)" != Linux ] || compgen -G '/usr/share/vulkan/icd.d/lvp*' >/dev/null ||
+        install_packages "libvulkan1 mesa-vulkan-drivers"
+}
+
 need_webkit() {
     [ "$(uname)" != Linux ] || pkg-config --exists webkit2gtk-4.1 2>/dev/null ||
         install_packages "libwebkit2gtk-4.1-dev pkg-config"

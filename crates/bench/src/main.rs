@@ -6,7 +6,10 @@
 
 mod app;
 mod bounds;
+mod hardware;
 mod measure;
+mod plot;
+mod pool;
 mod speed;
 mod stock;
 
@@ -32,6 +35,11 @@ struct Arguments {
     /// A folder of real footage for the scan and thumbnails [default: the demo]
     #[arg(long)]
     footage: Option<PathBuf>,
+    /// Where to save the pool's plot, as SVG
+    #[arg(long)]
+    plot: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    side: Option<pool::Side>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -45,10 +53,16 @@ enum Part {
     Memory,
     Stop,
     App,
+    Pool,
+    Cores,
+    Gpu,
 }
 
 fn main() -> Result<()> {
-    let Arguments { parts, ffmpeg9, clip, footage } = Arguments::parse();
+    let Arguments { parts, ffmpeg9, clip, footage, plot, side } = Arguments::parse();
+    if let Some(side) = side {
+        return pool::run_side(side);
+    }
     let stock = Stock::new(ffmpeg9, clip, footage)?;
     println!("| Work | Rushes | Peer | Result | Target |\n|---|---|---|---|---|");
     for part in if parts.is_empty() { Part::value_variants() } else { &parts } {
@@ -62,6 +76,9 @@ fn main() -> Result<()> {
             Part::Memory => bounds::memory(&stock),
             Part::Stop => bounds::stop(&stock),
             Part::App => app::app(&stock),
+            Part::Pool => pool::pool(&stock, plot.as_deref()),
+            Part::Cores => hardware::cores(&stock),
+            Part::Gpu => hardware::gpu(&stock),
         }?;
     }
     Ok(())

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use rushes_engine::{MAX_STILL_SIDE_PX, Preset, Query, Settings, Sort, StillFormat};
+use clap::{Args, Parser, Subcommand};
+use rushes_engine::{Backend, MAX_STILL_SIDE_PX, Preset, Query, Settings, Sort, StillFormat};
 
 /// A footage library: catalogue, view, search and make proxies.
 #[derive(Parser)]
@@ -127,7 +127,7 @@ pub(crate) struct Frame {
     #[arg(long, value_name = "W", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_STILL_SIDE_PX)))]
     pub(crate) width: Option<u32>,
     #[command(flatten)]
-    pub(crate) decoding: Decoding,
+    decoding: Decoding,
     /// The picture, named .png, .jpg or .tif
     #[arg(short, long, value_name = "OUT", value_parser = clap::builder::TypedValueParser::try_map(clap::builder::PathBufValueParser::new(), still_path))]
     pub(crate) output: PathBuf,
@@ -140,7 +140,7 @@ pub(crate) struct Decode {
     #[arg(long, required = true)]
     mosaic: bool,
     #[command(flatten)]
-    pub(crate) decoding: Decoding,
+    decoding: Decoding,
     /// A file, - for standard output, or null to discard it
     #[arg(short, long, value_name = "OUT")]
     pub(crate) output: PathBuf,
@@ -161,28 +161,27 @@ pub(crate) struct Proxy {
     #[arg(long, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,
     #[command(flatten)]
-    pub(crate) decoding: Decoding,
+    decoding: Decoding,
     #[command(flatten)]
     pub(crate) format: Json,
 }
 
 #[derive(Args)]
 pub(crate) struct Decoding {
-    /// What decodes RAW
-    #[arg(long, value_enum, ignore_case = true, default_value = "auto", value_name = "B")]
+    /// What decodes ProRes RAW: auto, cpu or vulkan
+    #[arg(long, default_value = "auto", value_name = "B")]
     pub(crate) backend: Backend,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Backend {
-    Auto,
-    Cpu,
-    Vulkan,
-}
-
 impl Global {
-    pub(crate) fn settings(&self) -> Settings {
+    pub(crate) fn settings(&self, command: &Command) -> Settings {
         let mut settings = Settings::from_environment();
+        if let Command::Frame(Frame { decoding, .. })
+        | Command::Decode(Decode { decoding, .. })
+        | Command::Proxy(Proxy { decoding, .. }) = command
+        {
+            settings.backend = decoding.backend;
+        }
         let count = |count: NonZero<u16>| usize::from(count.get());
         settings.threads = self.threads.map_or(settings.threads, count);
         settings.io_threads = self.io_threads.map_or(settings.io_threads, count);

@@ -22,7 +22,7 @@ fn main() -> ExitCode {
     if command.is_batch() {
         rushes_runtime::lower_process_priority();
     }
-    let (settings, console, tasks) = (global.settings(), Console::new(), AppTasks::new());
+    let (settings, console, tasks) = (global.settings(&command), Console::new(), AppTasks::new());
     let outcome = rushes_runtime::block_on(settings.threads + 1, async {
         tasks.cancel_on_signal()?;
         let engine = Engine::new(settings.clone());

@@ -1,5 +1,6 @@
 //! What this machine can do, and what to do about the rest.
 
+use rushes_raw::gpu::Gpu;
 use rushes_runtime::Priority;
 use serde::Serialize;
 
@@ -68,7 +69,7 @@ impl Engine {
         let settings = &self.settings;
         checks.extend([
             Check::found("ProRes RAW", format!("built in, {} kernel", self.kernel().name())),
-            Check::lacking("GPU", "this release decodes on the CPU", "Nothing to do").optional(),
+            self.check_gpu().await.optional(),
             Check::lacking(
                 "vendor software",
                 "this release uses none, and does not decode Blackmagic RAW or RED",
@@ -80,6 +81,17 @@ impl Engine {
             Check::found("memory", format!("{} MiB", settings.memory_bytes >> 20)),
         ]);
         checks
+    }
+
+    async fn check_gpu(&self) -> Check {
+        if let Ok(gpu) = self.gpu().await {
+            return Check::found("GPU", gpu.name());
+        }
+        let detail = match self.gpu_drive().run(Gpu::open_any).await {
+            Ok(Ok(slow)) => format!("{} is used only with --backend vulkan", slow.name()),
+            _ => "none was found, so the processor decodes".into(),
+        };
+        Check::lacking("GPU", &detail, "If there is a graphics card, install its Vulkan driver")
     }
 
     async fn version_of(&self, tool: Tool) -> Result<String> {

@@ -7,9 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rushes_raw::Kernel;
+use rushes_raw::gpu::Gpu;
 use rushes_runtime::{Budget, Demand, Drive, IoPool};
 use tokio::sync::OnceCell;
 
+use crate::error::Result;
+use crate::gpu::Backend;
 use crate::mounts::Mount;
 
 /// With a dead drive, some reads never return; this is how long a program should wait at its end.
@@ -31,6 +34,8 @@ pub struct Settings {
     pub ffmpeg: PathBuf,
     /// The `ffprobe` program.
     pub ffprobe: PathBuf,
+    /// What decodes ProRes RAW.
+    pub backend: Backend,
     /// Whether to decode RAW without SIMD, to check the fast kernels against.
     pub plain_kernel: bool,
 }
@@ -48,6 +53,7 @@ impl Default for Settings {
             stall_timeout: Duration::from_secs(20),
             ffmpeg: "ffmpeg".into(),
             ffprobe: "ffprobe".into(),
+            backend: Backend::Auto,
             plain_kernel: false,
         }
     }
@@ -77,6 +83,7 @@ pub struct Engine {
     io: IoPool,
     /// Set once FFmpeg, and once ffprobe, has been seen to work.
     pub(crate) tools_work: Arc<[OnceCell<()>; 2]>,
+    pub(crate) gpu: Arc<OnceCell<Result<Gpu>>>,
 }
 
 impl Engine {
@@ -88,6 +95,7 @@ impl Engine {
             io: IoPool::new(settings.io_threads, settings.stall_timeout),
             settings: Arc::new(settings),
             tools_work: Arc::default(),
+            gpu: Arc::default(),
         }
     }
 
@@ -97,6 +105,10 @@ impl Engine {
 
     pub(crate) fn kernel(&self) -> Kernel {
         if self.settings.plain_kernel { Kernel::PLAIN } else { Kernel::fastest() }
+    }
+
+    pub(crate) fn gpu_drive(&self) -> Drive {
+        self.io.drive(0)
     }
 
     /// The drive that holds an absolute path, found without touching it.

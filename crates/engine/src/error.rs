@@ -17,7 +17,7 @@ pub enum ErrorKind {
     Damaged,
     /// The file could not be had this time, which says nothing about its content.
     Unavailable,
-    /// FFmpeg is missing, too old, or lacks a part.
+    /// FFmpeg or another tool is missing, too old, or lacks a part.
     Setup,
     /// An output could not be written.
     Output,
@@ -122,6 +122,10 @@ impl From<rushes_raw::Error> for Error {
         match error {
             rushes_raw::Error::Unsupported(_) => {
                 Self::new(ErrorKind::Damaged, format!("{error}. Try a newer Rushes"))
+            }
+            rushes_raw::Error::Gpu(_) => {
+                let remedy = "Install or update its Vulkan driver, or use --backend cpu";
+                Self::new(ErrorKind::Setup, format!("{error}. {remedy}"))
             }
             damage => Self::damaged(damage),
         }

@@ -11,11 +11,13 @@ use tokio::sync::mpsc;
 
 use crate::error::Result;
 use crate::ffmpeg::Call;
+use crate::picture::Size;
 use crate::raw::{FRAMES_WAITING, RawClip};
 
 pub(crate) struct RawFeed<'a> {
     pub(crate) clip: &'a RawClip,
-    pub(crate) detail: Detail,
+    /// What the encoder wants, before it is turned upright.
+    pub(crate) wanted: Size,
     pub(crate) format: PixelFormat,
     pub(crate) first: usize,
     /// For a variable-rate clip, its timescale and the format's code. Frames then go in IVF, the
@@ -36,8 +38,16 @@ pub(crate) fn upright_filters(video: &Video) -> String {
 }
 
 impl RawFeed<'_> {
+    fn detail(&self) -> Detail {
+        self.clip.detail_for(self.wanted)
+    }
+
+    /// Without a GPU, what is left of the scaling is FFmpeg's.
     fn size(&self) -> (usize, usize) {
-        self.format.fit(self.clip.geometry.picture_size(self.detail))
+        self.format.fit(match self.clip.has_gpu() {
+            true => (self.wanted.width as usize, self.wanted.height as usize),
+            false => self.clip.geometry.picture_size(self.detail()),
+        })
     }
 
     pub(crate) fn add_input(&self, call: &mut Call, format_name: &str, rate: Rate) {
@@ -51,8 +61,11 @@ impl RawFeed<'_> {
 
     /// Ends early, without an error, if FFmpeg stops reading: its exit will say why.
     pub(crate) async fn pour(&self, stdin: ChildStdin) -> Result<()> {
+        rushes_runtime::widen_pipe(&stdin);
         let (developed, pictures) = mpsc::channel(FRAMES_WAITING);
-        let develop = |frame| self.clip.develop(frame, self.detail, self.format, self.priority);
+        let develop = |frame| {
+            self.clip.develop(frame, self.detail(), self.format, self.size(), self.priority)
+        };
         let write = async {
             let _ = self.write(pictures, stdin).await;
             Ok(())

@@ -9,6 +9,7 @@ use rushes_runtime::{Demand, Priority, spawn_decode_at};
 
 use crate::error::Result;
 use crate::ffmpeg::{Seek, StillRequest};
+use crate::gpu::Extent;
 use crate::inspect::Inspection;
 use crate::output::{Destination, PartFile};
 use crate::picture::{Size, StillFormat};
@@ -69,7 +70,7 @@ impl Footage {
     pub(crate) async fn open(engine: &Engine, path: &Path, metadata: &Metadata) -> Result<Self> {
         let mut video = picture_of(metadata)?.clone();
         let frames = if is_raw(&video) {
-            Frames::Raw(RawClip::open(engine, path, &video).await?)
+            Frames::Raw(RawClip::open(engine, path, &video, Extent::SomeFrames).await?)
         } else if metadata.container == "mov" {
             let owned = path.to_owned();
             let read =

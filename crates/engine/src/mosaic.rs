@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use rushes_raw::{Detail, Sensor};
+use rushes_raw::Sensor;
 use rushes_runtime::{Demand, Priority, spawn_local_io};
 use tokio::sync::mpsc;
 
 use crate::error::Result;
 use crate::footage::picture_of;
+use crate::gpu::Extent;
 use crate::output::{Destination, PartFile};
 use crate::raw::{self, RawClip};
 use crate::{Engine, Error};
@@ -31,8 +32,9 @@ impl Engine {
         let decode = async {
             let (path, metadata) = self.open_file(input).await?;
             let video = picture_of(&metadata)?;
-            let clip = RawClip::open(self, &path, video).await?;
-            let demand = Demand { cores: self.threads(), bytes: raw::memory_bytes(video, 1) };
+            let clip = RawClip::open(self, &path, video, Extent::WholeClip).await?;
+            let bytes = raw::memory_bytes(video, 1) + self.gpu_memory_bytes(video, 1).await?;
+            let demand = Demand { cores: self.threads(), bytes };
             let _claim = self.budget.admit(demand, Priority::Background).await;
             match sink {
                 MosaicSink::Discard => pour(&clip, None, Path::new("")).await,
@@ -71,8 +73,7 @@ async fn pour(clip: &RawClip, stream: Option<Box<dyn Write + Send>>, name: &Path
         }
         stream.map_or(Ok(()), |mut stream| stream.flush())
     };
-    let decode =
-        clip.stream(0, |frame| clip.decode(frame, Detail::Full, Priority::Background), decoded);
+    let decode = clip.stream(0, |frame| clip.mosaic(frame, Priority::Background), decoded);
     match tokio::join!(decode, spawn_local_io(write)) {
         (_, Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::writing(name, error))

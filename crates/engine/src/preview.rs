@@ -135,7 +135,7 @@ impl Stream {
         };
         let feed = self.footage.raw().map(|clip| RawFeed {
             clip,
-            detail: clip.detail_for(shown.turned_if(video.is_turned())),
+            wanted: shown.turned_if(video.is_turned()),
             format: PixelFormat::Yuv420p,
             first: self.first_frame as usize,
             timestamps: None,

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use futures_util::{StreamExt, stream};
 use rushes_media::Video;
 use rushes_media::mov::{FramePlace, frame_places};
+use rushes_raw::gpu::{Finished, GpuOutput};
 use rushes_raw::{
     Decoder, Detail, Frame, Geometry, MAX_FRAME_BYTES, Parser, Picture, PixelFormat, Recycler,
     Sensor,
@@ -16,6 +17,7 @@ use rushes_runtime::{Drive, Priority, decode_all, lock, spawn_decode_at};
 use tokio::sync::mpsc;
 
 use crate::error::Result;
+use crate::gpu::{Extent, FRAMES_IN_FLIGHT, GpuRoute};
 use crate::picture::{Size, Still};
 use crate::{Engine, Error};
 
@@ -31,6 +33,7 @@ pub(crate) struct RawClip {
     reader: FrameReader,
     drive: Drive,
     decoder: Decoder,
+    gpu: Option<GpuRoute>,
 }
 
 #[derive(Clone)]
@@ -73,7 +76,12 @@ pub(crate) fn memory_bytes(video: &Video, divisor: u32) -> u64 {
 }
 
 impl RawClip {
-    pub(crate) async fn open(engine: &Engine, path: &Path, video: &Video) -> Result<Self> {
+    pub(crate) async fn open(
+        engine: &Engine,
+        path: &Path,
+        video: &Video,
+        extent: Extent,
+    ) -> Result<Self> {
         let not_ours = || {
             Error::request(format!(
                 "it is {}, not ProRes RAW, so it has no mosaic to decode",
@@ -92,7 +100,13 @@ impl RawClip {
             Result::<_>::Ok((reader.read(first)?.geometry(), reader, places))
         };
         let (geometry, reader, places) = drive.run(open).await??;
-        Ok(Self { places, geometry, reader, drive, decoder: Decoder::new(engine.kernel()) })
+        let (decoder, gpu) =
+            (Decoder::new(engine.kernel()), engine.gpu_route(video, extent).await?);
+        Ok(Self { places, geometry, reader, drive, decoder, gpu })
+    }
+
+    pub(crate) fn has_gpu(&self) -> bool {
+        self.gpu.is_some()
     }
 
     async fn read(&self, index: usize) -> Result<Arc<dyn Frame>> {
@@ -106,7 +120,17 @@ impl RawClip {
         Ok(frame)
     }
 
-    pub(crate) async fn decode(
+    pub(crate) async fn mosaic(&self, frame: Arc<dyn Frame>, priority: Priority) -> Result<Sensor> {
+        if let Some(gpu) = &self.gpu
+            && let Some(sensor) =
+                gpu.run(frame.clone(), GpuOutput::Mosaic, priority, Finished::into_sensor).await?
+        {
+            return Ok(sensor);
+        }
+        self.decode(frame, Detail::Full, priority).await
+    }
+
+    async fn decode(
         &self,
         frame: Arc<dyn Frame>,
         detail: Detail,
@@ -121,14 +145,18 @@ impl RawClip {
         frame: Arc<dyn Frame>,
         detail: Detail,
         format: PixelFormat,
+        size: (usize, usize),
         priority: Priority,
     ) -> Result<Picture> {
-        let colour = frame.colour()?;
-        let units = self.decoder.develop_units(
-            self.decode(frame, detail, priority).await?,
-            &colour,
-            format,
-        );
+        let output = GpuOutput::Picture(detail, format, size);
+        if let Some(gpu) = &self.gpu
+            && let Some(picture) =
+                gpu.run(frame.clone(), output, priority, Finished::into_picture).await?
+        {
+            return Ok(picture);
+        }
+        let (colour, sensor) = (frame.colour()?, self.decode(frame, detail, priority).await?);
+        let units = self.decoder.develop_units(sensor, &colour, format, size);
         Ok(decode_all(priority, units).await?.into_iter().collect())
     }
 
@@ -146,9 +174,10 @@ impl RawClip {
     ) -> Result<Still> {
         let (video, size) = (video.clone(), size.turned_if(video.is_turned()));
         let (frame, detail) = (self.read(index).await?, self.detail_for(size));
-        let picture = self.develop(frame, detail, PixelFormat::Rgb24, priority).await?;
+        let (width, height) = self.geometry.picture_size(detail);
+        let picture =
+            self.develop(frame, detail, PixelFormat::Rgb24, (width, height), priority).await?;
         let finish = move || {
-            let (width, height) = picture.size();
             let own_size = Size { width: width as u32, height: height as u32 };
             Still::new(own_size, picture.pieces().concat()).resized(size).upright(&video)
         };
@@ -171,11 +200,10 @@ impl RawClip {
             }
             Ok(())
         };
+        let at_once = if self.has_gpu() { FRAMES_IN_FLIGHT } else { FRAMES_DECODING };
         let decode = async move {
-            let mut results = stream::poll_fn(|cx| to_decode.poll_recv(cx))
-                .map(work)
-                .buffered(FRAMES_DECODING)
-                .boxed();
+            let mut results =
+                stream::poll_fn(|cx| to_decode.poll_recv(cx)).map(work).buffered(at_once).boxed();
             while let Some(result) = results.next().await {
                 if finished.send(result?).await.is_err() {
                     break;

@@ -11,6 +11,7 @@ use rushes_runtime::{Demand, Priority, Progress, spawn_decode_at, spawn_local_io
 use crate::error::{Notice, Notify, Result};
 use crate::ffmpeg::{Call, Seek, StillRequest};
 use crate::footage::{FFMPEG_BASE_BYTES, picture_of};
+use crate::gpu::Extent;
 use crate::picture::{Size, Still};
 use crate::raw::{RawClip, is_raw};
 use crate::{Error, ErrorKind, FoundClip, Library, fingerprint};
@@ -27,6 +28,7 @@ struct Subject {
     path: PathBuf,
     video: Video,
     seek: Seek,
+    is_damaged: bool,
 }
 
 impl Subject {
@@ -40,7 +42,17 @@ impl Subject {
             Some(duration_s) => Seek::Near { seconds: video.start_s + duration_s / 3.0 },
             None => Seek::Frames(0),
         };
-        Some(Self { id: clip.id, path: clip.location().path(), video, seek })
+        Some(Self {
+            id: clip.id,
+            path: clip.location().path(),
+            video,
+            seek,
+            is_damaged: clip.error.is_some(),
+        })
+    }
+
+    fn goes_alone(&self) -> bool {
+        self.is_damaged || is_raw(&self.video)
     }
 
     fn request(&self) -> StillRequest<'_> {
@@ -111,19 +123,13 @@ impl Library {
                 None => outcomes.push((clip.id, Thumbnail::Impossible, None)),
             }
         }
-        subjects.sort_by_key(|subject| is_raw(&subject.video));
+        subjects.sort_by_key(Subject::goes_alone);
 
         let mut rest = &subjects[..];
         while !rest.is_empty() {
             let (together, bytes) = self.take_together(&mut rest);
             let _claim = self.engine.budget.admit(Demand { cores: 1, bytes }, priority).await;
-            for (subject, shared) in
-                together.iter().zip(self.shared_stills(together, priority).await?)
-            {
-                let still = match shared {
-                    Some(still) => Ok(still),
-                    None => self.lone_still(subject, priority).await,
-                };
+            for (subject, still) in self.stills(together, priority).await? {
                 match still.map_err(|error| error.at(&subject.path)) {
                     Ok(still) => {
                         self.save_thumbnail(subject.id, still, priority).await?;
@@ -136,7 +142,7 @@ impl Library {
                             Some(error.reason().into()),
                         ));
                         // The scan has already said what is wrong with a clip that it found damaged.
-                        if clips.iter().any(|clip| clip.id == subject.id && clip.error.is_none()) {
+                        if !subject.is_damaged {
                             notify(Notice::Warning(error));
                         }
                     }
@@ -147,11 +153,11 @@ impl Library {
         self.with_catalog(move |catalog| catalog.set_thumbnails(&outcomes)).await
     }
 
-    /// Splits off the subjects for one FFmpeg, or one RAW clip, and says what memory they need.
+    /// Splits off the subjects for one FFmpeg, or one that goes alone, and says what memory they need.
     fn take_together<'a>(&self, rest: &mut &'a [Subject]) -> (&'a [Subject], u64) {
         let share = self.engine.settings.memory_bytes / self.engine.threads() as u64;
         let (mut count, mut bytes) = (1, FFMPEG_BASE_BYTES + rest[0].request().memory_bytes());
-        for subject in rest[1..].iter().take_while(|subject| !is_raw(&subject.video)) {
+        for subject in rest[1..].iter().take_while(|subject| !subject.goes_alone()) {
             let with_it = bytes + subject.request().memory_bytes();
             if with_it > share.min(GROUP_BYTES) {
                 break;
@@ -161,11 +167,35 @@ impl Library {
         (rest.split_off(..count).unwrap_or_default(), bytes)
     }
 
-    /// Whatever one FFmpeg gives for several clips. One bad clip can fail them all, so a failure
-    /// here only means that the clip gets a try of its own.
+    /// FFmpeg gives up at the first bad clip, so the first without a picture gets a try of its own
+    /// and the rest go together again. If that one was not to blame, they go in halves.
+    async fn stills<'a>(
+        &self,
+        subjects: &'a [Subject],
+        priority: Priority,
+    ) -> Result<Vec<(&'a Subject, Result<Still>)>> {
+        let (mut groups, mut done) = (vec![Vec::from_iter(subjects)], Vec::new());
+        while let Some(group) = groups.pop() {
+            let mut left = Vec::new();
+            for (&subject, still) in group.iter().zip(self.shared_stills(&group, priority).await?) {
+                match still {
+                    Some(still) => done.push((subject, Ok(still))),
+                    None => left.push(subject),
+                }
+            }
+            let Some((&suspect, others)) = left.split_first() else { continue };
+            let still = self.lone_still(suspect, priority).await;
+            let parts = if still.is_ok() && left.len() == group.len() { 2 } else { 1 };
+            groups.extend(others.chunks(others.len().div_ceil(parts).max(1)).map(Vec::from));
+            done.push((suspect, still));
+        }
+        Ok(done)
+    }
+
+    /// Whatever one FFmpeg gives for several clips.
     async fn shared_stills(
         &self,
-        subjects: &[Subject],
+        subjects: &[&Subject],
         priority: Priority,
     ) -> Result<Vec<Option<Still>>> {
         if subjects.len() == 1 {
@@ -184,7 +214,7 @@ impl Library {
         let pictures: Vec<_> =
             spawn_local_io(move || outputs.into_iter().map(take).collect()).await;
         let mut stills = Vec::new();
-        for (request, pixels) in subjects.iter().map(Subject::request).zip(pictures) {
+        for (request, pixels) in subjects.iter().map(|it| it.request()).zip(pictures) {
             let (is_whole, finish) = (pixels.len() == request.output_bytes(), request.finisher());
             stills.push(spawn_decode_at(priority, move || is_whole.then(|| finish(pixels))).await?);
         }
@@ -195,7 +225,9 @@ impl Library {
     async fn lone_still(&self, subject: &Subject, priority: Priority) -> Result<Still> {
         let (engine, request) = (&self.engine, subject.request());
         let raw = match is_raw(&subject.video) {
-            true => Some(RawClip::open(engine, &subject.path, &subject.video).await?),
+            true => Some(
+                RawClip::open(engine, &subject.path, &subject.video, Extent::SomeFrames).await?,
+            ),
             false => None,
         };
         let raw = &raw;

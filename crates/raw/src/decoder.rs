@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::develop::{Grade, develop_strip};
+use crate::develop::{Developing, Grade, Scale};
 use crate::{
     Band, Colour, Detail, Frame, Kernel, Picture, PixelFormat, Recycler, Result, Sensor, Strip,
 };
@@ -49,13 +49,17 @@ impl Decoder {
     }
 
     /// The units that turn samples into Rec.709 pixels. Collect their results into a [`Picture`].
+    ///
+    /// Any size but the picture's own is slow: scaling is here to stand in for a GPU's.
     pub fn develop_units(
         &self,
         sensor: Sensor,
         colour: &Colour,
         format: PixelFormat,
+        size: (usize, usize),
     ) -> Vec<impl FnOnce() -> Strip + Send + use<>> {
-        let (width, height) = format.fit(sensor.geometry.picture_size(sensor.detail));
+        let (width, height) = format.fit(size);
+        let scale = Scale::new(sensor.geometry.picture_size(sensor.detail), (width, height));
         let rows_per_unit = (PIXELS_PER_UNIT / width).max(8).next_multiple_of(2);
         let (sensor, grade) = (Arc::new(sensor), Grade::new(colour));
         let unit = |first: usize| {
@@ -64,7 +68,14 @@ impl Decoder {
                 let rows = first..height.min(first + rows_per_unit);
                 let bytes = decoder.pixels.take(format.bytes_for(width, rows.len()));
                 let mut strip = Strip { format, width, rows: rows.len(), bytes };
-                develop_strip(&sensor, &grade, rows.start, decoder.kernel, &mut strip);
+                let (sensor, grade, first_row) = (&*sensor, &grade, rows.start);
+                decoder.kernel.run(Developing {
+                    sensor,
+                    grade,
+                    scale,
+                    first_row,
+                    strip: &mut strip,
+                });
                 strip
             }
         };
@@ -84,7 +95,8 @@ impl Decoder {
         detail: Detail,
         format: PixelFormat,
     ) -> Result<Picture> {
-        let units = self.develop_units(self.decode(frame, detail)?, &frame.colour()?, format);
+        let size = frame.geometry().picture_size(detail);
+        let units = self.develop_units(self.decode(frame, detail)?, &frame.colour()?, format, size);
         Ok(units.into_iter().map(|unit| unit()).collect())
     }
 }

@@ -1,5 +1,6 @@
 //! What every RAW codec provides.
 
+use std::any::Any;
 use std::ops::Range;
 
 use crate::{Kernel, Result};
@@ -10,7 +11,7 @@ pub const MAX_PIXELS: usize = 1 << 28;
 pub const MAX_FRAME_BYTES: u64 = 512 << 20;
 
 /// One compressed frame, parsed far enough for its bands to be decoded independently.
-pub trait Frame: Send + Sync {
+pub trait Frame: Any + Send + Sync {
     /// Its size and layout.
     fn geometry(&self) -> Geometry;
 

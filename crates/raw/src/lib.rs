@@ -13,6 +13,8 @@ mod buffer;
 mod decoder;
 mod develop;
 mod frame;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 pub mod prores;
 mod sensor;
 mod simd;
@@ -39,6 +41,9 @@ pub enum Error {
     /// The frame claims more than [`MAX_PIXELS`].
     #[error("the RAW frame claims more than {MAX_PIXELS} pixels")]
     OverLimit,
+    /// The GPU is at fault, and not the frame.
+    #[error("the GPU cannot be used: {0}")]
+    Gpu(String),
 }
 
 type Result<T, E = Error> = std::result::Result<T, E>;

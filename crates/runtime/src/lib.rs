@@ -39,7 +39,7 @@ mod tasks;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use budget::{Budget, BudgetUse, Claim, Demand};
-pub use child::{Child, lower_process_priority, running_children};
+pub use child::{Child, lower_process_priority, running_children, widen_pipe};
 pub use executor::{block_on, spawn_local_io};
 pub use io::{Drive, IoPool, Stalled};
 pub use pool::{

@@ -27,14 +27,12 @@ impl Context<'_> {
 
     pub(super) async fn frame(
         &self,
-        Frame { file, index, width, decoding, output }: Frame,
+        Frame { file, index, width, output, .. }: Frame,
     ) -> Result<()> {
-        decoding.check()?;
         Ok(self.engine.save_frame(&file, index, width, &output).await?)
     }
 
     pub(super) async fn decode(&self, arguments: Decode) -> Result<()> {
-        arguments.decoding.check()?;
         let sink = match arguments.output.to_str() {
             Some("null") => MosaicSink::Discard,
             Some("-") => MosaicSink::Stream(Box::new(std::io::stdout())),

@@ -9,11 +9,11 @@ mod serve;
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result};
 use rushes_engine::{Engine, Library, Settings};
 use rushes_runtime::AppTasks;
 
-use crate::arguments::{Backend, Command, Decoding};
+use crate::arguments::Command;
 use crate::console::Console;
 
 pub(crate) struct Context<'a> {
@@ -84,15 +84,6 @@ impl Context<'_> {
             if check.required && !check.ok {
                 self.console.fail(format_args!("Rushes needs {}", check.name));
             }
-        }
-        Ok(())
-    }
-}
-
-impl Decoding {
-    fn check(&self) -> Result<()> {
-        if self.backend == Backend::Vulkan {
-            bail!("this release has no Vulkan decoder. Use --backend cpu");
         }
         Ok(())
     }

@@ -26,7 +26,6 @@ struct Tally {
 
 impl Context<'_> {
     pub(super) async fn proxy(&self, arguments: Proxy) -> Result<()> {
-        arguments.decoding.check()?;
         let (library, started) = (self.open_library().await?, Instant::now());
         let clips = self.choose_clips(&library, arguments.paths, arguments.query).await?;
         let mut request = ProxyRequest::default();

@@ -82,3 +82,23 @@ fn an_output_never_replaces_footage_and_a_damaged_frame_leaves_none() {
     assert_eq!(bench.files_in("."), ["./a.mov"]);
     assert_eq!(fs::read(bench.path("a.mov")).unwrap(), before);
 }
+
+#[test]
+fn vulkan_gives_the_same_mosaic_picture_and_proxy_or_says_that_it_is_missing() {
+    let bench = Bench::new();
+    RawMovie::new(vec![raw_frame(4356, 66, Pattern::Bggr)], 3).write(&bench.path("a.mov")).unwrap();
+    let mosaic =
+        |backend| bench.ok(&format!("decode a.mov --mosaic --backend {backend} -o -")).stdout;
+    assert!(mosaic("vulkan") == mosaic("cpu"));
+    bench.ok("frame a.mov --backend vulkan -o a.png");
+    assert_eq!(quadrants(&picture(&bench.path("a.png"))), "RGBW");
+
+    // A third of the width is not a size that decoding alone can give.
+    let made = bench.ok("proxy a.mov --backend vulkan --json").json().remove(0);
+    bench.ok(&format!("frame {} --index 2 -o b.png", bench.relative(&made["proxy"])));
+    let proxy = picture(&bench.path("b.png"));
+    assert_eq!((quadrants(&proxy), proxy.dimensions()), ("RGBW".into(), (1452, 22)));
+
+    let mut without_a_driver = bench.command("frame a.mov --backend vulkan -o c.png");
+    Run::of(without_a_driver.env("VK_ICD_FILENAMES", "none")).exits(1).says("--backend cpu");
+}

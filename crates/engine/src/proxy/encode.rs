@@ -15,6 +15,7 @@ use crate::Engine;
 use crate::error::Result;
 use crate::feed::{RawFeed, upright_filters};
 use crate::ffmpeg::{Call, Tool, matrix_of, specifier};
+use crate::gpu::Extent;
 use crate::raw::{RawClip, is_raw};
 
 /// One try at a proxy.
@@ -31,13 +32,13 @@ impl Encode<'_> {
     pub(super) async fn run(&self, engine: &Engine) -> Result<u64> {
         let Plan { job, video, .. } = *self.plan;
         let clip = match is_raw(video) {
-            true => Some(RawClip::open(engine, &job.input, video).await?),
+            true => Some(RawClip::open(engine, &job.input, video, Extent::WholeClip).await?),
             false => None,
         };
         let (format, code) = self.plan.raw_format();
         let feed = clip.as_ref().map(|clip| RawFeed {
             clip,
-            detail: clip.detail_for(self.plan.size.turned_if(video.is_turned())),
+            wanted: self.plan.size.turned_if(video.is_turned()),
             format,
             first: 0,
             timestamps: video.variable_rate.then_some((video.timescale, code)),

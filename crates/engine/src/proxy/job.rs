@@ -50,11 +50,12 @@ impl Engine {
         let plan = &Plan::new(job)?;
         // A RAW job decodes and encodes at once.
         let least_cores = if is_raw(plan.video) { 2.min(self.threads()) } else { 1 };
-        let share =
-            |cores| self.budget.fair_cores(jobs_left, plan.memory_bytes(cores)).max(least_cores);
+        let gpu_bytes = self.gpu_memory_bytes(plan.video, plan.detail_divisor()).await?;
+        let bytes = |cores| plan.memory_bytes(cores) + gpu_bytes;
+        let share = |cores| self.budget.fair_cores(jobs_left, bytes(cores)).max(least_cores);
         // More threads take more memory, which may leave room for fewer jobs.
         let cores = share(share(least_cores));
-        let demand = Demand { cores, bytes: plan.memory_bytes(cores) };
+        let demand = Demand { cores, bytes: bytes(cores) };
         let _claim = self.budget.admit(demand, Priority::Background).await;
 
         self.check_unchanged(job).await?;

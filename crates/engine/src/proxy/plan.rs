@@ -154,6 +154,11 @@ impl<'a> Plan<'a> {
         format!("-c:v {encoder} {settings} {fields}")
     }
 
+    /// What a RAW clip's sides are divided by as it is decoded.
+    pub(super) fn detail_divisor(&self) -> u32 {
+        1 << self.divisor.ilog2()
+    }
+
     /// Peak memory, FFmpeg's included. The factors are bytes a pixel, with room above those measured.
     pub(super) fn memory_bytes(&self, cores: usize) -> u64 {
         let cores = cores as u64;
@@ -161,7 +166,7 @@ impl<'a> Plan<'a> {
         let encoder = self.size.pixels() as u64 * (50 + 10 * cores) * depth;
         let source_pixels = u64::from(self.video.width) * u64::from(self.video.height);
         let decoder = if is_raw(self.video) {
-            let detail = 1 << self.divisor.ilog2();
+            let detail = self.detail_divisor();
             raw::memory_bytes(self.video, detail) + 12 * source_pixels / u64::from(detail * detail)
         } else {
             source_pixels * (24 + 6 * cores) * if self.video.bit_depth > Some(8) { 2 } else { 1 }

@@ -40,6 +40,16 @@ impl Grade {
         }
     }
 
+    /// In the order of the shaders' `Job`.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn numbers(&self) -> [f32; 16] {
+        let mut numbers = [self.black; 16];
+        numbers[1..4].copy_from_slice(&self.scales);
+        numbers[4..13].copy_from_slice(self.to_rec709.as_flattened());
+        numbers[13..].copy_from_slice(&[KNEE, self.peak, self.shoulder]);
+        numbers
+    }
+
     /// All channels clip at the same level, or blown highlights would turn magenta. Noise below
     /// black is kept, so that shadows average to black.
     #[inline(always)]
@@ -61,18 +71,27 @@ impl Grade {
 
     #[inline(always)]
     fn channel<const EXACT: bool>(&self, weights: [f32; 3], camera: [f32; 3]) -> f32 {
-        let light = weights[0] * camera[0] + weights[1] * camera[1] + weights[2] * camera[2];
-        let light = self.roll_off(at_most(at_least(light, 0.0), self.peak));
+        let light = fused::<EXACT>(weights[1], camera[1], weights[0] * camera[0]);
+        let light = fused::<EXACT>(weights[2], camera[2], light);
+        let light = self.roll_off::<EXACT>(at_most(at_least(light, 0.0), self.peak));
         let power = if EXACT { 1.099 * light.powf(0.45) - 0.099 } else { power_segment(light) };
         if light < 0.018 { 4.5 * light } else { power }
     }
 
     /// Above the knee, Reinhard's curve with a white point. Its slope at the knee is 1.
     #[inline(always)]
-    fn roll_off(&self, light: f32) -> f32 {
-        let over = at_least(light - KNEE, 0.0) * (1.0 / (1.0 - KNEE));
-        at_most(light, KNEE) + (1.0 - KNEE) * over * (1.0 + over * self.shoulder) / (1.0 + over)
+    fn roll_off<const EXACT: bool>(&self, light: f32) -> f32 {
+        let under = at_most(light, KNEE);
+        let over = light - under;
+        let bend = fused::<EXACT>(over, self.shoulder / (1.0 - KNEE), 1.0);
+        fused::<EXACT>(over, bend / fused::<EXACT>(over, 1.0 / (1.0 - KNEE), 1.0), under)
     }
+}
+
+/// `a * b + c`. Fusing is one instruction in a fast kernel, and a slow call in the plain one.
+#[inline(always)]
+fn fused<const EXACT: bool>(a: f32, b: f32, c: f32) -> f32 {
+    if EXACT { a * b + c } else { a.mul_add(b, c) }
 }
 
 /// Rec.709's power segment as a polynomial in the square root, to a fifth of a 10-bit step.
@@ -82,7 +101,7 @@ fn power_segment(light: f32) -> f32 {
     let root = light.sqrt();
     let mut sum = TERMS[5];
     for at in (0..5).rev() {
-        sum = sum * root + TERMS[at];
+        sum = sum.mul_add(root, TERMS[at]);
     }
     sum
 }

@@ -1,38 +1,36 @@
 //! From linear samples to a Rec.709 picture, the same for every codec.
 //!
 //! Each step is a simple loop over planar rows of floats, which the compiler vectorises for
-//! whichever instruction set the [`Kernel`] has.
+//! whichever instruction set the [`Kernel`](crate::Kernel) has.
 
 mod demosaic;
 mod grade;
 mod pack;
+mod scale;
 
 pub(crate) use grade::Grade;
 pub use pack::{Picture, PixelFormat, Strip};
+pub(crate) use scale::Scale;
 
 use self::demosaic::Demosaic;
+use self::scale::Scaler;
 use crate::simd::{Lanes, Task};
-use crate::{Detail, Kernel, Sensor};
+use crate::{Detail, Sensor};
 
 /// One row's red, green and blue.
 type Row = [Vec<f32>; 3];
 
-/// Fills a strip with the picture's rows from `first_row` on.
-pub(crate) fn develop_strip(
-    sensor: &Sensor,
-    grade: &Grade,
-    first_row: usize,
-    kernel: Kernel,
-    strip: &mut Strip,
-) {
-    kernel.run(Developing { sensor, grade, first_row, strip });
+fn new_row(width: usize) -> Row {
+    [(); 3].map(|()| vec![0.0; width])
 }
 
-struct Developing<'a> {
-    sensor: &'a Sensor,
-    grade: &'a Grade,
-    first_row: usize,
-    strip: &'a mut Strip,
+/// Fills a strip with the picture's rows from `first_row` on.
+pub(crate) struct Developing<'a> {
+    pub(crate) sensor: &'a Sensor,
+    pub(crate) grade: &'a Grade,
+    pub(crate) scale: Scale,
+    pub(crate) first_row: usize,
+    pub(crate) strip: &'a mut Strip,
 }
 
 impl Task for Developing<'_> {
@@ -51,29 +49,46 @@ impl Task for Developing<'_> {
 impl Developing<'_> {
     #[inline(always)]
     fn develop<const EXACT: bool>(self) {
-        let Self { sensor, grade, first_row, strip } = self;
-        let [left, _, top, _] = sensor.geometry.crop.map(|px| px / sensor.detail.divisor());
-        // A format that needs even sides may ask for one more pixel than a tiny picture has.
-        let (width, height) = sensor.geometry.picture_size(sensor.detail);
-        let width = width.min(strip.width);
-        let mut demosaic = (sensor.detail == Detail::Full).then(|| Demosaic::new(sensor, grade));
-        let mut pair: [Row; 2] = [(); 2].map(|()| [(); 3].map(|()| vec![0.0; strip.width]));
-
+        let Self { sensor, grade, scale, first_row, strip } = self;
+        let demosaic = (sensor.detail == Detail::Full).then(|| Demosaic::new(sensor, grade));
+        let mut rows = Rows { sensor, grade, demosaic };
+        let mut scaler = scale.is_needed().then(|| Scaler::new(scale, first_row));
+        let mut pair = [(); 2].map(|()| new_row(strip.width));
         for y in 0..strip.rows {
-            let (row, sensor_row) = (&mut pair[y % 2], top + (first_row + y).min(height - 1));
-            if let Some(demosaic) = &mut demosaic {
-                demosaic.row(sensor_row, left..left + width, row);
-            } else {
-                for (channel, out) in row.iter_mut().enumerate() {
-                    let samples = &sensor.row(sensor_row, channel)[left..left + width];
-                    for (out, &sample) in out.iter_mut().zip(samples) {
-                        *out = grade.balance(sample, grade.scales[channel]);
-                    }
-                }
+            let out = &mut pair[y % 2];
+            match &mut scaler {
+                Some(scaler) => scaler.row(first_row + y, out, |y, out| rows.fill::<EXACT>(y, out)),
+                None => rows.fill::<EXACT>(first_row + y, out),
             }
-            grade.to_display::<EXACT>(row);
             strip.pack(y, &pair);
         }
+    }
+}
+
+/// The picture's rows at its own size.
+struct Rows<'a> {
+    sensor: &'a Sensor,
+    grade: &'a Grade,
+    demosaic: Option<Demosaic<'a>>,
+}
+
+impl Rows<'_> {
+    #[inline(always)]
+    fn fill<const EXACT: bool>(&mut self, y: usize, row: &mut Row) {
+        let Self { sensor, grade, .. } = *self;
+        let [left, _, top, _] = sensor.geometry.crop.map(|px| px / sensor.detail.divisor());
+        let columns = left..left + row[0].len();
+        if let Some(demosaic) = &mut self.demosaic {
+            demosaic.row(top + y, columns, row);
+        } else {
+            for (channel, out) in row.iter_mut().enumerate() {
+                let samples = &sensor.row(top + y, channel)[columns.clone()];
+                for (out, &sample) in out.iter_mut().zip(samples) {
+                    *out = grade.balance(sample, grade.scales[channel]);
+                }
+            }
+        }
+        grade.to_display::<EXACT>(row);
     }
 }
 

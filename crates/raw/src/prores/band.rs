@@ -1,15 +1,18 @@
-//! Decodes a run of bands: tile by tile, so that coefficients never leave the cache.
+//! Decodes a run of bands: a few tiles at a time, so that coefficients never leave the cache.
 
+use std::cell::Cell;
 use std::ops::Range;
 
-use super::entropy::{COEFFICIENTS, StringReader};
+use super::entropy::Batch;
 use super::transform::transform_blocks;
 use super::{CELL_PX, MAX_BLOCKS, ProResFrame, plain, string_sites};
 use crate::simd::{Lanes, Task};
 use crate::{Detail, Frame, Result};
 
-/// The strings that give red, green and blue. Below full detail the other green is never read.
-const RGB_STRINGS: [usize; 3] = [3, 1, 2];
+thread_local! {
+    /// Kept between units, as fresh pages would cost more than a small picture does.
+    static BATCH: Cell<Option<Batch>> = const { Cell::new(None) };
+}
 
 pub(super) struct Bands<'a> {
     pub(super) frame: &'a ProResFrame,
@@ -26,7 +29,7 @@ impl Task for Bands<'_> {
         let side = (CELL_PX / detail.divisor()).min(8);
         let stride = frame.band_size().1 / detail.divisor();
         let sites = string_sites(frame.header.geometry.pattern);
-        let strings = if detail == Detail::Full { &[0, 1, 2, 3][..] } else { &RGB_STRINGS };
+        let strings = frame.strings_for(detail);
         let mut coefficients = [0; 64 * MAX_BLOCKS];
         for (out, band) in out.chunks_exact_mut(out.len() / bands.len()).zip(bands) {
             for tile in frame.tiles(band) {
@@ -68,42 +71,42 @@ impl Bands<'_> {
     fn decode<L: Lanes, const SIDE: usize>(self) -> Result<()> {
         let Self { frame, bands, detail, out } = self;
         let stride = frame.band_size().1 / detail.divisor();
-        let mut by_site = [0; 4];
-        for (string, (row, column)) in string_sites(frame.geometry().pattern).iter().enumerate() {
-            by_site[2 * row + column] = string;
-        }
-        let strings = if detail == Detail::Full { &by_site[..] } else { &RGB_STRINGS };
-        let mut reader = StringReader::new();
-        let mut coefficients = [[0; COEFFICIENTS]; 4];
-        let mut planes = [[[0; 64]; 8]; 4];
+        let strings = &frame.strings_for(detail)[..];
+        let mut batch = BATCH.take().unwrap_or_else(Batch::new);
+        let (mut planes, mut queued) = ([[[0; 64]; 8]; 4], Vec::new());
         for (out, band) in out.chunks_exact_mut(out.len() / bands.len()).zip(bands) {
-            for tile in frame.tiles(band) {
-                let tile = tile?;
-                for (&string, coefficients) in strings.iter().zip(&mut coefficients) {
-                    let wanted = &mut coefficients[..SIDE * SIDE * tile.blocks];
-                    reader.read(tile.strings[string], tile.blocks, wanted)?;
-                }
-                for block in (0..tile.blocks).step_by(8) {
-                    for (coded, plane) in coefficients.iter().zip(&mut planes).take(strings.len()) {
-                        let (header, coded) = (&frame.header, &coded[block..]);
-                        transform_blocks::<L, SIDE>(
-                            header,
-                            tile.quantiser,
-                            coded,
-                            tile.blocks,
-                            plane,
-                        );
+            let mut tiles = frame.tiles(band).peekable();
+            while tiles.peek().is_some() {
+                batch.clear();
+                while batch.has_room(SIDE * SIDE * MAX_BLOCKS)
+                    && let Some(tile) = tiles.next()
+                {
+                    let (tile, mut firsts) = (tile?, [0; 4]);
+                    let wanted = SIDE * SIDE * tile.blocks;
+                    for (first, &string) in firsts.iter_mut().zip(strings) {
+                        *first = batch.add(tile.strings[string], tile.blocks, wanted)?;
                     }
-                    let (left, width) =
-                        ((tile.first_block + block) * SIDE, tile.blocks.min(8) * SIDE);
-                    if SIDE == 8 && detail == Detail::Full {
-                        weave_mosaic(&planes, width, &mut out[2 * left..], stride);
-                    } else {
-                        copy_rgb::<SIDE>(&planes, width, &mut out[left..], stride);
+                    queued.push((tile, firsts));
+                }
+                batch.read()?;
+                for (tile, firsts) in queued.drain(..) {
+                    for block in (0..tile.blocks).step_by(8) {
+                        for (first, plane) in firsts.iter().zip(&mut planes).take(strings.len()) {
+                            let coded = batch.coefficients(first + block);
+                            transform_blocks::<L, SIDE>(&frame.header, &tile, coded, plane);
+                        }
+                        let left = (tile.first_block + block) * SIDE;
+                        let width = tile.blocks.min(8) * SIDE;
+                        if SIDE == 8 && detail == Detail::Full {
+                            weave_mosaic(&planes, width, &mut out[2 * left..], stride);
+                        } else {
+                            copy_rgb::<SIDE>(&planes, width, &mut out[left..], stride);
+                        }
                     }
                 }
             }
         }
+        BATCH.set(Some(batch));
         Ok(())
     }
 }

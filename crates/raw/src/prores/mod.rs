@@ -9,8 +9,13 @@ mod codes;
 mod encode;
 mod entropy;
 mod header;
+mod machine;
 mod plain;
+#[cfg(test)]
+pub(crate) mod tests;
 mod transform;
+#[cfg(feature = "gpu")]
+mod upload;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,8 +26,10 @@ use self::header::Header;
 use crate::{Buffer, Colour, Detail, Error, Frame, Geometry, Kernel, Result};
 
 /// Photosites on each side of the square that one block of each plane covers.
-const CELL_PX: usize = 16;
+pub(crate) const CELL_PX: usize = 16;
 const MAX_BLOCKS: usize = 16;
+
+pub(crate) const OVERLONG: Error = Error::Malformed("a codeword is longer than 32 bits");
 
 /// Reads a frame's header and tile table.
 pub fn parse(bytes: Buffer<u8>) -> Result<Arc<dyn Frame>> {
@@ -52,7 +59,7 @@ pub fn geometry(head: &[u8]) -> Result<Geometry> {
 /// The bytes that [`geometry`] needs.
 pub const HEADER_BYTES: usize = header::FIXED_BYTES;
 
-struct ProResFrame {
+pub(crate) struct ProResFrame {
     header: Header,
     bytes: Buffer<u8>,
     /// Where each tile starts, and where the last ends.
@@ -69,6 +76,14 @@ struct Tile<'a> {
 }
 
 impl ProResFrame {
+    /// The strings to read: those of the Bayer cell, row by row, or those of red, green and blue.
+    /// Below full detail the other green is never read.
+    fn strings_for(&self, detail: Detail) -> Vec<usize> {
+        let (mut strings, sites) = (vec![0, 1, 2, 3], string_sites(self.header.geometry.pattern));
+        strings.sort_by_key(|&string| sites[string]);
+        if detail == Detail::Full { strings } else { vec![3, 1, 2] }
+    }
+
     fn tiles(&self, band: usize) -> impl Iterator<Item = Result<Tile<'_>>> {
         let bounds = self.tile_starts[band * self.tiles_per_band..].windows(2);
         self.header.tile_blocks().zip(bounds).scan(0, |next_block, (blocks, bounds)| {

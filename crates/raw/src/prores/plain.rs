@@ -1,16 +1,34 @@
 //! The decoder at its plainest: one codeword and one block at a time.
 
+use super::OVERLONG;
 use super::codes::{self, COSINES, Code, MAX_CODEWORD_BITS, SCAN};
 use super::header::Header;
-use crate::{Error, Result};
-
-pub(super) const OVERLONG: Error = Error::Malformed("a codeword is longer than 32 bits");
+use crate::Result;
 
 /// Why a string's reading stopped before its last position.
-enum Stop {
+pub(super) enum Stop {
     /// Only zeros are left, which encoders may leave out.
     Ended,
     Overlong,
+}
+
+impl Stop {
+    pub(super) fn outcome(self) -> Result<()> {
+        match self {
+            Self::Ended => Ok(()),
+            Self::Overlong => Err(OVERLONG),
+        }
+    }
+}
+
+/// The value and length of the codeword at the top of `bits`.
+#[inline(always)]
+pub(super) fn codeword(code: Code, bits: u32) -> Result<(u32, u32), Stop> {
+    match code.read(bits) {
+        (value, length @ ..=MAX_CODEWORD_BITS) => Ok((value, length)),
+        _ if bits == 0 => Err(Stop::Ended),
+        _ => Err(Stop::Overlong),
+    }
 }
 
 struct Reader<'a> {
@@ -25,11 +43,7 @@ impl Reader<'_> {
     }
 
     fn value(&mut self, code: Code) -> Result<u32, Stop> {
-        let bits = self.peek();
-        let (value, length) = code.read(bits);
-        if length > MAX_CODEWORD_BITS {
-            return Err(if bits == 0 { Stop::Ended } else { Stop::Overlong });
-        }
+        let (value, length) = codeword(code, self.peek())?;
         self.position += length as usize;
         Ok(value)
     }
@@ -56,16 +70,18 @@ pub(super) fn read_string(bytes: &[u8], blocks: usize, out: &mut [i16]) -> Resul
     out.fill(0);
     let reader = &mut Reader { bytes, position: 0 };
     let (dc, ac) = out.split_at_mut(blocks);
-    match read_dc(reader, dc).and_then(|()| read_ac(reader, ac)) {
-        Ok(()) | Err(Stop::Ended) => Ok(()),
-        Err(Stop::Overlong) => Err(OVERLONG),
-    }
+    let outcome = read_dc(|code| reader.value(code), dc).and_then(|()| read_ac(reader, ac));
+    outcome.or_else(Stop::outcome)
 }
 
-fn read_dc(reader: &mut Reader<'_>, out: &mut [i16]) -> Result<(), Stop> {
+#[inline(always)]
+pub(super) fn read_dc(
+    mut next_value: impl FnMut(Code) -> Result<u32, Stop>,
+    out: &mut [i16],
+) -> Result<(), Stop> {
     let (mut term, mut reference_sign, mut code) = (0, 1, codes::FIRST_DC);
     for (block, out) in out.iter_mut().enumerate() {
-        let value = reader.value(code)?;
+        let value = next_value(code)?;
         let size = value.div_ceil(2);
         let step = i64::from(size) * if value % 2 == 0 { reference_sign } else { -reference_sign };
         term += step;
@@ -101,7 +117,7 @@ fn read_ac(reader: &mut Reader<'_>, out: &mut [i16]) -> Result<(), Stop> {
 }
 
 /// The weight of frequency `frequency` in output `output` of a transform of `side` points.
-fn basis(side: usize, output: usize, frequency: usize) -> i32 {
+pub(super) fn basis(side: usize, output: usize, frequency: usize) -> i32 {
     match (2 * output + 1) * frequency * (8 / side) % 32 {
         angle @ 0..=7 => COSINES[angle],
         angle @ 9..=15 => -COSINES[16 - angle],

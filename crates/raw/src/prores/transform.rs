@@ -4,6 +4,7 @@
 //! one block and nothing is transposed until the samples are written. The arithmetic is the plain
 //! version's, regrouped; as it wraps, the results are identical.
 
+use super::Tile;
 use super::codes::{COSINES, SCAN};
 use super::header::Header;
 use crate::simd::Lanes;
@@ -13,9 +14,8 @@ use crate::simd::Lanes;
 #[inline(always)]
 pub(super) fn transform_blocks<L: Lanes, const SIDE: usize>(
     header: &Header,
-    quantiser: u8,
+    &Tile { quantiser, blocks, .. }: &Tile<'_>,
     coefficients: &[i16],
-    blocks: usize,
     out: &mut [[u16; 64]; 8],
 ) {
     let mut rows = [[L::splat(0); SIDE]; SIDE];

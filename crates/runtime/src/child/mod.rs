@@ -42,6 +42,11 @@ pub fn lower_process_priority() {
     os::lower_process_priority();
 }
 
+/// Asks for a larger buffer in a pipe that will carry frames, so that both ends wake less often.
+pub fn widen_pipe(stdin: &ChildStdin) {
+    os::widen_pipe(stdin);
+}
+
 /// How many children have been started and are not yet gone.
 pub fn running_children() -> usize {
     RUNNING.load(Relaxed)

@@ -14,3 +14,5 @@ pub(super) fn pause_group(_: u32, _: bool) {}
 pub(super) fn lower_process_priority() {}
 
 pub(crate) fn lower_thread_priority() {}
+
+pub(super) fn widen_pipe(_: &tokio::process::ChildStdin) {}

@@ -50,6 +50,15 @@ pub(super) fn pause_group(leader: u32, paused: bool) {
     };
 }
 
+/// Only Linux can, and to 1 MiB without a privilege.
+pub(super) fn widen_pipe(_pipe: &impl std::os::fd::AsRawFd) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the descriptor is open, and this request takes a plain integer.
+    unsafe {
+        libc::fcntl(_pipe.as_raw_fd(), libc::F_SETPIPE_SZ, 1 << 20)
+    };
+}
+
 pub(super) fn lower_process_priority() {
     raise_nice_to(LOW_NICE);
 }

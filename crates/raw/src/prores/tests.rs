@@ -1,7 +1,5 @@
 //! ProRes RAW against known vectors, against its own encoder, and kernel against kernel.
 
-#![allow(clippy::unwrap_used)]
-
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,8 +7,9 @@ use md5::{Digest, Md5};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rushes_raw::prores::{Encoding, encode, parse};
-use rushes_raw::*;
+
+use super::{Encoding, encode, parse};
+use crate::*;
 
 const REC709_TO_XYZ: [[f32; 3]; 3] =
     [[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]];
@@ -174,22 +173,38 @@ fn a_frame_that_claims_to_be_huge_is_refused() {
 }
 
 prop_compose! {
-    fn noisy_clip()(
+    pub(crate) fn noisy_clip()(
         (width, height) in (1..150usize, 1..20usize),
         (pattern, widest_tile_log2, quantiser) in (0..4usize, 0..5u32, 2..60u8),
         (has_weights, has_curve) in any::<(bool, bool)>(),
+        margins in any::<[u8; 4]>(),
         noise_bits in 0..17u32,
         noise in vec(any::<u16>(), 509),
     ) -> (Encoding, Vec<u16>) {
-        let encoding = Encoding {
+        let mut encoding = Encoding {
             quantiser,
             widest_tile_log2,
             weights: has_weights.then(|| std::array::from_fn(|at| 1 + at as u8 / 20)),
             curve: has_curve.then_some([0, 700, 1500, 3000, 7000, 14_000, 25_000, 41_000]),
             ..encoding(2 * width, 2 * height, Pattern::ALL[pattern])
         };
+        encoding.geometry.crop = std::array::from_fn(|at| usize::from(margins[at] % 12) % [width, height][at / 2]);
         let sample = |at: usize| (u32::from(noise[at % 509]) >> (16 - noise_bits)) as u16 ^ 0x0C00;
         (encoding, (0..4 * width * height).map(sample).collect())
+    }
+}
+
+prop_compose! {
+    pub(crate) fn damaged_frame()(
+        (encoding, original) in noisy_clip(),
+        damage in vec((any::<prop::sample::Index>(), any::<u8>(), 1..6usize), 1..6),
+    ) -> Vec<u8> {
+        let mut bytes = encode(&original, &encoding).unwrap();
+        for (at, byte, len) in damage {
+            let at = at.index(bytes.len());
+            bytes[at..].iter_mut().take(len).for_each(|b| *b = if len > 2 { 0 } else { byte });
+        }
+        bytes
     }
 }
 
@@ -219,16 +234,7 @@ proptest! {
     }
 
     #[test]
-    fn damaged_frames_never_panic_and_kernels_agree_on_them(
-        (encoding, original) in noisy_clip(),
-        damage in vec((any::<prop::sample::Index>(), any::<u8>(), 1..6usize), 1..6),
-        detail in 0..5usize,
-    ) {
-        let mut bytes = encode(&original, &encoding).unwrap();
-        for (at, byte, len) in damage {
-            let at = at.index(bytes.len());
-            bytes[at..].iter_mut().take(len).for_each(|b| *b = if len > 2 { 0 } else { byte });
-        }
+    fn damaged_frames_never_panic_and_kernels_agree_on_them(bytes in damaged_frame(), detail in 0..5usize) {
         if let Ok(frame) = parse(bytes.into()) {
             let [plain, fast] = kernels().map(|decoder| mosaic(&decoder, &frame).ok());
             prop_assert_eq!(plain, fast);

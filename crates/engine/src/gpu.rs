@@ -1,0 +1,184 @@
+//! When to decode on a GPU, and taking one frame through it.
+
+use std::str::FromStr;
+use std::sync::{Arc, Mutex};
+
+use rushes_media::Video;
+use rushes_raw::Frame;
+use rushes_raw::gpu::{Finished, Gpu, GpuDecoder, GpuOutput};
+use rushes_runtime::{Drive, Priority, lock, spawn_decode_at};
+
+use crate::error::Result;
+use crate::{Engine, Error};
+
+/// One is uploading, two are with the GPU and one is being copied out.
+pub(crate) const FRAMES_IN_FLIGHT: usize = 4;
+/// Opening a GPU and building its shaders takes about as long as the processor does over this many.
+const LEAST_FRAMES_THAT_PAY: u64 = 100;
+const DRIVER_BYTES: u64 = 200 << 20;
+
+/// What decodes ProRes RAW.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// A fast GPU for whole clips that are long enough, for as long as it works. Else the processor.
+    #[default]
+    Auto,
+    /// The processor.
+    Cpu,
+    /// Any Vulkan or Metal device, for every frame. If it fails, so does the work.
+    Vulkan,
+}
+
+impl FromStr for Backend {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match &*name.to_ascii_lowercase() {
+            "auto" => Ok(Self::Auto),
+            "cpu" => Ok(Self::Cpu),
+            "vulkan" => Ok(Self::Vulkan),
+            _ => Err("the backends are auto, cpu and vulkan"),
+        }
+    }
+}
+
+/// How much of a clip is about to be decoded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    SomeFrames,
+    WholeClip,
+}
+
+/// One clip's way through a GPU.
+pub(crate) struct GpuRoute {
+    gpu: Gpu,
+    is_optional: bool,
+    /// A GPU can hang as a drive can, so it is waited for as one is.
+    waits: Drive,
+    decoder: Arc<Mutex<Option<(GpuOutput, GpuDecoder)>>>,
+}
+
+impl Engine {
+    /// The GPU that the backend allows, opened once.
+    pub(crate) async fn gpu(&self) -> Result<Gpu> {
+        let is_forced = self.settings.backend == Backend::Vulkan;
+        let open = if is_forced { Gpu::open_any } else { Gpu::open_fast };
+        let open = || async move { Ok(self.gpu_drive().run(open).await??) };
+        self.gpu.get_or_init(open).await.clone()
+    }
+
+    pub(crate) async fn gpu_route(
+        &self,
+        video: &Video,
+        extent: Extent,
+    ) -> Result<Option<GpuRoute>> {
+        let pays = extent == Extent::WholeClip && video.frames >= Some(LEAST_FRAMES_THAT_PAY);
+        let gpu = match self.settings.backend {
+            _ if !GpuDecoder::handles(&video.codec) => None,
+            Backend::Vulkan => Some(self.gpu().await?),
+            Backend::Auto if pays => self.gpu().await.ok().filter(|gpu| gpu.check().is_ok()),
+            _ => None,
+        };
+        let is_optional = self.settings.backend == Backend::Auto;
+        Ok(gpu.map(|gpu| GpuRoute {
+            gpu,
+            is_optional,
+            waits: self.gpu_drive(),
+            decoder: Arc::default(),
+        }))
+    }
+
+    /// What decoding a whole clip adds to a job's memory if a GPU does it.
+    pub(crate) async fn gpu_memory_bytes(&self, video: &Video, divisor: u32) -> Result<u64> {
+        let photosites = u64::from(video.width) * u64::from(video.height);
+        let buffers = GpuDecoder::memory_bytes(photosites, divisor.into(), FRAMES_IN_FLIGHT as u64);
+        Ok(self.gpu_route(video, Extent::WholeClip).await?.map_or(0, |_| DRIVER_BYTES + buffers))
+    }
+}
+
+impl GpuRoute {
+    /// `None` if the GPU has failed and the processor may take over.
+    pub(crate) async fn run<T: Send + 'static>(
+        &self,
+        frame: Arc<dyn Frame>,
+        output: GpuOutput,
+        priority: Priority,
+        copy_out: fn(Finished) -> Result<T, rushes_raw::Error>,
+    ) -> Result<Option<T>> {
+        let (gpu, last_used) = (self.gpu.clone(), self.decoder.clone());
+        let submit = move || {
+            gpu.check()?;
+            let mut last_used = lock(&last_used);
+            last_used.take_if(|(made_for, _)| *made_for != output);
+            let new = || (output, GpuDecoder::new(&gpu, frame.geometry(), output));
+            let decoder = last_used.get_or_insert_with(new).1.clone();
+            drop(last_used);
+            decoder.submit(&frame)
+        };
+        let decode = async {
+            let pending = spawn_decode_at(priority, submit).await??;
+            let finished = self.waits.run(|| pending.wait()).await??;
+            Result::<_, Error>::Ok(spawn_decode_at(priority, move || copy_out(finished)).await??)
+        };
+        match decode.await {
+            // If the frame is at fault, the processor will say so too.
+            Err(_) if self.is_optional => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rushes_raw::{Detail, Pattern, Picture, PixelFormat};
+    use rushes_synth::{RawMovie, encoding, shoot};
+    use tokio::sync::mpsc;
+
+    use super::*;
+    use crate::Settings;
+    use crate::raw::RawClip;
+
+    /// Each frame of a clip, scaled, from a GPU that is destroyed after the third.
+    async fn decode_losing_the_gpu(backend: Backend) -> Result<Vec<Vec<u8>>> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.mov");
+        let frame =
+            shoot(&encoding(96, 64, Pattern::Rggb), |x, y| [x as f32 / 99.0, y as f32 / 99.0, 0.2]);
+        RawMovie::new(vec![frame.unwrap()], LEAST_FRAMES_THAT_PAY as u32).write(&path).unwrap();
+
+        let (engine, gpu) =
+            (Engine::new(Settings { backend, ..Settings::default() }), Gpu::open_any()?);
+        assert!(engine.gpu.set(Ok(gpu.clone())).is_ok());
+        let (path, metadata) = engine.open_file(&path).await?;
+        let clip =
+            RawClip::open(&engine, &path, &metadata.video.unwrap(), Extent::WholeClip).await?;
+        assert!(clip.has_gpu());
+        let develop = |frame| {
+            clip.develop(frame, Detail::Half, PixelFormat::Yuv420p, (30, 20), Priority::Background)
+        };
+        let (developed, mut pictures) = mpsc::channel::<Picture>(1);
+        let mut all = Vec::new();
+        let receive = async {
+            while let Some(picture) = pictures.recv().await {
+                all.push(picture.pieces().concat());
+                if all.len() == 3 {
+                    gpu.destroy();
+                }
+            }
+        };
+        tokio::join!(clip.stream(0, develop, developed), receive).0.map(|()| all)
+    }
+
+    #[tokio::test]
+    async fn the_processor_takes_over_from_a_lost_gpu_unless_the_gpu_was_asked_for() {
+        let frames = decode_losing_the_gpu(Backend::Auto).await.unwrap();
+        assert_eq!(frames.len() as u64, LEAST_FRAMES_THAT_PAY);
+        for frame in &frames {
+            assert_eq!(frame.len(), 30 * 20 * 3 / 2);
+            assert!(frame.iter().zip(&frames[0]).all(|(a, b)| a.abs_diff(*b) <= 1));
+        }
+        let refusal = decode_losing_the_gpu(Backend::Vulkan).await.unwrap_err();
+        assert!(refusal.reason().contains("--backend cpu"), "{refusal}");
+    }
+}
