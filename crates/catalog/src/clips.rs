@@ -8,7 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Catalog, FileStamp, Fingerprint, Proxy, Result, Source, SourceId, paths, proxies, sources,
+    Catalog, FileStamp, Fingerprint, LutId, LutLabel, Proxy, Result, Source, SourceId, luts, paths,
+    proxies, sources,
 };
 
 /// A clip's number, which is never used again.
@@ -56,6 +57,8 @@ pub enum Thumbnail {
     Made,
     /// The clip has no picture that can be decoded.
     Impossible,
+    /// Its picture needs software that is missing or that failed, so each scan tries again.
+    AwaitingSoftware,
 }
 
 /// Where one copy of a clip lies.
@@ -68,6 +71,8 @@ pub struct Location {
     pub relative_path: PathBuf,
     /// The file as it was when read.
     pub stamp: FileStamp,
+    /// The files that go with it, by their paths from its folder.
+    pub companions: Vec<PathBuf>,
     /// Whether this copy can be had.
     pub status: Status,
 }
@@ -93,6 +98,10 @@ pub struct Clip {
     pub error: Option<String>,
     /// Whether it has a thumbnail.
     pub thumbnail: Thumbnail,
+    /// If that awaits software, why.
+    pub no_picture: Option<String>,
+    /// Its own LUT, or else that of a source that it is in.
+    pub lut: Option<LutLabel>,
     /// The user's rating.
     pub rating: Option<u8>,
     /// The user's keywords.
@@ -141,11 +150,13 @@ impl Catalog {
         })
     }
 
-    /// Records how thumbnails turned out, each with the reason if that makes its clip unreadable.
+    /// Records how thumbnails turned out, each with its reason. An impossible one with a reason
+    /// makes its clip unreadable.
     pub fn set_thumbnails(&self, outcomes: &[(ClipId, Thumbnail, Option<String>)]) -> Result<()> {
         self.write(|write| {
             let mut update = write.sql.prepare_cached(
-                "UPDATE clips SET thumbnail = ?, error = coalesce(error, ?), revision = ? WHERE id = ?",
+                "UPDATE clips SET thumbnail = ?1, error = coalesce(error, iif(?1 = 2, ?2, NULL)),
+                     no_picture = iif(?1 = 3, ?2, NULL), revision = ?3 WHERE id = ?4",
             )?;
             for (clip, thumbnail, error) in outcomes {
                 update.execute((*thumbnail as u8, error, write.revision, clip))?;
@@ -159,6 +170,7 @@ fn thumbnail_from(code: u8) -> Thumbnail {
     match code {
         1 => Thumbnail::Made,
         2 => Thumbnail::Impossible,
+        3 => Thumbnail::AwaitingSoftware,
         _ => Thumbnail::Pending,
     }
 }
@@ -171,10 +183,11 @@ fn json_column<T: DeserializeOwned>(row: &rusqlite::Row<'_>, index: usize) -> ru
 
 fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>> {
     let mut select = sql.prepare_cached(
-        "SELECT fingerprint, metadata, error, thumbnail, rating, keywords FROM clips WHERE id = ?",
+        "SELECT fingerprint, metadata, error, thumbnail, rating, keywords, no_picture, lut_id
+         FROM clips WHERE id = ?",
     )?;
     let clip = select.query_row([id], |row| {
-        Ok(Clip {
+        let clip = Clip {
             id,
             fingerprint: Fingerprint(row.get(0)?),
             metadata: json_column(row, 1)?,
@@ -184,24 +197,38 @@ fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>
             keywords: json_column(row, 5)?,
             locations: Vec::new(),
             proxies: Vec::new(),
-        })
+            no_picture: row.get(6)?,
+            lut: None,
+        };
+        Ok((clip, row.get::<_, Option<LutId>>(7)?))
     });
-    let Some(mut clip) = clip.optional()? else { return Ok(None) };
+    let Some((mut clip, own_lut)) = clip.optional()? else { return Ok(None) };
 
     let mut select = sql.prepare_cached(
-        "SELECT source_id, path, size_bytes, modified_ns, state = 0
+        "SELECT source_id, path, size_bytes, modified_ns, state = 0, companions
          FROM locations WHERE clip_id = ? ORDER BY id",
     )?;
     for row in select.query_map([id], |row| row.try_into())? {
-        let (source_id, path, size_bytes, modified_ns, is_present): (SourceId, _, i64, _, _) = row?;
+        let (source_id, path, size_bytes, modified_ns, is_present, companions): (
+            SourceId,
+            _,
+            i64,
+            _,
+            _,
+            Vec<u8>,
+        ) = row?;
         let source = sources.iter().find(|source| source.id == source_id);
         clip.locations.extend(source.map(|source| Location {
             source: source.clone(),
             relative_path: paths::from_bytes(path),
             stamp: FileStamp { size_bytes: size_bytes.cast_unsigned(), modified_ns },
+            companions: paths::list_from_bytes(&companions),
             status: Status::of(is_present, source.online, clip.error.is_some()),
         }));
     }
+    // In order of age, so that the look does not change as drives come and go.
+    let lut = own_lut.or_else(|| clip.locations.iter().find_map(|location| location.source.lut));
+    clip.lut = lut.map(|id| luts::label(sql, id)).transpose()?.flatten();
     clip.locations.sort_by_key(|location| location.status);
     clip.proxies = proxies::finished(sql, id)?;
     Ok(Some(clip).filter(|clip| !clip.locations.is_empty()))

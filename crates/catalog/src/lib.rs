@@ -9,6 +9,7 @@
 
 mod clips;
 mod connection;
+mod luts;
 mod paths;
 mod proxies;
 mod scans;
@@ -17,8 +18,9 @@ mod sources;
 
 pub use clips::{Clip, ClipId, Location, Status, Thumbnail};
 pub use connection::{Catalog, FORMAT_VERSION};
+pub use luts::{LutId, LutLabel};
 pub use proxies::Proxy;
-pub use scans::{FileStamp, Finding, Fingerprint, KnownFile, LocationId};
+pub use scans::{FileStamp, Finding, Fingerprint, KnownFile, LocationId, Sighting};
 pub use search::{FacetValue, Facets, FolderCount, Index, Page, Query, QueryError, Sort, SortKey};
 pub use sources::{Source, SourceId, Volume};
 

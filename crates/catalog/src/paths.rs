@@ -32,3 +32,15 @@ pub(crate) fn descendants(folder: &Path) -> Range<Vec<u8>> {
         folder => [&folder[..], b"/"].concat()..[&folder[..], &[b'/' + 1]].concat(),
     }
 }
+
+pub(crate) fn list_to_bytes(paths: &[PathBuf]) -> Vec<u8> {
+    paths.iter().flat_map(|path| to_bytes(path).into_iter().chain([0])).collect()
+}
+
+pub(crate) fn list_from_bytes(bytes: &[u8]) -> Vec<PathBuf> {
+    bytes
+        .split(|&byte| byte == 0)
+        .filter(|it| !it.is_empty())
+        .map(|it| from_bytes(it.into()))
+        .collect()
+}

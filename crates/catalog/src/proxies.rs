@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 use crate::search::fold;
-use crate::{Catalog, ClipId, Result, paths};
+use crate::{Catalog, ClipId, LutId, Result, paths};
 
 /// A verified proxy.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub struct Proxy {
     pub path: PathBuf,
     /// The name of the preset that made it.
     pub preset: String,
+    /// The LUT that it was made with.
+    pub lut: Option<LutId>,
 }
 
 fn key_of(path: &Path) -> String {
@@ -23,10 +25,10 @@ fn key_of(path: &Path) -> String {
 
 pub(crate) fn finished(sql: &Connection, clip: ClipId) -> Result<Vec<Proxy>> {
     let mut select = sql.prepare_cached(
-        "SELECT path, preset FROM proxies WHERE clip_id = ? AND finished_at ORDER BY finished_at DESC",
+        "SELECT path, preset, lut_id FROM proxies WHERE clip_id = ? AND finished_at ORDER BY finished_at DESC",
     )?;
     let rows = select.query_map([clip], |row| {
-        Ok(Proxy { path: paths::from_bytes(row.get(0)?), preset: row.get(1)? })
+        Ok(Proxy { path: paths::from_bytes(row.get(0)?), preset: row.get(1)?, lut: row.get(2)? })
     })?;
     Ok(rows.collect::<Result<_, _>>()?)
 }
@@ -52,12 +54,24 @@ impl Catalog {
         })
     }
 
+    /// Whether a path has been reserved for this clip, whatever became of the proxy.
+    pub fn has_reserved(&self, clip: ClipId, path: &Path) -> Result<bool> {
+        const EXISTS: &str = "SELECT 1 FROM proxies WHERE path_key = ? AND clip_id = ?";
+        self.read(|sql| Ok(sql.prepare_cached(EXISTS)?.exists((key_of(path), clip))?))
+    }
+
     /// Records that the file at a reserved path is a verified proxy.
-    pub fn finish_proxy(&self, clip: ClipId, preset: &str, path: &Path) -> Result<()> {
+    pub fn finish_proxy(
+        &self,
+        clip: ClipId,
+        preset: &str,
+        lut: Option<LutId>,
+        path: &Path,
+    ) -> Result<()> {
         self.write(|write| {
             write.sql.execute(
-                "UPDATE proxies SET preset = ?, finished_at = ? WHERE path_key = ? AND clip_id = ?",
-                (preset, write.revision, key_of(path), clip),
+                "UPDATE proxies SET preset = ?, lut_id = ?, finished_at = ? WHERE path_key = ? AND clip_id = ?",
+                (preset, lut, write.revision, key_of(path), clip),
             )?;
             write.touch(clip)
         })

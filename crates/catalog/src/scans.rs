@@ -45,6 +45,19 @@ pub enum KnownFile {
     Changed(LocationId),
 }
 
+/// A file as its drive lists it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting<'a> {
+    /// Its path inside its source.
+    pub path: &'a Path,
+    /// Its absolute path, with links resolved.
+    pub real_path: &'a Path,
+    /// Its size and time.
+    pub stamp: FileStamp,
+    /// The files that go with it, by their paths from its folder.
+    pub companions: &'a [PathBuf],
+}
+
 /// What was learnt by opening a file.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -58,6 +71,12 @@ pub struct Finding {
     pub reader: u32,
     /// What its content is known by.
     pub fingerprint: Fingerprint,
+    /// That of its first file alone, which for one file is the same.
+    pub lead: Fingerprint,
+    /// The files that go with it, by their paths from its folder.
+    pub companions: Vec<PathBuf>,
+    /// The paths in the source of its other files, any of which may have been listed by itself.
+    pub members: Vec<PathBuf>,
     /// All that its header gave.
     pub metadata: Metadata,
     /// Why it is unreadable.
@@ -65,21 +84,21 @@ pub struct Finding {
 }
 
 impl Catalog {
-    /// Looks up files, each given by its path in the source, its real path and its stamp.
+    /// Looks up files in a source.
     pub fn known_files<'a>(
         &self,
         source: SourceId,
         reader: u32,
-        files: impl IntoIterator<Item = (&'a Path, &'a Path, FileStamp)>,
+        files: impl IntoIterator<Item = Sighting<'a>>,
     ) -> Result<Vec<KnownFile>> {
         self.read(|sql| {
             let mut select = sql.prepare_cached(
-                "SELECT id, size_bytes = ?3 AND modified_ns = ?4 AND reader = ?5 AND state = 0
+                "SELECT id, size_bytes = ?3 AND modified_ns = ?4 AND reader = ?5 AND state = 0 AND companions = ?6
                  FROM locations WHERE source_id = ?1 AND path = ?2 AND state != 2",
             )?;
-            let look_up = |(path, real_path, stamp): (&Path, &Path, FileStamp)| {
+            let look_up = |Sighting { path, real_path, stamp, companions }| {
                 let size_bytes = stamp.size_bytes.cast_signed();
-                let key = (source, paths::to_bytes(path), size_bytes, stamp.modified_ns, reader);
+                let key = (source, paths::to_bytes(path), size_bytes, stamp.modified_ns, reader, paths::list_to_bytes(companions));
                 Ok(match select.query_row(key, |row| row.try_into()).optional()? {
                     Some((id, true)) => KnownFile::Unchanged(id),
                     _ if proxies::is_reserved(sql, real_path)? => KnownFile::OwnProxy,
@@ -156,50 +175,64 @@ fn forget_old_places(write: &Write<'_>, clip: ClipId) -> Result<()> {
     write.touch(clip)
 }
 
-/// The location at a finding's path, and the clip that was there.
+/// The location at a path, and the clip that was there.
 struct Occupant {
     location: LocationId,
     clip: ClipId,
-    /// Whether the clip is unreadable and lies nowhere else, like a file that was still arriving.
-    is_unfinished: bool,
+    lies_nowhere_else: bool,
+    /// Whether it is unreadable, or the start of the finding's take, as what is still arriving is.
+    is_partial: bool,
 }
 
-fn occupant(write: &Write<'_>, source: SourceId, path: &[u8]) -> Result<Option<Occupant>> {
+fn occupant(write: &Write<'_>, finding: &Finding, path: &Path) -> Result<Option<Occupant>> {
     let mut select = write.sql.prepare_cached(
-        "SELECT here.id, clip_id, error IS NOT NULL AND NOT EXISTS
-             (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND id != here.id AND state = 0)
+        "SELECT here.id, clip_id,
+             NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND id != here.id AND state = 0),
+             error IS NOT NULL OR (coalesce(lead, fingerprint) = ? AND clips.size_bytes < ?)
          FROM locations AS here JOIN clips ON clips.id = clip_id
          WHERE source_id = ? AND path = ? AND state != 2",
     )?;
-    let found = select.query_row((source, path), |row| row.try_into()).optional()?;
-    Ok(found.map(|(location, clip, is_unfinished)| Occupant { location, clip, is_unfinished }))
+    let key = (
+        finding.lead.0,
+        finding.stamp.size_bytes.cast_signed(),
+        finding.source,
+        paths::to_bytes(path),
+    );
+    let found = select.query_row(key, |row| row.try_into()).optional()?;
+    Ok(found.map(|(location, clip, lies_nowhere_else, is_partial)| Occupant {
+        location,
+        clip,
+        lies_nowhere_else,
+        is_partial,
+    }))
 }
 
 fn record(write: &Write<'_>, finding: &Finding) -> Result<()> {
-    let path = paths::to_bytes(&finding.path);
-    let occupant = occupant(write, finding.source, &path)?;
+    let here = occupant(write, finding, &finding.path)?;
     let mut select = write.sql.prepare_cached("SELECT id FROM clips WHERE fingerprint = ?")?;
     let same_content = select.query_row([finding.fingerprint.0], |row| row.get(0)).optional()?;
-    let unfinished = occupant.as_ref().filter(|old| old.is_unfinished).map(|old| old.clip);
+    let unfinished =
+        here.as_ref().filter(|old| old.is_partial && old.lies_nowhere_else).map(|old| old.clip);
 
     let clip = match same_content {
         // A failure that may pass says nothing against what is already known of this content.
         Some(clip) if finding.reader == 0 => clip,
         _ => store_clip(write, same_content.or(unfinished), finding)?,
     };
-    if let Some(old) = occupant.filter(|old| old.clip != clip) {
-        write.sql.execute("UPDATE locations SET state = 2 WHERE id = ?", [old.location])?;
-        forget_old_places(write, old.clip)?;
-        if old.is_unfinished {
-            merge(write, old.clip, clip)?;
-        }
+    if same_content.is_none() && unfinished.is_some() {
+        write.sql.execute("UPDATE proxies SET finished_at = NULL WHERE clip_id = ?", [clip])?;
+    }
+    if let Some(old) = here.filter(|old| old.clip != clip) {
+        displace(write, &old, unfinished.map(|_| clip))?;
     }
     let mut upsert = write.sql.prepare_cached(
-        "INSERT INTO locations (clip_id, source_id, path, size_bytes, modified_ns, reader, state)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, 0)
-         ON CONFLICT DO UPDATE SET size_bytes = ?4, modified_ns = ?5, reader = ?6, state = 0",
+        "INSERT INTO locations (clip_id, source_id, path, size_bytes, modified_ns, reader, companions, state)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0)
+         ON CONFLICT DO UPDATE SET size_bytes = ?4, modified_ns = ?5, reader = ?6, companions = ?7, state = 0",
     )?;
     let FileStamp { size_bytes, modified_ns } = finding.stamp;
+    let (path, companions) =
+        (paths::to_bytes(&finding.path), paths::list_to_bytes(&finding.companions));
     upsert.execute((
         clip,
         finding.source,
@@ -207,14 +240,28 @@ fn record(write: &Write<'_>, finding: &Finding) -> Result<()> {
         size_bytes.cast_signed(),
         modified_ns,
         finding.reader,
+        companions,
     ))?;
+    for member in &finding.members {
+        if let Some(old) = occupant(write, finding, member)? {
+            displace(write, &old, (old.lies_nowhere_else && old.clip != clip).then_some(clip))?;
+        }
+    }
     same_content.map_or(Ok(()), |clip| forget_old_places(write, clip))
 }
 
-/// A half-copied file has turned out to be a copy of a known clip, which inherits its notes.
+/// Another clip has a location's path now. With an heir, the old clip was only a piece of that one.
+fn displace(write: &Write<'_>, old: &Occupant, heir: Option<ClipId>) -> Result<()> {
+    write.sql.execute("UPDATE locations SET state = 2 WHERE id = ?", [old.location])?;
+    forget_old_places(write, old.clip)?;
+    heir.map_or(Ok(()), |heir| merge(write, old.clip, heir))
+}
+
+/// A clip has turned out to be a piece of another, which inherits its notes.
 fn merge(write: &Write<'_>, partial: ClipId, whole: ClipId) -> Result<()> {
     write.sql.execute(
         "UPDATE clips SET
+             lut_id = coalesce(clips.lut_id, partial.lut_id),
              rating = coalesce(clips.rating, partial.rating),
              note = nullif(concat_ws(char(10), clips.note, partial.note), ''),
              keywords = (SELECT json_group_array(value) FROM (SELECT value FROM json_each(clips.keywords)
@@ -233,12 +280,13 @@ fn merge(write: &Write<'_>, partial: ClipId, whole: ClipId) -> Result<()> {
 fn store_clip(write: &Write<'_>, id: Option<ClipId>, finding: &Finding) -> Result<ClipId> {
     let mut upsert = write.sql.prepare_cached(
         "INSERT INTO clips (id, fingerprint, revision, size_bytes, error, codec, width, height, fps,
-             duration_s, bit_depth, audio_channels, created, timecode, camera, reel, traits, words, metadata)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)
+             duration_s, bit_depth, audio_channels, created, timecode, camera, reel, traits, words, metadata, lead)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20)
          ON CONFLICT (id) DO UPDATE SET
              fingerprint = ?2, revision = ?3, size_bytes = ?4, error = ?5, codec = ?6, width = ?7,
              height = ?8, fps = ?9, duration_s = ?10, bit_depth = ?11, audio_channels = ?12, created = ?13,
-             timecode = ?14, camera = ?15, reel = ?16, traits = ?17, words = ?18, metadata = ?19, thumbnail = 0
+             timecode = ?14, camera = ?15, reel = ?16, traits = ?17, words = ?18, metadata = ?19,
+             lead = ?20, thumbnail = 0
          WHERE fingerprint != ?2 OR metadata != ?19 OR (error IS NOT ?5 AND (?5 IS NOT NULL OR thumbnail != 2))",
     )?;
     let (metadata, video) = (&finding.metadata, finding.metadata.video.as_ref());
@@ -264,6 +312,7 @@ fn store_clip(write: &Write<'_>, id: Option<ClipId>, finding: &Finding) -> Resul
         traits_of(metadata),
         words_of(metadata),
         json,
+        Some(finding.lead.0).filter(|_| finding.lead != finding.fingerprint),
     ])?;
     Ok(id.unwrap_or_else(|| write.sql.last_insert_rowid()))
 }

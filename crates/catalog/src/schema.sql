@@ -14,24 +14,37 @@ CREATE TABLE volumes (
     label TEXT NOT NULL
 ) STRICT;
 
+CREATE TABLE luts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    digest TEXT NOT NULL UNIQUE,
+    cube TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     volume_id INTEGER NOT NULL REFERENCES volumes,
     root BLOB NOT NULL,
     -- 0 when only single files in the folder were added.
     whole INTEGER NOT NULL,
-    online INTEGER NOT NULL
+    online INTEGER NOT NULL,
+    lut_id INTEGER REFERENCES luts
 ) STRICT;
 
 CREATE TABLE clips (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     fingerprint BLOB NOT NULL UNIQUE,
+    -- The fingerprint of its first file alone, if it has several.
+    lead BLOB,
     revision INTEGER NOT NULL,
     size_bytes INTEGER NOT NULL,
     -- Why the clip is unreadable.
     error TEXT,
-    -- 0 not made yet, 1 made, 2 none can be made.
+    -- 0 not made yet, 1 made, 2 none can be made, 3 none without other software.
     thumbnail INTEGER NOT NULL DEFAULT 0,
+    -- For the last of those, why, and what to install.
+    no_picture TEXT,
+    lut_id INTEGER REFERENCES luts,
     rating INTEGER,
     -- A JSON array of text.
     keywords TEXT NOT NULL DEFAULT '[]',
@@ -62,6 +75,8 @@ CREATE TABLE locations (
     path BLOB NOT NULL,
     size_bytes INTEGER NOT NULL,
     modified_ns INTEGER NOT NULL,
+    -- The files that go with it, by their paths from its folder, each ended by NUL.
+    companions BLOB NOT NULL,
     -- The version of the readers that saw the file; 0 to read it again at the next scan.
     reader INTEGER NOT NULL,
     -- 0 present, 1 missing, 2 another clip is there now.
@@ -76,6 +91,8 @@ CREATE TABLE proxies (
     path BLOB NOT NULL,
     clip_id INTEGER NOT NULL REFERENCES clips,
     preset TEXT NOT NULL,
+    -- The LUT that it was made with.
+    lut_id INTEGER REFERENCES luts,
     -- The revision at which it was verified; null while the path is only reserved.
     finished_at INTEGER
 ) STRICT;

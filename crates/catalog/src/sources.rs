@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 use crate::connection::Write;
-use crate::{Catalog, Result, paths};
+use crate::{Catalog, LutId, Result, paths};
 
 /// A source's number.
 pub type SourceId = i64;
@@ -33,16 +33,18 @@ pub struct Source {
     pub online: bool,
     /// The label of its volume.
     pub volume: String,
+    /// The LUT for those of its clips that have none.
+    pub lut: Option<LutId>,
 }
 
 pub(crate) fn all(sql: &Connection) -> Result<Vec<Source>> {
     let mut select = sql.prepare_cached(
-        "SELECT sources.id, root, whole, online, label
+        "SELECT sources.id, root, whole, online, label, lut_id
          FROM sources JOIN volumes ON volumes.id = volume_id ORDER BY root",
     )?;
     let sources = select.query_map((), |row| {
-        let (id, root, whole, online, volume) = row.try_into()?;
-        Ok(Source { id, root: paths::from_bytes(root), whole, online, volume })
+        let (id, root, whole, online, volume, lut) = row.try_into()?;
+        Ok(Source { id, root: paths::from_bytes(root), whole, online, volume, lut })
     })?;
     Ok(sources.collect::<Result<_, _>>()?)
 }
@@ -81,7 +83,7 @@ impl Catalog {
                     take_over(write, id, inner.id, prefix)?;
                 }
             }
-            Ok(Source { id, root: folder.into(), whole, online: true, volume: volume.label.clone() })
+            Ok(Source { id, root: folder.into(), whole, online: true, volume: volume.label.clone(), lut: None })
         })
     }
 
@@ -102,6 +104,11 @@ impl Catalog {
 }
 
 fn take_over(write: &Write<'_>, outer: SourceId, inner: SourceId, prefix: &Path) -> Result<()> {
+    write.sql.execute(
+        "UPDATE clips SET lut_id = (SELECT lut_id FROM sources WHERE id = ?1)
+         WHERE lut_id IS NULL AND id IN (SELECT clip_id FROM locations WHERE source_id = ?1)",
+        [inner],
+    )?;
     write.sql.execute(
         "UPDATE locations SET source_id = ?1, path = unhex(hex(?3) || hex(path)) WHERE source_id = ?2",
         (outer, inner, paths::descendants(prefix).start),

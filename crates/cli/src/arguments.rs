@@ -52,6 +52,8 @@ pub(crate) enum Command {
     Decode(Decode),
     /// Make edit proxies that relink
     Proxy(Proxy),
+    /// Set the LUT through which clips or whole sources are shown
+    Lut(Lut),
     /// Serve the interface on loopback, and print its address
     #[cfg(feature = "app")]
     Serve {
@@ -126,6 +128,9 @@ pub(crate) struct Frame {
     /// The picture's width [default: the clip's]
     #[arg(long, value_name = "W", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_STILL_SIDE_PX)))]
     pub(crate) width: Option<u32>,
+    /// A .cube file to take it through
+    #[arg(long, value_name = "CUBE")]
+    pub(crate) lut: Option<PathBuf>,
     #[command(flatten)]
     decoding: Decoding,
     /// The picture, named .png, .jpg or .tif
@@ -160,10 +165,25 @@ pub(crate) struct Proxy {
     /// The folder in which to mirror the sources [default: the library]
     #[arg(long, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,
+    /// A .cube file to bake in, or none [default: each clip's own]
+    #[arg(long, value_name = "CUBE")]
+    pub(crate) lut: Option<PathBuf>,
     #[command(flatten)]
     decoding: Decoding,
     #[command(flatten)]
     pub(crate) format: Json,
+}
+
+#[derive(Args)]
+pub(crate) struct Lut {
+    /// A .cube file, or none to clear it
+    pub(crate) cube: PathBuf,
+    /// Clips or folders. A source's folder also sets it for the clips still to come
+    #[arg(value_name = "PATH", required_unless_present = "query")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Only the clips that match
+    #[arg(long, allow_hyphen_values = true, value_name = "Q")]
+    pub(crate) query: Option<Query>,
 }
 
 #[derive(Args)]
@@ -176,6 +196,7 @@ pub(crate) struct Decoding {
 impl Global {
     pub(crate) fn settings(&self, command: &Command) -> Settings {
         let mut settings = Settings::from_environment();
+        settings.helper = std::env::current_exe().ok();
         if let Command::Frame(Frame { decoding, .. })
         | Command::Decode(Decode { decoding, .. })
         | Command::Proxy(Proxy { decoding, .. }) = command

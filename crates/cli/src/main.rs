@@ -18,6 +18,9 @@ use crate::commands::Context;
 use crate::console::Console;
 
 fn main() -> ExitCode {
+    if let Some(status) = rushes_engine::run_helper_if_asked() {
+        return status;
+    }
     let Arguments { command, global } = Arguments::parse();
     if command.is_batch() {
         rushes_runtime::lower_process_priority();

@@ -6,6 +6,7 @@
 #![windows_subsystem = "windows"]
 
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -46,13 +47,17 @@ impl Desktop for Native {
     }
 }
 
-fn main() -> Result<()> {
-    let (arguments, settings, tasks) =
+fn main() -> Result<ExitCode> {
+    if let Some(status) = rushes_engine::run_helper_if_asked() {
+        return Ok(status);
+    }
+    let (arguments, mut settings, tasks) =
         (Arguments::parse(), Settings::from_environment(), AppTasks::new());
+    settings.helper = std::env::current_exe().ok();
     rushes_runtime::block_on(settings.threads + 1, async {
         let outcome = run(arguments, settings, &tasks).await;
         tasks.shutdown(SHUTDOWN_DEADLINE).await;
-        outcome
+        outcome.map(|()| ExitCode::SUCCESS)
     })?
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::ffmpeg::{Call, Tool};
+use crate::raw::{INSTALL_BRAW, INSTALL_REDLINE};
 use crate::{Engine, Preset};
 
 /// One thing looked at.
@@ -67,20 +68,60 @@ impl Engine {
             checks.push(Check { required: preset == Preset::default(), ..check });
         }
         let settings = &self.settings;
+        let built_in = |name, detail: &str| {
+            Check::found(name, format!("built in{detail}; tested on synthetic clips only"))
+        };
         checks.extend([
-            Check::found("ProRes RAW", format!("built in, {} kernel", self.kernel().name())),
+            built_in("ProRes RAW", &format!(", {} kernel", self.kernel().name())),
             self.check_gpu().await.optional(),
-            Check::lacking(
-                "vendor software",
-                "this release uses none, and does not decode Blackmagic RAW or RED",
-                "Nothing to do",
-            )
-            .optional(),
+            self.check_braw().await.optional(),
+            built_in("RED ONE", " for plain JPEG 2000 frames"),
+            self.check_redline().await.optional(),
+            Check::found(
+                "CinemaDNG",
+                "built in, packed and lossless; tested on synthetic clips and one real still",
+            ),
             Check::found("threads", settings.threads.to_string()),
             Check::found("io-threads", settings.io_threads.to_string()),
             Check::found("memory", format!("{} MiB", settings.memory_bytes >> 20)),
         ]);
         checks
+    }
+
+    async fn check_braw(&self) -> Check {
+        const NAME: &str = "Blackmagic RAW";
+        const OWN: &str = "Rushes decodes frame versions 1 and 2 itself, with approximate colour; tested on synthetic clips only";
+        match self.braw_library().await {
+            Some(Ok(library)) => {
+                let (path, interface) = (library.path.display(), &library.interface);
+                Check::found(
+                    NAME,
+                    format!("{path}, interface {interface}; tested against a stand-in only"),
+                )
+            }
+            Some(Err(error)) => {
+                Check::lacking(NAME, &format!("{}. {OWN}", error.cause()), INSTALL_BRAW)
+            }
+            None => Check::lacking(
+                NAME,
+                &format!("Blackmagic's library was not found. {OWN}"),
+                INSTALL_BRAW,
+            ),
+        }
+    }
+
+    async fn check_redline(&self) -> Check {
+        match self.redline().await.filter(|program| program.is_file()) {
+            Some(program) => Check::found(
+                "later RED",
+                format!("{}; tested against a stand-in only", program.display()),
+            ),
+            None => {
+                let detail =
+                    "REDline was not found, so pictures come only from the camera's own proxies";
+                Check::lacking("later RED", detail, INSTALL_REDLINE)
+            }
+        }
     }
 
     async fn check_gpu(&self) -> Check {

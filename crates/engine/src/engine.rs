@@ -12,8 +12,10 @@ use rushes_runtime::{Budget, Demand, Drive, IoPool};
 use tokio::sync::OnceCell;
 
 use crate::error::Result;
-use crate::gpu::Backend;
+use crate::folders::Surveys;
 use crate::mounts::Mount;
+use crate::raw::{Backend, BrawLibrary};
+use crate::scratch::Workspace;
 
 /// With a dead drive, some reads never return; this is how long a program should wait at its end.
 pub const SHUTDOWN_DEADLINE: Duration = Duration::from_millis(700);
@@ -34,6 +36,13 @@ pub struct Settings {
     pub ffmpeg: PathBuf,
     /// The `ffprobe` program.
     pub ffprobe: PathBuf,
+    /// The Blackmagic RAW library or its folder, if it is not in one of its usual places.
+    pub braw_library: Option<PathBuf>,
+    /// Likewise for the `REDline` program.
+    pub redline: Option<PathBuf>,
+    /// A program that starts with [`run_helper_if_asked`](crate::run_helper_if_asked). Without
+    /// one, Blackmagic's library is not used.
+    pub helper: Option<PathBuf>,
     /// What decodes ProRes RAW.
     pub backend: Backend,
     /// Whether to decode RAW without SIMD, to check the fast kernels against.
@@ -53,6 +62,9 @@ impl Default for Settings {
             stall_timeout: Duration::from_secs(20),
             ffmpeg: "ffmpeg".into(),
             ffprobe: "ffprobe".into(),
+            braw_library: None,
+            redline: None,
+            helper: None,
             backend: Backend::Auto,
             plain_kernel: false,
         }
@@ -60,13 +72,15 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The defaults, with `RUSHES_FFMPEG`, `RUSHES_FFPROBE` and `RUSHES_KERNEL` applied.
+    /// The defaults, with the `RUSHES_` variables that name programs and the kernel applied.
     pub fn from_environment() -> Self {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         let defaults = Self::default();
         Self {
             ffmpeg: variable("RUSHES_FFMPEG").map_or(defaults.ffmpeg, PathBuf::from),
             ffprobe: variable("RUSHES_FFPROBE").map_or(defaults.ffprobe, PathBuf::from),
+            braw_library: variable("RUSHES_BRAW_LIBRARY").map(PathBuf::from),
+            redline: variable("RUSHES_REDLINE").map(PathBuf::from),
             plain_kernel: variable("RUSHES_KERNEL").is_some_and(|name| name == "plain"),
             ..defaults
         }
@@ -81,9 +95,19 @@ pub struct Engine {
     pub(crate) settings: Arc<Settings>,
     pub(crate) budget: Budget,
     io: IoPool,
+    pub(crate) found: Arc<Found>,
+    pub(crate) workspace: Arc<Workspace>,
+}
+
+/// What has been learnt of this machine, each thing when it was first needed.
+#[derive(Default)]
+pub(crate) struct Found {
     /// Set once FFmpeg, and once ffprobe, has been seen to work.
-    pub(crate) tools_work: Arc<[OnceCell<()>; 2]>,
-    pub(crate) gpu: Arc<OnceCell<Result<Gpu>>>,
+    pub(crate) tools_work: [OnceCell<()>; 2],
+    pub(crate) gpu: OnceCell<Result<Gpu>>,
+    pub(crate) braw_library: OnceCell<Option<Result<BrawLibrary>>>,
+    pub(crate) redline_turn: tokio::sync::Mutex<()>,
+    pub(crate) surveys: Surveys,
 }
 
 impl Engine {
@@ -94,8 +118,8 @@ impl Engine {
             budget: Budget::new(Demand { cores: settings.threads, bytes: settings.memory_bytes }),
             io: IoPool::new(settings.io_threads, settings.stall_timeout),
             settings: Arc::new(settings),
-            tools_work: Arc::default(),
-            gpu: Arc::default(),
+            found: Arc::default(),
+            workspace: Arc::new(Workspace::for_user()),
         }
     }
 

@@ -15,6 +15,8 @@ const COPY_AGAIN: &str = "Copy it again from its card or a backup";
 pub enum ErrorKind {
     /// The file's content: it is damaged, or not footage that can be decoded.
     Damaged,
+    /// The file may be sound, but nothing here can decode it.
+    Unsupported,
     /// The file could not be had this time, which says nothing about its content.
     Unavailable,
     /// FFmpeg or another tool is missing, too old, or lacks a part.
@@ -66,6 +68,27 @@ impl Error {
             ErrorKind::Output,
             format!("cannot write {}: {error}. {remedy}", output.display()),
         )
+    }
+
+    pub(crate) fn with_remedy(self, remedy: &str) -> Self {
+        Self { reason: format!("{}. {remedy}", self.cause()), ..self }
+    }
+
+    /// The reason without its remedy.
+    pub(crate) fn cause(&self) -> &str {
+        self.reason.rsplit_once(". ").map_or(&self.reason, |(cause, _)| cause)
+    }
+
+    /// Says which of a take's files is at fault.
+    pub(crate) fn in_part(self, part: &Path) -> Self {
+        Self {
+            reason: format!(
+                "in its part {}, {}",
+                part.file_name().unwrap_or_default().display(),
+                self.reason
+            ),
+            ..self
+        }
     }
 
     /// Names the file, unless one is named already.
@@ -120,9 +143,10 @@ impl From<rushes_media::Error> for Error {
 impl From<rushes_raw::Error> for Error {
     fn from(error: rushes_raw::Error) -> Self {
         match error {
-            rushes_raw::Error::Unsupported(_) => {
-                Self::new(ErrorKind::Damaged, format!("{error}. Try a newer Rushes"))
-            }
+            rushes_raw::Error::Unsupported(_) => Self::new(
+                ErrorKind::Unsupported,
+                format!("{error}. Try a newer Rushes, or the camera maker's software"),
+            ),
             rushes_raw::Error::Gpu(_) => {
                 let remedy = "Install or update its Vulkan driver, or use --backend cpu";
                 Self::new(ErrorKind::Setup, format!("{error}. {remedy}"))

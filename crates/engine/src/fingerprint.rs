@@ -31,6 +31,20 @@ pub(crate) fn of_content(mut file: &File, size_bytes: u64) -> io::Result<Fingerp
     Ok(finish(blake3::Hasher::new().update(&sample).update(&size_bytes.to_le_bytes())))
 }
 
+pub(crate) fn of_file(path: &Path) -> io::Result<Fingerprint> {
+    let size_bytes = stamp_of(path)?.size_bytes;
+    of_content(&File::open(path)?, size_bytes)
+}
+
+/// For a take of `count` files, from those of some of them. One file keeps its own.
+pub(crate) fn of_parts(parts: &[Fingerprint], count: usize) -> Fingerprint {
+    let mut hasher = blake3::Hasher::new_derive_key("rushes parts");
+    for part in parts {
+        hasher.update(&part.0);
+    }
+    if count == 1 { parts[0] } else { finish(hasher.update(&(count as u64).to_le_bytes())) }
+}
+
 /// For a file that is empty or cannot be opened, and so has nothing else to be told apart by.
 pub(crate) fn of_path(path: &Path) -> Fingerprint {
     finish(

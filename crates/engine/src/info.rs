@@ -1,12 +1,13 @@
 //! A clip as scripts and the interface see it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use rushes_catalog::{Clip, ClipId, Status};
+use rushes_catalog::{Clip, ClipId, LutId, Status};
 use rushes_media::{FieldOrder, Hdr, Metadata};
 use serde::Serialize;
 
-use crate::Error;
+use crate::take::beside;
+use crate::{Engine, Error};
 
 /// One clip, flat. `docs/command-line.md` describes each field; `None` is "not known".
 #[derive(Clone, Debug, Serialize)]
@@ -52,6 +53,13 @@ pub struct ClipInfo {
     pub created_tag: Option<String>,
     pub details: std::collections::BTreeMap<String, String>,
     pub locations: Vec<LocationInfo>,
+    pub parts: usize,
+    pub companions: Vec<String>,
+    pub warnings: Vec<String>,
+    pub no_picture: Option<String>,
+    pub approximate_colour: bool,
+    pub lut: Option<String>,
+    pub lut_id: Option<LutId>,
 }
 
 /// One sound track.
@@ -81,7 +89,12 @@ fn text(path: &Path) -> String {
 }
 
 impl ClipInfo {
-    pub(crate) fn of_file(path: &Path, metadata: &Metadata, error: Option<&Error>) -> Self {
+    pub(crate) fn of_take(
+        path: &Path,
+        companions: &[PathBuf],
+        metadata: &Metadata,
+        error: Option<&Error>,
+    ) -> Self {
         let video = metadata.video.as_ref();
         let [colour_primaries, colour_transfer, colour_matrix] =
             video.map(|video| video.colour.names()).unwrap_or_default();
@@ -102,7 +115,10 @@ impl ClipInfo {
             frame_rate: video.and_then(|video| video.rate).map(|rate| rate.to_string()),
             frames: video.and_then(|video| video.frames),
             duration_s: metadata.duration_s,
-            audio_channels: container.as_ref().map(|_| metadata.audio_channels()),
+            audio_channels: container
+                .as_ref()
+                .filter(|_| !metadata.has_unread_audio)
+                .map(|_| metadata.audio_channels()),
             timecode: metadata.timecode.map(|timecode| timecode.to_string()),
             created: metadata.created.as_ref().map(ToString::to_string),
             reel: metadata.reel.clone(),
@@ -137,6 +153,16 @@ impl ClipInfo {
             created_tag: metadata.created.as_ref().map(|created| created.tag.clone()),
             details: metadata.details.clone(),
             locations: Vec::new(),
+            parts: metadata.parts.max(1),
+            companions: companions
+                .iter()
+                .map(|it| text(&beside(path.parent().unwrap_or(path), it)))
+                .collect(),
+            warnings: metadata.warnings.clone(),
+            no_picture: None,
+            approximate_colour: false,
+            lut: None,
+            lut_id: None,
         }
     }
 
@@ -157,7 +183,19 @@ impl ClipInfo {
             error: clip.error.as_ref().map(|reason| format!("{}: {reason}", path.display())),
             size_bytes: Some(best.stamp.size_bytes),
             locations: locations.collect(),
-            ..Self::of_file(&path, &clip.metadata, None)
+            no_picture: clip.no_picture.clone(),
+            lut: clip.lut.as_ref().map(|lut| lut.name.clone()),
+            lut_id: clip.lut.as_ref().map(|lut| lut.id),
+            ..Self::of_take(&path, &best.companions, &clip.metadata, None)
+        }
+    }
+}
+
+impl Engine {
+    /// Marks the Blackmagic RAW clips, unless their maker's library is here to decode them.
+    pub(crate) async fn note_approximate_colour(&self, clips: &mut [ClipInfo]) {
+        for clip in clips.iter_mut().filter(|clip| clip.codec.as_deref() == Some("braw")) {
+            clip.approximate_colour = !matches!(self.braw_library().await, Some(Ok(_)));
         }
     }
 }

@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rushes_catalog::{Catalog, Clip, ClipId, Index, Page, Query, Sort, Thumbnail};
+use rushes_catalog::{Catalog, Clip, ClipId, Index, LutId, Page, Query, Sort, Thumbnail};
 use rushes_runtime::{CancellationToken, lock, spawn_local_io};
-use tokio::sync::OnceCell;
 
 use crate::error::Result;
-use crate::scratch::{self, Scratch};
+use crate::scratch::Workspace;
 use crate::viewing::Recent;
-use crate::{ClipInfo, Engine, Error, ErrorKind};
+use crate::{ClipInfo, Engine, Error, ErrorKind, Lut};
 
 const CATALOG: &str = "catalog.sqlite";
 pub(crate) const THUMBNAILS: &str = "thumbnails";
@@ -28,7 +27,8 @@ pub struct Library {
     pub(crate) folder: Arc<Path>,
     catalog: Arc<Catalog>,
     index: Arc<Mutex<Index>>,
-    scratch: Arc<OnceCell<Arc<Scratch>>>,
+    /// Those used last.
+    pub(crate) luts: Arc<Mutex<Vec<(LutId, Lut)>>>,
     pub(crate) recent: Recent,
     pub(crate) last_preview: Arc<Mutex<CancellationToken>>,
 }
@@ -40,28 +40,25 @@ impl Library {
     }
 
     /// Opens the library in a folder, creating it if need be, and clears up after killed runs.
-    pub async fn open(folder: &Path, engine: Engine) -> Result<Self> {
+    pub async fn open(folder: &Path, mut engine: Engine) -> Result<Self> {
         let named = folder.to_owned();
         let open = move || {
             let folder = std::fs::create_dir_all(&named).and_then(|()| named.canonicalize());
             let folder = folder.map_err(|error| Error::writing(&named, error))?;
             let path = folder.join(CATALOG);
             let catalog = Catalog::open(&path).map_err(|error| Error::from(error).at(&path))?;
-            let abandoned = scratch::abandoned(&folder.join(WORK)).unwrap_or_default();
-            Result::<_>::Ok((folder, catalog, abandoned))
+            Result::<_>::Ok((folder, catalog))
         };
-        let (folder, catalog, abandoned) = spawn_local_io(open).await?;
-        for folder in abandoned {
-            let drive = engine.drive_of(&folder);
-            let _ = tokio::time::timeout(GLANCE, drive.run(move || scratch::clear(&folder))).await;
-        }
-        let (index, scratch, recent, last_preview) = Default::default();
+        let (folder, catalog) = spawn_local_io(open).await?;
+        engine.workspace = Arc::new(Workspace::new(folder.join(WORK)));
+        engine.clear_abandoned_work().await;
+        let (index, luts, recent, last_preview) = Default::default();
         Ok(Self {
             engine,
             folder: folder.into(),
             catalog: Arc::new(catalog),
             index,
-            scratch,
+            luts,
             recent,
             last_preview,
         })
@@ -90,7 +87,9 @@ impl Library {
                 (clip.thumbnail == Thumbnail::Made).then(|| self.thumbnail_path(clip.id));
             ClipInfo::of_clip(clip, thumbnail.as_deref())
         };
-        Ok(self.clips(ids).await?.iter().map(describe).collect())
+        let mut clips = Vec::from_iter(self.clips(ids).await?.iter().map(describe));
+        self.engine.note_approximate_colour(&mut clips).await;
+        Ok(clips)
     }
 
     pub(crate) async fn clips(&self, ids: &[ClipId]) -> Result<Vec<Clip>> {
@@ -108,12 +107,6 @@ impl Library {
     /// A thousand to a folder, and named by number, so that no file name can be misread.
     pub(crate) fn thumbnail_path(&self, clip: ClipId) -> PathBuf {
         self.folder.join(THUMBNAILS).join((clip / 1000).to_string()).join(format!("{clip}.jpg"))
-    }
-
-    pub(crate) async fn scratch(&self) -> Result<Arc<Scratch>> {
-        let work = self.folder.join(WORK);
-        let create = || spawn_local_io(move || Scratch::create(&work).map(Arc::new));
-        self.scratch.get_or_try_init(create).await.cloned()
     }
 
     pub(crate) async fn with_catalog<T: Send + 'static>(

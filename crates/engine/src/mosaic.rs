@@ -10,9 +10,8 @@ use tokio::sync::mpsc;
 
 use crate::error::Result;
 use crate::footage::picture_of;
-use crate::gpu::Extent;
 use crate::output::{Destination, PartFile};
-use crate::raw::{self, RawClip};
+use crate::raw::{self, Extent, RawClip};
 use crate::{Engine, Error};
 
 /// Where mosaics go.
@@ -30,9 +29,9 @@ impl Engine {
     /// Decodes every frame of a RAW clip to its uncropped mosaic, as little-endian 16-bit samples.
     pub async fn decode_mosaic(&self, input: &Path, sink: MosaicSink) -> Result<()> {
         let decode = async {
-            let (path, metadata) = self.open_file(input).await?;
+            let (take, metadata) = self.open_file(input).await?;
             let video = picture_of(&metadata)?;
-            let clip = RawClip::open(self, &path, video, Extent::WholeClip).await?;
+            let clip = RawClip::open(self, &take, video, Extent::WholeClip).await?;
             let bytes = raw::memory_bytes(video, 1) + self.gpu_memory_bytes(video, 1).await?;
             let demand = Demand { cores: self.threads(), bytes };
             let _claim = self.budget.admit(demand, Priority::Background).await;
@@ -41,7 +40,7 @@ impl Engine {
                 MosaicSink::Stream(stream) => {
                     pour(&clip, Some(stream), Path::new("the output")).await
                 }
-                MosaicSink::File(output) => self.pour_to_file(&clip, &path, &output).await,
+                MosaicSink::File(output) => self.pour_to_file(&clip, &take.lead(), &output).await,
             }
         };
         decode.await.map_err(|error| error.at(input))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
+use rushes_media::cards::has_extension;
 use rushes_media::has_video_extension;
 use rushes_runtime::Drive;
 
@@ -94,6 +95,7 @@ impl Destination {
             match path.canonicalize() {
                 Ok(real)
                     if has_video_extension(&real)
+                        || has_extension(&real, &["dng"])
                         || input.canonicalize().is_ok_and(|it| it == real) =>
                 {
                     Err(Error::request("that would overwrite footage. Choose another name")

@@ -2,29 +2,31 @@
 //!
 //! Nothing is stored. To seek is to start another stream.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rushes_catalog::ClipId;
-use rushes_media::{AudioTrack, Rate, Video};
+use rushes_catalog::{Clip, ClipId};
+use rushes_media::{AudioTrack, Video};
 use rushes_raw::PixelFormat;
 use rushes_runtime::{CancellationToken, Demand, Priority, lock, spawn_decode_at};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::AsyncReadExt;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
 use crate::error::Result;
-use crate::feed::{RawFeed, upright_filters};
-use crate::ffmpeg::{Call, Tool, matrix_of, specifier};
-use crate::footage::{FFMPEG_BASE_BYTES, Footage};
-use crate::picture::{HALD_SIDE_PX, Size, ToneMap};
+use crate::ffmpeg::Tool;
+use crate::footage::{FFMPEG_BASE_BYTES, Footage, Inputs, Playback};
+use crate::picture::{Size, ToneMap};
 use crate::proxy::reachable;
-use crate::{Engine, Error, Library};
+use crate::{Engine, Error, Library, Lut};
 
 const PRIORITY: Priority = Priority::Interactive;
 const LONG_SIDE_PX: u32 = 1280;
 /// A quarter of 4K, which decodes several times faster than a half.
 const RAW_LONG_SIDE_PX: u32 = 960;
+/// A clip with sound alone is counted as if it had this rate.
+const SOUND_FPS: f64 = 25.0;
 const MOST_MIXED_TRACKS: usize = 8;
 const CHUNK_BYTES: usize = 128 << 10;
 const CHUNKS_WAITING: usize = 4;
@@ -49,9 +51,14 @@ impl Preview {
     }
 }
 
+enum Played {
+    Picture(Arc<Footage>, Option<Lut>),
+    SoundAlone(PathBuf),
+}
+
 struct Stream {
     engine: Engine,
-    footage: Arc<Footage>,
+    played: Played,
     audio: Vec<AudioTrack>,
     first_frame: u64,
 }
@@ -63,26 +70,12 @@ impl Library {
         std::mem::replace(&mut *lock(&self.last_preview), superseded.clone()).cancel();
         let clip = self.clip(id).await?;
         let start = async {
-            let from_proxy = match clip.proxies.first() {
-                Some(proxy) => self.footage(&clip, proxy.path.clone()).await.ok(),
-                None => None,
+            let stream = self.stream_of(&clip, first_frame).await?;
+            let media_type = match (&stream.played, stream.audio.is_empty()) {
+                (Played::SoundAlone(_), _) => r#"audio/mp4; codecs="mp4a.40.2""#,
+                (_, true) => r#"video/mp4; codecs="avc1.42C028""#,
+                (_, false) => r#"video/mp4; codecs="avc1.42C028, mp4a.40.2""#,
             };
-            let footage = match from_proxy {
-                Some(footage) => footage,
-                None => {
-                    reachable(clip.location())
-                        .map(|()| self.footage(&clip, clip.location().path()))?
-                        .await?
-                }
-            };
-            footage.check_index(first_frame)?;
-            let audio = playable_audio(&self.engine, &footage).await?;
-            let media_type = match audio.is_empty() {
-                true => r#"video/mp4; codecs="avc1.42C028""#,
-                false => r#"video/mp4; codecs="avc1.42C028, mp4a.40.2""#,
-            };
-
-            let stream = Stream { engine: self.engine.clone(), footage, audio, first_frame };
             let (sender, mut chunks) = mpsc::channel(CHUNKS_WAITING);
             tokio::spawn(async move {
                 tokio::select! {
@@ -102,60 +95,76 @@ impl Library {
         };
         start.await.map_err(|error| error.at(&clip.location().path()))
     }
+
+    async fn stream_of(&self, clip: &Clip, first_frame: u64) -> Result<Stream> {
+        let (engine, path) = (self.engine.clone(), clip.location().path());
+        if clip.metadata.video.is_none() && !clip.metadata.audio.is_empty() {
+            reachable(clip.location())?;
+            let audio = playable(&engine, Some(path.clone()), &clip.metadata.audio).await?;
+            return Ok(Stream { engine, played: Played::SoundAlone(path), audio, first_frame });
+        }
+        let (footage, lut) = match self.proxy_footage(clip).await {
+            Some(proxy) => proxy,
+            None => (
+                reachable(clip.location()).map(|()| self.footage(clip, path))?.await?,
+                clip.lut.as_ref(),
+            ),
+        };
+        footage.check_index(first_frame)?;
+        let audio = playable(&engine, footage.sound_file(), &footage.audio).await?;
+        Ok(Stream {
+            engine,
+            played: Played::Picture(footage, self.lut(lut).await?),
+            audio,
+            first_frame,
+        })
+    }
 }
 
-async fn playable_audio(engine: &Engine, footage: &Footage) -> Result<Vec<AudioTrack>> {
+async fn playable(
+    engine: &Engine,
+    file: Option<PathBuf>,
+    tracks: &[AudioTrack],
+) -> Result<Vec<AudioTrack>> {
     let mut playable = Vec::new();
-    for track in footage.audio.iter().take(MOST_MIXED_TRACKS) {
+    for track in tracks.iter().take(MOST_MIXED_TRACKS) {
         let is_common = track.codec.starts_with("pcm_")
             || ["aac", "ac3", "opus", "mp3"].contains(&&*track.codec);
-        let _claim =
-            engine.budget.admit(Demand { cores: 1, bytes: FFMPEG_BASE_BYTES }, PRIORITY).await;
-        if is_common || engine.can_decode(&footage.path, track, PRIORITY).await? {
-            playable.push(track.clone());
+        if let Some(file) = file.as_ref().filter(|_| !is_common) {
+            let _claim =
+                engine.budget.admit(Demand { cores: 1, bytes: FFMPEG_BASE_BYTES }, PRIORITY).await;
+            if !engine.can_decode(file, track, PRIORITY).await? {
+                continue;
+            }
         }
+        playable.push(track.clone());
     }
     Ok(playable)
 }
 
 impl Stream {
-    fn video(&self) -> &Video {
-        &self.footage.video
+    fn video(&self) -> Option<&Video> {
+        match &self.played {
+            Played::Picture(footage, _) => Some(&footage.video),
+            Played::SoundAlone(_) => None,
+        }
+    }
+
+    fn start_s(&self) -> f64 {
+        self.first_frame as f64
+            / self.video().and_then(|video| video.rate).map_or(SOUND_FPS, |rate| rate.fps())
     }
 
     async fn run(&self, chunks: &mpsc::Sender<Result<Vec<u8>>>) -> Result<()> {
-        let (engine, video) = (&self.engine, self.video());
-        let shown = Size::within(
-            video,
-            if self.footage.raw().is_some() { RAW_LONG_SIDE_PX } else { LONG_SIDE_PX },
-        );
-        let size = Size {
-            width: shown.width.next_multiple_of(2),
-            height: shown.height.next_multiple_of(2),
-        };
-        let feed = self.footage.raw().map(|clip| RawFeed {
-            clip,
-            wanted: shown.turned_if(video.is_turned()),
-            format: PixelFormat::Yuv420p,
-            first: self.first_frame as usize,
-            timestamps: None,
-            priority: PRIORITY,
-        });
-        let tone_map = ToneMap::of(video.colour).filter(|_| feed.is_none());
-        let table = spawn_decode_at(PRIORITY, move || tone_map.map(ToneMap::hald_table)).await?;
-
-        let bytes = 2 * FFMPEG_BASE_BYTES + 40 * u64::from(video.width) * u64::from(video.height);
-        let _claim = engine.budget.admit(Demand { cores: 1, bytes }, PRIORITY).await;
-        let call = self.call(size, feed.as_ref(), table.is_some())?;
-        let (process, mut stdin, mut stdout) = engine.start(&call, PRIORITY).await?;
-        let pour = async {
-            if let Some(feed) = &feed {
-                return feed.pour(stdin).await;
-            }
-            let _ = stdin.write_all(&table.unwrap_or_default()).await;
-            drop(stdin);
-            Ok(())
-        };
+        let engine = &self.engine;
+        let pixels =
+            self.video().map_or(0, |video| u64::from(video.width) * u64::from(video.height));
+        let _claim = engine
+            .budget
+            .admit(Demand { cores: 1, bytes: 2 * FFMPEG_BASE_BYTES + 40 * pixels }, PRIORITY)
+            .await;
+        let mut inputs = self.call().await?;
+        let (process, stdin, mut stdout) = engine.start(&inputs.call, PRIORITY).await?;
         let relay = async {
             loop {
                 let mut chunk = Vec::with_capacity(CHUNK_BYTES);
@@ -168,86 +177,102 @@ impl Stream {
                 sent.map_err(|_| Error::request("nobody is watching the preview"))?;
             }
         };
-        tokio::try_join!(pour, relay)?;
+        tokio::try_join!(inputs.pour(stdin), relay)?;
         match process.finish().await? {
             exit if exit.status.success() => Ok(()),
             exit => Err(engine.blame(&exit, "FFmpeg could not play it").await),
         }
     }
 
-    fn call(&self, size: Size, feed: Option<&RawFeed<'_>>, is_tone_mapped: bool) -> Result<Call> {
-        let (video, start_s) = (self.video(), self.footage.time_of(self.first_frame));
-        let rate = video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
-        let mut call = Call::new(Tool::Ffmpeg);
-        call.options("-threads 2");
-        if self.first_frame > 0 {
-            call.options(format!("-seek_timestamp 1 -ss {start_s:.6}"));
+    async fn call(&self) -> Result<Inputs<'_>> {
+        let (mut inputs, mut graph) = match &self.played {
+            Played::Picture(footage, lut) => self.picture_graph(footage, lut.as_ref()).await?,
+            Played::SoundAlone(path) => {
+                let mut inputs = Inputs::new();
+                inputs.add_file(path, None, &self.audio, Some(self.start_s()))?;
+                (inputs, Vec::new())
+            }
+        };
+        graph.append(&mut inputs.sound_graph);
+        graph.extend(self.mix(&inputs.sound));
+        let call = inputs
+            .call
+            .options(format!("-filter_complex_threads 2 -filter_complex {}", graph.join(";")));
+        if self.video().is_some() {
+            call.options("-map [picture] -c:v libx264 -preset ultrafast -tune zerolatency -crf 21 -g 15 -threads 2");
+            call.options("-color_primaries 1 -color_trc 1 -colorspace 1");
         }
-        call.options(if feed.is_some() { "-skip_frame:v all -probesize 32" } else { "" });
-        call.sound_input(&self.footage.path, &self.audio)?;
-        if let Some(feed) = feed {
-            feed.add_input(&mut call, "yuv420p", rate);
-        } else if is_tone_mapped {
-            call.options(format!("-f rawvideo -pixel_format rgb24 -video_size {HALD_SIDE_PX}x{HALD_SIDE_PX} -i pipe:0"));
-        }
-
-        let graph = [
-            self.picture_graph(size, rate, feed.is_some(), is_tone_mapped),
-            self.sound_graph(start_s),
-        ];
-        call.options(format!("-filter_complex_threads 2 -filter_complex {}", graph.concat()));
-        call.options("-map [picture] -c:v libx264 -preset ultrafast -tune zerolatency -crf 21 -g 15 -threads 2");
         call.options(if self.audio.is_empty() { "" } else { "-map [sound] -c:a aac -b:a 160k" });
-        call.options("-color_primaries 1 -color_trc 1 -colorspace 1 -map_metadata -1 -map_chapters -1 -write_tmcd 0");
+        call.options("-map_metadata -1 -map_chapters -1 -write_tmcd 0");
         call.options("-movflags empty_moov+default_base_moof+frag_keyframe -frag_duration 200000 -f mp4 pipe:1");
-        Ok(call)
+        Ok(inputs)
     }
 
-    fn picture_graph(&self, size: Size, rate: Rate, is_fed: bool, is_tone_mapped: bool) -> String {
-        let (video, Size { width, height }) = (self.video(), size);
-        let (source, matrix) = match is_fed {
-            true => (format!("[1:0]{}", upright_filters(video)), "bt709"),
-            false => (format!("[0:{}]", specifier(video.stream)), matrix_of(video).1),
+    async fn picture_graph<'a>(
+        &'a self,
+        footage: &'a Footage,
+        lut: Option<&Lut>,
+    ) -> Result<(Inputs<'a>, Vec<String>)> {
+        let (engine, video) = (&self.engine, &footage.video);
+        let rate = video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
+        let size =
+            Size::within(video, if footage.is_raw() { RAW_LONG_SIDE_PX } else { LONG_SIDE_PX });
+        let (first, format, audio) = (self.first_frame, PixelFormat::Yuv420p, &self.audio);
+        let wanted = Playback {
+            first,
+            size,
+            format,
+            keeps_times: false,
+            audio,
+            threads: 2,
+            priority: PRIORITY,
+            monitor: None,
         };
+        let mut inputs = footage.inputs(engine, wanted).await?;
+        let look_up = match (lut, ToneMap::of(video.colour).filter(|_| !footage.is_raw())) {
+            (Some(lut), _) => inputs.look_up(engine, lut.cube.clone()).await?,
+            (_, Some(map)) => {
+                inputs
+                    .look_up(engine, spawn_decode_at(PRIORITY, move || map.cube().into()).await?)
+                    .await?
+            }
+            _ => ":".into(),
+        };
+
         let deinterlace = if video.is_interlaced() { "yadif," } else { "" };
         // A steady rate keeps a player from running dry between the frames of a screen recording.
-        let steady = if video.variable_rate || !(10.0..=61.0).contains(&rate.fps()) {
-            "30".into()
-        } else {
-            rate.to_string()
-        };
-        let tone_map = if is_tone_mapped {
-            ",format=gbrp[hdr];[hdr][1:0]haldclut=interp=trilinear,scale=iw:ih"
-        } else {
-            ""
-        };
-        format!(
-            "{source}{deinterlace}fps={steady}:start_time=0,scale={width}:{height}:in_color_matrix={matrix}{tone_map}\
-             :out_color_matrix=bt709:out_range=tv,format=yuv420p,setsar=1[picture]"
-        )
+        let is_odd = video.variable_rate || !(10.0..=61.0).contains(&rate.fps());
+        let steady = if is_odd { "30".into() } else { rate.to_string() };
+        let [width, height] = [size.width, size.height].map(|side| side.next_multiple_of(2));
+        let Inputs { picture, turn, matrix: (_, matrix), .. } = &inputs;
+        let graph = format!(
+            "[{picture}]{turn}{deinterlace}fps={steady}:start_time=0,scale={width}:{height}:in_color_matrix={matrix}\
+             {look_up}out_color_matrix=bt709:out_range=tv,format=yuv420p,setsar=1[picture]"
+        );
+        Ok((inputs, vec![graph]))
     }
 
     /// Every track, mixed to stereo. Beyond 5.1 there is no agreed layout, so the first two serve.
-    fn sound_graph(&self, start_s: f64) -> String {
-        let (mut graph, mut labels) = (String::new(), String::new());
-        for (at, track) in self.audio.iter().enumerate() {
+    fn mix(&self, tracks: &[(AudioTrack, String)]) -> Vec<String> {
+        let (mut graph, mut labels) = (Vec::new(), String::new());
+        for (at, (track, source)) in tracks.iter().enumerate() {
             let pick =
                 if [1, 2, 6].contains(&track.channels) { "" } else { "pan=stereo|c0=c0|c1=c1," };
             let stereo = "aresample=48000:async=1:first_pts=0,aformat=channel_layouts=stereo";
-            graph += &format!(";[0:{}]{pick}{stereo}[track{at}]", specifier(track.stream));
+            graph.push(format!("[{source}]{pick}{stereo}[track{at}]"));
             labels += &format!("[track{at}]");
         }
-        if !self.audio.is_empty() {
+        if !tracks.is_empty() {
             // A player waits for sound that ends before the picture does.
             let left_s = self
                 .video()
-                .duration_s
-                .map_or(0.0, |total_s| total_s + self.video().start_s - start_s);
-            graph += &format!(
-                ";{labels}amix=inputs={}:normalize=0,apad=whole_dur={:.3}[sound]",
-                self.audio.len(),
+                .and_then(|video| video.duration_s)
+                .map_or(0.0, |total_s| total_s - self.start_s());
+            graph.push(format!(
+                "{labels}amix=inputs={}:normalize=0,apad=whole_dur={:.3}[sound]",
+                tracks.len(),
                 left_s.max(0.001)
-            );
+            ));
         }
         graph
     }

@@ -1,4 +1,4 @@
-//! One process's working folder inside a library, and clearing up after processes that died.
+//! One process's working folder, and clearing up after processes that died.
 //!
 //! Each folder has a lock file that its process holds, and the system lets go of the lock however
 //! the process ends. A folder whose lock can be had is therefore abandoned.
@@ -7,12 +7,81 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::Error;
+use rushes_runtime::spawn_local_io;
+use tokio::sync::OnceCell;
+
 use crate::error::Result;
+use crate::library::{GLANCE, WORK};
 use crate::output::{is_part_file, unique_name};
+use crate::{Engine, Error};
 
 const NOTE_EXTENSION: &str = "note";
+
+/// Where working folders go. Ours is made when it is first needed.
+pub(crate) struct Workspace {
+    folder: PathBuf,
+    scratch: OnceCell<Arc<Scratch>>,
+}
+
+impl Workspace {
+    pub(crate) fn new(folder: PathBuf) -> Self {
+        Self { folder, scratch: OnceCell::new() }
+    }
+
+    /// For work that has no library.
+    pub(crate) fn for_user() -> Self {
+        let folders = directories::ProjectDirs::from("", "", "Rushes");
+        Self::new(folders.map_or_else(std::env::temp_dir, |it| it.cache_dir().into()).join(WORK))
+    }
+}
+
+impl Engine {
+    pub(crate) async fn scratch(&self) -> Result<Arc<Scratch>> {
+        let create = || async {
+            self.clear_abandoned_work().await;
+            let work = self.workspace.folder.clone();
+            spawn_local_io(move || Scratch::create(&work).map(Arc::new)).await
+        };
+        self.workspace.scratch.get_or_try_init(create).await.cloned()
+    }
+
+    pub(crate) async fn clear_abandoned_work(&self) {
+        let work = self.workspace.folder.clone();
+        for folder in spawn_local_io(move || abandoned(&work)).await.unwrap_or_default() {
+            let drive = self.drive_of(&folder);
+            let _ = tokio::time::timeout(GLANCE, drive.run(move || clear(&folder))).await;
+        }
+    }
+}
+
+/// A working file, or a folder of them, removed when dropped.
+pub(crate) struct ScratchFile {
+    path: PathBuf,
+    /// The folder to remove, if it is one or has one to itself.
+    folder: Option<PathBuf>,
+    _scratch: Arc<Scratch>,
+}
+
+impl ScratchFile {
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Makes a folder stand for the one file in it.
+    pub(crate) fn narrowed_to(mut self, file: &Path) -> Self {
+        self.path = file.into();
+        self
+    }
+}
+
+impl Drop for ScratchFile {
+    fn drop(&mut self) {
+        let _ =
+            self.folder.as_ref().map_or_else(|| fs::remove_file(&self.path), fs::remove_dir_all);
+    }
+}
 
 pub(crate) struct Scratch {
     folder: PathBuf,
@@ -20,7 +89,7 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    pub(crate) fn create(work: &Path) -> Result<Self> {
+    fn create(work: &Path) -> Result<Self> {
         let create = || {
             fs::create_dir_all(work)?;
             let (_gate, folder) = (enter(work)?, work.join(unique_name()));
@@ -35,6 +104,35 @@ impl Scratch {
     /// A path for a file of our own, which nothing has yet.
     pub(crate) fn new_path(&self) -> PathBuf {
         self.folder.join(unique_name())
+    }
+
+    pub(crate) async fn file(
+        self: Arc<Self>,
+        extension: &str,
+        bytes: Vec<u8>,
+    ) -> Result<ScratchFile> {
+        let file = ScratchFile {
+            path: self.new_path().with_extension(extension),
+            folder: None,
+            _scratch: self,
+        };
+        spawn_local_io(move || {
+            fs::write(&file.path, bytes)
+                .map_err(|error| Error::writing(&file.path, error))
+                .map(|()| file)
+        })
+        .await
+    }
+
+    pub(crate) async fn folder(self: Arc<Self>) -> Result<ScratchFile> {
+        let path = self.new_path();
+        let folder = ScratchFile { folder: Some(path.clone()), path, _scratch: self };
+        spawn_local_io(move || {
+            fs::create_dir(&folder.path)
+                .map_err(|error| Error::writing(&folder.path, error))
+                .map(|()| folder)
+        })
+        .await
     }
 
     /// Records that a partial file is about to exist elsewhere, and returns the record's path.
@@ -61,7 +159,7 @@ fn enter(work: &Path) -> io::Result<File> {
 }
 
 /// The folders of processes that are gone.
-pub(crate) fn abandoned(work: &Path) -> io::Result<Vec<PathBuf>> {
+fn abandoned(work: &Path) -> io::Result<Vec<PathBuf>> {
     let _gate = enter(work)?;
     let is_free =
         |folder: &Path| File::create(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_ok());
@@ -78,7 +176,7 @@ pub(crate) fn abandoned(work: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// Removes the partial files that a folder has notes of, and then the folder. If one of them is on
 /// a drive that is away, the folder stays for a later try.
-pub(crate) fn clear(folder: &Path) -> io::Result<()> {
+fn clear(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let note = entry?.path();
         if note.extension().is_some_and(|extension| extension == NOTE_EXTENSION)

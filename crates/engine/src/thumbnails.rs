@@ -5,16 +5,15 @@ use std::path::PathBuf;
 
 use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt, stream};
 use rushes_catalog::{Clip, ClipId, Status, Thumbnail};
-use rushes_media::{StreamId, Video};
+use rushes_media::{Metadata, StreamId, Video};
 use rushes_runtime::{Demand, Priority, Progress, spawn_decode_at, spawn_local_io};
 
 use crate::error::{Notice, Notify, Result};
 use crate::ffmpeg::{Call, Seek, StillRequest};
-use crate::footage::{FFMPEG_BASE_BYTES, picture_of};
-use crate::gpu::Extent;
+use crate::footage::{FFMPEG_BASE_BYTES, Footage, picture_of};
 use crate::picture::{Size, Still};
-use crate::raw::{RawClip, is_raw};
-use crate::{Error, ErrorKind, FoundClip, Library, fingerprint};
+use crate::raw::{Extent, is_raw};
+use crate::{Error, ErrorKind, FoundClip, Library, Lut, fingerprint};
 
 const LONG_SIDE_PX: u32 = 480;
 const JPEG_QUALITY: u8 = 82;
@@ -28,16 +27,25 @@ struct Subject {
     path: PathBuf,
     video: Video,
     seek: Seek,
+    lut: Option<Lut>,
+    metadata: Metadata,
+    /// Whether the user has been told what is wrong with it.
+    is_reported: bool,
     is_damaged: bool,
 }
 
 impl Subject {
-    fn of(clip: &Clip) -> Option<Self> {
+    fn of(clip: &Clip, lut: Option<Lut>) -> Option<Self> {
         let video = picture_of(&clip.metadata).ok()?.clone();
         // A third of the way in is past the fade or the slate. In a stream with no index, a seek
         // finds the next keyframe, which a short clip may not have.
         let shortest_s = if matches!(video.stream, StreamId::Track(_)) { 1.0 } else { 5.0 };
-        let duration_s = video.duration_s.or(clip.metadata.duration_s);
+        let first_part_s = clip
+            .metadata
+            .first_part_frames
+            .zip(video.rate)
+            .map(|(frames, rate)| frames as f64 / rate.fps());
+        let duration_s = first_part_s.or(video.duration_s).or(clip.metadata.duration_s);
         let seek = match duration_s.filter(|&s| s >= shortest_s && !clip.metadata.cut_short) {
             Some(duration_s) => Seek::Near { seconds: video.start_s + duration_s / 3.0 },
             None => Seek::Frames(0),
@@ -47,6 +55,9 @@ impl Subject {
             path: clip.location().path(),
             video,
             seek,
+            lut,
+            metadata: clip.metadata.clone(),
+            is_reported: clip.error.is_some() || clip.no_picture.is_some(),
             is_damaged: clip.error.is_some(),
         })
     }
@@ -57,13 +68,23 @@ impl Subject {
 
     fn request(&self) -> StillRequest<'_> {
         let size = Size::within(&self.video, LONG_SIDE_PX);
-        StillRequest { path: &self.path, video: &self.video, seek: self.seek, size }
+        StillRequest {
+            path: &self.path,
+            video: &self.video,
+            seek: self.seek,
+            size,
+            lut: self.lut.as_ref(),
+        }
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        StillRequest::memory_bytes(&self.video, self.request().size)
     }
 }
 
 impl Library {
     /// Makes the thumbnails that these clips lack.
-    pub(crate) async fn make_thumbnails(
+    pub async fn make_thumbnails(
         &self,
         clips: &[FoundClip],
         progress: &Progress,
@@ -94,7 +115,8 @@ impl Library {
 
     fn is_due(&self, clip: ClipId, thumbnail: Thumbnail) -> bool {
         let is_there = || self.thumbnail_path(clip).metadata().is_ok_and(|file| file.len() > 0);
-        thumbnail == Thumbnail::Pending || (thumbnail == Thumbnail::Made && !is_there())
+        matches!(thumbnail, Thumbnail::Pending | Thumbnail::AwaitingSoftware)
+            || (thumbnail == Thumbnail::Made && !is_there())
     }
 
     /// Makes those that are still due. An error is the library's; a clip's is a notice.
@@ -118,7 +140,7 @@ impl Library {
         }
         let (mut subjects, mut outcomes) = (Vec::new(), Vec::new());
         for clip in &clips {
-            match Subject::of(clip) {
+            match Subject::of(clip, self.lut(clip.lut.as_ref()).await?) {
                 Some(subject) => subjects.push(subject),
                 None => outcomes.push((clip.id, Thumbnail::Impossible, None)),
             }
@@ -135,14 +157,16 @@ impl Library {
                         self.save_thumbnail(subject.id, still, priority).await?;
                         outcomes.push((subject.id, Thumbnail::Made, None));
                     }
-                    Err(error) if error.kind() == ErrorKind::Damaged => {
-                        outcomes.push((
-                            subject.id,
-                            Thumbnail::Impossible,
-                            Some(error.reason().into()),
-                        ));
-                        // The scan has already said what is wrong with a clip that it found damaged.
-                        if !subject.is_damaged {
+                    Err(error)
+                        if matches!(error.kind(), ErrorKind::Damaged | ErrorKind::Unsupported) =>
+                    {
+                        let state = if error.kind() == ErrorKind::Damaged {
+                            Thumbnail::Impossible
+                        } else {
+                            Thumbnail::AwaitingSoftware
+                        };
+                        outcomes.push((subject.id, state, Some(error.reason().into())));
+                        if !subject.is_reported {
                             notify(Notice::Warning(error));
                         }
                     }
@@ -156,9 +180,9 @@ impl Library {
     /// Splits off the subjects for one FFmpeg, or one that goes alone, and says what memory they need.
     fn take_together<'a>(&self, rest: &mut &'a [Subject]) -> (&'a [Subject], u64) {
         let share = self.engine.settings.memory_bytes / self.engine.threads() as u64;
-        let (mut count, mut bytes) = (1, FFMPEG_BASE_BYTES + rest[0].request().memory_bytes());
+        let (mut count, mut bytes) = (1, FFMPEG_BASE_BYTES + rest[0].memory_bytes());
         for subject in rest[1..].iter().take_while(|subject| !subject.goes_alone()) {
-            let with_it = bytes + subject.request().memory_bytes();
+            let with_it = bytes + subject.memory_bytes();
             if with_it > share.min(GROUP_BYTES) {
                 break;
             }
@@ -201,7 +225,7 @@ impl Library {
         if subjects.len() == 1 {
             return Ok(vec![None]);
         }
-        let (scratch, mut call) = (self.scratch().await?, Call::for_stills());
+        let (scratch, mut call) = (self.engine.scratch().await?, Call::for_stills());
         let outputs: Vec<PathBuf> = subjects.iter().map(|_| scratch.new_path()).collect();
         subjects.iter().for_each(|subject| subject.request().add_input(&mut call, 1));
         for (input, (subject, output)) in subjects.iter().zip(&outputs).enumerate() {
@@ -224,20 +248,10 @@ impl Library {
     /// Falls back to the first frame, which needs no seeking.
     async fn lone_still(&self, subject: &Subject, priority: Priority) -> Result<Still> {
         let (engine, request) = (&self.engine, subject.request());
-        let raw = match is_raw(&subject.video) {
-            true => Some(
-                RawClip::open(engine, &subject.path, &subject.video, Extent::SomeFrames).await?,
-            ),
-            false => None,
-        };
-        let raw = &raw;
         let take = |seek| async move {
-            match raw {
-                Some(clip) => {
-                    let index = if seek == Seek::Frames(0) { 0 } else { clip.places.len() / 3 };
-                    clip.still(index, &subject.video, request.size, priority).await
-                }
-                None => engine.ffmpeg_still(StillRequest { seek, ..request }, priority).await,
+            match is_raw(&subject.video) {
+                true => self.raw_still(subject, seek != Seek::Frames(0), priority).await,
+                false => engine.ffmpeg_still(StillRequest { seek, ..request }, priority).await,
             }
         };
         let is_damaged =
@@ -249,21 +263,39 @@ impl Library {
         if is_damaged(&still) {
             // FFmpeg says much the same of a failing drive as of a damaged file.
             let path = subject.path.clone();
-            let read = move || {
-                fingerprint::of_content(
-                    &fs::File::open(&path)?,
-                    fingerprint::stamp_of(&path)?.size_bytes,
-                )
-            };
+            let read = move || fingerprint::of_file(&path);
             engine.drive_of(&subject.path).run(read).await?.map_err(Error::reading)?;
         }
         still
     }
 
+    /// A RED camera's own proxy is by far the cheapest source of its picture.
+    async fn raw_still(
+        &self,
+        subject: &Subject,
+        is_sought: bool,
+        priority: Priority,
+    ) -> Result<Still> {
+        let (engine, video) = (&self.engine, &subject.video);
+        let take = engine.take_at(&engine.drive_of(&subject.path), &subject.path).await?;
+        let still_of = async |footage: Footage| {
+            let index = footage.video.frames.filter(|_| is_sought).unwrap_or(0) / 3;
+            let size = Size::within(&footage.video, LONG_SIDE_PX);
+            footage.still(engine, index, true, size, subject.lut.as_ref(), priority).await
+        };
+        if video.codec == "redcode"
+            && let Some(proxy) = Footage::stand_in(engine, &take, video, Extent::SomeFrames).await
+            && let Ok(still) = still_of(proxy).await
+        {
+            return Ok(still);
+        }
+        still_of(Footage::open(engine, &take, &subject.metadata, Extent::SomeFrames).await?).await
+    }
+
     /// It is not flushed: a scan makes again any thumbnail that a power cut left empty.
     async fn save_thumbnail(&self, clip: ClipId, still: Still, priority: Priority) -> Result<()> {
         let jpeg = spawn_decode_at(priority, move || still.jpeg(JPEG_QUALITY)).await?;
-        let (part, path) = (self.scratch().await?.new_path(), self.thumbnail_path(clip));
+        let (part, path) = (self.engine.scratch().await?.new_path(), self.thumbnail_path(clip));
         let save = move || {
             let written = path
                 .parent()

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rushes_catalog::{Clip, ClipId};
-use rushes_media::Metadata;
+use rushes_catalog::{Clip, ClipId, Fingerprint, LutLabel};
 use rushes_runtime::{Drive, Priority, lock, spawn_local_io};
 use tokio::time::Instant;
 
 use crate::error::Result;
 use crate::footage::{Footage, FrameRequest};
 use crate::proxy::reachable;
+use crate::raw::Extent;
 use crate::{Error, ErrorKind, Library, fingerprint};
 
 /// An open file would keep its drive from being ejected, so none stays open for long.
@@ -25,20 +25,20 @@ const MOST_OPEN: usize = 4;
 pub(crate) struct Recent(Arc<Mutex<Vec<Viewed>>>);
 
 struct Viewed {
-    key: (ClipId, PathBuf),
+    key: (Fingerprint, PathBuf),
     footage: Arc<Footage>,
     at: Instant,
 }
 
 impl Recent {
-    fn get(&self, key: &(ClipId, PathBuf)) -> Option<Arc<Footage>> {
+    fn get(&self, key: &(Fingerprint, PathBuf)) -> Option<Arc<Footage>> {
         let mut recent = lock(&self.0);
         let viewed = recent.iter_mut().find(|viewed| viewed.key == *key)?;
         viewed.at = Instant::now();
         Some(viewed.footage.clone())
     }
 
-    fn insert(&self, key: (ClipId, PathBuf), footage: Arc<Footage>) {
+    fn insert(&self, key: (Fingerprint, PathBuf), footage: Arc<Footage>) {
         let mut recent = lock(&self.0);
         if recent.is_empty() {
             tokio::spawn(self.clone().close_when_idle());
@@ -89,27 +89,49 @@ impl Library {
     pub async fn frame(&self, id: ClipId, request: FrameRequest) -> Result<Vec<u8>> {
         let clip = self.clip(id).await?;
         let take = async {
-            let path = match (reachable(clip.location()), clip.proxies.first()) {
-                (Err(_), Some(proxy)) => proxy.path.clone(),
-                (outcome, _) => outcome.map(|()| clip.location().path())?,
+            let (footage, lut) = match reachable(clip.location()) {
+                Ok(()) => (self.footage(&clip, clip.location().path()).await?, clip.lut.as_ref()),
+                Err(away) => self.proxy_footage(&clip).await.ok_or(away)?,
             };
-            self.footage(&clip, path).await?.picture(&self.engine, request).await
+            footage.picture(&self.engine, request, self.lut(lut).await?.as_ref()).await
         };
         take.await.map_err(|error| error.at(&clip.location().path()))
     }
 
-    /// Opens a clip's file or one of its proxies.
+    /// A proxy that can show a clip as it now looks, and the LUT that is still to be applied.
+    pub(crate) async fn proxy_footage<'a>(
+        &self,
+        clip: &'a Clip,
+    ) -> Option<(Arc<Footage>, Option<&'a LutLabel>)> {
+        for proxy in &clip.proxies {
+            let lut = clip.lut.as_ref().filter(|_| proxy.lut.is_none());
+            if (proxy.lut.is_none() || proxy.lut == clip.lut.as_ref().map(|lut| lut.id))
+                && let Ok(footage) = self.footage(clip, proxy.path.clone()).await
+            {
+                return Some((footage, lut));
+            }
+        }
+        None
+    }
+
+    /// Opens a clip's take or one of its proxies.
     pub(crate) async fn footage(&self, clip: &Clip, path: PathBuf) -> Result<Arc<Footage>> {
-        let key = (clip.id, path);
+        let (engine, key) = (&self.engine, (clip.fingerprint, path));
         if let Some(footage) = self.recent.get(&key) {
             return Ok(footage);
         }
-        let metadata: Metadata = match (&clip.error, &clip.metadata.video) {
-            _ if key.1 != clip.location().path() => self.engine.open_file(&key.1).await?.1,
+        let (take, metadata) = match (&clip.error, &clip.metadata.video) {
+            _ if key.1 != clip.location().path() => engine.open_file(&key.1).await?,
             (Some(reason), None) => return Err(Error::new(ErrorKind::Damaged, reason)),
-            _ => clip.metadata.clone(),
+            _ => (engine.take_at(&engine.drive_of(&key.1), &key.1).await?, clip.metadata.clone()),
         };
-        let footage = Arc::new(Footage::open(&self.engine, &key.1, &metadata).await?);
+        if take.parts().len() != metadata.parts.max(1) {
+            return Err(Error::new(
+                ErrorKind::Unavailable,
+                "its files have changed since it was scanned. Scan it again",
+            ));
+        }
+        let footage = Arc::new(Footage::open(engine, &take, &metadata, Extent::SomeFrames).await?);
         self.recent.insert(key, footage.clone());
         Ok(footage)
     }

@@ -1,6 +1,7 @@
 //! Bounds-checked big-endian reading from memory. Running out of input gives `None`.
 
 use crate::limits::MAX_TEXT_CHARS;
+use crate::{Rate, Timecode};
 
 pub(crate) fn array_at<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
     bytes.get(at..)?.first_chunk().copied()
@@ -23,6 +24,23 @@ pub(crate) fn text(bytes: &[u8]) -> Option<String> {
     let bytes = bytes.split(|&byte| byte == 0).next()?;
     let text: String = String::from_utf8_lossy(bytes).trim().chars().take(MAX_TEXT_CHARS).collect();
     (!text.is_empty()).then_some(text)
+}
+
+/// Bytes that each hold two decimal digits.
+pub(crate) fn from_bcd<const N: usize>(bytes: [u8; N]) -> Option<[u32; N]> {
+    let are_digits = bytes.iter().all(|byte| byte >> 4 < 10 && byte & 15 < 10);
+    are_digits.then(|| bytes.map(|byte| u32::from(10 * (byte >> 4) + (byte & 15))))
+}
+
+/// Frames, seconds, minutes and hours with flags in their top bits, as SMPTE ST 331 has them.
+///
+/// There is room for only 39 frames, so above that rate it counts pairs.
+pub(crate) fn smpte_timecode(bytes: [u8; 4], picture_rate: Rate) -> Option<Timecode> {
+    let [frames, seconds, minutes, hours] = bytes;
+    let label = from_bcd([hours & 0x3F, minutes & 0x7F, seconds & 0x7F, frames & 0x3F])?;
+    let (ratio, step) = (picture_rate.0, (picture_rate.fps() / 30.5).ceil() as u64);
+    let rate = Rate::new(ratio.numerator().into(), step.checked_mul(ratio.denominator().into())?)?;
+    Timecode::from_label(label, rate, frames & 0x40 != 0)
 }
 
 /// Reads bits, most significant first.

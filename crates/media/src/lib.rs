@@ -5,21 +5,27 @@
 
 #![forbid(unsafe_code)]
 
+mod avchd;
 mod bytes;
+pub mod cards;
 mod codec;
 mod colour;
 mod created;
+pub mod dng;
 mod envelope;
 mod error;
 pub mod limits;
 mod metadata;
 pub mod mov;
 mod names;
+pub mod r3d;
 mod ratio;
 mod sony;
 mod timecode;
+pub mod wav;
 mod window;
 
+pub use avchd::read_recording_data;
 pub use colour::{Colour, Hdr};
 pub use created::Created;
 pub use envelope::is_cut_short;
@@ -27,6 +33,7 @@ pub use error::Error;
 pub use metadata::{AudioTrack, FieldOrder, Metadata, MisstatedSize, StreamId, Video, camera_name};
 pub use names::{has_video_extension, is_housekeeping};
 pub use ratio::{Rate, Ratio};
+pub use sony::read_clip_xml;
 pub use timecode::Timecode;
 
 type Result<T, E = Error> = std::result::Result<T, E>;

@@ -33,9 +33,44 @@ pub struct Metadata {
     pub details: BTreeMap<String, String>,
     /// Whether the header promises more than the file holds.
     pub cut_short: bool,
+    /// Whether it has sound that its header does not describe.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_unread_audio: bool,
+    /// The files that it is made of, if there are several; otherwise 0.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub parts: usize,
+    /// For a take of several movies, the frames in the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_part_frames: Option<u64>,
+    /// What is amiss with it, short of making it unreadable.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Metadata {
+    /// Makes the frame count and the durations unknown.
+    pub fn forget_frames(&mut self) {
+        self.duration_s = None;
+        self.video.iter_mut().for_each(|video| (video.frames, video.duration_s) = (None, None));
+    }
+
+    /// Sets the frame count, and the durations that follow from it.
+    pub fn set_frames(&mut self, frames: u64) {
+        if let Some(video) = &mut self.video {
+            self.duration_s = video.rate.map(|rate| frames as f64 / rate.fps());
+            (video.frames, video.duration_s) = (Some(frames), self.duration_s);
+        }
+    }
+
+    pub(crate) fn add_details<const N: usize>(&mut self, details: [(&str, Option<String>); N]) {
+        self.details
+            .extend(details.into_iter().filter_map(|(name, value)| Some((name.into(), value?))));
+    }
+
     /// Channels in all sound tracks together.
     pub fn audio_channels(&self) -> u32 {
         self.audio.iter().map(|track| track.channels).sum()
@@ -72,7 +107,7 @@ pub enum FieldOrder {
 pub struct Video {
     /// Which stream it is.
     pub stream: StreamId,
-    /// FFmpeg's name for the codec, or `braw`.
+    /// FFmpeg's name for the codec, or `braw`, `redcode` or `cinemadng`.
     pub codec: String,
     /// The flavour of the codec: `422 HQ`, `High 10`.
     pub profile: Option<String>,
@@ -80,6 +115,9 @@ pub struct Video {
     pub width: u32,
     /// Stored height, likewise.
     pub height: u32,
+    /// Where the picture starts in the coded frame, if only the container says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crop_origin: Option<(u32, u32)>,
     /// Clockwise turn for display: 0, 90, 180 or 270.
     pub rotation: u16,
     /// Whether the picture is flipped top to bottom before it is turned.
@@ -114,6 +152,7 @@ impl Default for Video {
             profile: None,
             width: 0,
             height: 0,
+            crop_origin: None,
             rotation: 0,
             mirrored: false,
             pixel_aspect: Ratio::ONE,

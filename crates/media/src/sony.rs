@@ -1,6 +1,6 @@
 //! Sony's real-time metadata track and clip XML.
 
-use crate::bytes::{array_at, text, u16_at};
+use crate::bytes::{array_at, smpte_timecode, text, u16_at};
 use crate::{Created, Metadata, Rate, Timecode, camera_name};
 
 /// Takes timecode and camera from the first sample of an `rtmd` track.
@@ -36,22 +36,42 @@ fn camera_attributes(sample: &[u8]) -> Option<String> {
     }
 }
 
-/// Takes capture time, camera and lens from `NonRealTimeMeta` XML.
-pub(crate) fn read_clip_xml(xml: &str, metadata: &mut Metadata) {
-    // The parser recurses, and a real document has a few dozen elements.
+/// Takes capture time, camera, lens, gamma and timecode from Sony's `NonRealTimeMeta` XML.
+pub fn read_clip_xml(xml: &str, metadata: &mut Metadata) {
+    // The parser recurses, and a real document has a few hundred elements at most.
     const MOST_ELEMENTS: usize = 1000;
     if xml.matches('<').count() > MOST_ELEMENTS {
         return;
     }
     let Ok(document) = roxmltree::Document::parse(xml) else { return };
     let attribute = |element: &str, name: &str| {
-        let found = document.root_element().children().find(|node| node.has_tag_name(element))?;
+        let found = document.descendants().find(|node| node.has_tag_name(element))?;
         text(found.attribute(name)?.as_bytes())
+    };
+    let item = |name: &str| {
+        let found = document.descendants().find(|node| node.attribute("name") == Some(name))?;
+        text(found.attribute("value")?.as_bytes())
     };
     let created = attribute("CreationDate", "value");
     let created = created.and_then(|text| Created::parse(&text, "NonRealTimeMeta/CreationDate"));
     metadata.created = created.or(metadata.created.take());
-    let [make, model] = ["manufacturer", "modelName"].map(|name| attribute("Device", name));
-    metadata.camera = camera_name(make.as_deref(), model.as_deref()).or(metadata.camera.take());
-    metadata.details.extend(attribute("Lens", "modelName").map(|lens| ("Lens".into(), lens)));
+    // Where there are both, the device is the recorder.
+    let camera = ["Camera", "Device"].into_iter().find_map(|element| {
+        camera_name(
+            attribute(element, "manufacturer").as_deref(),
+            attribute(element, "modelName").as_deref(),
+        )
+    });
+    metadata.camera = camera.or(metadata.camera.take());
+    metadata.timecode = metadata.timecode.or_else(|| {
+        let label = u32::from_str_radix(&attribute("LtcChange", "value")?, 16).ok()?;
+        smpte_timecode(label.to_be_bytes(), metadata.video.as_ref()?.rate?)
+    });
+    metadata.add_details([
+        ("Lens", attribute("Lens", "modelName")),
+        ("Gamma", item("CaptureGammaEquation")),
+        ("Gamut", item("CaptureColorPrimaries")),
+        ("ISO", item("ISOSensitivity")),
+        ("White balance", item("WhiteBalance").map(|kelvin| kelvin + "K")),
+    ]);
 }

@@ -44,7 +44,7 @@ impl<'a> Window<'a> {
     pub(crate) fn exactly(&mut self, offset: u64, len: usize) -> Result<&[u8]> {
         let bytes = self.up_to(offset, len)?;
         if bytes.len() < len {
-            return Err(Error::Malformed { what: "the file ends inside a box", offset });
+            return Err(Error::Malformed { what: "the file ends inside its header", offset });
         }
         Ok(bytes)
     }

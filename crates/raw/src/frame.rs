@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use crate::{Kernel, Result};
+use crate::{Colour, Kernel, Result};
 
 /// The most photosites a frame may have. A 17K sensor has 141 million.
 pub const MAX_PIXELS: usize = 1 << 28;
@@ -17,6 +17,11 @@ pub trait Frame: Any + Send + Sync {
 
     /// How its samples become light.
     fn colour(&self) -> Result<Colour>;
+
+    /// Whether that is the camera's own account. If not, see [`Colour::estimated`].
+    fn is_calibrated(&self) -> bool {
+        true
+    }
 
     /// The rows and row length of one band, in photosites. Both are multiples of 16, and the last
     /// band and the end of each row may reach past the picture.
@@ -33,6 +38,11 @@ pub trait Frame: Any + Send + Sync {
         kernel: Kernel,
         out: &mut [u16],
     ) -> Result<()>;
+}
+
+/// The fewest rows that make a band of whole slices or tiles.
+pub(crate) fn band_rows_for(slice_rows: usize) -> usize {
+    slice_rows << 4u32.saturating_sub(slice_rows.trailing_zeros())
 }
 
 /// The colours of the top left 2x2 photosites, row by row.
@@ -117,19 +127,4 @@ impl Detail {
     pub fn channels(self) -> usize {
         if self == Self::Full { 1 } else { 3 }
     }
-}
-
-/// How linear samples become scene light.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Colour {
-    /// The sample value of black.
-    pub black: f32,
-    /// The sample value at which the sensor clips, less `black`.
-    pub range: f32,
-    /// Red, green and blue factors that make grey neutral.
-    pub white_balance: [f32; 3],
-    /// Balanced camera RGB to CIE XYZ with a D65 white, row by row.
-    pub to_xyz: [[f32; 3]; 3],
-    /// What brings mid grey to 0.18. The sensor clips at about this value.
-    pub gain: f32,
 }

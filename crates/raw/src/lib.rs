@@ -9,22 +9,29 @@
 //!
 //! [`Decoder::render`] runs the same units on the calling thread.
 
+mod bits;
+pub mod braw;
 mod buffer;
+mod colour;
 mod decoder;
 mod develop;
+mod dng;
 mod frame;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 pub mod prores;
+mod redcode;
+mod reduce;
 mod sensor;
 mod simd;
 
 use std::sync::Arc;
 
 pub use buffer::{Buffer, Recycler};
+pub use colour::Colour;
 pub use decoder::Decoder;
-pub use develop::{Picture, PixelFormat, Strip};
-pub use frame::{Colour, Detail, Frame, Geometry, MAX_FRAME_BYTES, MAX_PIXELS, Pattern};
+pub use develop::{Lut, LutError, Picture, PixelFormat, Strip};
+pub use frame::{Detail, Frame, Geometry, MAX_FRAME_BYTES, MAX_PIXELS, Pattern};
 pub use sensor::{Band, Sensor};
 pub use simd::Kernel;
 
@@ -36,7 +43,7 @@ pub enum Error {
     #[error("the RAW frame is damaged: {0}")]
     Malformed(&'static str),
     /// The frame may be valid, but we cannot decode it.
-    #[error("{0} is not supported")]
+    #[error("Rushes cannot decode {0}")]
     Unsupported(String),
     /// The frame claims more than [`MAX_PIXELS`].
     #[error("the RAW frame claims more than {MAX_PIXELS} pixels")]
@@ -55,6 +62,9 @@ pub type Parser = fn(Buffer<u8>) -> Result<Arc<dyn Frame>>;
 pub fn parser_for(codec: &str) -> Option<Parser> {
     match codec {
         "prores_raw" => Some(prores::parse),
+        "braw" => Some(braw::parse),
+        "redcode" => Some(redcode::parse),
+        "cinemadng" => Some(dng::parse),
         _ => None,
     }
 }

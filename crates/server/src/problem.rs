@@ -26,7 +26,7 @@ impl From<Error> for Problem {
             ErrorKind::Request => StatusCode::BAD_REQUEST,
             ErrorKind::Unknown => StatusCode::NOT_FOUND,
             ErrorKind::Unavailable => StatusCode::CONFLICT,
-            ErrorKind::Damaged => StatusCode::UNPROCESSABLE_ENTITY,
+            ErrorKind::Damaged | ErrorKind::Unsupported => StatusCode::UNPROCESSABLE_ENTITY,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
         Self(status, error.to_string())

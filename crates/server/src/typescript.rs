@@ -31,6 +31,7 @@ fn the_generated_types_are_current() {
             JobState,
             Listing,
             LocationInfo,
+            LutChoice,
             Place,
             Preset,
             ProxyOrder,

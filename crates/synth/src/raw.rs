@@ -3,19 +3,14 @@
 use rushes_raw::prores::{Encoding, encode};
 use rushes_raw::{Colour, Geometry, Pattern};
 
-const REC709_TO_XYZ: [[f32; 3]; 3] =
-    [[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]];
-
 /// A sensor with three stops above white, whose green is the most sensitive, as in a real one.
 pub fn encoding(width: usize, height: usize, pattern: Pattern) -> Encoding {
     Encoding {
         geometry: Geometry { width, height, crop: [0; 4], pattern },
         colour: Colour {
-            black: 256.0,
-            range: 60_000.0,
             white_balance: [2.0, 1.0, 1.5],
-            to_xyz: REC709_TO_XYZ,
             gain: 8.0,
+            ..Colour::uncalibrated(256.0, 60_000.0)
         },
         quantiser: 12,
         widest_tile_log2: 3,

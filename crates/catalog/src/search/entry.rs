@@ -35,7 +35,7 @@ pub(crate) fn traits_of(metadata: &Metadata) -> u16 {
             | bit(is_raw, traits::RAW)
     });
     picture
-        | bit(!metadata.audio.is_empty(), traits::HAS_AUDIO)
+        | bit(!metadata.audio.is_empty() || metadata.has_unread_audio, traits::HAS_AUDIO)
         | bit(metadata.timecode.is_some(), traits::HAS_TIMECODE)
 }
 

@@ -1,8 +1,8 @@
 //! `probe`, `frame` and `decode`: commands that need no library.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use futures_util::{StreamExt, stream};
-use rushes_engine::MosaicSink;
+use rushes_engine::{FrameRequest, MosaicSink, StillFormat};
 
 use super::Context;
 use crate::arguments::{Decode, Frame, Probe};
@@ -20,6 +20,9 @@ impl Context<'_> {
             if !self.console.print(&line) {
                 break;
             }
+            for warning in &clip.warnings {
+                self.console.say(format_args!("warning: {}: {warning}", clip.path));
+            }
             clip.error.inspect(|error| self.console.fail(error));
         }
         Ok(())
@@ -27,9 +30,16 @@ impl Context<'_> {
 
     pub(super) async fn frame(
         &self,
-        Frame { file, index, width, output, .. }: Frame,
+        Frame { file, index, width, lut, output, .. }: Frame,
     ) -> Result<()> {
-        Ok(self.engine.save_frame(&file, index, width, &output).await?)
+        let mut wanted =
+            FrameRequest::new(index, StillFormat::of(&output).context("its format is unknown")?);
+        wanted.width = width;
+        let lut = match lut {
+            Some(cube) => Some(self.engine.read_lut(&cube).await?),
+            None => None,
+        };
+        Ok(self.engine.save_frame(&file, wanted, lut.as_ref(), &output).await?)
     }
 
     pub(super) async fn decode(&self, arguments: Decode) -> Result<()> {

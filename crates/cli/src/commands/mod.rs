@@ -2,6 +2,7 @@
 
 mod files;
 mod list;
+mod lut;
 mod proxy;
 mod scan;
 #[cfg(feature = "app")]
@@ -36,6 +37,7 @@ impl Context<'_> {
         match command {
             Command::Scan(arguments) => self.scan(arguments).await,
             Command::Proxy(arguments) => self.proxy(arguments).await,
+            Command::Lut(arguments) => self.lut(arguments).await,
             Command::List(arguments) => self.until_cancelled(self.list(arguments)).await,
             Command::Probe(arguments) => self.until_cancelled(self.probe(arguments)).await,
             Command::Frame(arguments) => self.until_cancelled(self.frame(arguments)).await,

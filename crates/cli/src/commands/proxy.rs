@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 use rushes_engine::{
-    ErrorKind, FoundClip, Library, Notice, ProxyOutcome, ProxyRequest, Query, ScanProgress,
-    ScanRequest, Sort,
+    ErrorKind, FoundClip, Library, LutChoice, Notice, ProxyOutcome, ProxyRequest, Query,
+    ScanProgress, ScanRequest, Sort,
 };
 use rushes_runtime::{Progress, heartbeat};
 use serde_json::json;
@@ -27,8 +27,12 @@ struct Tally {
 impl Context<'_> {
     pub(super) async fn proxy(&self, arguments: Proxy) -> Result<()> {
         let (library, started) = (self.open_library().await?, Instant::now());
-        let clips = self.choose_clips(&library, arguments.paths, arguments.query).await?;
         let mut request = ProxyRequest::default();
+        if let Some(cube) = &arguments.lut {
+            request.lut =
+                self.add_lut(&library, cube).await?.map_or(LutChoice::None, LutChoice::This);
+        }
+        let clips = self.choose_clips(&library, arguments.paths, arguments.query).await?;
         (request.preset, request.out) = (arguments.preset, arguments.out);
 
         let (progress, tally) = (Progress::default(), Tally::default());
@@ -51,7 +55,7 @@ impl Context<'_> {
         Ok(())
     }
 
-    async fn choose_clips(
+    pub(super) async fn choose_clips(
         &self,
         library: &Library,
         paths: Vec<PathBuf>,

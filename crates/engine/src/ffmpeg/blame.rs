@@ -132,6 +132,6 @@ impl Engine {
             let works = exit.status.success() && String::from_utf8_lossy(&output).contains("16x16");
             works.then_some(()).ok_or_else(|| self.unusable(tool, exit.summary()))
         };
-        self.tools_work[tool as usize].get_or_try_init(|| check).await.copied()
+        self.found.tools_work[tool as usize].get_or_try_init(|| check).await.copied()
     }
 }

@@ -23,11 +23,13 @@ pub(crate) enum Tool {
 pub(crate) struct Call {
     pub(super) tool: Tool,
     pub(super) arguments: Vec<OsString>,
+    /// The folder to run in.
+    pub(super) folder: Option<Box<Path>>,
 }
 
 impl Call {
     pub(crate) fn new(tool: Tool) -> Self {
-        let mut call = Self { tool, arguments: Vec::new() };
+        let mut call = Self { tool, arguments: Vec::new(), folder: None };
         call.options("-hide_banner -v error");
         if tool == Tool::Ffmpeg {
             call.options("-nostdin -nostats -y");
@@ -78,6 +80,13 @@ impl Call {
             address.push(if end == 0 { "" } else { "|" });
         }
         Ok(self.options("-protocol_whitelist concat,subfile,file -f mov").text("-i", address))
+    }
+
+    /// The name by which a filter can read a working file. The call then runs in that file's folder,
+    /// whose own path may hold anything.
+    pub(crate) fn name_for_filter(&mut self, file: &Path) -> String {
+        self.folder = file.parent().map(Into::into);
+        file.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
     /// With its protocol named, no colon or dash in a path can be misread.

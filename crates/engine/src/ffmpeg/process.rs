@@ -60,7 +60,13 @@ impl Engine {
         call: &Call,
         priority: Priority,
     ) -> Result<(Process, ChildStdin, ChildStdout)> {
-        let mut command = Command::new(self.program(call.tool));
+        let program = self.program(call.tool);
+        let absolute =
+            std::path::absolute(program).ok().filter(|_| program.components().count() > 1);
+        let mut command = Command::new(absolute.as_deref().unwrap_or(program));
+        if let Some(folder) = &call.folder {
+            command.current_dir(folder);
+        }
         command.args(&call.arguments).env_remove("FFREPORT").env("AV_LOG_FORCE_NOCOLOR", "1");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let spawned = Child::spawn(command, priority).await;

@@ -6,9 +6,9 @@ use rushes_media::{FieldOrder, StreamId, Video};
 use rushes_runtime::{Priority, spawn_decode_at};
 
 use super::{Call, Tool, matrix_of, specifier};
-use crate::Engine;
 use crate::error::Result;
 use crate::picture::{Size, Still};
+use crate::{Engine, Lut};
 
 /// Streams without an index are sought inexactly, so decoding starts this long before the frame.
 const PREROLL_S: f64 = 2.0;
@@ -38,6 +38,7 @@ pub(crate) struct StillRequest<'a> {
     pub(crate) seek: Seek,
     /// Upright.
     pub(crate) size: Size,
+    pub(crate) lut: Option<&'a Lut>,
 }
 
 impl StillRequest<'_> {
@@ -45,15 +46,18 @@ impl StillRequest<'_> {
         self.size.turned_if(self.video.is_turned())
     }
 
-    /// HDR comes out at 16 bits, to be tone-mapped.
-    pub(crate) fn output_bytes(&self) -> usize {
-        self.size.pixels() * if self.video.colour.hdr().is_some() { 6 } else { 3 }
+    /// What is to be tone-mapped or looked up comes out at 16 bits.
+    fn is_deep(&self) -> bool {
+        self.video.colour.hdr().is_some() || self.lut.is_some()
     }
 
-    /// What FFmpeg needs for this input, beyond what it needs to start.
-    pub(crate) fn memory_bytes(&self) -> u64 {
-        u64::from(self.video.width) * u64::from(self.video.height) * 20
-            + 4 * self.output_bytes() as u64
+    pub(crate) fn output_bytes(&self) -> usize {
+        self.size.pixels() * if self.is_deep() { 6 } else { 3 }
+    }
+
+    /// What one still needs, beyond what FFmpeg needs to start.
+    pub(crate) fn memory_bytes(video: &Video, size: Size) -> u64 {
+        u64::from(video.width) * u64::from(video.height) * 20 + 16 * size.pixels() as u64
     }
 
     pub(crate) fn add_input(&self, call: &mut Call, threads: usize) {
@@ -103,7 +107,7 @@ impl StillRequest<'_> {
         filters.push(format!(
             "scale={width}:{height}:flags={method}+accurate_rnd:in_color_matrix={matrix}"
         ));
-        let format = if video.colour.hdr().is_some() { "rgb48le" } else { "rgb24" };
+        let format = if self.is_deep() { "rgb48le" } else { "rgb24" };
         call.options(format!("-map {input}:{} -vf {}", specifier(video.stream), filters.join(",")));
         call.options(format!(
             "-frames:v 1 -fps_mode passthrough -threads 1 -pix_fmt {format} -f rawvideo"
@@ -112,8 +116,8 @@ impl StillRequest<'_> {
 
     /// Turns FFmpeg's output into an upright Rec.709 picture.
     pub(crate) fn finisher(&self) -> impl FnOnce(Vec<u8>) -> Still + Send + use<> {
-        let (video, size) = (self.video.clone(), self.stored_size());
-        move |pixels| Still::from_decoder(size, pixels, video.colour).upright(&video)
+        let (video, size, lut) = (self.video.clone(), self.stored_size(), self.lut.cloned());
+        move |pixels| Still::from_decoder(size, pixels, video.colour, lut.as_ref()).upright(&video)
     }
 }
 

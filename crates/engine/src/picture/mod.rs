@@ -10,10 +10,11 @@ use fast_image_resize::pixels::U8x4;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::{ImageFormat, RgbImage, imageops};
 use rushes_media::{Colour, Video};
+use rushes_raw::Picture;
 
-pub(crate) use self::tone_map::{HALD_SIDE_PX, ToneMap};
-use crate::Error;
+pub(crate) use self::tone_map::ToneMap;
 use crate::error::Result;
+use crate::{Error, Lut};
 
 /// The longest side of a picture that we make.
 pub const MAX_STILL_SIDE_PX: u32 = 16_384;
@@ -79,6 +80,10 @@ impl StillFormat {
     }
 }
 
+fn look_up(lut: &Lut, signal: [f32; 3]) -> [u8; 3] {
+    lut.table.look_up(signal).map(|level| (level * 255.0 + 0.5) as u8)
+}
+
 pub(crate) struct Still(RgbImage);
 
 impl Still {
@@ -86,12 +91,44 @@ impl Still {
         Self(RgbImage::from_raw(size.width, size.height, rgb).expect("three bytes for each pixel"))
     }
 
-    /// From FFmpeg's RGB, which has 16 bits a sample if the clip is HDR.
-    pub(crate) fn from_decoder(size: Size, pixels: Vec<u8>, colour: Colour) -> Self {
-        match ToneMap::of(colour) {
-            Some(tone_map) => Self::new(size, tone_map.picture(&pixels)),
-            None => Self::new(size, pixels),
+    /// From a RAW decoder's RGB.
+    pub(crate) fn of(picture: &Picture) -> Self {
+        let (width, height) = picture.size();
+        Self::new(Size { width: width as u32, height: height as u32 }, picture.pieces().concat())
+    }
+
+    pub(crate) fn decode(tiff: &[u8]) -> Result<Self, image::ImageError> {
+        Ok(Self(image::load_from_memory_with_format(tiff, ImageFormat::Tiff)?.into_rgb8()))
+    }
+
+    /// From FFmpeg's RGB, which has 16 bits a sample if the clip is HDR or there is a LUT. A LUT
+    /// takes the place of tone mapping.
+    pub(crate) fn from_decoder(
+        size: Size,
+        pixels: Vec<u8>,
+        colour: Colour,
+        lut: Option<&Lut>,
+    ) -> Self {
+        let signal =
+            |pixel: &[[u8; 2]; 3]| pixel.map(|it| f32::from(u16::from_le_bytes(it)) / 65_535.0);
+        let deep = pixels.as_chunks().0.as_chunks().0.iter();
+        let rgb = match (lut, ToneMap::of(colour)) {
+            (Some(lut), _) => {
+                Vec::from_iter(deep.map(|pixel| look_up(lut, signal(pixel)))).into_flattened()
+            }
+            (_, Some(tone_map)) => tone_map.picture(&pixels),
+            _ => pixels,
+        };
+        Self::new(size, rgb)
+    }
+
+    pub(crate) fn through(mut self, lut: Option<&Lut>) -> Self {
+        if let Some(lut) = lut {
+            self.0
+                .pixels_mut()
+                .for_each(|pixel| pixel.0 = look_up(lut, pixel.0.map(|it| f32::from(it) / 255.0)));
         }
+        self
     }
 
     pub(crate) fn resized(self, size: Size) -> Self {

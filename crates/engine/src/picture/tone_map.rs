@@ -13,9 +13,7 @@ const BT2020_LUMA: [f32; 3] = [0.2627, 0.6780, 0.0593];
 const BT2020_TO_REC709: [[f32; 3]; 3] =
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]];
 
-/// A Hald table of level 6 is a square picture that holds a cube of 36 steps a side.
-pub(crate) const HALD_SIDE_PX: u32 = 216;
-const HALD_STEPS: u32 = 36;
+const TABLE_POINTS: usize = 33;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ToneMap {
@@ -42,12 +40,11 @@ impl ToneMap {
         rgb48.as_chunks().0.as_chunks().0.iter().flat_map(map).collect()
     }
 
-    /// The same mapping as 8-bit RGB for FFmpeg's `haldclut` filter: red counts fastest.
-    pub(crate) fn hald_table(self) -> Vec<u8> {
-        let level =
-            |step: u32| ((step % HALD_STEPS * 65_535 / (HALD_STEPS - 1)) as u16).to_le_bytes();
-        let colour = |at: u32| [at, at / HALD_STEPS, at / HALD_STEPS.pow(2)].map(level);
-        self.picture(&Vec::from_iter((0..HALD_STEPS.pow(3)).flat_map(colour).flatten()))
+    /// The same mapping as a `.cube` file, for FFmpeg to apply.
+    pub(crate) fn cube(self) -> String {
+        let map =
+            |signal: [f32; 3]| self.compress(signal.map(|it| self.linear(it))).map(for_display);
+        rushes_raw::Lut::sampled(TABLE_POINTS, map).to_string()
     }
 
     /// For PQ, displayed light with white at 1. For HLG, scene light with its peak at 1.

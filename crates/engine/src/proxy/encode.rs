@@ -13,14 +13,13 @@ use super::Monitor;
 use super::plan::Plan;
 use crate::Engine;
 use crate::error::Result;
-use crate::feed::{RawFeed, upright_filters};
-use crate::ffmpeg::{Call, Tool, matrix_of, specifier};
-use crate::gpu::Extent;
-use crate::raw::{RawClip, is_raw};
+use crate::ffmpeg::Tool;
+use crate::footage::{Footage, Inputs, Playback};
 
 /// One try at a proxy.
 pub(super) struct Encode<'a> {
     pub(super) plan: &'a Plan<'a>,
+    pub(super) footage: &'a Footage,
     pub(super) audio: &'a [AudioTrack],
     pub(super) cores: usize,
     pub(super) output: &'a Path,
@@ -28,59 +27,50 @@ pub(super) struct Encode<'a> {
 }
 
 impl Encode<'_> {
-    /// Returns how many frames FFmpeg says that it wrote.
-    pub(super) async fn run(&self, engine: &Engine) -> Result<u64> {
-        let Plan { job, video, .. } = *self.plan;
-        let clip = match is_raw(video) {
-            true => Some(RawClip::open(engine, &job.input, video, Extent::WholeClip).await?),
-            false => None,
-        };
-        let (format, code) = self.plan.raw_format();
-        let feed = clip.as_ref().map(|clip| RawFeed {
-            clip,
-            wanted: self.plan.size.turned_if(video.is_turned()),
-            format,
+    /// Returns how many frames FFmpeg says that it wrote, and the sound tracks that it was given.
+    pub(super) async fn run(&self, engine: &Engine) -> Result<(u64, Vec<AudioTrack>)> {
+        let wanted = Playback {
             first: 0,
-            timestamps: video.variable_rate.then_some((video.timescale, code)),
+            size: self.plan.size,
+            format: self.plan.raw_format(),
+            keeps_times: true,
+            audio: self.audio,
+            threads: self.cores,
             priority: Priority::Background,
-        });
-
-        let (process, stdin, stdout) =
-            engine.start(&self.call(feed.as_ref())?, Priority::Background).await?;
-        let pour = async {
-            match &feed {
-                Some(feed) => feed.pour(stdin).await,
-                None => Ok(()),
-            }
+            monitor: Some(self.monitor),
         };
-        tokio::try_join!(pour, self.watch(engine, &process.child, stdout))?;
+        let mut inputs = self.footage.inputs(engine, wanted).await?;
+        let look_up = match &self.plan.job.lut {
+            Some((_, cube)) => inputs.look_up(engine, cube.clone()).await?,
+            None => ":".into(),
+        };
+        self.add_output(&mut inputs, &look_up);
+
+        let (process, stdin, stdout) = engine.start(&inputs.call, Priority::Background).await?;
+        tokio::try_join!(inputs.pour(stdin), self.watch(engine, &process.child, stdout))?;
         let finished = tokio::time::timeout(engine.patience(Tool::Ffmpeg), process.finish()).await;
         let exit = finished.map_err(|_| engine.stuck(Tool::Ffmpeg))??;
         // FFmpeg 5.1 can exit with success after failing to write the end of the file.
         match self.monitor.frames.load(Relaxed) {
-            frames @ 1.. if exit.status.success() && !exit.ran_out_of_room() => Ok(frames),
+            frames @ 1.. if exit.status.success() && !exit.ran_out_of_room() => {
+                Ok((frames, inputs.sound.into_iter().map(|(track, _)| track).collect()))
+            }
             _ => Err(engine.blame(&exit, "FFmpeg could not convert it").await),
         }
     }
 
-    fn call(&self, feed: Option<&RawFeed<'_>>) -> Result<Call> {
-        let (Plan { job, video, rate, .. }, cores) = (self.plan, self.cores);
-        let mut call = Call::new(Tool::Ffmpeg);
+    fn add_output(&self, inputs: &mut Inputs<'_>, look_up: &str) {
+        let (job, cores) = (self.plan.job, self.cores);
+        let (filters, colour_codes) = (self.filters(inputs, look_up), self.colour_codes(inputs));
+        let Inputs { call, picture, sound, sound_graph, .. } = inputs;
         call.options(format!("-progress pipe:1 -stats_period 0.2 -filter_threads {cores}"));
-        if let Some(feed) = feed {
-            feed.add_input(&mut call, self.plan.pixel_format(), *rate);
+        if !sound_graph.is_empty() {
+            call.text("-filter_complex", sound_graph.join(";"));
         }
-        if feed.is_none() || !self.audio.is_empty() {
-            // An FFmpeg that knows the RAW codec would decode a frame just to describe it.
-            let probing = if feed.is_some() { "-skip_frame:v all -probesize 32" } else { "" };
-            call.options(format!("-threads {cores} {probing}"))
-                .sound_input(&job.input, self.audio)?;
-        }
-        let picture = feed.map_or_else(|| specifier(video.stream), |_| "0".into());
-        call.options(format!("-map 0:{picture} -vf {}", self.filters(feed.is_some())));
+        call.options(format!("-map {picture} -vf {filters}"));
         call.options(self.plan.encoder_options()).options(format!("-threads {cores}"));
         for (option, code) in
-            ["color_primaries", "color_trc", "colorspace"].iter().zip(self.colour_codes())
+            ["color_primaries", "color_trc", "colorspace"].iter().zip(colour_codes)
         {
             call.options(format!("-{option} {code}"));
         }
@@ -90,14 +80,14 @@ impl Encode<'_> {
             "-color_range tv -fps_mode passthrough -enc_time_base:v 1/{timescale}"
         ));
         call.options(format!("-video_track_timescale {timescale} -bsf:v {}", self.timing()));
-        for (at, track) in self.audio.iter().enumerate() {
+        for (at, (track, source)) in sound.iter().enumerate() {
             let is_deep = track.codec.starts_with("pcm_")
                 && !track.codec.contains("16")
                 && !track.codec.ends_with('8');
-            let (input, bits) = (usize::from(feed.is_some()), if is_deep { 24 } else { 16 });
+            let source = if sound_graph.is_empty() { source } else { &format!("[{source}]") };
             call.options(format!(
-                "-map {input}:{} -c:a:{at} pcm_s{bits}le",
-                specifier(track.stream)
+                "-map {source} -c:a:{at} pcm_s{}le",
+                if is_deep { 24 } else { 16 }
             ));
             if !self.plan.is_indexed() {
                 // PCM in MOV has no timestamps, so a gap in a stream must become silence.
@@ -116,31 +106,31 @@ impl Encode<'_> {
                 .text("-metadata", format!("reel_name={reel}"));
         }
         call.options("-f mov").file(self.output);
-        Ok(call)
     }
 
     /// Primaries, transfer and matrix in H.273, where 2 is "unspecified".
-    fn colour_codes(&self) -> [u8; 3] {
-        let video = self.plan.video;
-        let (colour, matrix) =
-            if is_raw(video) { (Colour::REC709, 1) } else { (video.colour, matrix_of(video).0) };
+    fn colour_codes(&self, inputs: &Inputs<'_>) -> [u8; 3] {
+        let (colour, matrix) = if self.plan.is_graded() {
+            (Colour::REC709, 1)
+        } else {
+            (self.plan.video.colour, inputs.matrix.0)
+        };
         [colour.primaries.unwrap_or(2), colour.transfer.unwrap_or(2), matrix]
     }
 
-    fn filters(&self, is_fed: bool) -> String {
-        let (plan, video) = (self.plan, self.plan.video);
-        // FFmpeg turns what it decodes itself.
-        let turn = if is_fed { upright_filters(video) } else { String::new() };
-        let matrix = if is_fed { "bt709" } else { matrix_of(video).1 };
+    fn filters(&self, inputs: &Inputs<'_>, look_up: &str) -> String {
+        let (plan, video, Inputs { turn, matrix: (_, from), .. }) =
+            (self.plan, self.plan.video, inputs);
+        let to = if plan.is_graded() { "bt709" } else { from };
         let fields = match video.field_order {
             FieldOrder::TopFirst if plan.is_interlaced() => ":field_mode=tff",
             FieldOrder::BottomFirst if plan.is_interlaced() => ":field_mode=bff",
             _ => ":field_mode=prog",
         };
-        let [primaries, transfer, matrix_code] = self.colour_codes();
+        let [primaries, transfer, matrix_code] = self.colour_codes(inputs);
         let (size, is_interlaced) = (plan.size, u8::from(plan.is_interlaced()));
         format!(
-            "{turn}scale={}:{}:interl={is_interlaced}:in_color_matrix={matrix}:out_color_matrix={matrix}\
+            "{turn}scale={}:{}:interl={is_interlaced}:in_color_matrix={from}{look_up}interl={is_interlaced}:out_color_matrix={to}\
              :out_range=tv,format={},setsar={}:max=65535,setparams=range=tv\
              :color_primaries={primaries}:color_trc={transfer}:colorspace={matrix_code}{fields}",
             size.width,
@@ -189,10 +179,10 @@ impl Encode<'_> {
                 line = lines.next_line() => {
                     let Ok(Some(line)) = line else { return Ok(()) };
                     if let Some(Ok(frames)) = line.strip_prefix("frame=").map(|count| count.trim().parse())
-                        && monitor.frames.swap(frames, Relaxed) != frames
+                        && monitor.frames.load(Relaxed) != frames
                     {
                         advanced_at = Instant::now();
-                        monitor.reach(total.map_or(0.0, |total| frames as f64 / total).min(0.999));
+                        monitor.report(frames, total.map_or(0.0, |total| frames as f64 / total));
                     } else if line.starts_with("total_size=") && line != written {
                         (advanced_at, written) = (Instant::now(), line);
                     }

@@ -14,10 +14,11 @@ use super::plan::Plan;
 use super::{Monitor, Preset, verify};
 use crate::error::Result;
 use crate::ffmpeg::{Call, Tool, specifier};
+use crate::footage::Footage;
 use crate::output::PartFile;
-use crate::raw::is_raw;
-use crate::scratch::Scratch;
-use crate::{Engine, Error, ErrorKind, fingerprint};
+use crate::raw::{Extent, is_raw};
+use crate::take::Take;
+use crate::{Engine, Error, ErrorKind};
 
 /// All that is needed to make a proxy, so that another machine could take it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,6 +28,8 @@ pub(super) struct ProxyJob {
     pub(super) stamp: FileStamp,
     pub(super) metadata: Metadata,
     pub(super) preset: Preset,
+    /// A LUT's digest, and its table as a `.cube` file.
+    pub(super) lut: Option<(String, Arc<str>)>,
     pub(super) fingerprint: String,
     pub(super) output: PathBuf,
 }
@@ -34,7 +37,12 @@ pub(super) struct ProxyJob {
 impl ProxyJob {
     /// The proxy's comment, by which any library knows whose it is.
     pub(super) fn marker(&self) -> String {
-        format!("Rushes {} proxy of {}", self.preset.name(), self.fingerprint)
+        let lut = self
+            .lut
+            .as_ref()
+            .map(|(digest, _)| format!(" through LUT {digest}"))
+            .unwrap_or_default();
+        format!("Rushes {} proxy of {}{lut}", self.preset.name(), self.fingerprint)
     }
 }
 
@@ -43,7 +51,6 @@ impl Engine {
     pub(super) async fn run_proxy_job(
         &self,
         job: &ProxyJob,
-        scratch: Arc<Scratch>,
         jobs_left: usize,
         monitor: &Monitor<'_>,
     ) -> Result<Vec<String>> {
@@ -58,21 +65,23 @@ impl Engine {
         let demand = Demand { cores, bytes: bytes(cores) };
         let _claim = self.budget.admit(demand, Priority::Background).await;
 
-        self.check_unchanged(job).await?;
-        let (drive, target) = (self.drive_of(&job.output), job.output.clone());
+        let take = self.unchanged_take(job).await?;
+        let footage = &Footage::open(self, &take, &job.metadata, Extent::WholeClip).await?;
+        let (drive, target, scratch) =
+            (self.drive_of(&job.output), job.output.clone(), self.scratch().await?);
         let part = drive.run(move || PartFile::create(&target, Some(scratch))).await??;
         let (output, drive) = (part.path(), &drive);
         let attempt = |audio: Vec<AudioTrack>| async move {
-            let audio = &audio;
-            let frames = Encode { plan, audio, cores, output, monitor }.run(self).await?;
+            let (frames, audio) =
+                Encode { plan, footage, audio: &audio, cores, output, monitor }.run(self).await?;
             let (path, source) = (output.to_owned(), job.metadata.clone());
             let proxy = drive.run(move || stamp_and_read(&path, &source)).await?;
             let proxy = proxy.map_err(|error| Error::writing(&job.output, error))?;
-            verify::compare(plan, audio, frames, &proxy)
+            verify::compare(plan, &audio, frames, &proxy)
         };
-        let warnings = match attempt(job.metadata.audio.clone()).await {
+        let mut warnings = match attempt(footage.audio.clone()).await {
             Err(error) if error.kind() == ErrorKind::Damaged => {
-                let (audio, mut warnings) = self.decodable_audio(job).await?;
+                let (audio, mut warnings) = self.decodable_audio(footage).await?;
                 if warnings.is_empty() {
                     return Err(error);
                 }
@@ -81,28 +90,36 @@ impl Engine {
             }
             outcome => outcome?,
         };
-        self.check_unchanged(job).await?;
+        if footage.is_stand_in {
+            warnings.push(
+                "it was made from the camera's own proxy, as nothing here decodes the original"
+                    .into(),
+            );
+        }
+        self.unchanged_take(job).await?;
         // Flushing a long proxy to a slow disk may rightly take longer than any read.
         spawn_local_io(|| part.commit()).await?;
         Ok(warnings)
     }
 
-    async fn check_unchanged(&self, job: &ProxyJob) -> Result<()> {
-        let path = job.input.clone();
-        let stamp = self.drive_of(&path).run(move || fingerprint::stamp_of(&path)).await?;
+    async fn unchanged_take(&self, job: &ProxyJob) -> Result<Take> {
+        let drive = self.drive_of(&job.input);
+        let take = self.take_at(&drive, &job.input).await?;
+        let (stamp, take) = drive.run(move || (take.stamp(), take)).await?;
         if stamp.map_err(Error::reading)? != job.stamp {
             let reason =
                 "it has changed since it was scanned. Scan it again when it has finished copying";
             return Err(Error::new(ErrorKind::Unavailable, reason));
         }
-        Ok(())
+        Ok(take)
     }
 
     /// The tracks that give sound when tried alone, and a warning for each that does not.
-    async fn decodable_audio(&self, job: &ProxyJob) -> Result<(Vec<AudioTrack>, Vec<String>)> {
+    async fn decodable_audio(&self, footage: &Footage) -> Result<(Vec<AudioTrack>, Vec<String>)> {
         let (mut decodable, mut warnings) = (Vec::new(), Vec::new());
-        for (number, track) in (1..).zip(&job.metadata.audio) {
-            if self.can_decode(&job.input, track, Priority::Background).await? {
+        let Some(file) = footage.sound_file() else { return Ok((footage.audio.clone(), warnings)) };
+        for (number, track) in (1..).zip(&footage.audio) {
+            if self.can_decode(&file, track, Priority::Background).await? {
                 decodable.push(track.clone());
             } else {
                 let codec = &track.codec;

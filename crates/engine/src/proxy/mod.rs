@@ -20,7 +20,7 @@ use tokio::sync::watch;
 use self::job::ProxyJob;
 pub use self::plan::Preset;
 use crate::error::Result;
-use crate::{Error, ErrorKind, FoundClip, Library};
+use crate::{Error, ErrorKind, FoundClip, Library, LutChoice};
 
 /// What [`Library::make_proxies`] counts each clip as, so that a long one moves the bar.
 pub const STEPS_PER_PROXY: u64 = 1000;
@@ -33,6 +33,9 @@ pub struct ProxyRequest {
     pub preset: Preset,
     /// The folder in which to mirror the sources. Without one, proxies go in the library.
     pub out: Option<PathBuf>,
+    /// The LUT to bake in.
+    #[serde(default)]
+    pub lut: LutChoice,
 }
 
 /// A verified proxy.
@@ -69,6 +72,12 @@ pub(crate) struct Monitor<'a> {
 impl<'a> Monitor<'a> {
     pub(crate) fn new(batch: Option<&'a Progress>, paused: watch::Receiver<bool>) -> Self {
         Self { frames: AtomicU64::new(0), steps: AtomicU32::new(0), batch, paused }
+    }
+
+    /// Short of the end, which only a verified proxy reaches.
+    pub(crate) fn report(&self, frames: u64, share: f64) {
+        self.frames.store(frames, Relaxed);
+        self.reach(share.min(0.999));
     }
 
     fn reach(&self, share: f64) {
@@ -136,7 +145,14 @@ impl Library {
         if let Some(reason) = &clip.error {
             return Err(Error::new(ErrorKind::Damaged, reason));
         }
+        let lut = match request.lut {
+            LutChoice::Own => clip.lut.clone(),
+            LutChoice::None => None,
+            LutChoice::This(id) => self.lut_label(Some(id)).await?,
+        };
+        let table = self.lut(lut.as_ref()).await?;
         let mut job = ProxyJob {
+            lut: lut.as_ref().zip(table).map(|(label, table)| (label.digest.clone(), table.cube)),
             input: location.path(),
             stamp: location.stamp,
             metadata: clip.metadata.clone(),
@@ -146,14 +162,18 @@ impl Library {
         };
         plan::Plan::new(&job)?;
         let existed = self.place_proxy(clip, location, request, &mut job).await?;
-        let warnings = if existed {
+        let mut warnings = if existed {
             Vec::new()
         } else {
             reachable(location)?;
-            self.engine.run_proxy_job(&job, self.scratch().await?, jobs_left, monitor).await?
+            self.engine.run_proxy_job(&job, jobs_left, monitor).await?
         };
+        warnings.extend(clip.metadata.warnings.iter().cloned());
         let (id, preset, path) = (clip.id, request.preset.name(), job.output.clone());
-        self.with_catalog(move |catalog| catalog.finish_proxy(id, preset, &path)).await?;
+        self.with_catalog(move |catalog| {
+            catalog.finish_proxy(id, preset, lut.map(|lut| lut.id), &path)
+        })
+        .await?;
         Ok(MadeProxy { path: job.output, existed, warnings })
     }
 }

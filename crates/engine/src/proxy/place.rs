@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use rushes_catalog::{Clip, Location};
+use rushes_media::cards::sequence_name;
 use rushes_media::mov;
 
 use super::ProxyRequest;
@@ -18,9 +19,10 @@ use crate::{Error, Library};
 enum Occupant {
     Nothing,
     ThisProxy,
-    /// This clip's proxy in another preset.
-    OtherPreset,
-    BrokenMovie,
+    /// This clip's proxy, made in another way.
+    OtherKind,
+    /// A broken movie, or some proxy of ours: perhaps this clip's, from before it had all its parts.
+    Doubtful,
     Stranger,
 }
 
@@ -60,7 +62,10 @@ impl Library {
             let (occupant, path) = drive.run(look).await?;
             let is_free = match occupant {
                 Occupant::Stranger => false,
-                Occupant::BrokenMovie => clip.proxies.iter().any(|proxy| proxy.path == path),
+                Occupant::Doubtful => {
+                    let (id, path) = (clip.id, path.clone());
+                    self.with_catalog(move |catalog| catalog.has_reserved(id, &path)).await?
+                }
                 _ => true,
             };
             let (id, preset, wanted) = (clip.id, request.preset.name(), path.clone());
@@ -83,7 +88,13 @@ fn candidates(base: &Path, clip: &Clip, location: &Location) -> Vec<PathBuf> {
     let mut folder = base.to_owned();
     folder.extend(source.root.file_name().filter(|_| source.whole));
     folder.extend(relative.parent().into_iter().flatten());
-    let name = Path::new(relative.file_name().unwrap_or_default()).with_extension("mov");
+    let name = match (sequence_name(relative), location.path().parent().and_then(Path::file_name)) {
+        (Some(name), Some(folder)) if name.is_empty() => {
+            Path::new(folder).with_added_extension("mov")
+        }
+        (Some(name), _) => Path::new(&name).with_added_extension("mov"),
+        _ => Path::new(relative.file_name().unwrap_or_default()).with_extension("mov"),
+    };
     let extension = relative.extension().unwrap_or_default().to_ascii_uppercase();
     let fallbacks = [folder.join(extension), folder.join(&clip.fingerprint.to_string()[..8])];
     [folder].into_iter().chain(fallbacks).map(|folder| folder.join(&name)).collect()
@@ -107,10 +118,11 @@ fn occupant(path: &Path, marker: &str, fingerprint: &str) -> Occupant {
     match File::open(path).map_err(io::Error::into).and_then(mov::read) {
         Ok(Some(header)) => match header.metadata.details.get("Comment") {
             Some(comment) if comment == marker && !header.metadata.cut_short => Occupant::ThisProxy,
-            Some(comment) if comment.contains(fingerprint) => Occupant::OtherPreset,
+            Some(comment) if comment.contains(fingerprint) => Occupant::OtherKind,
+            Some(comment) if comment.starts_with("Rushes ") => Occupant::Doubtful,
             _ => Occupant::Stranger,
         },
         Err(rushes_media::Error::Io(_)) => Occupant::Stranger,
-        Ok(None) | Err(_) => Occupant::BrokenMovie,
+        Ok(None) | Err(_) => Occupant::Doubtful,
     }
 }

@@ -112,9 +112,14 @@ impl<'a> Plan<'a> {
             .unwrap_or(Ratio::ONE)
     }
 
+    /// Whether its colours are ours to say, and not the source's.
+    pub(super) fn is_graded(&self) -> bool {
+        is_raw(self.video) || self.job.lut.is_some()
+    }
+
     /// HDR keeps its tags, so it keeps 10 bits.
     pub(super) fn pixel_format(&self) -> &'static str {
-        let is_hdr = self.video.colour.hdr().is_some() && !is_raw(self.video);
+        let is_hdr = self.video.colour.hdr().is_some() && !self.is_graded();
         // Each field of a 4:2:0 picture must itself have an even height.
         let needs_422 = self.is_interlaced() && !self.size.height.is_multiple_of(4);
         match (self.job.preset, is_hdr, needs_422) {
@@ -125,12 +130,12 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The same for a RAW clip, as our decoder names it, with its code in an IVF header.
-    pub(super) fn raw_format(&self) -> (PixelFormat, [u8; 4]) {
+    /// The same for a RAW clip, as our decoder names it.
+    pub(super) fn raw_format(&self) -> PixelFormat {
         match self.job.preset {
-            Preset::H264 => (PixelFormat::Yuv420p, *b"I420"),
-            Preset::Prores => (PixelFormat::Yuv422p10, *b"Y3\x0a\x0a"),
-            Preset::Dnxhr => (PixelFormat::Yuv422p, *b"Y42B"),
+            Preset::H264 => PixelFormat::Yuv420p,
+            Preset::Prores => PixelFormat::Yuv422p10,
+            Preset::Dnxhr => PixelFormat::Yuv422p,
         }
     }
 
@@ -163,7 +168,8 @@ impl<'a> Plan<'a> {
     pub(super) fn memory_bytes(&self, cores: usize) -> u64 {
         let cores = cores as u64;
         let depth = if self.pixel_format().ends_with("10le") { 2 } else { 1 };
-        let encoder = self.size.pixels() as u64 * (50 + 10 * cores) * depth;
+        let encoder = self.size.pixels() as u64
+            * ((50 + 10 * cores) * depth + if self.job.lut.is_some() { 30 } else { 0 });
         let source_pixels = u64::from(self.video.width) * u64::from(self.video.height);
         let decoder = if is_raw(self.video) {
             let detail = self.detail_divisor();

@@ -1,12 +1,12 @@
 //! One root's files: which have changed, what those are, and which have gone.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
-use rushes_catalog::{Catalog, FileStamp, Finding, KnownFile, LocationId};
+use rushes_catalog::{Catalog, FileStamp, Finding, KnownFile, LocationId, Sighting};
 use rushes_runtime::{Drive, lock};
 use tokio::sync::mpsc;
 
@@ -14,17 +14,19 @@ use super::Scan;
 use super::roots::{Root, RootKind};
 use super::walk::{Batch, Folder};
 use crate::error::Result;
-use crate::inspect::{Inspection, READERS_VERSION};
-use crate::{Error, ErrorKind, fingerprint};
+use crate::inspect::{Inspection, READERS_VERSION, count_frames, needs_counting};
+use crate::take::{Take, beside};
+use crate::{Error, ErrorKind};
 
 /// Lets the walk run about two million files ahead, at some 30 bytes each.
 const BATCHES_WAITING: usize = 16_384;
 const BATCHES_AT_ONCE: usize = 4;
 
-/// A file as the drive lists it.
+/// A take as the drive lists it.
 struct Listed {
     relative: PathBuf,
     real: PathBuf,
+    take: Take,
     stamp: FileStamp,
     is_known: bool,
 }
@@ -36,6 +38,8 @@ struct Reading<'a> {
     /// Locations that were present and have not been seen yet, sorted, each with whether it is so.
     unseen: Mutex<Vec<(LocationId, bool)>>,
     unread: Mutex<Vec<PathBuf>>,
+    /// Takes whose length costs a seek a frame, and so waits until every header is in.
+    uncounted: Mutex<Vec<(Take, Finding)>>,
 }
 
 fn drain<T>(mut receiver: mpsc::Receiver<T>) -> impl Stream<Item = T> {
@@ -59,6 +63,7 @@ impl Scan<'_> {
             drive: self.library.engine.drive_of(&root.path()),
             unseen: Mutex::new(present.into_iter().map(|location| (location, true)).collect()),
             unread: Mutex::default(),
+            uncounted: Mutex::default(),
         };
 
         // The stages are joined by channels, so that none holds a permit while it waits for another.
@@ -83,7 +88,9 @@ impl Scan<'_> {
             Ok(())
         };
         tokio::try_join!(walk, sift, inspect)?;
-        reading.mark_missing().await
+        reading.mark_missing().await?;
+        reading.count_frames(findings).await;
+        Ok(())
     }
 }
 
@@ -99,8 +106,15 @@ impl Reading<'_> {
                 let names = top.real.file_name().unwrap_or_default().into();
                 top.relative.pop();
                 top.real.pop();
+                let survey = self
+                    .scan
+                    .library
+                    .engine
+                    .survey(&self.drive, &top.real)
+                    .await
+                    .unwrap_or_default();
                 self.scan.progress.files.add_found(1);
-                let _ = batches.send(Batch { folder: Arc::new(top), names }).await;
+                let _ = batches.send(Batch { folder: Arc::new(top), survey, names }).await;
             }
             RootKind::Gone => {}
         }
@@ -121,7 +135,12 @@ impl Reading<'_> {
         }
         let source = self.root.source.id;
         let look_up = move |catalog: &Catalog| {
-            let keys = files.iter().map(|file| (&*file.relative, &*file.real, file.stamp));
+            let keys = files.iter().map(|file| Sighting {
+                path: &file.relative,
+                real_path: &file.real,
+                stamp: file.stamp,
+                companions: &file.take.files.companions,
+            });
             Ok((catalog.known_files(source, READERS_VERSION, keys)?, files))
         };
         let (known, files) = self.scan.library.with_catalog(look_up).await?;
@@ -140,29 +159,78 @@ impl Reading<'_> {
     }
 
     async fn inspect(&self, file: Listed, findings: &mpsc::Sender<Finding>) {
-        let Inspection { fingerprint, metadata, error } =
-            self.scan.library.engine.inspect(&self.drive, &file.real).await;
-        let may_pass = error.as_ref().is_some_and(|error| error.kind() != ErrorKind::Damaged);
-        // "Could not read" must not displace what is known of a file.
-        if !(may_pass && file.is_known) {
-            let finding = Finding {
-                source: self.root.source.id,
-                path: file.relative,
-                stamp: file.stamp,
-                reader: if may_pass { 0 } else { READERS_VERSION },
-                fingerprint,
-                metadata,
-                error: error.as_ref().map(|error| error.reason().into()),
-            };
-            let _ = findings.send(finding).await;
-        }
-        match error {
-            Some(error) if error.kind() == ErrorKind::Setup => self.scan.fail(error.at(&file.real)),
-            Some(error) => self.scan.warn(error.at(&file.real)),
-            None => {}
+        let Listed { relative, real, take, stamp, is_known } = file;
+        let Inspection { fingerprint, lead, metadata, error } =
+            self.scan.library.engine.inspect(&self.drive, &take).await;
+        self.scan.progress.files.add_done(1);
+        let is_stills =
+            take.is_sequence() && metadata.video.as_ref().is_some_and(|video| video.rate.is_none());
+        if is_stills {
+            return;
         }
         self.scan.progress.opened.fetch_add(1, Relaxed);
-        self.scan.progress.files.add_done(1);
+        let folder = relative.parent().unwrap_or(&relative);
+        let later_parts = take.files.parts[1..].iter().map(|(_, name)| folder.join(name));
+        let members =
+            later_parts.chain(take.files.companions.iter().map(|it| beside(folder, it))).collect();
+        let (source, companions) = (self.root.source.id, take.files.companions.clone());
+        let finding = Finding {
+            source,
+            path: relative,
+            stamp,
+            reader: 0,
+            fingerprint,
+            lead,
+            companions,
+            members,
+            metadata,
+            error: None,
+        };
+        if error.is_none() && needs_counting(&finding.metadata) {
+            lock(&self.uncounted).push((take, finding.clone()));
+            let _ = findings.send(finding).await;
+        } else {
+            self.conclude(finding, error, is_known, &real, findings).await;
+        }
+    }
+
+    async fn count_frames(&self, findings: &mpsc::Sender<Finding>) {
+        let uncounted = std::mem::take(&mut *lock(&self.uncounted));
+        self.scan.progress.files.add_found(uncounted.len() as u64);
+        for (take, mut finding) in uncounted {
+            let error = count_frames(&self.drive, &take, &mut finding.metadata).await.err();
+            self.conclude(finding, error, true, &take.lead(), findings).await;
+            self.scan.progress.files.add_done(1);
+        }
+    }
+
+    async fn conclude(
+        &self,
+        finding: Finding,
+        error: Option<Error>,
+        is_known: bool,
+        path: &Path,
+        findings: &mpsc::Sender<Finding>,
+    ) {
+        finding
+            .metadata
+            .warnings
+            .iter()
+            .for_each(|warning| self.scan.warn(Error::new(ErrorKind::Damaged, warning).at(path)));
+        let may_pass = error.as_ref().is_some_and(|error| error.kind() != ErrorKind::Damaged);
+        // "Could not read" must not displace what is known of a file.
+        if !(may_pass && is_known) {
+            let (reader, error) = (
+                if may_pass { 0 } else { READERS_VERSION },
+                error.as_ref().map(|it| it.reason().into()),
+            );
+            let _ = findings.send(Finding { reader, error, ..finding }).await;
+        }
+        match error {
+            Some(error) if error.kind() == ErrorKind::Setup => self.scan.fail(error.at(path)),
+            Some(error) => self.scan.warn(error.at(path)),
+            None => {}
+        }
     }
 
     fn see(&self, location: LocationId) {
@@ -202,8 +270,9 @@ fn list(batch: &Batch) -> (Vec<Listed>, Vec<(PathBuf, Error)>) {
     let (mut files, mut failures) = (Vec::new(), Vec::new());
     for name in &batch.names {
         let (relative, real) = (batch.folder.relative.join(name), batch.folder.real.join(name));
-        match fingerprint::stamp_of(&real) {
-            Ok(stamp) => files.push(Listed { relative, real, stamp, is_known: false }),
+        let take = Take::led_by(&real, &batch.survey);
+        match take.stamp() {
+            Ok(stamp) => files.push(Listed { relative, real, take, stamp, is_known: false }),
             Err(error)
                 if matches!(
                     error.kind(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use futures_util::future::{join_all, try_join_all};
 use rushes_catalog::{Catalog, Source, SourceId};
+use rushes_media::cards::has_extension;
 use rushes_media::has_video_extension;
 
 use super::Scan;
@@ -94,11 +95,23 @@ impl Scan<'_> {
         let path = std::path::absolute(given).map_err(Error::reading)?;
         let drive = self.library.engine.drive_of(&path);
         match drive.run(move || resolve(&path)).await?.map_err(Error::reading)? {
-            (path, RootKind::File) if !has_video_extension(&path) => Err(Error::request(
-                "its extension is not one that video uses. Name a clip or a folder",
-            )),
+            (path, RootKind::File)
+                if !has_video_extension(&path) && !has_extension(&path, &["dng"]) =>
+            {
+                Err(Error::request(
+                    "its extension is not one that video uses. Name a clip or a folder",
+                ))
+            }
             (path, _) if self.library.owns(&path) => {
                 Err(Error::request("it is part of the library. Name a folder of footage"))
+            }
+            // Any file of a take stands for all of it.
+            (path, RootKind::File) => {
+                let (folder, name) =
+                    path.parent().zip(path.file_name()).ok_or_else(|| not_found(&path))?;
+                let survey = self.library.engine.survey(&drive, folder).await?;
+                let lead = survey.take_of(name.as_ref()).map_or(name, |take| &take.parts[0].1);
+                Ok((folder.join(lead), RootKind::File))
             }
             resolved => Ok(resolved),
         }
@@ -152,6 +165,19 @@ fn root_at(
 }
 
 impl Library {
+    /// The source whose folder a path is.
+    pub(crate) async fn source_at(&self, root: &Path) -> Result<Option<Source>> {
+        let path = std::path::absolute(root).map_err(Error::reading)?;
+        let (drive, named) = (self.engine.drive_of(&path), path.clone());
+        let real = tokio::time::timeout(GLANCE, drive.run(move || resolve(&path))).await;
+        let real = real.ok().and_then(|it| it.ok()?.ok()).map_or(named, |(real, _)| real);
+        Ok(self
+            .with_catalog(Catalog::sources)
+            .await?
+            .into_iter()
+            .find(|source| source.root == real))
+    }
+
     /// Looks whether each source is there, without scanning it. A slow one is left as it was.
     pub async fn check_sources(&self) -> Result<()> {
         let sources = self.with_catalog(Catalog::sources).await?;

@@ -1,25 +1,22 @@
 //! Finding the video files under a root. It reads names only, so it runs well ahead of the rest.
 
-use std::fs::{self, ReadDir};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use rushes_media::{has_video_extension, is_housekeeping};
+use rushes_media::cards::Survey;
 use rushes_runtime::Drive;
 use tokio::sync::mpsc;
 
 use super::Scan;
-use crate::error::Result;
+use crate::folders::{Entries, originals_of};
 use crate::library::{PROXIES, THUMBNAILS, WORK};
 use crate::{Error, Library};
 
 /// Each round trip to a NAS costs the same, however little it brings.
 const FOLDERS_AT_ONCE: usize = 8;
-/// A huge folder is read in parts, each with a deadline of its own.
-const ENTRIES_AT_ONCE: usize = 128;
+const FILES_PER_BATCH: usize = 128;
 
 pub(super) struct Folder {
     /// Its path inside the source.
@@ -28,9 +25,10 @@ pub(super) struct Folder {
     pub(super) real: PathBuf,
 }
 
-/// Some of one folder's video files.
+/// Some of one folder's takes, each by its first file.
 pub(super) struct Batch {
     pub(super) folder: Arc<Folder>,
+    pub(super) survey: Arc<Survey>,
     /// A component for each, which makes one allocation do for all.
     pub(super) names: PathBuf,
 }
@@ -71,7 +69,8 @@ impl Scan<'_> {
                 && let Some(folder) = pending.folders.pop()
             {
                 if !self.library.owns(&folder.real) {
-                    reading.push(self.read_folder(drive, Arc::new(folder), batches));
+                    let is_top = folder.real == trees[0];
+                    reading.push(self.read_folder(drive, Arc::new(folder), is_top, batches));
                 }
             }
             if let Some(found) = reading.next().await {
@@ -107,64 +106,38 @@ impl Scan<'_> {
         &self,
         drive: &Drive,
         folder: Arc<Folder>,
+        is_top: bool,
         batches: &mpsc::Sender<Batch>,
     ) -> Branches {
-        let mut branches = Branches::default();
-        let read = async {
-            let mut entries = None;
-            loop {
-                let (within, so_far) = (folder.clone(), entries.take());
-                let part = drive.run(move || read_part(&within, so_far)).await?;
-                let (names, found, rest) = part.map_err(Error::reading)?;
-                branches.folders.extend(found.folders);
-                branches.links.extend(found.links);
-                branches.unread.extend(found.unread);
-                if let count @ 1.. = names.iter().count() {
-                    self.progress.files.add_found(count as u64);
-                    let _ = batches.send(Batch { folder: folder.clone(), names }).await;
-                }
-                entries = rest;
-                if entries.is_none() {
-                    return Result::<()>::Ok(());
-                }
+        let mut entries = match Entries::of(drive, &folder.real).await {
+            Ok(entries) => entries,
+            Err(error) => {
+                self.fail(error.at(&folder.real));
+                return Branches { unread: vec![folder.relative.clone()], ..Branches::default() };
             }
         };
-        if let Err(error) = read.await {
-            self.fail(error.at(&folder.real));
-            branches.unread.push(folder.relative.clone());
+        // Proxies are clips in their own right unless their originals are being scanned too.
+        if !is_top && let Some((originals, way)) = originals_of(drive, &folder.real).await {
+            entries.files.retain(|name| originals.take_of(&way.join(name)).is_none());
         }
-        branches
-    }
-}
-
-/// Reads on in a folder, and gives the reader back unless it has reached the end.
-fn read_part(
-    folder: &Folder,
-    so_far: Option<ReadDir>,
-) -> io::Result<(PathBuf, Branches, Option<ReadDir>)> {
-    let mut entries = so_far.map_or_else(|| fs::read_dir(&folder.real), Ok)?;
-    let (mut names, mut branches, mut count) = (PathBuf::new(), Branches::default(), 0);
-    for entry in entries.by_ref().take(ENTRIES_AT_ONCE) {
-        let entry = entry?;
-        let (name, kind) = (entry.file_name(), entry.file_type()?);
-        let relative = || folder.relative.join(&name);
-        count += 1;
-        if is_housekeeping(&name) {
-            continue;
+        let survey = Arc::new(entries.survey(drive, &folder.real).await);
+        entries.files.retain(|name| survey.is_lead(name));
+        self.progress.files.add_found(entries.files.len() as u64);
+        for names in entries.files.chunks(FILES_PER_BATCH) {
+            let mut names = PathBuf::from_iter(names);
+            names.shrink_to_fit();
+            let _ =
+                batches.send(Batch { folder: folder.clone(), survey: survey.clone(), names }).await;
         }
-        let target = kind.is_symlink().then(|| entry.path().canonicalize());
-        match target {
-            Some(Err(_)) => branches.unread.push(relative()),
-            Some(Ok(real)) if real.is_dir() => {
-                branches.links.push(Folder { relative: relative(), real })
-            }
-            None if kind.is_dir() => {
-                branches.folders.push(Folder { relative: relative(), real: entry.path() })
-            }
-            _ if has_video_extension(Path::new(&name)) => names.push(&name),
-            _ => {}
+        let branch = |name: &Path, real| Folder { relative: folder.relative.join(name), real };
+        Branches {
+            folders: entries
+                .folders
+                .iter()
+                .map(|name| branch(name, folder.real.join(name)))
+                .collect(),
+            links: entries.links.into_iter().map(|(name, real)| branch(&name, real)).collect(),
+            unread: entries.broken_links.iter().map(|name| folder.relative.join(name)).collect(),
         }
     }
-    names.shrink_to_fit();
-    Ok((names, branches, (count == ENTRIES_AT_ONCE).then_some(entries)))
 }

@@ -69,7 +69,7 @@ fn chroma_unit(chroma_format: u32) -> (u32, u32) {
 }
 
 /// Removes the 3 that follows each pair of zeros in a NAL unit.
-fn unescape(unit: &[u8]) -> Vec<u8> {
+pub(crate) fn unescape(unit: &[u8]) -> Vec<u8> {
     let is_escape = |at: usize| at >= 2 && unit[at - 2..=at] == [0, 0, 3];
     (0..unit.len()).filter(|&at| !is_escape(at)).map(|at| unit[at]).collect()
 }

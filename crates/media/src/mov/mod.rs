@@ -4,6 +4,7 @@
 //! costs the same memory as a three-second one.
 
 mod atom;
+mod braw;
 mod edits;
 mod fragments;
 mod frames;
@@ -30,7 +31,7 @@ use self::track::Track;
 use crate::error::within;
 use crate::limits::{MAX_CHANNELS, MAX_FRAMES, MAX_SIDE_PX};
 use crate::window::Window;
-use crate::{Created, Error, Metadata, Result, Video, sony};
+use crate::{Created, Error, Metadata, Result, StreamId, Video, sony};
 
 /// What [`read`] found.
 #[derive(Debug)]
@@ -86,6 +87,19 @@ pub fn read(mut input: impl Read + Seek) -> Result<Option<Header>> {
     Ok(Some(header))
 }
 
+/// How long each track lasts, after its edit list.
+pub fn track_durations_s(mut input: impl Read + Seek) -> Result<Vec<(StreamId, f64)>> {
+    let file = &mut Window::new(&mut input)?;
+    let movie = Movie::read(file)?;
+    let duration = |track: &Track| {
+        let spans = shown_spans(file, track, movie.clock)?;
+        let lengths =
+            spans.iter().map(|span| span.end.abs_diff(span.start).min(track.clock.duration));
+        Ok((StreamId::Track(track.id), track.clock.seconds(lengths.fold(0, u64::saturating_add))))
+    };
+    movie.tracks.iter().map(duration).collect()
+}
+
 fn read_timing(
     file: &mut Window<'_>,
     movie: &Movie,
@@ -123,6 +137,12 @@ fn read_tags(file: &mut Window<'_>, movie: &Movie, metadata: &mut Metadata) -> R
     let user =
         movie.boxes.all(b"udta").take(4).try_for_each(|udta| tags.read_user_data(file, udta));
     tags.describe(metadata);
+    if metadata.video.as_ref().is_some_and(|video| video.codec == "braw")
+        && let Some(track) = movie.main_picture(file)?
+    {
+        let first_frame = Samples::of(file, track)?.first(file)?.unwrap_or_default();
+        braw::describe(&tags, file.up_to(first_frame.start, braw::FRAME_TAG_BYTES)?, metadata);
+    }
     keyed.and(user)
 }
 

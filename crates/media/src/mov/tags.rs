@@ -48,7 +48,7 @@ impl Tags {
         }
     }
 
-    fn first(&self, keys: &[&str]) -> Option<&str> {
+    pub(super) fn first(&self, keys: &[&str]) -> Option<&str> {
         keys.iter().find_map(|&key| self.0.get(key)).map(String::as_str)
     }
 
@@ -107,10 +107,18 @@ fn latin1(bytes: &[u8]) -> String {
     bytes.iter().copied().map(char::from).collect()
 }
 
-/// The `data` box of an item, if it is of type 1: UTF-8.
+/// The `data` box of an item as text, if it is UTF-8, a pair of floats or an unsigned number.
 fn item_text(item: &[u8]) -> Option<String> {
-    let is_text = item.get(4..8)? == b"data" && u32_at(item, 8)? == 1;
-    text(item.get(16..item.len().min(u32_at(item, 0)? as usize)).filter(|_| is_text)?)
+    let value = item.get(16..item.len().min(u32_at(item, 0)? as usize))?;
+    let float = |at| u32_at(value, at).map(f32::from_bits);
+    match (&item[4..8], u32_at(item, 8)?) {
+        (b"data", 1) => text(value),
+        (b"data", 70 | 71) => Some(format!("{} {}", float(0)?, float(4)?)),
+        (b"data", 75..=78) => {
+            Some(value.iter().fold(0, |sum, &it| (sum << 8) | u64::from(it)).to_string())
+        }
+        _ => None,
+    }
 }
 
 /// Normally a length, a language and the text; DJI and Canon write the bare text.

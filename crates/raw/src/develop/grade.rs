@@ -2,6 +2,7 @@
 
 use super::{Row, at_least, at_most};
 use crate::Colour;
+use crate::colour::product;
 
 const XYZ_TO_REC709: [[f32; 3]; 3] = [
     [3.240_97, -1.537_383, -0.498_611],
@@ -26,10 +27,8 @@ pub(crate) struct Grade {
 
 impl Grade {
     pub(crate) fn new(colour: &Colour) -> Self {
-        let to_rec709 = XYZ_TO_REC709.map(|row| {
-            let cell = |column| (0..3).map(|at| row[at] * colour.to_xyz[at][column]).sum::<f32>();
-            [0, 1, 2].map(|column| cell(column) * colour.gain)
-        });
+        let to_rec709 =
+            product(XYZ_TO_REC709, colour.to_xyz).map(|row| row.map(|it| it * colour.gain));
         let peak = colour.gain.max(1.0);
         Self {
             black: colour.black,

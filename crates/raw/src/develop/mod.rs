@@ -4,11 +4,14 @@
 //! whichever instruction set the [`Kernel`](crate::Kernel) has.
 
 mod demosaic;
+mod estimate;
 mod grade;
+mod lut;
 mod pack;
 mod scale;
 
 pub(crate) use grade::Grade;
+pub use lut::{Lut, LutError};
 pub use pack::{Picture, PixelFormat, Strip};
 pub(crate) use scale::Scale;
 
@@ -94,11 +97,11 @@ impl Rows<'_> {
 
 /// `f32::min` and `max` spend instructions on NaN, which cannot occur here.
 #[inline(always)]
-fn at_most(value: f32, limit: f32) -> f32 {
+pub(crate) fn at_most(value: f32, limit: f32) -> f32 {
     if value < limit { value } else { limit }
 }
 
 #[inline(always)]
-fn at_least(value: f32, limit: f32) -> f32 {
+pub(crate) fn at_least(value: f32, limit: f32) -> f32 {
     if value > limit { value } else { limit }
 }

@@ -59,6 +59,21 @@ impl FromIterator<Strip> for Picture {
 }
 
 impl Picture {
+    /// A picture that some other decoder made, as [`PixelFormat::Rgb24`].
+    pub fn from_rgb(width: usize, bytes: Vec<u8>) -> Self {
+        let rows = bytes.len() / (3 * width);
+        Self(vec![Strip { format: PixelFormat::Rgb24, width, rows, bytes: bytes.into() }])
+    }
+
+    /// A black picture, at a size that the format [fits](PixelFormat::fit).
+    pub fn black(format: PixelFormat, (width, rows): (usize, usize)) -> Self {
+        let mut strip =
+            Strip { format, width, rows, bytes: vec![0; format.bytes_for(width, rows)].into() };
+        let pair = [(); 2].map(|()| super::new_row(width));
+        (0..rows).for_each(|y| strip.pack(y, &pair));
+        Self(vec![strip])
+    }
+
     /// Width and height.
     pub fn size(&self) -> (usize, usize) {
         (self.0.first().map_or(0, |strip| strip.width), self.0.iter().map(|s| s.rows).sum())

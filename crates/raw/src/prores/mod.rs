@@ -111,11 +111,7 @@ impl Frame for ProResFrame {
     }
 
     fn colour(&self) -> Result<Colour> {
-        let colour = self.header.colour;
-        let factors = colour.white_balance.into_iter().chain([colour.gain, colour.range]);
-        let is_sane = factors.into_iter().all(|factor| factor > 0.0 && factor < 1e6)
-            && colour.to_xyz.as_flattened().iter().all(|cell| cell.abs() < 1e6);
-        is_sane.then_some(colour).ok_or(Error::Malformed("its colour values are impossible"))
+        self.header.colour.checked()
     }
 
     fn band_size(&self) -> (usize, usize) {

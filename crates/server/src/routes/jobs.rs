@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use rushes_engine::{ClipId, JobId, Preset, ProxyRequest, QueueStatus};
+use rushes_engine::{ClipId, JobId, LutChoice, Preset, ProxyRequest, QueueStatus};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -47,6 +47,8 @@ pub(crate) struct ProxyOrder {
     #[serde(default)]
     preset: Preset,
     out: Option<PathBuf>,
+    #[serde(default)]
+    lut: LutChoice,
 }
 
 pub(super) async fn proxies(
@@ -55,7 +57,7 @@ pub(super) async fn proxies(
 ) -> Result<Json<Value>> {
     check_absolute(&order.out)?;
     let mut request = ProxyRequest::default();
-    (request.preset, request.out) = (order.preset, order.out);
+    (request.preset, request.out, request.lut) = (order.preset, order.out, order.lut);
     Ok(Json(json!({ "added": app.queue.add_proxies(&order.clips, request)? })))
 }
 

@@ -154,8 +154,8 @@ pub(super) async fn original(
     });
     let response =
         response.header(header::CONTENT_TYPE, media_type).header(header::ACCEPT_RANGES, "bytes");
-    Ok(response
+    response
         .header(header::CONTENT_LENGTH, end - range.start)
         .body(Body::from_stream(chunks))
-        .map_err(Problem::bad_request)?)
+        .map_err(Problem::bad_request)
 }

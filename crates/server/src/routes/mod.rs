@@ -2,6 +2,7 @@
 
 mod clips;
 mod jobs;
+mod luts;
 mod machine;
 mod media;
 
@@ -36,6 +37,8 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/clips/{id}/preview", get(media::preview))
         .route("/clips/{id}/reveal", post(machine::reveal))
         .route("/wanted-thumbnails", put(media::want_thumbnails))
+        .route("/luts", post(luts::add).layer(DefaultBodyLimit::max(rushes_engine::MAX_LUT_BYTES)))
+        .route("/lut", put(luts::set))
         .route("/scans", post(jobs::scan))
         .route("/proxies", post(jobs::proxies))
         .route("/queue", get(jobs::status).patch(jobs::adjust))

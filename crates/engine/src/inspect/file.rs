@@ -4,23 +4,14 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use rushes_catalog::Fingerprint;
-use rushes_media::{Metadata, Video, mov};
+use rushes_media::cards::has_extension;
+use rushes_media::{Metadata, Video, dng, mov, r3d};
 use rushes_raw::{Detail, prores};
 use rushes_runtime::{Drive, Priority};
 
+use super::Inspection;
 use crate::error::Result;
-use crate::{ClipInfo, Engine, Error, ErrorKind, fingerprint};
-
-/// Rises when the readers learn something new, so that the next scan reads every file again.
-pub(crate) const READERS_VERSION: u32 = 1;
-
-/// All that a file's header gave, even if there is also an error.
-pub(crate) struct Inspection {
-    pub(crate) fingerprint: Fingerprint,
-    pub(crate) metadata: Metadata,
-    pub(crate) error: Option<Error>,
-}
+use crate::{Engine, Error, ErrorKind, fingerprint};
 
 /// What is left to do after our own readers.
 enum NextStep {
@@ -30,29 +21,18 @@ enum NextStep {
 }
 
 impl Engine {
-    /// Describes a file without touching a library.
-    pub async fn probe(&self, path: &Path) -> ClipInfo {
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        let Inspection { metadata, error, .. } = self.inspect(&self.drive_of(&path), &path).await;
-        ClipInfo::of_file(&path, &metadata, error.as_ref())
-    }
-
-    pub(crate) async fn inspect(&self, drive: &Drive, path: &Path) -> Inspection {
-        let blank = |path: &Path| Inspection {
-            fingerprint: fingerprint::of_path(path),
-            metadata: Metadata::default(),
-            error: None,
-        };
-        let (mut found, owned) = (blank(path), path.to_owned());
+    pub(super) async fn inspect_file(&self, drive: &Drive, path: &Path) -> Inspection {
+        let (mut found, owned) = (Inspection::blank(path), path.to_owned());
         let read = drive.run(move || (read_header(&owned, &mut found), found)).await;
-        let (step, mut found) = read.unwrap_or_else(|stalled| (Err(stalled.into()), blank(path)));
-        let outcome = async { self.finish_reading(path, step?, &mut found.metadata).await };
-        found.error = outcome.await.err();
-        found
+        let (step, mut found) =
+            read.unwrap_or_else(|stalled| (Err(stalled.into()), Inspection::blank(path)));
+        let outcome = async { self.finish_reading(drive, path, step?, &mut found.metadata).await };
+        Inspection { error: outcome.await.err(), lead: found.fingerprint, ..found }
     }
 
     async fn finish_reading(
         &self,
+        drive: &Drive,
         path: &Path,
         step: NextStep,
         metadata: &mut Metadata,
@@ -78,6 +58,14 @@ impl Engine {
                     (report, _) => report?,
                 };
                 metadata.cut_short = cut_short;
+                if metadata.container == "mpegts" {
+                    let (path, mut known) = (path.to_owned(), metadata.clone());
+                    let read = move || {
+                        rushes_media::read_recording_data(File::open(path)?, &mut known)
+                            .map(|()| known)
+                    };
+                    *metadata = drive.run(read).await??;
+                }
             }
             _ => {}
         }
@@ -110,14 +98,17 @@ fn read_header(path: &Path, found: &mut Inspection) -> Result<NextStep> {
             }
             Ok(if header.needs_decoder { NextStep::AskAboutCodec } else { NextStep::Nothing })
         }
-        // FFmpeg opens the oldest RED files, and shows their sensor planes in false colours.
-        Ok(None) if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("r3d")) => {
-            Err(Error::new(
-                ErrorKind::Damaged,
-                "Rushes does not read RED footage yet. Use REDCINE-X for it",
-            ))
-        }
         Ok(None) => {
+            let own = match has_extension(path, &["dng"]) {
+                true => {
+                    Some(dng::read(&file)?.ok_or_else(|| Error::damaged("it is not a DNG file"))?)
+                }
+                false => r3d::read(&file)?,
+            };
+            if let Some(metadata) = own {
+                found.metadata = metadata;
+                return Ok(NextStep::Nothing);
+            }
             found.metadata.cut_short = rushes_media::is_cut_short(&file)?;
             Ok(NextStep::AskAboutEverything { our_verdict: None })
         }

@@ -14,7 +14,7 @@ use crate::{Engine, Error};
 /// One is uploading, two are with the GPU and one is being copied out.
 pub(crate) const FRAMES_IN_FLIGHT: usize = 4;
 /// Opening a GPU and building its shaders takes about as long as the processor does over this many.
-const LEAST_FRAMES_THAT_PAY: u64 = 100;
+pub(super) const LEAST_FRAMES_THAT_PAY: u64 = 100;
 const DRIVER_BYTES: u64 = 200 << 20;
 
 /// What decodes ProRes RAW.
@@ -65,7 +65,7 @@ impl Engine {
         let is_forced = self.settings.backend == Backend::Vulkan;
         let open = if is_forced { Gpu::open_any } else { Gpu::open_fast };
         let open = || async move { Ok(self.gpu_drive().run(open).await??) };
-        self.gpu.get_or_init(open).await.clone()
+        self.found.gpu.get_or_init(open).await.clone()
     }
 
     pub(crate) async fn gpu_route(
@@ -126,59 +126,5 @@ impl GpuRoute {
             Err(_) if self.is_optional => Ok(None),
             outcome => outcome.map(Some),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rushes_raw::{Detail, Pattern, Picture, PixelFormat};
-    use rushes_synth::{RawMovie, encoding, shoot};
-    use tokio::sync::mpsc;
-
-    use super::*;
-    use crate::Settings;
-    use crate::raw::RawClip;
-
-    /// Each frame of a clip, scaled, from a GPU that is destroyed after the third.
-    async fn decode_losing_the_gpu(backend: Backend) -> Result<Vec<Vec<u8>>> {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("a.mov");
-        let frame =
-            shoot(&encoding(96, 64, Pattern::Rggb), |x, y| [x as f32 / 99.0, y as f32 / 99.0, 0.2]);
-        RawMovie::new(vec![frame.unwrap()], LEAST_FRAMES_THAT_PAY as u32).write(&path).unwrap();
-
-        let (engine, gpu) =
-            (Engine::new(Settings { backend, ..Settings::default() }), Gpu::open_any()?);
-        assert!(engine.gpu.set(Ok(gpu.clone())).is_ok());
-        let (path, metadata) = engine.open_file(&path).await?;
-        let clip =
-            RawClip::open(&engine, &path, &metadata.video.unwrap(), Extent::WholeClip).await?;
-        assert!(clip.has_gpu());
-        let develop = |frame| {
-            clip.develop(frame, Detail::Half, PixelFormat::Yuv420p, (30, 20), Priority::Background)
-        };
-        let (developed, mut pictures) = mpsc::channel::<Picture>(1);
-        let mut all = Vec::new();
-        let receive = async {
-            while let Some(picture) = pictures.recv().await {
-                all.push(picture.pieces().concat());
-                if all.len() == 3 {
-                    gpu.destroy();
-                }
-            }
-        };
-        tokio::join!(clip.stream(0, develop, developed), receive).0.map(|()| all)
-    }
-
-    #[tokio::test]
-    async fn the_processor_takes_over_from_a_lost_gpu_unless_the_gpu_was_asked_for() {
-        let frames = decode_losing_the_gpu(Backend::Auto).await.unwrap();
-        assert_eq!(frames.len() as u64, LEAST_FRAMES_THAT_PAY);
-        for frame in &frames {
-            assert_eq!(frame.len(), 30 * 20 * 3 / 2);
-            assert!(frame.iter().zip(&frames[0]).all(|(a, b)| a.abs_diff(*b) <= 1));
-        }
-        let refusal = decode_losing_the_gpu(Backend::Vulkan).await.unwrap_err();
-        assert!(refusal.reason().contains("--backend cpu"), "{refusal}");
     }
 }

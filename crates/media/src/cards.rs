@@ -1,0 +1,321 @@
+//! Which of a folder's files make one take, and which only go with one. Letter case never matters.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::{OsStr, OsString};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use crate::has_video_extension;
+
+/// Files that are never footage, but may go with some.
+const SIDECARS: [&str; 6] = ["rmd", "rtn", "sidecar", "thm", "wav", "xml"];
+
+/// How a camera cuts one recording into files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Spanning {
+    /// RED's `NAME_001.R3D`, `NAME_002.R3D`.
+    Segments,
+    /// GoPro's `GX011234.MP4`, `GX021234.MP4`; or `GOPR1234.MP4`, `GP011234.MP4`.
+    Chapters,
+    /// A DNG for each frame.
+    Frames,
+}
+
+/// The files of one recording.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Take {
+    /// `None` for a file whose name makes it no part of a series.
+    pub spanning: Option<Spanning>,
+    /// Each part's number and name, in order. The first stands for the take.
+    pub parts: Vec<(u64, OsString)>,
+    /// Proxies, thumbnails, sound and settings, by their paths from the take's folder.
+    pub companions: Vec<PathBuf>,
+}
+
+impl Take {
+    /// A file by itself.
+    pub fn alone(name: &OsStr) -> Self {
+        Self { parts: vec![(1, name.into())], ..Self::default() }
+    }
+
+    /// The numbers that are skipped between its first part and its last.
+    pub fn gaps(&self) -> impl Iterator<Item = RangeInclusive<u64>> {
+        let between = self.parts.windows(2).map(|pair| pair[0].0 + 1..=pair[1].0 - 1);
+        between.filter(|gap| !gap.is_empty())
+    }
+}
+
+/// What a folder's names say of its files. It holds nothing for a file that stands alone.
+#[derive(Debug, Default)]
+pub struct Survey {
+    takes: Vec<Take>,
+    /// For each part and companion, its take.
+    owners: HashMap<PathBuf, usize>,
+}
+
+/// Whether a file of this name can matter to a [`Survey`].
+pub fn is_of_interest(name: &Path) -> bool {
+    has_video_extension(name) || has_extension(name, &["dng"]) || has_extension(name, &SIDECARS)
+}
+
+/// Whether a path ends in one of these extensions, in any letter case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+/// The name of a DNG frame's clip: its own without the number. It may be empty.
+pub fn sequence_name(frame: &Path) -> Option<String> {
+    let stem = frame.file_stem().filter(|_| has_extension(frame, &["dng"]))?.to_string_lossy();
+    Some(stem[..frame_number_in(&stem)?.start].trim_end_matches(['_', '-', '.', ' ']).into())
+}
+
+impl Survey {
+    /// `names` are the folder's own files, and `proxies` the paths from it to those in its proxy folders.
+    pub fn new<'a>(names: impl Iterator<Item = &'a Path> + Clone, proxies: &[PathBuf]) -> Self {
+        let mut survey = Self::default();
+        let mut series = BTreeMap::<_, BTreeMap<u64, &Path>>::new();
+        let mut satellites = HashMap::<String, Vec<&Path>>::new();
+        for name in names.clone() {
+            if let Some((spanning, key, number)) = part_of(name) {
+                let part = series.entry((spanning, key)).or_default().entry(number).or_insert(name);
+                *part = name.min(part);
+            } else if let Some(key) = sidecar_key(name) {
+                satellites.entry(key).or_default().push(name);
+            }
+        }
+        for proxy in proxies {
+            satellites.entry(proxy_key(proxy)).or_default().push(proxy);
+        }
+        let has_segments = series.keys().any(|(spanning, _)| *spanning == Spanning::Segments);
+        for movie in
+            names.clone().filter(|it| has_segments && has_extension(it, &["mov", "mp4", "mxf"]))
+        {
+            satellites.entry(red_proxy_key(movie)).or_default().push(movie);
+        }
+
+        let is_one_sequence = series.keys().filter(|key| key.0 == Spanning::Frames).count() == 1;
+        for ((spanning, key), parts) in series {
+            let mut keys = Vec::from_iter(parts.values().map(|name| link_key(name)));
+            match (spanning, parts.values().next().and_then(|first| sequence_name(first))) {
+                (Spanning::Segments, _) => keys.extend([format!("/red/{key}"), key]),
+                (_, Some(name)) => {
+                    keys = vec![name.to_lowercase(), format!("/wav/{}", name.to_lowercase())]
+                }
+                _ => {}
+            }
+            if spanning == Spanning::Frames && is_one_sequence && !satellites.contains_key(&keys[1])
+            {
+                keys.extend(
+                    satellites.keys().filter(|key| key.starts_with("/wav/")).min().cloned(),
+                );
+            }
+            let parts = parts.into_iter().map(|(number, name)| (number, name.into())).collect();
+            let take = Take { spanning: Some(spanning), parts, companions: Vec::new() };
+            survey.add(take, keys.iter().filter_map(|key| satellites.get(key)).flatten());
+        }
+        if !satellites.is_empty() {
+            for name in
+                names.filter(|name| has_video_extension(name) && sidecar_key(name).is_none())
+            {
+                if let Some(companions) =
+                    satellites.get(&link_key(name)).filter(|_| survey.take_of(name).is_none())
+                {
+                    survey.add(Take::alone(name.as_os_str()), companions.iter());
+                }
+            }
+        }
+        survey
+    }
+
+    fn add<'a>(&mut self, mut take: Take, companions: impl Iterator<Item = &'a &'a Path>) {
+        take.companions = companions.map(PathBuf::from).collect();
+        take.companions.sort();
+        take.companions.dedup();
+        let members = take.parts.iter().map(|(_, name)| name.into()).chain(take.companions.clone());
+        self.owners.extend(members.map(|member| (member, self.takes.len())));
+        self.takes.push(take);
+    }
+
+    /// The take that a file is a part or a companion of, if it does not stand alone.
+    pub fn take_of(&self, file: &Path) -> Option<&Take> {
+        self.owners.get(file).map(|&take| &self.takes[take])
+    }
+
+    /// Every take that is more than one file by itself.
+    pub fn takes(&self) -> impl Iterator<Item = &Take> {
+        self.takes.iter()
+    }
+
+    /// Whether a file is listed as a clip: it is footage, and first or alone in its take.
+    pub fn is_lead(&self, file: &Path) -> bool {
+        self.take_of(file).map_or(has_video_extension(file), |take| take.parts[0].1 == file)
+    }
+}
+
+fn stem_of(name: &Path) -> String {
+    name.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn number(digits: &str) -> Option<u64> {
+    digits.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// What comes before a last `marker` and `digits` digits, and their number.
+fn numbered<'a>(stem: &'a str, marker: &str, digits: usize) -> Option<(&'a str, u64)> {
+    let (rest, end) = stem.split_at_checked(stem.len().checked_sub(digits)?)?;
+    Some((rest.strip_suffix(marker)?, number(end)?))
+}
+
+/// The last run of four or more digits (CinemaDNG 1.1, on file names).
+fn frame_number_in(stem: &str) -> Option<std::ops::Range<usize>> {
+    let end = stem.as_bytes().windows(4).rposition(|run| run.iter().all(u8::is_ascii_digit))? + 4;
+    Some(stem[..end].trim_end_matches(|it: char| it.is_ascii_digit()).len()..end)
+}
+
+/// A file's series, by kind and key, and its number in it.
+fn part_of(name: &Path) -> Option<(Spanning, String, u64)> {
+    if has_extension(name, &["r3d"]) {
+        let stem = stem_of(name);
+        let (key, number) = numbered(&stem, "_", 3).unwrap_or((&stem, 1));
+        Some((Spanning::Segments, key.into(), number))
+    } else if has_extension(name, &["dng"]) {
+        let mut stem = stem_of(name);
+        let place = frame_number_in(&stem)?;
+        let number = number(&stem[place.clone()]).filter(|&number| number < u64::MAX)?;
+        stem.replace_range(place, "/");
+        Some((Spanning::Frames, stem, number))
+    } else if name.as_os_str().len() == 12 && has_extension(name, &["mp4", "360"]) {
+        let stem = stem_of(name);
+        let (start, recording) = numbered(&stem, "", 4)?;
+        let (kind, chapter) = match (start, numbered(start, "", 2)) {
+            ("gopr", _) => ("gp", 1),
+            (_, Some((kind @ "gp", chapter @ 1..))) => (kind, chapter + 1),
+            (_, Some((kind @ ("gh" | "gx" | "gs"), chapter @ 1..))) => (kind, chapter),
+            _ => return None,
+        };
+        Some((Spanning::Chapters, format!("{kind}{recording}"), chapter))
+    } else {
+        None
+    }
+}
+
+/// What a file and its companions share. GoPro's `GL` goes with `GH`, `GX` and `GS`.
+fn link_key(name: &Path) -> String {
+    let stem = stem_of(name);
+    match numbered(&stem, "", 6) {
+        Some(("gh" | "gx" | "gs" | "gl", _)) => format!("/gopro/{}", &stem[2..]),
+        _ => stem,
+    }
+}
+
+fn sidecar_key(name: &Path) -> Option<String> {
+    if has_extension(name, &["xml"]) {
+        numbered(&stem_of(name), "m", 2).map(|(clip, _)| clip.into())
+    } else if has_extension(name, &["wav"]) {
+        Some(format!("/wav/{}", stem_of(name)))
+    } else {
+        (has_extension(name, &SIDECARS) || has_extension(name, &["lrv", "lrf"]))
+            .then(|| link_key(name))
+    }
+}
+
+/// `Proxy/NAME`, `Proxies/NAME_Proxy`, or Sony's `Sub/NAMES03`.
+fn proxy_key(path: &Path) -> String {
+    let stem = stem_of(path);
+    let is_sony =
+        path.parent().and_then(Path::file_name).is_some_and(|it| it.eq_ignore_ascii_case("sub"));
+    let original = match is_sony {
+        true => numbered(&stem, "s", 2).map(|(clip, _)| clip),
+        false => stem.strip_suffix("_proxy"),
+    };
+    link_key(Path::new(&format!("{}.", original.unwrap_or(&stem))))
+}
+
+/// A RED camera's proxy has the clip's name. RED ONE's pointer movies add a letter for their size.
+fn red_proxy_key(movie: &Path) -> String {
+    let stem = stem_of(movie);
+    let name =
+        ["_f", "_h", "_m", "_p"].iter().find_map(|size| stem.strip_suffix(size)).unwrap_or(&stem);
+    format!("/red/{}", numbered(name, "_", 3).map_or(name, |(clip, _)| clip))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Each clip, as its parts and then its companions.
+    fn clips(names: &str, proxies: &str) -> Vec<String> {
+        let proxies = Vec::from_iter(proxies.split_whitespace().map(PathBuf::from));
+        let names = names.split_whitespace().map(Path::new);
+        let survey = Survey::new(names.clone(), &proxies);
+        let describe = |name: &Path| {
+            let take =
+                survey.take_of(name).cloned().unwrap_or_else(|| Take::alone(name.as_os_str()));
+            let parts = take.parts.into_iter().map(|(_, name)| name.into()).chain(take.companions);
+            Vec::from_iter(parts.map(|path: PathBuf| path.display().to_string())).join(" ")
+        };
+        names.filter(|name| survey.is_lead(name)).map(describe).collect()
+    }
+
+    #[test]
+    fn gopro_chapters_go_by_recording_and_not_by_name() {
+        assert_eq!(
+            clips(
+                "GX010007.MP4 GX010008.MP4 gx020007.mp4 GL020007.LRV GX010007.THM GP010003.MP4 GOPR0003.MP4 GL010009.LRV",
+                ""
+            ),
+            [
+                "GX010007.MP4 gx020007.mp4 GL020007.LRV GX010007.THM",
+                "GX010008.MP4",
+                "GOPR0003.MP4 GP010003.MP4",
+                "GL010009.LRV"
+            ]
+        );
+    }
+
+    #[test]
+    fn red_segments_take_their_proxy_and_settings() {
+        assert_eq!(
+            clips("A_C1_002.r3d A_C1_001.R3D a_c1_001.mov A_C1_P.mov A_C1.RMD A_C2.mov", ""),
+            ["A_C1_001.R3D A_C1_002.r3d A_C1.RMD A_C1_P.mov a_c1_001.mov", "A_C2.mov"]
+        );
+    }
+
+    #[test]
+    fn proxies_and_clip_xml_go_with_their_originals() {
+        assert_eq!(
+            clips(
+                "C0001.MP4 c0001m01.xml b.1.mxf c.mov c.wav",
+                "../SUB/C0001S03.MP4 Proxy/B.1_Proxy.mov Proxy/d.mov"
+            ),
+            ["C0001.MP4 ../SUB/C0001S03.MP4 c0001m01.xml", "b.1.mxf Proxy/B.1_Proxy.mov", "c.mov"]
+        );
+    }
+
+    #[test]
+    fn frames_are_numbered_by_their_last_long_run_of_digits() {
+        assert_eq!(
+            clips("A001_20240309_0007_v2.dng A001_20240309_0005_v2.DNG sound.wav lone12.dng", ""),
+            ["A001_20240309_0005_v2.DNG A001_20240309_0007_v2.dng sound.wav"]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn every_video_file_is_in_a_take_that_is_listed(
+            names in prop::collection::btree_set("(G[HLx]0[0-2]0001|[aAİ](_00[12])?(_p|M01)?)\\.(mp4|MP4|LRV|r3d|R3D|mov|xml)", 0..12),
+        ) {
+            let listed = clips(&Vec::from_iter(names.clone()).join(" "), "").join(" ");
+            for name in names.iter().filter(|name| !name.ends_with("xml")) {
+                prop_assert!(listed.split(' ').any(|it| it == name), "{name} is not in {listed}");
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Keeping LUTs, and setting them for clips and sources.
+
+use std::path::PathBuf;
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::{Query, State};
+use axum::http::StatusCode;
+use rushes_engine::{ClipId, Lut, LutId};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Shared;
+use crate::problem::{Problem, Result};
+
+#[derive(Deserialize)]
+pub(super) struct Named {
+    name: String,
+}
+
+pub(super) async fn add(
+    State(app): Shared,
+    Query(Named { name }): Query<Named>,
+    cube: Bytes,
+) -> Result<Json<Value>> {
+    Ok(Json(json!({ "lut": app.library.add_lut(Lut::parse(name, cube.into()).await?).await? })))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Setting {
+    lut: Option<LutId>,
+    #[serde(default)]
+    clips: Vec<ClipId>,
+    source: Option<PathBuf>,
+}
+
+pub(super) async fn set(
+    State(app): Shared,
+    Json(Setting { lut, clips, source }): Json<Setting>,
+) -> Result<StatusCode> {
+    if let Some(source) = source
+        && !app.library.set_source_lut(&source, lut).await?
+    {
+        return Err(Problem::not_found("there is no source at that path"));
+    }
+    app.library.set_clip_lut(clips, lut).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
