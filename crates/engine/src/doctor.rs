@@ -111,7 +111,7 @@ impl Engine {
     }
 
     async fn check_redline(&self) -> Check {
-        match self.redline().await.filter(|program| program.is_file()) {
+        match self.redline().await {
             Some(program) => Check::found(
                 "later RED",
                 format!("{}; tested against a stand-in only", program.display()),

@@ -3,11 +3,15 @@
 #![forbid(unsafe_code)]
 
 mod demo;
+mod dng;
 mod movie;
 mod raw;
+mod red;
 mod scene;
 
 pub use demo::write_demo;
+pub use dng::Dng;
 pub use movie::{RawMovie, distinct_copy};
 pub use raw::{encoding, shoot};
+pub use red::{red_one, red_picture, red_two};
 pub use scene::Scene;

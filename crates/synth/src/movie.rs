@@ -9,7 +9,7 @@ use rushes_media::{Rate, Timecode, mov};
 const SAMPLE_RATE_HZ: u32 = 48_000;
 const UPRIGHT: [i32; 4] = [1, 0, 0, 1];
 
-/// A ProRes RAW clip to be written.
+/// A ProRes RAW or Blackmagic RAW clip to be written.
 #[derive(Clone, Debug)]
 pub struct RawMovie {
     /// Compressed frames. They are shown in a loop and stored once, so a long clip stays small.
@@ -24,6 +24,8 @@ pub struct RawMovie {
     pub audio_channels: Vec<u32>,
     /// Whether it is shown turned a quarter clockwise.
     pub is_turned: bool,
+    /// Keys and their text.
+    pub tags: Vec<(&'static str, &'static str)>,
 }
 
 impl RawMovie {
@@ -37,6 +39,7 @@ impl RawMovie {
             timecode: None,
             audio_channels: Vec::new(),
             is_turned: false,
+            tags: Vec::new(),
         }
     }
 
@@ -55,7 +58,11 @@ impl RawMovie {
         let next_id = words(&[2 + self.audio_channels.len() as u32]);
         bytes.extend(boxed(
             b"moov",
-            &[&boxed(b"mvhd", &[&clock, &matrix(UPRIGHT), &[0; 24], &next_id]), &tracks],
+            &[
+                &boxed(b"mvhd", &[&clock, &matrix(UPRIGHT), &[0; 24], &next_id]),
+                &tracks,
+                &self.meta(),
+            ],
         ));
 
         let mut file =
@@ -69,9 +76,27 @@ impl RawMovie {
         mov::add_timecode_track(file, timecode, Some(reel)).map_err(io::Error::other)
     }
 
+    fn meta(&self) -> Vec<u8> {
+        let (mut keys, mut items) = (words(&[0, self.tags.len() as u32]), Vec::new());
+        for (number, (key, text)) in (1u32..).zip(&self.tags) {
+            keys.extend(boxed(b"mdta", &[key.as_bytes()]));
+            let data = boxed(b"data", &[&words(&[1, 0]), text.as_bytes()]);
+            items.extend(boxed(&number.to_be_bytes(), &[&data]));
+        }
+        let handler = boxed(b"hdlr", &[&[0; 8], b"mdta", &[0; 13]]);
+        boxed(b"meta", &[&handler, &boxed(b"keys", &[&keys]), &boxed(b"ilst", &[&items])])
+    }
+
     fn picture_track(&self, ticks: u32, bytes: &mut Vec<u8>) -> io::Result<Vec<u8>> {
-        let geometry = rushes_raw::prores::geometry(&self.frames[0]).map_err(io::Error::other)?;
-        let (width, height) = (geometry.width as u32, geometry.height as u32);
+        let first = &self.frames[0];
+        let (codec, width, height) = if &first[4..8] == b"bmdf" {
+            let side =
+                |at: usize| u32::from(u16::from_be_bytes([first[256 + at], first[257 + at]]));
+            (b"brhq", side(0x0C), side(0x0E))
+        } else {
+            let geometry = rushes_raw::prores::geometry(first).map_err(io::Error::other)?;
+            (b"aprh", geometry.width as u32, geometry.height as u32)
+        };
         let mut places = Vec::new();
         for frame in &self.frames {
             places.push((bytes.len() as u32, frame.len() as u32));
@@ -82,7 +107,7 @@ impl RawMovie {
             places.into_iter().cycle().take(count as usize).unzip();
         let timing: Vec<u32> = self.timing.iter().flat_map(|&run| <[u32; 2]>::from(run)).collect();
         let fields = words(&[0, 1, 0, 0, 0, 0, width << 16 | height, 72 << 16, 72 << 16, 0]);
-        let description = boxed(b"aprh", &[&fields, &[0, 1], &[0; 32], &[0, 24, 0xFF, 0xFF]]);
+        let description = boxed(codec, &[&fields, &[0, 1], &[0; 32], &[0, 24, 0xFF, 0xFF]]);
         let tables = [
             boxed(b"stsd", &[&words(&[0, 1]), &description]),
             boxed(b"stts", &[&words(&[0, self.timing.len() as u32]), &words(&timing)]),
@@ -144,11 +169,11 @@ fn matrix(cells: [i32; 4]) -> Vec<u8> {
     words(&[a, b, 0, c, d, 0, 0, 0, 1 << 30])
 }
 
-fn words(words: &[u32]) -> Vec<u8> {
+pub(crate) fn words(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_be_bytes()).collect()
 }
 
-fn boxed(kind: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
+pub(crate) fn boxed(kind: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
     let content = parts.concat();
     [&(8 + content.len() as u32).to_be_bytes(), kind, &content[..]].concat()
 }

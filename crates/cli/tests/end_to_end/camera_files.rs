@@ -57,10 +57,7 @@ fn check_metadata(name: &str, clip: &Value, expected: &Value) {
         let error = clip["duration_s"].as_f64().unwrap() - seconds;
         assert!(error.abs() <= (seconds * 0.01).max(0.1), "{name}: duration");
     }
-    // AVCHD keeps its date inside the picture stream, which is not read.
-    if let Some(created) = expected["created_local"].as_str().or(expected["created"].as_str())
-        && !name.contains("avchd")
-    {
+    if let Some(created) = expected["created_local"].as_str().or(expected["created"].as_str()) {
         assert_eq!(clip["created"], created, "{name}");
     }
 }

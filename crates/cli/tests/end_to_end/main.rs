@@ -6,7 +6,10 @@
 mod bad_input;
 mod bounds;
 mod camera_files;
+mod camera_raw;
+mod cards;
 mod frames;
+mod luts;
 mod metadata;
 mod proxies;
 mod proxy_places;
@@ -15,3 +18,4 @@ mod searching;
 mod stopping;
 mod support;
 mod thumbnails;
+mod vendors;

@@ -41,10 +41,9 @@ const SHARE_OF_PROXY: f64 = 0.9;
 
 impl Engine {
     pub(crate) async fn redline(&self) -> Option<PathBuf> {
-        match &self.settings.redline {
-            Some(named) => Some(named.clone()),
-            None => spawn_local_io(rushes_vendor::find_redline).await,
-        }
+        let named = self.settings.redline.clone();
+        spawn_local_io(|| named.or_else(rushes_vendor::find_redline).filter(|it| it.is_file()))
+            .await
     }
 }
 

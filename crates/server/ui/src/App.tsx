@@ -4,6 +4,7 @@ import { Toolbar } from "./browser/Toolbar";
 import { Welcome } from "./browser/Welcome";
 import { FolderDialog } from "./dialogs/FolderDialog";
 import { KeysDialog } from "./dialogs/KeysDialog";
+import { LutDialog } from "./dialogs/LutDialog";
 import { ProxyDialog } from "./dialogs/ProxyDialog";
 import { Inspector } from "./Inspector";
 import { ActivityView } from "./jobs/ActivityView";
@@ -24,8 +25,8 @@ export function App(): JSX.Element {
   keepResultsFresh();
   followResults();
   listenForKeys();
-  const viewedId = (): number | undefined =>
-    layout.viewer ? (focused()?.clip.id ?? undefined) : undefined;
+  // The viewer starts afresh for another clip, or another look.
+  const viewed = (clip = focused()?.clip) => layout.viewer && clip && `${clip.id} ${clip.lut_id}`;
 
   return (
     <div class="app">
@@ -41,8 +42,8 @@ export function App(): JSX.Element {
             </Show>
             <main>
               <Browser />
-              <Show when={viewedId()} keyed>
-                {(_id) => <Viewer clip={focused()!.clip} />}
+              <Show when={viewed()} keyed>
+                {(_key) => <Viewer clip={focused()!.clip} />}
               </Show>
             </main>
             <Show when={layout.inspector}>
@@ -61,6 +62,9 @@ export function App(): JSX.Element {
 
       <Show when={layout.dialog === "proxies"}>
         <ProxyDialog />
+      </Show>
+      <Show when={layout.dialog === "lut"}>
+        <LutDialog />
       </Show>
       <Show when={layout.dialog === "keys"}>
         <KeysDialog />

@@ -44,6 +44,8 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
     ["Primaries", clip.colour_primaries],
     ["Transfer", clip.colour_transfer],
     ["Matrix", clip.colour_matrix],
+    ["Colour", clip.approximate_colour && "Approximate: estimated from the picture"],
+    ["LUT", clip.lut],
   ];
   const time: Fact[] = [
     [
@@ -70,7 +72,14 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
       "File",
       [
         ["Container", clip.container === "mov" ? "MOV / MP4" : clip.container?.toUpperCase()],
-        ["Size", format.bytes(clip.size_bytes)],
+        [
+          "Size",
+          joined(
+            format.bytes(clip.size_bytes),
+            clip.parts > 1 && `in ${format.count(clip.parts, "file")}`,
+          ),
+        ],
+        ["With it", clip.companions.map(format.fileName).join(", ")],
       ],
     ],
   ];
@@ -122,6 +131,9 @@ function Details(props: { clip: ClipInfo }): JSX.Element {
       <Show when={props.clip.error}>
         {(error) => <p class="problem">{format.withoutPath(props.clip, error())}.</p>}
       </Show>
+      <For each={[props.clip.no_picture ?? [], props.clip.warnings].flat()}>
+        {(caveat) => <p class="problem mild">{format.withoutPath(props.clip, caveat)}.</p>}
+      </For>
       <Index each={factsOf(props.clip)}>
         {(group) => (
           <section>

@@ -31,6 +31,7 @@ const everywhere: Keymap = {
   q: () => toggle("drawer"),
   g: () => setLayout({ view: "grid", viewer: false }),
   t: () => setLayout({ view: "table", viewer: false }),
+  u: () => setLayout("dialog", "lut"),
   p: () => selected().size > 0 && setLayout("dialog", "proxies"),
 };
 

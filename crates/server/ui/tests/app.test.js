@@ -128,6 +128,37 @@ test("keys step through drop-frame timecode, and a still is saved at full size",
   await until("it has run back to the start", async () => (await position()) === 0);
 });
 
+test("a LUT shows in the thumbnail and the viewer, and a broken one names its line", async () => {
+  const setLut = async (text) => {
+    await page.keyboard.press("u");
+    const choose = page.getByRole("group", { name: "1 selected clip" }).getByText("Choose…");
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), choose.click()]);
+    await chooser.setFiles({
+      name: "green.cube",
+      mimeType: "text/plain",
+      buffer: Buffer.from(text),
+    });
+  };
+  const isGreen = (image) =>
+    image.evaluate((it) => {
+      const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+      canvas.drawImage(it, 0, 0, 1, 1);
+      const [red, green] = canvas.getImageData(0, 0, 1, 1).data;
+      return red < 20 && green > 235;
+    });
+  await tile("beach").click();
+  await page.getByText("1 selected").waitFor();
+  await setLut("LUT_1D_SIZE 2\n0 1 0\ngreen");
+  await page.getByText("line 3").waitFor();
+  await setLut("LUT_1D_SIZE 2\n0 1 0\n0 1 0");
+  await until("the thumbnail is green", () => isGreen(tile("beach").locator("img").first()));
+  await tile("beach").dblclick();
+  await until("the viewer is green", () => isGreen(viewer().locator("img")));
+  await page.keyboard.press("u");
+  await page.getByRole("group", { name: "1 selected clip" }).getByText("Remove").click();
+  await until("the viewer is itself", async () => !(await isGreen(viewer().locator("img"))));
+});
+
 test("proxies are made of a selection, and a failure gives its reason", async () => {
   await page.keyboard.press("Control+a");
   await page.getByText("4 selected").waitFor();

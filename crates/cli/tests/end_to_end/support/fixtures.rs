@@ -60,11 +60,23 @@ impl Bench {
     }
 }
 
-/// A ProRes RAW frame of red, green, blue and white quadrants.
-pub(crate) fn raw_frame(width: usize, height: usize, pattern: Pattern) -> Vec<u8> {
+/// Red, green, blue and white quadrants, in linear light.
+pub(crate) fn quadrant_light((width, height): (usize, usize)) -> impl Fn(usize, usize) -> [f32; 3] {
     let colours = [[0.6, 0.0, 0.0], [0.0, 0.6, 0.0], [0.0, 0.0, 0.6], [0.9; 3]];
-    shoot(&encoding(width, height, pattern), |x, y| colours[2 * x / width + 2 * (2 * y / height)])
-        .unwrap()
+    move |x, y| colours[2 * x / width + 2 * (2 * y / height)]
+}
+
+/// A ProRes RAW frame of those quadrants.
+pub(crate) fn raw_frame(width: usize, height: usize, pattern: Pattern) -> Vec<u8> {
+    shoot(&encoding(width, height, pattern), quadrant_light((width, height))).unwrap()
+}
+
+/// The quadrants in Blackmagic RAW, dark and green as a sensor sees them.
+pub(crate) fn braw_frame(size: (usize, usize)) -> Vec<u8> {
+    let light = quadrant_light(size);
+    rushes_raw::braw::encode(size, 4, |x, y| {
+        [0, 1, 2].map(|at| light(x, y)[at] * [0.15, 0.3, 0.2][at])
+    })
 }
 
 pub(crate) fn raw_movie(frames: u32) -> RawMovie {

@@ -72,6 +72,7 @@ impl Bench {
         command
             .current_dir(&self.root)
             .env("RUSHES_LIBRARY", "library")
+            .envs(["RUSHES_BRAW_LIBRARY", "RUSHES_REDLINE"].map(|name| (name, "not-installed")))
             .args(line.split_whitespace());
         command
     }
@@ -102,6 +103,13 @@ impl Bench {
     pub(crate) fn run_limited(&self, limit: &str, line: &str) -> Run {
         let script = format!("ulimit {limit}; exec \"$0\" {line}");
         Run::of(self.command_of("sh".as_ref(), "-c").args([&script, env!("CARGO_BIN_EXE_rushes")]))
+    }
+
+    /// The colours of one frame, as [`quadrants`] reads them.
+    #[track_caller]
+    pub(crate) fn look_at(&self, line: &str) -> String {
+        self.ok(&format!("frame {line} -o look.png"));
+        quadrants(&image::open(self.path("look.png")).unwrap().into())
     }
 
     pub(crate) fn list(&self, query: &str) -> Vec<Value> {

@@ -77,3 +77,9 @@ pub(crate) fn quadrants(picture: &RgbImage) -> String {
     };
     [(1, 1), (3, 1), (1, 3), (3, 3)].into_iter().map(colour).collect()
 }
+
+/// The first sound track, as 24-bit samples.
+pub(crate) fn samples(path: &Path) -> Vec<i32> {
+    let bytes = decode(path, "-map 0:a:0 -f s32le");
+    bytes.as_chunks().0.iter().map(|&sample| i32::from_le_bytes(sample) >> 8).collect()
+}

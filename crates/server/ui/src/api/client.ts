@@ -10,9 +10,13 @@ export function address(path: string, parameters: Parameters = {}): string {
   return `/api/${path}?${new URLSearchParams(pairs)}`;
 }
 
-/** A half-copied clip keeps its number as it grows, so its size keeps the cache honest. */
+/** A half-copied clip keeps its number as it grows, so its size and its LUT keep the cache honest. */
 export function mediaAddress(clip: ClipInfo, kind: string, parameters: Parameters = {}): string {
-  return address(`clips/${clip.id}/${kind}`, { ...parameters, size: clip.size_bytes });
+  return address(`clips/${clip.id}/${kind}`, {
+    ...parameters,
+    size: clip.size_bytes,
+    lut: clip.lut_id,
+  });
 }
 
 /** Throws the server's own reason if it refuses. */

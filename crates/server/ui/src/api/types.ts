@@ -38,7 +38,7 @@ threads: number, };
 
 export type AudioInfo = { codec: string, channels: number, sample_rate_hz: number, };
 
-export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, };
+export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, };
 
 export type ClipPage = { total: number, clips: Array<ClipInfo>, };
 
@@ -158,6 +158,8 @@ videos: number, };
 
 export type LocationInfo = { path: string, status: string, volume: string, };
 
+export type LutChoice = "own" | "none" | { "this": number };
+
 export type Place = { 
 /**
  * What to call it.
@@ -170,7 +172,7 @@ path: string, };
 
 export type Preset = "h264" | "prores" | "dnxhr";
 
-export type ProxyOrder = { clips: Array<number>, preset: Preset, out: string | null, };
+export type ProxyOrder = { clips: Array<number>, preset: Preset, out: string | null, lut: LutChoice, };
 
 export type Pulse = { 
 /**

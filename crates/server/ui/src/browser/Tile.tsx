@@ -46,6 +46,12 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
           <Show when={props.clip.hdr}>
             <span>HDR</span>
           </Show>
+          <Show when={props.clip.lut}>
+            <span>LUT</span>
+          </Show>
+          <Show when={props.clip.approximate_colour}>
+            <span title="Its colour is estimated from the picture">≈ Colour</span>
+          </Show>
           <Show when={props.clip.proxy}>
             <span class="proxy">Proxy</span>
           </Show>

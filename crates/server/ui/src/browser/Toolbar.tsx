@@ -3,6 +3,7 @@ import ArrowUp from "lucide-solid/icons/arrow-up-narrow-wide";
 import Layers from "lucide-solid/icons/layers-2";
 import LayoutGrid from "lucide-solid/icons/layout-grid";
 import List from "lucide-solid/icons/list";
+import Palette from "lucide-solid/icons/palette";
 import PanelLeft from "lucide-solid/icons/panel-left";
 import PanelRight from "lucide-solid/icons/panel-right";
 import Search from "lucide-solid/icons/search";
@@ -91,6 +92,12 @@ export function Toolbar(): JSX.Element {
           onClick={show("table")}
         />
       </div>
+      <IconButton
+        icon={Palette}
+        label="Set a LUT"
+        keys="U"
+        onClick={() => setLayout("dialog", "lut")}
+      />
       <button
         type="button"
         title="Make proxies (P)"

@@ -9,6 +9,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["Ctrl+A", "Select all"],
     ["Enter", "Open in the viewer"],
     ["P", "Make proxies"],
+    ["U", "Set a LUT"],
     ["A", "Add a folder"],
     ["G T", "Grid, table"],
     ["B I Q", "Sidebar, inspector, queue"],

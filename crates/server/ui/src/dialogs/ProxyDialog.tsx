@@ -4,6 +4,7 @@ import type { Preset, ProxyOrder } from "../api/types";
 import { Dialog } from "../parts/Dialog";
 import { chooseFolder } from "../state/folders";
 import { setLayout } from "../state/layout";
+import { chooseLut, type KeptLut } from "../state/luts";
 import { selected } from "../state/selection";
 import { attempt } from "../state/toasts";
 import { count } from "../text/format";
@@ -17,14 +18,25 @@ export const PRESETS: Record<Preset, { name: string; use: string }> = {
 /** They last from one batch to the next. */
 const [preset, setPreset] = createSignal<Preset>("h264");
 const [out, setOut] = createSignal<string | null>(null);
+const [lut, setLut] = createSignal<KeptLut | "own" | "none">("own");
+
+const LUT_WORDS = { own: "Each clip’s own, if it has one", none: "None" };
 
 export function ProxyDialog(): JSX.Element {
   const close = (): void => setLayout("dialog", null);
   const choose = (): void =>
     attempt(chooseFolder("Put proxies in", "Choose").then((path) => path && setOut(path)));
+  const lutName = (chosen = lut()): string =>
+    typeof chosen === "string" ? LUT_WORDS[chosen] : chosen.name;
   const start = (event: Event): void => {
     event.preventDefault();
-    const order: ProxyOrder = { clips: [...selected()], preset: preset(), out: out() };
+    const chosen = lut();
+    const order: ProxyOrder = {
+      clips: [...selected()],
+      preset: preset(),
+      out: out(),
+      lut: typeof chosen === "string" ? chosen : { this: chosen.id },
+    };
     attempt(send("POST", "proxies", order).then(() => setLayout({ dialog: null, drawer: true })));
   };
   return (
@@ -54,6 +66,20 @@ export function ProxyDialog(): JSX.Element {
             </button>
           </Show>
           <button type="button" onClick={choose}>
+            Choose…
+          </button>
+        </div>
+        <div class="destination" role="group" aria-label="LUT">
+          <small>Burn in a LUT</small>
+          <span>{lutName()}</span>
+          <button
+            type="button"
+            class="quiet"
+            onClick={() => setLut(lut() === "own" ? "none" : "own")}
+          >
+            {lut() === "own" ? "Use none" : "Use their own"}
+          </button>
+          <button type="button" onClick={() => attempt(chooseLut().then((it) => it && setLut(it)))}>
             Choose…
           </button>
         </div>

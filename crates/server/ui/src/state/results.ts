@@ -104,7 +104,9 @@ export function keepResultsFresh(): void {
       clipAt(first + at),
     );
     const ids = clips.flatMap((clip) =>
-      clip?.status === "online" && clip.codec && !clip.thumbnail ? [clip.id!] : [],
+      clip?.status === "online" && clip.codec && !clip.thumbnail && !clip.no_picture
+        ? [clip.id!]
+        : [],
     );
     if (ids.join() !== asked) want(ids);
     asked = ids.join();

@@ -3,6 +3,7 @@ import type { ClipInfo } from "../api/types";
 const CODECS: Record<string, string> = {
   av1: "AV1",
   braw: "BRAW",
+  cinemadng: "CinemaDNG",
   dnxhd: "DNx",
   dvvideo: "DV",
   h263: "H.263",
@@ -13,6 +14,7 @@ const CODECS: Record<string, string> = {
   mpeg4: "MPEG-4",
   prores: "ProRes",
   prores_raw: "ProRes RAW",
+  redcode: "R3D",
 };
 
 export const pad = (value: number): string => String(Math.floor(value)).padStart(2, "0");

@@ -48,6 +48,8 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
             codecName(clip.codec),
             frameSize(clip),
             clip.frame_rate && `${rate(clip)} fps`,
+            clip.lut,
+            clip.approximate_colour && "approximate colour",
             clip.status === "offline" && clip.proxy && "offline, showing its proxy",
           )}
         </small>

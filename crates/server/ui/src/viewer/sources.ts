@@ -25,6 +25,8 @@ export function canPlayOriginal(clip: ClipInfo, video: HTMLVideoElement): boolea
   );
   const isPlain =
     !clip.mirrored &&
+    clip.parts <= 1 &&
+    clip.lut_id === null &&
     (clip.field_order ?? "progressive") === "progressive" &&
     (clip.bit_depth ?? 8) === 8 &&
     !clip.profile?.includes("4:");

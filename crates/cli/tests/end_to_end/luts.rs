@@ -1,0 +1,67 @@
+//! LUTs, for a frame, a clip, a source and a run of proxies.
+
+use std::fs;
+
+use crate::support::*;
+
+const SWAP_RED_AND_BLUE: &str = "\u{FEFF}TITLE \"Swap\"\r\n# A comment\r\nLUT_3D_SIZE 2\r\n\
+    0 0 0\r\n0 0 1\r\n0 1 0\r\n0 1 1\r\n1 0 0\r\n1 0 1\r\n1 1 0\r\n1 1 1\r\n";
+const ALL_GREEN: &str = "LUT_1D_SIZE 2\n0 1 0\n0 1 0\n";
+
+fn shoot() -> Bench {
+    let bench = Bench::new();
+    bench.film("card/ordinary.mp4", QUADRANTS);
+    raw_movie(3).write(&bench.path("card/raw.mov")).unwrap();
+    bench.write("a:b,'c'.cube", SWAP_RED_AND_BLUE.as_bytes());
+    bench.write("green.cube", ALL_GREEN.as_bytes());
+    bench
+}
+
+fn looks(bench: &Bench, made: &str) -> Vec<String> {
+    bench.list("").iter().map(|clip| quadrants(&picture(path_of(&clip[made])))).collect()
+}
+
+#[test]
+fn a_clips_lut_beats_its_sources_in_thumbnails_and_proxies_of_raw_and_ordinary_clips() {
+    let bench = shoot();
+    bench.ok("scan card");
+    let steps = [
+        ("a:b,'c'.cube card", ["BGRW", "BGRW"]),
+        ("green.cube card/raw.mov", ["BGRW", "GGGG"]),
+        ("none card", ["RGBW", "RGBW"]),
+    ];
+    for (setting, expected) in steps {
+        bench.ok(&format!("lut {setting}"));
+        let cube = bench.path(setting.split(' ').next().unwrap());
+        assert_eq!(fs::remove_file(cube).is_ok(), setting != "none card");
+        bench.ok("proxy");
+        assert_eq!(looks(&bench, "thumbnail"), expected, "{setting}");
+        assert_eq!(looks(&bench, "proxy"), expected, "{setting}");
+    }
+}
+
+#[test]
+fn a_sources_lut_reaches_new_clips_and_a_run_can_take_another_or_none() {
+    let bench = shoot();
+    bench.ok("scan card");
+    bench.ok("lut green.cube card");
+    bench.film("card/later.mp4", &format!("{QUADRANTS} -t 0.5"));
+    bench.ok("scan");
+    assert_eq!(looks(&bench, "thumbnail"), ["GGGG"; 3]);
+    for (lut, expected) in [("a:b,'c'.cube", "BGRW"), ("none", "RGBW")] {
+        bench.ok(&format!("proxy --preset prores --lut {lut}"));
+        assert_eq!(looks(&bench, "proxy"), [expected; 3]);
+    }
+    for file in ["card/raw.mov", "card/ordinary.mp4"] {
+        assert_eq!(bench.look_at(&format!("{file} --lut a:b,'c'.cube")), "BGRW");
+    }
+}
+
+#[test]
+fn a_broken_lut_names_its_file_and_line_and_changes_nothing() {
+    let bench = shoot();
+    bench.write("bad.cube", SWAP_RED_AND_BLUE.replace("0 1 1", "0 1").as_bytes());
+    bench.ok("scan card");
+    bench.run("lut bad.cube card").exits(1).says("bad.cube").says("line 7");
+    assert_eq!(looks(&bench, "thumbnail"), ["RGBW"; 2]);
+}
