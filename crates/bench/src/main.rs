@@ -6,6 +6,7 @@
 
 mod app;
 mod bounds;
+mod codecs;
 mod hardware;
 mod measure;
 mod plot;
@@ -48,6 +49,7 @@ enum Part {
     Decode,
     Frame,
     Proxy,
+    Braw,
     Thumbnails,
     Scale,
     Memory,
@@ -71,6 +73,7 @@ fn main() -> Result<()> {
             Part::Decode => speed::decode(&stock),
             Part::Frame => speed::frame(&stock),
             Part::Proxy => speed::proxy(&stock),
+            Part::Braw => codecs::braw(&stock),
             Part::Thumbnails => speed::thumbnails(&stock),
             Part::Scale => bounds::scale(&stock),
             Part::Memory => bounds::memory(&stock),

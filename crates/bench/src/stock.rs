@@ -11,6 +11,18 @@ use rushes_synth::{RawMovie, Scene, distinct_copy, encoding, shoot};
 
 use crate::measure::run;
 
+pub(crate) const FRAME_SIZE: (usize, usize) = (4096, 2160);
+
+/// The light of a scene with grain, by column and row.
+pub(crate) fn landscape() -> impl Fn(usize, usize) -> [f32; 3] {
+    let scene = Scene(3);
+    let columns = scene.render(FRAME_SIZE.0, FRAME_SIZE.1);
+    move |x, y| {
+        let grain = (scene.chance(x as u32, y as u32) - 0.5) * 0.06;
+        columns[x][y].map(|light| light + grain * light.sqrt())
+    }
+}
+
 pub(crate) struct Stock {
     folder: tempfile::TempDir,
     rushes: PathBuf,
@@ -136,16 +148,9 @@ impl Stock {
                 frames.map(Vec::from).collect(),
             ));
         }
-        let (scene, mut encoding) = (Scene(3), encoding(4096, 2160, Pattern::Rggb));
-        let columns = scene.render(4096, 2160);
+        let mut encoding = encoding(FRAME_SIZE.0, FRAME_SIZE.1, Pattern::Rggb);
         encoding.quantiser = 20;
-        let grain = |x: usize, y: usize, light: f32| {
-            light + (scene.chance(x as u32, y as u32) - 0.5) * 0.06 * light.sqrt()
-        };
-        all.push((
-            "landscape".into(),
-            vec![shoot(&encoding, |x, y| columns[x][y].map(|light| grain(x, y, light)))?],
-        ));
+        all.push(("landscape".into(), vec![shoot(&encoding, landscape())?]));
         let label = |(name, frames): (String, Vec<Vec<u8>>)| RawFrames {
             name: format!("{name} ({:.1} MB a frame)", frames[0].len() as f64 / 1e6),
             frames,

@@ -17,6 +17,8 @@ const DAMAGED: Error = Error::Malformed("its JPEG 2000 data cannot be decoded");
 const MOST_PHOTOSITES: usize = 1 << 25;
 const BLACK: f32 = 704.0;
 const DAYLIGHT_BALANCE: [f32; 3] = [1.1075, 1.0, 0.8676];
+/// The camera exposes for the sRGB curve. This gives mid grey the same value under Rec.709's.
+const GAIN: f32 = 1.25;
 const TO_REC709: [[f32; 3]; 3] =
     [[1.3807, -0.2535, -0.1272], [-0.2507, 1.4747, -0.2240], [0.0652, -0.7315, 1.6663]];
 
@@ -76,6 +78,7 @@ impl Frame for RedFrame {
     fn colour(&self) -> Result<Colour> {
         Ok(Colour {
             white_balance: DAYLIGHT_BALANCE,
+            gain: GAIN,
             ..Colour::from_rec709(BLACK, 65_535.0 - BLACK, TO_REC709)
         })
     }

@@ -55,7 +55,7 @@ proptest! {
 
     #[test]
     fn dng_frames(file: Index, damage in damage(), detail in select(&Detail::ALL[..])) {
-        let bytes = damaged(file.get(&*DNGS), &damage);
+        let bytes = damaged(&DNGS[file.index(DNGS.len())], &damage);
         let is_whole = dng::read(Cursor::new(&bytes)).is_ok() & develop("cinemadng", &bytes, detail).is_ok();
         prop_assert!(is_whole || !damage.is_empty());
     }

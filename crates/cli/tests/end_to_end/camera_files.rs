@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use image::{GenericImageView, RgbImage};
 use md5::{Digest, Md5};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -88,4 +89,63 @@ fn the_colour_chart_decodes_to_the_reference_mosaic() {
     let sum: String =
         Md5::digest(&mosaics[..216 * 136 * 2]).iter().map(|byte| format!("{byte:02x}")).collect();
     assert!(fs::read_to_string(sums).unwrap().contains(&sum));
+}
+
+/// The least correlation of any channel, which exposure and white balance hardly change.
+fn likeness(a: &RgbImage, b: &RgbImage) -> f64 {
+    assert_eq!(a.dimensions(), b.dimensions());
+    let centred = |picture: &RgbImage, channel: usize| {
+        let values = Vec::from_iter(picture.pixels().map(|pixel| f64::from(pixel[channel])));
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        Vec::from_iter(values.into_iter().map(|value| value - mean))
+    };
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let channels = (0..3).map(|channel| (centred(a, channel), centred(b, channel)));
+    channels.map(|(a, b)| dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()).fold(1.0, f64::min)
+}
+
+#[test]
+fn braw_and_r3d_from_another_encoder_give_its_picture_and_proxies_of_it() {
+    let Some(raw) = shared("raw") else { return };
+    let (bench, chart) = (Bench::new(), picture(&raw.join("chart-512x288.png")));
+    for (name, margin, timecode) in
+        [("chart-512x288.braw", 8, "01:00:00:00"), ("A001_C001_0101AB_001.R3D", 0, "12:34:56:07")]
+    {
+        let expected = chart.view(margin, margin, 512 - 2 * margin, 288 - 2 * margin).to_image();
+        Run::of(bench.command("frame -o a.png").arg(raw.join(name))).exits(0);
+        let made = Run::of(bench.command("proxy --json").arg(raw.join(name))).exits(0).json();
+        let proxy = path_of(&made[0]["proxy"]);
+        assert_eq!(
+            (packets(proxy, "pts").len(), ffprobe(proxy).tag("timecode")),
+            (3, Some(timecode))
+        );
+        for found in [picture(&bench.path("a.png")), picture(proxy)] {
+            let errors = found.iter().zip(expected.iter()).map(|(a, b)| f64::from(a.abs_diff(*b)));
+            let (error, likeness) =
+                (errors.sum::<f64>() / found.len() as f64, likeness(&found, &expected));
+            eprintln!("ZZ {likeness} {error}");
+            assert!(likeness > 0.985 && error < 20.0, "{name}: {likeness}, {error}");
+        }
+    }
+}
+
+#[test]
+fn a_real_sensors_dng_shows_the_charts_primaries() {
+    let Some(dng) = shared("raw/chart-550d.dng") else { return };
+    let bench = Bench::new();
+    Run::of(bench.command("frame --width 512 -o a.png").arg(dng)).exits(0);
+    let chart = picture(&bench.path("a.png"));
+    let strongest = |x| (0..3).max_by_key(|&channel| chart.get_pixel(x, 242)[channel]);
+    assert_eq!([277, 241, 206].map(strongest), [0, 1, 2].map(Some));
+}
+
+#[test]
+fn a_real_red_header_is_read() {
+    let Some(header) = shared("footage/red_weapon_headeronly.r3d") else { return };
+    let clip = Run::of(Bench::new().command("probe --json").arg(header)).json().remove(0);
+    let (timecode, created) = ("21:36:16:18", "2016-01-18T21:35:55");
+    assert_has(
+        &clip,
+        json!({"width": 5120, "timecode": timecode, "created": created, "reel": "A106"}),
+    );
 }

@@ -73,7 +73,7 @@ pub struct Calibration {
     pub levels: [f64; 2],
     /// CIE XYZ to the camera's colours, in the light nearest to daylight, row by row.
     pub from_xyz: Option<[f64; 9]>,
-    /// What the camera recorded for grey.
+    /// What the camera recorded for grey, if that can be believed.
     pub neutral: Option<[f64; 3]>,
     /// Stops to add.
     pub exposure_stops: f64,
@@ -148,6 +148,13 @@ impl Layout {
     }
 }
 
+/// Cameras scale it so that green, or the largest, is 1. Anything else is a converter's placeholder.
+fn is_measured(neutral: &[f64; 3]) -> bool {
+    let scales = [neutral[1], neutral.iter().copied().fold(0.0, f64::max)];
+    scales.iter().any(|scale| (scale - 1.0).abs() < 0.02)
+        && neutral.iter().all(|level| (0.1..4.0).contains(level))
+}
+
 impl Calibration {
     fn read(
         file: &mut Window<'_>,
@@ -168,7 +175,7 @@ impl Calibration {
             linear: tags.numbers(file, LINEARISATION)?.into_iter().map(|it| it as u16).collect(),
             levels: [black, white],
             from_xyz: matrices[0].or(matrices[1]),
-            neutral: first.array(file, AS_SHOT_NEUTRAL)?,
+            neutral: first.array(file, AS_SHOT_NEUTRAL)?.filter(is_measured),
             exposure_stops: first.array(file, BASELINE_EXPOSURE)?.map_or(0.0, |[stops]| stops),
         })
     }

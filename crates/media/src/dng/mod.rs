@@ -64,6 +64,11 @@ pub fn read(mut input: impl Read + Seek) -> Result<Option<Metadata>> {
     video.bit_depth = layout.bits.try_into().ok();
     metadata.cut_short = layout.tiles.iter().any(|tile| tile.end as u64 > file.file_bytes);
     metadata.video = Some(video);
+    if layout.calibration.neutral.is_none() {
+        metadata
+            .warnings
+            .push("it records no usable white balance, so its colour is estimated".into());
+    }
 
     let [make, model, unique] =
         [MAKE, MODEL, UNIQUE_CAMERA_MODEL].map(|tag| tags.text(file, tag).ok().flatten());

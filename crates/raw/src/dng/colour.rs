@@ -5,8 +5,8 @@ use rushes_media::dng::Calibration;
 use crate::Colour;
 use crate::colour::{Matrix, REC709_TO_XYZ, product};
 
-/// A white balance beyond this is a placeholder, as some converters write.
-const MOST_IMBALANCE: f32 = 8.0;
+/// A raw file leaves room above white, which every developer takes some of back.
+const HEADROOM_STOPS: f32 = 1.0;
 
 pub(super) fn of(calibration: &Calibration) -> Colour {
     let [black, white] = calibration.levels.map(|level| level as f32);
@@ -16,18 +16,10 @@ pub(super) fn of(calibration: &Calibration) -> Colour {
         let balanced = to_camera.map(|row| row.map(|cell| cell / row.iter().sum::<f32>()));
         colour = Colour::from_rec709(black, white - black, inverse(balanced));
     }
-    let gain = (calibration.exposure_stops as f32).clamp(-8.0, 8.0).exp2();
-    Colour { white_balance: balance(calibration).unwrap_or([1.0; 3]), gain, ..colour }
-}
-
-/// The balance as shot, or failing that for daylight.
-pub(super) fn balance(calibration: &Calibration) -> Option<[f32; 3]> {
-    let as_shot = calibration.neutral.map(|neutral| neutral.map(|level| level as f32));
-    let daylight = from_rec709(calibration).map(|matrix| matrix.map(|row| row.iter().sum()));
-    [as_shot, daylight].into_iter().flatten().find_map(|neutral| {
-        let factors = neutral.map(|level| neutral.into_iter().fold(0.0, f32::max) / level);
-        factors.iter().all(|factor| (1.0..MOST_IMBALANCE).contains(factor)).then_some(factors)
-    })
+    let gain = (HEADROOM_STOPS + calibration.exposure_stops as f32).clamp(-8.0, 8.0).exp2();
+    let neutral = calibration.neutral.unwrap_or([1.0; 3]).map(|level| level as f32);
+    let white_balance = neutral.map(|level| neutral.into_iter().fold(0.0, f32::max) / level);
+    Colour { white_balance, gain, ..colour }
 }
 
 fn from_rec709(calibration: &Calibration) -> Option<Matrix> {

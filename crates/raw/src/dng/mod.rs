@@ -69,7 +69,7 @@ impl Frame for DngFrame {
     }
 
     fn is_calibrated(&self) -> bool {
-        colour::balance(&self.layout.calibration).is_some()
+        self.layout.calibration.neutral.is_some()
     }
 
     fn band_size(&self) -> (usize, usize) {
