@@ -180,7 +180,7 @@ struct Occupant {
     location: LocationId,
     clip: ClipId,
     lies_nowhere_else: bool,
-    /// Whether it is unreadable, or the start of the finding's take, as what is still arriving is.
+    /// Whether it is unreadable, or the finding's own take with more parts or fewer.
     is_partial: bool,
 }
 
@@ -188,16 +188,11 @@ fn occupant(write: &Write<'_>, finding: &Finding, path: &Path) -> Result<Option<
     let mut select = write.sql.prepare_cached(
         "SELECT here.id, clip_id,
              NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND id != here.id AND state = 0),
-             error IS NOT NULL OR (coalesce(lead, fingerprint) = ? AND clips.size_bytes < ?)
+             error IS NOT NULL OR coalesce(lead, fingerprint) = ?
          FROM locations AS here JOIN clips ON clips.id = clip_id
          WHERE source_id = ? AND path = ? AND state != 2",
     )?;
-    let key = (
-        finding.lead.0,
-        finding.stamp.size_bytes.cast_signed(),
-        finding.source,
-        paths::to_bytes(path),
-    );
+    let key = (finding.lead.0, finding.source, paths::to_bytes(path));
     let found = select.query_row(key, |row| row.try_into()).optional()?;
     Ok(found.map(|(location, clip, lies_nowhere_else, is_partial)| Occupant {
         location,

@@ -51,7 +51,7 @@ fn develop(codec: &str, bytes: &[u8], detail: Detail) -> Result<(), rushes_raw::
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn dng_frames(file: Index, damage in damage(), detail in select(&Detail::ALL[..])) {

@@ -123,7 +123,7 @@ fn braw_and_r3d_from_another_encoder_give_its_picture_and_proxies_of_it() {
             let errors = found.iter().zip(expected.iter()).map(|(a, b)| f64::from(a.abs_diff(*b)));
             let (error, likeness) =
                 (errors.sum::<f64>() / found.len() as f64, likeness(&found, &expected));
-            eprintln!("ZZ {likeness} {error}");
+
             assert!(likeness > 0.985 && error < 20.0, "{name}: {likeness}, {error}");
         }
     }

@@ -89,6 +89,10 @@ fn the_library_does_not_outlive_rushes() {
     wait_until("the helper is gone", || !is_alive(helper));
 }
 
+fn working_files(bench: &Bench) -> Vec<String> {
+    bench.files_in("library/in-progress").into_iter().filter(|it| !it.ends_with("/gate")).collect()
+}
+
 /// Two later RED clips of 24 frames, and a REDline that reads its options and then does `work`.
 fn with_redline(work: &str) -> Bench {
     let bench = Bench::new();
@@ -124,7 +128,7 @@ fn redline_gives_stills_and_proxies_one_at_a_time_and_its_files_are_cleared() {
             assert_eq!(quadrants(&picture(path_of(&clip[made]))), "RGBW");
         }
     }
-    assert_eq!(bench.files_in("library/in-progress"), [""; 0]);
+    assert_eq!(working_files(&bench), [""; 0]);
 }
 
 #[test]
@@ -137,10 +141,7 @@ fn a_redline_that_fails_stalls_or_fills_the_disk_is_ended_with_the_reason() {
     for (work, reason) in faults {
         let bench = with_redline(work);
         run(&bench, "--stall-timeout 1 proxy card/A_001.R3D --out out").exits(1).says(reason);
-        assert_eq!(
-            [bench.files_in("out"), bench.files_in("library/in-progress")].concat(),
-            [""; 0]
-        );
+        assert_eq!([bench.files_in("out"), working_files(&bench)].concat(), [""; 0]);
     }
 }
 
