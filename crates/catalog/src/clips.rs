@@ -100,6 +100,8 @@ pub struct Clip {
     pub thumbnail: Thumbnail,
     /// If that awaits software, why.
     pub no_picture: Option<String>,
+    /// How often a process has died while making it.
+    pub crashes: u32,
     /// Its own LUT, or else that of a source that it is in.
     pub lut: Option<LutLabel>,
     /// The user's rating.
@@ -156,12 +158,22 @@ impl Catalog {
         self.write(|write| {
             let mut update = write.sql.prepare_cached(
                 "UPDATE clips SET thumbnail = ?1, error = coalesce(error, iif(?1 = 2, ?2, NULL)),
-                     no_picture = iif(?1 = 3, ?2, NULL), revision = ?3 WHERE id = ?4",
+                     no_picture = iif(?1 = 3, ?2, NULL), crashes = iif(?1 = 1, 0, crashes), revision = ?3
+                 WHERE id = ?4",
             )?;
             for (clip, thumbnail, error) in outcomes {
                 update.execute((*thumbnail as u8, error, write.revision, clip))?;
             }
             Ok(())
+        })
+    }
+
+    /// Records that a process died while making these clips' thumbnails.
+    pub fn note_crash(&self, clips: &[ClipId]) -> Result<()> {
+        self.write(|write| {
+            let mut update =
+                write.sql.prepare("UPDATE clips SET crashes = crashes + 1 WHERE id = ?")?;
+            Ok(clips.iter().try_for_each(|clip| update.execute([clip]).map(drop))?)
         })
     }
 }
@@ -175,7 +187,10 @@ fn thumbnail_from(code: u8) -> Thumbnail {
     }
 }
 
-fn json_column<T: DeserializeOwned>(row: &rusqlite::Row<'_>, index: usize) -> rusqlite::Result<T> {
+pub(crate) fn json_column<T: DeserializeOwned>(
+    row: &rusqlite::Row<'_>,
+    index: usize,
+) -> rusqlite::Result<T> {
     serde_json::from_str(row.get_ref(index)?.as_str()?).map_err(|error| {
         rusqlite::Error::FromSqlConversionFailure(index, rusqlite::types::Type::Text, error.into())
     })
@@ -183,7 +198,7 @@ fn json_column<T: DeserializeOwned>(row: &rusqlite::Row<'_>, index: usize) -> ru
 
 fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>> {
     let mut select = sql.prepare_cached(
-        "SELECT fingerprint, metadata, error, thumbnail, rating, keywords, no_picture, lut_id
+        "SELECT fingerprint, metadata, error, thumbnail, rating, keywords, no_picture, lut_id, crashes
          FROM clips WHERE id = ?",
     )?;
     let clip = select.query_row([id], |row| {
@@ -199,6 +214,7 @@ fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>
             proxies: Vec::new(),
             no_picture: row.get(6)?,
             lut: None,
+            crashes: row.get(8)?,
         };
         Ok((clip, row.get::<_, Option<LutId>>(7)?))
     });

@@ -1,20 +1,14 @@
-//! Opening a catalog, its format version, and its connections: one writer and a few readers.
+//! An open catalog's connections: one writer and a few readers.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-use crate::{ClipId, Error, Result};
+use crate::{ClipId, Error, Result, file};
 
-/// Each brings a catalog from the format of its index to the next. Released ones never change.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
-
-/// The format that this release writes, kept in `PRAGMA user_version`.
-pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;
-
-const APPLICATION_ID: i64 = u32::from_be_bytes(*b"RUSH") as i64;
 const BUSY_PATIENCE: Duration = Duration::from_secs(30);
 const IDLE_READERS: usize = 4;
 
@@ -24,12 +18,23 @@ pub struct Catalog {
     path: PathBuf,
     readers: Mutex<Vec<Connection>>,
     writer: Mutex<Connection>,
+    /// Once damage has been seen, nothing more is written.
+    is_damaged: AtomicBool,
 }
 
 /// A write in progress.
 pub(crate) struct Write<'a> {
-    pub(crate) sql: Transaction<'a>,
+    pub(crate) sql: &'a Connection,
     pub(crate) revision: i64,
+}
+
+/// What a power cut may do to a commit. Neither can corrupt the catalog.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Durability {
+    /// Take it back, as it can be worked out again.
+    Redoable,
+    /// Nothing, as a person has been told that it is saved.
+    Flushed,
 }
 
 impl Write<'_> {
@@ -47,93 +52,105 @@ impl Write<'_> {
     }
 }
 
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Catalog {
     /// Opens the catalog file, creating it or bringing it up to date as needed.
     pub fn open(path: &Path) -> Result<Self> {
-        let mut writer = connect(path)?;
-        if format_of(&writer)? < FORMAT_VERSION {
-            use_write_ahead_log(&writer)?;
-            let upgrade = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            // Read again, as another process may have got there first.
-            for migration in &MIGRATIONS[format_of(&upgrade)? as usize..] {
-                upgrade.execute_batch(migration)?;
-            }
-            upgrade.pragma_update(None, "application_id", APPLICATION_ID)?;
-            upgrade.pragma_update(None, "user_version", FORMAT_VERSION)?;
-            upgrade.commit()?;
-        }
-        Ok(Self { path: path.into(), readers: Mutex::default(), writer: Mutex::new(writer) })
+        Ok(Self {
+            writer: Mutex::new(file::open(path)?),
+            path: path.into(),
+            readers: Mutex::default(),
+            is_damaged: AtomicBool::new(false),
+        })
     }
 
-    /// A number that rises with every write by any process.
+    /// A number that rises whenever any process changes clips or sources.
     pub fn revision(&self) -> Result<i64> {
         self.read(|sql| Ok(sql.query_row("SELECT revision FROM state", (), |row| row.get(0))?))
     }
 
+    /// Reads all of it, and fails if any part is damaged.
+    pub fn check(&self) -> Result<()> {
+        self.read(file::check)
+    }
+
+    /// Writes a checked copy, as it is at one moment, to a path that nothing has yet.
+    pub fn copy_to(&self, target: &Path) -> Result<()> {
+        self.noting_damage(file::copy(&connect(&self.path)?, target))
+    }
+
     /// Runs `query` against one consistent view.
     pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let readers = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
-        let idle = readers().pop();
+        let idle = lock(&self.readers).pop();
         let mut reader = idle.map_or_else(|| connect(&self.path), Ok)?;
         let output = query(&*reader.transaction()?);
-        let mut readers = readers();
+        let mut readers = lock(&self.readers);
         if readers.len() < IDLE_READERS {
             readers.push(reader);
         }
-        output
+        self.noting_damage(output)
     }
 
-    /// Runs `change` as one transaction.
+    /// Runs a change that a scan could make again, as one transaction.
     pub(crate) fn write<T>(&self, change: impl FnOnce(&Write<'_>) -> Result<T>) -> Result<T> {
-        let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
-        let sql = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let revision = sql
-            .prepare_cached("UPDATE state SET revision = revision + 1 RETURNING revision")?
-            .query_row((), |row| row.get(0))?;
-        let write = Write { sql, revision };
-        let output = change(&write)?;
-        write.sql.commit()?;
-        Ok(output)
+        self.revise(Durability::Redoable, change)
+    }
+
+    /// Runs a change that a person made, as one transaction.
+    pub(crate) fn save<T>(&self, change: impl FnOnce(&Write<'_>) -> Result<T>) -> Result<T> {
+        self.revise(Durability::Flushed, change)
+    }
+
+    fn revise<T>(
+        &self,
+        durability: Durability,
+        change: impl FnOnce(&Write<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.transact(durability, |sql| {
+            let revision = sql
+                .prepare_cached("UPDATE state SET revision = revision + 1 RETURNING revision")?
+                .query_row((), |row| row.get(0))?;
+            change(&Write { sql, revision })
+        })
+    }
+
+    /// Runs a transaction that leaves the revision as it is.
+    pub(crate) fn transact<T>(
+        &self,
+        durability: Durability,
+        change: impl FnOnce(&Connection) -> Result<T>,
+    ) -> Result<T> {
+        if self.is_damaged.load(Relaxed) {
+            return Err(Error::Damaged("part of it could not be read".into()));
+        }
+        let writer = lock(&self.writer);
+        let run = || {
+            let level = if durability == Durability::Flushed { "FULL" } else { "NORMAL" };
+            writer.pragma_update(None, "synchronous", level)?;
+            let sql = Transaction::new_unchecked(&writer, TransactionBehavior::Immediate)?;
+            let output = change(&sql)?;
+            sql.commit()?;
+            Ok(output)
+        };
+        self.noting_damage(run())
+    }
+
+    fn noting_damage<T>(&self, outcome: Result<T>) -> Result<T> {
+        if let Err(Error::Damaged(_)) = outcome {
+            self.is_damaged.store(true, Relaxed);
+        }
+        outcome
     }
 }
 
-fn connect(path: &Path) -> Result<Connection> {
+pub(crate) fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(BUSY_PATIENCE)?;
-    connection.set_prepared_statement_cache_capacity(32);
-    // With a write-ahead log, NORMAL can lose the last commits to a power cut but never corrupts,
-    // and all that is written can be found again by a scan.
-    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
+    connection.set_prepared_statement_cache_capacity(64);
+    // On macOS only `fullfsync` reaches past the disk's own cache.
+    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA fullfsync = ON")?;
     Ok(connection)
-}
-
-fn format_of(connection: &Connection) -> Result<i64> {
-    let (format, application, tables): (i64, i64, i64) = connection.query_row(
-        "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
-         FROM pragma_user_version, pragma_application_id",
-        (),
-        |row| row.try_into(),
-    )?;
-    match format {
-        found if found > FORMAT_VERSION => Err(Error::TooNew { found }),
-        0 if tables == 0 => Ok(0),
-        1.. if application == APPLICATION_ID => Ok(format),
-        _ => Err(Error::Foreign),
-    }
-}
-
-/// SQLite does not apply the busy timeout when two processes change the journal mode together.
-fn use_write_ahead_log(connection: &Connection) -> Result<()> {
-    let started = Instant::now();
-    loop {
-        match connection.pragma_update(None, "journal_mode", "WAL") {
-            Err(error)
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-                    && started.elapsed() < BUSY_PATIENCE =>
-            {
-                std::thread::sleep(Duration::from_millis(5));
-            }
-            outcome => return Ok(outcome?),
-        }
-    }
 }

@@ -9,20 +9,27 @@
 
 mod clips;
 mod connection;
+mod file;
+pub mod jobs;
 mod luts;
 mod paths;
 mod proxies;
+mod removal;
 mod scans;
 mod search;
 mod sources;
 
+use rusqlite::ErrorCode;
+
 pub use clips::{Clip, ClipId, Location, Status, Thumbnail};
-pub use connection::{Catalog, FORMAT_VERSION};
+pub use connection::Catalog;
+pub use file::FORMAT_VERSION;
 pub use luts::{LutId, LutLabel};
 pub use proxies::Proxy;
+pub use removal::{Losses, Unwanted};
 pub use scans::{FileStamp, Finding, Fingerprint, KnownFile, LocationId, Sighting};
 pub use search::{FacetValue, Facets, FolderCount, Index, Page, Query, QueryError, Sort, SortKey};
-pub use sources::{Source, SourceId, Volume};
+pub use sources::{Landmark, Source, SourceId, Volume};
 
 /// Why the catalog could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -40,19 +47,48 @@ pub enum Error {
     /// It is some other program's database, and has been left untouched.
     #[error("it is not a Rushes catalog. Choose another folder for the library")]
     Foreign,
+    /// It is damaged, and nothing more is written to it.
+    #[error(
+        "it is damaged ({0}), and has been left as it is. Use a copy made by `rushes backup`, or \
+         choose another folder for a new library"
+    )]
+    Damaged(String),
+    /// Its file could not be made.
+    #[error("{0}. {CHECK_FOLDER}")]
+    Io(#[from] std::io::Error),
     /// SQLite failed.
     #[error("{0}. {remedy}", remedy = remedy(.0))]
-    Sqlite(#[from] rusqlite::Error),
+    Sqlite(#[source] rusqlite::Error),
 }
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
+const CHECK_FOLDER: &str = "Check that the library's folder is writable and that its disk has room";
+
+impl Error {
+    /// Whether the library's disk has no room.
+    pub fn is_disk_full(&self) -> bool {
+        matches!(self, Self::Sqlite(error) if error.sqlite_error_code() == Some(ErrorCode::DiskFull))
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                Self::Damaged(error.to_string())
+            }
+            _ => Self::Sqlite(error),
+        }
+    }
+}
+
 fn remedy(error: &rusqlite::Error) -> &'static str {
-    use rusqlite::ErrorCode::*;
     match error.sqlite_error_code() {
-        Some(DiskFull) => "Free some space on the library's disk",
-        Some(DatabaseBusy | DatabaseLocked) => "Wait for the other program that is writing to it",
-        Some(DatabaseCorrupt | NotADatabase) => "Restore it from a backup, or start a new library",
-        _ => "Check that the library's folder is writable and that its disk has room",
+        Some(ErrorCode::DiskFull) => "Free some space on the library's disk",
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+            "Wait for the other program that is writing to it"
+        }
+        _ => CHECK_FOLDER,
     }
 }

@@ -34,7 +34,7 @@ impl Catalog {
     pub fn add_lut(&self, name: &str, digest: &str, cube: &str) -> Result<LutId> {
         const UPSERT: &str = "INSERT INTO luts (name, digest, cube) VALUES (?, ?, ?)
                               ON CONFLICT DO UPDATE SET name = excluded.name RETURNING id";
-        self.write(|write| {
+        self.save(|write| {
             Ok(write.sql.query_row(UPSERT, (name, digest, cube), |row| row.get(0))?)
         })
     }
@@ -53,7 +53,7 @@ impl Catalog {
 
     /// Sets or clears clips' own LUT.
     pub fn set_clip_lut(&self, clips: &[ClipId], lut: Option<LutId>) -> Result<()> {
-        self.write(|write| {
+        self.save(|write| {
             let update = format!(
                 "UPDATE clips SET lut_id = ?1, {OUTDATE} WHERE id = ?2 AND lut_id IS NOT ?1"
             );
@@ -66,7 +66,7 @@ impl Catalog {
 
     /// Sets or clears the LUT of a source.
     pub fn set_source_lut(&self, source: SourceId, lut: Option<LutId>) -> Result<()> {
-        self.write(|write| {
+        self.save(|write| {
             let update = "UPDATE sources SET lut_id = ?1 WHERE id = ?2 AND lut_id IS NOT ?1";
             if write.sql.execute(update, (lut, source))? > 0 {
                 let clips = "SELECT clip_id FROM locations WHERE source_id = ?2";

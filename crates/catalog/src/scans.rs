@@ -8,7 +8,7 @@ use rusqlite::{OptionalExtension, params};
 
 use crate::connection::Write;
 use crate::search::{traits_of, words_of};
-use crate::{Catalog, ClipId, Result, SourceId, paths, proxies};
+use crate::{Catalog, ClipId, Result, SourceId, paths, proxies, removal};
 
 /// A location's number. Later locations have higher ones.
 pub type LocationId = i64;
@@ -110,9 +110,17 @@ impl Catalog {
         })
     }
 
-    /// Stores findings, all or none.
+    /// Stores findings, all or none. Those of a source that has been removed are passed over.
     pub fn record(&self, findings: &[Finding]) -> Result<()> {
-        self.write(|write| findings.iter().try_for_each(|finding| record(write, finding)))
+        self.write(|write| {
+            let mut is_source = write.sql.prepare_cached("SELECT 1 FROM sources WHERE id = ?")?;
+            for finding in findings {
+                if is_source.exists([finding.source])? {
+                    record(write, finding)?;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// The locations that are present at or under a path in a source.
@@ -264,9 +272,7 @@ fn merge(write: &Write<'_>, partial: ClipId, whole: ClipId) -> Result<()> {
          FROM clips AS partial WHERE partial.id = ?1 AND clips.id = ?2",
         (partial, whole),
     )?;
-    for table in ["locations WHERE clip_id", "proxies WHERE clip_id", "clips WHERE id"] {
-        write.sql.execute(&format!("DELETE FROM {table} = ?"), [partial])?;
-    }
+    removal::delete_clip(write.sql, partial)?;
     write.reshape()
 }
 
@@ -281,7 +287,7 @@ fn store_clip(write: &Write<'_>, id: Option<ClipId>, finding: &Finding) -> Resul
              fingerprint = ?2, revision = ?3, size_bytes = ?4, error = ?5, codec = ?6, width = ?7,
              height = ?8, fps = ?9, duration_s = ?10, bit_depth = ?11, audio_channels = ?12, created = ?13,
              timecode = ?14, camera = ?15, reel = ?16, traits = ?17, words = ?18, metadata = ?19,
-             lead = ?20, thumbnail = 0
+             lead = ?20, thumbnail = 0, was_queued = 0
          WHERE fingerprint != ?2 OR metadata != ?19 OR (error IS NOT ?5 AND (?5 IS NOT NULL OR thumbnail != 2))",
     )?;
     let (metadata, video) = (&finding.metadata, finding.metadata.video.as_ref());

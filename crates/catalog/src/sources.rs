@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 use crate::connection::Write;
-use crate::{Catalog, LutId, Result, paths};
+use crate::{Catalog, FileStamp, Fingerprint, LutId, Result, jobs, paths};
 
 /// A source's number.
 pub type SourceId = i64;
@@ -19,7 +19,7 @@ pub struct Volume {
     pub label: String,
 }
 
-/// A folder that the user added. No whole source lies inside another.
+/// A folder that the user added. Several drives may have had the same path, one at a time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Source {
@@ -33,18 +33,69 @@ pub struct Source {
     pub online: bool,
     /// The label of its volume.
     pub volume: String,
+    /// The identity of its volume.
+    pub volume_identity: String,
+    /// What its file system knows the folder by, whatever its name.
+    pub folder_id: Option<String>,
     /// The LUT for those of its clips that have none.
     pub lut: Option<LutId>,
+    /// Whether the app looks for new clips in it.
+    pub watched: bool,
+    /// Why it can only do so on a timer.
+    pub watch_fault: Option<String>,
+    /// The proxies that its clips get by themselves, as JSON.
+    pub proxy_request: Option<String>,
+}
+
+impl Source {
+    /// The name of its folder.
+    pub fn name(&self) -> String {
+        self.root.file_name().map_or(self.volume.clone(), |name| name.to_string_lossy().into())
+    }
+
+    /// What to ask a person to fetch. The system's own disk has no name that would help.
+    pub fn drive(&self) -> String {
+        if self.volume == "/" { self.name() } else { self.volume.clone() }
+    }
+
+    /// Whether adding this folder, or only some files in it, would add nothing.
+    pub fn covers(&self, folder: &Path, whole: bool) -> bool {
+        if self.whole { folder.starts_with(&self.root) } else { !whole && self.root == folder }
+    }
+}
+
+/// A file by which a source can be recognised.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Landmark {
+    /// Its path inside the source.
+    pub path: PathBuf,
+    /// Its take's stamp.
+    pub stamp: FileStamp,
+    /// The fingerprint of this file alone.
+    pub fingerprint: Fingerprint,
 }
 
 pub(crate) fn all(sql: &Connection) -> Result<Vec<Source>> {
     let mut select = sql.prepare_cached(
-        "SELECT sources.id, root, whole, online, label, lut_id
-         FROM sources JOIN volumes ON volumes.id = volume_id ORDER BY root",
+        "SELECT sources.id, root, whole, online, label, identity, folder_id, lut_id, watched,
+             watch_fault, proxy_request
+         FROM sources JOIN volumes ON volumes.id = volume_id ORDER BY root, sources.id",
     )?;
     let sources = select.query_map((), |row| {
-        let (id, root, whole, online, volume, lut) = row.try_into()?;
-        Ok(Source { id, root: paths::from_bytes(root), whole, online, volume, lut })
+        Ok(Source {
+            id: row.get(0)?,
+            root: paths::from_bytes(row.get(1)?),
+            whole: row.get(2)?,
+            online: row.get(3)?,
+            volume: row.get(4)?,
+            volume_identity: row.get(5)?,
+            folder_id: row.get(6)?,
+            lut: row.get(7)?,
+            watched: row.get(8)?,
+            watch_fault: row.get(9)?,
+            proxy_request: row.get(10)?,
+        })
     })?;
     Ok(sources.collect::<Result<_, _>>()?)
 }
@@ -55,44 +106,69 @@ impl Catalog {
         self.read(all)
     }
 
-    /// The source that covers `folder`, added if there is none.
-    ///
-    /// A new whole source takes over those inside it, so that no file has two locations.
+    /// The online source on this volume that covers `folder`, added if there is none.
     pub fn add_source(&self, folder: &Path, whole: bool, volume: &Volume) -> Result<Source> {
+        let covering = |sql: &Connection| -> Result<_> {
+            let is_here = |it: &Source| it.online && it.volume_identity == volume.identity;
+            Ok(all(sql)?.into_iter().find(|it| is_here(it) && it.covers(folder, whole)))
+        };
+        if let Some(source) = self.read(covering)? {
+            return Ok(source);
+        }
         self.write(|write| {
-            let known = all(&write.sql)?;
-            let covers = |source: &&Source| {
-                if source.whole { folder.starts_with(&source.root) } else { !whole && source.root == folder }
-            };
-            if let Some(source) = known.iter().find(covers) {
-                return Ok(source.clone());
+            if covering(write.sql)?.is_none() {
+                write.sql.execute(
+                    "INSERT INTO sources (volume_id, root, whole, online) VALUES (?, ?, ?, 1)",
+                    (store_volume(write, volume)?, paths::to_bytes(folder), whole),
+                )?;
+                merge_nested(write)?;
             }
-            let volume_id: i64 = write.sql.query_row(
-                "INSERT INTO volumes (identity, label) VALUES (?, ?)
-                 ON CONFLICT DO UPDATE SET label = excluded.label RETURNING id",
-                (&volume.identity, &volume.label),
-                |row| row.get(0),
-            )?;
-            let id = write.sql.query_row(
-                "INSERT INTO sources (volume_id, root, whole, online) VALUES (?, ?, ?, 1) RETURNING id",
-                (volume_id, paths::to_bytes(folder), whole),
-                |row| row.get(0),
-            )?;
-            for inner in known.iter().filter(|_| whole) {
-                if let Ok(prefix) = inner.root.strip_prefix(folder) {
-                    take_over(write, id, inner.id, prefix)?;
-                }
-            }
-            Ok(Source { id, root: folder.into(), whole, online: true, volume: volume.label.clone(), lut: None })
+            Ok(covering(write.sql)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
         })
     }
 
-    /// Records whether a source is there.
-    pub fn set_online(&self, source: SourceId, online: bool) -> Result<()> {
+    /// Records that a source is there, and where. Jobs that waited for a drive may try again.
+    pub fn set_online(
+        &self,
+        source: &Source,
+        root: &Path,
+        volume: &Volume,
+        folder_id: Option<&str>,
+    ) -> Result<()> {
         self.write(|write| {
-            write.sql.execute("UPDATE sources SET online = ? WHERE id = ?", (online, source))?;
-            Ok(())
+            write.sql.execute(
+                "UPDATE sources SET online = 1, root = ?, volume_id = ?, folder_id = ? WHERE id = ?",
+                (paths::to_bytes(root), store_volume(write, volume)?, folder_id, source.id),
+            )?;
+            if root != source.root {
+                write.reshape()?;
+            }
+            merge_nested(write)?;
+            jobs::release_held(write.sql)
         })
+    }
+
+    /// Records that a source is away.
+    pub fn set_offline(&self, source: SourceId) -> Result<()> {
+        const UPDATE: &str = "UPDATE sources SET online = 0 WHERE id = ?";
+        self.write(|write| Ok(write.sql.execute(UPDATE, [source]).map(drop)?))
+    }
+
+    /// Sets whether a source is watched, and the proxies that its clips get by themselves.
+    pub fn set_watching(
+        &self,
+        source: SourceId,
+        watched: bool,
+        proxies: Option<&str>,
+    ) -> Result<()> {
+        const UPDATE: &str = "UPDATE sources SET watched = ?, proxy_request = ? WHERE id = ?";
+        self.save(|write| Ok(write.sql.execute(UPDATE, (watched, proxies, source)).map(drop)?))
+    }
+
+    /// Records why a source gives no file events, or that it does.
+    pub fn set_watch_fault(&self, source: SourceId, fault: Option<&str>) -> Result<()> {
+        const UPDATE: &str = "UPDATE sources SET watch_fault = ? WHERE id = ?";
+        self.write(|write| Ok(write.sql.execute(UPDATE, (fault, source)).map(drop)?))
     }
 
     /// Whether any file was present in the source at its last scan.
@@ -101,18 +177,76 @@ impl Catalog {
             "SELECT 1 FROM locations WHERE source_id = ? AND state != 2 AND state = 0";
         self.read(|sql| Ok(sql.prepare_cached(EXISTS)?.exists([source])?))
     }
+
+    /// Some of a source's whole files: the first and the last by path, as cards fill at one end.
+    pub fn landmarks(&self, source: SourceId) -> Result<Vec<Landmark>> {
+        const SOME: &str =
+            "SELECT path, locations.size_bytes, modified_ns, coalesce(lead, fingerprint)
+                            FROM locations CROSS JOIN clips ON clips.id = clip_id
+                            WHERE source_id = ?1 AND state != 2 AND state = 0 AND error IS NULL
+                            ORDER BY path";
+        self.read(|sql| {
+            let mut select = sql.prepare_cached(&format!(
+                "SELECT * FROM ({SOME} LIMIT 8) UNION SELECT * FROM ({SOME} DESC LIMIT 8)"
+            ))?;
+            let rows = select.query_map([source], |row| {
+                let size_bytes = row.get::<_, i64>(1)?.cast_unsigned();
+                Ok(Landmark {
+                    path: paths::from_bytes(row.get(0)?),
+                    stamp: FileStamp { size_bytes, modified_ns: row.get(2)? },
+                    fingerprint: Fingerprint(row.get(3)?),
+                })
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
 }
 
-fn take_over(write: &Write<'_>, outer: SourceId, inner: SourceId, prefix: &Path) -> Result<()> {
+fn store_volume(write: &Write<'_>, volume: &Volume) -> Result<i64> {
+    Ok(write.sql.query_row(
+        "INSERT INTO volumes (identity, label) VALUES (?, ?)
+         ON CONFLICT DO UPDATE SET label = excluded.label RETURNING id",
+        (&volume.identity, &volume.label),
+        |row| row.get(0),
+    )?)
+}
+
+/// A whole source takes over those inside it on its volume, so that no file has two locations.
+fn merge_nested(write: &Write<'_>) -> Result<()> {
+    let mut online = all(write.sql)?;
+    online.retain(|source| source.online);
+    online.sort_by_key(|source| (source.root.clone(), !source.whole));
+    let mut outers = Vec::<Source>::new();
+    for inner in online {
+        let holds = |outer: &&Source| {
+            // At one path, one of them is a drive that has left and not yet been missed.
+            let is_rival = inner.whole && outer.root == inner.root;
+            outer.volume_identity == inner.volume_identity
+                && outer.covers(&inner.root, true)
+                && !is_rival
+        };
+        match outers.iter().find(holds) {
+            Some(outer) => take_over(write, outer, &inner)?,
+            None => outers.push(inner),
+        }
+    }
+    Ok(())
+}
+
+fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Result<()> {
+    let prefix = inner.root.strip_prefix(&outer.root).unwrap_or(&inner.root);
     write.sql.execute(
-        "UPDATE clips SET lut_id = (SELECT lut_id FROM sources WHERE id = ?1)
-         WHERE lut_id IS NULL AND id IN (SELECT clip_id FROM locations WHERE source_id = ?1)",
-        [inner],
+        "UPDATE clips SET lut_id = ?1
+         WHERE lut_id IS NULL AND id IN (SELECT clip_id FROM locations WHERE source_id = ?2)",
+        (inner.lut, inner.id),
     )?;
-    write.sql.execute(
-        "UPDATE locations SET source_id = ?1, path = unhex(hex(?3) || hex(path)) WHERE source_id = ?2",
-        (outer, inner, paths::descendants(prefix).start),
-    )?;
-    write.sql.execute("DELETE FROM sources WHERE id = ?", [inner])?;
+    // Where the outer one has a path already, its account is the newer.
+    let adopt = "locations SET source_id = ?1, path = unhex(hex(?3) || hex(path))";
+    let parameters = (outer.id, inner.id, paths::descendants(prefix).start);
+    write
+        .sql
+        .execute(&format!("UPDATE OR IGNORE {adopt} WHERE source_id = ?2"), parameters.clone())?;
+    write.sql.execute(&format!("UPDATE {adopt}, state = 2 WHERE source_id = ?2"), parameters)?;
+    write.sql.execute("DELETE FROM sources WHERE id = ?", [inner.id])?;
     write.reshape()
 }

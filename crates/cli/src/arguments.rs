@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand};
-use rushes_engine::{Backend, MAX_STILL_SIDE_PX, Preset, Query, Settings, Sort, StillFormat};
+use rushes_engine::{
+    Backend, JobId, MAX_STILL_SIDE_PX, Preset, Query, Settings, Sort, StillFormat, Webhook,
+};
 
 /// A footage library: catalogue, view, search and make proxies.
 #[derive(Parser)]
@@ -36,6 +38,12 @@ pub(crate) struct Global {
     /// How long a read may take before it is given up [default: 20]
     #[arg(long, global = true, value_name = "SECONDS")]
     stall_timeout: Option<NonZero<u32>>,
+    /// How often the app scans a source that gives no file events [default: 30]
+    #[arg(long, global = true, value_name = "SECONDS")]
+    rescan_every: Option<NonZero<u32>>,
+    /// A webhook, such as Slack's, to post each batch's result to
+    #[arg(long, global = true, value_name = "URL")]
+    pub(crate) notify: Option<Webhook>,
 }
 
 #[derive(Subcommand)]
@@ -54,6 +62,26 @@ pub(crate) enum Command {
     Proxy(Proxy),
     /// Set the LUT through which clips or whole sources are shown
     Lut(Lut),
+    /// Show, run or steer the jobs that are queued
+    Queue(QueueCommand),
+    /// List the folders that have been added, and whether each is there
+    Sources(Json),
+    /// Set whether the app watches a source, and makes its proxies
+    Watch(Watch),
+    /// Remove a source from the library, with the clips that lie nowhere else
+    Remove {
+        /// Its folder, or its number
+        source: PathBuf,
+        #[command(flatten)]
+        confirmation: Confirmation,
+    },
+    /// Remove the clips that are missing from the library. Offline ones stay
+    Purge(Confirmation),
+    /// Copy the library to a new folder, even while it is in use
+    Backup {
+        /// Where to put it
+        folder: PathBuf,
+    },
     /// Serve the interface on loopback, and print its address
     #[cfg(feature = "app")]
     Serve {
@@ -80,8 +108,50 @@ pub(crate) enum Command {
 #[derive(Args)]
 pub(crate) struct Json {
     /// Print JSON Lines
-    #[arg(long)]
+    #[arg(long, global = true)]
     pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Confirmation {
+    /// Do it. Without this, it only says what would go
+    #[arg(long)]
+    pub(crate) yes: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct QueueCommand {
+    #[command(subcommand)]
+    pub(crate) action: Option<QueueAction>,
+    #[command(flatten)]
+    pub(crate) format: Json,
+}
+
+#[derive(Clone, Copy, Subcommand)]
+pub(crate) enum QueueAction {
+    /// Run the jobs that are waiting
+    Run,
+    /// Cancel a job, or every unfinished one
+    Cancel { job: Option<JobId> },
+    /// Queue a job again, or every one that failed
+    Retry { job: Option<JobId> },
+    /// Forget the jobs that have ended
+    Clear,
+}
+
+#[derive(Args)]
+pub(crate) struct Watch {
+    /// Its folder, or its number
+    pub(crate) source: PathBuf,
+    /// Scan it only when asked
+    #[arg(long, conflicts_with = "proxies")]
+    pub(crate) off: bool,
+    /// Make a proxy of each of its clips: h264, prores or dnxhr
+    #[arg(long, value_name = "PRESET")]
+    pub(crate) proxies: Option<Preset>,
+    /// The folder in which to mirror it [default: the library]
+    #[arg(long, requires = "proxies", value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -207,9 +277,10 @@ impl Global {
         settings.threads = self.threads.map_or(settings.threads, count);
         settings.io_threads = self.io_threads.map_or(settings.io_threads, count);
         settings.memory_bytes = self.memory.unwrap_or(settings.memory_bytes);
-        if let Some(seconds) = self.stall_timeout {
-            settings.stall_timeout = Duration::from_secs(seconds.get().into());
-        }
+        let seconds = |seconds: NonZero<u32>| Duration::from_secs(seconds.get().into());
+        settings.stall_timeout = self.stall_timeout.map_or(settings.stall_timeout, seconds);
+        settings.rescan_every = self.rescan_every.map_or(settings.rescan_every, seconds);
+        settings.webhook = self.notify.clone();
         settings
     }
 }

@@ -77,8 +77,8 @@ impl Console {
         }
     }
 
-    pub(crate) fn has_failures(&self) -> bool {
-        self.failures.load(Relaxed) > 0
+    pub(crate) fn failures(&self) -> u64 {
+        self.failures.load(Relaxed)
     }
 
     /// A spinner until the total is known, then a bar with the rate and the time left.

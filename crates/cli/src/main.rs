@@ -39,7 +39,7 @@ fn main() -> ExitCode {
     console.hide_progress();
     match outcome.map_err(anyhow::Error::from).flatten() {
         Ok(true) => ExitCode::from(EXIT_INTERRUPTED),
-        Ok(false) => ExitCode::from(u8::from(console.has_failures())),
+        Ok(false) => ExitCode::from(u8::from(console.failures() > 0)),
         Err(error) => {
             console.fail(format_args!("{error:#}"));
             ExitCode::FAILURE

@@ -11,8 +11,9 @@ pub(crate) const HEADINGS: &str =
 pub(crate) fn row(clip: &ClipInfo) -> String {
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".into());
     let size = clip.width.zip(clip.height).map(|(width, height)| format!("{width}x{height}"));
+    let drive = clip.locations.first().filter(|location| location.status == "offline");
     printable(format_args!(
-        "{:11} {:11} {:11} {:>6} {:>8} {:>3}  {:12} {:11.10} {}",
+        "{:11} {:11} {:11} {:>6} {:>8} {:>3}  {:12} {:11.10} {}{}",
         clip.status,
         or_dash(clip.codec.clone()),
         or_dash(size),
@@ -22,6 +23,7 @@ pub(crate) fn row(clip: &ClipInfo) -> String {
         or_dash(clip.timecode.clone()),
         or_dash(clip.created.clone()),
         clip.path,
+        drive.map(|it| format!("  (on {})", it.volume)).unwrap_or_default(),
     ))
 }
 

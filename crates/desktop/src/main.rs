@@ -75,7 +75,7 @@ async fn run(arguments: Arguments, settings: Settings, tasks: &AppTasks) -> Resu
     let library = Library::open(&folder, Engine::new(settings)).await?;
     let native = Box::new(Native(app.handle().clone()));
     let server = Server::start(library, tasks, 0, Some(native)).await?;
-    server.scan(&arguments.paths)?;
+    server.scan(&arguments.paths).await?;
 
     let url: Url = server.url().parse()?;
     let origin = url.origin();

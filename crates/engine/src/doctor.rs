@@ -1,13 +1,16 @@
 //! What this machine can do, and what to do about the rest.
 
+use std::path::Path;
+
 use rushes_raw::gpu::Gpu;
 use rushes_runtime::Priority;
 use serde::Serialize;
 
 use crate::error::Result;
 use crate::ffmpeg::{Call, Tool};
+use crate::library::CATALOG;
 use crate::raw::{INSTALL_BRAW, INSTALL_REDLINE};
-use crate::{Engine, Preset};
+use crate::{Engine, Library, Preset};
 
 /// One thing looked at.
 #[derive(Clone, Debug, Serialize)]
@@ -40,6 +43,20 @@ impl Check {
 }
 
 impl Engine {
+    /// Reads the whole of the library in a folder, if there is one.
+    pub async fn check_library(&self, folder: &Path) -> Check {
+        if !folder.join(CATALOG).exists() {
+            return Check::found("library", format!("{} (not made yet)", folder.display()));
+        }
+        match async { Library::open(folder, self.clone()).await?.check().await }.await {
+            Ok(()) => Check::found("library", folder.display().to_string()),
+            Err(error) => {
+                let (detail, remedy) = error.reason().rsplit_once(". ").unwrap_or_default();
+                Check::lacking("library", detail, remedy)
+            }
+        }
+    }
+
     /// Looks at FFmpeg, its encoders, the decoders and the budgets.
     pub async fn doctor(&self) -> Vec<Check> {
         let mut checks = Vec::new();

@@ -13,9 +13,9 @@ use tokio::sync::OnceCell;
 
 use crate::error::Result;
 use crate::folders::Surveys;
-use crate::mounts::Mount;
 use crate::raw::{Backend, BrawLibrary};
 use crate::scratch::Workspace;
+use crate::{Webhook, drives};
 
 /// With a dead drive, some reads never return; this is how long a program should wait at its end.
 pub const SHUTDOWN_DEADLINE: Duration = Duration::from_millis(700);
@@ -47,6 +47,12 @@ pub struct Settings {
     pub backend: Backend,
     /// Whether to decode RAW without SIMD, to check the fast kernels against.
     pub plain_kernel: bool,
+    /// Where to post each batch's result.
+    pub webhook: Option<Webhook>,
+    /// How long a file in a watched source must stay the same before it is taken.
+    pub settle: Duration,
+    /// How often a watched source that gives no file events is scanned.
+    pub rescan_every: Duration,
 }
 
 impl Default for Settings {
@@ -67,6 +73,9 @@ impl Default for Settings {
             helper: None,
             backend: Backend::Auto,
             plain_kernel: false,
+            webhook: None,
+            settle: Duration::from_secs(3),
+            rescan_every: Duration::from_secs(30),
         }
     }
 }
@@ -135,8 +144,14 @@ impl Engine {
         self.io.drive(0)
     }
 
+    /// A network can hang as a drive can, so it is waited for as one is.
+    pub(crate) fn network(&self) -> Drive {
+        self.io.drive(1)
+    }
+
     /// The drive that holds an absolute path, found without touching it.
     pub(crate) fn drive_of(&self, path: &Path) -> Drive {
-        self.io.drive(BuildHasherDefault::<DefaultHasher>::new().hash_one(Mount::of(path).point))
+        self.io
+            .drive(BuildHasherDefault::<DefaultHasher>::new().hash_one(drives::mount_point(path)))
     }
 }

@@ -7,6 +7,7 @@ use rushes_runtime::{JoinError, Stalled};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+pub(crate) const FREE_SPACE: &str = "Free some space, or choose another folder";
 const COPY_AGAIN: &str = "Copy it again from its card or a backup";
 
 /// What is at fault, which decides whether trying again can help.
@@ -37,11 +38,12 @@ pub struct Error {
     kind: ErrorKind,
     path: Option<PathBuf>,
     reason: String,
+    is_disk_full: bool,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, reason: impl Into<String>) -> Self {
-        Self { kind, path: None, reason: reason.into() }
+        Self { kind, path: None, reason: reason.into(), is_disk_full: false }
     }
 
     pub(crate) fn request(reason: impl Into<String>) -> Self {
@@ -62,12 +64,30 @@ impl Error {
         Self::new(ErrorKind::Unavailable, format!("it cannot be read: {error}. {remedy}"))
     }
 
-    pub(crate) fn writing(output: &Path, error: impl fmt::Display) -> Self {
-        let remedy = "Check that the folder is writable and that its disk has room";
-        Self::new(
-            ErrorKind::Output,
-            format!("cannot write {}: {error}. {remedy}", output.display()),
-        )
+    pub(crate) fn writing(output: &Path, error: impl Into<Box<dyn std::error::Error>>) -> Self {
+        let error = error.into();
+        let inner = match error.downcast_ref() {
+            Some(rushes_media::Error::Io(inner)) => Some(inner),
+            _ => error.downcast_ref::<io::Error>(),
+        };
+        let is_disk_full = inner.is_some_and(|it| {
+            matches!(it.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+        });
+        let remedy = match is_disk_full {
+            true => FREE_SPACE,
+            false => "Check that the folder is writable and that its disk has room",
+        };
+        let reason = format!("cannot write {}: {error}. {remedy}", output.display());
+        Self::new(ErrorKind::Output, reason).blaming_full_disk(is_disk_full)
+    }
+
+    pub(crate) fn blaming_full_disk(self, is_disk_full: bool) -> Self {
+        Self { is_disk_full, ..self }
+    }
+
+    /// Whether every job after this one would fail in the same way.
+    pub(crate) fn is_disk_full(&self) -> bool {
+        self.is_disk_full
     }
 
     pub(crate) fn with_remedy(self, remedy: &str) -> Self {
@@ -159,6 +179,7 @@ impl From<rushes_raw::Error> for Error {
 impl From<rushes_catalog::Error> for Error {
     fn from(error: rushes_catalog::Error) -> Self {
         Self::new(ErrorKind::Library, format!("the catalog cannot be used: {error}"))
+            .blaming_full_disk(error.is_disk_full())
     }
 }
 

@@ -12,6 +12,7 @@ use rushes_media::{has_video_extension, is_housekeeping};
 use rushes_runtime::{Drive, lock};
 use tokio::sync::OnceCell;
 
+use crate::drives::real_path;
 use crate::error::Result;
 use crate::take::Take;
 use crate::{Engine, Error};
@@ -65,7 +66,7 @@ impl Entries {
             if is_housekeeping(name.as_os_str()) {
                 continue;
             }
-            match kind.is_symlink().then(|| entry.path().canonicalize()) {
+            match kind.is_symlink().then(|| real_path(&entry.path())) {
                 Some(Err(_)) => self.broken_links.push(name),
                 Some(Ok(real)) if real.is_dir() => self.links.push((name, real)),
                 None if kind.is_dir() => self.folders.push(name),

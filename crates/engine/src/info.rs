@@ -171,7 +171,7 @@ impl ClipInfo {
         let locations = clip.locations.iter().map(|location| LocationInfo {
             path: text(&location.path()),
             status: location.status.name(),
-            volume: location.source.volume.clone(),
+            volume: location.source.drive(),
         });
         Self {
             id: Some(clip.id),

@@ -20,8 +20,10 @@
 #![forbid(unsafe_code)]
 
 mod activity;
+mod backup;
 mod browse;
 mod doctor;
+mod drives;
 mod engine;
 mod error;
 mod ffmpeg;
@@ -33,7 +35,6 @@ mod inspect;
 mod library;
 mod lut;
 mod mosaic;
-mod mounts;
 mod output;
 mod overview;
 mod picture;
@@ -43,9 +44,12 @@ mod queue;
 mod raw;
 mod scan;
 mod scratch;
+mod sources;
 mod take;
 mod thumbnails;
 mod viewing;
+mod watch;
+mod webhook;
 
 pub use activity::Activity;
 pub use browse::{Listing, Place};
@@ -60,10 +64,12 @@ pub use mosaic::MosaicSink;
 pub use overview::{Facet, FacetChoice, FolderInfo};
 pub use picture::{MAX_STILL_SIDE_PX, StillFormat};
 pub use preview::Preview;
-pub use proxy::{MadeProxy, Preset, ProxyOutcome, ProxyRequest, STEPS_PER_PROXY};
-pub use queue::{JobId, JobInfo, JobKind, JobState, Queue, QueueStatus};
+pub use proxy::{MadeProxy, Preset, ProxyOutcome, ProxyRequest};
+pub use queue::{JobId, JobInfo, JobKind, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
 pub use raw::Backend;
-pub use rushes_catalog::{ClipId, LutId, Page, Query, QueryError, Sort};
+pub use rushes_catalog::{ClipId, LutId, Page, Query, QueryError, Sort, SourceId, Unwanted};
 pub use rushes_vendor::helper::run_if_asked as run_helper_if_asked;
 pub use scan::{FoundClip, ScanProgress, ScanRequest};
+pub use sources::{Removal, SourceInfo};
 pub use viewing::Original;
+pub use webhook::Webhook;

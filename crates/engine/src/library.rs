@@ -1,18 +1,19 @@
 //! A library: a catalog, with its thumbnails and proxies, in one folder.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rushes_catalog::{Catalog, Clip, ClipId, Index, LutId, Page, Query, Sort, Thumbnail};
+use rushes_catalog::{Catalog, Clip, ClipId, Index, LutId, Page, Query, Sort, SourceId, Thumbnail};
 use rushes_runtime::{CancellationToken, lock, spawn_local_io};
 
 use crate::error::Result;
 use crate::scratch::Workspace;
 use crate::viewing::Recent;
-use crate::{ClipInfo, Engine, Error, ErrorKind, Lut};
+use crate::{ClipInfo, Engine, Error, ErrorKind, Lut, drives};
 
-const CATALOG: &str = "catalog.sqlite";
+pub(crate) const CATALOG: &str = "catalog.sqlite";
 pub(crate) const THUMBNAILS: &str = "thumbnails";
 pub(crate) const PROXIES: &str = "proxies";
 pub(crate) const WORK: &str = "in-progress";
@@ -25,12 +26,14 @@ pub(crate) const GLANCE: Duration = Duration::from_secs(2);
 pub struct Library {
     pub(crate) engine: Engine,
     pub(crate) folder: Arc<Path>,
-    catalog: Arc<Catalog>,
+    pub(crate) catalog: Arc<Catalog>,
     index: Arc<Mutex<Index>>,
     /// Those used last.
     pub(crate) luts: Arc<Mutex<Vec<(LutId, Lut)>>>,
     pub(crate) recent: Recent,
     pub(crate) last_preview: Arc<Mutex<CancellationToken>>,
+    /// Held while a source is being asked whether it is there.
+    pub(crate) source_gates: Arc<Mutex<HashMap<SourceId, Arc<tokio::sync::Mutex<()>>>>>,
 }
 
 impl Library {
@@ -43,7 +46,7 @@ impl Library {
     pub async fn open(folder: &Path, mut engine: Engine) -> Result<Self> {
         let named = folder.to_owned();
         let open = move || {
-            let folder = std::fs::create_dir_all(&named).and_then(|()| named.canonicalize());
+            let folder = std::fs::create_dir_all(&named).and_then(|()| drives::real_path(&named));
             let folder = folder.map_err(|error| Error::writing(&named, error))?;
             let path = folder.join(CATALOG);
             let catalog = Catalog::open(&path).map_err(|error| Error::from(error).at(&path))?;
@@ -51,17 +54,21 @@ impl Library {
         };
         let (folder, catalog) = spawn_local_io(open).await?;
         engine.workspace = Arc::new(Workspace::new(folder.join(WORK)));
-        engine.clear_abandoned_work().await;
-        let (index, luts, recent, last_preview) = Default::default();
-        Ok(Self {
-            engine,
-            folder: folder.into(),
-            catalog: Arc::new(catalog),
-            index,
-            luts,
-            recent,
-            last_preview,
-        })
+        let (index, luts, recent, last_preview, source_gates) = Default::default();
+        let (folder, catalog) = (folder.into(), Arc::new(catalog));
+        let library =
+            Self { engine, folder, catalog, index, luts, recent, last_preview, source_gates };
+        library.clear_abandoned_work().await?;
+        Ok(library)
+    }
+
+    /// Removes what killed processes left, and notes whose thumbnails they were making.
+    pub(crate) async fn clear_abandoned_work(&self) -> Result<()> {
+        let suspects = self.engine.clear_abandoned_work().await;
+        if suspects.is_empty() {
+            return Ok(());
+        }
+        self.with_catalog(move |catalog| catalog.note_crash(&suspects)).await
     }
 
     /// The engine that does its work.

@@ -91,10 +91,10 @@ impl Library {
     /// none. Returns whether there is such a source.
     pub async fn set_source_lut(&self, root: &Path, lut: Option<LutId>) -> Result<bool> {
         self.lut_label(lut).await?;
-        let Some(source) = self.source_at(root).await? else { return Ok(false) };
-        self.with_catalog(move |catalog| catalog.set_source_lut(source.id, lut))
-            .await
-            .map(|()| true)
+        let Some(source) = self.sources_at(root).await?.into_iter().next() else {
+            return Ok(false);
+        };
+        self.with_catalog(move |catalog| catalog.set_source_lut(source, lut)).await.map(|()| true)
     }
 
     pub(crate) async fn lut_label(&self, id: Option<LutId>) -> Result<Option<LutLabel>> {

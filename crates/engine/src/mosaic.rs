@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 
 use crate::error::Result;
 use crate::footage::picture_of;
-use crate::output::{Destination, PartFile};
+use crate::output::{Destination, Part};
 use crate::raw::{self, Extent, RawClip};
 use crate::{Engine, Error};
 
@@ -49,15 +49,15 @@ impl Engine {
     async fn pour_to_file(&self, clip: &RawClip, input: &Path, output: &Path) -> Result<()> {
         let Destination { path, drive, is_device } =
             Destination::check(self, input, output).await?;
-        let create = move || {
-            let part = (!is_device).then(|| PartFile::create(&path, None)).transpose()?;
-            let file =
-                File::options().write(true).open(part.as_ref().map_or(&*path, PartFile::path));
-            Result::<_>::Ok((file.map_err(|error| Error::writing(&path, error))?, part))
-        };
-        let (file, part) = drive.run(create).await??;
+        let part = if is_device { None } else { Some(Part::file(self, &path).await?) };
+        let written = part.as_ref().map_or(&*path, Part::path).to_owned();
+        let file = drive.run(move || File::options().write(true).open(written)).await?;
+        let file = file.map_err(|error| Error::writing(&path, error))?;
         pour(clip, Some(Box::new(file)), output).await?;
-        spawn_local_io(|| part.map_or(Ok(()), PartFile::commit)).await
+        match part {
+            Some(part) => part.commit(self).await,
+            None => Ok(()),
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use rushes_catalog::{Catalog, Query};
 use serde::Serialize;
 
-use crate::Library;
 use crate::error::Result;
+use crate::{Library, SourceInfo};
 
 /// A source, or a folder in one.
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +21,8 @@ pub struct FolderInfo {
     pub has_children: bool,
     /// For a source, whether it is there.
     pub online: Option<bool>,
+    /// For a source, the rest that is known of it.
+    pub source: Option<SourceInfo>,
 }
 
 /// A filter, and the values that it could take.
@@ -53,28 +55,6 @@ impl Library {
         self.with_catalog(Catalog::revision).await
     }
 
-    /// Every source, in order of path.
-    pub async fn sources(&self) -> Result<Vec<FolderInfo>> {
-        let sources = self.with_catalog(Catalog::sources).await?;
-        self.with_index(move |index| {
-            let describe = |source: rushes_catalog::Source| {
-                let path = source.root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-                let name =
-                    source.root.file_name().map_or(path.clone(), |it| it.to_string_lossy().into());
-                let (clips, children) = index.folders_in(&path);
-                FolderInfo {
-                    path,
-                    name,
-                    clips,
-                    has_children: !children.is_empty(),
-                    online: Some(source.online),
-                }
-            };
-            sources.into_iter().map(describe).collect()
-        })
-        .await
-    }
-
     /// The folders with clips that are directly inside one, as the catalog knows them.
     pub async fn folders_in(&self, path: String) -> Result<Vec<FolderInfo>> {
         self.with_index(move |index| {
@@ -84,6 +64,7 @@ impl Library {
                 clips: folder.clips,
                 has_children: folder.has_children,
                 online: None,
+                source: None,
             };
             index.folders_in(&path).1.into_iter().map(describe).collect()
         })

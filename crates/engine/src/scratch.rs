@@ -9,15 +9,19 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rushes_catalog::ClipId;
 use rushes_runtime::spawn_local_io;
 use tokio::sync::OnceCell;
 
 use crate::error::Result;
 use crate::library::{GLANCE, WORK};
-use crate::output::{is_part_file, unique_name};
+use crate::output::{is_part_file, remove_part, unique_name};
 use crate::{Engine, Error};
 
+/// Names a partial file that lies elsewhere.
 const NOTE_EXTENSION: &str = "note";
+/// Lists the clips whose thumbnails are being made.
+const IN_HAND_EXTENSION: &str = "clips";
 
 /// Where working folders go. Ours is made when it is first needed.
 pub(crate) struct Workspace {
@@ -28,6 +32,11 @@ pub(crate) struct Workspace {
 impl Workspace {
     pub(crate) fn new(folder: PathBuf) -> Self {
         Self { folder, scratch: OnceCell::new() }
+    }
+
+    /// Blocks. Whether the process whose folder has this name is alive.
+    pub(crate) fn is_in_use(&self, name: &str) -> bool {
+        File::open(self.folder.join(name).join("lock")).is_ok_and(|lock| lock.try_lock().is_err())
     }
 
     /// For work that has no library.
@@ -47,12 +56,15 @@ impl Engine {
         self.workspace.scratch.get_or_try_init(create).await.cloned()
     }
 
-    pub(crate) async fn clear_abandoned_work(&self) {
+    /// Returns the clips that those processes had in hand.
+    pub(crate) async fn clear_abandoned_work(&self) -> Vec<ClipId> {
         let work = self.workspace.folder.clone();
-        for folder in spawn_local_io(move || abandoned(&work)).await.unwrap_or_default() {
+        let (folders, in_hand) = spawn_local_io(move || abandoned(&work)).await.unwrap_or_default();
+        for folder in folders {
             let drive = self.drive_of(&folder);
-            let _ = tokio::time::timeout(GLANCE, drive.run(move || clear(&folder))).await;
+            let _ = drive.run_within(GLANCE, move || clear(&folder)).await;
         }
+        in_hand
     }
 }
 
@@ -99,6 +111,16 @@ impl Scratch {
             io::Result::Ok(Self { folder, _lock: lock })
         };
         create().map_err(|error| Error::writing(work, error))
+    }
+
+    /// What the process is known by in the queue.
+    pub(crate) fn name(&self) -> String {
+        self.folder.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// Records, until the result is dropped, that a crash would be these clips' doing.
+    pub(crate) async fn note_in_hand(self: Arc<Self>, clips: &[ClipId]) -> Result<ScratchFile> {
+        self.file(IN_HAND_EXTENSION, serde_json::json!(clips).to_string().into()).await
     }
 
     /// A path for a file of our own, which nothing has yet.
@@ -148,7 +170,10 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        let _ = clear(&self.folder);
+        // A partial file that is still noted is on a drive that did not answer.
+        if files_in(&self.folder, NOTE_EXTENSION).next().is_none() {
+            let _ = fs::remove_dir_all(&self.folder);
+        }
     }
 }
 
@@ -158,8 +183,13 @@ fn enter(work: &Path) -> io::Result<File> {
     gate.lock().map(|()| gate)
 }
 
-/// The folders of processes that are gone.
-fn abandoned(work: &Path) -> io::Result<Vec<PathBuf>> {
+fn files_in(folder: &Path, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    files.filter(move |file| file.extension().is_some_and(|own| own == extension))
+}
+
+/// The folders of processes that are gone, and the clips that they had in hand, told only once.
+fn abandoned(work: &Path) -> io::Result<(Vec<PathBuf>, Vec<ClipId>)> {
     let _gate = enter(work)?;
     let is_free =
         |folder: &Path| File::create(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_ok());
@@ -171,19 +201,24 @@ fn abandoned(work: &Path) -> io::Result<Vec<PathBuf>> {
         })
     };
     let entries = fs::read_dir(work)?.flatten().filter(|entry| is_ours(&entry.file_name()));
-    Ok(entries.map(|entry| entry.path()).filter(|folder| is_free(folder)).collect())
+    let folders =
+        Vec::from_iter(entries.map(|entry| entry.path()).filter(|folder| is_free(folder)));
+    let mut in_hand = Vec::new();
+    for list in folders.iter().flat_map(|folder| files_in(folder, IN_HAND_EXTENSION)) {
+        in_hand
+            .extend(serde_json::from_slice::<Vec<ClipId>>(&fs::read(&list)?).unwrap_or_default());
+        fs::remove_file(list)?;
+    }
+    Ok((folders, in_hand))
 }
 
 /// Removes the partial files that a folder has notes of, and then the folder. If one of them is on
 /// a drive that is away, the folder stays for a later try.
 fn clear(folder: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let note = entry?.path();
-        if note.extension().is_some_and(|extension| extension == NOTE_EXTENSION)
-            && let Ok(part) =
-                serde_json::from_slice::<OsString>(&fs::read(&note)?).map(PathBuf::from)
+    for note in files_in(folder, NOTE_EXTENSION) {
+        if let Ok(part) = serde_json::from_slice::<OsString>(&fs::read(&note)?).map(PathBuf::from)
             && is_part_file(&part)
-            && let Err(error) = fs::remove_file(&part)
+            && let Err(error) = remove_part(&part)
             && (error.kind() != io::ErrorKind::NotFound || !part.parent().is_some_and(Path::exists))
         {
             return Err(error);

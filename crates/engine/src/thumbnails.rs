@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt, stream};
+use rushes_catalog::jobs::MOST_CRASHES;
 use rushes_catalog::{Clip, ClipId, Status, Thumbnail};
 use rushes_media::{Metadata, StreamId, Video};
 use rushes_runtime::{Demand, Priority, Progress, spawn_decode_at, spawn_local_io};
@@ -90,8 +91,24 @@ impl Library {
         progress: &Progress,
         notify: Notify<'_>,
     ) -> Result<()> {
+        self.picture(
+            clips.iter().map(|it| (it.id, it.thumbnail)).collect(),
+            false,
+            progress,
+            notify,
+        )
+        .await
+    }
+
+    /// Clips that were in hand at a crash go last and alone, so that a second one is their own.
+    pub(crate) async fn picture(
+        &self,
+        mut due: Vec<(ClipId, Thumbnail)>,
+        is_unattended: bool,
+        progress: &Progress,
+        notify: Notify<'_>,
+    ) -> Result<()> {
         let library = self.clone();
-        let mut due: Vec<_> = clips.iter().map(|clip| (clip.id, clip.thumbnail)).collect();
         let due: Vec<ClipId> = spawn_local_io(move || {
             due.retain(|&(id, thumbnail)| library.is_due(id, thumbnail));
             due.into_iter().map(|(id, _)| id).collect()
@@ -103,14 +120,25 @@ impl Library {
         let threads = self.engine.threads();
         let group_size = due.len().div_ceil(2 * threads).clamp(1, CLIPS_PER_GROUP);
         let make = |group| {
-            self.make_group(group, Priority::Background, notify)
-                .map_ok(|()| progress.add_done(group.len() as u64))
+            self.make_group(group, 0, Priority::Background, notify)
+                .inspect_ok(|_| progress.add_done(group.len() as u64))
         };
-        stream::iter(due.chunks(group_size))
-            .map(Ok)
-            .try_for_each_concurrent(threads + 1, make)
-            .boxed()
-            .await
+        let groups = stream::iter(due.chunks(group_size)).map(make).buffer_unordered(threads + 1);
+        for suspect in groups.try_concat().boxed().await? {
+            let most_crashes = if is_unattended { MOST_CRASHES - 1 } else { u32::MAX };
+            if !self
+                .make_group(&[suspect], most_crashes, Priority::Background, notify)
+                .await?
+                .is_empty()
+            {
+                let reason = format!(
+                    "Rushes has died {MOST_CRASHES} times while making its thumbnail. Run `rushes scan` to try again"
+                );
+                let outcome = [(suspect, Thumbnail::AwaitingSoftware, Some(reason))];
+                self.with_catalog(move |catalog| catalog.set_thumbnails(&outcome)).await?;
+            }
+        }
+        Ok(())
     }
 
     fn is_due(&self, clip: ClipId, thumbnail: Thumbnail) -> bool {
@@ -119,15 +147,17 @@ impl Library {
             || (thumbnail == Thumbnail::Made && !is_there())
     }
 
-    /// Makes those that are still due. An error is the library's; a clip's is a notice.
+    /// Makes those that are still due, and returns those left out for having seen more crashes
+    /// than `most_crashes`. An error is the library's; a clip's is a notice.
     pub(crate) async fn make_group(
         &self,
         ids: &[ClipId],
+        most_crashes: u32,
         priority: Priority,
         notify: Notify<'_>,
-    ) -> Result<()> {
+    ) -> Result<Vec<ClipId>> {
         let (library, mut clips) = (self.clone(), self.clips(ids).await?);
-        let clips = spawn_local_io(move || {
+        let mut clips = spawn_local_io(move || {
             clips.retain(|clip| {
                 clip.location().status <= Status::Unreadable
                     && library.is_due(clip.id, clip.thumbnail)
@@ -135,9 +165,13 @@ impl Library {
             clips
         })
         .await;
+        let suspects =
+            clips.extract_if(.., |clip| clip.crashes > most_crashes).map(|clip| clip.id).collect();
         if clips.is_empty() {
-            return Ok(());
+            return Ok(suspects);
         }
+        let in_hand = Vec::from_iter(clips.iter().map(|clip| clip.id));
+        let _in_hand = self.engine.scratch().await?.note_in_hand(&in_hand).await?;
         let (mut subjects, mut outcomes) = (Vec::new(), Vec::new());
         for clip in &clips {
             match Subject::of(clip, self.lut(clip.lut.as_ref()).await?) {
@@ -174,7 +208,7 @@ impl Library {
                 }
             }
         }
-        self.with_catalog(move |catalog| catalog.set_thumbnails(&outcomes)).await
+        self.with_catalog(move |catalog| catalog.set_thumbnails(&outcomes)).await.map(|()| suspects)
     }
 
     /// Splits off the subjects for one FFmpeg, or one that goes alone, and says what memory they need.

@@ -145,7 +145,7 @@ impl Library {
     /// Makes, ahead of all background work, whichever of these clips' thumbnails are still due.
     pub async fn hurry_thumbnails(&self, ids: &[ClipId]) -> Result<()> {
         // A failure that may pass is left for the scan to meet and report.
-        self.make_group(ids, Priority::Interactive, &drop).await
+        self.make_group(ids, 0, Priority::Interactive, &drop).await.map(drop)
     }
 
     /// Where a clip is now.

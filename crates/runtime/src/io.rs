@@ -100,6 +100,25 @@ impl Drive {
         &self,
         read: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Stalled> {
+        self.run_within(self.shared.deadline, read).await
+    }
+
+    /// Runs clearing up from a destructor, which cannot await. It blocks until that is done, but on
+    /// a dead drive only for a moment.
+    pub fn tidy(&self, work: impl FnOnce() + Send + 'static) {
+        let (done, finished) = std::sync::mpsc::sync_channel(1);
+        let tidy = move || (work(), done.send(()));
+        if std::thread::Builder::new().name("rushes-tidy".into()).spawn(tidy).is_ok() {
+            let _ = finished.recv_timeout(DEAD_DRIVE_CHECK);
+        }
+    }
+
+    /// [`run`](Self::run) with a deadline of its own.
+    pub async fn run_within<T: Send + 'static>(
+        &self,
+        deadline: Duration,
+        read: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Stalled> {
         // The drive's permit stays with the read for as long as it takes; the pool's stays here.
         let drive_permit = self.drive_permit().await?;
         let _pool_permit = self.shared.permits.acquire().await;
@@ -113,10 +132,10 @@ impl Drive {
             drop(drive_permit);
             let _ = sender.send(outcome);
         }));
-        match timeout(self.shared.deadline, result).await {
+        match timeout(deadline, result).await {
             Ok(Ok(Ok(output))) => Ok(output),
             Ok(Ok(Err(payload))) => panic::resume_unwind(payload),
-            Ok(Err(_)) | Err(_) => Err(Stalled::Read(self.shared.deadline)),
+            Ok(Err(_)) | Err(_) => Err(Stalled::Read(deadline)),
         }
     }
 

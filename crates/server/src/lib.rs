@@ -60,7 +60,7 @@ impl Server {
     ) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
         let (guard, url) = guard::Guard::new(listener.local_addr()?)?;
-        let queue = Queue::new(library.clone(), tasks.clone());
+        let queue = Queue::start(library.clone(), tasks);
         let app = Arc::new(App {
             library,
             queue: queue.clone(),
@@ -88,10 +88,10 @@ impl Server {
     }
 
     /// Queues a scan of these paths, if there are any.
-    pub fn scan(&self, paths: &[PathBuf]) -> io::Result<()> {
+    pub async fn scan(&self, paths: &[PathBuf]) -> io::Result<()> {
         if !paths.is_empty() {
             let absolute = paths.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
-            self.queue.add_scan(absolute).map_err(io::Error::other)?;
+            self.queue.add_scan(absolute).await.map_err(io::Error::other)?;
         }
         Ok(())
     }

@@ -4,7 +4,6 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::State;
 use axum::response::sse::{Event, Sse};
@@ -15,8 +14,6 @@ use serde::Serialize;
 use tokio::time::sleep;
 
 use crate::App;
-
-const SOURCE_CHECKS_EVERY: Duration = Duration::from_secs(3);
 
 #[derive(Serialize, ts_rs::TS)]
 pub(crate) struct Pulse {
@@ -31,7 +28,7 @@ pub(crate) async fn sample(app: &App) -> Result<Pulse, Error> {
     Ok(Pulse { revision, queue, activity: app.library.engine().activity() })
 }
 
-/// Does nothing while nobody listens, so that drives can sleep.
+/// Does nothing while nobody listens.
 pub(crate) async fn beat(app: Arc<App>) {
     let publish = async {
         loop {
@@ -43,18 +40,8 @@ pub(crate) async fn beat(app: Arc<App>) {
             }
         }
     };
-    let check_sources = async {
-        // Loads the index while the browser is starting.
-        let _ = app.library.search(Query::default(), Sort::default(), 0, 0).await;
-        let _ = app.library.check_sources().await;
-        loop {
-            sleep(SOURCE_CHECKS_EVERY).await;
-            if !app.pulse.is_closed() {
-                let _ = app.library.check_sources().await;
-            }
-        }
-    };
-    tokio::join!(publish, check_sources);
+    // The index loads while the browser is starting.
+    let _ = tokio::join!(publish, app.library.search(Query::default(), Sort::default(), 0, 0));
 }
 
 pub(crate) async fn events(

@@ -35,8 +35,11 @@ fn the_generated_types_are_current() {
             Place,
             Preset,
             ProxyOrder,
+            ProxyRequest,
             Pulse,
-            QueueStatus
+            QueueStatus,
+            Removal,
+            SourceInfo
         );
     if std::env::var_os("UPDATE_TYPES").is_some() {
         std::fs::write(PATH, &types).unwrap();

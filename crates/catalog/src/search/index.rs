@@ -70,6 +70,15 @@ impl Index {
         Page { total, ids: sort.page(self, found, offset, limit).iter().map(|e| e.id).collect() }
     }
 
+    /// How many files a source has, and whether any lie in folders of their own.
+    pub fn files_in(&self, source: SourceId) -> (usize, bool) {
+        let own = self.folder_numbers.iter().filter(|((id, _), _)| *id == source);
+        own.fold((0, false), |(files, are_nested), ((_, relative), &number)| {
+            let here = self.folders[number as usize].clips;
+            (files + here, are_nested || (here > 0 && !relative.is_empty()))
+        })
+    }
+
     fn load_changes(&mut self, sql: &Connection, sources: &[Source]) -> Result<()> {
         // A first load reads the table in order; later ones go straight to what changed.
         let access =

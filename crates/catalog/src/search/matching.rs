@@ -79,6 +79,7 @@ fn prepare<'a>(index: &Index, test: &'a Test) -> Check<'a> {
                 }
             }))
         }
+        Test::Source(source) => Check::Folder(folders(&|folder| folder.source == *source)),
         Test::Within(measure, range) => Check::Within(*measure, range),
         Test::Has(bit) => Check::Has(*bit),
         Test::Is(status) => Check::Is(*status),

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::entry::{Measure, traits};
 use super::{fold, values};
-use crate::Status;
+use crate::{SourceId, Status};
 
 const MAX_QUERY_BYTES: usize = 8192;
 const MAX_TESTS: usize = 64;
@@ -23,7 +23,7 @@ pub enum QueryError {
     /// A filter that does not exist.
     #[error(
         "there is no filter `{0}:`. Use codec, res, fps, date, duration, size, bits, channels, \
-         rating, copies, camera, reel, name, in, status, is or has, or put text in quotes"
+         rating, copies, camera, reel, name, in, source, status, is or has, or put text in quotes"
     )]
     UnknownFilter(String),
     /// A value that its filter cannot take.
@@ -55,6 +55,7 @@ pub(super) enum Test {
     Reel(Text),
     Codec(String),
     Under(String),
+    Source(SourceId),
     Within(Measure, Range<f64>),
     Has(u16),
     Is(Status),
@@ -155,6 +156,7 @@ fn parse_test(filter: &str, typed: &str) -> Option<Result<Test, &'static str>> {
         "reel" => return Some(Ok(Test::Reel(text()))),
         "codec" => return Some(Ok(codec(&value))),
         "in" => return Some(Ok(Test::Under(unquoted.replace(std::path::MAIN_SEPARATOR, "/")))),
+        "source" => return Some(value.parse().map(Test::Source).or(Err("a source's number"))),
         "is" | "has" | "status" => return Some(fact(&value)),
         "res" | "resolution" => Measure::Resolution,
         "fps" | "rate" => Measure::Fps,

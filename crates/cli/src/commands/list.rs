@@ -17,7 +17,7 @@ impl Context<'_> {
         let wrong_usage = |error| Arguments::command().error(ErrorKind::InvalidValue, error).exit();
         let query: Query = text.parse().unwrap_or_else(wrong_usage);
         let library = self.open_library().await?;
-        library.check_sources().await?;
+        library.check_sources_promptly().await?;
         let page = library.search(query, sort, 0, usize::MAX).await?;
         match (format.json, page.total, text.is_empty()) {
             (true, ..) => {}

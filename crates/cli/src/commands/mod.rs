@@ -4,9 +4,11 @@ mod files;
 mod list;
 mod lut;
 mod proxy;
+mod queue;
 mod scan;
 #[cfg(feature = "app")]
 mod serve;
+mod sources;
 
 use std::path::PathBuf;
 
@@ -28,7 +30,10 @@ pub(crate) struct Context<'a> {
 impl Command {
     /// Whether it runs at low priority.
     pub(crate) fn is_batch(&self) -> bool {
-        matches!(self, Self::Scan(_) | Self::Decode(_) | Self::Proxy(_) | Self::Demo { .. })
+        matches!(
+            self,
+            Self::Scan(_) | Self::Decode(_) | Self::Proxy(_) | Self::Queue(_) | Self::Demo { .. }
+        )
     }
 }
 
@@ -38,6 +43,14 @@ impl Context<'_> {
             Command::Scan(arguments) => self.scan(arguments).await,
             Command::Proxy(arguments) => self.proxy(arguments).await,
             Command::Lut(arguments) => self.lut(arguments).await,
+            Command::Queue(arguments) => self.queue(arguments).await,
+            Command::Sources(format) => self.until_cancelled(self.sources(format.json)).await,
+            Command::Watch(arguments) => self.watch(arguments).await,
+            Command::Remove { source, confirmation } => {
+                self.forget(Some(&source), confirmation.yes).await
+            }
+            Command::Purge(confirmation) => self.forget(None, confirmation.yes).await,
+            Command::Backup { folder } => self.until_cancelled(self.backup(&folder)).await,
             Command::List(arguments) => self.until_cancelled(self.list(arguments)).await,
             Command::Probe(arguments) => self.until_cancelled(self.probe(arguments)).await,
             Command::Frame(arguments) => self.until_cancelled(self.frame(arguments)).await,
@@ -61,15 +74,21 @@ impl Context<'_> {
         self.tasks.token().run_until_cancelled(work).await.unwrap_or(Ok(()))
     }
 
-    async fn open_library(&self) -> Result<Library> {
+    fn library_folder(&self) -> Result<PathBuf> {
         let folder = self.library.clone().or_else(Library::default_folder);
-        let folder =
-            folder.context("there is no home folder to keep the library in. Give --library")?;
-        Ok(Library::open(&folder, self.engine.clone()).await?)
+        folder.context("there is no home folder to keep the library in. Give --library")
+    }
+
+    async fn open_library(&self) -> Result<Library> {
+        Ok(Library::open(&self.library_folder()?, self.engine.clone()).await?)
     }
 
     async fn doctor(&self, as_json: bool) -> Result<()> {
-        for check in self.engine.doctor().await {
+        let mut checks = self.engine.doctor().await;
+        if let Ok(folder) = self.library_folder() {
+            checks.push(self.engine.check_library(&folder).await);
+        }
+        for check in checks {
             let mark = if check.ok {
                 "ok"
             } else if check.required {

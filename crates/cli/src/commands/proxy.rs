@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 use rushes_engine::{
-    ErrorKind, FoundClip, Library, LutChoice, Notice, ProxyOutcome, ProxyRequest, Query,
-    ScanProgress, ScanRequest, Sort,
+    Error, ErrorKind, FoundClip, Library, LutChoice, Notice, ProxyOutcome, ProxyRequest, Query,
+    STEPS_PER_PROXY, ScanProgress, ScanRequest, Sort,
 };
 use rushes_runtime::{Progress, heartbeat};
 use serde_json::json;
@@ -16,6 +16,8 @@ use serde_json::json;
 use super::Context;
 use crate::arguments::Proxy;
 use crate::console::{count, printable};
+
+pub(super) type Report<'a> = &'a (dyn Fn(ProxyOutcome) + Sync);
 
 #[derive(Default)]
 struct Tally {
@@ -26,7 +28,7 @@ struct Tally {
 
 impl Context<'_> {
     pub(super) async fn proxy(&self, arguments: Proxy) -> Result<()> {
-        let (library, started) = (self.open_library().await?, Instant::now());
+        let library = self.open_library().await?;
         let mut request = ProxyRequest::default();
         if let Some(cube) = &arguments.lut {
             request.lut =
@@ -34,25 +36,51 @@ impl Context<'_> {
         }
         let clips = self.choose_clips(&library, arguments.paths, arguments.query).await?;
         (request.preset, request.out) = (arguments.preset, arguments.out);
+        if self.tasks.token().is_cancelled() {
+            return Ok(());
+        }
+        let make = async |progress: &_, report: Report<'_>| {
+            library.make_proxies(&clips, &request, progress, report).await
+        };
+        self.run_proxies(&library, arguments.format.json, make).await
+    }
 
-        let (progress, tally) = (Progress::default(), Tally::default());
-        let report = |outcome| self.report(outcome, &tally, arguments.format.json);
+    /// Runs a batch under a progress bar, prints its results and sums it up.
+    pub(super) async fn run_proxies(
+        &self,
+        library: &Library,
+        as_json: bool,
+        batch: impl AsyncFnOnce(&Progress, Report<'_>) -> Result<(), Error>,
+    ) -> Result<()> {
+        let (progress, tally, started) = (Progress::default(), Tally::default(), Instant::now());
+        let report = |outcome| self.report(outcome, &tally, as_json);
         let totals =
             || [&tally.made, &tally.existed, &tally.failed].map(|count| count.load(Relaxed));
         let show = || {
-            let detail = format!("{}/{} clips", totals().iter().sum::<u64>(), clips.len());
-            self.console.show_share("Proxies", progress.snapshot(), detail);
+            let (ended, now) = (totals().iter().sum::<u64>(), progress.snapshot());
+            self.console.show_share(
+                "Proxies",
+                now,
+                format!("{ended}/{} clips", now.found / STEPS_PER_PROXY),
+            );
         };
-        let batch = heartbeat(library.make_proxies(&clips, &request, &progress, &report), show);
-        let ending =
-            self.tasks.token().run_until_cancelled(batch).await.map_or(", then stopped", |()| "");
+        let outcome = self
+            .tasks
+            .token()
+            .run_until_cancelled(heartbeat(batch(&progress, &report), show))
+            .await;
         self.console.hide_progress();
+        let ending = if let Some(Ok(())) = outcome { "" } else { ", then stopped" };
+        if let Some(Err(error)) = outcome {
+            self.console.fail(error);
+        }
         let ([made, existed, failed], seconds) = (totals(), started.elapsed().as_secs_f32());
         let made = count(made, "proxy", "proxies");
         self.console.say(format_args!(
             "{made} made in {seconds:.1} s{ending}; {existed} there already, {failed} failed."
         ));
-        Ok(())
+        self.mention_waiting(library).await?;
+        self.deliver_messages(library).await
     }
 
     pub(super) async fn choose_clips(

@@ -30,8 +30,9 @@ impl Context<'_> {
                 count(progress.opened(), "file", "files"),
                 progress.missing(),
             ));
+            library.report_scan(clips.len(), progress.opened(), self.console.failures()).await?;
         }
-        Ok(())
+        self.deliver_messages(&library).await
     }
 
     pub(super) async fn scan_with_bar(

@@ -15,7 +15,7 @@ impl Context<'_> {
             server.with_context(|| format!("cannot listen on port {port}. Try --port 0"))?;
         self.console.print(server.url());
         if let Some(paths) = to_open {
-            server.scan(&paths)?;
+            server.scan(&paths).await?;
             // The browser is the user's, and must outlive us.
             if open::that_detached(server.url()).is_err() {
                 self.console.say("No browser could be opened. Open the address above in one.");

@@ -5,11 +5,12 @@ use std::fmt::Display;
 use rushes_runtime::Priority;
 
 use super::{Call, Exit, Tool};
-use crate::error::Result;
+use crate::error::{FREE_SPACE, Result};
 use crate::{Engine, Error, ErrorKind};
 
+/// The first two mean a full disk.
 const NO_ROOM: [&str; 4] =
-    ["No space left", "File too large", "Disk quota exceeded", "Read-only file system"];
+    ["No space left", "Disk quota exceeded", "File too large", "Read-only file system"];
 const LACKING: [&str; 5] = [
     "Unknown encoder",
     "Encoder not found",
@@ -89,11 +90,9 @@ impl Engine {
         const SIGXFSZ: i32 = 25;
         let too_large = (exit.signal() == Some(SIGXFSZ)).then_some("File too large");
         if let Some(line) = exit.line_with(&NO_ROOM).or(too_large) {
-            let remedy = "Free some space, or choose another folder";
-            return Error::new(
-                ErrorKind::Output,
-                format!("the output cannot be written: {line}. {remedy}"),
-            );
+            let reason = format!("the output cannot be written: {line}. {FREE_SPACE}");
+            let is_disk_full = exit.line_with(&NO_ROOM[..2]).is_some();
+            return Error::new(ErrorKind::Output, reason).blaming_full_disk(is_disk_full);
         }
         if let Some(line) = exit.line_with(&LACKING) {
             return self.unusable(exit.tool, line);

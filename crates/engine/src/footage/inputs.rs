@@ -36,7 +36,7 @@ pub(crate) struct Playback<'a> {
     pub(crate) audio: &'a [AudioTrack],
     pub(crate) threads: usize,
     pub(crate) priority: Priority,
-    pub(crate) monitor: Option<&'a Monitor<'a>>,
+    pub(crate) monitor: Option<&'a Monitor>,
 }
 
 pub(crate) struct Inputs<'a> {

@@ -7,7 +7,7 @@ use rushes_runtime::{Demand, Priority, spawn_decode_at};
 use super::{FFMPEG_BASE_BYTES, Footage, Frames, chapters_from};
 use crate::error::Result;
 use crate::ffmpeg::{Seek, StillRequest};
-use crate::output::{Destination, PartFile};
+use crate::output::{Destination, Part};
 use crate::picture::{Size, Still, StillFormat};
 use crate::raw::Extent;
 use crate::{Engine, Error, ErrorKind, Lut};
@@ -111,7 +111,7 @@ impl Engine {
             let destination = Destination::check(self, &take.lead(), output).await?;
             let footage = Footage::open(self, &take, &metadata, Extent::SomeFrames).await?;
             let bytes = footage.picture(self, wanted, lut).await?;
-            destination.drive.run(move || PartFile::save(&destination.path, &bytes)).await?
+            destination.drive.run(move || Part::save(&destination.path, &bytes)).await?
         };
         save.await.map_err(|error| error.at(input))
     }

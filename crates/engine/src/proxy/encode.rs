@@ -23,7 +23,7 @@ pub(super) struct Encode<'a> {
     pub(super) audio: &'a [AudioTrack],
     pub(super) cores: usize,
     pub(super) output: &'a Path,
-    pub(super) monitor: &'a Monitor<'a>,
+    pub(super) monitor: &'a Monitor,
 }
 
 impl Encode<'_> {

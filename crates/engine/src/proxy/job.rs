@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rushes_catalog::FileStamp;
 use rushes_media::{AudioTrack, Metadata, mov};
-use rushes_runtime::{Demand, Priority, spawn_local_io};
+use rushes_runtime::{Demand, Priority};
 use serde::{Deserialize, Serialize};
 
 use super::encode::Encode;
@@ -15,7 +15,7 @@ use super::{Monitor, Preset, verify};
 use crate::error::Result;
 use crate::ffmpeg::{Call, Tool, specifier};
 use crate::footage::Footage;
-use crate::output::PartFile;
+use crate::output::Part;
 use crate::raw::{Extent, is_raw};
 use crate::take::Take;
 use crate::{Engine, Error, ErrorKind};
@@ -52,7 +52,7 @@ impl Engine {
         &self,
         job: &ProxyJob,
         jobs_left: usize,
-        monitor: &Monitor<'_>,
+        monitor: &Monitor,
     ) -> Result<Vec<String>> {
         let plan = &Plan::new(job)?;
         // A RAW job decodes and encodes at once.
@@ -67,9 +67,7 @@ impl Engine {
 
         let take = self.unchanged_take(job).await?;
         let footage = &Footage::open(self, &take, &job.metadata, Extent::WholeClip).await?;
-        let (drive, target, scratch) =
-            (self.drive_of(&job.output), job.output.clone(), self.scratch().await?);
-        let part = drive.run(move || PartFile::create(&target, Some(scratch))).await??;
+        let (drive, part) = (self.drive_of(&job.output), Part::file(self, &job.output).await?);
         let (output, drive) = (part.path(), &drive);
         let attempt = |audio: Vec<AudioTrack>| async move {
             let (frames, audio) =
@@ -97,8 +95,7 @@ impl Engine {
             );
         }
         self.unchanged_take(job).await?;
-        // Flushing a long proxy to a slow disk may rightly take longer than any read.
-        spawn_local_io(|| part.commit()).await?;
+        part.commit(self).await?;
         Ok(warnings)
     }
 

@@ -11,22 +11,19 @@ mod verify;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use futures_util::{StreamExt, stream};
 use rushes_catalog::{Clip, Location, Status};
-use rushes_runtime::Progress;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 use self::job::ProxyJob;
 pub use self::plan::Preset;
 use crate::error::Result;
-use crate::{Error, ErrorKind, FoundClip, Library, LutChoice};
-
-/// What [`Library::make_proxies`] counts each clip as, so that a long one moves the bar.
-pub const STEPS_PER_PROXY: u64 = 1000;
+use crate::{Error, ErrorKind, FoundClip, Library, LutChoice, STEPS_PER_PROXY};
 
 /// Which proxies to make.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ProxyRequest {
     /// The codec.
@@ -34,8 +31,16 @@ pub struct ProxyRequest {
     /// The folder in which to mirror the sources. Without one, proxies go in the library.
     pub out: Option<PathBuf>,
     /// The LUT to bake in.
-    #[serde(default)]
     pub lut: LutChoice,
+}
+
+impl ProxyRequest {
+    /// With an absolute folder, so that it means the same to every process.
+    pub(crate) fn anchored(self) -> Result<Self> {
+        let absolute =
+            |out: PathBuf| std::path::absolute(&out).map_err(|error| Error::writing(&out, error));
+        Ok(Self { out: self.out.map(absolute).transpose()?, ..self })
+    }
 }
 
 /// A verified proxy.
@@ -61,62 +66,33 @@ pub struct ProxyOutcome {
 }
 
 /// The two-way link between one running job and whoever watches it.
-pub(crate) struct Monitor<'a> {
+pub(crate) struct Monitor {
     pub(crate) frames: AtomicU64,
     /// Out of [`STEPS_PER_PROXY`].
     pub(crate) steps: AtomicU32,
-    pub(crate) batch: Option<&'a Progress>,
     pub(crate) paused: watch::Receiver<bool>,
 }
 
-impl<'a> Monitor<'a> {
-    pub(crate) fn new(batch: Option<&'a Progress>, paused: watch::Receiver<bool>) -> Self {
-        Self { frames: AtomicU64::new(0), steps: AtomicU32::new(0), batch, paused }
+impl Monitor {
+    pub(crate) fn new(paused: watch::Receiver<bool>) -> Self {
+        Self { frames: AtomicU64::new(0), steps: AtomicU32::new(0), paused }
     }
 
     /// Short of the end, which only a verified proxy reaches.
     pub(crate) fn report(&self, frames: u64, share: f64) {
         self.frames.store(frames, Relaxed);
-        self.reach(share.min(0.999));
-    }
-
-    fn reach(&self, share: f64) {
-        let steps = (share.clamp(0.0, 1.0) * STEPS_PER_PROXY as f64) as u32;
-        let gained = steps.saturating_sub(self.steps.fetch_max(steps, Relaxed));
-        self.batch.inspect(|batch| batch.add_done(gained.into()));
+        self.steps.fetch_max((share.clamp(0.0, 0.999) * STEPS_PER_PROXY as f64) as u32, Relaxed);
     }
 }
 
 impl Library {
-    /// Makes a proxy of each clip that lacks one, and reports each as it ends.
-    pub async fn make_proxies(
-        &self,
-        clips: &[FoundClip],
-        request: &ProxyRequest,
-        progress: &Progress,
-        report: &(dyn Fn(ProxyOutcome) + Sync),
-    ) {
-        progress.add_found(clips.len() as u64 * STEPS_PER_PROXY);
-        progress.complete_discovery();
-        let (_never_paused, paused) = watch::channel(false);
-        let paused = &paused;
-        let make = |position: usize| async move {
-            let monitor = Monitor::new(Some(progress), paused.clone());
-            report(
-                self.make_proxy(&clips[position], request, clips.len() - position, &monitor).await,
-            );
-            monitor.reach(1.0);
-        };
-        stream::iter(0..clips.len()).for_each_concurrent(self.engine.threads(), make).await;
-    }
-
     /// `jobs_left` counts this one, and decides how many cores it takes.
     pub(crate) async fn make_proxy(
         &self,
         found: &FoundClip,
         request: &ProxyRequest,
         jobs_left: usize,
-        monitor: &Monitor<'_>,
+        monitor: &Monitor,
     ) -> ProxyOutcome {
         let clip = match self.clip(found.id).await {
             Ok(clip) => clip,
@@ -140,7 +116,7 @@ impl Library {
         location: &Location,
         request: &ProxyRequest,
         jobs_left: usize,
-        monitor: &Monitor<'_>,
+        monitor: &Monitor,
     ) -> Result<MadeProxy> {
         if let Some(reason) = &clip.error {
             return Err(Error::new(ErrorKind::Damaged, reason));
@@ -181,8 +157,8 @@ impl Library {
 pub(crate) fn reachable(location: &Location) -> Result<()> {
     let reason = match location.status {
         Status::Online | Status::Unreadable => return Ok(()),
-        Status::Offline => "it is offline. Connect its drive",
-        Status::Missing => "it is no longer there. Scan the folder that it was moved to",
+        Status::Offline => format!("it is offline. Connect {}", location.source.drive()),
+        Status::Missing => "it is no longer there. Scan the folder that it was moved to".into(),
     };
     Err(Error::new(ErrorKind::Unavailable, reason))
 }

@@ -10,6 +10,7 @@ use rushes_media::mov;
 
 use super::ProxyRequest;
 use super::job::ProxyJob;
+use crate::drives::future_path;
 use crate::error::Result;
 use crate::library::PROXIES;
 use crate::{Error, Library};
@@ -35,12 +36,10 @@ impl Library {
         request: &ProxyRequest,
         job: &mut ProxyJob,
     ) -> Result<bool> {
-        let base = match &request.out {
-            Some(out) => std::path::absolute(out).map_err(|error| Error::writing(out, error))?,
-            None => self.folder.join(PROXIES).join(request.preset.name()),
-        };
+        let in_library = || self.folder.join(PROXIES).join(request.preset.name());
+        let base = request.out.clone().unwrap_or_else(in_library);
         let drive = self.engine.drive_of(&base);
-        let base = drive.run(move || real_path(&base)).await?;
+        let base = drive.run(move || future_path(&base)).await?;
         let mut candidates = candidates(&base, clip, location);
         if request.out.is_none() {
             // In the library, a proxy made before its clip was moved still serves.
@@ -58,7 +57,8 @@ impl Library {
 
         for candidate in candidates {
             let (marker, fingerprint) = (job.marker(), job.fingerprint.clone());
-            let look = move || (occupant(&candidate, &marker, &fingerprint), real_path(&candidate));
+            let look =
+                move || (occupant(&candidate, &marker, &fingerprint), future_path(&candidate));
             let (occupant, path) = drive.run(look).await?;
             let is_free = match occupant {
                 Occupant::Stranger => false,
@@ -98,14 +98,6 @@ fn candidates(base: &Path, clip: &Clip, location: &Location) -> Vec<PathBuf> {
     let extension = relative.extension().unwrap_or_default().to_ascii_uppercase();
     let fallbacks = [folder.join(extension), folder.join(&clip.fingerprint.to_string()[..8])];
     [folder].into_iter().chain(fallbacks).map(|folder| folder.join(&name)).collect()
-}
-
-/// An absolute path with links resolved as far as it exists, which is how a scan would meet it.
-fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) => real_path(folder).join(name),
-        _ => path.into(),
-    })
 }
 
 fn occupant(path: &Path, marker: &str, fingerprint: &str) -> Occupant {

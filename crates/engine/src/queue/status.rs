@@ -4,17 +4,18 @@ use std::collections::VecDeque;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use rushes_catalog::ClipId;
+use rushes_catalog::jobs::{Job, Kind, Stage};
+use rushes_catalog::{Clip, ClipId};
 use rushes_runtime::lock;
 use serde::Serialize;
 
-use super::job::{Job, Run, Work};
-use super::{JobId, Queue};
+use super::worker::Run;
+use super::{JobId, Queue, order};
 use crate::error::Result;
 use crate::{Preset, STEPS_PER_PROXY};
 
 /// Of each kind in each state.
-const JOBS_SHOWN: usize = 30;
+const JOBS_SHOWN: u32 = 30;
 const SPEED_WINDOW: Duration = Duration::from_secs(5);
 
 /// What a job does.
@@ -53,6 +54,8 @@ pub struct JobInfo {
     pub kind: JobKind,
     /// How far it has got.
     pub state: JobState,
+    /// Whether it is a scan that watching started.
+    pub automatic: bool,
     /// The name of its folder or clip.
     pub name: String,
     /// A proxy's clip.
@@ -69,7 +72,7 @@ pub struct JobInfo {
     pub speed: Option<f64>,
     /// At that speed.
     pub seconds_left: Option<f64>,
-    /// Why it failed, or what to know of its result.
+    /// Why it failed or waits, or what to know of its result.
     pub messages: Vec<String>,
 }
 
@@ -80,8 +83,12 @@ pub struct JobInfo {
 #[allow(missing_docs)]
 pub struct QueueStatus {
     pub paused: bool,
+    /// Why it has paused itself.
+    pub pause_reason: Option<String>,
     pub running: usize,
     pub waiting: usize,
+    /// How many of those wait for a drive.
+    pub held: usize,
     pub failed: usize,
     pub cancelled: usize,
     pub done: usize,
@@ -128,89 +135,71 @@ impl Run {
     }
 }
 
-impl Job {
-    fn info(&self, id: JobId) -> JobInfo {
-        let kind = self.work.kind();
-        let (unit, count, share) =
-            self.run.as_ref().map_or(("", 0, None), |run| run.progress(kind));
-        let speeds = |(run, share): (&std::sync::Arc<Run>, f64)| {
-            lock(&run.meter).speeds(unit, [count as f64, share])
-        };
-        let [speed, share_speed] = self.run.as_ref().zip(share).map(speeds).unwrap_or_default();
-        let name = match &self.work {
-            Work::Scan(request) if request.paths.is_empty() => "All sources".into(),
-            Work::Scan(request) => {
-                let names = request
-                    .paths
-                    .iter()
-                    .map(|it| it.file_name().unwrap_or(it.as_os_str()).to_string_lossy());
-                Vec::from_iter(names.take(3)).join(", ")
-            }
-            Work::Proxy(clip, _) => format!("Clip {clip}"),
-        };
-        JobInfo {
-            id,
-            kind,
-            state: self.state,
-            name,
-            clip: self.work.proxy().map(|(clip, _)| clip),
-            preset: self.work.proxy().map(|(_, request)| request.preset),
-            unit,
-            count,
-            share,
-            speed,
-            seconds_left: share.zip(share_speed).map(|(share, speed)| (1.0 - share) / speed),
-            messages: self.messages.clone(),
-        }
+fn name_of(job: &Job, clips: &[Clip]) -> String {
+    let name = |path: &std::path::Path| {
+        path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+    };
+    match (job.clip, &job.order.paths[..]) {
+        (None, []) => "All sources".into(),
+        (None, paths) => Vec::from_iter(paths.iter().take(3).map(|path| name(path))).join(", "),
+        (Some(id), _) => (clips.iter().find(|clip| clip.id == id))
+            .map_or_else(|| format!("Clip {id}"), |clip| name(&clip.location().relative_path)),
+    }
+}
+
+/// A job that another process is running has no `run`, and so no progress.
+fn describe(job: Job, run: Option<&Run>, clips: &[Clip]) -> JobInfo {
+    let kind = if job.kind == Kind::Scan { JobKind::Scan } else { JobKind::Proxy };
+    let (unit, count, share) = run.map_or(("", 0, None), |run| run.progress(kind));
+    let speeds = |(run, share): (&Run, f64)| lock(&run.meter).speeds(unit, [count as f64, share]);
+    let [speed, share_speed] = run.zip(share).map(speeds).unwrap_or_default();
+    JobInfo {
+        id: job.id,
+        kind,
+        state: match job.stage {
+            Stage::Running => JobState::Running,
+            Stage::Waiting | Stage::Held => JobState::Waiting,
+            Stage::Failed => JobState::Failed,
+            Stage::Cancelled => JobState::Cancelled,
+            Stage::Done => JobState::Done,
+        },
+        automatic: kind == JobKind::Scan && order::scan_request(&job.order).settle.is_some(),
+        name: name_of(&job, clips),
+        clip: job.clip,
+        preset: job.clip.and_then(|_| Some(order::proxy_request(&job.order).ok()?.preset)),
+        unit,
+        count,
+        share,
+        speed,
+        seconds_left: share.zip(share_speed).map(|(share, speed)| (1.0 - share) / speed),
+        messages: job.messages,
     }
 }
 
 impl Queue {
     /// Samples the queue. Speeds are measured between calls.
     pub async fn status(&self) -> Result<QueueStatus> {
-        let mut status = self.sample();
+        self.recover().await?;
+        let overview =
+            self.library.with_catalog(|catalog| catalog.queue_overview(JOBS_SHOWN)).await?;
         let clips = self
             .library
-            .clips(&Vec::from_iter(status.jobs.iter().filter_map(|job| job.clip)))
+            .clips(&Vec::from_iter(overview.jobs.iter().filter_map(|it| it.clip)))
             .await?;
-        for job in &mut status.jobs {
-            if let Some(clip) = clips.iter().find(|clip| Some(clip.id) == job.clip) {
-                job.name = clip
-                    .location()
-                    .relative_path
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into();
-            }
-        }
-        Ok(status)
-    }
-
-    fn sample(&self) -> QueueStatus {
-        use JobState::{Cancelled, Done, Failed, Running, Waiting};
-        let state = lock(&self.state);
-        let mut ids = Vec::new();
-        for stage in [Running, Waiting, Failed, Cancelled, Done] {
-            for all in [JobKind::Scan, JobKind::Proxy].map(|kind| state.ids(kind, stage)) {
-                match stage {
-                    Running | Waiting => ids.extend(all.take(JOBS_SHOWN)),
-                    _ => ids.extend(all.rev().take(JOBS_SHOWN)),
-                }
-            }
-        }
-        let [running, waiting, failed, cancelled, done] =
-            [Running, Waiting, Failed, Cancelled, Done]
-                .map(|stage| state.count(JobKind::Proxy, stage));
-        let jobs = ids.into_iter().map(|id| state.jobs[&id].info(id)).collect();
-        QueueStatus {
+        let (count, runs) =
+            (|stage| overview.proxies.get(&stage).copied().unwrap_or(0), lock(&self.runs).clone());
+        let describe =
+            |job: &Job| describe(job.clone(), runs.get(&job.id).map(|run| &**run), &clips);
+        Ok(QueueStatus {
             paused: *self.paused.borrow(),
-            running,
-            waiting,
-            failed,
-            cancelled,
-            done,
-            jobs,
-        }
+            pause_reason: self.pause_reason(),
+            running: count(Stage::Running),
+            waiting: count(Stage::Waiting) + count(Stage::Held),
+            held: count(Stage::Held),
+            failed: count(Stage::Failed),
+            cancelled: count(Stage::Cancelled),
+            done: count(Stage::Done),
+            jobs: overview.jobs.iter().map(describe).collect(),
+        })
     }
 }

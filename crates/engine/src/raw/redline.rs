@@ -61,7 +61,7 @@ struct Render<'a> {
     bytes_a_pixel: u64,
     threads: usize,
     priority: Priority,
-    monitor: Option<&'a Monitor<'a>>,
+    monitor: Option<&'a Monitor>,
 }
 
 impl Redline {
@@ -133,7 +133,7 @@ impl Redline {
         child: &mut Child,
         folder: &Path,
         limit_bytes: u64,
-        monitor: Option<&Monitor<'_>>,
+        monitor: Option<&Monitor>,
     ) -> Result<String> {
         let ((_, stdout, stderr), (sender, mut lines)) = (child.take_pipes(), mpsc::channel(16));
         let relay =

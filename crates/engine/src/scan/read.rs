@@ -2,13 +2,14 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use rushes_catalog::{Catalog, FileStamp, Finding, KnownFile, LocationId, Sighting};
 use rushes_runtime::{Drive, lock};
 use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
 
 use super::Scan;
 use super::roots::{Root, RootKind};
@@ -21,6 +22,8 @@ use crate::{Error, ErrorKind};
 /// Lets the walk run about two million files ahead, at some 30 bytes each.
 const BATCHES_WAITING: usize = 16_384;
 const BATCHES_AT_ONCE: usize = 4;
+/// How many files wait together to see whether they are still growing.
+const FILES_SETTLING: usize = 4096;
 
 /// A take as the drive lists it.
 struct Listed {
@@ -29,6 +32,7 @@ struct Listed {
     take: Take,
     stamp: FileStamp,
     is_known: bool,
+    at: Instant,
 }
 
 struct Reading<'a> {
@@ -51,7 +55,6 @@ impl Scan<'_> {
         self,
         root: &Root,
         findings: &mpsc::Sender<Finding>,
-        walks_left: &AtomicU64,
     ) -> Result<()> {
         let (source, relative) = (root.source.id, root.relative.clone());
         let mut present =
@@ -68,12 +71,11 @@ impl Scan<'_> {
 
         // The stages are joined by channels, so that none holds a permit while it waits for another.
         let (batches, to_sift) = mpsc::channel(BATCHES_WAITING);
-        let (changed, to_inspect) = mpsc::channel(1);
+        let (changed, to_inspect) =
+            mpsc::channel(self.request.settle.map_or(1, |_| FILES_SETTLING));
         let walk = async move {
             reading.walk(batches).await;
-            if walks_left.fetch_sub(1, Relaxed) == 1 {
-                self.progress.files.complete_discovery();
-            }
+            self.end_walk();
             Ok(())
         };
         let sift = async move {
@@ -158,8 +160,25 @@ impl Reading<'_> {
         Ok(())
     }
 
+    /// Whether a take has stopped growing. Its time cannot tell: a copy may keep the original's.
+    async fn has_settled(&self, file: &Listed) -> bool {
+        let Some(settle) = self.scan.request.settle else { return true };
+        sleep_until(file.at + settle).await;
+        let Ok(take) = self.scan.library.engine.take_at(&self.drive, &file.real).await else {
+            return false;
+        };
+        matches!(self.drive.run(move || take.stamp()).await, Ok(Ok(stamp)) if stamp == file.stamp)
+    }
+
     async fn inspect(&self, file: Listed, findings: &mpsc::Sender<Finding>) {
-        let Listed { relative, real, take, stamp, is_known } = file;
+        if !self.has_settled(&file).await {
+            // Its folder by the way that leads through the source, which a link's real path does not.
+            let folder =
+                self.root.source.root.iter().chain(file.relative.parent().into_iter().flatten());
+            lock(&self.scan.progress.unsettled).insert(folder.collect());
+            return self.scan.progress.files.add_done(1);
+        }
+        let Listed { relative, real, take, stamp, is_known, .. } = file;
         let Inspection { fingerprint, lead, metadata, error } =
             self.scan.library.engine.inspect(&self.drive, &take).await;
         self.scan.progress.files.add_done(1);
@@ -257,7 +276,8 @@ impl Reading<'_> {
             .flatten()
             .for_each(|location| self.see(location));
         let gone: Vec<_> = lock(&self.unseen).iter().filter(|it| it.1).map(|it| it.0).collect();
-        if gone.is_empty() {
+        // To a scan, a drive that is pulled out looks like files being deleted.
+        if gone.is_empty() || self.scan.has_left(self.root).await? {
             return Ok(());
         }
         self.scan.progress.missing.fetch_add(gone.len() as u64, Relaxed);
@@ -267,12 +287,12 @@ impl Reading<'_> {
 
 /// The regular files of a batch, and those that could not be asked about.
 fn list(batch: &Batch) -> (Vec<Listed>, Vec<(PathBuf, Error)>) {
-    let (mut files, mut failures) = (Vec::new(), Vec::new());
+    let (mut files, mut failures, at) = (Vec::new(), Vec::new(), Instant::now());
     for name in &batch.names {
         let (relative, real) = (batch.folder.relative.join(name), batch.folder.real.join(name));
         let take = Take::led_by(&real, &batch.survey);
         match take.stamp() {
-            Ok(stamp) => files.push(Listed { relative, real, take, stamp, is_known: false }),
+            Ok(stamp) => files.push(Listed { relative, real, take, stamp, is_known: false, at }),
             Err(error)
                 if matches!(
                     error.kind(),

@@ -1,18 +1,21 @@
-//! From the paths that a user gives to places in sources, and whether those sources are there.
+//! From the paths that a user gives to places in sources that are there.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use futures_util::future::{join_all, try_join_all};
-use rushes_catalog::{Catalog, Source, SourceId};
+use futures_util::future::join_all;
+use rushes_catalog::{Catalog, Source};
 use rushes_media::cards::has_extension;
 use rushes_media::has_video_extension;
+use tokio::time::timeout;
 
 use super::Scan;
+use crate::drives::{self, Site};
 use crate::error::Result;
 use crate::library::GLANCE;
-use crate::mounts::Mount;
-use crate::{Error, ErrorKind, Library};
+use crate::sources::Absence;
+use crate::{Error, ErrorKind};
 
 /// A folder or file to scan.
 pub(super) struct Root {
@@ -35,107 +38,31 @@ impl Root {
     }
 }
 
+/// Part of a scan that lies in one source. Each goes at its own pace, so a dead drive delays no other.
+pub(super) enum Errand {
+    Source(Source),
+    /// A folder, or files in one.
+    Paths(Vec<(PathBuf, RootKind)>),
+    /// A path whose drive has not answered yet.
+    Slow(PathBuf),
+    /// A volume that is mounted inside a folder that is being scanned. It is a source of its own,
+    /// so that unplugging it makes it offline.
+    Mounted(PathBuf),
+}
+
 /// A path with its folders' links resolved. A file keeps its own name even if it is a link.
 fn resolve(path: &Path) -> io::Result<(PathBuf, RootKind)> {
     let kind = match path.metadata() {
-        Ok(metadata) if metadata.is_dir() => return Ok((path.canonicalize()?, RootKind::Folder)),
+        Ok(metadata) if metadata.is_dir() => {
+            return Ok((drives::real_path(path)?, RootKind::Folder));
+        }
         Ok(_) => RootKind::File,
         Err(error) if error.kind() == io::ErrorKind::NotFound => RootKind::Gone,
         Err(error) => return Err(error),
     };
-    let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::NotFound)?;
-    Ok((resolve(folder)?.0.join(name), kind))
-}
-
-impl Scan<'_> {
-    /// The roots that can be read. None lies inside another.
-    pub(super) async fn roots(&self, paths: &[PathBuf]) -> Result<Vec<Root>> {
-        let mut roots = if paths.is_empty() {
-            self.known_roots().await?
-        } else {
-            self.given_roots(paths).await?
-        };
-        let mut sources: Vec<&Source> = roots.iter().map(|root| &root.source).collect();
-        sources.sort_by_key(|source| source.id);
-        sources.dedup_by_key(|source| source.id);
-        let checks =
-            try_join_all(sources.into_iter().map(|it| self.library.check_source(it.clone())));
-        for (away, error) in checks.await?.into_iter().flatten() {
-            roots.retain(|root| root.source.id != away);
-            self.fail(error);
-        }
-        for root in roots.iter().filter(|root| root.kind == RootKind::Gone) {
-            self.fail(not_found(&root.path()));
-        }
-        Ok(roots)
-    }
-
-    async fn known_roots(&self) -> Result<Vec<Root>> {
-        let list = |catalog: &Catalog| {
-            let mut roots = Vec::new();
-            for source in catalog.sources()? {
-                let root = |relative, kind| Root { source: source.clone(), relative, kind };
-                if source.whole {
-                    roots.push(root(PathBuf::new(), RootKind::Folder));
-                } else {
-                    roots.extend(
-                        catalog
-                            .files_of(source.id)?
-                            .into_iter()
-                            .map(|name| root(name, RootKind::File)),
-                    );
-                }
-            }
-            Ok(roots)
-        };
-        self.library.with_catalog(list).await
-    }
-
-    async fn resolve(&self, given: &Path) -> Result<(PathBuf, RootKind)> {
-        let path = std::path::absolute(given).map_err(Error::reading)?;
-        let drive = self.library.engine.drive_of(&path);
-        match drive.run(move || resolve(&path)).await?.map_err(Error::reading)? {
-            (path, RootKind::File)
-                if !has_video_extension(&path) && !has_extension(&path, &["dng"]) =>
-            {
-                Err(Error::request(
-                    "its extension is not one that video uses. Name a clip or a folder",
-                ))
-            }
-            (path, _) if self.library.owns(&path) => {
-                Err(Error::request("it is part of the library. Name a folder of footage"))
-            }
-            // Any file of a take stands for all of it.
-            (path, RootKind::File) => {
-                let (folder, name) =
-                    path.parent().zip(path.file_name()).ok_or_else(|| not_found(&path))?;
-                let survey = self.library.engine.survey(&drive, folder).await?;
-                let lead = survey.take_of(name.as_ref()).map_or(name, |take| &take.parts[0].1);
-                Ok((folder.join(lead), RootKind::File))
-            }
-            resolved => Ok(resolved),
-        }
-    }
-
-    async fn given_roots(&self, paths: &[PathBuf]) -> Result<Vec<Root>> {
-        let (outcomes, mut resolved) =
-            (join_all(paths.iter().map(|path| self.resolve(path))).await, Vec::new());
-        for (given, outcome) in paths.iter().zip(outcomes) {
-            resolved.extend(outcome.map_err(|error| self.fail(error.at(given))));
-        }
-        // In this order, whatever lies inside a folder comes straight after it.
-        resolved.sort_by(|a, b| a.0.cmp(&b.0));
-        resolved.dedup_by(|later, earlier| later.0.starts_with(&earlier.0));
-
-        let mut roots = Vec::new();
-        for (path, kind) in resolved {
-            let owned = path.clone();
-            match self.library.with_catalog(move |catalog| root_at(catalog, &owned, kind)).await? {
-                Some(root) => roots.push(root),
-                None => self.fail(not_found(&path)),
-            }
-        }
-        Ok(roots)
+    match path.parent().zip(path.file_name()) {
+        Some((folder, name)) => Ok((resolve(folder)?.0.join(name), kind)),
+        None => Ok((path.into(), kind)),
     }
 }
 
@@ -144,75 +71,186 @@ fn not_found(path: &Path) -> Error {
     Error::new(ErrorKind::Unavailable, reason).at(path)
 }
 
-fn root_at(
-    catalog: &Catalog,
-    path: &Path,
-    kind: RootKind,
-) -> Result<Option<Root>, rushes_catalog::Error> {
-    let add =
-        |folder, whole| catalog.add_source(folder, whole, &Mount::of(folder).volume()).map(Some);
-    let source = match kind {
-        RootKind::Folder => add(path, true)?,
-        RootKind::File => add(path.parent().unwrap_or(path), false)?,
-        RootKind::Gone => {
-            catalog.sources()?.into_iter().rfind(|source| path.starts_with(&source.root))
+impl Scan<'_> {
+    pub(super) async fn errands(&self) -> Result<Vec<Errand>> {
+        let mut errands = match &self.request.paths[..] {
+            [] => {
+                timeout(GLANCE, self.library.follow_volumes()).await.unwrap_or(Ok(()))?;
+                let sources = self.library.with_catalog(Catalog::sources).await?;
+                sources.into_iter().map(Errand::Source).collect()
+            }
+            paths => self.given_errands(paths).await,
+        };
+        let folders = errands.iter().filter_map(|errand| match errand {
+            Errand::Source(source) if source.whole => Some(&source.root),
+            Errand::Paths(paths) if paths[0].1 == RootKind::Folder => Some(&paths[0].0),
+            _ => None,
+        });
+        let mut mounted = Vec::from_iter(folders.flat_map(|folder| drives::mounted_under(folder)));
+        mounted.sort();
+        mounted.dedup();
+        errands
+            .retain(|it| !matches!(it, Errand::Source(source) if mounted.contains(&source.root)));
+        errands.extend(mounted.into_iter().map(Errand::Mounted));
+        Ok(errands)
+    }
+
+    async fn given_errands(&self, paths: &[PathBuf]) -> Vec<Errand> {
+        let outcomes = join_all(paths.iter().map(|path| timeout(GLANCE, self.resolve(path)))).await;
+        let (mut resolved, mut slow) = (Vec::new(), Vec::new());
+        for (given, outcome) in paths.iter().zip(outcomes) {
+            match outcome {
+                Ok(Ok(path)) => resolved.push(path),
+                Ok(Err(error)) => self.fail(error),
+                Err(_) => slow.push(Errand::Slow(given.clone())),
+            }
         }
-    };
-    Ok(source.map(|source| {
-        let relative = path.strip_prefix(&source.root).unwrap_or(path).into();
-        Root { source, relative, kind }
-    }))
+        // In this order, whatever lies inside a folder comes straight after it.
+        resolved.sort_by(|a, b| a.0.cmp(&b.0));
+        resolved.dedup_by(|later, earlier| later.0.starts_with(&earlier.0));
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (path, kind) in resolved {
+            groups.entry(folder_of(&path, kind).to_owned()).or_default().push((path, kind));
+        }
+        groups.into_values().map(Errand::Paths).chain(slow).collect()
+    }
+
+    async fn resolve(&self, given: &Path) -> Result<(PathBuf, RootKind)> {
+        let resolve = async {
+            let path = std::path::absolute(given).map_err(Error::reading)?;
+            let drive = self.library.engine.drive_of(&path);
+            match drive.run(move || resolve(&path)).await?.map_err(Error::reading)? {
+                (path, RootKind::File)
+                    if !has_video_extension(&path) && !has_extension(&path, &["dng"]) =>
+                {
+                    Err(Error::request(
+                        "its extension is not one that video uses. Name a clip or a folder",
+                    ))
+                }
+                (path, _) if self.library.owns(&path) => {
+                    Err(Error::request("it is part of the library. Name a folder of footage"))
+                }
+                // Any file of a take stands for all of it.
+                (path, RootKind::File) => {
+                    let (folder, name) =
+                        path.parent().zip(path.file_name()).ok_or_else(|| not_found(&path))?;
+                    let survey = self.library.engine.survey(&drive, folder).await?;
+                    let lead = survey.take_of(name.as_ref()).map_or(name, |take| &take.parts[0].1);
+                    Ok((folder.join(lead), RootKind::File))
+                }
+                resolved => Ok(resolved),
+            }
+        };
+        resolve.await.map_err(|error| error.at(given))
+    }
+
+    /// The errand's roots, or none if its source is away.
+    pub(super) async fn roots(&self, errand: Errand) -> Result<Vec<Root>> {
+        let is_mount = matches!(errand, Errand::Mounted(_));
+        let may_add = self.request.settle.is_none() || is_mount;
+        let paths = match errand {
+            Errand::Source(source) => return self.roots_of(source).await,
+            Errand::Paths(paths) => paths,
+            Errand::Mounted(path) | Errand::Slow(path) => match self.resolve(&path).await {
+                Ok(resolved) => vec![resolved],
+                // A single file can be mounted too.
+                Err(error) if is_mount && error.kind() == ErrorKind::Request => {
+                    return Ok(Vec::new());
+                }
+                Err(error) => {
+                    self.fail(error);
+                    return self.give_up_on(&path).await.map(|()| Vec::new());
+                }
+            },
+        };
+        let (folder, kind) = (folder_of(&paths[0].0, paths[0].1), paths[0].1);
+        let Some(source) = self.source_for(folder, kind, may_add).await? else {
+            return Ok(Vec::new());
+        };
+        if kind == RootKind::Gone && may_add {
+            self.fail(not_found(folder));
+        }
+        let root = |(path, kind): &(PathBuf, _)| Root {
+            relative: path.strip_prefix(&source.root).unwrap_or(path).into(),
+            source: source.clone(),
+            kind: *kind,
+        };
+        Ok(paths.iter().map(root).collect())
+    }
+
+    async fn give_up_on(&self, path: &Path) -> Result<()> {
+        for source in self.library.sources_at(path).await? {
+            self.library.with_catalog(move |catalog| catalog.set_offline(source)).await?;
+        }
+        Ok(())
+    }
+
+    async fn roots_of(&self, source: Source) -> Result<Vec<Root>> {
+        if let Some(absence) = self.library.recheck_source(source.id).await? {
+            self.fail(absence.into_error());
+            return Ok(Vec::new());
+        }
+        let root = |relative, kind| Root { source: source.clone(), relative, kind };
+        if source.whole {
+            return Ok(vec![root(PathBuf::new(), RootKind::Folder)]);
+        }
+        let id = source.id;
+        let files = self.library.with_catalog(move |catalog| catalog.files_of(id)).await?;
+        Ok(files.into_iter().map(|name| root(name, RootKind::File)).collect())
+    }
+
+    /// The source that covers a folder, once those that might have been seen to be there or not.
+    async fn source_for(
+        &self,
+        folder: &Path,
+        kind: RootKind,
+        may_add: bool,
+    ) -> Result<Option<Source>> {
+        let (library, top) = (self.library, drives::mount_point(folder));
+        if kind != RootKind::Gone && may_add {
+            library.follow_into(folder).await?;
+        }
+        let (all, mut away, mut here) = (library.with_catalog(Catalog::sources).await?, None, None);
+        for source in &all {
+            let is_above = folder.starts_with(&source.root);
+            let is_inside = kind == RootKind::Folder && source.root.starts_with(folder);
+            if !(is_above || is_inside) || drives::mount_point(&source.root) != top {
+                continue;
+            }
+            let covers = source.covers(folder, kind == RootKind::Folder)
+                || (kind == RootKind::Gone && is_above);
+            match library.check_source(source, &all).await? {
+                None if covers => here = Some(source),
+                Some(Absence::Gone(error)) if covers => away = Some(error),
+                _ => {}
+            }
+        }
+        let unknown = match (away, here) {
+            (Some(error), _) => Some(error),
+            (None, Some(source)) if kind == RootKind::Gone => return Ok(Some(source.clone())),
+            (None, None) if kind == RootKind::Gone || !may_add => Some(not_found(folder)),
+            _ => None,
+        };
+        let (drive, path) = (library.engine.drive_of(folder), folder.to_owned());
+        let site = match unknown {
+            Some(error) => Err(error),
+            None => {
+                async { drive.run(move || Site::of(&path)).await?.map_err(Error::reading) }.await
+            }
+        };
+        let Ok(site) = site.map_err(|error| self.fail(error.at(folder))) else { return Ok(None) };
+        let path = folder.to_owned();
+        let add = move |catalog: &Catalog| {
+            let source = catalog.add_source(&path, kind == RootKind::Folder, &site.volume)?;
+            if source.root == path && source.folder_id != site.folder_id {
+                catalog.set_online(&source, &path, &site.volume, site.folder_id.as_deref())?;
+            }
+            Ok(Some(source))
+        };
+        library.with_catalog(add).await
+    }
 }
 
-impl Library {
-    /// The source whose folder a path is.
-    pub(crate) async fn source_at(&self, root: &Path) -> Result<Option<Source>> {
-        let path = std::path::absolute(root).map_err(Error::reading)?;
-        let (drive, named) = (self.engine.drive_of(&path), path.clone());
-        let real = tokio::time::timeout(GLANCE, drive.run(move || resolve(&path))).await;
-        let real = real.ok().and_then(|it| it.ok()?.ok()).map_or(named, |(real, _)| real);
-        Ok(self
-            .with_catalog(Catalog::sources)
-            .await?
-            .into_iter()
-            .find(|source| source.root == real))
-    }
-
-    /// Looks whether each source is there, without scanning it. A slow one is left as it was.
-    pub async fn check_sources(&self) -> Result<()> {
-        let sources = self.with_catalog(Catalog::sources).await?;
-        let checks = join_all(
-            sources
-                .into_iter()
-                .map(|source| tokio::time::timeout(GLANCE, self.check_source(source))),
-        );
-        checks.await.into_iter().flatten().try_for_each(|outcome| outcome.map(drop))
-    }
-
-    /// Records whether a source is there, and says why not.
-    async fn check_source(&self, source: Source) -> Result<Option<(SourceId, Error)>> {
-        let absence = self.absence_of(&source).await?;
-        if source.online != absence.is_none() {
-            self.with_catalog(move |catalog| catalog.set_online(source.id, !source.online)).await?;
-        }
-        Ok(absence.map(|error| (source.id, error)))
-    }
-
-    /// Why a source is away, if it is. An unmounted share leaves an empty folder behind.
-    async fn absence_of(&self, source: &Source) -> Result<Option<Error>> {
-        let (id, root) = (source.id, source.root.clone());
-        let is_empty =
-            move || Ok::<_, io::Error>(std::fs::read_dir(root)?.next().transpose()?.is_none());
-        let error = match self.engine.drive_of(&source.root).run(is_empty).await {
-            Ok(Ok(true)) if self.with_catalog(move |catalog| catalog.has_files(id)).await? => {
-                let reason =
-                    "the folder is empty, so its clips are kept as offline. Connect its drive";
-                Error::new(ErrorKind::Unavailable, reason)
-            }
-            Ok(Ok(_)) => return Ok(None),
-            Ok(Err(error)) => Error::reading(error),
-            Err(stalled) => stalled.into(),
-        };
-        Ok(Some(error.at(&source.root)))
-    }
+fn folder_of(path: &Path, kind: RootKind) -> &Path {
+    path.parent().filter(|_| kind == RootKind::File).unwrap_or(path)
 }

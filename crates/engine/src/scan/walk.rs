@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 use super::Scan;
 use crate::folders::{Entries, originals_of};
 use crate::library::{PROXIES, THUMBNAILS, WORK};
-use crate::{Error, Library};
+use crate::{Error, Library, drives};
 
 /// Each round trip to a NAS costs the same, however little it brings.
 const FOLDERS_AT_ONCE: usize = 8;
@@ -61,6 +61,8 @@ impl Scan<'_> {
         top: Folder,
         batches: &mpsc::Sender<Batch>,
     ) -> Vec<PathBuf> {
+        // Those are sources of their own.
+        let mounted = drives::mounted_under(&top.real);
         let mut trees = vec![top.real.clone()];
         let mut pending = Branches { folders: vec![top], ..Branches::default() };
         let mut reading = FuturesUnordered::new();
@@ -68,8 +70,11 @@ impl Scan<'_> {
             while reading.len() < FOLDERS_AT_ONCE
                 && let Some(folder) = pending.folders.pop()
             {
-                if !self.library.owns(&folder.real) {
-                    let is_top = folder.real == trees[0];
+                if !self.library.owns(&folder.real) && !mounted.contains(&folder.real) {
+                    // Only a person can mean a folder of proxies for its own sake.
+                    let is_named =
+                        self.request.settle.is_none() || folder.relative.as_os_str().is_empty();
+                    let is_top = is_named && folder.real == trees[0];
                     reading.push(self.read_folder(drive, Arc::new(folder), is_top, batches));
                 }
             }

@@ -17,7 +17,7 @@ const MAX_PATHS: usize = 1000;
 const MAX_THREADS: usize = 1024;
 
 /// The server's own working folder means nothing to whoever is asking.
-fn check_absolute<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+pub(super) fn check_absolute<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     match paths.into_iter().find(|path| !path.is_absolute()) {
         Some(path) => {
             Err(Problem::bad_request(format!("{} is not an absolute path", path.display())))
@@ -37,7 +37,7 @@ pub(super) async fn scan(State(app): Shared, Json(order): Json<ScanOrder>) -> Re
     if order.paths.len() > MAX_PATHS {
         return Err(Problem::bad_request(format!("give at most {MAX_PATHS} paths")));
     }
-    Ok(Json(json!({ "job": app.queue.add_scan(order.paths)? })))
+    Ok(Json(json!({ "job": app.queue.add_scan(order.paths).await? })))
 }
 
 #[derive(Deserialize, ts_rs::TS)]
@@ -58,7 +58,7 @@ pub(super) async fn proxies(
     check_absolute(&order.out)?;
     let mut request = ProxyRequest::default();
     (request.preset, request.out, request.lut) = (order.preset, order.out, order.lut);
-    Ok(Json(json!({ "added": app.queue.add_proxies(&order.clips, request)? })))
+    Ok(Json(json!({ "added": app.queue.add_proxies(order.clips, request).await? })))
 }
 
 pub(super) async fn status(State(app): Shared) -> Result<Json<QueueStatus>> {
@@ -97,9 +97,9 @@ pub(super) async fn act_on_all(
     Path(action): Path<Action>,
 ) -> Result<StatusCode> {
     match action {
-        Action::Cancel => app.queue.cancel(None)?,
-        Action::Retry => app.queue.retry(None)?,
-        Action::Clear => app.queue.clear_finished(),
+        Action::Cancel => app.queue.cancel(None).await?,
+        Action::Retry => app.queue.retry(None).await?,
+        Action::Clear => app.queue.clear_finished().await?,
     }
     Ok(StatusCode::NO_CONTENT)
 }
@@ -109,8 +109,8 @@ pub(super) async fn act_on_one(
     Path((id, action)): Path<(JobId, Action)>,
 ) -> Result<StatusCode> {
     match action {
-        Action::Cancel => app.queue.cancel(Some(id))?,
-        Action::Retry => app.queue.retry(Some(id))?,
+        Action::Cancel => app.queue.cancel(Some(id)).await?,
+        Action::Retry => app.queue.retry(Some(id)).await?,
         Action::Clear => return Err(Problem::bad_request("only the whole queue can be cleared")),
     }
     Ok(StatusCode::NO_CONTENT)

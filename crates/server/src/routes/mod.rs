@@ -5,6 +5,7 @@ mod jobs;
 mod luts;
 mod machine;
 mod media;
+mod sources;
 
 use std::sync::Arc;
 
@@ -29,6 +30,9 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/clip-ids", get(clips::ids))
         .route("/facets", get(clips::facets))
         .route("/sources", get(clips::sources))
+        .route("/sources/{id}/watching", put(sources::watch))
+        .route("/sources/{id}/remove", post(sources::remove))
+        .route("/purge", post(sources::purge))
         .route("/folders", get(clips::folders))
         .route("/clips/{id}", get(clips::one))
         .route("/clips/{id}/thumbnail", get(media::thumbnail))

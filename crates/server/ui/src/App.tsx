@@ -6,6 +6,7 @@ import { FolderDialog } from "./dialogs/FolderDialog";
 import { KeysDialog } from "./dialogs/KeysDialog";
 import { LutDialog } from "./dialogs/LutDialog";
 import { ProxyDialog } from "./dialogs/ProxyDialog";
+import { RemovalDialog, SourceDialog } from "./dialogs/SourceDialog";
 import { Inspector } from "./Inspector";
 import { ActivityView } from "./jobs/ActivityView";
 import { QueueView } from "./jobs/QueueView";
@@ -14,7 +15,7 @@ import { listenForKeys } from "./keys";
 import { Sidebar } from "./sidebar/Sidebar";
 import { folderQuestion } from "./state/folders";
 import { layout } from "./state/layout";
-import { isConnected, listenForPulse, sources } from "./state/library";
+import { isConnected, listenForPulse, queue, sources } from "./state/library";
 import { keepResultsFresh } from "./state/results";
 import { focused, followResults } from "./state/selection";
 import { toasts } from "./state/toasts";
@@ -66,6 +67,12 @@ export function App(): JSX.Element {
       <Show when={layout.dialog === "lut"}>
         <LutDialog />
       </Show>
+      <Show when={layout.dialog === "source"}>
+        <SourceDialog />
+      </Show>
+      <Show when={(layout.dialog === "remove" || layout.dialog === "purge") && layout.dialog} keyed>
+        {(what) => <RemovalDialog what={what} />}
+      </Show>
       <Show when={layout.dialog === "keys"}>
         <KeysDialog />
       </Show>
@@ -77,6 +84,9 @@ export function App(): JSX.Element {
           <p class="toast bad">
             Rushes has stopped. Start it again, and use the window that it opens.
           </p>
+        </Show>
+        <Show when={queue.pause_reason}>
+          {(reason) => <p class="toast bad">The queue is paused: {reason()}.</p>}
         </Show>
         <For each={toasts()}>
           {(toast) => <p classList={{ toast: true, bad: toast.isBad }}>{toast.text}</p>}

@@ -88,6 +88,11 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
     .filter(([, facts]) => facts.length);
 }
 
+function drivesOf(clip: ClipInfo): string {
+  const away = clip.locations.filter((location) => location.status === "offline");
+  return [...new Set(away.map((location) => location.volume))].join(" or ");
+}
+
 export function Inspector(): JSX.Element {
   const hint = (): string =>
     selected().size > 0
@@ -130,6 +135,9 @@ function Details(props: { clip: ClipInfo }): JSX.Element {
       </h2>
       <Show when={props.clip.error}>
         {(error) => <p class="problem">{format.withoutPath(props.clip, error())}.</p>}
+      </Show>
+      <Show when={props.clip.status === "offline"}>
+        <p class="problem mild">Offline. Connect {drivesOf(props.clip)}.</p>
       </Show>
       <For each={[props.clip.no_picture ?? [], props.clip.warnings].flat()}>
         {(caveat) => <p class="problem mild">{format.withoutPath(props.clip, caveat)}.</p>}

@@ -1,5 +1,7 @@
 //! A scratch folder with a library, and ways to run Rushes and look at what it made.
 
+pub(crate) mod app;
+mod drives;
 mod fixtures;
 mod oracle;
 pub(crate) mod processes;

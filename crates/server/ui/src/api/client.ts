@@ -34,9 +34,10 @@ export function send(
   method: "POST" | "PUT" | "PATCH",
   path: string,
   body?: unknown,
+  parameters?: Parameters,
 ): Promise<Response> {
   const headers = { "Content-Type": "application/json" };
-  return request(address(path), { method, headers, body: JSON.stringify(body) });
+  return request(address(path, parameters), { method, headers, body: JSON.stringify(body) });
 }
 
 export function reasonOf(error: unknown): string {

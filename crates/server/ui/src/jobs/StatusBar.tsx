@@ -15,7 +15,8 @@ import { count, joined, number } from "../text/format";
 import { progressText } from "./words";
 
 export function StatusBar(): JSX.Element {
-  const scan = () => queue.jobs.find((job) => job.kind === "scan" && job.state === "running");
+  // A watched source's scans come and go all day, and show only when they have something to do.
+  const scan = () => queue.jobs.find((job) => job.kind === "scan" && job.state === "running" && (!job.automatic || job.unit === "thumbnails"));
   const left = (): number => queue.running + queue.waiting;
   const failed = (): number =>
     queue.failed + queue.jobs.filter((job) => job.kind === "scan" && job.state === "failed").length;
@@ -35,11 +36,11 @@ export function StatusBar(): JSX.Element {
         aria-pressed={layout.drawer}
         onClick={() => toggle("drawer")}
       >
-        <Show when={left() > 0 && !queue.paused} fallback={<ListVideo />}>
+        <Show when={left() > queue.held && !queue.paused} fallback={<ListVideo />}>
           <LoaderCircle class="spin" />
         </Show>
         {left() > 0
-          ? `${count(left(), "proxy", "proxies")} ${queue.paused ? "paused" : "to go"}`
+          ? `${count(left(), "proxy", "proxies")} ${queue.paused ? "paused" : left() > queue.held ? "to go" : "waiting for a drive"}`
           : "Queue"}
         <Show when={failed() > 0}>
           <em class="unreadable">{number(failed())} failed</em>

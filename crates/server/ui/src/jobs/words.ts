@@ -2,6 +2,7 @@ import type { JobInfo } from "../api/types";
 import { joined, length, number } from "../text/format";
 
 export function progressText(job: JobInfo): string {
+  if (job.unit === "") return "Running elsewhere";
   if (job.share === null) return `${number(job.count)} found`;
   if (job.kind === "proxy" && job.count === 0) return "Starting";
   const speed =

@@ -2,6 +2,7 @@ import { createSignal, Index, type JSX, Show } from "solid-js";
 import { get } from "../api/client";
 import type { Facet, FacetChoice } from "../api/types";
 import { createFetched } from "../state/latest";
+import { setLayout } from "../state/layout";
 import { revision } from "../state/library";
 import { query, setTyped, typed } from "../state/results";
 import { capitalised, codecName, number } from "../text/format";
@@ -50,6 +51,11 @@ function Group(props: { facet: Facet }): JSX.Element {
           <Show when={props.facet.choices.length > FIRST_SHOWN}>
             <button type="button" class="link" onClick={() => setShowsAll(!showsAll())}>
               {showsAll() ? "Fewer" : `All ${props.facet.choices.length}`}
+            </button>
+          </Show>
+          <Show when={props.facet.choices.some((it) => filter === "status" && it.value === "missing")}>
+            <button type="button" class="link" onClick={() => setLayout("dialog", "purge")}>
+              Purge missing…
             </button>
           </Show>
         </h3>

@@ -1,25 +1,26 @@
 import ChevronRight from "lucide-solid/icons/chevron-right";
 import Folder from "lucide-solid/icons/folder";
 import HardDrive from "lucide-solid/icons/hard-drive";
+import Timer from "lucide-solid/icons/timer";
 import { createSignal, For, type JSX, Show } from "solid-js";
 import { get } from "../api/client";
 import type { FolderInfo } from "../api/types";
 import { IconButton } from "../parts/IconButton";
 import { createFetched } from "../state/latest";
 import { revision } from "../state/library";
-import { folder, setFolder } from "../state/results";
-import { number } from "../text/format";
+import { filterFor, folder, setFolder } from "../state/results";
+import { number, sentence } from "../text/format";
 
 /** More than this in one folder are reached by searching. */
 const MOST_SHOWN = 500;
 
 export function Folders(props: { folders: FolderInfo[] }): JSX.Element {
-  // By path, so that a branch stays open while its counts change.
-  const byPath = (path: string) => props.folders.find((it) => it.path === path);
+  // By filter, so that a branch stays open while its counts change.
+  const find = (filter: string) => props.folders.find((it) => filterFor(it) === filter);
   return (
     <>
-      <For each={props.folders.slice(0, MOST_SHOWN).map((it) => it.path)}>
-        {(path) => <Show when={byPath(path)}>{(info) => <Branch info={info()} />}</Show>}
+      <For each={props.folders.slice(0, MOST_SHOWN).map(filterFor)}>
+        {(filter) => <Show when={find(filter)}>{(info) => <Branch info={info()} />}</Show>}
       </For>
       <Show when={props.folders.length > MOST_SHOWN}>
         <small>{number(props.folders.length - MOST_SHOWN)} more: search by name</small>
@@ -45,12 +46,19 @@ function Branch(props: { info: FolderInfo }): JSX.Element {
           type="button"
           class="entry"
           classList={{ away: props.info.online === false }}
-          title={props.info.path}
-          aria-pressed={folder()?.path === props.info.path}
+          title={props.info.online === false ? `${props.info.path}, on ${props.info.source?.drive}` : props.info.path}
+          aria-pressed={folder() !== undefined && filterFor(folder()!) === filterFor(props.info)}
           onClick={() => setFolder(props.info)}
         >
           {props.info.online === null ? <Folder /> : <HardDrive class="source" />}
           <span>{props.info.name}</span>
+          <Show when={props.info.source?.watch_fault}>
+            {(fault) => (
+              <i class="timed" title={`${sentence(fault())}, so it is scanned on a timer.`}>
+                <Timer />
+              </i>
+            )}
+          </Show>
           <small>{props.info.online === false ? "offline" : number(props.info.clips)}</small>
         </button>
       </div>

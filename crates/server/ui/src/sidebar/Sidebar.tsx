@@ -1,9 +1,11 @@
 import Film from "lucide-solid/icons/film";
 import Plus from "lucide-solid/icons/plus";
 import RefreshCw from "lucide-solid/icons/refresh-cw";
-import type { JSX } from "solid-js";
+import Settings from "lucide-solid/icons/settings-2";
+import { type JSX, Show } from "solid-js";
 import { IconButton } from "../parts/IconButton";
 import { addFolder, scan } from "../state/folders";
+import { setLayout } from "../state/layout";
 import { sources } from "../state/library";
 import { folder, setFolder } from "../state/results";
 import { Facets } from "./Facets";
@@ -14,6 +16,9 @@ export function Sidebar(): JSX.Element {
     <nav class="sidebar" aria-label="Library">
       <h3>
         Sources
+        <Show when={folder()?.source}>
+          <IconButton icon={Settings} label={`Settings of ${folder()!.name}`} onClick={() => setLayout("dialog", "source")} />
+        </Show>
         <IconButton
           icon={RefreshCw}
           label={folder() ? `Rescan ${folder()!.name}` : "Rescan every source"}

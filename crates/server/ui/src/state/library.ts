@@ -16,8 +16,10 @@ export const [history, setHistory] = createSignal<Activity[]>([]);
 export const [revision, setRevision] = createSignal(0);
 export const [queue, setQueue] = createStore<QueueStatus>({
   paused: false,
+  pause_reason: null,
   running: 0,
   waiting: 0,
+  held: 0,
   failed: 0,
   cancelled: 0,
   done: 0,

@@ -28,8 +28,12 @@ export const [queryError, setQueryError] = createSignal<string>();
 export const [visible, setVisible] = createSignal<[number, number]>([0, 0]);
 export const [results, setResults] = createSignal<Results>();
 
+/** Two drives can have had one path, so a source goes by its number. */
+export const filterFor = (info: FolderInfo): string =>
+  info.source ? `source:${info.source.id}` : `in:${quote(info.path)}`;
+
 /** The folder goes first, where a quotation mark left open cannot swallow it. */
-export const query = (): string => (folder() ? `in:${quote(folder()!.path)} ` : "") + typed();
+export const query = (): string => (folder() ? `${filterFor(folder()!)} ` : "") + typed();
 export const total = (): number => results()?.total ?? 0;
 
 export function clipAt(index: number): ClipInfo | undefined {

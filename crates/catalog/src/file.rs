@@ -1,0 +1,105 @@
+//! The catalog's file: creating it, its format version, checking it and copying it.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use rusqlite::{Connection, TransactionBehavior};
+
+use crate::connection::connect;
+use crate::{Error, Result};
+
+/// Each brings a catalog from the format of its index to the next. Released ones never change.
+const MIGRATIONS: &[&str] = &[include_str!("formats/1.sql"), include_str!("formats/2.sql")];
+
+/// The format that this release writes, kept in `PRAGMA user_version`.
+pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;
+
+const APPLICATION_ID: i64 = u32::from_be_bytes(*b"RUSH") as i64;
+/// Checking a larger catalog would be felt in every command.
+const CHECKED_AT_OPENING_BYTES: u64 = 16 << 20;
+
+pub(crate) fn open(path: &Path) -> Result<Connection> {
+    if !fs::exists(path)? {
+        create(path)?;
+    }
+    // SQLite would take an empty file for a new database, and discard its log.
+    let size_bytes = path.metadata()?.len();
+    if size_bytes == 0 {
+        return Err(Error::Damaged("the file is empty".into()));
+    }
+    let mut connection = connect(path)?;
+    let is_old = format_of(&connection)? < FORMAT_VERSION;
+    if is_old || size_bytes <= CHECKED_AT_OPENING_BYTES {
+        check(&connection)?;
+    }
+    if is_old {
+        upgrade(&mut connection)?;
+    }
+    Ok(connection)
+}
+
+/// It appears whole, so that an empty file can only mean damage.
+fn create(path: &Path) -> Result<()> {
+    let gate = File::create(path.with_added_extension("lock"))?;
+    gate.lock()?;
+    if fs::exists(path)? {
+        return Ok(());
+    }
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    if fs::metadata(log).is_ok_and(|log| log.len() > 0) {
+        return Err(Error::Damaged("the file is gone, and only its log is left".into()));
+    }
+    let (mut blank, draft) = (Connection::open_in_memory()?, path.with_added_extension("new"));
+    upgrade(&mut blank)?;
+    // A killed process may have left one.
+    File::create(&draft)?;
+    copy(&blank, &draft)?;
+    Ok(fs::rename(draft, path)?)
+}
+
+fn upgrade(connection: &mut Connection) -> Result<()> {
+    let upgrade = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Read again, as another process may have got there first.
+    for migration in &MIGRATIONS[format_of(&upgrade)? as usize..] {
+        upgrade.execute_batch(migration)?;
+    }
+    upgrade.pragma_update(None, "application_id", APPLICATION_ID)?;
+    upgrade.pragma_update(None, "user_version", FORMAT_VERSION)?;
+    Ok(upgrade.commit()?)
+}
+
+fn format_of(connection: &Connection) -> Result<i64> {
+    let (format, application, tables): (i64, i64, i64) = connection.query_row(
+        "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
+         FROM pragma_user_version, pragma_application_id",
+        (),
+        |row| row.try_into(),
+    )?;
+    match format {
+        found if found > FORMAT_VERSION => Err(Error::TooNew { found }),
+        0 if tables == 0 => Ok(0),
+        1.. if application == APPLICATION_ID => Ok(format),
+        _ => Err(Error::Foreign),
+    }
+}
+
+pub(crate) fn check(connection: &Connection) -> Result<()> {
+    match connection.query_row("PRAGMA quick_check(1)", (), |row| row.get::<_, String>(0))? {
+        verdict if verdict == "ok" => Ok(()),
+        fault => Err(Error::Damaged(fault.lines().last().unwrap_or_default().into())),
+    }
+}
+
+/// Copies page by page under one read, which writers need not wait for.
+pub(crate) fn copy(source: &Connection, target: &Path) -> Result<()> {
+    let mut copy = connect(target)?;
+    copy.pragma_update(None, "journal_mode", "OFF")?;
+    let backup = rusqlite::backup::Backup::new(source, &mut copy)?;
+    while backup.step(-1)? != rusqlite::backup::StepResult::Done {}
+    drop(backup);
+    check(&copy)?;
+    copy.pragma_update(None, "journal_mode", "WAL")?;
+    copy.close().map_err(|(_, error)| error)?;
+    Ok(File::options().write(true).open(target)?.sync_all()?)
+}

@@ -1,0 +1,81 @@
+//! Forgetting sources and missing clips, which only the user asks for.
+
+use std::path::PathBuf;
+
+use rusqlite::Connection;
+
+use crate::{Catalog, ClipId, Result, SourceId, paths};
+
+/// What to forget.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unwanted {
+    /// A source, and the clips that lie nowhere else.
+    Source(SourceId),
+    /// The clips that are missing from every place where they lay. Offline ones are not.
+    Missing,
+}
+
+/// What goes when something is forgotten.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Losses {
+    /// The clips.
+    pub clips: Vec<ClipId>,
+    /// How many of them a person has logged.
+    pub logged: usize,
+    /// Their proxies.
+    pub proxies: Vec<PathBuf>,
+}
+
+fn losses(sql: &Connection, unwanted: Unwanted) -> Result<Losses> {
+    let (source, keeps_it) = match unwanted {
+        Unwanted::Source(source) => (source, "source_id != ?1"),
+        Unwanted::Missing => (0, "state = 0 AND source_id != ?1"),
+    };
+    let mut select = sql.prepare(&format!(
+        "SELECT id, rating IS NOT NULL OR keywords != '[]' OR note IS NOT NULL FROM clips
+         WHERE NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = clips.id AND {keeps_it})"
+    ))?;
+    let mut proxies = sql.prepare("SELECT path FROM proxies WHERE clip_id = ? AND finished_at")?;
+    let mut losses = Losses::default();
+    for row in select.query_map([source], |row| row.try_into())? {
+        let (clip, is_logged): (ClipId, bool) = row?;
+        losses.clips.push(clip);
+        losses.logged += usize::from(is_logged);
+        for path in proxies.query_map([clip], |row| row.get(0))? {
+            losses.proxies.push(paths::from_bytes(path?));
+        }
+    }
+    Ok(losses)
+}
+
+pub(crate) fn delete_clip(sql: &Connection, clip: ClipId) -> Result<()> {
+    for table in ["locations WHERE clip_id", "proxies WHERE clip_id", "clips WHERE id"] {
+        sql.prepare_cached(&format!("DELETE FROM {table} = ?"))?.execute([clip])?;
+    }
+    Ok(())
+}
+
+impl Catalog {
+    /// What [`forget`](Self::forget) would take.
+    pub fn losses(&self, unwanted: Unwanted) -> Result<Losses> {
+        self.read(|sql| losses(sql, unwanted))
+    }
+
+    /// Forgets, and says what went.
+    pub fn forget(&self, unwanted: Unwanted) -> Result<Losses> {
+        self.save(|write| {
+            let losses = losses(write.sql, unwanted)?;
+            for &clip in &losses.clips {
+                delete_clip(write.sql, clip)?;
+                write.sql.execute("DELETE FROM jobs WHERE clip_id = ? AND state != 0", [clip])?;
+            }
+            if let Unwanted::Source(source) = unwanted {
+                write.sql.execute("DELETE FROM locations WHERE source_id = ?", [source])?;
+                write.sql.execute("DELETE FROM sources WHERE id = ?", [source])?;
+            }
+            write.reshape().map(|()| losses)
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! `queue`, and what every batch does at its end.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use rushes_engine::{JobInfo, Library, Queue};
+use serde_json::json;
+
+use super::Context;
+use super::proxy::Report;
+use crate::arguments::{QueueAction, QueueCommand};
+use crate::console::{count, printable};
+
+/// A webhook that is down holds up the end of a command no longer than this, and one request.
+const WEBHOOK_PATIENCE: Duration = Duration::from_secs(4);
+
+fn row(job: &JobInfo) -> String {
+    let state = json!(job.state);
+    printable(format_args!(
+        "{:>6}  {:10} {:7} {}{}",
+        job.id,
+        state.as_str().unwrap_or_default(),
+        job.preset.map_or("scan", |preset| preset.name()),
+        job.name,
+        String::from_iter(job.messages.iter().map(|message| format!(": {message}"))),
+    ))
+}
+
+impl Context<'_> {
+    pub(super) async fn queue(&self, QueueCommand { action, format }: QueueCommand) -> Result<()> {
+        let library = self.open_library().await?;
+        let queue = Queue::new(library.clone());
+        match action {
+            Some(QueueAction::Run) => {
+                library.check_sources().await?;
+                let drain =
+                    async |progress: &_, report: Report<'_>| queue.drain(progress, report).await;
+                return self.run_proxies(&library, format.json, drain).await;
+            }
+            Some(QueueAction::Cancel { job }) => queue.cancel(job).await?,
+            Some(QueueAction::Retry { job }) => queue.retry(job).await?,
+            Some(QueueAction::Clear) => queue.clear_finished().await?,
+            None => {}
+        }
+        let status = queue.status().await?;
+        for job in status.jobs.iter().filter(|_| action.is_none()) {
+            self.console.print(&if format.json { serde_json::to_string(job)? } else { row(job) });
+        }
+        self.console.say(format_args!(
+            "Proxies: {} running, {} waiting ({} for a drive), {} failed, {} cancelled, {} done.",
+            status.running,
+            status.waiting,
+            status.held,
+            status.failed,
+            status.cancelled,
+            status.done
+        ));
+        Ok(())
+    }
+
+    /// Says what is left in the queue, if anything is.
+    pub(super) async fn mention_waiting(&self, library: &Library) -> Result<()> {
+        if let waiting @ 1.. = Queue::new(library.clone()).status().await?.waiting {
+            self.console.say(format_args!(
+                "{} in the queue, for the app or `rushes queue run`. `rushes queue cancel` drops them.",
+                count(waiting as u64, "proxy waits", "proxies wait"),
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn deliver_messages(&self, library: &Library) -> Result<()> {
+        let notify = |notice| self.console.notify(notice);
+        self.until_cancelled(async {
+            if library.deliver_messages(WEBHOOK_PATIENCE, &notify).await? {
+                self.console.say(
+                    "A message for the webhook waits in the library, and a later run will send it.",
+                );
+            }
+            Ok(())
+        })
+        .await
+    }
+}

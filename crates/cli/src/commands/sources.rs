@@ -1,0 +1,117 @@
+//! `sources`, `watch`, `remove`, `purge` and `backup`.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use rushes_engine::{FolderInfo, Library, ProxyRequest, SourceId, Unwanted};
+
+use super::Context;
+use crate::arguments::Watch;
+use crate::console::{count, printable};
+
+const HEADINGS: &str = "  ID  STATUS     CLIPS  WATCHED  PROXIES  DRIVE             PATH";
+const CLIPS_AT_ONCE: usize = 512;
+
+fn row(folder: &FolderInfo) -> Option<String> {
+    let source = folder.source.as_ref()?;
+    Some(printable(format_args!(
+        "{:>4}  {:8} {:>7}  {:8} {:8} {:17} {}",
+        source.id,
+        if folder.online? { "online" } else { "offline" },
+        folder.clips,
+        match (source.watched, &source.watch_fault) {
+            (false, _) => "no",
+            (true, None) => "yes",
+            (true, Some(_)) => "timer",
+        },
+        source.proxies.as_ref().map_or("-", |request| request.preset.name()),
+        source.drive,
+        folder.path,
+    )))
+}
+
+/// A source by its folder or its number.
+async fn source_named(library: &Library, name: &Path) -> Result<SourceId> {
+    match (&library.sources_at(name).await?[..], name.to_str().and_then(|it| it.parse().ok())) {
+        (&[id], _) | ([], Some(id)) => Ok(id),
+        ([], None) => bail!("{} is not a source. `rushes sources` lists them", name.display()),
+        _ => bail!(
+            "several drives have been at {}. Give the number from `rushes sources`",
+            name.display()
+        ),
+    }
+}
+
+impl Context<'_> {
+    pub(super) async fn sources(&self, as_json: bool) -> Result<()> {
+        let library = self.open_library().await?;
+        library.check_sources_promptly().await?;
+        if !as_json {
+            self.console.print(HEADINGS);
+        }
+        for folder in library.sources().await? {
+            let line = if as_json { Some(serde_json::to_string(&folder)?) } else { row(&folder) };
+            self.console.print(&line.unwrap_or_default());
+            if let Some(fault) = folder.source.and_then(|source| source.watch_fault) {
+                self.console
+                    .say(format_args!("{} is scanned on a timer, as {fault}.", folder.path));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn watch(&self, Watch { source, off, proxies, out }: Watch) -> Result<()> {
+        let library = self.open_library().await?;
+        let request = proxies.map(|preset| {
+            let mut request = ProxyRequest::default();
+            (request.preset, request.out) = (preset, out);
+            request
+        });
+        library.set_watching(source_named(&library, &source).await?, !off, request).await?;
+        self.console.say(match (off, proxies) {
+            (true, _) => "It is not watched.".into(),
+            (_, None) => "It is watched while the app runs, and gets no proxies by itself.".into(),
+            (_, Some(preset)) => {
+                format!(
+                    "It is watched while the app runs, and its clips get {} proxies.",
+                    preset.name()
+                )
+            }
+        });
+        Ok(())
+    }
+
+    /// Forgets a source or, with none, the missing clips.
+    pub(super) async fn forget(&self, source: Option<&Path>, is_confirmed: bool) -> Result<()> {
+        let library = self.open_library().await?;
+        let unwanted = match source {
+            Some(name) => Unwanted::Source(source_named(&library, name).await?),
+            None => Unwanted::Missing,
+        };
+        let mut removal = library.preview_forgetting(unwanted).await?;
+        for ids in removal.clips.chunks(CLIPS_AT_ONCE) {
+            for clip in library.describe(ids).await? {
+                self.console.print(&printable(clip.path));
+            }
+        }
+        if is_confirmed {
+            removal = library.forget(unwanted).await?;
+        }
+        self.console.say(format_args!(
+            "{} {}{} ({} logged), with {} in the library. No footage is touched.{}",
+            if is_confirmed { "Removed" } else { "This would remove" },
+            if source.is_some() { "the source and " } else { "" },
+            count(removal.clips.len() as u64, "clip", "clips"),
+            removal.logged,
+            count(removal.proxies as u64, "proxy", "proxies"),
+            if is_confirmed { "" } else { " Add --yes to do it." },
+        ));
+        Ok(())
+    }
+
+    pub(super) async fn backup(&self, folder: &Path) -> Result<()> {
+        self.open_library().await?.back_up(folder).await?;
+        self.console.say(format_args!("The copy opens with --library {}", folder.display()));
+        Ok(())
+    }
+}

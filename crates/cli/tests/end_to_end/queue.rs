@@ -1,0 +1,158 @@
+//! Jobs that outlast quits, kills, unplugging and full disks.
+
+#![cfg(target_os = "linux")]
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::support::app::App;
+use crate::support::processes::*;
+use crate::support::*;
+
+fn with_clips(count: u32) -> Bench {
+    let bench = Bench::new();
+    (0..count).for_each(|number| drop(bench.small_clip(format!("root/{number}.mp4"), number)));
+    bench.ok("scan root");
+    bench
+}
+
+/// An FFmpeg that does something first when its arguments match a pattern.
+fn ffmpeg_that(bench: &Bench, pattern: &str, does: &str) -> PathBuf {
+    bench.script("tool", &format!("case \"$*\" in {pattern}) {does};; esac; exec ffmpeg \"$@\""))
+}
+
+#[test]
+fn the_next_start_resumes_however_often_the_app_is_quit() {
+    let bench = with_clips(3);
+    let stuck = ffmpeg_that(&bench, "*", "exec sleep 600");
+    for round in 0..5 {
+        let app = App::start(bench.command("--threads 2 serve").env("RUSHES_FFMPEG", &stuck));
+        app.queue_all(json!({}));
+        app.wait_for("queue", json!({"running": 2, "waiting": 1}));
+        // Dropping it kills it.
+        if round < 4 {
+            app.stop();
+        }
+    }
+    App::start(&mut bench.command("serve")).wait_for("queue", json!({"done": 3, "failed": 0}));
+    assert_eq!(bench.found("has:proxy").len(), 3);
+}
+
+#[test]
+fn an_interrupted_command_leaves_its_jobs_to_be_run_or_cancelled() {
+    let bench = with_clips(3);
+    let stuck = ffmpeg_that(&bench, "*", "exec sleep 600");
+    let mut rushes = Running::start(bench.command("proxy --out out").env("RUSHES_FFMPEG", stuck));
+    wait_until("it has begun", || !rushes.children().is_empty());
+    rushes.signal("INT");
+    assert_eq!(rushes.exit_code(), Some(130));
+    let jobs = bench.ok("queue --json").says("3 waiting").json();
+    bench.ok(&format!("queue cancel {}", jobs[0]["id"]));
+    bench.ok("queue run").says("2 proxies made");
+    assert_eq!(bench.files_in("out"), ["out/root/1.mov", "out/root/2.mov"]);
+}
+
+#[test]
+fn three_processes_make_each_proxy_once() {
+    let bench = &with_clips(8);
+    let counting = &ffmpeg_that(bench, "*libx264*", "echo >> encodes; sleep 0.2");
+    let app = App::start(bench.command("serve").env("RUSHES_FFMPEG", counting));
+    app.queue_all(json!({}));
+    std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| {
+                let run = Run::of(bench.command("proxy --json").env("RUSHES_FFMPEG", counting));
+                assert_eq!(run.exits(0).json().len(), 8);
+            });
+        }
+    });
+    app.wait_for("queue", json!({"running": 0, "waiting": 0, "failed": 0}));
+    assert_eq!(fs::read(bench.path("encodes")).unwrap().len(), 8);
+}
+
+/// Starts the app until it no longer dies before `is_settled`, and counts its deaths.
+fn deaths(bench: &Bench, fatal: &PathBuf, is_settled: impl Fn() -> bool) -> u32 {
+    for deaths in 0..10 {
+        let mut app = Running::start(bench.command("serve").env("RUSHES_FFMPEG", fatal));
+        wait_until("it dies or settles", || app.has_ended() || is_settled());
+        if !app.has_ended() {
+            return deaths;
+        }
+    }
+    panic!("it loops");
+}
+
+#[test]
+fn a_clip_whose_proxy_crashes_the_app_is_set_aside_and_its_neighbours_are_not() {
+    let bench = with_clips(4);
+    let app = App::start(&mut bench.command("serve"));
+    app.ask("PATCH", "queue", &json!({"paused": true}));
+    app.queue_all(json!({}));
+    app.stop();
+    let fatal = ffmpeg_that(&bench, "*root/1.mp4*", "kill -9 $PPID; exit");
+    let is_settled = || {
+        let has_failed =
+            bench.ok("queue").stderr.contains("0 running, 0 waiting (0 for a drive), 1 failed");
+        // Time for a death that has just been recorded to be seen.
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        has_failed
+    };
+    assert_eq!(deaths(&bench, &fatal, is_settled), 3);
+    assert_eq!(bench.found("-has:proxy"), ["root/1.mp4"]);
+    assert!(
+        String::from_utf8_lossy(&bench.ok("queue").stdout)
+            .contains("1.mp4: Rushes has died 3 times")
+    );
+    bench.ok("queue retry");
+    bench.ok("queue run").says("1 proxy made");
+}
+
+#[test]
+fn a_clip_whose_thumbnail_crashes_the_app_is_set_aside_until_a_person_scans() {
+    let bench = with_clips(4);
+    fs::remove_dir_all(bench.path("library/thumbnails")).unwrap();
+    let fatal = ffmpeg_that(&bench, "*root/1.mp4*", "kill -9 $PPID; exit");
+    assert_eq!(
+        deaths(&bench, &fatal, || bench.list("1.mp4")[0]["no_picture"].is_string()
+            && bench.files_in("library/thumbnails").len() == 3),
+        3
+    );
+    bench.ok("scan");
+    assert_eq!(bench.files_in("library/thumbnails").len(), 4);
+}
+
+#[test]
+fn jobs_wait_for_their_drive_and_go_on_when_it_returns() {
+    let bench = with_clips(3);
+    let unplugging =
+        ffmpeg_that(&bench, "*root/1.mp4*", "test -e once || { touch once; mv root away; }");
+    let app = App::start(bench.command("--threads 1 serve").env("RUSHES_FFMPEG", unplugging));
+    app.queue_all(json!({}));
+    let queue = app.wait_for("queue", json!({"done": 1, "held": 2, "failed": 0}));
+    assert!(queue.to_string().contains("it is offline. Connect root"), "{queue}");
+    bench.rename("away", "root");
+    app.wait_for("queue", json!({"done": 3}));
+}
+
+#[test]
+fn a_full_disk_pauses_the_queue_until_there_is_room() {
+    let bench = with_clips(3);
+    let fill =
+        "mkdir -p out; mount -t tmpfs -o size=4m none out; cat /dev/zero > out/filler || true";
+    let Some(mut command) = bench.with_own_mounts(&format!("{fill}; exec $0 proxy --out out"))
+    else {
+        return;
+    };
+    Run::of(&mut command).exits(1).says("Free some space").says("3 proxies wait");
+    // That disk has gone, and its proxies must not land on the one beneath.
+    bench.run("queue run").exits(1).says("its proxy's drive is away");
+    assert_eq!(bench.files_in("out"), [""; 0]);
+
+    let app = App::start(&mut bench.with_own_mounts(&format!("{fill}; exec $0 serve")).unwrap());
+    let queue = app.wait_for("queue", json!({"paused": true, "failed": 0, "done": 0}));
+    assert!(queue["pause_reason"].as_str().unwrap().contains("Free some space"));
+    fs::remove_file(format!("/proc/{}/cwd/out/filler", app.process.0.id())).unwrap();
+    app.wait_for("queue", json!({"paused": false, "done": 3}));
+}

@@ -1,0 +1,108 @@
+//! The webhook, against a server of the test's own on loopback.
+
+#![cfg(target_os = "linux")]
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::support::app::App;
+use crate::support::*;
+
+struct Hook(TcpListener);
+
+impl Hook {
+    fn new() -> Self {
+        Self(TcpListener::bind("127.0.0.1:0").unwrap())
+    }
+
+    fn url(&self) -> String {
+        format!("http://{}/secret", self.0.local_addr().unwrap())
+    }
+
+    /// Takes one request and gives its body. With no answer, the connection is just closed.
+    fn answer(&self, answer: &str) -> Value {
+        let mut stream = BufReader::new(self.0.accept().unwrap().0);
+        let head = Vec::from_iter(
+            (&mut stream)
+                .lines()
+                .map(|it| it.unwrap().to_lowercase())
+                .take_while(|it| !it.is_empty()),
+        );
+        assert!(
+            head[0].starts_with("post /secret")
+                && head.contains(&"content-type: application/json".into())
+        );
+        let length =
+            head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+        let body = serde_json::from_reader((&mut stream).take(length.unwrap())).unwrap();
+        if !answer.is_empty() {
+            write!(
+                stream.get_mut(),
+                "HTTP/1.1 {answer}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
+            )
+            .unwrap();
+        }
+        body
+    }
+
+    fn is_quiet(&self) -> bool {
+        self.0.set_nonblocking(true).unwrap();
+        self.0.accept().is_err()
+    }
+}
+
+#[test]
+fn a_batch_is_posted_once_and_its_text_stays_text() {
+    let (bench, hook) = (Bench::new(), Hook::new());
+    bench.small_clip("root/a.mp4", 1);
+    bench.write("root/<!channel>.mov", b"");
+    let body = std::thread::scope(|scope| {
+        scope.spawn(|| bench.run(&format!("proxy root --notify {}", hook.url())).exits(1));
+        hook.answer("200 OK")
+    });
+    assert_has(&body, json!({"event": "proxies", "done": 1, "failed": 1, "waiting": 0}));
+    assert_eq!(body["failures"][0]["path"], "<!channel>.mov");
+    assert!(body["text"].as_str().unwrap().contains("1 done, 1 failed.\n&lt;!channel&gt;.mov: "));
+    bench.run("proxy root").exits(1);
+    assert!(hook.is_quiet());
+    bench.run("scan --notify file:///etc/passwd").exits(2).says("https://");
+}
+
+#[test]
+fn a_message_waits_out_an_outage_and_a_restart_and_respects_retry_after() {
+    let (bench, hook) = (Bench::new(), Hook::new());
+    bench.small_clip("root/a.mp4", 1);
+    let (body, asked_at) = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let run = bench
+                .ok(&format!("proxy root --notify {}", hook.url()))
+                .says("a later run will send it");
+            assert!(!run.stderr.contains("secret"));
+        });
+        let (body, before) = (hook.answer(""), Instant::now());
+        assert_eq!(hook.answer("429 Too Many Requests\r\nRetry-After: 7"), body);
+        (body, before)
+    });
+    let app = App::start(&mut bench.command("serve"));
+    assert_eq!(hook.answer("200 OK"), body);
+    assert!(asked_at.elapsed() >= Duration::from_secs(7));
+    app.stop();
+}
+
+#[test]
+fn the_app_posts_its_batches_and_a_refusal_is_not_repeated() {
+    let (bench, hook) = (Bench::new(), Hook::new());
+    bench.small_clip("root/a.mp4", 1);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            bench.ok(&format!("scan root --notify {}", hook.url())).says("refused a message (404")
+        });
+        assert_has(&hook.answer("404 Not Found"), json!({"event": "scan", "clips": 1}));
+    });
+    let app = App::start(&mut bench.command(&format!("serve --notify {}", hook.url())));
+    app.queue_all(json!({}));
+    assert_has(&hook.answer("204 No Content"), json!({"event": "proxies", "done": 1}));
+}

@@ -1,0 +1,103 @@
+//! Volumes on Linux, from the kernel's table and udev's links.
+
+use std::ffi::OsString;
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use rushes_catalog::Volume;
+
+use super::{Mount, Site, UUID, birth, name_of};
+
+/// These make inode numbers up as they go, or may.
+const UNSTEADY: [&str; 7] = ["vfat", "exfat", "msdos", "fuse", "cifs", "smb", "9p"];
+const REMOTE: [&str; 8] = ["nfs", "cifs", "smb", "9p", "fuse.", "ceph", "lustre", "virtiofs"];
+const KERNELS_OWN: [&str; 3] = ["/proc", "/sys", "/dev"];
+
+/// Each mount, with the name of its file system.
+fn table() -> Vec<(Mount, String)> {
+    parse(&fs::read("/proc/self/mounts").unwrap_or_default())
+}
+
+fn parse(table: &[u8]) -> Vec<(Mount, String)> {
+    let mount = |line: &[u8]| {
+        let mut fields = line.split(|&byte| byte == b' ').map(|it| unescape(it, b"\\", 3, 8));
+        let (origin, point, kind) = (fields.next()?, fields.next()?, fields.next()?);
+        let names_it = origin.as_encoded_bytes().iter().any(|byte| b"/:".contains(byte));
+        let origin = if names_it { &origin } else { &point }.to_string_lossy().into();
+        Some((Mount { point: point.into(), origin }, kind.to_string_lossy().into()))
+    };
+    table.split(|&byte| byte == b'\n').filter_map(mount).collect()
+}
+
+/// Decodes the kernel's `\040` or udev's `\x20`.
+fn unescape(mut text: &[u8], lead: &[u8], digits: usize, radix: u32) -> OsString {
+    let mut plain = Vec::new();
+    while let [first, rest @ ..] = text {
+        let escape = text.strip_prefix(lead).and_then(|code| {
+            let (code, rest) = code.split_at_checked(digits)?;
+            Some((u8::from_str_radix(str::from_utf8(code).ok()?, radix).ok()?, rest))
+        });
+        let (byte, rest) = escape.unwrap_or((*first, rest));
+        plain.push(byte);
+        text = rest;
+    }
+    OsString::from_vec(plain)
+}
+
+fn innermost(table: Vec<(Mount, String)>, path: &Path) -> (Mount, String) {
+    let above = table.into_iter().filter(|(mount, _)| path.starts_with(&mount.point));
+    let top = || (Mount { point: "/".into(), origin: "/".into() }, String::new());
+    above.max_by_key(|(mount, _)| mount.point.as_os_str().len()).unwrap_or_else(top)
+}
+
+pub(crate) fn mounts() -> Vec<Mount> {
+    let may_hold_footage = |(mount, kind): &(Mount, String)| {
+        kind != "autofs" && !KERNELS_OWN.iter().any(|own| mount.point.starts_with(own))
+    };
+    table().into_iter().filter(may_hold_footage).map(|(mount, _)| mount).collect()
+}
+
+pub(crate) fn mount_point(path: &Path) -> PathBuf {
+    innermost(table(), path).0.point
+}
+
+/// The name of the link to a device in one of udev's folders.
+fn alias(device: &str, links: &str) -> Option<String> {
+    let device = fs::canonicalize(Some(device).filter(|it| it.starts_with("/dev/"))?).ok()?;
+    let mut links = fs::read_dir(links).ok()?.flatten();
+    let link = links.find(|link| link.path().canonicalize().is_ok_and(|to| to == device))?;
+    Some(unescape(link.file_name().as_encoded_bytes(), b"\\x", 2, 16).to_string_lossy().into())
+}
+
+pub(super) fn site_of(folder: &Path, metadata: &Metadata) -> io::Result<Site> {
+    let (Mount { point, origin }, kind) = innermost(table(), folder);
+    let is_one_of = |kinds: &[&str]| kinds.iter().any(|it| kind.starts_with(it));
+    let label = alias(&origin, "/dev/disk/by-label").filter(|_| point.parent().is_some());
+    let uuid = alias(&origin, "/dev/disk/by-uuid");
+    Ok(Site {
+        volume: Volume {
+            identity: uuid.map_or(origin, |uuid| format!("{UUID}{uuid}")),
+            label: label.unwrap_or_else(|| name_of(&point)),
+        },
+        folder_id: (!is_one_of(&UNSTEADY))
+            .then(|| format!("{}{}", metadata.ino(), birth(metadata).unwrap_or_default())),
+        is_remote: is_one_of(&REMOTE),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_innermost_mount_wins() {
+        let table = b"/dev/sda1 / ext4 rw 0 0\n//nas/Day\\0401 /mnt/Day\\0401 cifs rw 0 0\ntmpfs /tmp tmpfs";
+        let origin = |path| innermost(parse(table), Path::new(path)).0.origin;
+        assert_eq!(origin("/mnt/Day 1/A001/a.mov"), "//nas/Day 1");
+        assert_eq!(origin("/mnt/Day 10"), "/dev/sda1");
+        assert_eq!(origin("/tmp/a"), "/tmp");
+    }
+}

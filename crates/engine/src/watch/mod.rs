@@ -1,0 +1,151 @@
+//! What a running app keeps an eye on: drives that come and go, new files, and the outbox.
+
+mod events;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rushes_catalog::jobs::Stage;
+use rushes_catalog::{Catalog, Source, SourceId};
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::{Instant, sleep, sleep_until};
+
+use self::events::Events;
+use crate::error::Result;
+use crate::{Library, Queue, drives};
+
+const CHECK_EVERY: Duration = Duration::from_secs(1);
+/// The app's first screen comes before its first rescan.
+const FIRST_SCAN_AFTER: Duration = Duration::from_secs(3);
+/// Gathers the events of one copy or rename into one scan.
+const GATHER: Duration = Duration::from_millis(500);
+/// Where events work, the timer only catches what they missed.
+const RARER_WITH_EVENTS: u32 = 20;
+/// A source whose scan is slow rests this many times as long as it took.
+const REST: u32 = 10;
+
+pub(crate) async fn keep(queue: Queue) {
+    let deliver = async {
+        loop {
+            let _ = queue.library.deliver_messages(Duration::ZERO, &drop).await;
+            sleep(CHECK_EVERY).await;
+        }
+    };
+    // Damage that this finds stops all writing, and the next write says so.
+    let check = async {
+        sleep(FIRST_SCAN_AFTER).await;
+        drop(queue.library.check().await);
+    };
+    tokio::join!(follow_drives(&queue.library), watch_sources(&queue), deliver, check);
+}
+
+/// One task for each key, which is aborted when this is dropped.
+struct Tasks<Key> {
+    set: JoinSet<()>,
+    by_key: HashMap<Key, AbortHandle>,
+}
+
+impl<Key: Eq + std::hash::Hash> Tasks<Key> {
+    fn new() -> Self {
+        Self { set: JoinSet::new(), by_key: HashMap::new() }
+    }
+
+    fn spawn_unless_running(&mut self, key: Key, task: impl Future<Output: Send> + Send + 'static) {
+        while self.set.try_join_next().is_some() {}
+        self.by_key.retain(|_, task| !task.is_finished());
+        self.by_key.entry(key).or_insert_with(|| self.set.spawn(async { drop(task.await) }));
+    }
+}
+
+/// Each source is checked by itself, so that one that hangs delays no other.
+async fn follow_drives(library: &Library) {
+    let (mut checks, mut mounts) = (Tasks::<Option<SourceId>>::new(), None);
+    loop {
+        let all: std::sync::Arc<[Source]> =
+            library.with_catalog(Catalog::sources).await.unwrap_or_default().into();
+        for (at, source) in all.iter().enumerate() {
+            let (library, all) = (library.clone(), all.clone());
+            checks.spawn_unless_running(Some(source.id), async move {
+                library.check_source(&all[at], &all).await
+            });
+        }
+        let now = Some(drives::mounts());
+        if now != std::mem::replace(&mut mounts, now.clone()) {
+            let library = library.clone();
+            checks.set.spawn(async move {
+                // By then a source that has left its path has been missed.
+                sleep(CHECK_EVERY).await;
+                let _ = library.with_catalog(Catalog::release_held_jobs).await;
+                let _ = library.follow_volumes().await;
+            });
+        }
+        sleep(CHECK_EVERY).await;
+    }
+}
+
+async fn watch_sources(queue: &Queue) {
+    let mut watches = Tasks::<(SourceId, PathBuf, Option<String>)>::new();
+    sleep(FIRST_SCAN_AFTER).await;
+    loop {
+        let mut wanted = queue.library.with_catalog(Catalog::sources).await.unwrap_or_default();
+        wanted.retain(|source| source.online && source.whole && source.watched);
+        // A new setting for proxies starts the watch afresh, and so takes effect at once.
+        let key = |source: &Source| (source.id, source.root.clone(), source.proxy_request.clone());
+        let keys = Vec::from_iter(wanted.iter().map(key));
+        watches
+            .by_key
+            .iter()
+            .filter(|(it, _)| !keys.contains(it))
+            .for_each(|(_, task)| task.abort());
+        for (key, source) in keys.into_iter().zip(wanted) {
+            watches.spawn_unless_running(key, watch(queue.clone(), source));
+        }
+        sleep(CHECK_EVERY).await;
+    }
+}
+
+/// Events are hints: they only say where to scan soon. All of it is scanned on a timer.
+async fn watch(queue: Queue, source: Source) -> Result<()> {
+    let (library, id, settings) = (&queue.library, source.id, &queue.library.engine.settings);
+    let (mut events, mut shown_fault) = (Events::new(library, &source.root), source.watch_fault);
+    let mut rescan_at = Instant::now();
+    loop {
+        let is_whole = tokio::select! {
+            biased;
+            () = sleep_until(rescan_at) => true,
+            () = events.arrived() => false,
+        };
+        sleep(GATHER).await;
+        if library.recheck_source(id).await?.is_some() {
+            return Ok(());
+        }
+        let (folders, fault) = events.take(is_whole).await;
+        if fault != shown_fault {
+            shown_fault.clone_from(&fault);
+            rescan_at = rescan_at.min(Instant::now() + settings.rescan_every);
+            library
+                .with_catalog(move |catalog| catalog.set_watch_fault(id, fault.as_deref()))
+                .await?;
+        }
+        if folders.is_empty() {
+            continue;
+        }
+        let (started, job) =
+            (Instant::now(), queue.add_scan_after(folders, Some(settings.settle)).await?);
+        while library
+            .with_catalog(move |it| it.job(job))
+            .await?
+            .is_some_and(|it| it.stage < Stage::Failed)
+        {
+            sleep(GATHER).await;
+        }
+        if is_whole {
+            let every =
+                settings.rescan_every * if shown_fault.is_some() { 1 } else { RARER_WITH_EVENTS };
+            let rest = started.elapsed().saturating_sub(settings.settle + GATHER) * REST;
+            rescan_at =
+                Instant::now() + every.max(rest.min(settings.rescan_every * RARER_WITH_EVENTS));
+        }
+    }
+}
