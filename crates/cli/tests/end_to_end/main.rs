@@ -9,6 +9,7 @@ mod camera_files;
 mod camera_raw;
 mod cards;
 mod frames;
+mod kills;
 mod luts;
 mod metadata;
 mod proxies;
