@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use rushes_media::Metadata;
 
 use super::fold;
+use super::pairs::Pairs;
+use super::places::{Place, Places};
 use crate::{ClipId, SourceId, Status};
 
 /// Facts that are true or not, as bits. All but `HAS_PROXY` are stored, so they never change.
@@ -87,16 +89,12 @@ pub(super) struct Folder {
     pub(super) path: String,
     /// Its path from the source's own name down, folded. What lies above would match every clip.
     pub(super) words: String,
+    /// Of `words`.
+    pub(super) pairs: Pairs,
     /// Its place among all folders in order of path.
     pub(super) rank: u32,
     /// The locations directly in it.
     pub(super) clips: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
-    pub(super) folder: u32,
-    pub(super) is_present: bool,
 }
 
 /// A number that is not known is NaN, which no comparison matches.
@@ -105,7 +103,9 @@ pub(super) struct Entry {
     pub(super) id: ClipId,
     /// The name of each copy, then the clip's words, a line each.
     pub(super) text: String,
-    pub(super) places: Vec<Place>,
+    /// Of `text`.
+    pub(super) pairs: Pairs,
+    pub(super) places: Places,
     pub(super) is_unreadable: bool,
     pub(super) traits: u16,
     pub(super) codec: Label,

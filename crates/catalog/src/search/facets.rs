@@ -6,6 +6,7 @@ use super::entry::{Entry, Measure, traits};
 use super::matching::Matcher;
 use super::query::quote;
 use super::sort::natural_order;
+use super::tally::Tally;
 use super::values::{RESOLUTIONS, resolution_class};
 use super::{Index, Query};
 use crate::Status;
@@ -45,13 +46,13 @@ const FILTERS: [&str; 7] = ["codec", "res", "fps", "camera", "date", "has", "sta
 impl Index {
     /// The facets of a query's results.
     pub fn facets(&self, query: &Query) -> Facets {
-        let terms: Vec<_> = (query.terms.iter())
-            .map(|term| {
-                let facet = FILTERS.iter().position(|&name| name == term.filter);
-                (Matcher::new(self, term), facet)
+        let terms: Vec<_> = (Matcher::all(self, query).into_iter())
+            .map(|matcher| {
+                let facet = FILTERS.iter().position(|&name| name == matcher.filter);
+                (matcher, facet)
             })
             .collect();
-        let mut counts: [BTreeMap<u32, usize>; 7] = Default::default();
+        let mut counts: [Tally; 7] = Default::default();
         'entries: for entry in &self.entries {
             // A clip that fails only one facet's filter still counts in that facet.
             let mut only = None;
@@ -63,7 +64,7 @@ impl Index {
             }
             for (facet, key) in self.keys_of(entry).into_iter().enumerate() {
                 if let Some(key) = key.filter(|_| only.is_none_or(|only| only == facet)) {
-                    *counts[facet].entry(key).or_default() += 1;
+                    counts[facet].add(key);
                 }
             }
         }
@@ -88,8 +89,8 @@ impl Index {
         ]
     }
 
-    fn values(&self, filter: &str, counts: BTreeMap<u32, usize>) -> Vec<FacetValue> {
-        let mut counts: Vec<_> = counts.into_iter().collect();
+    fn values(&self, filter: &str, counts: Tally) -> Vec<FacetValue> {
+        let mut counts = counts.by_key();
         match filter {
             "res" | "date" => counts.reverse(),
             "status" => {}

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use rusqlite::{Connection, Row};
 
-use super::entry::{Entry, Folder, Labels, Place, traits};
+use super::entry::{Entry, Folder, Labels, traits};
 use super::matching::Matcher;
+use super::pairs::Pairs;
+use super::places::{Place, Places};
 use super::sort::natural_order;
 use super::{Query, Sort, fold};
 use crate::{Catalog, ClipId, Result, Source, SourceId, sources};
@@ -63,11 +65,11 @@ impl Index {
 
     /// The clips that match, from `offset` on, and at most `limit` of them.
     pub fn search(&self, query: &Query, sort: Sort, offset: usize, limit: usize) -> Page {
-        let terms: Vec<_> = query.terms.iter().map(|term| Matcher::new(self, term)).collect();
+        let (terms, mut total) = (Matcher::all(self, query), 0);
         let matches = |entry: &&Entry| terms.iter().all(|term| term.matches(entry));
-        let found: Vec<&Entry> = self.entries.iter().filter(matches).collect();
-        let total = found.len();
-        Page { total, ids: sort.page(self, found, offset, limit).iter().map(|e| e.id).collect() }
+        let found = self.entries.iter().filter(matches).inspect(|_| total += 1);
+        let page = sort.page(self, found, offset, limit);
+        Page { total, ids: page.iter().map(|e| e.id).collect() }
     }
 
     fn load_changes(&mut self, sql: &Connection, sources: &[Source]) -> Result<()> {
@@ -115,7 +117,8 @@ impl Index {
         Ok(Entry {
             id: row.get(0)?,
             text: row.get(19)?,
-            places: Vec::with_capacity(1),
+            pairs: Pairs::default(),
+            places: Places::default(),
             is_unreadable: row.get(4)?,
             traits: row.get::<_, u16>(5)? | if row.get(20)? { traits::HAS_PROXY } else { 0 },
             codec: self.labels.number(text(6)?),
@@ -135,8 +138,12 @@ impl Index {
     }
 
     fn store(&mut self, mut entry: Entry) {
-        entry.text.shrink_to_fit();
+        // A copy lies next to the one before it in memory, which a text that grew may not.
+        (entry.pairs, entry.text) = (Pairs::of(&entry.text), entry.text.as_str().into());
         entry.places.iter().for_each(|place| self.folders[place.folder as usize].clips += 1);
+        if self.entries.last().is_none_or(|last| last.id < entry.id) {
+            return self.entries.push(entry);
+        }
         match self.entries.binary_search_by_key(&entry.id, |known| known.id) {
             Ok(at) => {
                 let old = std::mem::replace(&mut self.entries[at], entry);
@@ -158,6 +165,7 @@ impl Index {
                 source,
                 source_online: false,
                 path,
+                pairs: Pairs::of(&words),
                 words,
                 rank: 0,
                 clips: 0,

@@ -5,20 +5,22 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 
 use super::entry::{Entry, Folder, Measure};
+use super::pairs::Pairs;
 use super::query::{Term, Test, Text, bare};
-use super::{Index, fold};
+use super::{Index, Query, fold};
 use crate::Status;
 
 pub(super) struct Matcher<'a> {
     folders: &'a [Folder],
+    pub(super) filter: &'a str,
     negated: bool,
     checks: Vec<Check<'a>>,
 }
 
 /// Each list has an answer for every folder or every label.
 enum Check<'a> {
-    Word(Box<Finder<'a>>, Vec<bool>),
-    Name(&'a Text),
+    Word(Box<Needle<'a>>, Vec<bool>),
+    Name(Box<Needle<'a>>, &'a Text),
     Label(fn(&Entry) -> u32, Vec<bool>),
     Folder(Vec<bool>),
     Within(Measure, &'a Range<f64>),
@@ -26,26 +28,55 @@ enum Check<'a> {
     Is(Status),
 }
 
+/// Text to look for in an entry's or a folder's.
+struct Needle<'a> {
+    pairs: Pairs,
+    finder: Finder<'a>,
+}
+
+impl<'a> Needle<'a> {
+    fn new(text: &'a str) -> Box<Self> {
+        Box::new(Self { pairs: Pairs::of(text), finder: Finder::new(text) })
+    }
+
+    fn is_in(&self, pairs: Pairs, text: &str) -> bool {
+        pairs.may_contain(self.pairs) && self.finder.find(text.as_bytes()).is_some()
+    }
+}
+
 impl<'a> Matcher<'a> {
-    pub(super) fn new(index: &'a Index, term: &'a Term) -> Self {
+    /// One for each term. Those that read text come last, when the others have ruled out most.
+    pub(super) fn all(index: &'a Index, query: &'a Query) -> Vec<Self> {
+        let mut all: Vec<_> = query.terms.iter().map(|term| Self::new(index, term)).collect();
+        let reads_text = |check: &Check<'_>| matches!(check, Check::Word(..) | Check::Name(..));
+        all.sort_by_key(|matcher| matcher.checks.iter().any(reads_text));
+        all
+    }
+
+    fn new(index: &'a Index, term: &'a Term) -> Self {
         let checks = term.tests.iter().map(|test| prepare(index, test)).collect();
-        Self { folders: &index.folders, negated: term.negated, checks }
+        Self { folders: &index.folders, filter: &term.filter, negated: term.negated, checks }
     }
 
     pub(super) fn matches(&self, entry: &Entry) -> bool {
+        self.checks.iter().any(|check| self.passes(check, entry)) != self.negated
+    }
+
+    // Inlined into the loop above, every arm's arithmetic is done ahead of it, for every clip.
+    #[inline(never)]
+    fn passes(&self, check: &Check<'_>, entry: &Entry) -> bool {
         let lies_in = |folders: &[bool]| entry.places.iter().any(|at| folders[at.folder as usize]);
-        let passes = |check: &Check<'_>| match check {
-            Check::Word(word, folders) => {
-                word.find(entry.text.as_bytes()).is_some() || lies_in(folders)
+        match check {
+            Check::Word(word, folders) => lies_in(folders) || word.is_in(entry.pairs, &entry.text),
+            Check::Name(part, text) => {
+                part.is_in(entry.pairs, &entry.text) && entry.names().any(|name| text.matches(name))
             }
-            Check::Name(text) => entry.names().any(|name| text.matches(name)),
             Check::Label(label, labels) => labels[label(entry) as usize],
             Check::Folder(folders) => lies_in(folders),
             Check::Within(measure, range) => range.contains(&measure.of(entry)),
             Check::Has(bit) => entry.traits & bit != 0,
             Check::Is(status) => entry.status(self.folders) == *status,
-        };
-        self.checks.iter().any(passes) != self.negated
+        }
     }
 }
 
@@ -56,9 +87,11 @@ fn prepare<'a>(index: &Index, test: &'a Test) -> Check<'a> {
     };
     match test {
         Test::Word(word) => {
-            Check::Word(Box::new(Finder::new(word)), folders(&|folder| folder.words.contains(word)))
+            let word = Needle::new(word);
+            let answers = folders(&|folder| word.is_in(folder.pairs, &folder.words));
+            Check::Word(word, answers)
         }
-        Test::Name(text) => Check::Name(text),
+        Test::Name(text) => Check::Name(Needle::new(&text.wanted), text),
         Test::Camera(text) => Check::Label(|entry| entry.camera, labels(&|l| text.matches(l))),
         Test::Reel(text) => Check::Label(|entry| entry.reel, labels(&|l| text.matches(l))),
         // `prores` is not `prores_raw`, but `pror`, on the way to either, finds both.

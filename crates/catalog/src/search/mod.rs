@@ -8,8 +8,11 @@ mod entry;
 mod facets;
 mod index;
 mod matching;
+mod pairs;
+mod places;
 mod query;
 mod sort;
+mod tally;
 mod values;
 
 use unicode_normalization::UnicodeNormalization;

@@ -63,7 +63,7 @@ pub(super) enum Test {
 /// Folded text to find inside a field or, after `=`, to be all of it.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Text {
-    wanted: String,
+    pub(super) wanted: String,
     exact: bool,
 }
 

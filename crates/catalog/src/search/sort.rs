@@ -65,15 +65,16 @@ impl FromStr for Sort {
 }
 
 impl Sort {
-    /// Puts the entries of one page in order and returns them, without sorting all the rest.
+    /// Takes every entry, and returns those of one page in order, without sorting all the rest.
     pub(super) fn page<'a>(
         self,
         index: &Index,
-        entries: Vec<&'a Entry>,
+        entries: impl DoubleEndedIterator<Item = &'a Entry>,
         offset: usize,
         limit: usize,
     ) -> Vec<&'a Entry> {
-        let ranks = label_ranks(index);
+        let by_label = matches!(self.key, SortKey::Codec | SortKey::Camera | SortKey::Reel);
+        let ranks = if by_label { label_ranks(index) } else { Vec::new() };
         let label = |label: Label| if label == 0 { f64::NAN } else { ranks[label as usize] };
         let folder_rank = |entry: &Entry| index.folders[entry.places[0].folder as usize].rank;
         let value = |entry: &Entry| match self.key {
@@ -99,12 +100,14 @@ impl Sort {
             if self.descending { order.reverse() } else { order }
         };
 
-        let mut all: Vec<_> = entries.into_iter().map(keyed).collect();
-        let end = offset.saturating_add(limit);
-        if end < all.len() {
-            all.select_nth_unstable_by(end, compare);
-            all.truncate(end);
-        }
+        // Later clips tend to have later dates, names and paths, and it is quickest to meet the
+        // best first.
+        let (entries, end) = (entries.map(keyed), offset.saturating_add(limit));
+        let mut all = if self.descending {
+            least(entries.rev(), end, compare)
+        } else {
+            least(entries, end, compare)
+        };
         if offset >= all.len() {
             return Vec::new();
         }
@@ -112,6 +115,33 @@ impl Sort {
         all[offset..].sort_unstable_by(compare);
         all[offset..].iter().map(|(_, entry)| *entry).collect()
     }
+}
+
+/// The `count` least items, in no order. Most others are dismissed by one comparison with the best
+/// that has been dropped so far.
+fn least<T: Copy>(
+    items: impl Iterator<Item = T>,
+    count: usize,
+    compare: impl Fn(&T, &T) -> Ordering + Copy,
+) -> Vec<T> {
+    let trim = |kept: &mut Vec<T>| {
+        let best_dropped = *kept.select_nth_unstable_by(count, compare).1;
+        kept.truncate(count);
+        best_dropped
+    };
+    let (mut kept, mut bar) = (Vec::new(), None);
+    for item in items {
+        if bar.as_ref().is_none_or(|bar| compare(&item, bar).is_lt()) {
+            kept.push(item);
+            if kept.len() / 2 > count {
+                bar = Some(trim(&mut kept));
+            }
+        }
+    }
+    if kept.len() > count {
+        trim(&mut kept);
+    }
+    kept
 }
 
 fn label_ranks(index: &Index) -> Vec<f64> {
@@ -151,6 +181,18 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn the_least_are_the_first_of_a_full_sort(
+            mut items in prop::collection::vec(0..50u8, 0..200),
+            count in 0..30usize,
+        ) {
+            let mut found = least(items.iter().copied(), count, u8::cmp);
+            found.sort_unstable();
+            items.sort_unstable();
+            items.truncate(count);
+            prop_assert_eq!(found, items);
+        }
 
         /// The standard sorts may panic if it is not.
         #[test]
