@@ -5,16 +5,22 @@
 #![allow(clippy::print_stdout, clippy::disallowed_methods)]
 
 mod app;
+mod archive;
 mod bounds;
 mod codecs;
 mod hardware;
 mod measure;
+mod million;
 mod plot;
 mod pool;
+mod rescan;
+mod server;
+mod soak;
 mod speed;
 mod stock;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -24,7 +30,7 @@ use crate::stock::Stock;
 /// Prints a Markdown table of figures, each beside its peer or its limit.
 #[derive(Parser)]
 struct Arguments {
-    /// What to measure [default: everything]
+    /// What to measure [default: everything but the soak]
     #[arg(value_enum)]
     parts: Vec<Part>,
     /// FFmpeg 9, the peer for ProRes RAW
@@ -39,13 +45,17 @@ struct Arguments {
     /// Where to save the pool's plot, as SVG
     #[arg(long)]
     plot: Option<PathBuf>,
+    /// How long the soak lasts
+    #[arg(long, default_value_t = 20)]
+    soak_minutes: u32,
     #[arg(long, hide = true)]
     side: Option<pool::Side>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Scan,
+    Rescan,
     Decode,
     Frame,
     Proxy,
@@ -55,21 +65,28 @@ enum Part {
     Memory,
     Stop,
     App,
+    Million,
     Pool,
     Cores,
     Gpu,
+    Soak,
 }
 
 fn main() -> Result<()> {
-    let Arguments { parts, ffmpeg9, clip, footage, plot, side } = Arguments::parse();
+    let Arguments { mut parts, ffmpeg9, clip, footage, plot, soak_minutes, side } =
+        Arguments::parse();
     if let Some(side) = side {
         return pool::run_side(side);
     }
+    if parts.is_empty() {
+        parts.extend(Part::value_variants().iter().filter(|&&part| part != Part::Soak));
+    }
     let stock = Stock::new(ffmpeg9, clip, footage)?;
     println!("| Work | Rushes | Peer | Result | Target |\n|---|---|---|---|---|");
-    for part in if parts.is_empty() { Part::value_variants() } else { &parts } {
+    for part in parts {
         match part {
             Part::Scan => speed::scan(&stock),
+            Part::Rescan => rescan::rescan(&stock),
             Part::Decode => speed::decode(&stock),
             Part::Frame => speed::frame(&stock),
             Part::Proxy => speed::proxy(&stock),
@@ -79,9 +96,11 @@ fn main() -> Result<()> {
             Part::Memory => bounds::memory(&stock),
             Part::Stop => bounds::stop(&stock),
             Part::App => app::app(&stock),
+            Part::Million => million::million(&stock),
             Part::Pool => pool::pool(&stock, plot.as_deref()),
             Part::Cores => hardware::cores(&stock),
             Part::Gpu => hardware::gpu(&stock),
+            Part::Soak => soak::soak(&stock, Duration::from_secs(60) * soak_minutes),
         }?;
     }
     Ok(())

@@ -46,8 +46,9 @@ fn kill_during(phases: &[Phase], victims: &[Phase]) {
     let kills = std::env::var("RUSHES_KILLS").map_or(DEFAULT_KILLS, |it| it.parse().unwrap());
     let (bench, share) = (&footage(), kills.div_ceil(4));
     let undisturbed = Undisturbed::measure(bench, phases);
+    eprintln!("Undisturbed: {:.0?}", undisturbed.lengths);
     for &victim in victims {
-        let (mut landed, mut libraries, length) = (0, 0, undisturbed.lengths[&victim]);
+        let (mut landed, mut libraries, mut length) = (0, 0, undisturbed.lengths[&victim]);
         while landed < share {
             libraries += 1;
             assert!(libraries <= 20 * share, "{victim:?} keeps ending before its kill");
@@ -58,15 +59,21 @@ fn kill_during(phases: &[Phase], victims: &[Phase]) {
                 for kill in 0..due {
                     let delay = left.mul_f32(DICE.chance(libraries, 2 * victim as u32 + kill));
                     let _case = Case(format!("{victim:?}, library {libraries}, after {delay:?}"));
-                    landed += u32::from(kill_and_check(bench, work, delay, &undisturbed));
-                    (work, left) = (Work::resume(bench, phase), left - delay);
+                    let has_landed = kill_and_check(bench, work, delay, &undisturbed);
+                    landed += u32::from(has_landed);
+                    // A machine's load changes. This keeps about one first kill in eight too late,
+                    // so that the rest reach to the very end of the work.
+                    if kill == 0 {
+                        length = length.mul_f32(if has_landed { 1.03 } else { 0.8 });
+                    }
+                    (work, left) = (Work::resume(bench, phase), left.saturating_sub(delay));
                 }
                 work.finish();
             }
             let _case = Case(format!("{victim:?}, at the end of library {libraries}"));
             Outcome::of(bench).assert_same_as(&undisturbed.outcome);
         }
-        eprintln!("{victim:?} ({length:.0?}): {landed} kills landed, in {libraries} libraries");
+        eprintln!("{victim:?}: {landed} kills landed, in {libraries} libraries");
     }
 }
 
