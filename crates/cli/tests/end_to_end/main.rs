@@ -11,6 +11,7 @@ mod cards;
 mod drives;
 mod frames;
 mod libraries;
+mod kills;
 mod luts;
 mod metadata;
 mod proxies;
