@@ -55,7 +55,12 @@ pub(crate) fn children_of(parent: u32) -> Vec<u32> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     ids.filter(|&id| status(id, "PPid:") == Some(parent.into()) && status(id, "VmRSS:").is_some())
+        .filter(|&id| !is_guard(id))
         .collect()
+}
+
+fn is_guard(id: u32) -> bool {
+    fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|line| line.ends_with(b"rushes-guard\0"))
 }
 
 pub(crate) fn watch(mut process: Child) -> Result<Peaks> {

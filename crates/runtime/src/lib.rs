@@ -34,6 +34,7 @@ mod executor;
 mod io;
 mod pool;
 mod progress;
+mod signals;
 mod tasks;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

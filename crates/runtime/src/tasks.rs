@@ -6,6 +6,8 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::signals::Signals;
+
 /// The exit status of a program that was interrupted.
 pub const EXIT_INTERRUPTED: u8 = 130;
 
@@ -51,10 +53,15 @@ impl AppTasks {
             crate::pool::idle().await;
             crate::child::all_gone().await;
         };
-        tokio::time::timeout(deadline, everything).await.is_ok()
+        let has_finished = tokio::time::timeout(deadline, everything).await.is_ok();
+        #[cfg(unix)]
+        crate::child::guard::dismiss();
+        has_finished
     }
 
     /// Makes Ctrl-C, SIGTERM or SIGHUP cancel every task, and a second one exit at once.
+    ///
+    /// On Windows they are Ctrl-C, Ctrl-Break, closing the console, log-off and shutdown.
     pub fn cancel_on_signal(&self) -> io::Result<()> {
         let mut signals = Signals::listen()?;
         let root = self.root.clone();
@@ -65,51 +72,5 @@ impl AppTasks {
             std::process::exit(EXIT_INTERRUPTED.into());
         });
         Ok(())
-    }
-}
-
-#[cfg(unix)]
-struct Signals {
-    interrupt: tokio::signal::unix::Signal,
-    terminate: tokio::signal::unix::Signal,
-    hangup: Option<tokio::signal::unix::Signal>,
-}
-
-#[cfg(unix)]
-impl Signals {
-    fn listen() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-
-        // With a handler, passing a file size limit is a failed write and not sudden death.
-        drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
-        // A handler would undo `nohup`, which is how a night's batch is left running.
-        let hangup = (!crate::child::ignores_hangup()).then(|| signal(SignalKind::hangup()));
-        Ok(Self {
-            interrupt: signal(SignalKind::interrupt())?,
-            terminate: signal(SignalKind::terminate())?,
-            hangup: hangup.transpose()?,
-        })
-    }
-
-    async fn next(&mut self) {
-        tokio::select! {
-            _ = self.interrupt.recv() => {}
-            _ = self.terminate.recv() => {}
-            Some(()) = async { self.hangup.as_mut()?.recv().await } => {}
-        }
-    }
-}
-
-#[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl Signals {
-    fn listen() -> io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
-    }
-
-    async fn next(&mut self) {
-        self.0.recv().await;
     }
 }

@@ -1,7 +1,9 @@
 //! Child processes that run at low priority and die with us.
 
+#[cfg(unix)]
+pub(crate) mod guard;
 #[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(not(unix), path = "portable.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
 mod os;
 
 use std::io;
@@ -59,31 +61,41 @@ pub(crate) async fn all_gone() {
     }
 }
 
+fn start(command: Command) -> io::Result<tokio::process::Child> {
+    tokio::process::Command::from(command).kill_on_drop(true).spawn()
+}
+
 /// A running program, killed with all that it started when this value is dropped.
 ///
-/// [`AppTasks::shutdown`](crate::AppTasks::shutdown) waits until it is gone. On Linux it is
-/// also killed when this process dies, even by SIGKILL.
+/// [`AppTasks::shutdown`](crate::AppTasks::shutdown) waits until it is gone. They are also
+/// killed when this process dies, even by SIGKILL or `TerminateProcess`.
 #[derive(Debug)]
 pub struct Child {
     /// `None` only while it is dropped.
     process: Option<tokio::process::Child>,
+    /// `None` once the child has been waited for.
+    family: Option<os::Family>,
     runtime: tokio::runtime::Handle,
     _headroom: Option<Headroom>,
 }
 
 impl Child {
-    /// Starts `command` at low priority: nice 10 if interactive, 19 if not.
-    pub async fn spawn(mut command: Command, priority: Priority) -> io::Result<Self> {
-        os::contain(&mut command, priority);
+    /// Starts `command` at low priority: nice 10 if interactive, 19 if not. On Windows both are
+    /// below normal.
+    pub async fn spawn(command: Command, priority: Priority) -> io::Result<Self> {
         let runtime = tokio::runtime::Handle::current();
         let (sender, spawned) = oneshot::channel();
         let request = Box::new(move || {
             let _entered = runtime.enter();
-            let process = tokio::process::Command::from(command).kill_on_drop(true).spawn();
-            let _ = sender.send(process.map(|process| {
+            let _ = sender.send(os::Family::spawn(command, priority).map(|(process, family)| {
                 RUNNING.fetch_add(1, Relaxed);
                 let headroom = (priority == Priority::Interactive).then(Headroom::take);
-                Self { process: Some(process), runtime: runtime.clone(), _headroom: headroom }
+                Self {
+                    process: Some(process),
+                    family: Some(family),
+                    runtime: runtime.clone(),
+                    _headroom: headroom,
+                }
             }));
         });
         let no_thread = || io::Error::other("the thread that starts programs is not running");
@@ -104,12 +116,14 @@ impl Child {
 
     /// Stops the child where it is, or lets it go on. A paused child can still be killed.
     pub fn set_paused(&self, paused: bool) {
-        self.id().inspect(|&id| os::pause_group(id, paused));
+        self.family.as_ref().inspect(|family| family.set_paused(paused));
     }
 
     /// Waits for the child to end by itself.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
-        self.process().wait().await
+        let status = self.process().wait().await?;
+        self.family = None;
+        Ok(status)
     }
 
     fn process(&mut self) -> &mut tokio::process::Child {
@@ -119,14 +133,15 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        // The id is ours until the child is reaped, so this cannot hit a stranger.
-        let Some((id, mut process)) = self.id().zip(self.process.take()) else {
+        let Some((family, mut process)) = self.family.take().zip(self.process.take()) else {
             RUNNING.fetch_sub(1, Relaxed);
             return;
         };
-        os::kill_group(id);
+        family.kill();
         self.runtime.spawn(async move {
-            let _ = process.kill().await;
+            // On Windows this can fail for a process that is already dying.
+            let _ = process.start_kill();
+            let _ = process.wait().await;
             RUNNING.fetch_sub(1, Relaxed);
         });
     }

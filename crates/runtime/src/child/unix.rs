@@ -2,16 +2,54 @@
 
 #![allow(unsafe_code)]
 
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use super::guard::Registration;
 use crate::Priority;
 
 const LOW_NICE: i32 = 10;
 /// Far enough below [`LOW_NICE`] that an interactive frame gets most of a core during a batch.
 const LOWEST_NICE: i32 = 19;
 
-pub(super) fn contain(command: &mut Command, priority: Priority) {
+/// A child and all that it starts, in a process group of their own that the guard watches.
+///
+/// The group's id is ours only until the child is reaped, so this must not be kept after that.
+#[derive(Debug)]
+pub(super) struct Family {
+    leader: u32,
+    _registration: Registration,
+}
+
+impl Family {
+    pub(super) fn spawn(
+        mut command: Command,
+        priority: Priority,
+    ) -> io::Result<(tokio::process::Child, Self)> {
+        contain(&mut command, priority);
+        let registration = Registration::arrange(&mut command);
+        let process = super::start(command)?;
+        let leader = process.id().expect("it has not been waited for");
+        registration.record(leader);
+        Ok((process, Self { leader, _registration: registration }))
+    }
+
+    pub(super) fn kill(self) {
+        self.signal(libc::SIGKILL);
+    }
+
+    pub(super) fn set_paused(&self, paused: bool) {
+        self.signal(if paused { libc::SIGSTOP } else { libc::SIGCONT });
+    }
+
+    fn signal(&self, signal: i32) {
+        // SAFETY: `killpg` takes plain integers and touches no memory.
+        unsafe { libc::killpg(self.leader.cast_signed(), signal) };
+    }
+}
+
+fn contain(command: &mut Command, priority: Priority) {
     let nice = match priority {
         Priority::Interactive => LOW_NICE,
         Priority::Background => LOWEST_NICE,
@@ -27,7 +65,7 @@ pub(super) fn contain(command: &mut Command, priority: Priority) {
             raise_nice_to(nice);
             #[cfg(target_os = "linux")]
             if libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) != 0 {
-                return Err(std::io::Error::last_os_error());
+                return Err(io::Error::last_os_error());
             }
             // The parent may have died before the request above was made.
             if std::os::unix::process::parent_id() != parent {
@@ -36,18 +74,6 @@ pub(super) fn contain(command: &mut Command, priority: Priority) {
             Ok(())
         });
     }
-}
-
-pub(super) fn kill_group(leader: u32) {
-    // SAFETY: `killpg` takes plain integers and touches no memory.
-    unsafe { libc::killpg(leader.cast_signed(), libc::SIGKILL) };
-}
-
-pub(super) fn pause_group(leader: u32, paused: bool) {
-    // SAFETY: `killpg` takes plain integers and touches no memory.
-    unsafe {
-        libc::killpg(leader.cast_signed(), if paused { libc::SIGSTOP } else { libc::SIGCONT })
-    };
 }
 
 /// Only Linux can, and to 1 MiB without a privilege.

@@ -73,12 +73,13 @@ export async function serve(home, environment = {}) {
   };
 }
 
-/** Each as its id, its state and its name. */
+/** Each as its id, its state and its name. The guard is left out. */
 export function childrenOf(parent) {
-  const rows = execFileSync("ps", ["-A", "-o", "ppid=,pid=,state=,comm="]).toString().split("\n");
+  const columns = "ppid=,pid=,state=,comm=,args=";
+  const rows = execFileSync("ps", ["-A", "-ww", "-o", columns]).toString().split("\n");
   const fields = rows.map((row) => row.trim().split(/\s+/));
   return fields
-    .filter(([ppid]) => Number(ppid) === parent)
+    .filter((row) => Number(row[0]) === parent && row.at(-1) !== "rushes-guard")
     .map(([, pid, state, name]) => ({ pid, state, name }));
 }
 

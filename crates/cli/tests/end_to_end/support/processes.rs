@@ -26,7 +26,9 @@ impl Running {
             .unwrap()
             .flatten()
             .filter_map(|it| it.file_name().to_str()?.parse().ok());
-        ids.filter(|&id| stat(id, 4) == Some(self.0.id().to_string()) && is_alive(id)).collect()
+        ids.filter(|&id| stat(id, 4) == Some(self.0.id().to_string()))
+            .filter(|&id| !is_guard(id) && is_alive(id))
+            .collect()
     }
 
     pub(crate) fn has_ended(&mut self) -> bool {
@@ -50,6 +52,10 @@ impl Drop for Running {
 pub(crate) fn stat(id: u32, field: usize) -> Option<String> {
     let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
     stat.rsplit_once(") ")?.1.split(' ').nth(field - 3).map(str::to_owned)
+}
+
+fn is_guard(id: u32) -> bool {
+    fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|line| line.ends_with(b"rushes-guard\0"))
 }
 
 pub(crate) fn is_alive(id: u32) -> bool {
