@@ -70,8 +70,11 @@ async fn one_resume_undoes_any_number_of_pauses_of_a_child_and_its_children() {
 #[tokio::test]
 async fn children_run_at_low_priority() {
     for priority in [Priority::Interactive, Priority::Background] {
-        let (_child, mut output) = spawn("grandchild", priority).await;
-        assert_eq!(output.member("grandchild").await.priority, os::low_priority(priority));
+        let (_child, mut output) = spawn("child", priority).await;
+        let [child, grandchild] = output.family().await;
+        assert_eq!(child.priority, os::low_priority(priority));
+        // Wine does not pass a priority class on.
+        assert!(cfg!(windows) || grandchild.priority == child.priority);
     }
 }
 

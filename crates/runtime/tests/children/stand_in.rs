@@ -5,6 +5,7 @@
 // `Child` would kill what these tests must see die by itself.
 #![allow(clippy::disallowed_methods)]
 
+use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -110,7 +111,16 @@ impl Output {
     }
 
     pub(crate) async fn all_end(mut self) {
-        while patiently("all have ended", self.0.next_line()).await.unwrap().is_some() {}
+        let end = async { while self.0.next_line().await.unwrap().is_some() {} };
+        if tokio::time::timeout(PATIENCE, end).await.is_err() {
+            let complaint = "a child or a grandchild was left running";
+            // On Windows a panic would wait for ever for the thread that reads the pipe.
+            if cfg!(windows) {
+                let _ = writeln!(std::io::stderr(), "{:?}: {complaint}", std::thread::current());
+                std::process::exit(1);
+            }
+            panic!("{complaint}");
+        }
     }
 }
 
