@@ -61,6 +61,19 @@ need_webkit() {
         install_packages "libwebkit2gtk-4.1-dev pkg-config"
 }
 
+need_wine() {
+    need wine "wine wine64"
+    need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32
+}
+
+# Fails if one is missing and rustup cannot add it.
+add_rust_targets() {
+    local target
+    for target; do
+        [ -d "$(rustc --print target-libdir --target "$target")" ] || rustup target add "$target" || return
+    done
+}
+
 need_build_tools() {
     need_node
     need cc build-essential gcc
