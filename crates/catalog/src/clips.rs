@@ -140,7 +140,7 @@ impl Catalog {
         let under = paths::descendants(path);
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
-                "SELECT clip_id, thumbnail FROM locations JOIN clips ON clips.id = clip_id
+                "SELECT clip_id, thumbnail FROM locations CROSS JOIN clips INDEXED BY clip_thumbnails ON clips.id = clip_id
                  WHERE source_id = ?1 AND state != 2 AND state = 0 AND {} ORDER BY path",
                 paths::AT_OR_UNDER
             ))?;
@@ -168,9 +168,13 @@ impl Catalog {
         })
     }
 
-    /// Records that a process died while making these clips' thumbnails.
-    pub fn note_crash(&self, clips: &[ClipId]) -> Result<()> {
+    /// Records that a process died while making these clips' thumbnails. Its scans are not to
+    /// blame, and go back in the queue as they were.
+    pub fn note_crash(&self, owner: &str, clips: &[ClipId]) -> Result<()> {
+        const EXCUSE: &str =
+            "UPDATE jobs SET state = 1, owner = NULL WHERE state = 0 AND kind = 0 AND owner = ?";
         self.write(|write| {
+            write.sql.execute(EXCUSE, [owner])?;
             let mut update =
                 write.sql.prepare("UPDATE clips SET crashes = crashes + 1 WHERE id = ?")?;
             Ok(clips.iter().try_for_each(|clip| update.execute([clip]).map(drop))?)

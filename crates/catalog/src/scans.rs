@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use rushes_media::Metadata;
+use rusqlite::types::ValueRef;
 use rusqlite::{OptionalExtension, params};
 
 use crate::connection::Write;
@@ -84,7 +85,7 @@ pub struct Finding {
 }
 
 impl Catalog {
-    /// Looks up files in a source.
+    /// Looks up files in a source, quickest if they are neighbours in order of their names' bytes.
     pub fn known_files<'a>(
         &self,
         source: SourceId,
@@ -93,20 +94,36 @@ impl Catalog {
     ) -> Result<Vec<KnownFile>> {
         self.read(|sql| {
             let mut select = sql.prepare_cached(
-                "SELECT id, size_bytes = ?3 AND modified_ns = ?4 AND reader = ?5 AND state = 0 AND companions = ?6
-                 FROM locations WHERE source_id = ?1 AND path = ?2 AND state != 2",
+                "SELECT path, id, size_bytes, modified_ns, reader = ?3 AND state = 0, companions
+                 FROM locations WHERE source_id = ?1 AND path >= ?2 AND state != 2 ORDER BY path",
             )?;
-            let look_up = |Sighting { path, real_path, stamp, companions }| {
-                let size_bytes = stamp.size_bytes.cast_signed();
-                let key = (source, paths::to_bytes(path), size_bytes, stamp.modified_ns, reader, paths::list_to_bytes(companions));
-                Ok(match select.query_row(key, |row| row.try_into()).optional()? {
-                    Some((id, true)) => KnownFile::Unchanged(id),
-                    _ if proxies::is_reserved(sql, real_path)? => KnownFile::OwnProxy,
-                    Some((id, false)) => KnownFile::Changed(id),
-                    None => KnownFile::New,
-                })
-            };
-            files.into_iter().map(look_up).collect()
+            let mut files =
+                files.into_iter().map(|file| (paths::to_bytes(file.path), file)).peekable();
+            let mut known = Vec::new();
+            // One seek serves for as long as the rows are the very files that come next.
+            while let Some((start, _)) = files.peek() {
+                let (mut rows, seen_before) = (select.query((source, start, reader))?, known.len());
+                while let Some(row) = rows.next()?
+                    && let Some((_, file)) =
+                        files.next_if(|(path, _)| row.get_ref(0) == Ok(ValueRef::Blob(path)))
+                {
+                    let stamp = (file.stamp.size_bytes.cast_signed(), file.stamp.modified_ns);
+                    let is_unchanged = row.get(4)?
+                        && (row.get(2)?, row.get(3)?) == stamp
+                        && row.get_ref(5)?
+                            == ValueRef::Blob(&paths::list_to_bytes(file.companions));
+                    known.push(match is_unchanged {
+                        true => KnownFile::Unchanged(row.get(1)?),
+                        _ if proxies::is_reserved(sql, file.real_path)? => KnownFile::OwnProxy,
+                        _ => KnownFile::Changed(row.get(1)?),
+                    });
+                }
+                if let Some((_, file)) = files.next_if(|_| known.len() == seen_before) {
+                    let is_ours = proxies::is_reserved(sql, file.real_path)?;
+                    known.push(if is_ours { KnownFile::OwnProxy } else { KnownFile::New });
+                }
+            }
+            Ok(known)
         })
     }
 

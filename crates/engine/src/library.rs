@@ -64,11 +64,10 @@ impl Library {
 
     /// Removes what killed processes left, and notes whose thumbnails they were making.
     pub(crate) async fn clear_abandoned_work(&self) -> Result<()> {
-        let suspects = self.engine.clear_abandoned_work().await;
-        if suspects.is_empty() {
-            return Ok(());
+        for (owner, clips) in self.engine.clear_abandoned_work().await {
+            self.with_catalog(move |catalog| catalog.note_crash(&owner, &clips)).await?;
         }
-        self.with_catalog(move |catalog| catalog.note_crash(&suspects)).await
+        Ok(())
     }
 
     /// The engine that does its work.

@@ -34,7 +34,12 @@ pub(crate) fn is_part_file(path: &Path) -> bool {
 }
 
 pub(crate) fn remove_part(part: &Path) -> io::Result<()> {
-    if part.is_dir() { fs::remove_dir_all(part) } else { fs::remove_file(part) }
+    let remove = || if part.is_dir() { fs::remove_dir_all(part) } else { fs::remove_file(part) };
+    // On Windows a killed FFmpeg holds its file for a moment longer.
+    for _ in (0..10).take_while(|_| cfg!(windows) && remove().is_err() && part.exists()) {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    remove()
 }
 
 /// A hidden file or folder beside its target, removed when dropped unless it has been committed.

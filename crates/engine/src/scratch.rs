@@ -23,6 +23,9 @@ const NOTE_EXTENSION: &str = "note";
 /// Lists the clips whose thumbnails are being made.
 const IN_HAND_EXTENSION: &str = "clips";
 
+/// A dead process's name, and clips whose thumbnails it was making.
+type InHand = (String, Vec<ClipId>);
+
 /// Where working folders go. Ours is made when it is first needed.
 pub(crate) struct Workspace {
     folder: PathBuf,
@@ -57,7 +60,7 @@ impl Engine {
     }
 
     /// Returns the clips that those processes had in hand.
-    pub(crate) async fn clear_abandoned_work(&self) -> Vec<ClipId> {
+    pub(crate) async fn clear_abandoned_work(&self) -> Vec<InHand> {
         let work = self.workspace.folder.clone();
         let (folders, in_hand) = spawn_local_io(move || abandoned(&work)).await.unwrap_or_default();
         for folder in folders {
@@ -115,7 +118,7 @@ impl Scratch {
 
     /// What the process is known by in the queue.
     pub(crate) fn name(&self) -> String {
-        self.folder.file_name().unwrap_or_default().to_string_lossy().into()
+        name_of(&self.folder)
     }
 
     /// Records, until the result is dropped, that a crash would be these clips' doing.
@@ -183,13 +186,17 @@ fn enter(work: &Path) -> io::Result<File> {
     gate.lock().map(|()| gate)
 }
 
+fn name_of(folder: &Path) -> String {
+    folder.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
 fn files_in(folder: &Path, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
     let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     files.filter(move |file| file.extension().is_some_and(|own| own == extension))
 }
 
 /// The folders of processes that are gone, and the clips that they had in hand, told only once.
-fn abandoned(work: &Path) -> io::Result<(Vec<PathBuf>, Vec<ClipId>)> {
+fn abandoned(work: &Path) -> io::Result<(Vec<PathBuf>, Vec<InHand>)> {
     let _gate = enter(work)?;
     let is_free =
         |folder: &Path| File::create(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_ok());
@@ -204,10 +211,14 @@ fn abandoned(work: &Path) -> io::Result<(Vec<PathBuf>, Vec<ClipId>)> {
     let folders =
         Vec::from_iter(entries.map(|entry| entry.path()).filter(|folder| is_free(folder)));
     let mut in_hand = Vec::new();
-    for list in folders.iter().flat_map(|folder| files_in(folder, IN_HAND_EXTENSION)) {
-        in_hand
-            .extend(serde_json::from_slice::<Vec<ClipId>>(&fs::read(&list)?).unwrap_or_default());
-        fs::remove_file(list)?;
+    for folder in &folders {
+        for list in files_in(folder, IN_HAND_EXTENSION) {
+            in_hand.push((
+                name_of(folder),
+                serde_json::from_slice(&fs::read(&list)?).unwrap_or_default(),
+            ));
+            fs::remove_file(list)?;
+        }
     }
     Ok((folders, in_hand))
 }

@@ -18,6 +18,7 @@ use crate::{Error, ErrorKind, FoundClip, Library, Lut, fingerprint};
 
 const LONG_SIDE_PX: u32 = 480;
 const JPEG_QUALITY: u8 = 82;
+const CLIPS_PER_LOOK: usize = 4096;
 const CLIPS_PER_GROUP: usize = 12;
 /// What the decoders of one FFmpeg may hold together.
 const GROUP_BYTES: u64 = 320 << 20;
@@ -103,17 +104,25 @@ impl Library {
     /// Clips that were in hand at a crash go last and alone, so that a second one is their own.
     pub(crate) async fn picture(
         &self,
-        mut due: Vec<(ClipId, Thumbnail)>,
+        clips: Vec<(ClipId, Thumbnail)>,
         is_unattended: bool,
         progress: &Progress,
         notify: Notify<'_>,
     ) -> Result<()> {
-        let library = self.clone();
-        let due: Vec<ClipId> = spawn_local_io(move || {
-            due.retain(|&(id, thumbnail)| library.is_due(id, thumbnail));
-            due.into_iter().map(|(id, _)| id).collect()
-        })
-        .await;
+        let due_among = |clips: &[(ClipId, Thumbnail)]| {
+            let (library, clips) = (self.clone(), clips.to_vec());
+            spawn_local_io(move || {
+                Vec::from_iter(
+                    clips.into_iter().filter(|it| library.is_due(it.0, it.1)).map(|it| it.0),
+                )
+            })
+        };
+        let due = stream::iter(clips.chunks(CLIPS_PER_LOOK))
+            .map(due_among)
+            .buffered(4)
+            .concat()
+            .boxed()
+            .await;
         progress.add_found(due.len() as u64);
         progress.complete_discovery();
 

@@ -12,6 +12,8 @@ ALTER TABLE sources ADD proxy_request TEXT;
 ALTER TABLE clips ADD crashes INTEGER NOT NULL DEFAULT 0;
 -- Whether its source's setting has asked for its proxy, which it does once.
 ALTER TABLE clips ADD was_queued INTEGER NOT NULL DEFAULT 0;
+-- A rescan asks only this of each clip, and their rows are wide.
+CREATE INDEX clip_thumbnails ON clips (id, thumbnail);
 
 CREATE TABLE batches (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::{BatchId, JobId, Kind, MOST_CRASHES, Order};
 use crate::connection::Durability::{Flushed, Redoable};
-use crate::{Catalog, ClipId, Result, SourceId, paths};
+use crate::{Catalog, ClipId, Result, Source, paths};
 
 /// A new batch.
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +76,7 @@ impl Catalog {
     /// Adds a proxy job for each whole clip of a source that has no proxy and never had such a job.
     pub fn add_due_proxy_jobs(
         &self,
-        source: SourceId,
+        source: &Source,
         order: &Order,
         webhook: Option<&str>,
     ) -> Result<Added> {
@@ -89,8 +89,8 @@ impl Catalog {
                  RETURNING id",
             )?;
             let clips: Vec<ClipId> =
-                mark.query_map([source], |row| row.get(0))?.collect::<Result<_, _>>()?;
-            add_proxy_jobs(sql, order, webhook, None, clips.into_iter().map(|clip| (clip, None)))
+                mark.query_map([source.id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            add_proxy_jobs(sql, order, webhook, None, clips.into_iter().map(|clip| (clip, Some(&*source.root))))
         })
     }
 

@@ -87,7 +87,7 @@ fn a_drive_that_is_pulled_out_in_mid_scan_loses_nothing() {
     (0..40).for_each(|number| drop(bench.small_clip(format!("root/{number}/a.mp4"), number)));
     bench.ok("scan root --no-thumbnails");
     let mut scan = bench.faulty("scan root --no-thumbnails");
-    scan.env("PULL_AT", "root/17").env("PULL_FROM", "root").env("PULL_TO", "away");
+    scan.env("PULL_AT", bench.path("root/17")).env("PULL_FROM", "root").env("PULL_TO", "away");
     Run::of(&mut scan).exits(1).says("the scan is incomplete");
     assert_eq!(bench.found("status:offline").len(), 40);
     bench.rename("away", "root");
@@ -117,7 +117,7 @@ fn a_share_that_hangs_holds_up_neither_the_others_nor_stopping() {
     let flag = bench.write("is-down", b"");
     let hung = |line: &str| {
         let mut command = bench.faulty(&format!("--stall-timeout 3600 {line}"));
-        command.env("HANG_UNDER", "/nas").env("HANG_WHILE", &flag);
+        command.env("HANG_UNDER", bench.path("nas")).env("HANG_WHILE", &flag);
         command
     };
     for (number, line) in [(3, "scan"), (4, "scan nas disk")] {

@@ -20,6 +20,7 @@ use rushes_runtime::{AppTasks, lock};
 use tokio::sync::watch;
 
 pub use self::batch::STEPS_PER_PROXY;
+use self::perform::StoppedScan;
 pub use self::status::{JobInfo, JobKind, JobState, QueueStatus};
 use self::worker::{FullDisk, Run, Shift};
 use crate::error::Result;
@@ -38,13 +39,14 @@ pub struct Queue {
     wake: watch::Sender<()>,
     /// The jobs that this process is running.
     runs: Arc<Mutex<HashMap<JobId, Arc<Run>>>>,
+    stopped_scan: Arc<Mutex<Option<StoppedScan>>>,
 }
 
 impl Queue {
     /// For looking at the jobs and steering them. It runs none.
     pub fn new(library: Library) -> Self {
-        let (paused, full_disk, wake, runs) = Default::default();
-        Self { library, paused, full_disk, wake, runs }
+        let (paused, full_disk, wake, runs, stopped_scan) = Default::default();
+        Self { library, paused, full_disk, wake, runs, stopped_scan }
     }
 
     /// Until `tasks` shuts down, runs the jobs, those left by earlier runs too, follows drives

@@ -1,6 +1,8 @@
 //! Performing one job, and deciding what becomes of it.
 
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use rushes_catalog::jobs::{Ending, Job, Stage};
 use rushes_catalog::{Catalog, ClipId, Status};
@@ -17,10 +19,31 @@ const MOST_MESSAGES: usize = 20;
 /// A job that is stopped goes back in the queue. If a person stopped it, the catalog knows.
 const STOPPED: Ending = Ending::At(Stage::Waiting, Vec::new());
 
+/// The last scan that was stopped. Watching must not start it again under the person's hands.
+pub(super) struct StoppedScan {
+    paths: Vec<PathBuf>,
+    at: Instant,
+}
+
+impl StoppedScan {
+    fn forbids(&self, request: &ScanRequest) -> bool {
+        const RESPECTED_FOR: Duration = Duration::from_secs(600);
+        let would_repeat = |path: &PathBuf| {
+            self.paths.is_empty() || self.paths.iter().any(|it| it.starts_with(path))
+        };
+        request.settle.is_some()
+            && self.at.elapsed() < RESPECTED_FOR
+            && request.paths.iter().any(would_repeat)
+    }
+}
+
 impl Queue {
     /// Only failures are kept, as a damaged file shows as such in the library.
     pub(super) async fn scan(&self, job: &Job, run: &Run) -> Ending {
         let (request, failures) = (order::scan_request(&job.order), Mutex::new(Vec::new()));
+        if lock(&self.stopped_scan).as_ref().is_some_and(|it| it.forbids(&request)) {
+            return Ending::Forgotten;
+        }
         let notify = |notice| {
             if let (Notice::Failure(error), failures) = (notice, &mut *lock(&failures))
                 && failures.len() < MOST_MESSAGES
@@ -36,7 +59,11 @@ impl Queue {
         let mut failures = std::mem::take(&mut *lock(&failures));
         failures.splice(..0, outcome.err().map(|error| error.to_string()));
         match (run.cancel.is_cancelled(), failures.is_empty()) {
-            (true, _) => STOPPED,
+            (true, _) => {
+                *lock(&self.stopped_scan) =
+                    Some(StoppedScan { paths: request.paths, at: Instant::now() });
+                STOPPED
+            }
             (_, true) if request.settle.is_some() => Ending::Forgotten,
             (_, true) => Ending::At(Stage::Done, failures),
             (_, false) => Ending::At(Stage::Failed, failures),
@@ -54,18 +81,18 @@ impl Queue {
         }
         let all = self.library.with_catalog(Catalog::sources).await?;
         for source in all.iter().filter(|source| source.online) {
-            let is_near = |path: &std::path::PathBuf| {
-                path.starts_with(&source.root) || source.root.starts_with(path)
-            };
+            let is_near =
+                |path: &PathBuf| path.starts_with(&source.root) || source.root.starts_with(path);
             // A card that is mounted inside a source is a source too, and takes after that one.
             let mut outward =
                 all.iter().rev().filter(|it| it.online && it.covers(&source.root, true));
             if let Some(proxies) = outward.find_map(proxy_request_of)
                 && (request.paths.is_empty() || request.paths.iter().any(is_near))
             {
-                let (id, order, webhook) =
-                    (source.id, order::for_proxies(proxies)?, self.webhook());
-                self.steer(move |it| it.add_due_proxy_jobs(id, &order, webhook.as_deref())).await?;
+                let (source, order, webhook) =
+                    (source.clone(), order::for_proxies(proxies)?, self.webhook());
+                self.steer(move |it| it.add_due_proxy_jobs(&source, &order, webhook.as_deref()))
+                    .await?;
             }
         }
         Ok(())
@@ -130,7 +157,7 @@ impl Queue {
     }
 
     /// FFmpeg says much the same of a drive that is pulled out as of a damaged file.
-    async fn stage_after_failure(&self, id: ClipId, tried: &std::path::Path) -> Result<Stage> {
+    async fn stage_after_failure(&self, id: ClipId, tried: &Path) -> Result<Stage> {
         let clip = self.library.clip(id).await?;
         if clip.error.is_some() {
             return Ok(Stage::Failed);

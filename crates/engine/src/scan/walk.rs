@@ -127,6 +127,8 @@ impl Scan<'_> {
         }
         let survey = Arc::new(entries.survey(drive, &folder.real).await);
         entries.files.retain(|name| survey.is_lead(name));
+        // The catalog's order, in which it looks them up fastest.
+        entries.files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         self.progress.files.add_found(entries.files.len() as u64);
         for names in entries.files.chunks(FILES_PER_BATCH) {
             let mut names = PathBuf::from_iter(names);

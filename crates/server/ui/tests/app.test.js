@@ -184,10 +184,11 @@ test("an unplugged clip still plays, from its proxy", async () => {
   fs.renameSync(`${shoot} away`, shoot);
 });
 
-test("pausing stops FFmpeg, cancelling ends it, and a retry finishes", async (t) => {
+test("pausing stops FFmpeg, cancelling ends it, and a retry finishes", async () => {
   const stuck = stuckFfmpeg(home);
-  const slow = await serve(home, stuck.environment);
-  t.after(() => slow.stop());
+  // Another server on the library would take the job.
+  await rushes.stop();
+  const slow = (rushes = await serve(home, stuck.environment));
   await page.goto(slow.url);
   await tile("beach").click();
   await page.keyboard.press("p");
@@ -205,6 +206,20 @@ test("pausing stops FFmpeg, cancelling ends it, and a retry finishes", async (t)
   stuck.release();
   await page.getByRole("button", { name: "Resume" }).click();
   await page.getByLabel("Retry beach.mp4").click();
-  await page.getByText("1 done").waitFor();
+  await until("the proxy is there", () => files().includes("beach.mov"));
   assert.deepEqual(files(), ["beach.mov"]);
+});
+
+test("a source is set to make proxies, and removing it says first what will go", async () => {
+  const card = path.join(home, "Card");
+  film(path.join(card, "new.mp4"), `${PICTURE} -t 2 -pix_fmt yuv420p`);
+  rushes.run("scan", card);
+  await page.getByRole("button", { name: "Card" }).click();
+  await page.getByLabel("Settings of Card").click();
+  await page.getByLabel("Make proxies of its clips").selectOption("h264");
+  await tile("new.mp4").filter({ hasText: "Proxy" }).waitFor();
+  await page.getByRole("button", { name: "Remove from the library" }).click();
+  await page.getByText("1 clip will leave the library, 0 of them logged, with 1 proxy").waitFor();
+  await page.getByRole("button", { name: "Remove", exact: true }).click();
+  await shows(4);
 });

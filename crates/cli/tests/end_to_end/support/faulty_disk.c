@@ -1,7 +1,7 @@
 // Loaded with LD_PRELOAD, it makes a folder behave as a share that has died.
 //
-// HANG_UNDER:   paths that hold this text hang for as long as the file HANG_WHILE exists.
-// PULL_AT:      opening a folder whose path holds this text first renames PULL_FROM to PULL_TO.
+// HANG_UNDER:   paths that start with this hang for as long as the file HANG_WHILE exists.
+// PULL_AT:      opening a folder whose path starts with this first renames PULL_FROM to PULL_TO.
 // NO_WATCHES:   inotify has no watches left.
 
 #define _GNU_SOURCE
@@ -17,18 +17,18 @@
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
-static int holds(const char *path, const char *variable) {
+static int starts_with(const char *path, const char *variable) {
     const char *text = getenv(variable);
-    return (uintptr_t)path > 1 && text && strstr(path, text);
+    return (uintptr_t)path > 1 && text && strstr(path, text) == path;
 }
 
 static void hang(const char *path) {
-    while (holds(path, "HANG_UNDER") && access(getenv("HANG_WHILE"), F_OK) == 0) usleep(10000);
+    while (starts_with(path, "HANG_UNDER") && access(getenv("HANG_WHILE"), F_OK) == 0) usleep(10000);
 }
 
 DIR *opendir(const char *path) {
     hang(path);
-    if (holds(path, "PULL_AT")) rename(getenv("PULL_FROM"), getenv("PULL_TO"));
+    if (starts_with(path, "PULL_AT")) rename(getenv("PULL_FROM"), getenv("PULL_TO"));
     return REAL(opendir)(path);
 }
 

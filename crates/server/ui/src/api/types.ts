@@ -86,7 +86,11 @@ has_children: boolean,
 /**
  * For a source, whether it is there.
  */
-online: boolean | null, };
+online: boolean | null, 
+/**
+ * For a source, the rest that is known of it.
+ */
+source: SourceInfo | null, };
 
 export type JobInfo = { 
 /**
@@ -101,6 +105,10 @@ kind: JobKind,
  * How far it has got.
  */
 state: JobState, 
+/**
+ * Whether it is a scan that watching started.
+ */
+automatic: boolean, 
 /**
  * The name of its folder or clip.
  */
@@ -134,7 +142,7 @@ speed: number | null,
  */
 seconds_left: number | null, 
 /**
- * Why it failed, or what to know of its result.
+ * Why it failed or waits, or what to know of its result.
  */
 messages: Array<string>, };
 
@@ -174,14 +182,72 @@ export type Preset = "h264" | "prores" | "dnxhr";
 
 export type ProxyOrder = { clips: Array<number>, preset: Preset, out: string | null, lut: LutChoice, };
 
+export type ProxyRequest = { 
+/**
+ * The codec.
+ */
+preset: Preset, 
+/**
+ * The folder in which to mirror the sources. Without one, proxies go in the library.
+ */
+out: string | null, 
+/**
+ * The LUT to bake in.
+ */
+lut: LutChoice, };
+
 export type Pulse = { 
 /**
  * Rises whenever any process changes the library.
  */
 revision: number, queue: QueueStatus, activity: Activity, };
 
-export type QueueStatus = { paused: boolean, running: number, waiting: number, failed: number, cancelled: number, done: number, 
+export type QueueStatus = { paused: boolean, 
+/**
+ * Why it has paused itself.
+ */
+pause_reason: string | null, running: number, waiting: number, 
+/**
+ * How many of those wait for a drive.
+ */
+held: number, failed: number, cancelled: number, done: number, 
 /**
  * The next to run and the last to end, at most 30 of each kind in each state.
  */
 jobs: Array<JobInfo>, };
+
+export type Removal = { 
+/**
+ * The clips, with their thumbnails.
+ */
+clips: Array<number>, 
+/**
+ * How many of them a person has logged.
+ */
+logged: number, 
+/**
+ * How many proxies they have in the library. Those elsewhere stay.
+ */
+proxies: number, };
+
+export type SourceInfo = { 
+/**
+ * Its number, as the `source:` filter takes it.
+ */
+id: number, 
+/**
+ * The drive to fetch when it is offline.
+ */
+drive: string, 
+/**
+ * Whether the app looks for new clips in it.
+ */
+watched: boolean, 
+/**
+ * Why it can only do so on a timer.
+ */
+watch_fault: string | null, 
+/**
+ * The proxies that its clips get by themselves.
+ */
+proxies: ProxyRequest | null, };

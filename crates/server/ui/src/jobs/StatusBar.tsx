@@ -16,7 +16,13 @@ import { progressText } from "./words";
 
 export function StatusBar(): JSX.Element {
   // A watched source's scans come and go all day, and show only when they have something to do.
-  const scan = () => queue.jobs.find((job) => job.kind === "scan" && job.state === "running" && (!job.automatic || job.unit === "thumbnails"));
+  const scan = () =>
+    queue.jobs.find(
+      (job) =>
+        job.kind === "scan" &&
+        job.state === "running" &&
+        (!job.automatic || job.unit === "thumbnails"),
+    );
   const left = (): number => queue.running + queue.waiting;
   const failed = (): number =>
     queue.failed + queue.jobs.filter((job) => job.kind === "scan" && job.state === "failed").length;

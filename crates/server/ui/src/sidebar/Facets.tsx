@@ -53,7 +53,9 @@ function Group(props: { facet: Facet }): JSX.Element {
               {showsAll() ? "Fewer" : `All ${props.facet.choices.length}`}
             </button>
           </Show>
-          <Show when={props.facet.choices.some((it) => filter === "status" && it.value === "missing")}>
+          <Show
+            when={props.facet.choices.some((it) => filter === "status" && it.value === "missing")}
+          >
             <button type="button" class="link" onClick={() => setLayout("dialog", "purge")}>
               Purge missing…
             </button>

@@ -46,7 +46,11 @@ function Branch(props: { info: FolderInfo }): JSX.Element {
           type="button"
           class="entry"
           classList={{ away: props.info.online === false }}
-          title={props.info.online === false ? `${props.info.path}, on ${props.info.source?.drive}` : props.info.path}
+          title={
+            props.info.online === false
+              ? `${props.info.path}, on ${props.info.source?.drive}`
+              : props.info.path
+          }
           aria-pressed={folder() !== undefined && filterFor(folder()!) === filterFor(props.info)}
           onClick={() => setFolder(props.info)}
         >

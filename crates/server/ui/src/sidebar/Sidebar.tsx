@@ -17,7 +17,11 @@ export function Sidebar(): JSX.Element {
       <h3>
         Sources
         <Show when={folder()?.source}>
-          <IconButton icon={Settings} label={`Settings of ${folder()!.name}`} onClick={() => setLayout("dialog", "source")} />
+          <IconButton
+            icon={Settings}
+            label={`Settings of ${folder()!.name}`}
+            onClick={() => setLayout("dialog", "source")}
+          />
         </Show>
         <IconButton
           icon={RefreshCw}
