@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Catalog, FileStamp, Fingerprint, LutId, LutLabel, Proxy, Result, Source, SourceId, luts, paths,
+    Catalog, FileStamp, Fingerprint, Log, log, LutId, LutLabel, Proxy, Result, Source, SourceId, luts, paths,
     proxies, sources,
 };
 
@@ -104,10 +104,8 @@ pub struct Clip {
     pub crashes: u32,
     /// Its own LUT, or else that of a source that it is in.
     pub lut: Option<LutLabel>,
-    /// The user's rating.
-    pub rating: Option<u8>,
-    /// The user's keywords.
-    pub keywords: Vec<String>,
+    /// What people have said of it.
+    pub log: Log,
     /// Every place where it lies, the best first. There is always one.
     pub locations: Vec<Location>,
     /// Its finished proxies, the newest first.
@@ -202,7 +200,7 @@ pub(crate) fn json_column<T: DeserializeOwned>(
 
 fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>> {
     let mut select = sql.prepare_cached(
-        "SELECT fingerprint, metadata, error, thumbnail, rating, keywords, no_picture, lut_id, crashes
+        "SELECT fingerprint, metadata, error, thumbnail, log, crashes, no_picture, lut_id
          FROM clips WHERE id = ?",
     )?;
     let clip = select.query_row([id], |row| {
@@ -212,13 +210,12 @@ fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>
             metadata: json_column(row, 1)?,
             error: row.get(2)?,
             thumbnail: thumbnail_from(row.get(3)?),
-            rating: row.get(4)?,
-            keywords: json_column(row, 5)?,
+            log: log::log_column(row, 4)?.unwrap_or_default(),
             locations: Vec::new(),
             proxies: Vec::new(),
             no_picture: row.get(6)?,
             lut: None,
-            crashes: row.get(8)?,
+            crashes: row.get(5)?,
         };
         Ok((clip, row.get::<_, Option<LutId>>(7)?))
     });

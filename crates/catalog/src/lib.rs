@@ -11,6 +11,7 @@ mod clips;
 mod connection;
 mod file;
 pub mod jobs;
+mod log;
 mod luts;
 mod paths;
 mod proxies;
@@ -24,6 +25,7 @@ use rusqlite::ErrorCode;
 pub use clips::{Clip, ClipId, Location, Status, Thumbnail};
 pub use connection::Catalog;
 pub use file::FORMAT_VERSION;
+pub use log::{Change, Direction, Edit, Log, Mark, SavedSearch};
 pub use luts::{LutId, LutLabel};
 pub use proxies::Proxy;
 pub use removal::{Losses, Unwanted};
@@ -53,6 +55,12 @@ pub enum Error {
          choose another folder for a new library"
     )]
     Damaged(String),
+    /// An edit would take a clip's log past its limits.
+    #[error("the log of clip {clip} is full. Remove some of its marks, keywords or note")]
+    LogFull {
+        /// Its number.
+        clip: ClipId,
+    },
     /// Its file could not be made.
     #[error("{0}. {CHECK_FOLDER}")]
     Io(#[from] std::io::Error),

@@ -34,7 +34,7 @@ fn losses(sql: &Connection, unwanted: Unwanted) -> Result<Losses> {
         Unwanted::Missing => (0, "state = 0 AND source_id != ?1"),
     };
     let mut select = sql.prepare(&format!(
-        "SELECT id, rating IS NOT NULL OR keywords != '[]' OR note IS NOT NULL FROM clips
+        "SELECT id, log IS NOT NULL FROM clips
          WHERE NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = clips.id AND {keeps_it})"
     ))?;
     let mut proxies = sql.prepare("SELECT path FROM proxies WHERE clip_id = ? AND finished_at")?;

@@ -9,7 +9,7 @@ use rusqlite::{OptionalExtension, params};
 
 use crate::connection::Write;
 use crate::search::{traits_of, words_of};
-use crate::{Catalog, ClipId, Result, SourceId, paths, proxies, removal};
+use crate::{Catalog, ClipId, Result, SourceId, log, paths, proxies, removal};
 
 /// A location's number. Later locations have higher ones.
 pub type LocationId = i64;
@@ -277,18 +277,13 @@ fn displace(write: &Write<'_>, old: &Occupant, heir: Option<ClipId>) -> Result<(
     heir.map_or(Ok(()), |heir| merge(write, old.clip, heir))
 }
 
-/// A clip has turned out to be a piece of another, which inherits its notes.
+/// A clip has turned out to be a piece of another, which inherits its log.
 fn merge(write: &Write<'_>, partial: ClipId, whole: ClipId) -> Result<()> {
     write.sql.execute(
-        "UPDATE clips SET
-             lut_id = coalesce(clips.lut_id, partial.lut_id),
-             rating = coalesce(clips.rating, partial.rating),
-             note = nullif(concat_ws(char(10), clips.note, partial.note), ''),
-             keywords = (SELECT json_group_array(value) FROM (SELECT value FROM json_each(clips.keywords)
-                         UNION SELECT value FROM json_each(partial.keywords)))
-         FROM clips AS partial WHERE partial.id = ?1 AND clips.id = ?2",
+        "UPDATE clips SET lut_id = coalesce(lut_id, (SELECT lut_id FROM clips WHERE id = ?)) WHERE id = ?",
         (partial, whole),
     )?;
+    log::inherit(write, partial, whole)?;
     removal::delete_clip(write.sql, partial)?;
     write.reshape()
 }
@@ -298,13 +293,15 @@ fn merge(write: &Write<'_>, partial: ClipId, whole: ClipId) -> Result<()> {
 fn store_clip(write: &Write<'_>, id: Option<ClipId>, finding: &Finding) -> Result<ClipId> {
     let mut upsert = write.sql.prepare_cached(
         "INSERT INTO clips (id, fingerprint, revision, size_bytes, error, codec, width, height, fps,
-             duration_s, bit_depth, audio_channels, created, timecode, camera, reel, traits, words, metadata, lead)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20)
+             duration_s, bit_depth, audio_channels, created, timecode, camera, reel, traits, words, metadata,
+             lead, scene, take)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19,
+             ?20, ?21, ?22)
          ON CONFLICT (id) DO UPDATE SET
              fingerprint = ?2, revision = ?3, size_bytes = ?4, error = ?5, codec = ?6, width = ?7,
              height = ?8, fps = ?9, duration_s = ?10, bit_depth = ?11, audio_channels = ?12, created = ?13,
              timecode = ?14, camera = ?15, reel = ?16, traits = ?17, words = ?18, metadata = ?19,
-             lead = ?20, thumbnail = 0, was_queued = 0
+             lead = ?20, scene = ?21, take = ?22, thumbnail = 0, was_queued = 0
          WHERE fingerprint != ?2 OR metadata != ?19 OR (error IS NOT ?5 AND (?5 IS NOT NULL OR thumbnail != 2))",
     )?;
     let (metadata, video) = (&finding.metadata, finding.metadata.video.as_ref());
@@ -331,6 +328,8 @@ fn store_clip(write: &Write<'_>, id: Option<ClipId>, finding: &Finding) -> Resul
         words_of(metadata),
         json,
         Some(finding.lead.0).filter(|_| finding.lead != finding.fingerprint),
+        metadata.details.get("Scene"),
+        metadata.details.get("Take"),
     ])?;
     Ok(id.unwrap_or_else(|| write.sql.last_insert_rowid()))
 }

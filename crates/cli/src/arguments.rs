@@ -4,15 +4,20 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand};
 use rushes_engine::{
     Backend, JobId, MAX_STILL_SIDE_PX, Preset, Query, Settings, Sort, StillFormat, Webhook,
 };
 
+use crate::log_arguments::{Collections, Export, Import, Mark, Tag};
+
+const AFTER_HELP: &str = "Options can be kept in a settings file, whose path `rushes doctor` shows.
+
+Exit status: 0 done; 1 some work failed; 2 wrong usage; 130 interrupted.";
+
 /// A footage library: catalogue, view, search and make proxies.
 #[derive(Parser)]
-#[command(name = "rushes", version, max_term_width = 100)]
+#[command(name = "rushes", version, max_term_width = 100, after_long_help = AFTER_HELP)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -25,7 +30,7 @@ pub(crate) struct Arguments {
 pub(crate) struct Global {
     /// The library's folder [default: in your user's data folder]
     #[arg(long, global = true, env = "RUSHES_LIBRARY", value_name = "DIR")]
-    pub(crate) library: Option<PathBuf>,
+    library: Option<PathBuf>,
     /// Cores for background work, FFmpeg's included [default: all]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZero<u16>>,
@@ -33,7 +38,7 @@ pub(crate) struct Global {
     #[arg(long, global = true, value_name = "N")]
     io_threads: Option<NonZero<u16>>,
     /// Memory for jobs, FFmpeg's included, such as 4G [default: a quarter of the machine's]
-    #[arg(long, global = true, value_name = "SIZE", value_parser = memory)]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = Settings::parse_memory)]
     memory: Option<u64>,
     /// How long a read may take before it is given up [default: 20]
     #[arg(long, global = true, value_name = "SECONDS")]
@@ -43,7 +48,7 @@ pub(crate) struct Global {
     rescan_every: Option<NonZero<u32>>,
     /// A webhook, such as Slack's, to post each batch's result to
     #[arg(long, global = true, value_name = "URL")]
-    pub(crate) notify: Option<Webhook>,
+    notify: Option<Webhook>,
 }
 
 #[derive(Subcommand)]
@@ -60,6 +65,20 @@ pub(crate) enum Command {
     Decode(Decode),
     /// Make edit proxies that relink
     Proxy(Proxy),
+    /// Rate clips, and give them keywords, notes, fields and collections
+    Tag(Tag),
+    /// Put a marker or a select on a clip
+    Mark(Mark),
+    /// Undo the last tag, mark or import, whether made here or in the app
+    Undo,
+    /// Redo what was undone
+    Redo,
+    /// List collections and saved searches, or save or delete one
+    Collections(Collections),
+    /// Log clips from a script supervisor's CSV or an ALE
+    Import(Import),
+    /// Write clips, selects and markers for an editor, a spreadsheet or a report
+    Export(Export),
     /// Set the LUT through which clips or whole sources are shown
     Lut(Lut),
     /// Show, run or steer the jobs that are queued
@@ -98,6 +117,11 @@ pub(crate) enum Command {
     },
     /// Check FFmpeg, its encoders and the budgets in force
     Doctor(Json),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Write the manual pages
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
     /// Generate a small folder of footage to try Rushes on
     Demo {
         /// Where to put it
@@ -174,7 +198,10 @@ pub(crate) struct List {
     pub(crate) query: Option<String>,
     #[arg(hide = true)]
     pub(crate) more: Vec<String>,
-    /// path, name, date, duration, size, res, fps, codec, camera, reel or timecode; -date reverses
+    /// Only those of a collection or a saved search
+    #[arg(long, value_name = "NAME")]
+    pub(crate) collection: Option<String>,
+    /// path, name, date, rating, duration, size, res, fps, codec, camera, reel or timecode; -date reverses
     #[arg(long, default_value = "path", allow_hyphen_values = true, value_name = "KEY")]
     pub(crate) sort: Sort,
     #[command(flatten)]
@@ -258,20 +285,22 @@ pub(crate) struct Lut {
 
 #[derive(Args)]
 pub(crate) struct Decoding {
-    /// What decodes ProRes RAW: auto, cpu or vulkan
-    #[arg(long, default_value = "auto", value_name = "B")]
-    pub(crate) backend: Backend,
+    /// What decodes ProRes RAW: auto, cpu or vulkan [default: auto]
+    #[arg(long, value_name = "B")]
+    backend: Option<Backend>,
 }
 
 impl Global {
-    pub(crate) fn settings(&self, command: &Command) -> Settings {
-        let mut settings = Settings::from_environment();
+    /// Flags win over the environment and the settings file.
+    pub(crate) fn settings(&self, command: &Command) -> Result<Settings, rushes_engine::Error> {
+        let mut settings = Settings::load()?;
+        settings.library = self.library.clone().or(settings.library);
         settings.helper = std::env::current_exe().ok();
         if let Command::Frame(Frame { decoding, .. })
         | Command::Decode(Decode { decoding, .. })
         | Command::Proxy(Proxy { decoding, .. }) = command
         {
-            settings.backend = decoding.backend;
+            settings.backend = decoding.backend.unwrap_or(settings.backend);
         }
         let count = |count: NonZero<u16>| usize::from(count.get());
         settings.threads = self.threads.map_or(settings.threads, count);
@@ -280,17 +309,9 @@ impl Global {
         let seconds = |seconds: NonZero<u32>| Duration::from_secs(seconds.get().into());
         settings.stall_timeout = self.stall_timeout.map_or(settings.stall_timeout, seconds);
         settings.rescan_every = self.rescan_every.map_or(settings.rescan_every, seconds);
-        settings.webhook = self.notify.clone();
-        settings
+        settings.webhook = self.notify.clone().or(settings.webhook);
+        Ok(settings)
     }
-}
-
-fn memory(text: &str) -> Result<u64, &'static str> {
-    let bytes = text.parse().map(|size: ByteSize| size.as_u64());
-    bytes
-        .ok()
-        .filter(|&bytes| bytes >= 1_000_000)
-        .ok_or("give a size of at least 1M, such as 512M or 4G")
 }
 
 /// A query may start with one dash, but two are a mistyped option.

@@ -5,6 +5,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod log_arguments;
 mod table;
 
 use std::process::ExitCode;
@@ -17,6 +18,8 @@ use crate::arguments::Arguments;
 use crate::commands::Context;
 use crate::console::Console;
 
+const EXIT_WRONG_USAGE: u8 = 2;
+
 fn main() -> ExitCode {
     if let Some(status) = rushes_engine::run_helper_if_asked() {
         return status;
@@ -25,12 +28,15 @@ fn main() -> ExitCode {
     if command.is_batch() {
         rushes_runtime::lower_process_priority();
     }
-    let (settings, console, tasks) = (global.settings(&command), Console::new(), AppTasks::new());
+    let (console, tasks) = (Console::new(), AppTasks::new());
+    let Ok(settings) = global.settings(&command).map_err(|error| console.fail(error)) else {
+        return ExitCode::from(EXIT_WRONG_USAGE);
+    };
     let outcome = rushes_runtime::block_on(settings.threads + 1, async {
         tasks.cancel_on_signal()?;
         let engine = Engine::new(settings.clone());
         let context =
-            Context { engine, settings, library: global.library, console: &console, tasks: &tasks };
+            Context { engine, settings, console: &console, tasks: &tasks };
         let outcome = context.run(command).await;
         let was_interrupted = tasks.token().is_cancelled();
         tasks.shutdown(SHUTDOWN_DEADLINE).await;

@@ -5,15 +5,16 @@ use rushes_engine::ClipInfo;
 use crate::console::printable;
 
 pub(crate) const HEADINGS: &str =
-    "STATUS      CODEC       SIZE           FPS   LENGTH  CH  TIMECODE     DATE        PATH";
+    "STATUS      CODEC       SIZE           FPS   LENGTH  CH  TIMECODE     DATE        STARS  PATH";
 
 /// The columns have fixed widths, so that a list of any length can be printed as it is read.
 pub(crate) fn row(clip: &ClipInfo) -> String {
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".into());
     let size = clip.width.zip(clip.height).map(|(width, height)| format!("{width}x{height}"));
+    let found = clip.marks.iter().find(|mark| Some(mark.frame) == clip.found_at);
     let drive = clip.locations.first().filter(|location| location.status == "offline");
     printable(format_args!(
-        "{:11} {:11} {:11} {:>6} {:>8} {:>3}  {:12} {:11.10} {}{}",
+        "{:11} {:11} {:11} {:>6} {:>8} {:>3}  {:12} {:11.10} {:6} {}{}{}",
         clip.status,
         or_dash(clip.codec.clone()),
         or_dash(size),
@@ -22,7 +23,9 @@ pub(crate) fn row(clip: &ClipInfo) -> String {
         or_dash(clip.audio_channels.map(|channels| channels.to_string())),
         or_dash(clip.timecode.clone()),
         or_dash(clip.created.clone()),
+        or_dash(clip.rating.map(|stars| "*".repeat(stars.into()))),
         clip.path,
+        found.map(|it| format!("  (frame {}: {})", it.frame, it.text)).unwrap_or_default(),
         drive.map(|it| format!("  (on {})", it.volume)).unwrap_or_default(),
     ))
 }

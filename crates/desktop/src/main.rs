@@ -52,7 +52,7 @@ fn main() -> Result<ExitCode> {
         return Ok(status);
     }
     let (arguments, mut settings, tasks) =
-        (Arguments::parse(), Settings::from_environment(), AppTasks::new());
+        (Arguments::parse(), Settings::load()?, AppTasks::new());
     settings.helper = std::env::current_exe().ok();
     rushes_runtime::block_on(settings.threads + 1, async {
         let outcome = run(arguments, settings, &tasks).await;
@@ -69,7 +69,7 @@ async fn run(arguments: Arguments, settings: Settings, tasks: &AppTasks) -> Resu
         .plugin(tauri_plugin_dialog::init())
         .build(tauri::generate_context!())?;
 
-    let folder = arguments.library.or_else(Library::default_folder);
+    let folder = arguments.library.or(settings.library.clone()).or_else(Library::default_folder);
     let folder =
         folder.context("there is no home folder to keep the library in. Give --library")?;
     let library = Library::open(&folder, Engine::new(settings)).await?;

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::ffmpeg::{Call, Tool};
 use crate::library::CATALOG;
 use crate::raw::{INSTALL_BRAW, INSTALL_REDLINE};
-use crate::{Engine, Library, Preset};
+use crate::{Engine, Library, Preset, Settings};
 
 /// One thing looked at.
 #[derive(Clone, Debug, Serialize)]
@@ -98,6 +98,7 @@ impl Engine {
                 "CinemaDNG",
                 "built in, packed and lossless; tested on synthetic clips and one real still",
             ),
+            Check::found("settings", Settings::file().unwrap_or_default().display().to_string()),
             Check::found("threads", settings.threads.to_string()),
             Check::found("io-threads", settings.io_threads.to_string()),
             Check::found("memory", format!("{} MiB", settings.memory_bytes >> 20)),

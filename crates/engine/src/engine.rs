@@ -1,8 +1,7 @@
 //! The limits, tools and pools that all work shares.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,88 +12,12 @@ use tokio::sync::OnceCell;
 
 use crate::error::Result;
 use crate::folders::Surveys;
-use crate::raw::{Backend, BrawLibrary};
+use crate::raw::BrawLibrary;
 use crate::scratch::Workspace;
-use crate::{Webhook, drives};
+use crate::{Settings, drives};
 
 /// With a dead drive, some reads never return; this is how long a program should wait at its end.
 pub const SHUTDOWN_DEADLINE: Duration = Duration::from_millis(700);
-
-/// How much of the machine to use, and where FFmpeg is.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Settings {
-    /// Cores for background work, FFmpeg's included. The default is all of them, at low priority.
-    pub threads: usize,
-    /// Reads in flight at once.
-    pub io_threads: usize,
-    /// Memory for jobs, FFmpeg's included. The default is a quarter of the machine's.
-    pub memory_bytes: u64,
-    /// How long a read or a probe may take. FFmpeg may go three times as long without progress.
-    pub stall_timeout: Duration,
-    /// The `ffmpeg` program.
-    pub ffmpeg: PathBuf,
-    /// The `ffprobe` program.
-    pub ffprobe: PathBuf,
-    /// The Blackmagic RAW library or its folder, if it is not in one of its usual places.
-    pub braw_library: Option<PathBuf>,
-    /// Likewise for the `REDline` program.
-    pub redline: Option<PathBuf>,
-    /// A program that starts with [`run_helper_if_asked`](crate::run_helper_if_asked). Without
-    /// one, Blackmagic's library is not used.
-    pub helper: Option<PathBuf>,
-    /// What decodes ProRes RAW.
-    pub backend: Backend,
-    /// Whether to decode RAW without SIMD, to check the fast kernels against.
-    pub plain_kernel: bool,
-    /// Where to post each batch's result.
-    pub webhook: Option<Webhook>,
-    /// How long a file in a watched source must stay the same before it is taken.
-    pub settle: Duration,
-    /// How often a watched source that gives no file events is scanned.
-    pub rescan_every: Duration,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let installed = sysinfo::System::new().map_or(8 << 30, |mut system| {
-            system.refresh_memory();
-            system.cgroup_limits().map_or(system.total_memory(), |it| it.total_memory)
-        });
-        Self {
-            threads: std::thread::available_parallelism().map_or(4, NonZero::get),
-            io_threads: 16,
-            memory_bytes: installed / 4,
-            stall_timeout: Duration::from_secs(20),
-            ffmpeg: "ffmpeg".into(),
-            ffprobe: "ffprobe".into(),
-            braw_library: None,
-            redline: None,
-            helper: None,
-            backend: Backend::Auto,
-            plain_kernel: false,
-            webhook: None,
-            settle: Duration::from_secs(3),
-            rescan_every: Duration::from_secs(30),
-        }
-    }
-}
-
-impl Settings {
-    /// The defaults, with the `RUSHES_` variables that name programs and the kernel applied.
-    pub fn from_environment() -> Self {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-        let defaults = Self::default();
-        Self {
-            ffmpeg: variable("RUSHES_FFMPEG").map_or(defaults.ffmpeg, PathBuf::from),
-            ffprobe: variable("RUSHES_FFPROBE").map_or(defaults.ffprobe, PathBuf::from),
-            braw_library: variable("RUSHES_BRAW_LIBRARY").map(PathBuf::from),
-            redline: variable("RUSHES_REDLINE").map(PathBuf::from),
-            plain_kernel: variable("RUSHES_KERNEL").is_some_and(|name| name == "plain"),
-            ..defaults
-        }
-    }
-}
 
 /// Does the work that needs no library: probing, frames and proxy jobs. Clones share one budget.
 ///

@@ -178,6 +178,9 @@ impl From<rushes_raw::Error> for Error {
 
 impl From<rushes_catalog::Error> for Error {
     fn from(error: rushes_catalog::Error) -> Self {
+        if let rushes_catalog::Error::LogFull { .. } = error {
+            return Self::request(error.to_string());
+        }
         Self::new(ErrorKind::Library, format!("the catalog cannot be used: {error}"))
             .blaming_full_disk(error.is_disk_full())
     }

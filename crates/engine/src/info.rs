@@ -1,8 +1,9 @@
 //! A clip as scripts and the interface see it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rushes_catalog::{Clip, ClipId, LutId, Status};
+use rushes_catalog::{Clip, ClipId, LutId, Mark, Status};
 use rushes_media::{FieldOrder, Hdr, Metadata};
 use serde::Serialize;
 
@@ -51,7 +52,7 @@ pub struct ClipInfo {
     pub audio_tracks: Vec<AudioInfo>,
     pub timecode_rate: Option<String>,
     pub created_tag: Option<String>,
-    pub details: std::collections::BTreeMap<String, String>,
+    pub details: BTreeMap<String, String>,
     pub locations: Vec<LocationInfo>,
     pub parts: usize,
     pub companions: Vec<String>,
@@ -60,6 +61,11 @@ pub struct ClipInfo {
     pub approximate_colour: bool,
     pub lut: Option<String>,
     pub lut_id: Option<LutId>,
+    pub note: Option<String>,
+    pub fields: BTreeMap<String, String>,
+    pub marks: Vec<Mark>,
+    pub collections: Vec<String>,
+    pub found_at: Option<u64>,
 }
 
 /// One sound track.
@@ -163,6 +169,7 @@ impl ClipInfo {
             approximate_colour: false,
             lut: None,
             lut_id: None,
+note: None, fields: BTreeMap::new(), marks: Vec::new(), collections: Vec::new(), found_at: None,
         }
     }
 
@@ -176,8 +183,7 @@ impl ClipInfo {
         Self {
             id: Some(clip.id),
             status: best.status.name(),
-            rating: clip.rating,
-            keywords: clip.keywords.clone(),
+            rating: clip.log.rating, keywords: clip.log.keywords.clone(), note: clip.log.note.clone(), fields: clip.log.fields.clone(), marks: clip.log.marks.clone(), collections: clip.log.collections.clone(),
             thumbnail: thumbnail.map(text),
             proxy: clip.proxies.first().map(|proxy| text(&proxy.path)),
             error: clip.error.as_ref().map(|reason| format!("{}: {reason}", path.display())),

@@ -98,6 +98,15 @@ impl Library {
         Ok(clips)
     }
 
+    /// The same, each with the frame of the mark that a query found it by.
+    pub async fn describe_found(&self, ids: &[ClipId], query: &Query) -> Result<Vec<ClipInfo>> {
+        let mut clips = self.describe(ids).await?;
+        for clip in &mut clips {
+            clip.found_at = query.best_mark(&clip.marks).map(|mark| mark.frame);
+        }
+        Ok(clips)
+    }
+
     pub(crate) async fn clips(&self, ids: &[ClipId]) -> Result<Vec<Clip>> {
         let ids = ids.to_vec();
         self.with_catalog(move |catalog| catalog.clips(&ids)).await

@@ -4,7 +4,7 @@ use rushes_engine::*;
 use ts_rs::{Config, TS};
 
 use crate::pulse::Pulse;
-use crate::routes::{About, ClipPage, ProxyOrder};
+use crate::routes::{About, ClipPage, Export, ProxyOrder};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/api/types.ts");
 const NOTICE: &str =
@@ -21,17 +21,23 @@ fn the_generated_types_are_current() {
             About,
             Activity,
             AudioInfo,
+            Change,
             ClipInfo,
             ClipPage,
+            Collection,
+            Edit,
+            Export,
             Facet,
             FacetChoice,
             FolderInfo,
+            ImportedRow,
             JobInfo,
             JobKind,
             JobState,
             Listing,
             LocationInfo,
             LutChoice,
+            Mark,
             Place,
             Preset,
             ProxyOrder,

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use rushes_media::Metadata;
 
 use super::fold;
+use super::logged::Logged;
 use super::pairs::Pairs;
 use super::places::{Place, Places};
 use crate::{ClipId, SourceId, Status};
 
-/// Facts that are true or not, as bits. All but `HAS_PROXY` are stored, so they never change.
+/// Facts that are true or not, as bits. Those up to `HAS_TIMECODE` are stored, so they never change.
 pub(super) mod traits {
     pub(crate) const VERTICAL: u16 = 1;
     pub(crate) const HORIZONTAL: u16 = 1 << 1;
@@ -20,6 +21,10 @@ pub(super) mod traits {
     pub(crate) const HAS_AUDIO: u16 = 1 << 6;
     pub(crate) const HAS_VIDEO: u16 = 1 << 7;
     pub(crate) const HAS_TIMECODE: u16 = 1 << 8;
+    pub(crate) const HAS_KEYWORD: u16 = 1 << 11;
+    pub(crate) const HAS_NOTE: u16 = 1 << 12;
+    pub(crate) const HAS_MARKER: u16 = 1 << 13;
+    pub(crate) const HAS_SELECT: u16 = 1 << 14;
     pub(crate) const HAS_PROXY: u16 = 1 << 15;
 }
 
@@ -106,6 +111,7 @@ pub(super) struct Entry {
     /// Of `text`.
     pub(super) pairs: Pairs,
     pub(super) places: Places,
+    pub(super) logged: Option<Box<Logged>>,
     pub(super) is_unreadable: bool,
     pub(super) traits: u16,
     pub(super) codec: Label,

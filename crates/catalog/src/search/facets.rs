@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::entry::{Entry, Measure, traits};
+use super::logged::Part;
 use super::matching::Matcher;
 use super::query::quote;
 use super::sort::natural_order;
@@ -41,7 +42,9 @@ pub struct FolderCount {
     pub has_children: bool,
 }
 
-const FILTERS: [&str; 7] = ["codec", "res", "fps", "camera", "date", "has", "status"];
+const FILTERS: [&str; 9] = ["keyword", "rating", "codec", "res", "fps", "camera", "date", "has", "status"];
+/// The one facet in which a clip can have several values.
+const KEYWORD: usize = 0;
 
 impl Index {
     /// The facets of a query's results.
@@ -52,7 +55,7 @@ impl Index {
                 (matcher, facet)
             })
             .collect();
-        let mut counts: [Tally; 7] = Default::default();
+        let mut counts: [Tally; FILTERS.len()] = Default::default();
         'entries: for entry in &self.entries {
             // A clip that fails only one facet's filter still counts in that facet.
             let mut only = None;
@@ -61,6 +64,9 @@ impl Index {
                     continue 'entries;
                 }
                 only = *facet;
+            }
+            if only.is_none_or(|only| only == KEYWORD) {
+                entry.labels_of(Part::Keyword).for_each(|label| counts[KEYWORD].add(label));
             }
             for (facet, key) in self.keys_of(entry).into_iter().enumerate() {
                 if let Some(key) = key.filter(|_| only.is_none_or(|only| only == facet)) {
@@ -76,9 +82,11 @@ impl Index {
     }
 
     /// The entry's value in each facet, as a number that sorts well.
-    fn keys_of(&self, entry: &Entry) -> [Option<u32>; 7] {
+    fn keys_of(&self, entry: &Entry) -> [Option<u32>; FILTERS.len()] {
         let known = |value: f64| Some(value).filter(|value| !value.is_nan());
         [
+            None,
+            Some(entry.rating as u32).filter(|&stars| stars > 0),
             Some(entry.codec).filter(|&label| label != 0),
             known(Measure::Resolution.of(entry)).map(|width| resolution_class(width) as u32),
             known(entry.fps.into()).map(|fps| (fps * 100.0).round() as u32),
@@ -92,7 +100,12 @@ impl Index {
     fn values(&self, filter: &str, counts: Tally) -> Vec<FacetValue> {
         let mut counts = counts.by_key();
         match filter {
-            "res" | "date" => counts.reverse(),
+            "keyword" => {
+                let mut values = self.named_values(counts.into_iter());
+                values.sort_by_key(|value| std::cmp::Reverse(value.count));
+                return values.into_iter().take(MOST_VALUES).collect();
+            }
+            "rating" | "res" | "date" => counts.reverse(),
             "status" => {}
             _ => counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count)),
         }
@@ -104,6 +117,7 @@ impl Index {
                 "fps" if key == 2398 => "23.976".into(),
                 "fps" => (f64::from(key) / 100.0).to_string(),
                 "date" => format!("{:04}-{:02}", key / 100, key % 100),
+                "rating" => key.to_string(),
                 "has" => "proxy".into(),
                 _ => Status::ALL[key as usize].name().into(),
             };

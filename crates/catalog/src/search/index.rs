@@ -10,6 +10,7 @@ use super::pairs::Pairs;
 use super::places::{Place, Places};
 use super::sort::natural_order;
 use super::{Query, Sort, fold};
+use crate::log::log_column;
 use crate::{Catalog, ClipId, Result, Source, SourceId, sources};
 
 /// What search needs to know of every clip: about 250 bytes each. It starts empty.
@@ -88,8 +89,8 @@ impl Index {
         let mut select = sql.prepare_cached(&format!(
             "SELECT clips.id, source_id, path, state = 0, error IS NOT NULL, traits, codec, camera,
                  reel, max(width, height), min(width, height), fps, duration_s, bit_depth,
-                 audio_channels, rating, clips.size_bytes, created, timecode, words,
-                 EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND finished_at)
+                 audio_channels, log, clips.size_bytes, created, timecode, words,
+                 EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND finished_at), scene, take
              FROM clips {access} CROSS JOIN locations ON clip_id = clips.id WHERE revision > ?"
         ))?;
         let mut rows = select.query([self.revision])?;
@@ -123,11 +124,12 @@ impl Index {
             let digits = text.bytes().filter(u8::is_ascii_digit);
             digits.fold(0.0, |value, digit| value * 10.0 + f64::from(digit - b'0'))
         };
-        Ok(Entry {
+        let mut entry = Entry {
             id: row.get(0)?,
             text: row.get(19)?,
             pairs: Pairs::default(),
             places: Places::default(),
+            logged: None,
             is_unreadable: row.get(4)?,
             traits: row.get::<_, u16>(5)? | if row.get(20)? { traits::HAS_PROXY } else { 0 },
             codec: self.labels.number(text(6)?),
@@ -139,11 +141,16 @@ impl Index {
             duration_s: number(12)?,
             bit_depth: number(13)?,
             audio_channels: number(14)?,
-            rating: row.get::<_, Option<f32>>(15)?.unwrap_or(0.0),
+            rating: 0.0,
             size_bytes: row.get(16)?,
             created: text(17)?.map_or(f64::NAN, digits),
             timecode: text(18)?.map_or(f64::NAN, digits),
-        })
+        };
+        let (log, slate) = (log_column(row, 15)?, [text(21)?, text(22)?]);
+        if log.is_some() || slate != [None; 2] {
+            entry.add_log(log.unwrap_or_default(), slate, &mut self.labels);
+        }
+        Ok(entry)
     }
 
     fn store(&mut self, mut entry: Entry) {

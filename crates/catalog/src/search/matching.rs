@@ -5,6 +5,7 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 
 use super::entry::{Entry, Folder, Measure};
+use super::logged::Part;
 use super::pairs::Pairs;
 use super::query::{Term, Test, Text, bare};
 use super::{Index, Query, fold};
@@ -22,6 +23,8 @@ enum Check<'a> {
     Word(Box<Needle<'a>>, Vec<bool>),
     Name(Box<Needle<'a>>, &'a Text),
     Label(fn(&Entry) -> u32, Vec<bool>),
+    LoggedLabel(Part, Vec<bool>),
+    LoggedText(Part, &'a Text),
     Folder(Vec<bool>),
     Within(Measure, &'a Range<f64>),
     Has(u16),
@@ -72,6 +75,11 @@ impl<'a> Matcher<'a> {
                 part.is_in(entry.pairs, &entry.text) && entry.names().any(|name| text.matches(name))
             }
             Check::Label(label, labels) => labels[label(entry) as usize],
+            Check::LoggedLabel(part, labels) => entry.labels_of(*part).any(|it| labels[it as usize]),
+            Check::LoggedText(wanted, text) => {
+                let mut texts = entry.logged.iter().flat_map(|logged| &logged.texts);
+                texts.any(|(part, own)| part == wanted && text.matches(own))
+            }
             Check::Folder(folders) => lies_in(folders),
             Check::Within(measure, range) => range.contains(&measure.of(entry)),
             Check::Has(bit) => entry.traits & bit != 0,
@@ -94,6 +102,8 @@ fn prepare<'a>(index: &Index, test: &'a Test) -> Check<'a> {
         Test::Name(text) => Check::Name(Needle::new(&text.wanted), text),
         Test::Camera(text) => Check::Label(|entry| entry.camera, labels(&|l| text.matches(l))),
         Test::Reel(text) => Check::Label(|entry| entry.reel, labels(&|l| text.matches(l))),
+        Test::Logged(part @ (Part::Note | Part::Mark), text) => Check::LoggedText(*part, text),
+        Test::Logged(part, text) => Check::LoggedLabel(*part, labels(&|l| text.matches(l))),
         // `prores` is not `prores_raw`, but `pror`, on the way to either, finds both.
         Test::Codec(name) => {
             let exact = Some(labels(&|label| bare(label) == *name)).filter(|l| l.contains(&true));

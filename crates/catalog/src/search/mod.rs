@@ -7,6 +7,7 @@
 mod entry;
 mod facets;
 mod index;
+mod logged;
 mod matching;
 mod pairs;
 mod places;

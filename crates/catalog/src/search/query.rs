@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use super::entry::{Measure, traits};
+use super::logged::Part;
 use super::{fold, values};
 use crate::{SourceId, Status};
 
@@ -23,7 +24,8 @@ pub enum QueryError {
     /// A filter that does not exist.
     #[error(
         "there is no filter `{0}:`. Use codec, res, fps, date, duration, size, bits, channels, \
-         rating, copies, camera, reel, name, in, source, status, is or has, or put text in quotes"
+         rating, keyword, note, marker, scene, take, collection, copies, camera, reel, name, in, \
+         source, status, is or has, or put text in quotes"
     )]
     UnknownFilter(String),
     /// A value that its filter cannot take.
@@ -53,6 +55,7 @@ pub(super) enum Test {
     Name(Text),
     Camera(Text),
     Reel(Text),
+    Logged(Part, Text),
     Codec(String),
     Under(String),
     Source(SourceId),
@@ -71,6 +74,15 @@ pub(super) struct Text {
 impl Text {
     pub(super) fn matches(&self, folded: &str) -> bool {
         if self.exact { folded == self.wanted } else { folded.contains(&self.wanted) }
+    }
+}
+
+impl Query {
+    /// Matches the clips that both match.
+    #[must_use]
+    pub fn and(mut self, other: Self) -> Self {
+        self.terms.extend(other.terms);
+        self
     }
 }
 
@@ -154,6 +166,13 @@ fn parse_test(filter: &str, typed: &str) -> Option<Result<Test, &'static str>> {
         "name" => return Some(Ok(Test::Name(text()))),
         "camera" => return Some(Ok(Test::Camera(text()))),
         "reel" => return Some(Ok(Test::Reel(text()))),
+        "keyword" | "tag" => return Some(Ok(Test::Logged(Part::Keyword, text()))),
+        "collection" => return Some(Ok(Test::Logged(Part::Collection, text()))),
+        "note" => return Some(Ok(Test::Logged(Part::Note, text()))),
+        "marker" | "select" => return Some(Ok(Test::Logged(Part::Mark, text()))),
+        // Take 1 is not take 12.
+        "scene" => return Some(Ok(Test::Logged(Part::Scene, Text { exact: true, ..text() }))),
+        "take" => return Some(Ok(Test::Logged(Part::Take, Text { exact: true, ..text() }))),
         "codec" => return Some(Ok(codec(&value))),
         "in" => return Some(Ok(Test::Under(unquoted.replace(std::path::MAIN_SEPARATOR, "/")))),
         "source" => return Some(value.parse().map(Test::Source).or(Err("a source's number"))),
@@ -222,10 +241,15 @@ fn fact(value: &str) -> Result<Test, &'static str> {
         "audio" | "sound" => Test::Has(traits::HAS_AUDIO),
         "video" | "picture" => Test::Has(traits::HAS_VIDEO),
         "timecode" => Test::Has(traits::HAS_TIMECODE),
+        "keyword" | "keywords" => Test::Has(traits::HAS_KEYWORD),
+        "note" | "notes" => Test::Has(traits::HAS_NOTE),
+        "marker" | "markers" => Test::Has(traits::HAS_MARKER),
+        "select" | "selects" => Test::Has(traits::HAS_SELECT),
         "proxy" => Test::Has(traits::HAS_PROXY),
         _ => {
             return Err("status:online, offline, missing or unreadable; is:vertical, horizontal, \
-                        hdr, interlaced, variable or raw; has:proxy, audio, video or timecode");
+                        hdr, interlaced, variable or raw; has:proxy, audio, video, timecode, \
+                        keyword, note, marker or select");
         }
     })
 }

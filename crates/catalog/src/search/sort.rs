@@ -25,6 +25,7 @@ pub enum SortKey {
     Timecode,
     Channels,
     Bits,
+    Rating,
 }
 
 /// An order. Clips that lack the value come last either way.
@@ -54,10 +55,11 @@ impl FromStr for Sort {
             "reel" => SortKey::Reel,
             "timecode" => SortKey::Timecode,
             "channels" => SortKey::Channels,
+            "rating" => SortKey::Rating,
             "bits" => SortKey::Bits,
             _ => {
                 return Err("sort by path, name, date, duration, size, res, fps, codec, camera, \
-                            reel, timecode, channels or bits, with - in front to reverse");
+                            reel, timecode, channels, bits or rating, with - in front to reverse");
             }
         };
         Ok(Self { key, descending: text.starts_with('-') })
@@ -90,6 +92,7 @@ impl Sort {
             SortKey::Fps => Measure::Fps.of(entry),
             SortKey::Timecode => Measure::Timecode.of(entry),
             SortKey::Channels => Measure::AudioChannels.of(entry),
+            SortKey::Rating => Measure::Rating.of(entry),
             SortKey::Bits => Measure::BitDepth.of(entry),
         };
         let last = if self.descending { f64::NEG_INFINITY } else { f64::INFINITY };

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use rushes_engine::Query;
+use rushes_engine::{Library, Query};
 
 use super::Context;
 use crate::arguments::{Arguments, List};
@@ -12,14 +12,21 @@ use crate::table;
 const CLIPS_AT_ONCE: usize = 512;
 
 impl Context<'_> {
-    pub(super) async fn list(&self, List { query, more, sort, format }: List) -> Result<()> {
+    /// A query, within a collection or a saved search if one is named.
+    pub(super) async fn narrowed(&self, library: &Library, query: Query, name: Option<&str>) -> Result<Query> {
+        let Some(name) = name else { return Ok(query) };
+        Ok(query.and(library.collection(name).await?.query.parse()?))
+    }
+
+    pub(super) async fn list(&self, List { query, more, collection, sort, format }: List) -> Result<()> {
         let text = Vec::from_iter(query.into_iter().chain(more)).join(" ");
         let wrong_usage = |error| Arguments::command().error(ErrorKind::InvalidValue, error).exit();
         let query: Query = text.parse().unwrap_or_else(wrong_usage);
         let library = self.open_library().await?;
         library.check_sources_promptly().await?;
-        let page = library.search(query, sort, 0, usize::MAX).await?;
-        match (format.json, page.total, text.is_empty()) {
+        let query = self.narrowed(&library, query, collection.as_deref()).await?;
+        let page = library.search(query.clone(), sort, 0, usize::MAX).await?;
+        match (format.json, page.total, text.is_empty() && collection.is_none()) {
             (true, ..) => {}
             (_, 0, true) => {
                 self.console.say("The library is empty. Add footage with `rushes scan FOLDER`.")
@@ -31,7 +38,7 @@ impl Context<'_> {
             |clip| if format.json { serde_json::to_string(&clip) } else { Ok(table::row(&clip)) };
         for ids in page.ids.chunks(CLIPS_AT_ONCE) {
             let lines: Result<Vec<_>, _> =
-                library.describe(ids).await?.into_iter().map(line).collect();
+                library.describe_found(ids, &query).await?.into_iter().map(line).collect();
             if !self.console.print(&lines?.join("\n")) {
                 break;
             }

@@ -1,19 +1,22 @@
 //! Each command: a call to the engine, and what to print.
 
 mod files;
+mod handover;
 mod list;
+mod log;
 mod lut;
 mod proxy;
 mod queue;
 mod scan;
 #[cfg(feature = "app")]
 mod serve;
+mod shell;
 mod sources;
 
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use rushes_engine::{Engine, Library, Settings};
+use rushes_engine::{Direction, Engine, Library, Settings};
 use rushes_runtime::AppTasks;
 
 use crate::arguments::Command;
@@ -22,7 +25,6 @@ use crate::console::Console;
 pub(crate) struct Context<'a> {
     pub(crate) engine: Engine,
     pub(crate) settings: Settings,
-    pub(crate) library: Option<PathBuf>,
     pub(crate) console: &'a Console,
     pub(crate) tasks: &'a AppTasks,
 }
@@ -43,6 +45,18 @@ impl Context<'_> {
             Command::Scan(arguments) => self.scan(arguments).await,
             Command::Proxy(arguments) => self.proxy(arguments).await,
             Command::Lut(arguments) => self.lut(arguments).await,
+            Command::Tag(arguments) => self.until_cancelled(self.tag(arguments)).await,
+            Command::Mark(arguments) => self.until_cancelled(self.mark(arguments)).await,
+            Command::Undo => self.step(Direction::Undo).await,
+            Command::Redo => self.step(Direction::Redo).await,
+            Command::Collections(arguments) => self.collections(arguments).await,
+            Command::Import(arguments) => self.until_cancelled(self.import(arguments)).await,
+            Command::Export(arguments) => self.until_cancelled(self.export(arguments)).await,
+            Command::Completions { shell } => {
+                self.completions(shell);
+                Ok(())
+            }
+            Command::Manual { folder } => shell::write_manual(&folder),
             Command::Queue(arguments) => self.queue(arguments).await,
             Command::Sources(format) => self.until_cancelled(self.sources(format.json)).await,
             Command::Watch(arguments) => self.watch(arguments).await,
@@ -75,7 +89,7 @@ impl Context<'_> {
     }
 
     fn library_folder(&self) -> Result<PathBuf> {
-        let folder = self.library.clone().or_else(Library::default_folder);
+        let folder = self.settings.library.clone().or_else(Library::default_folder);
         folder.context("there is no home folder to keep the library in. Give --library")
     }
 

@@ -47,16 +47,19 @@ fn a_library_of_format_1_opens_whole() {
     let bench = Bench::new();
     bench.small_clip("root/a.mp4", 1);
     bench.ok("--library new proxy root --out out");
+    bench.ok("--library new tag root --rating 4 --keyword sea --note calm");
     let old = rusqlite::Connection::open(bench.path("library/catalog.sqlite")).unwrap();
     old.execute_batch(include_str!("../../../catalog/src/formats/1.sql")).unwrap();
     old.execute("ATTACH ? AS new", [bench.path("new/catalog.sqlite").to_str()]).unwrap();
     for table in ["volumes", "sources", "clips", "locations", "proxies"] {
-        let names = "SELECT group_concat(name) FROM pragma_table_info(?, 'main')";
+        let names = "SELECT group_concat(name) FROM pragma_table_info(?1, 'main')
+                     WHERE name IN (SELECT name FROM pragma_table_info(?1, 'new'))";
         let names: String = old.query_row(names, [table], |row| row.get(0)).unwrap();
-        old.execute(&format!("INSERT INTO {table} SELECT {names} FROM new.{table}"), ()).unwrap();
+        old.execute(&format!("INSERT INTO {table} ({names}) SELECT {names} FROM new.{table}"), ()).unwrap();
     }
     old.execute_batch(
-        "UPDATE state SET revision = 99; DETACH new; PRAGMA journal_mode = WAL;
+        "UPDATE clips SET rating = 4, keywords = '[\"sea\"]', note = 'calm';
+         UPDATE state SET revision = 99; DETACH new; PRAGMA journal_mode = WAL;
          PRAGMA user_version = 1; PRAGMA application_id = 0x52555348",
     )
     .unwrap();

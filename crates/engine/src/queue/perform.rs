@@ -107,6 +107,11 @@ impl Queue {
     ) -> Ending {
         let attempt = async {
             let (outcome, stage) = self.try_proxy(job, run, jobs_left).await;
+            match &outcome.result {
+                Ok(made) if made.existed => {}
+                Ok(made) => self.library.journal(format_args!("made {}", made.path.display())),
+                Err(error) => self.library.journal(format_args!("no proxy: {error}")),
+            }
             let messages = match &outcome.result {
                 Ok(made) => made.warnings.clone(),
                 Err(_) if stage == Stage::Waiting => return STOPPED,

@@ -156,6 +156,7 @@ impl Queue {
             if spawn_local_io(move || workspace.is_in_use(&name)).await {
                 continue;
             }
+            self.library.journal("a process has died, and its jobs are back in the queue");
             self.library.clear_abandoned_work().await?;
             let reason = format!(
                 "Rushes has died {MOST_CRASHES} times while working on this, so it was set aside. \

@@ -129,6 +129,10 @@ impl Library {
         notify: Notify<'_>,
         cancel: &CancellationToken,
     ) -> Result<Vec<FoundClip>> {
+        let notify = &|notice| {
+            self.journal_notice(&notice);
+            notify(notice);
+        };
         let (walks_left, pictured, trouble) = Default::default();
         let shared = &Shared { turns: Semaphore::new(ROOTS_AT_ONCE), walks_left, pictured };
         let scan = Scan { library: self, request, progress, notify, shared, trouble: &trouble };
@@ -149,6 +153,10 @@ impl Library {
             let mut found = found?;
             found.retain(|clip| seen.insert(clip.id));
             if clips.is_empty() { clips = found } else { clips.append(&mut found) }
+        }
+        let (opened, missing) = (progress.opened(), progress.missing());
+        if request.settle.is_none() || opened + missing > 0 {
+            self.journal(format_args!("scanned {:?}: {opened} files new or changed, {missing} gone", request.paths));
         }
         Ok(if cancel.is_cancelled() { Vec::new() } else { clips })
     }

@@ -4,7 +4,7 @@ mod moves;
 mod presence;
 mod removal;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rushes_catalog::{Catalog, Source, SourceId};
 use serde::Serialize;
@@ -65,14 +65,17 @@ impl Library {
 
     /// The numbers of the sources whose folder a path is: several, if drives have taken turns there.
     pub async fn sources_at(&self, root: &Path) -> Result<Vec<SourceId>> {
-        let named = std::path::absolute(root).map_err(Error::reading)?;
-        let (drive, path) = (self.engine.drive_of(&named), named.clone());
-        let real =
-            tokio::time::timeout(GLANCE, drive.run(move || drives::future_path(&path))).await;
-        let real = real.ok().and_then(Result::ok).unwrap_or(named);
+        let real = self.real_path(root).await?;
         let mut all = self.with_catalog(Catalog::sources).await?;
         all.sort_by_key(|source| !source.online);
         Ok(all.into_iter().filter(|source| source.root == real).map(|source| source.id).collect())
+    }
+
+    /// A path as the catalog would have it, as far as its drive answers at once.
+    pub(crate) async fn real_path(&self, path: &Path) -> Result<PathBuf> {
+        let named = std::path::absolute(path).map_err(Error::reading)?;
+        let (drive, path) = (self.engine.drive_of(&named), named.clone());
+        Ok(drive.run_within(GLANCE, move || drives::future_path(&path)).await.unwrap_or(named))
     }
 
     /// Sets whether the app watches a source, and the proxies that it makes of its clips.

@@ -121,6 +121,8 @@ impl Library {
             Ok(site) => self.arrive(source, &source.root, site).await.map(|()| None),
             Err(absence) if !source.online => Ok(Some(absence)),
             Err(absence) => {
+                let (Absence::Replaced(error) | Absence::Gone(error)) = &absence;
+                self.journal(format_args!("offline: {error}"));
                 self.with_catalog(move |catalog| catalog.set_offline(id)).await?;
                 Ok(Some(absence))
             }
@@ -134,6 +136,7 @@ impl Library {
         if source.online && source.root == root && is_as_known {
             return Ok(());
         }
+        self.journal(format_args!("online: {}", root.display()));
         let (source, root) = (source.clone(), root.to_owned());
         self.with_catalog(move |it| it.set_online(&source, &root, &volume, folder_id.as_deref()))
             .await

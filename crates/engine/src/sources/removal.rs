@@ -33,6 +33,7 @@ impl Library {
         self.check_unwanted(unwanted).await?;
         let losses = self.with_catalog(move |catalog| catalog.forget(unwanted)).await?;
         let (removal, mut files) = self.removal_of(losses);
+        self.journal(format_args!("removed {} clips: {unwanted:?}", removal.clips.len()));
         files.extend(removal.clips.iter().map(|&clip| self.thumbnail_path(clip)));
         spawn_local_io(|| files.into_iter().for_each(|file| drop(std::fs::remove_file(file))))
             .await;

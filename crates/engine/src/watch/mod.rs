@@ -28,14 +28,14 @@ const REST: u32 = 10;
 pub(crate) async fn keep(queue: Queue) {
     let deliver = async {
         loop {
-            let _ = queue.library.deliver_messages(Duration::ZERO, &drop).await;
+            let _ = queue.library.deliver_messages(Duration::ZERO, &|it| queue.library.journal_notice(&it)).await;
             sleep(CHECK_EVERY).await;
         }
     };
     // Damage that this finds stops all writing, and the next write says so.
     let check = async {
         sleep(FIRST_SCAN_AFTER).await;
-        drop(queue.library.check().await);
+        drop(queue.library.check().await.inspect_err(|error| queue.library.journal(error)));
     };
     tokio::join!(follow_drives(&queue.library), watch_sources(&queue), deliver, check);
 }
@@ -122,6 +122,7 @@ async fn watch(queue: Queue, source: Source) -> Result<()> {
         }
         let (folders, fault) = events.take(is_whole).await;
         if fault != shown_fault {
+            fault.iter().for_each(|it| library.journal(format_args!("{}: {it}", source.root.display())));
             shown_fault.clone_from(&fault);
             rescan_at = rescan_at.min(Instant::now() + settings.rescan_every);
             library

@@ -2,6 +2,7 @@
 
 mod clips;
 mod jobs;
+mod logs;
 mod luts;
 mod machine;
 mod media;
@@ -15,7 +16,7 @@ use axum::{Router, middleware};
 
 pub(crate) use self::media::hurry_thumbnails;
 #[cfg(test)]
-pub(crate) use self::{clips::ClipPage, jobs::ProxyOrder, machine::About};
+pub(crate) use self::{clips::ClipPage, jobs::ProxyOrder, logs::Export, machine::About};
 use crate::{App, assets, guard, pulse};
 
 /// Room for the numbers of half a million clips.
@@ -43,6 +44,12 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/wanted-thumbnails", put(media::want_thumbnails))
         .route("/luts", post(luts::add).layer(DefaultBodyLimit::max(rushes_engine::MAX_LUT_BYTES)))
         .route("/lut", put(luts::set))
+        .route("/edits", post(logs::edit))
+        .route("/undo", post(logs::undo))
+        .route("/redo", post(logs::redo))
+        .route("/collections", get(logs::collections).put(logs::save_search).delete(logs::delete_collection))
+        .route("/imports", post(logs::import).layer(DefaultBodyLimit::max(rushes_engine::MAX_SHEET_BYTES)))
+        .route("/exports", post(logs::export))
         .route("/scans", post(jobs::scan))
         .route("/proxies", post(jobs::proxies))
         .route("/queue", get(jobs::status).patch(jobs::adjust))

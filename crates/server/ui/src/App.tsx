@@ -2,7 +2,9 @@ import { For, type JSX, Match, Show, Switch } from "solid-js";
 import { Browser } from "./browser/Browser";
 import { Toolbar } from "./browser/Toolbar";
 import { Welcome } from "./browser/Welcome";
+import { ExportDialog } from "./dialogs/ExportDialog";
 import { FolderDialog } from "./dialogs/FolderDialog";
+import { dryRun, ImportDialog } from "./dialogs/ImportDialog";
 import { KeysDialog } from "./dialogs/KeysDialog";
 import { LutDialog } from "./dialogs/LutDialog";
 import { ProxyDialog } from "./dialogs/ProxyDialog";
@@ -12,6 +14,8 @@ import { ActivityView } from "./jobs/ActivityView";
 import { QueueView } from "./jobs/QueueView";
 import { StatusBar } from "./jobs/StatusBar";
 import { listenForKeys } from "./keys";
+import { question } from "./log/actions";
+import { QuestionDialog } from "./log/QuestionDialog";
 import { Sidebar } from "./sidebar/Sidebar";
 import { folderQuestion } from "./state/folders";
 import { layout } from "./state/layout";
@@ -72,6 +76,15 @@ export function App(): JSX.Element {
       </Show>
       <Show when={(layout.dialog === "remove" || layout.dialog === "purge") && layout.dialog} keyed>
         {(what) => <RemovalDialog what={what} />}
+      </Show>
+      <Show when={layout.dialog === "export"}>
+        <ExportDialog />
+      </Show>
+      <Show when={dryRun()} keyed>
+        {(run) => <ImportDialog run={run} />}
+      </Show>
+      <Show when={question()} keyed>
+        {(asked) => <QuestionDialog question={asked} />}
       </Show>
       <Show when={layout.dialog === "keys"}>
         <KeysDialog />

@@ -3,6 +3,7 @@ import Copy from "lucide-solid/icons/copy";
 import { For, Index, type JSX, Show } from "solid-js";
 import { send } from "./api/client";
 import type { ClipInfo } from "./api/types";
+import { LogControls, LogView } from "./log/LogView";
 import { IconButton } from "./parts/IconButton";
 import { Thumbnail } from "./parts/Thumbnail";
 import { layout, setLayout } from "./state/layout";
@@ -64,6 +65,7 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
     joined(`${track.channels} ch`, `${track.sample_rate_hz / 1000} kHz`, track.codec),
   ]);
   const groups: [string, Fact[]][] = [
+    ["Logged", Object.entries(clip.fields)],
     ["Picture", picture],
     ["Time", time],
     ["Sound", sound],
@@ -96,11 +98,11 @@ function drivesOf(clip: ClipInfo): string {
 export function Inspector(): JSX.Element {
   const hint = (): string =>
     selected().size > 0
-      ? `${format.count(selected().size, "clip")} selected. Press P to make proxies.`
+      ? `${format.count(selected().size, "clip")} selected. Log them together, press P to make proxies, or E to export.`
       : "Select a clip to see its details.";
   return (
     <aside class="inspector" aria-label="Inspector">
-      <Show when={focused()} fallback={<p class="hint">{hint()}</p>}>
+      <Show when={focused()} fallback={<><p class="hint">{hint()}</p><Show when={selected().size > 0}><section><LogControls rating={0} /></section></Show></>}>
         {(focus) => <Details clip={focus().clip} />}
       </Show>
     </aside>
@@ -142,6 +144,7 @@ function Details(props: { clip: ClipInfo }): JSX.Element {
       <For each={[props.clip.no_picture ?? [], props.clip.warnings].flat()}>
         {(caveat) => <p class="problem mild">{format.withoutPath(props.clip, caveat)}.</p>}
       </For>
+      <LogView clip={props.clip} />
       <Index each={factsOf(props.clip)}>
         {(group) => (
           <section>

@@ -1,3 +1,4 @@
+import { askForCollection, askForKeywords, askForNote, edit, step } from "./log/actions";
 import { addFolder } from "./state/folders";
 import { layout, setLayout, toggle } from "./state/layout";
 import { total } from "./state/results";
@@ -32,6 +33,12 @@ const everywhere: Keymap = {
   g: () => setLayout({ view: "grid", viewer: false }),
   t: () => setLayout({ view: "table", viewer: false }),
   u: () => setLayout("dialog", "lut"),
+  ...Object.fromEntries([0, 1, 2, 3, 4, 5].map((rating) => [rating, () => edit({ rating })])),
+  w: askForKeywords,
+  n: askForNote,
+  c: askForCollection,
+  "Mod+z": (event) => step(event.shiftKey ? "redo" : "undo"),
+  e: () => total() > 0 && setLayout("dialog", "export"),
   p: () => selected().size > 0 && setLayout("dialog", "proxies"),
 };
 

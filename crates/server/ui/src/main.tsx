@@ -8,5 +8,6 @@ import "./styles/viewer.css";
 import "./styles/inspector.css";
 import "./styles/jobs.css";
 import "./styles/dialogs.css";
+import "./styles/log.css";
 
 render(App, document.body);

@@ -43,6 +43,7 @@ export async function serve(home, environment = {}) {
   const env = {
     ...process.env,
     HOME: home,
+    RUSHES_SETTINGS: os.devNull,
     RUSHES_LIBRARY: path.join(home, ".library"),
     ...environment,
   };

@@ -74,6 +74,7 @@ impl Bench {
         command
             .current_dir(&self.root)
             .env("RUSHES_LIBRARY", "library")
+            .env("RUSHES_SETTINGS", "/dev/null")
             .envs(["RUSHES_BRAW_LIBRARY", "RUSHES_REDLINE"].map(|name| (name, "not-installed")))
             .args(line.split_whitespace());
         command

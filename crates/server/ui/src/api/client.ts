@@ -31,7 +31,7 @@ export async function get<T>(path: string, parameters?: Parameters): Promise<T> 
 }
 
 export function send(
-  method: "POST" | "PUT" | "PATCH",
+  method: "POST" | "PUT" | "PATCH" | "DELETE",
   path: string,
   body?: unknown,
   parameters?: Parameters,

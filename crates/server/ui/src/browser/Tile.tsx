@@ -1,10 +1,11 @@
 import { createSignal, type JSX, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
+import { MarkBar } from "../log/MarkBar";
 import { Thumbnail } from "../parts/Thumbnail";
 import { setLayout } from "../state/layout";
 import { click, focused, selected } from "../state/selection";
-import { codecName, fileName, frameSize, joined, length, rate } from "../text/format";
-import { framesOf } from "../text/timecode";
+import { codecName, fileName, frameSize, joined, length, rate, stars } from "../text/format";
+import { framesOf, timecodeAt } from "../text/timecode";
 import { Skim } from "./Skim";
 
 export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
@@ -16,6 +17,7 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
   const summary = (): string =>
     joined(codecName(props.clip.codec), frameSize(props.clip), rate(props.clip)) ||
     (props.clip.error ? "Cannot be read" : "Sound only");
+  const found = () => props.clip.marks.find((mark) => mark.frame === props.clip.found_at);
 
   return (
     <div
@@ -56,10 +58,14 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
             <span class="proxy">Proxy</span>
           </Show>
         </div>
+        <span class="stars">{stars(props.clip.rating)}</span>
+        <Show when={props.clip.marks.length > 0}><MarkBar clip={props.clip} /></Show>
         <span class="length">{length(props.clip.duration_s)}</span>
       </div>
       <b title={props.clip.path}>{fileName(props.clip.path)}</b>
-      <small>{summary()}</small>
+      <Show when={found()} fallback={<small>{summary()}</small>}>
+        {(mark) => <small class="found">{joined(timecodeAt(props.clip, mark().frame), mark().text)}</small>}
+      </Show>
     </div>
   );
 }

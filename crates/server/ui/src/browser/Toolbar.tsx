@@ -1,5 +1,7 @@
 import ArrowDown from "lucide-solid/icons/arrow-down-wide-narrow";
 import ArrowUp from "lucide-solid/icons/arrow-up-narrow-wide";
+import Bookmark from "lucide-solid/icons/bookmark-plus";
+import Sheet from "lucide-solid/icons/file-spreadsheet";
 import Layers from "lucide-solid/icons/layers-2";
 import LayoutGrid from "lucide-solid/icons/layout-grid";
 import List from "lucide-solid/icons/list";
@@ -7,11 +9,14 @@ import Palette from "lucide-solid/icons/palette";
 import PanelLeft from "lucide-solid/icons/panel-left";
 import PanelRight from "lucide-solid/icons/panel-right";
 import Search from "lucide-solid/icons/search";
-import { For, type JSX } from "solid-js";
+import Share from "lucide-solid/icons/share";
+import { For, type JSX, Show } from "solid-js";
+import { importSheet } from "../dialogs/ImportDialog";
+import { askToSaveSearch } from "../log/actions";
 import mark from "../mark.svg";
 import { IconButton } from "../parts/IconButton";
 import { layout, setLayout, toggle } from "../state/layout";
-import { queryError, setSort, setTyped, sort, typed } from "../state/results";
+import { queryError, setSort, setTyped, sort, total, typed } from "../state/results";
 import { moveFocus, selected } from "../state/selection";
 import { COLUMNS } from "./columns";
 
@@ -46,7 +51,9 @@ export function Toolbar(): JSX.Element {
           onInput={(event) => setTyped(event.currentTarget.value)}
           onKeyDown={leaveSearch}
         />
-        <kbd>/</kbd>
+        <Show when={typed() && !queryError()} fallback={<kbd>/</kbd>}>
+          <IconButton icon={Bookmark} label="Save this search" onClick={askToSaveSearch} />
+        </Show>
       </label>
       <div class="group roomy">
         <select
@@ -92,6 +99,7 @@ export function Toolbar(): JSX.Element {
           onClick={show("table")}
         />
       </div>
+      <IconButton icon={Sheet} label="Import a CSV or ALE" onClick={importSheet} />
       <IconButton
         icon={Palette}
         label="Set a LUT"
@@ -106,6 +114,9 @@ export function Toolbar(): JSX.Element {
         onClick={() => setLayout("dialog", "proxies")}
       >
         <Layers /> <span class="roomy">Make proxies</span>
+      </button>
+      <button type="button" title="Export (E)" aria-label="Export" disabled={total() === 0} onClick={() => setLayout("dialog", "export")}>
+        <Share /> <span class="roomy">Export</span>
       </button>
       <IconButton
         icon={PanelRight}

@@ -1,5 +1,5 @@
 import type { ClipInfo } from "../api/types";
-import { bytes, codecName, date, fileName, frameSize, length, rate } from "../text/format";
+import { bytes, codecName, date, fileName, frameSize, length, rate, stars } from "../text/format";
 
 interface Column {
   /** The key that the API sorts by. */
@@ -12,6 +12,7 @@ interface Column {
 /** Their widths are in `browser.css`. */
 export const COLUMNS: Column[] = [
   { key: "name", title: "Name", text: (clip) => fileName(clip.path) },
+  { key: "rating", title: "Rating", text: (clip) => stars(clip.rating) },
   { key: "duration", title: "Length", isNumeric: true, text: (clip) => length(clip.duration_s) },
   { key: "codec", title: "Codec", text: (clip) => codecName(clip.codec) },
   { key: "res", title: "Frame", text: frameSize },

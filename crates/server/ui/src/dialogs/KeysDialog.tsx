@@ -9,6 +9,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["Ctrl+A", "Select all"],
     ["Enter", "Open in the viewer"],
     ["P", "Make proxies"],
+    ["E", "Export"],
     ["U", "Set a LUT"],
     ["A", "Add a folder"],
     ["G T", "Grid, table"],
@@ -21,8 +22,18 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["← →", "One frame; with Shift, ten"],
     ["↑ ↓", "Previous or next clip"],
     ["S", "Save a full-size still"],
-    ["M", "Mute"],
+    ["Shift+M", "Mute"],
     ["Esc", "Back"],
+  ],
+  Logging: [
+    ["1–5 0", "Rate; no rating"],
+    ["W N C", "Keywords, note, collection"],
+    ["Ctrl+Z", "Undo; with Shift, redo"],
+  ],
+  "Logging in the viewer": [
+    ["I O", "Start and end a select"],
+    ["M", "Add a marker"],
+    ["[ ]", "Previous or next mark"],
   ],
 };
 

@@ -5,17 +5,19 @@ import { createFetched } from "../state/latest";
 import { setLayout } from "../state/layout";
 import { revision } from "../state/library";
 import { query, setTyped, typed } from "../state/results";
-import { capitalised, codecName, number } from "../text/format";
+import { capitalised, codecName, number, stars } from "../text/format";
 import { hasValue, toggleValue } from "../text/query";
 
 const FIRST_SHOWN = 4;
 const TITLES: Record<string, string> = {
+  keyword: "Keywords",
   res: "Resolution",
   fps: "Frame rate",
   date: "Shot",
   has: "Proxy",
 };
 const LABELS: Record<string, (label: string) => string> = {
+  rating: (label) => stars(Number(label)),
   codec: codecName,
   status: capitalised,
   has: () => "Has a proxy",

@@ -8,6 +8,7 @@ import { addFolder, scan } from "../state/folders";
 import { setLayout } from "../state/layout";
 import { sources } from "../state/library";
 import { folder, setFolder } from "../state/results";
+import { Collections } from "./Collections";
 import { Facets } from "./Facets";
 import { Folders } from "./Folders";
 
@@ -42,6 +43,7 @@ export function Sidebar(): JSX.Element {
         </button>
       </div>
       <Folders folders={sources() ?? []} />
+      <Collections />
       <Facets />
     </nav>
   );

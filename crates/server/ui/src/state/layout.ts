@@ -10,7 +10,7 @@ interface Layout {
   sidebar: boolean;
   inspector: boolean;
   drawer: boolean;
-  dialog: "proxies" | "lut" | "source" | "remove" | "purge" | "keys" | null;
+  dialog: "proxies" | "lut" | "source" | "remove" | "purge" | "export" | "keys" | null;
 }
 
 /** Below this width the side panes lie over the clips, as in `layout.css`. */

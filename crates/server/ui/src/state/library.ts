@@ -27,10 +27,13 @@ export const [queue, setQueue] = createStore<QueueStatus>({
 });
 
 const announce = latestOnly<number>(async (latest) => {
-  if (latest === revision()) return;
+  if (latest <= revision()) return;
   setRevision(latest);
   await sleep(REFRESH_GAP_MS);
 });
+
+/** For the user's own change, which must not wait for a heartbeat. */
+export const announceNow = (latest: number): unknown => setRevision(Math.max(latest, revision()));
 
 function receive(event: MessageEvent<string>): void {
   const pulse = JSON.parse(event.data) as Pulse;

@@ -1,4 +1,5 @@
 import { address, request } from "../api/client";
+import { chooseFile } from "./files";
 
 export interface KeptLut {
   id: number;
@@ -7,12 +8,7 @@ export interface KeptLut {
 
 /** Asks for a `.cube` file and has the library keep it. Throws the reason if it is broken. */
 export async function chooseLut(): Promise<KeptLut | null> {
-  const input = Object.assign(document.createElement("input"), { type: "file", accept: ".cube" });
-  const file = await new Promise<File | undefined>((answer) => {
-    input.addEventListener("change", () => answer(input.files?.[0]));
-    input.addEventListener("cancel", () => answer(undefined));
-    input.click();
-  });
+  const file = await chooseFile(".cube");
   if (!file) return null;
   const { name } = file;
   const response = await request(address("luts", { name }), { method: "POST", body: file });

@@ -27,6 +27,7 @@ export const capitalised = (text: string): string => text.charAt(0).toUpperCase(
 export const sentence = (reason: string): string =>
   capitalised(reason.replace(/`([^`]*)`/g, "“$1”"));
 
+export const stars = (rating: number | null): string => "★".repeat(rating ?? 0);
 export const codecName = (codec: string | null): string =>
   codec ? (CODECS[codec] ?? codec.toUpperCase()) : "";
 export const fileName = (path: string): string =>

@@ -1,5 +1,8 @@
+import In from "lucide-solid/icons/arrow-right-from-line";
+import Out from "lucide-solid/icons/arrow-right-to-line";
 import Camera from "lucide-solid/icons/camera";
 import FastForward from "lucide-solid/icons/fast-forward";
+import Flag from "lucide-solid/icons/flag";
 import Pause from "lucide-solid/icons/pause";
 import Play from "lucide-solid/icons/play";
 import Rewind from "lucide-solid/icons/rewind";
@@ -8,9 +11,12 @@ import StepForward from "lucide-solid/icons/step-forward";
 import Volume from "lucide-solid/icons/volume-2";
 import VolumeOff from "lucide-solid/icons/volume-x";
 import { createEffect, createSignal, type JSX, onCleanup } from "solid-js";
-import type { ClipInfo } from "../api/types";
+import type { ClipInfo, Mark } from "../api/types";
 import { dispatch, type Keymap } from "../keys";
+import { askForMark, edit } from "../log/actions";
+import { MarkBar } from "../log/MarkBar";
 import { IconButton } from "../parts/IconButton";
+import { focused } from "../state/selection";
 import { attempt } from "../state/toasts";
 import { joined, number } from "../text/format";
 import { framesOf, timecodeAt } from "../text/timecode";
@@ -41,7 +47,29 @@ export function Transport(props: {
     else if (!event?.repeat)
       player.run(direction * Math.min(FASTEST, Math.max(1, 2 * direction * player.speed())));
   };
+  // `clip` is as it was when the viewer opened, and its marks have changed since.
+  const logged = (): ClipInfo => focused()?.clip ?? clip;
+  const [inPoint, setInPoint] = createSignal<number>();
+  const openSelect = (): Mark | undefined =>
+    inPoint() === undefined
+      ? undefined
+      : { frame: Math.min(inPoint()!, player.index()), last_frame: Math.max(inPoint()!, player.index()), text: "" };
+  const markIn = (): unknown => setInPoint(player.index());
+  const markOut = (): void => {
+    edit({ add_marks: [openSelect() ?? { frame: 0, last_frame: player.index(), text: "" }] }, [clip.id!]);
+    setInPoint(undefined);
+  };
+  const addMarker = (): void => askForMark(logged(), player.index(), null);
+  const toMark = (direction: number): void => {
+    const frames = logged().marks.flatMap((mark) => [mark.frame, mark.last_frame ?? mark.frame]);
+    const ahead = frames.map((frame) => (frame - player.index()) * direction).filter((it) => it > 0);
+    if (ahead.length > 0) step(Math.min(...ahead) * direction);
+  };
   const keymap: Keymap = {
+    i: markIn,
+    o: markOut,
+    "[": () => toMark(-1),
+    "]": () => toMark(1),
     " ": playOrPause,
     j: (event) => shuttle(-1, event),
     l: (event) => shuttle(1, event),
@@ -55,7 +83,7 @@ export function Transport(props: {
     ArrowDown: () => neighbour(1),
     Home: () => player.seek(0),
     End: () => hasLength && player.seek(lastIndex),
-    m: () => setMuted(!isMuted()),
+    m: (event) => (event.shiftKey ? setMuted(!isMuted()) : addMarker()),
     s: save,
     Escape: close,
   };
@@ -86,7 +114,9 @@ export function Transport(props: {
         style={{ "--played": `${(100 * player.index()) / Math.max(1, lastIndex)}%` }}
         onPointerDown={scrub}
         onPointerMove={scrub}
-      />
+      >
+<MarkBar clip={logged()} open={openSelect()} />
+</div>
       <div class="clock">
         <output aria-label="Timecode">{timecodeAt(clip, player.index())}</output>
         <small>
@@ -107,10 +137,13 @@ export function Transport(props: {
       </div>
       <div class="group">
         <small>{[0, 1].includes(player.speed()) ? player.source() : `${player.speed()}×`}</small>
+        <IconButton icon={In} label="Start a select" keys="I" pressed={inPoint() !== undefined} onClick={markIn} />
+        <IconButton icon={Out} label="End the select" keys="O" onClick={markOut} />
+        <IconButton icon={Flag} label="Add a marker" keys="M" onClick={addMarker} />
         <IconButton
           icon={isMuted() ? VolumeOff : Volume}
           label="Mute"
-          keys="M"
+          keys="Shift+M"
           pressed={isMuted()}
           onClick={() => setMuted(!isMuted())}
         />

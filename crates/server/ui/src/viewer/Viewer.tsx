@@ -2,13 +2,13 @@ import ArrowLeft from "lucide-solid/icons/arrow-left";
 import ChevronDown from "lucide-solid/icons/chevron-down";
 import ChevronUp from "lucide-solid/icons/chevron-up";
 import CircleX from "lucide-solid/icons/circle-x";
-import { createSignal, type JSX, onCleanup, onMount, Show } from "solid-js";
+import { createEffect, createSignal, type JSX, on, onCleanup, onMount, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
 import { IconButton } from "../parts/IconButton";
 import { total } from "../state/results";
 import { focused } from "../state/selection";
 import { codecName, fileName, fraction, frameSize, joined, number, rate } from "../text/format";
-import { close, neighbour } from "./actions";
+import { close, neighbour, setWantedFrame, wantedFrame } from "./actions";
 import { createPlayer } from "./player";
 import { Transport } from "./Transport";
 
@@ -29,6 +29,12 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
   let video!: HTMLVideoElement;
   const [widthPx, setWidthPx] = createSignal(0);
   const player = createPlayer(clip, () => video, widthPx);
+  createEffect(
+    on(wantedFrame, (frame) => {
+      if (frame !== undefined) player.seek(frame);
+      setWantedFrame(undefined);
+    }),
+  );
   const resizes = new ResizeObserver(() => setWidthPx(fittingWidthPx(clip, stage)));
   onMount(() => resizes.observe(stage));
   onCleanup(() => resizes.disconnect());

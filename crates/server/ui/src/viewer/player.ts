@@ -24,7 +24,7 @@ export function createPlayer(
   widthPx: Accessor<number>,
 ): Player {
   const [fps, lastIndex] = [fpsOf(clip), framesOf(clip) - 1];
-  const [index, setIndex] = createSignal(0);
+  const [index, setIndex] = createSignal(clip.found_at ?? 0);
   const [speed, setSpeed] = createSignal(0);
   const [still, setStill] = createSignal<{ url: string; index: number }>();
   const [source, setSource] = createSignal<"original" | "preview">();

@@ -1,0 +1,116 @@
+//! Storing changes to logs, so that each can be undone whole.
+
+use rusqlite::{OptionalExtension, Row};
+use serde::Serialize;
+
+use super::{Edit, Log};
+use crate::clips::json_column;
+use crate::connection::Write;
+use crate::{Catalog, ClipId, Error, Result};
+
+const CHANGES_KEPT: i64 = 200;
+
+/// One change to any number of clips.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Change {
+    /// What it does, as in `rating 4`.
+    pub description: String,
+    /// The clips that it made different.
+    pub clips: usize,
+    /// The catalog's revision after it.
+    pub revision: i64,
+}
+
+/// Which way to go through the changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Direction {
+    Undo,
+    Redo,
+}
+
+pub(crate) fn log_column(row: &Row<'_>, index: usize) -> rusqlite::Result<Option<Log>> {
+    row.get_ref(index)?.as_str_or_null()?.map(|_| json_column(row, index)).transpose()
+}
+
+fn load(write: &Write<'_>, clip: ClipId) -> Result<Option<Log>> {
+    let mut select = write.sql.prepare_cached("SELECT log FROM clips WHERE id = ?")?;
+    Ok(select.query_row([clip], |row| log_column(row, 0)).optional()?.map(Option::unwrap_or_default))
+}
+
+fn to_json(log: &Log) -> Option<String> {
+    (*log != Log::default()).then(|| serde_json::json!(log).to_string())
+}
+
+fn store(write: &Write<'_>, clip: ClipId, json: Option<String>) -> Result<()> {
+    let mut update = write.sql.prepare_cached("UPDATE clips SET log = ?, revision = ? WHERE id = ?")?;
+    Ok(update.execute((json, write.revision, clip)).map(drop)?)
+}
+
+pub(crate) fn inherit(write: &Write<'_>, from: ClipId, heir: ClipId) -> Result<()> {
+    let mut log = load(write, heir)?.unwrap_or_default();
+    log.absorb(load(write, from)?.unwrap_or_default());
+    store(write, heir, to_json(&log))
+}
+
+impl Catalog {
+    /// Makes edits as one change, all or none. Unknown clips are passed over.
+    pub fn edit<'a>(
+        &self,
+        description: &str,
+        edits: impl IntoIterator<Item = (ClipId, &'a Edit)>,
+    ) -> Result<Change> {
+        self.save(|write| {
+            write.sql.execute("INSERT INTO changes (description) VALUES (?)", [description])?;
+            let (id, mut clips) = (write.sql.last_insert_rowid(), 0);
+            let mut keep = write.sql.prepare_cached("INSERT OR IGNORE INTO other_logs VALUES (?, ?, ?)")?;
+            for (clip, edit) in edits {
+                let Some(before) = load(write, clip)? else { continue };
+                let mut log = before.clone();
+                if !edit.apply(&mut log) {
+                    return Err(Error::LogFull { clip });
+                }
+                if log != before {
+                    clips += keep.execute((id, clip, to_json(&before)))?;
+                    store(write, clip, to_json(&log))?;
+                }
+            }
+            // What changed nothing must not use up an undo, or spoil a redo.
+            write.sql.execute(
+                "DELETE FROM changes WHERE iif(?2, is_undone OR id NOT IN
+                     (SELECT id FROM changes ORDER BY id DESC LIMIT ?3), id = ?1)",
+                (id, clips > 0, CHANGES_KEPT),
+            )?;
+            Ok(Change { description: description.into(), clips, revision: write.revision })
+        })
+    }
+
+    /// Undoes the last change, or redoes the last that was undone. `None` if there is none.
+    pub fn step(&self, direction: Direction) -> Result<Option<Change>> {
+        let which = match direction {
+            Direction::Undo => "SELECT max(id) FROM changes WHERE NOT is_undone",
+            Direction::Redo => "SELECT min(id) FROM changes WHERE is_undone",
+        };
+        self.save(|write| {
+            let flip = format!(
+                "UPDATE changes SET is_undone = NOT is_undone WHERE id = ({which}) RETURNING id, description"
+            );
+            let found = write.sql.query_row(&flip, (), |row| row.try_into()).optional()?;
+            let Some((id, description)): Option<(i64, String)> = found else { return Ok(None) };
+            let mut select = write.sql.prepare(
+                "SELECT clip_id, other_logs.log, clips.log
+                 FROM other_logs JOIN clips ON clips.id = clip_id WHERE change_id = ?",
+            )?;
+            let swaps: Vec<(ClipId, Option<String>, Option<String>)> =
+                select.query_map([id], |row| row.try_into())?.collect::<Result<_, _>>()?;
+            let (clips, mut keep) = (swaps.len(), write.sql.prepare("REPLACE INTO other_logs VALUES (?, ?, ?)")?);
+            for (clip, other, current) in swaps {
+                keep.execute((id, clip, current))?;
+                store(write, clip, other)?;
+            }
+            Ok(Some(Change { description, clips, revision: write.revision }))
+        })
+    }
+}

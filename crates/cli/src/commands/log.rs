@@ -1,0 +1,101 @@
+//! `tag`, `mark`, `undo`, `redo` and `collections`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, bail};
+use rushes_engine::{ClipId, Direction, Edit, Library, Query, Sort};
+
+use super::Context;
+use crate::console::{count, printable};
+use crate::log_arguments::{CollectionAction, Collections, Mark, Tag};
+
+impl Context<'_> {
+    /// The clips that match, in order. If there are paths, only those at them, offline ones too.
+    pub(super) async fn find_clips(
+        &self,
+        library: &Library,
+        paths: Vec<PathBuf>,
+        query: Query,
+        sort: Sort,
+    ) -> Result<Vec<ClipId>> {
+        library.check_sources_promptly().await?;
+        let (is_everywhere, mut named, mut to_scan) = (paths.is_empty(), HashSet::new(), Vec::new());
+        for path in paths {
+            match library.offline_clips_at(&path).await? {
+                Some(clips) => named.extend(clips),
+                None => to_scan.push(path),
+            }
+        }
+        if !to_scan.is_empty() {
+            named.extend(self.choose_clips(library, to_scan, None).await?.iter().map(|clip| clip.id));
+            self.console.hide_progress();
+        }
+        let mut clips = library.search(query, sort, 0, usize::MAX).await?.ids;
+        clips.retain(|clip| is_everywhere || named.contains(clip));
+        if clips.is_empty() {
+            bail!("no clip matches. `rushes list` shows what the library has");
+        }
+        Ok(clips)
+    }
+
+    pub(super) async fn tag(&self, tag: Tag) -> Result<()> {
+        let (library, mut edit) = (self.open_library().await?, Edit::default());
+        (edit.rating, edit.note, edit.fields) = (tag.rating, tag.note, tag.field.into_iter().collect());
+        (edit.add_keywords, edit.remove_keywords) = (tag.keyword, tag.remove_keyword);
+        (edit.add_to, edit.remove_from) = (tag.collection, tag.remove_from);
+        let clips = self.find_clips(&library, tag.paths, tag.query.unwrap_or_default(), Sort::default()).await?;
+        self.apply(&library, clips, edit).await
+    }
+
+    pub(super) async fn mark(&self, Mark { file, at, to, text, remove }: Mark) -> Result<()> {
+        let (library, mut edit) = (self.open_library().await?, Edit::default());
+        let clips = self.find_clips(&library, vec![file.clone()], Query::default(), Sort::default()).await?;
+        let [clip] = clips[..] else { bail!("{} holds {} clips. Name one", file.display(), clips.len()) };
+        let mut frames = Vec::new();
+        for text in at.iter().chain(&to) {
+            frames.push(library.frame_named(clip, text).await?);
+        }
+        let mark = frames.first().map(|&frame| rushes_engine::Mark { frame, last_frame: frames.get(1).copied(), text });
+        edit.clear_marks = mark.is_none();
+        if remove { &mut edit.remove_marks } else { &mut edit.add_marks }.extend(mark);
+        self.apply(&library, clips, edit).await
+    }
+
+    async fn apply(&self, library: &Library, clips: Vec<ClipId>, edit: Edit) -> Result<()> {
+        let (chosen, change) = (clips.len() as u64, library.edit(clips, edit).await?);
+        let undo = if change.clips > 1 { " `rushes undo` takes it back." } else { "" };
+        self.console.say(format_args!(
+            "Changed {} of {}: {}.{undo}",
+            change.clips,
+            count(chosen, "clip", "clips"),
+            change.description
+        ));
+        Ok(())
+    }
+
+    pub(super) async fn step(&self, direction: Direction) -> Result<()> {
+        let (verb, did) = if direction == Direction::Undo { ("undo", "Undid") } else { ("redo", "Redid") };
+        let change = self.open_library().await?.step(direction).await?;
+        let change = change.with_context(|| format!("there is nothing to {verb}"))?;
+        self.console.say(format_args!("{did} {} on {}.", change.description, count(change.clips as u64, "clip", "clips")));
+        Ok(())
+    }
+
+    pub(super) async fn collections(&self, Collections { action, format }: Collections) -> Result<()> {
+        let library = self.open_library().await?;
+        match action {
+            Some(CollectionAction::Save { name, query }) => library.save_search(&name, &query).await?,
+            Some(CollectionAction::Delete { name }) => library.delete_collection(&name).await?,
+            None => {}
+        }
+        for collection in library.collections().await? {
+            let holds = collection.clips.map_or(collection.query.clone(), |it| count(it as u64, "clip", "clips"));
+            self.console.print(&match format.json {
+                true => serde_json::to_string(&collection)?,
+                false => printable(format_args!("{:24} {holds}", collection.name)),
+            });
+        }
+        Ok(())
+    }
+}

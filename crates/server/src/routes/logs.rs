@@ -1,0 +1,84 @@
+//! Logging clips, collections, and sheets in and out.
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::{Query, State};
+use axum::http::StatusCode;
+use rushes_engine::{Change, ClipId, Collection, Direction, Edit, ExportFormat, ImportedRow};
+use serde::{Deserialize, Serialize};
+
+use super::Shared;
+use crate::problem::{Problem, Result};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct EditOrder {
+    clips: Vec<ClipId>,
+    edit: Edit,
+}
+
+pub(super) async fn edit(State(app): Shared, Json(order): Json<EditOrder>) -> Result<Json<Change>> {
+    Ok(Json(app.library.edit(order.clips, order.edit).await?))
+}
+
+pub(super) async fn undo(State(app): Shared) -> Result<Json<Option<Change>>> {
+    Ok(Json(app.library.step(Direction::Undo).await?))
+}
+
+pub(super) async fn redo(State(app): Shared) -> Result<Json<Option<Change>>> {
+    Ok(Json(app.library.step(Direction::Redo).await?))
+}
+
+pub(super) async fn collections(State(app): Shared) -> Result<Json<Vec<Collection>>> {
+    Ok(Json(app.library.collections().await?))
+}
+
+#[derive(Deserialize)]
+pub(super) struct Named {
+    name: String,
+    #[serde(default)]
+    q: String,
+    #[serde(default)]
+    dry_run: bool,
+}
+
+pub(super) async fn save_search(State(app): Shared, Query(search): Query<Named>) -> Result<StatusCode> {
+    app.library.save_search(&search.name, &search.q).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+pub(super) async fn delete_collection(State(app): Shared, Query(Named { name, .. }): Query<Named>) -> Result<StatusCode> {
+    app.library.delete_collection(&name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+pub(super) async fn import(
+    State(app): Shared,
+    Query(Named { name, q, dry_run }): Query<Named>,
+    sheet: Bytes,
+) -> Result<Json<Vec<ImportedRow>>> {
+    let within = q.parse().map_err(Problem::bad_request)?;
+    Ok(Json(app.library.import_sheet(name.as_ref(), sheet.into(), within, dry_run).await?))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ExportOrder {
+    format: ExportFormat,
+    title: String,
+    clips: Vec<ClipId>,
+}
+
+#[derive(Serialize, ts_rs::TS)]
+pub(crate) struct Export {
+    extension: &'static str,
+    text: String,
+    clips: usize,
+    warnings: Vec<String>,
+}
+
+pub(super) async fn export(State(app): Shared, Json(order): Json<ExportOrder>) -> Result<Json<Export>> {
+    let made = app.library.export(order.format, &order.title, &order.clips).await?;
+    let (extension, text) = (order.format.extension(), String::from_utf8_lossy(&made.bytes).into());
+    Ok(Json(Export { extension, text, clips: made.clips, warnings: made.warnings }))
+}

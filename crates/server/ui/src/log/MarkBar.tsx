@@ -1,0 +1,20 @@
+import { For, type JSX } from "solid-js";
+import type { ClipInfo, Mark } from "../api/types";
+import { framesOf } from "../text/timecode";
+
+/** Where a clip's markers and selects lie. An `open` one has its in point and no out point yet. */
+export function MarkBar(props: { clip: ClipInfo; open?: Mark | undefined }): JSX.Element {
+  const share = (frame: number): string => `${(100 * frame) / framesOf(props.clip)}%`;
+  return (
+    <div class="marks">
+      <For each={[props.clip.marks, props.open ?? []].flat()}>
+        {(mark) => (
+          <i
+            classList={{ marker: mark.last_frame === null, open: mark === props.open }}
+            style={{ "--from": share(mark.frame), "--to": share((mark.last_frame ?? 0) + 1) }}
+          />
+        )}
+      </For>
+    </div>
+  );
+}
