@@ -10,10 +10,16 @@ pub const MAX_TRACKS: usize = 256;
 pub const MAX_CHANNELS: u32 = 1024;
 /// Segments in a track's edit list.
 pub const MAX_EDITS: u64 = 65_536;
+/// Times that an edit starts or ends inside a run of frames. Runs hardly overlap in real footage.
+pub const MAX_CUTS: u64 = 16 * MAX_EDITS;
 /// Boxes at the top level of a file, which a fragmented recording has two of for each fragment.
 pub const MAX_TOP_LEVEL_BOXES: usize = 2_000_000;
 /// Boxes directly inside any other box.
 pub const MAX_CHILD_BOXES: usize = 4096;
+/// Levels of boxes inside a box that lacks what it must have.
+pub const MAX_BOX_DEPTH: u64 = 16;
+/// Numbers in a TIFF tag that is read whole, and so tiles in a DNG frame.
+pub const MAX_TAG_NUMBERS: u64 = 65_536;
 /// Bytes in a box that is read whole, such as a sample description.
 pub const MAX_BOX_BYTES: u64 = 4 << 20;
 /// Characters kept of a text tag. Longer text is cut, not refused.

@@ -36,11 +36,20 @@ fn camera_attributes(sample: &[u8]) -> Option<String> {
     }
 }
 
+/// The parser recurses into elements, and compares each attribute and namespace with all the others.
+/// A real document has a few hundred elements at most, and a handful of the rest.
+fn is_modest(xml: &str) -> bool {
+    const MOST_ELEMENTS: usize = 1000;
+    const MOST_ATTRIBUTES: usize = 64;
+    const MOST_NAMESPACES: usize = 64;
+    xml.matches('<').count() <= MOST_ELEMENTS
+        && xml.matches("xmlns").count() <= MOST_NAMESPACES
+        && xml.split('<').all(|tag| tag.matches('=').count() <= MOST_ATTRIBUTES)
+}
+
 /// Takes capture time, camera, lens, gamma and timecode from Sony's `NonRealTimeMeta` XML.
 pub fn read_clip_xml(xml: &str, metadata: &mut Metadata) {
-    // The parser recurses, and a real document has a few hundred elements at most.
-    const MOST_ELEMENTS: usize = 1000;
-    if xml.matches('<').count() > MOST_ELEMENTS {
+    if !is_modest(xml) {
         return;
     }
     let Ok(document) = roxmltree::Document::parse(xml) else { return };

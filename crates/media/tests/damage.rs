@@ -10,7 +10,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use rushes_media::{is_cut_short, limits, mov};
+use rushes_media::{Rate, Timecode, is_cut_short, limits, mov};
 
 static MOVIES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let inputs = "-v error -f lavfi -i color=s=32x32:d=0.3 -f lavfi -i anullsrc=r=8000 -shortest";
@@ -75,4 +75,14 @@ fn a_movie_cut_at_any_byte_is_never_taken_for_whole() {
             assert!(header.is_err() || header.unwrap().unwrap().metadata.cut_short, "cut at {end}");
         }
     }
+}
+
+#[test]
+fn a_movie_with_the_last_track_number_gets_no_timecode_track() {
+    let mut movie = MOVIES[0].clone();
+    let id_at = movie.windows(4).position(|kind| kind == b"tkhd").unwrap() + 16;
+    movie[id_at..id_at + 4].fill(0xFF);
+    let timecode = Timecode::new(0, Rate::new(25, 1).unwrap(), false).unwrap();
+    let error = mov::add_timecode_track(Cursor::new(movie), timecode, None).unwrap_err();
+    assert!(error.to_string().contains("no track number is left"), "{error}");
 }

@@ -2,7 +2,7 @@
 
 use crate::bytes::{array_at, text};
 use crate::error::within;
-use crate::limits::MAX_BOX_BYTES;
+use crate::limits::{MAX_BOX_BYTES, MAX_TAG_NUMBERS};
 use crate::window::Window;
 use crate::{Error, Result};
 
@@ -60,6 +60,7 @@ impl Directory {
     /// A tag's numbers, whatever their type. One that is not finite counts as 0.
     pub(super) fn numbers(&self, file: &mut Window<'_>, tag: u16) -> Result<Vec<f64>> {
         let (kind, bytes) = self.value(file, tag)?;
+        within((bytes.len() / size_of_kind(kind)) as u64, MAX_TAG_NUMBERS, "numbers in a tag")?;
         let signed = |bytes: &[u8]| f64::from(self.whole(bytes) as i32);
         let number = |bytes: &[u8]| match kind {
             5 => self.whole(&bytes[..4]) as f64 / self.whole(&bytes[4..]) as f64,

@@ -2,7 +2,7 @@
 
 use crate::bytes::{array_at, u32_at, u64_at};
 use crate::error::within;
-use crate::limits::{MAX_BOX_BYTES, MAX_CHILD_BOXES};
+use crate::limits::{MAX_BOX_BYTES, MAX_BOX_DEPTH, MAX_CHILD_BOXES};
 use crate::window::Window;
 use crate::{Error, Result};
 
@@ -80,8 +80,28 @@ impl Children {
         self.all(kind).next()
     }
 
-    pub(super) fn require(&self, kind: &Kind, what: &'static str) -> Result<Atom> {
-        self.find(kind).ok_or(self.parent.malformed(what))
+    /// Endless nesting in its place is over a limit, so that no other reader is asked to try.
+    pub(super) fn require(
+        &self,
+        file: &mut Window<'_>,
+        kind: &Kind,
+        what: &'static str,
+    ) -> Result<Atom> {
+        if let Some(atom) = self.find(kind) {
+            return Ok(atom);
+        }
+        for mut atom in self.atoms.iter().copied() {
+            let mut depth = 1;
+            // Zeros also read as boxes, but not as ones with names.
+            while let Some(first) = Atom::at(file, atom.start, atom.end)?
+                && first.kind.iter().all(u8::is_ascii_lowercase)
+                && first.end <= atom.end
+            {
+                (atom, depth) = (first, depth + 1);
+                within(depth, MAX_BOX_DEPTH, "levels of boxes")?;
+            }
+        }
+        Err(self.parent.malformed(what))
     }
 }
 
@@ -119,11 +139,20 @@ impl Table {
         row_bytes: usize,
     ) -> Result<Self> {
         let rows = u32_at(atom.head(file, rows_at)?, rows_at - 4);
-        Self::with_rows(atom, rows_at, row_bytes, rows.map_or(u64::MAX, u64::from))
+        let rows = rows.ok_or(atom.malformed("a table has no count of its rows"))?;
+        Self::with_rows(file, atom, rows_at, row_bytes, rows.into())
     }
 
-    pub(super) fn with_rows(atom: Atom, at: usize, row_bytes: usize, rows: u64) -> Result<Self> {
-        if rows.saturating_mul(row_bytes as u64).saturating_add(at as u64) > atom.len() {
+    pub(super) fn with_rows(
+        file: &Window<'_>,
+        atom: Atom,
+        at: usize,
+        row_bytes: usize,
+        rows: u64,
+    ) -> Result<Self> {
+        // A writer may get a box's size wrong, but no reader could find more rows than this.
+        within(rows, file.file_bytes / row_bytes as u64, "rows in a table")?;
+        if at as u64 + rows * row_bytes as u64 > atom.len() {
             return Err(atom.malformed("a table has more rows than its box has room for"));
         }
         Ok(Self { start: atom.start + at as u64, row_bytes, rows, ..Self::default() })

@@ -8,7 +8,7 @@ use super::track::{Clock, Track};
 use crate::Result;
 use crate::bytes::{u32_at, u64_at};
 use crate::error::within;
-use crate::limits::MAX_EDITS;
+use crate::limits::{MAX_CUTS, MAX_EDITS};
 use crate::window::Window;
 
 /// Later than any track lasts, and far enough from overflow to add to.
@@ -76,6 +76,8 @@ pub(super) struct ShownFrames<'a> {
     straddling: Vec<u64>,
     /// For each boundary: frames in runs that end between it and the one before.
     completed: Vec<u64>,
+    /// Boundaries met inside runs. Unchecked, it could be their number times that of the runs.
+    cuts: u64,
 }
 
 impl<'a> ShownFrames<'a> {
@@ -83,12 +85,16 @@ impl<'a> ShownFrames<'a> {
         let mut boundaries: Vec<i64> = spans.iter().flat_map(|s| [s.start, s.end]).collect();
         boundaries.sort_unstable();
         let counts = vec![0; boundaries.len() + 1];
-        Self { spans, boundaries, straddling: counts.clone(), completed: counts }
+        Self { spans, boundaries, straddling: counts.clone(), completed: counts, cuts: 0 }
     }
 
     pub(super) fn add(&mut self, run: Run) {
         let first_after = |time| self.boundaries.partition_point(|&boundary| boundary <= time);
         let inside = first_after(run.shown_at)..first_after(run.last_shown_at());
+        self.cuts += inside.len() as u64;
+        if self.cuts > MAX_CUTS {
+            return;
+        }
         self.completed[inside.end] += run.count;
         for index in inside {
             let ticks_before = self.boundaries[index].abs_diff(run.shown_at);
@@ -96,7 +102,8 @@ impl<'a> ShownFrames<'a> {
         }
     }
 
-    pub(super) fn total(mut self) -> u64 {
+    pub(super) fn total(mut self) -> Result<u64> {
+        within(self.cuts, MAX_CUTS, "cuts in runs of frames")?;
         for index in 1..self.completed.len() {
             self.completed[index] += self.completed[index - 1];
         }
@@ -104,7 +111,7 @@ impl<'a> ShownFrames<'a> {
             let index = self.boundaries.partition_point(|&boundary| boundary < time);
             self.completed[index] + self.straddling[index]
         };
-        self.spans.iter().map(|span| frames_before(span.end) - frames_before(span.start)).sum()
+        Ok(self.spans.iter().map(|span| frames_before(span.end) - frames_before(span.start)).sum())
     }
 }
 
@@ -132,7 +139,7 @@ mod tests {
                     expected += spans.iter().filter(|span| span.contains(&time)).count() as u64;
                 }
             }
-            prop_assert_eq!(shown.total(), expected);
+            prop_assert_eq!(shown.total().unwrap(), expected);
         }
     }
 }

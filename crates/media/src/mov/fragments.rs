@@ -37,7 +37,8 @@ impl Fragments {
     pub(super) fn add(&mut self, file: &mut Window<'_>, moof: Atom) -> Result<()> {
         for traf in moof.children(file)?.all(b"traf") {
             let children = traf.children(file)?;
-            let header = children.require(b"tfhd", "a fragment has no header")?.head(file, 24)?;
+            let header =
+                children.require(file, b"tfhd", "a fragment has no header")?.head(file, 24)?;
             let Some(track) = u32_at(header, 4).and_then(|id| self.0.get_mut(&id)) else {
                 continue;
             };
@@ -63,7 +64,7 @@ fn add_run(file: &mut Window<'_>, trun: Atom, default: u32, cadence: &mut Cadenc
         return Ok(());
     }
     let words = |mask: u32| 4 * (flags & mask).count_ones() as usize;
-    let mut table = Table::with_rows(trun, 8 + words(0x5), words(0xF00), count.into())?;
+    let mut table = Table::with_rows(file, trun, 8 + words(0x5), words(0xF00), count.into())?;
     for index in 0..table.rows {
         cadence.add(1, table.row(file, index)?.and_then(|row| u32_at(row, 0)).unwrap_or_default());
     }

@@ -120,7 +120,7 @@ fn read_timing(
         (cadence.samples, cadence.ticks)
     } else {
         let lengths = spans.iter().map(|span| span.end.abs_diff(span.start).min(cadence.ticks));
-        (shown.total(), lengths.fold(0, u64::saturating_add))
+        (shown.total()?, lengths.fold(0, u64::saturating_add))
     };
     within(frames, MAX_FRAMES, "frames")?;
     video.frames = Some(frames);

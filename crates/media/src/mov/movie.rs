@@ -51,7 +51,7 @@ impl Movie {
 
     fn read_moov(file: &mut Window<'_>, moov: Atom) -> Result<Self> {
         let boxes = moov.children(file)?;
-        let header = boxes.require(b"mvhd", "the movie has no header")?;
+        let header = boxes.require(file, b"mvhd", "the movie has no header")?;
         let bytes = header.head(file, 84)?;
         let matrix = matrix_at(bytes, if bytes.first() == Some(&1) { 48 } else { 36 });
         within(boxes.all(b"trak").count() as u64, MAX_TRACKS as u64, "tracks")?;

@@ -29,9 +29,11 @@ pub fn add_timecode_track(
     if moov.end != file.file_bytes {
         return Err(Error::Malformed { what: "the index is not last", offset: moov.start });
     }
+    let last_id = parsed.tracks.iter().map(|track| track.id).max().unwrap_or(0);
+    let next_id = last_id.checked_add(2).ok_or(moov.malformed("no track number is left"))?;
     let sample_box_at = moov.start - 8;
     let track = NewTrack {
-        id: parsed.tracks.iter().map(|track| track.id).max().unwrap_or(0) + 1,
+        id: last_id + 1,
         movie_ticks: parsed.clock.duration,
         duration_s: parsed.clock.seconds(parsed.clock.duration),
         sample_at: sample_box_at + 8,
@@ -43,7 +45,7 @@ pub fn add_timecode_track(
         let handler = box_in(content, b"mdia").and_then(|media| box_in(media, b"hdlr")?.get(8..12));
         children.extend(match (&kind, content.split_last_chunk::<4>()) {
             (b"mvhd", Some((before_next_id, _))) => {
-                boxed(&kind, &[before_next_id, &words(&[track.id + 1])])
+                boxed(&kind, &[before_next_id, &words(&[next_id])])
             }
             (b"trak", _) if handler == Some(b"vide") => {
                 boxed(&kind, &[content, &boxed(b"tref", &[&table(b"tmcd", &[track.id])])])

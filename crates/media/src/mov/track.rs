@@ -61,7 +61,7 @@ impl Track {
     /// `None` for a track that describes no samples.
     pub(super) fn read(file: &mut Window<'_>, trak: Atom) -> Result<Option<Self>> {
         let children = trak.children(file)?;
-        let media = children.require(b"mdia", "a track has no media")?.children(file)?;
+        let media = children.require(file, b"mdia", "a track has no media")?.children(file)?;
         let (Some(handler), Some(information)) = (media.find(b"hdlr"), media.find(b"minf")) else {
             return Ok(None);
         };
@@ -72,7 +72,8 @@ impl Track {
         let Some((format, description)) = boxes_in(entries).next() else { return Ok(None) };
         let description = description.to_vec();
 
-        let header = children.require(b"tkhd", "a track has no header")?;
+        let media_header = media.require(file, b"mdhd", "a track has no media header")?;
+        let header = children.require(file, b"tkhd", "a track has no header")?;
         let bytes = header.head(file, 96)?;
         let (id_at, matrix_start) = if bytes.first() == Some(&1) { (20, 52) } else { (12, 40) };
         let size = u32_at(bytes, matrix_start + 36).zip(u32_at(bytes, matrix_start + 40));
@@ -87,7 +88,7 @@ impl Track {
             matrix,
             shown_size,
             handler: array_at(handler.head(file, 12)?, 8).unwrap_or_default(),
-            clock: Clock::read(file, media.require(b"mdhd", "a track has no media header")?)?,
+            clock: Clock::read(file, media_header)?,
             edit_list: match children.find(b"edts") {
                 Some(edits) => edits.children(file)?.find(b"elst"),
                 None => None,

@@ -1,6 +1,7 @@
 //! A RED metadata directory: entries of a length, a tag and a value.
 
 use crate::bytes::{text, u16_at, u32_at};
+use crate::limits::MAX_CHILD_BOXES;
 use crate::{Created, Metadata, Rate, Timecode, camera_name};
 
 fn entries(mut directory: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
@@ -9,6 +10,7 @@ fn entries(mut directory: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
         directory = rest;
         Some((u16_at(entry, 2)?, &entry[4..]))
     })
+    .take(MAX_CHILD_BOXES)
 }
 
 pub(super) fn describe(directory: &[u8], metadata: &mut Metadata) {
