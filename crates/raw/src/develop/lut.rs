@@ -47,6 +47,7 @@ struct CubeFile {
 }
 
 const UNIT: [Rgb; 2] = [[0.0; 3], [1.0; 3]];
+const DISORDERED: &str = "the domain above has a minimum that is not below its maximum";
 
 fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
     // Some programs write decimal commas.
@@ -62,6 +63,11 @@ fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
 impl CubeFile {
     fn expected_rows(&self) -> usize {
         self.curve.points + self.cube.points.pow(3)
+    }
+
+    fn has_ordered_domains(&self) -> bool {
+        let is_ordered = |[low, high]: [Rgb; 2]| (0..3).all(|at| low[at] < high[at]);
+        is_ordered(self.curve.domain) && is_ordered(self.cube.domain)
     }
 
     fn read_line(&mut self, line: &str) -> Result<(), String> {
@@ -92,15 +98,8 @@ impl CubeFile {
                     self.rows.len()
                 ));
             }
-            _ => {
-                let is_ordered = |[low, high]: [Rgb; 2]| (0..3).all(|at| low[at] < high[at]);
-                if !(is_ordered(self.curve.domain) && is_ordered(self.cube.domain)) {
-                    return Err(
-                        "the domain above has a minimum that is not below its maximum".into()
-                    );
-                }
-                self.rows.push(numbers(line)?);
-            }
+            _ if !self.has_ordered_domains() => return Err(DISORDERED.into()),
+            _ => self.rows.push(numbers(line)?),
         }
         Ok(())
     }
@@ -150,6 +149,7 @@ impl Lut {
             (found, expected) if found < expected => {
                 format!("it ends after {found} of its {expected} rows")
             }
+            _ if !file.has_ordered_domains() => DISORDERED.into(),
             _ => return Ok(file.bake()),
         };
         Err(LutError { line: last_line, reason })
@@ -234,6 +234,7 @@ mod tests {
             (SWAP.replace("1 1 1\n", ""), "line 8: it ends after 7 of its 8 rows"),
             (format!("{SWAP}1 1 1"), "line 10: there are more than"),
             (SWAP.replace('2', "9999999"), "line 1: the size must be"),
+            (format!("{SWAP}DOMAIN_MAX 0 1 1"), "line 10: the domain above"),
             ("\n0 0 0".into(), "line 2: no LUT_3D_SIZE"),
         ] {
             let error = Lut::parse(&text).unwrap_err().to_string();

@@ -47,6 +47,10 @@ pub(crate) fn parse(bytes: Buffer<u8>) -> Result<Arc<dyn Frame>> {
     {
         return Err(Error::Malformed("it is cut short"));
     }
+    // Each is gone through whole, so tiles that share their bytes would multiply the work.
+    if layout.tiles.iter().map(|tile| tile.len()).sum::<usize>() / 2 > bytes.len() {
+        return Err(Error::Malformed("its tiles overlap"));
+    }
     Ok(Arc::new(DngFrame { layout, pattern, bytes }))
 }
 

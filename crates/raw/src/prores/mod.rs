@@ -28,6 +28,8 @@ use crate::{Buffer, Colour, Detail, Error, Frame, Geometry, Kernel, Result};
 /// Photosites on each side of the square that one block of each plane covers.
 pub(crate) const CELL_PX: usize = 16;
 const MAX_BLOCKS: usize = 16;
+/// The header, before strings that may be empty.
+const LEAST_TILE_BYTES: usize = 8;
 
 pub(crate) const OVERLONG: Error = Error::Malformed("a codeword is longer than 32 bits");
 
@@ -38,6 +40,9 @@ pub fn parse(bytes: Buffer<u8>) -> Result<Arc<dyn Frame>> {
     let tile_count = tiles_per_band * header.geometry.height.div_ceil(CELL_PX);
     let table = header.tile_table_at..header.tile_table_at + 2 * tile_count;
     let sizes = bytes.get(table.clone()).ok_or(Error::Malformed("the tile table is cut short"))?;
+    if table.end + LEAST_TILE_BYTES * tile_count > header.frame_bytes {
+        return Err(Error::Malformed("it is too short for its size"));
+    }
     let mut tile_starts = Vec::with_capacity(tile_count + 1);
     let mut end = table.end;
     tile_starts.push(end);

@@ -2,6 +2,8 @@
 //!
 //! The four components are the places of a GBRG cell: green, blue less green, red less green, green.
 
+mod markers;
+
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
@@ -13,8 +15,6 @@ use crate::{Buffer, Colour, Detail, Error, Frame, Geometry, Kernel, Pattern, Res
 const SIGNATURE: &[u8] = b"\0\0\0\x0CjP  \r\n\x87\n";
 const CODESTREAM: &[u8] = b"jp2c\xFF\x4F\xFF\x51";
 const DAMAGED: Error = Error::Malformed("its JPEG 2000 data cannot be decoded");
-/// The RED ONE's sensor has 12 million, and the library holds a whole frame as floats.
-const MOST_PHOTOSITES: usize = 1 << 25;
 const BLACK: f32 = 704.0;
 const DAYLIGHT_BALANCE: [f32; 3] = [1.1075, 1.0, 0.8676];
 /// The camera exposes for the sRGB curve. This gives mid grey the same value under Rec.709's.
@@ -43,14 +43,8 @@ pub(crate) fn parse(bytes: Buffer<u8>) -> Result<Arc<dyn Frame>> {
     let at = picture.windows(CODESTREAM.len()).position(|it| it == CODESTREAM).ok_or(DAMAGED)?;
     let start = picture.as_ptr().addr() - bytes.as_ptr().addr();
     let codestream = start + at + 4..start + picture.len();
-    let image = open(&bytes[codestream.clone()], None)?;
-    let cells = (image.width() as usize, image.height() as usize);
-    if cells.0.saturating_mul(cells.1) > MOST_PHOTOSITES / 4 {
-        return Err(Error::Malformed("it is larger than any RED ONE frame"));
-    }
-    if cells.0.min(cells.1) < 8 {
-        return Err(DAMAGED);
-    }
+    let cells = markers::checked_size(&bytes[codestream.clone()])?;
+    open(&bytes[codestream.clone()], None)?;
     Ok(Arc::new(RedFrame { bytes, codestream, cells }))
 }
 
