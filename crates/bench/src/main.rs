@@ -8,6 +8,7 @@ mod app;
 mod bounds;
 mod codecs;
 mod hardware;
+mod hostile;
 mod measure;
 mod plot;
 mod pool;
@@ -54,6 +55,7 @@ enum Part {
     Scale,
     Memory,
     Stop,
+    Hostile,
     App,
     Pool,
     Cores,
@@ -78,6 +80,7 @@ fn main() -> Result<()> {
             Part::Scale => bounds::scale(&stock),
             Part::Memory => bounds::memory(&stock),
             Part::Stop => bounds::stop(&stock),
+            Part::Hostile => hostile::hostile(&stock),
             Part::App => app::app(&stock),
             Part::Pool => pool::pool(&stock, plot.as_deref()),
             Part::Cores => hardware::cores(&stock),

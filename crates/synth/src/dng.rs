@@ -22,17 +22,17 @@ pub struct Dng {
 }
 
 /// A tag, its TIFF type, its count and its values.
-type Entry = (u16, u16, usize, Vec<u8>);
+pub(crate) type Entry = (u16, u16, usize, Vec<u8>);
 
-fn longs(tag: u16, values: &[u32]) -> Entry {
+pub(crate) fn longs(tag: u16, values: &[u32]) -> Entry {
     (tag, 4, values.len(), values.iter().flat_map(|it| it.to_le_bytes()).collect())
 }
 
-fn short(tag: u16, value: u16) -> Entry {
+pub(crate) fn short(tag: u16, value: u16) -> Entry {
     (tag, 3, 1, value.to_le_bytes().into())
 }
 
-fn bytes(tag: u16, values: &[u8]) -> Entry {
+pub(crate) fn bytes(tag: u16, values: &[u8]) -> Entry {
     (tag, 1, values.len(), values.into())
 }
 
@@ -97,7 +97,7 @@ impl Dng {
         with_directory(file, entries)
     }
 
-    fn description(&self) -> Vec<Entry> {
+    pub(crate) fn description(&self) -> Vec<Entry> {
         let to_camera: [f32; 9] = std::array::from_fn(|at| XYZ_TO_REC709[at] * NEUTRAL[at / 3]);
         let mut entries = vec![
             longs(256, &[self.size.0 as u32]),
@@ -123,7 +123,7 @@ impl Dng {
     }
 }
 
-fn with_directory(mut file: Vec<u8>, mut entries: Vec<Entry>) -> Vec<u8> {
+pub(crate) fn with_directory(mut file: Vec<u8>, mut entries: Vec<Entry>) -> Vec<u8> {
     entries.sort();
     let mut directory = (entries.len() as u16).to_le_bytes().to_vec();
     for (tag, kind, count, mut value) in entries {

@@ -4,6 +4,7 @@
 
 mod demo;
 mod dng;
+pub mod hostile;
 mod movie;
 mod raw;
 mod red;

@@ -148,7 +148,7 @@ pub fn distinct_copy(movie: &[u8], number: u32) -> Vec<u8> {
     [movie, &boxed(b"free", &[&number.to_be_bytes()])].concat()
 }
 
-fn trak(
+pub(crate) fn trak(
     [id, movie_ticks]: [u32; 2],
     shape: &[u8],
     handler: &[u8; 4],
