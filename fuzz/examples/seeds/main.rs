@@ -1,0 +1,35 @@
+//! Writes each target's seeds into a folder of its name, inside the folder given.
+
+mod frames;
+mod movies;
+mod texts;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+type Seeds = Vec<Vec<u8>>;
+
+fn main() -> Result<()> {
+    let root = PathBuf::from(std::env::args_os().nth(1).context("name a folder")?);
+    for (target, seeds) in [
+        ("braw", frames::braw()),
+        ("cards", texts::cards()),
+        ("cinemadng", frames::cinemadng()),
+        ("cube", texts::cube()),
+        ("headers", movies::headers()?),
+        ("mov", movies::mov()?),
+        ("prores_raw", frames::prores_raw()?),
+        ("query", texts::query()),
+        ("redcode", frames::redcode()?),
+        ("tags", texts::tags()),
+    ] {
+        let folder = root.join(target);
+        fs::create_dir_all(&folder)?;
+        for (number, seed) in seeds.iter().enumerate() {
+            fs::write(folder.join(number.to_string()), seed)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! Seeds that are text.
+
+use crate::Seeds;
+
+pub(crate) const CLIP_XML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<NonRealTimeMeta xmlns="urn:schemas-professionalDisc:nonRealTimeMeta:ver.2.00">
+<LtcChangeTable><LtcChange frameCount="0" value="44302010"/></LtcChangeTable>
+<CreationDate value="2024-03-09T14:02:11+01:00"/>
+<Device manufacturer="Sony" modelName="ILME-FX3"/><Lens modelName="24 &amp; 70"/>
+<Group><Item name="CaptureGammaEquation" value="s-log3"/><Item name="WhiteBalance" value="5600"/></Group>
+</NonRealTimeMeta>"#;
+
+fn seeds(texts: &[&str]) -> Seeds {
+    texts.iter().map(|text| text.as_bytes().into()).collect()
+}
+
+pub(crate) fn tags() -> Seeds {
+    seeds(&[
+        &format!("60000/1001\n{CLIP_XML}"),
+        "30000/1001\n01:09:59;29",
+        "25:1\n23:59:59:24",
+        "2997/100\n2015-01-19T23:45:11-0330",
+        "\n2022-01-07 22:05:01.250000Z",
+    ])
+}
+
+pub(crate) fn cards() -> Seeds {
+    let folders = [
+        "GX010007.MP4 gx020007.mp4 GL020007.LRV GX010007.THM GP010003.MP4 GOPR0003.MP4",
+        "A_C1_003.r3d A_C1_001.R3D a_c1_001.mov A_C1_P.mov A_C1.RMD İ.mov",
+        "C0001.MP4 c0001m01.xml b.1.mxf c.wav ../SUB/C0001S03.MP4 Proxy/B.1_Proxy.mov",
+        "A001_20240309_0007_v2.dng A001_20240309_0005_v2.DNG sound.wav lone12.dng",
+    ];
+    folders.map(|names| names.replace(' ', "\n").into()).into()
+}
+
+pub(crate) fn cube() -> Seeds {
+    let rows = "0 0 0\n0 0 1\n0 1 0\n0 1 1\n1 0 0\n1 0 1\n1 1 0\n1 1 1\n";
+    seeds(&[
+        &format!("\u{FEFF}# A note\r\nTITLE \"Day\"\r\nLUT_3D_SIZE 2\r\n{rows}"),
+        &format!("DOMAIN_MIN 0 0 0\nDOMAIN_MAX 2 2 4\nLUT_3D_SIZE 2\n{rows}"),
+        &format!("LUT_1D_SIZE 2\nLUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 2\n0 0 0\n1 1 1\n{rows}"),
+        "LUT_1D_SIZE 3\nLUT_1D_INPUT_RANGE -1 1\n0 0 1\n0,8 5e-1 0.5\n1 1 0",
+    ])
+}
+
+pub(crate) fn query() -> Seeds {
+    seeds(&[
+        "café “two words” codec:prores,H.265 fps:>50 -is:hdr",
+        "date:2024-03..2024/3/9 date:20240309 res:4k res:>=1920x1080 res:2160p fps:29,97",
+        "duration:1:30 dur:<1.5m size:>2GB bits:10 channels:2 rating:3..5 copies:<=1",
+        r#"camera:="a ""b""" reel:A001 name:clip in:"Day 1/A" status:offline has:proxy"#,
+        "-date",
+    ])
+}

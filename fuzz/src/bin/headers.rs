@@ -1,0 +1,38 @@
+//! The small binary readers: R3D, WAV, AVCHD, declared lengths and the helper's replies.
+
+#![cfg_attr(feature = "libfuzzer", no_main)]
+
+use std::io::Cursor;
+
+use rushes_fuzz::check_metadata;
+use rushes_media::{Metadata, is_cut_short, limits, r3d, read_recording_data, wav};
+use rushes_vendor::helper::Reply;
+
+rushes_fuzz::target!(check);
+
+fn check(bytes: &[u8]) {
+    check_r3d(bytes);
+    if let Ok(Some(track)) = wav::read(Cursor::new(bytes)) {
+        assert!((1..=limits::MAX_CHANNELS).contains(&track.channels));
+    }
+    let mut metadata = Metadata::default();
+    assert!(read_recording_data(Cursor::new(bytes), &mut metadata).is_ok());
+    check_metadata(&metadata);
+    assert!(is_cut_short(Cursor::new(bytes)).is_ok());
+    if let Some(reply) = bytes.first_chunk().copied().and_then(Reply::from_heading) {
+        assert!(reply.body_bytes() <= 3 * (limits::MAX_SIDE_PX as usize).pow(2));
+    }
+}
+
+fn check_r3d(bytes: &[u8]) {
+    if let Ok(Some(metadata)) = r3d::read(Cursor::new(bytes)) {
+        check_metadata(&metadata);
+    }
+    if let Ok(Some(offsets)) = r3d::indexed_frames(Cursor::new(bytes)) {
+        assert!(offsets.len() <= bytes.len());
+    }
+    let mut walk = r3d::Walk::default();
+    while walk.advance(Cursor::new(bytes)).unwrap_or(false) {}
+    let ends = walk.sound.iter().map(|samples| samples.end).chain(walk.frames);
+    assert!(ends.max() <= Some(bytes.len() as u64));
+}

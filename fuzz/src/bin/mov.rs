@@ -1,0 +1,25 @@
+//! QuickTime and MP4 files, with the codec headers and makers' tags inside them.
+
+#![cfg_attr(feature = "libfuzzer", no_main)]
+
+use std::io::Cursor;
+
+use rushes_media::{Rate, Timecode, mov};
+
+rushes_fuzz::target!(check);
+
+fn check(bytes: &[u8]) {
+    if let Ok(Some(header)) = mov::read(Cursor::new(bytes)) {
+        rushes_fuzz::check_metadata(&header.metadata);
+    }
+    if let Ok(places) = mov::frame_places(Cursor::new(bytes)) {
+        assert!(places.len() <= bytes.len());
+    }
+    if let Ok(durations) = mov::track_durations_s(Cursor::new(bytes)) {
+        assert!(durations.iter().all(|(_, duration_s)| duration_s.is_finite()));
+    }
+    if let Some(timecode) = Rate::new(30_000, 1001).and_then(|rate| Timecode::new(1800, rate, true))
+    {
+        let _ = mov::add_timecode_track(Cursor::new(bytes.to_vec()), timecode, Some("A001"));
+    }
+}
