@@ -9,6 +9,7 @@ mod archive;
 mod bounds;
 mod codecs;
 mod hardware;
+mod hostile;
 mod measure;
 mod million;
 mod plot;
@@ -64,6 +65,7 @@ enum Part {
     Scale,
     Memory,
     Stop,
+    Hostile,
     App,
     Million,
     Pool,
@@ -95,6 +97,7 @@ fn main() -> Result<()> {
             Part::Scale => bounds::scale(&stock),
             Part::Memory => bounds::memory(&stock),
             Part::Stop => bounds::stop(&stock),
+            Part::Hostile => hostile::hostile(&stock),
             Part::App => app::app(&stock),
             Part::Million => million::million(&stock),
             Part::Pool => pool::pool(&stock, plot.as_deref()),
