@@ -1,0 +1,10 @@
+//! Timecode at the picture's rate.
+
+use rushes_media::{Rate, Timecode};
+
+/// The same moment, counted at `rate`: 01:00:00;15 at 29.97 is 01:00:00;30 at 59.94.
+pub(crate) fn at_rate(timecode: Timecode, rate: Rate) -> Option<Timecode> {
+    let midnight = Timecode::new(0, rate, timecode.is_drop_frame())?;
+    let frames = i64::from(timecode.frame()) * i64::from(midnight.label_fps());
+    Some(midnight.plus(frames.checked_div(timecode.label_fps().into())?))
+}

@@ -1,0 +1,23 @@
+//! Exports for editors, and the reader of logging sheets.
+//!
+//! Nothing here is async or opens a file. [`export`] turns clips into bytes; [`read_sheet`] turns
+//! bytes into rows, and a [`Matcher`] finds the clip that each row means.
+
+#![forbid(unsafe_code)]
+
+mod cells;
+mod clip;
+mod clock;
+mod export;
+mod format;
+mod sheet;
+
+pub use clip::{Clip, Mark};
+pub use export::{Exported, export};
+pub use format::Format;
+pub use sheet::{Candidate, MAX_SHEET_BYTES, Match, Matcher, Row, read_sheet};
+
+/// Why a whole export or sheet was refused, as "cause. Remedy".
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(String);

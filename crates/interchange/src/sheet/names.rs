@@ -1,0 +1,42 @@
+//! The spellings by which a sheet may name a file.
+
+use std::path::Path;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// How many of a path's last parts are compared.
+const MAX_DEPTH: usize = 12;
+
+/// Text without its letter case and Unicode form.
+pub(super) fn fold(text: &str) -> String {
+    text.trim().nfkc().flat_map(char::to_lowercase).nfc().collect()
+}
+
+/// A path's endings, longest first, each with its extension and then without.
+pub(super) fn spellings(path: &str) -> Vec<String> {
+    let path = fold(path);
+    let mut parts = path.rsplit(['/', '\\']).filter(|part| !part.is_empty()).take(MAX_DEPTH);
+    let Some(file) = parts.next() else { return Vec::new() };
+    let mut files = vec![file];
+    if let Some((stem, extension)) = file.rsplit_once('.')
+        && (rushes_media::has_video_extension(Path::new(file))
+            || ["r3d", "rdc", "braw", "dng", "wav"].contains(&extension))
+    {
+        files.push(stem);
+        files.extend(without_part(stem).filter(|_| extension == "r3d"));
+    }
+    let mut folders = vec![String::new()];
+    for part in parts {
+        folders.insert(0, format!("{part}/{}", folders[0]));
+    }
+    folders
+        .iter()
+        .flat_map(|folder| files.iter().map(move |file| format!("{folder}{file}")))
+        .collect()
+}
+
+/// A RED clip's name without the number of its part, `_001`.
+pub(super) fn without_part(stem: &str) -> Option<&str> {
+    let (clip, part) = stem.rsplit_once('_')?;
+    (part.len() == 3 && part.bytes().all(|byte| byte.is_ascii_digit())).then_some(clip)
+}
