@@ -1,0 +1,68 @@
+//! CSV.
+
+use super::log::{self, cell};
+use super::source::picture_frames;
+use crate::cells::{guard, join_keywords};
+use crate::{Clip, Refusal};
+
+const MAX_FIELDS: usize = 256;
+
+/// The sheet reader knows each of these, so that none comes back as a field.
+#[rustfmt::skip]
+const HEADINGS: [&str; 25] = [
+    "Name", "Filepath", "File Status", "Reel", "Start", "End", "Duration", "Frames", "FPS",
+    "Timecode FPS", "Width", "Height", "Codec", "Audio Channels", "Camera Model", "Camera Details",
+    "Created", "Size Bytes", "Rating", "Keywords", "Notes", "Selects", "Markers", "Proxy", "Error",
+];
+
+pub(super) fn write(clips: &[Clip], warnings: &mut Vec<String>) -> Result<Vec<u8>, Refusal> {
+    let failed = |error: &dyn std::error::Error| Refusal(format!("{error}. Try another format"));
+    let names = log::field_names(clips.iter(), MAX_FIELDS, warnings);
+    let mut out = csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        // Where a spreadsheet splits at semicolons, bare text after one would start a cell.
+        .quote_style(csv::QuoteStyle::Always)
+        // Without a byte-order mark, Excel does not read UTF-8.
+        .from_writer(Vec::from("\u{feff}"));
+    let headings =
+        HEADINGS.map(String::from).into_iter().chain(names.iter().map(|name| log::heading(name)));
+    out.write_record(headings.map(|text| guard(&text))).map_err(|error| failed(&error))?;
+    for clip in clips {
+        let fields = log::fields(clip);
+        let row = cells(clip).into_iter().chain(names.iter().map(|name| cell(fields.get(name))));
+        out.write_record(row.map(|text| guard(&text))).map_err(|error| failed(&error))?;
+    }
+    out.into_inner().map_err(|error| failed(&error))
+}
+
+fn cells(clip: &Clip) -> [String; HEADINGS.len()] {
+    let (metadata, video) = (&clip.metadata, clip.metadata.video.as_ref());
+    let [selects, markers] = log::mark_cells(&clip.marks, |mark| log::own_times(clip, mark));
+    [
+        clip.name.clone(),
+        clip.path.display().to_string(),
+        clip.status.into(),
+        cell(metadata.reel.as_ref()),
+        cell(metadata.timecode),
+        cell(log::end(clip)),
+        cell(log::duration_s(clip).map(|seconds| format!("{seconds:.3}"))),
+        cell(picture_frames(clip)),
+        cell(video.and_then(|video| video.rate).map(|rate| rate.label())),
+        cell(metadata.timecode.map(|timecode| timecode.rate().label())),
+        cell(video.map(|video| video.width)),
+        cell(video.map(|video| video.height)),
+        cell(video.map(|video| &video.codec)),
+        metadata.audio_channels().to_string(),
+        cell(metadata.camera.as_ref()),
+        log::camera_details(clip),
+        cell(metadata.created.as_ref()),
+        clip.size_bytes.to_string(),
+        cell(clip.rating),
+        join_keywords(&clip.keywords),
+        cell(clip.note.as_ref()),
+        selects,
+        markers,
+        cell(clip.proxy.as_ref().map(|path| path.display())),
+        cell(clip.error.as_ref()),
+    ]
+}

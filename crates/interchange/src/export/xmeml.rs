@@ -1,0 +1,231 @@
+//! Final Cut Pro 7's XML, which Premiere reads: a bin of every clip, and a sequence of the selects.
+
+use rushes_media::{FieldOrder, Timecode};
+
+use super::log;
+use super::markup::Markup;
+use super::source::Source;
+use super::text::{file_name, file_url};
+use super::timeline::{Event, Timeline};
+use crate::Mark;
+use crate::cells::join_keywords;
+
+/// Each track is linked to every other, so the file grows with the square of this.
+const MAX_AUDIO_TRACKS: u32 = 16;
+
+/// Track 0 is the picture, and the rest are the sound's channels.
+const PICTURE: u32 = 0;
+
+/// Where clip items stand.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Bin,
+    Sequence,
+}
+
+pub(super) fn write(title: &str, sources: &[Source], warnings: &mut Vec<String>) -> String {
+    let timeline = Timeline::new(sources);
+    timeline.warn_of_rounding(warnings);
+    let mut xml = Markup::xml("xmeml");
+    xml.parent("xmeml", &[("version", &4)], |xml| {
+        xml.parent("bin", &[], |xml| {
+            xml.leaf("name", title);
+            xml.parent("children", &[], |xml| {
+                for (index, source) in sources.iter().enumerate() {
+                    master_clip(xml, index, source);
+                }
+                sequence(xml, title, &timeline);
+            });
+        });
+    });
+    xml.finish()
+}
+
+fn channels(source: &Source) -> u32 {
+    source.clip.metadata.audio_channels().min(MAX_AUDIO_TRACKS)
+}
+
+fn flag(value: bool) -> &'static str {
+    if value { "TRUE" } else { "FALSE" }
+}
+
+fn rate(xml: &mut Markup, source: &Source) {
+    xml.parent("rate", &[], |xml| {
+        xml.leaf("timebase", source.start.label_fps());
+        xml.leaf("ntsc", flag(source.is_ntsc()));
+    });
+}
+
+fn timecode(xml: &mut Markup, source: &Source, start: Timecode, reel: Option<&String>) {
+    xml.parent("timecode", &[], |xml| {
+        rate(xml, source);
+        xml.leaf("string", start);
+        xml.leaf("frame", start.frame());
+        xml.leaf("displayformat", source.counting());
+        if let Some(reel) = reel {
+            xml.parent("reel", &[], |xml| xml.leaf("name", reel));
+        }
+    });
+}
+
+fn picture(xml: &mut Markup, source: &Source) {
+    let video = source.video;
+    let (width, height) =
+        if video.is_turned() { (video.height, video.width) } else { (video.width, video.height) };
+    // The format has names for a few shapes of pixel. For the rest, the editor asks the file.
+    let pixel = match (video.pixel_aspect.numerator(), video.pixel_aspect.denominator()) {
+        (1, 1) => Some("square"),
+        (4, 3) => Some("HD-(1440x1080)"),
+        (3, 2) => Some("HD-(1280x1080)"),
+        (8, 9) | (10, 11) => Some("NTSC-601"),
+        (16, 15) | (12, 11) | (59, 54) => Some("PAL-601"),
+        _ => None,
+    };
+    xml.parent("samplecharacteristics", &[], |xml| {
+        rate(xml, source);
+        xml.leaf("width", width);
+        xml.leaf("height", height);
+        pixel.iter().for_each(|name| xml.leaf("pixelaspectratio", name));
+        let dominance = match video.field_order {
+            FieldOrder::Progressive => "none",
+            FieldOrder::TopFirst => "upper",
+            FieldOrder::BottomFirst => "lower",
+        };
+        xml.leaf("fielddominance", dominance);
+    });
+}
+
+fn file(xml: &mut Markup, id: &str, source: &Source) {
+    let clip = source.clip;
+    xml.parent("file", &[("id", &id)], |xml| {
+        xml.leaf("name", file_name(&clip.path));
+        xml.leaf("pathurl", file_url(&clip.path, "localhost"));
+        rate(xml, source);
+        xml.leaf("duration", source.frames);
+        timecode(xml, source, source.start, clip.metadata.reel.as_ref());
+        xml.parent("media", &[], |xml| {
+            xml.parent("video", &[], |xml| picture(xml, source));
+            for track in &clip.metadata.audio {
+                xml.parent("audio", &[], |xml| {
+                    xml.parent("samplecharacteristics", &[], |xml| {
+                        xml.leaf("samplerate", track.sample_rate_hz);
+                    });
+                    xml.leaf("channelcount", track.channels);
+                });
+            }
+        });
+    });
+}
+
+fn marker(xml: &mut Markup, mark: &Mark) {
+    xml.parent("marker", &[], |xml| {
+        xml.leaf("name", &mark.text);
+        xml.leaf("in", mark.frame);
+        xml.leaf("out", mark.last_frame.map_or(-1, |last| last as i64 + 1));
+    });
+}
+
+fn master_clip(xml: &mut Markup, index: usize, source: &Source) {
+    let (clip, frames, id) = (source.clip, source.frames, format!("masterclip-{}", index + 1));
+    let whole =
+        Event { index, source, first: 0, frames, text: "", record_first: 0, record_frames: frames };
+    xml.parent("clip", &[("id", &id)], |xml| {
+        xml.leaf("masterclipid", &id);
+        xml.leaf("ismasterclip", flag(true));
+        xml.leaf("name", &clip.name);
+        xml.leaf("duration", frames);
+        rate(xml, source);
+        media(xml, Place::Bin, source, &[whole]);
+        let mut fields = log::fields(clip);
+        xml.parent("logginginfo", &[], |xml| {
+            for (tag, name) in
+                [("description", "Description"), ("scene", "Scene"), ("shottake", "Take")]
+            {
+                xml.leaf(tag, log::cell(fields.remove(name)));
+            }
+            xml.leaf("lognote", log::cell(clip.note.as_ref()));
+            xml.leaf("good", flag(clip.keywords.iter().any(|keyword| keyword == "circled")));
+        });
+        let others: Vec<_> =
+            fields.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+        xml.parent("comments", &[], |xml| {
+            xml.leaf("mastercomment1", join_keywords(&clip.keywords));
+            xml.leaf("mastercomment2", "*".repeat(clip.rating.unwrap_or(0).into()));
+            xml.leaf("mastercomment3", others.join("; "));
+        });
+        source.marks.iter().for_each(|mark| marker(xml, mark));
+    });
+}
+
+fn sequence(xml: &mut Markup, title: &str, timeline: &Timeline) {
+    xml.parent("sequence", &[("id", &"sequence-1")], |xml| {
+        xml.leaf("name", title);
+        xml.leaf("duration", timeline.frames);
+        rate(xml, timeline.model);
+        timecode(xml, timeline.model, timeline.start, None);
+        media(xml, Place::Sequence, timeline.model, &timeline.events);
+    });
+}
+
+fn media(xml: &mut Markup, place: Place, model: &Source, events: &[Event]) {
+    let write_track = |xml: &mut Markup, track: u32| {
+        xml.parent("track", &[], |xml| {
+            for event in events.iter().filter(|event| track <= channels(event.source)) {
+                clip_item(xml, place, event, track);
+            }
+        });
+    };
+    let sound_tracks = events.iter().map(|event| channels(event.source)).max().unwrap_or(0);
+    xml.parent("media", &[], |xml| {
+        xml.parent("video", &[], |xml| {
+            if place == Place::Sequence {
+                xml.parent("format", &[], |xml| picture(xml, model));
+            }
+            write_track(xml, PICTURE);
+        });
+        if sound_tracks > 0 {
+            xml.parent("audio", &[], |xml| {
+                (1..=sound_tracks).for_each(|track| write_track(xml, track))
+            });
+        }
+    });
+}
+
+fn clip_item(xml: &mut Markup, place: Place, event: &Event, track: u32) {
+    let (source, number) = (event.source, event.index + 1);
+    let id = |track: u32| match place {
+        Place::Bin => format!("masteritem-{number}-{track}"),
+        Place::Sequence => format!("clipitem-{}-{track}", event.record_first),
+    };
+    xml.parent("clipitem", &[("id", &id(track))], |xml| {
+        xml.leaf("masterclipid", format!("masterclip-{number}"));
+        xml.leaf("name", &source.clip.name);
+        xml.leaf("duration", source.frames);
+        rate(xml, source);
+        if place == Place::Sequence {
+            xml.leaf("start", event.record_first);
+            xml.leaf("end", event.record_first + event.record_frames);
+            xml.leaf("in", event.first);
+            xml.leaf("out", event.first + event.frames);
+        }
+        // A file is described where it is first met, and named by its id after that.
+        let file_id = format!("file-{number}");
+        if (place, track) == (Place::Bin, PICTURE) {
+            file(xml, &file_id, source);
+        } else {
+            xml.empty("file", &[("id", &file_id)]);
+        }
+        if track != PICTURE {
+            xml.parent("sourcetrack", &[], |xml| {
+                xml.leaf("mediatype", "audio");
+                xml.leaf("trackindex", track);
+            });
+        } else if place == Place::Sequence {
+            xml.parent("comments", &[], |xml| xml.leaf("clipcommenta", event.text));
+            event.markers().for_each(|mark| marker(xml, mark));
+        }
+        for linked in (PICTURE..=channels(source)).filter(|_| channels(source) > 0) {
+            xml.parent("link", &[], |xml| xml.leaf("linkclipref", id(linked)));
+        }
+    });
+}
