@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Catalog, FileStamp, Fingerprint, Log, log, LutId, LutLabel, Proxy, Result, Source, SourceId, luts, paths,
-    proxies, sources,
+    Catalog, FileStamp, Fingerprint, Log, LutId, LutLabel, Proxy, Result, Source, SourceId, log,
+    luts, paths, proxies, sources,
 };
 
 /// A clip's number, which is never used again.

@@ -9,7 +9,8 @@ use crate::connection::connect;
 use crate::{Error, Result};
 
 /// Each brings a catalog from the format of its index to the next. Released ones never change.
-const MIGRATIONS: &[&str] = &[include_str!("formats/1.sql"), include_str!("formats/2.sql"), include_str!("formats/3.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("formats/1.sql"), include_str!("formats/2.sql"), include_str!("formats/3.sql")];
 
 /// The format that this release writes, kept in `PRAGMA user_version`.
 pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;

@@ -35,8 +35,7 @@ fn main() -> ExitCode {
     let outcome = rushes_runtime::block_on(settings.threads + 1, async {
         tasks.cancel_on_signal()?;
         let engine = Engine::new(settings.clone());
-        let context =
-            Context { engine, settings, console: &console, tasks: &tasks };
+        let context = Context { engine, settings, console: &console, tasks: &tasks };
         let outcome = context.run(command).await;
         let was_interrupted = tasks.token().is_cancelled();
         tasks.shutdown(SHUTDOWN_DEADLINE).await;

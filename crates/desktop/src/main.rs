@@ -51,8 +51,7 @@ fn main() -> Result<ExitCode> {
     if let Some(status) = rushes_engine::run_helper_if_asked() {
         return Ok(status);
     }
-    let (arguments, mut settings, tasks) =
-        (Arguments::parse(), Settings::load()?, AppTasks::new());
+    let (arguments, mut settings, tasks) = (Arguments::parse(), Settings::load()?, AppTasks::new());
     settings.helper = std::env::current_exe().ok();
     rushes_runtime::block_on(settings.threads + 1, async {
         let outcome = run(arguments, settings, &tasks).await;

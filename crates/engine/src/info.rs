@@ -169,7 +169,11 @@ impl ClipInfo {
             approximate_colour: false,
             lut: None,
             lut_id: None,
-note: None, fields: BTreeMap::new(), marks: Vec::new(), collections: Vec::new(), found_at: None,
+            note: None,
+            fields: BTreeMap::new(),
+            marks: Vec::new(),
+            collections: Vec::new(),
+            found_at: None,
         }
     }
 
@@ -183,7 +187,12 @@ note: None, fields: BTreeMap::new(), marks: Vec::new(), collections: Vec::new(),
         Self {
             id: Some(clip.id),
             status: best.status.name(),
-            rating: clip.log.rating, keywords: clip.log.keywords.clone(), note: clip.log.note.clone(), fields: clip.log.fields.clone(), marks: clip.log.marks.clone(), collections: clip.log.collections.clone(),
+            rating: clip.log.rating,
+            keywords: clip.log.keywords.clone(),
+            note: clip.log.note.clone(),
+            fields: clip.log.fields.clone(),
+            marks: clip.log.marks.clone(),
+            collections: clip.log.collections.clone(),
             thumbnail: thumbnail.map(text),
             proxy: clip.proxies.first().map(|proxy| text(&proxy.path)),
             error: clip.error.as_ref().map(|reason| format!("{}: {reason}", path.display())),

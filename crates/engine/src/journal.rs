@@ -28,7 +28,8 @@ impl Library {
 }
 
 fn append(folder: &Path, line: &str) -> io::Result<()> {
-    let name = |age| folder.join(if age == 0 { "rushes.log".into() } else { format!("rushes.{age}.log") });
+    let name =
+        |age| folder.join(if age == 0 { "rushes.log".into() } else { format!("rushes.{age}.log") });
     let is_full = || name(0).metadata().is_ok_and(|file| file.len() >= MOST_FILE_BYTES);
     fs::create_dir_all(folder)?;
     if is_full() {

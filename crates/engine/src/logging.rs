@@ -27,10 +27,13 @@ pub struct Collection {
 
 /// As in `rating 4, keyword beach`.
 fn describe(edit: &Edit) -> String {
-    let names = |what: &str, names: &[String]| (!names.is_empty()).then(|| format!("{what} {}", names.join(", ")));
+    let names = |what: &str, names: &[String]| {
+        (!names.is_empty()).then(|| format!("{what} {}", names.join(", ")))
+    };
     let has_select = edit.add_marks.iter().any(|mark| mark.last_frame.is_some());
     let parts = [
-        edit.rating.map(|stars| if stars == 0 { "no rating".into() } else { format!("rating {stars}") }),
+        edit.rating
+            .map(|stars| if stars == 0 { "no rating".into() } else { format!("rating {stars}") }),
         names("keyword", &edit.add_keywords),
         names("removing keyword", &edit.remove_keywords),
         edit.note.as_ref().or(edit.add_note.as_ref()).map(|_| "note".into()),
@@ -66,7 +69,8 @@ impl Library {
                 return Err(Error::request(reason).at(&clip.location().path()));
             }
         }
-        let edits = move |it: &Catalog| it.edit(&describe(&edit), clips.iter().map(|&clip| (clip, &edit)));
+        let edits =
+            move |it: &Catalog| it.edit(&describe(&edit), clips.iter().map(|&clip| (clip, &edit)));
         self.with_catalog(edits).await
     }
 
@@ -86,31 +90,54 @@ impl Library {
             let rate = rate_of(&clip)?;
             let start = clip.metadata.timecode.or_else(|| Timecode::new(0, rate, false))?;
             // Few people type the semicolon.
-            let label = text.trim().replace([';', '.'], ":").replacen(':', if start.is_drop_frame() { ";" } else { ":" }, 1);
-            let elapsed = Timecode::parse(&label, start.rate())?.plus(-i64::from(start.frame())).frame();
+            let label = text.trim().replace([';', '.'], ":").replacen(
+                ':',
+                if start.is_drop_frame() { ";" } else { ":" },
+                1,
+            );
+            let elapsed =
+                Timecode::parse(&label, start.rate())?.plus(-i64::from(start.frame())).frame();
             let step = rate.fps() / start.rate().fps();
-            let frame = (f64::from(elapsed) * if (step - 1.0).abs() < 0.01 { 1.0 } else { step }).round() as u64;
+            let frame = (f64::from(elapsed) * if (step - 1.0).abs() < 0.01 { 1.0 } else { step })
+                .round() as u64;
             Some(frame).filter(|&frame| frames_of(&clip).is_none_or(|frames| frame < frames))
         };
         find().ok_or_else(|| {
             let start = clip.metadata.timecode.map_or("00:00:00:00".into(), |it| it.to_string());
-            let reason = format!("{text} is not in it. Give a frame number, or a timecode from {start} on");
+            let reason =
+                format!("{text} is not in it. Give a frame number, or a timecode from {start} on");
             Error::request(reason).at(&clip.location().path())
         })
     }
 
     /// The collections, then the saved searches, each by name.
     pub async fn collections(&self) -> Result<Vec<Collection>> {
-        let (sets, searches) = (self.with_index(|it| it.collections()).await?, self.with_catalog(Catalog::saved_searches).await?);
-        let sets = sets.into_iter().map(|it| Collection { query: format!("collection:{}", it.value), name: it.label, clips: Some(it.count) });
-        Ok(sets.chain(searches.into_iter().map(|it| Collection { name: it.name, query: it.query, clips: None })).collect())
+        let (sets, searches) = (
+            self.with_index(|it| it.collections()).await?,
+            self.with_catalog(Catalog::saved_searches).await?,
+        );
+        let sets = sets.into_iter().map(|it| Collection {
+            query: format!("collection:{}", it.value),
+            name: it.label,
+            clips: Some(it.count),
+        });
+        Ok(sets
+            .chain(searches.into_iter().map(|it| Collection {
+                name: it.name,
+                query: it.query,
+                clips: None,
+            }))
+            .collect())
     }
 
     /// The collection or saved search of this name, in any letter case.
     pub async fn collection(&self, name: &str) -> Result<Collection> {
         let is_it = |it: &Collection| it.name.to_lowercase() == name.trim().to_lowercase();
         self.collections().await?.into_iter().find(is_it).ok_or_else(|| {
-            Error::new(ErrorKind::Unknown, format!("there is no collection {name}. `rushes collections` lists them"))
+            Error::new(
+                ErrorKind::Unknown,
+                format!("there is no collection {name}. `rushes collections` lists them"),
+            )
         })
     }
 
@@ -119,10 +146,14 @@ impl Library {
         query.parse::<Query>().map_err(|error| Error::request(error.to_string()))?;
         let (name, query) = (name.trim().to_owned(), query.trim().to_owned());
         if !(1..=MOST_NAME_CHARS).contains(&name.chars().count()) {
-            return Err(Error::request(format!("a name has 1 to {MOST_NAME_CHARS} characters. Choose another")));
+            return Err(Error::request(format!(
+                "a name has 1 to {MOST_NAME_CHARS} characters. Choose another"
+            )));
         }
         if self.collection(&name).await.is_ok_and(|it| it.clips.is_some()) {
-            return Err(Error::request(format!("a collection is called {name}. Choose another name")));
+            return Err(Error::request(format!(
+                "a collection is called {name}. Choose another name"
+            )));
         }
         self.with_catalog(move |catalog| catalog.save_search(&name, Some(&query))).await.map(drop)
     }
@@ -131,12 +162,18 @@ impl Library {
     pub async fn delete_collection(&self, name: &str) -> Result<()> {
         let Collection { name, query, clips } = self.collection(name).await?;
         if clips.is_none() {
-            return self.with_catalog(move |catalog| catalog.save_search(&name, None)).await.map(drop);
+            return self
+                .with_catalog(move |catalog| catalog.save_search(&name, None))
+                .await
+                .map(drop);
         }
-        let query = query.parse().map_err(|_| Error::request("its name is too long to search for"))?;
+        let query =
+            query.parse().map_err(|_| Error::request("its name is too long to search for"))?;
         let mut edit = Edit::default();
         edit.remove_from.push(name);
-        self.edit(self.search(query, Sort::default(), 0, usize::MAX).await?.ids, edit).await.map(drop)
+        self.edit(self.search(query, Sort::default(), 0, usize::MAX).await?.ids, edit)
+            .await
+            .map(drop)
     }
 
     /// The clips at or under a path that only offline sources have. `None` if it is not such a path.

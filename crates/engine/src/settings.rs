@@ -79,7 +79,13 @@ impl Default for Settings {
 impl Settings {
     /// Where the settings file is, or would be: `RUSHES_SETTINGS`, or the platform's usual place.
     pub fn file() -> Option<PathBuf> {
-        let usual = || Some(directories::ProjectDirs::from("", "", "Rushes")?.config_dir().join("settings.toml"));
+        let usual = || {
+            Some(
+                directories::ProjectDirs::from("", "", "Rushes")?
+                    .config_dir()
+                    .join("settings.toml"),
+            )
+        };
         variable("RUSHES_SETTINGS").or_else(usual)
     }
 
@@ -100,7 +106,10 @@ impl Settings {
     /// Reads a size such as `4G` or `512MiB`.
     pub fn parse_memory(text: &str) -> Result<u64, &'static str> {
         let bytes = text.parse().map(|size: bytesize::ByteSize| size.as_u64());
-        bytes.ok().filter(|&bytes| bytes >= 1_000_000).ok_or("give a size of at least 1M, such as 512M or 4G")
+        bytes
+            .ok()
+            .filter(|&bytes| bytes >= 1_000_000)
+            .ok_or("give a size of at least 1M, such as 512M or 4G")
     }
 
     fn under_environment(self) -> Self {
@@ -116,8 +125,15 @@ impl Settings {
 
     fn read(&mut self, file: &Path) -> Result<()> {
         let bytes = match file.metadata() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound && variable("RUSHES_SETTINGS").is_none() => return Ok(()),
-            Ok(found) if found.len() > MOST_FILE_BYTES => return Err(Error::request("it is over 1 MiB. Name a settings file")),
+            Err(error)
+                if error.kind() == io::ErrorKind::NotFound
+                    && variable("RUSHES_SETTINGS").is_none() =>
+            {
+                return Ok(());
+            }
+            Ok(found) if found.len() > MOST_FILE_BYTES => {
+                return Err(Error::request("it is over 1 MiB. Name a settings file"));
+            }
             _ => fs::read(file).map_err(Error::reading)?,
         };
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
@@ -140,7 +156,11 @@ impl Settings {
     fn set(&mut self, key: &str, text: &str, file: &Path) -> Result<(), String> {
         const WHOLE: &str = "give a whole number from 1";
         let count = || text.parse::<NonZero<u16>>().map(|it| usize::from(it.get())).or(Err(WHOLE));
-        let seconds = || text.parse::<NonZero<u32>>().map(|it| Duration::from_secs(it.get().into())).or(Err(WHOLE));
+        let seconds = || {
+            text.parse::<NonZero<u32>>()
+                .map(|it| Duration::from_secs(it.get().into()))
+                .or(Err(WHOLE))
+        };
         // Relative to the file, so that it means the same wherever Rushes is run.
         let path = || match (text, Path::new(text).strip_prefix("~"), std::env::home_dir()) {
             ("", ..) => Err("give a path"),

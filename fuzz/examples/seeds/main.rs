@@ -23,6 +23,7 @@ fn main() -> Result<()> {
         ("prores_raw", frames::prores_raw()?),
         ("query", texts::query()),
         ("redcode", frames::redcode()?),
+        ("sheet", texts::sheet()),
         ("tags", texts::tags()),
     ] {
         let folder = root.join(target);

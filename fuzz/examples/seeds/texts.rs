@@ -53,3 +53,11 @@ pub(crate) fn query() -> Seeds {
         "-date",
     ])
 }
+
+pub(crate) fn sheet() -> Seeds {
+    let ale = "Heading\nFIELD_DELIM\tTABS\nFPS\t25\n\nColumn\nName\tTape\tStart\tEnd\tScene\n\nData\n\
+               C0001\tA001\t23:59:56:00\t00:00:01:00\t12A\n";
+    let csv = "\u{FEFF}Day 4;;\r\n\r\nClip;Reel;TC In;TC Out;Rating;Keywords;Notes;Circled\r\n\
+               C0002.MOV;a001;\"23:59:55;10\";;4;sea, gulls;\"'=a\nb\";x\r\n";
+    vec![ale.into(), csv.into(), b"File,Take\n/A001/C0001.mov,3\n".into()]
+}

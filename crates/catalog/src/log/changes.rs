@@ -37,7 +37,10 @@ pub(crate) fn log_column(row: &Row<'_>, index: usize) -> rusqlite::Result<Option
 
 fn load(write: &Write<'_>, clip: ClipId) -> Result<Option<Log>> {
     let mut select = write.sql.prepare_cached("SELECT log FROM clips WHERE id = ?")?;
-    Ok(select.query_row([clip], |row| log_column(row, 0)).optional()?.map(Option::unwrap_or_default))
+    Ok(select
+        .query_row([clip], |row| log_column(row, 0))
+        .optional()?
+        .map(Option::unwrap_or_default))
 }
 
 fn to_json(log: &Log) -> Option<String> {
@@ -45,7 +48,8 @@ fn to_json(log: &Log) -> Option<String> {
 }
 
 fn store(write: &Write<'_>, clip: ClipId, json: Option<String>) -> Result<()> {
-    let mut update = write.sql.prepare_cached("UPDATE clips SET log = ?, revision = ? WHERE id = ?")?;
+    let mut update =
+        write.sql.prepare_cached("UPDATE clips SET log = ?, revision = ? WHERE id = ?")?;
     Ok(update.execute((json, write.revision, clip)).map(drop)?)
 }
 
@@ -65,7 +69,8 @@ impl Catalog {
         self.save(|write| {
             write.sql.execute("INSERT INTO changes (description) VALUES (?)", [description])?;
             let (id, mut clips) = (write.sql.last_insert_rowid(), 0);
-            let mut keep = write.sql.prepare_cached("INSERT OR IGNORE INTO other_logs VALUES (?, ?, ?)")?;
+            let mut keep =
+                write.sql.prepare_cached("INSERT OR IGNORE INTO other_logs VALUES (?, ?, ?)")?;
             for (clip, edit) in edits {
                 let Some(before) = load(write, clip)? else { continue };
                 let mut log = before.clone();

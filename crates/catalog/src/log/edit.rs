@@ -64,13 +64,23 @@ impl Edit {
         let mut texts = texts.chain(self.add_marks.iter().map(|mark| &mark.text));
         Some(if self.rating > Some(5) {
             "a rating is at most 5. Give 1 to 5, or 0 for none".into()
-        } else if names.clone().count() > MOST_NAMES || self.add_marks.len().max(self.remove_marks.len()) > MOST_MARKS {
+        } else if names.clone().count() > MOST_NAMES
+            || self.add_marks.len().max(self.remove_marks.len()) > MOST_MARKS
+        {
             format!("one change has at most {MOST_NAMES} names and {MOST_MARKS} marks. Split it")
-        } else if names.any(|name| name.chars().count() > MOST_NAME_CHARS || name.contains(char::is_control)) {
-            format!("a keyword or name is one line of at most {MOST_NAME_CHARS} characters. Put the rest in a note")
+        } else if names
+            .any(|name| name.chars().count() > MOST_NAME_CHARS || name.contains(char::is_control))
+        {
+            format!(
+                "a keyword or name is one line of at most {MOST_NAME_CHARS} characters. Put the rest in a note"
+            )
         } else if texts.any(|text| text.chars().count() > MOST_TEXT_CHARS) {
             format!("a text has at most {MOST_TEXT_CHARS} characters. Shorten it")
-        } else if self.add_marks.iter().any(|mark| mark.last_frame.is_some_and(|last| last < mark.frame)) {
+        } else if self
+            .add_marks
+            .iter()
+            .any(|mark| mark.last_frame.is_some_and(|last| last < mark.frame))
+        {
             "the select ends before it starts. Swap its ends".into()
         } else {
             return None;
@@ -91,7 +101,9 @@ impl Edit {
         log.note = Some(note.trim().to_owned()).filter(|note| !note.is_empty());
         for (name, value) in &self.fields {
             log.fields.retain(|known, _| !is_same(known, name));
-            log.fields.extend((!value.trim().is_empty()).then(|| (name.trim().into(), value.trim().into())));
+            log.fields.extend(
+                (!value.trim().is_empty()).then(|| (name.trim().into(), value.trim().into())),
+            );
         }
         let kept = std::mem::take(&mut log.marks).into_iter().filter(|_| !self.clear_marks);
         let mut marks = BTreeMap::from_iter(kept.map(|mark| (mark.place(), mark)));

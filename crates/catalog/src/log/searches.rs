@@ -17,8 +17,10 @@ impl Catalog {
     /// Every saved search, by name.
     pub fn saved_searches(&self) -> Result<Vec<SavedSearch>> {
         self.read(|sql| {
-            let mut select = sql.prepare_cached("SELECT name, query FROM searches ORDER BY name_key")?;
-            let rows = select.query_map((), |row| Ok(SavedSearch { name: row.get(0)?, query: row.get(1)? }))?;
+            let mut select =
+                sql.prepare_cached("SELECT name, query FROM searches ORDER BY name_key")?;
+            let rows = select
+                .query_map((), |row| Ok(SavedSearch { name: row.get(0)?, query: row.get(1)? }))?;
             Ok(rows.collect::<Result<_, _>>()?)
         })
     }
@@ -28,7 +30,9 @@ impl Catalog {
     pub fn save_search(&self, name: &str, query: Option<&str>) -> Result<bool> {
         self.save(|write| {
             let rows = match query {
-                Some(query) => write.sql.execute("REPLACE INTO searches VALUES (?, ?, ?)", (fold(name), name, query)),
+                Some(query) => write
+                    .sql
+                    .execute("REPLACE INTO searches VALUES (?, ?, ?)", (fold(name), name, query)),
                 None => write.sql.execute("DELETE FROM searches WHERE name_key = ?", [fold(name)]),
             };
             Ok(rows? > 0)

@@ -42,7 +42,8 @@ pub struct FolderCount {
     pub has_children: bool,
 }
 
-const FILTERS: [&str; 9] = ["keyword", "rating", "codec", "res", "fps", "camera", "date", "has", "status"];
+const FILTERS: [&str; 9] =
+    ["keyword", "rating", "codec", "res", "fps", "camera", "date", "has", "status"];
 /// The one facet in which a clip can have several values.
 const KEYWORD: usize = 0;
 

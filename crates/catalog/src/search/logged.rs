@@ -31,8 +31,11 @@ impl Entry {
     /// Adds a log, and the scene and take that the camera gave, which the log's own replace.
     pub(super) fn add_log(&mut self, log: Log, slate: [Option<&str>; 2], labels: &mut Labels) {
         let mut logged = Logged::default();
-        let field = |name: &str| log.fields.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map(|it| &**it.1);
-        let slate = [(Part::Scene, field("scene").or(slate[0])), (Part::Take, field("take").or(slate[1]))];
+        let field = |name: &str| {
+            log.fields.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map(|it| &**it.1)
+        };
+        let slate =
+            [(Part::Scene, field("scene").or(slate[0])), (Part::Take, field("take").or(slate[1]))];
         let keywords = log.keywords.iter().map(|it| (Part::Keyword, Some(&**it)));
         let collections = log.collections.iter().map(|it| (Part::Collection, Some(&**it)));
         let named = keywords.chain(collections).chain(slate).filter(|(_, text)| text.is_some());
@@ -40,7 +43,12 @@ impl Entry {
         logged.texts.extend(log.note.iter().map(|note| (Part::Note, fold(note))));
         logged.texts.extend(log.marks.iter().map(|mark| (Part::Mark, fold(&mark.text))));
 
-        let short = log.keywords.iter().chain(&log.collections).chain(log.fields.values()).map(|it| fold(it));
+        let short = log
+            .keywords
+            .iter()
+            .chain(&log.collections)
+            .chain(log.fields.values())
+            .map(|it| fold(it));
         for words in short.chain(logged.texts.iter().map(|(_, text)| text.clone())) {
             self.text.extend(["\n", &words]);
         }
@@ -72,13 +80,20 @@ impl Index {
     }
 
     /// Sums the counts of labels, those that differ only in case or accents together.
-    pub(super) fn named_values(&self, counts: impl Iterator<Item = (Label, usize)>) -> Vec<FacetValue> {
+    pub(super) fn named_values(
+        &self,
+        counts: impl Iterator<Item = (Label, usize)>,
+    ) -> Vec<FacetValue> {
         let mut sums = BTreeMap::new();
         for (label, count) in counts {
             let (written, folded) = &self.labels.texts[label as usize];
             sums.entry(folded).or_insert((written, 0)).1 += count;
         }
-        let value = |(label, count): (&String, _)| FacetValue { value: format!("={}", quote(label)), label: label.clone(), count };
+        let value = |(label, count): (&String, _)| FacetValue {
+            value: format!("={}", quote(label)),
+            label: label.clone(),
+            count,
+        };
         sums.into_values().map(value).collect()
     }
 }

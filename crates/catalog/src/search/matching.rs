@@ -75,7 +75,9 @@ impl<'a> Matcher<'a> {
                 part.is_in(entry.pairs, &entry.text) && entry.names().any(|name| text.matches(name))
             }
             Check::Label(label, labels) => labels[label(entry) as usize],
-            Check::LoggedLabel(part, labels) => entry.labels_of(*part).any(|it| labels[it as usize]),
+            Check::LoggedLabel(part, labels) => {
+                entry.labels_of(*part).any(|it| labels[it as usize])
+            }
             Check::LoggedText(wanted, text) => {
                 let mut texts = entry.logged.iter().flat_map(|logged| &logged.texts);
                 texts.any(|(part, own)| part == wanted && text.matches(own))

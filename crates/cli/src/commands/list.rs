@@ -13,12 +13,20 @@ const CLIPS_AT_ONCE: usize = 512;
 
 impl Context<'_> {
     /// A query, within a collection or a saved search if one is named.
-    pub(super) async fn narrowed(&self, library: &Library, query: Query, name: Option<&str>) -> Result<Query> {
+    pub(super) async fn narrowed(
+        &self,
+        library: &Library,
+        query: Query,
+        name: Option<&str>,
+    ) -> Result<Query> {
         let Some(name) = name else { return Ok(query) };
         Ok(query.and(library.collection(name).await?.query.parse()?))
     }
 
-    pub(super) async fn list(&self, List { query, more, collection, sort, format }: List) -> Result<()> {
+    pub(super) async fn list(
+        &self,
+        List { query, more, collection, sort, format }: List,
+    ) -> Result<()> {
         let text = Vec::from_iter(query.into_iter().chain(more)).join(" ");
         let wrong_usage = |error| Arguments::command().error(ErrorKind::InvalidValue, error).exit();
         let query: Query = text.parse().unwrap_or_else(wrong_usage);

@@ -20,7 +20,8 @@ impl Context<'_> {
         sort: Sort,
     ) -> Result<Vec<ClipId>> {
         library.check_sources_promptly().await?;
-        let (is_everywhere, mut named, mut to_scan) = (paths.is_empty(), HashSet::new(), Vec::new());
+        let (is_everywhere, mut named, mut to_scan) =
+            (paths.is_empty(), HashSet::new(), Vec::new());
         for path in paths {
             match library.offline_clips_at(&path).await? {
                 Some(clips) => named.extend(clips),
@@ -28,7 +29,9 @@ impl Context<'_> {
             }
         }
         if !to_scan.is_empty() {
-            named.extend(self.choose_clips(library, to_scan, None).await?.iter().map(|clip| clip.id));
+            named.extend(
+                self.choose_clips(library, to_scan, None).await?.iter().map(|clip| clip.id),
+            );
             self.console.hide_progress();
         }
         let mut clips = library.search(query, sort, 0, usize::MAX).await?.ids;
@@ -41,22 +44,33 @@ impl Context<'_> {
 
     pub(super) async fn tag(&self, tag: Tag) -> Result<()> {
         let (library, mut edit) = (self.open_library().await?, Edit::default());
-        (edit.rating, edit.note, edit.fields) = (tag.rating, tag.note, tag.field.into_iter().collect());
+        (edit.rating, edit.note, edit.fields) =
+            (tag.rating, tag.note, tag.field.into_iter().collect());
         (edit.add_keywords, edit.remove_keywords) = (tag.keyword, tag.remove_keyword);
         (edit.add_to, edit.remove_from) = (tag.collection, tag.remove_from);
-        let clips = self.find_clips(&library, tag.paths, tag.query.unwrap_or_default(), Sort::default()).await?;
+        let clips = self
+            .find_clips(&library, tag.paths, tag.query.unwrap_or_default(), Sort::default())
+            .await?;
         self.apply(&library, clips, edit).await
     }
 
     pub(super) async fn mark(&self, Mark { file, at, to, text, remove }: Mark) -> Result<()> {
         let (library, mut edit) = (self.open_library().await?, Edit::default());
-        let clips = self.find_clips(&library, vec![file.clone()], Query::default(), Sort::default()).await?;
-        let [clip] = clips[..] else { bail!("{} holds {} clips. Name one", file.display(), clips.len()) };
+        let clips = self
+            .find_clips(&library, vec![file.clone()], Query::default(), Sort::default())
+            .await?;
+        let [clip] = clips[..] else {
+            bail!("{} holds {} clips. Name one", file.display(), clips.len())
+        };
         let mut frames = Vec::new();
         for text in at.iter().chain(&to) {
             frames.push(library.frame_named(clip, text).await?);
         }
-        let mark = frames.first().map(|&frame| rushes_engine::Mark { frame, last_frame: frames.get(1).copied(), text });
+        let mark = frames.first().map(|&frame| rushes_engine::Mark {
+            frame,
+            last_frame: frames.get(1).copied(),
+            text,
+        });
         edit.clear_marks = mark.is_none();
         if remove { &mut edit.remove_marks } else { &mut edit.add_marks }.extend(mark);
         self.apply(&library, clips, edit).await
@@ -75,22 +89,34 @@ impl Context<'_> {
     }
 
     pub(super) async fn step(&self, direction: Direction) -> Result<()> {
-        let (verb, did) = if direction == Direction::Undo { ("undo", "Undid") } else { ("redo", "Redid") };
+        let (verb, did) =
+            if direction == Direction::Undo { ("undo", "Undid") } else { ("redo", "Redid") };
         let change = self.open_library().await?.step(direction).await?;
         let change = change.with_context(|| format!("there is nothing to {verb}"))?;
-        self.console.say(format_args!("{did} {} on {}.", change.description, count(change.clips as u64, "clip", "clips")));
+        self.console.say(format_args!(
+            "{did} {} on {}.",
+            change.description,
+            count(change.clips as u64, "clip", "clips")
+        ));
         Ok(())
     }
 
-    pub(super) async fn collections(&self, Collections { action, format }: Collections) -> Result<()> {
+    pub(super) async fn collections(
+        &self,
+        Collections { action, format }: Collections,
+    ) -> Result<()> {
         let library = self.open_library().await?;
         match action {
-            Some(CollectionAction::Save { name, query }) => library.save_search(&name, &query).await?,
+            Some(CollectionAction::Save { name, query }) => {
+                library.save_search(&name, &query).await?
+            }
             Some(CollectionAction::Delete { name }) => library.delete_collection(&name).await?,
             None => {}
         }
         for collection in library.collections().await? {
-            let holds = collection.clips.map_or(collection.query.clone(), |it| count(it as u64, "clip", "clips"));
+            let holds = collection
+                .clips
+                .map_or(collection.query.clone(), |it| count(it as u64, "clip", "clips"));
             self.console.print(&match format.json {
                 true => serde_json::to_string(&collection)?,
                 false => printable(format_args!("{:24} {holds}", collection.name)),

@@ -20,6 +20,7 @@ impl Context<'_> {
 
 pub(super) fn write_manual(folder: &Path) -> Result<()> {
     let command = Arguments::command().disable_help_subcommand(true);
-    let written = fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
+    let written =
+        fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
     written.with_context(|| format!("cannot write the manual in {}", folder.display()))
 }

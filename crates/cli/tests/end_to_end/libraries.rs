@@ -55,7 +55,8 @@ fn a_library_of_format_1_opens_whole() {
         let names = "SELECT group_concat(name) FROM pragma_table_info(?1, 'main')
                      WHERE name IN (SELECT name FROM pragma_table_info(?1, 'new'))";
         let names: String = old.query_row(names, [table], |row| row.get(0)).unwrap();
-        old.execute(&format!("INSERT INTO {table} ({names}) SELECT {names} FROM new.{table}"), ()).unwrap();
+        old.execute(&format!("INSERT INTO {table} ({names}) SELECT {names} FROM new.{table}"), ())
+            .unwrap();
     }
     old.execute_batch(
         "UPDATE clips SET rating = 4, keywords = '[\"sea\"]', note = 'calm';

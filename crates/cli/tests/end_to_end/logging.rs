@@ -21,11 +21,22 @@ fn a_log_is_searchable_and_survives_a_move_and_unplugging() {
     bench.ok("scan root");
     fs::rename(bench.path("root"), bench.path("away")).unwrap();
     bench.ok("tag root/day --keyword CAFE --keyword wide --collection Best");
-    for query in ["rating:>=4", "cafe", "keyword:=wide", "note:drop", "has:note", "scene:12", "collection:best"] {
+    for query in [
+        "rating:>=4",
+        "cafe",
+        "keyword:=wide",
+        "note:drop",
+        "has:note",
+        "scene:12",
+        "collection:best",
+    ] {
         assert_eq!(bench.found(query), ["root/day/one.mp4"], "{query}");
     }
     assert_eq!((bench.found("scene:1").len(), bench.found("-has:keyword").len()), (0, 2));
-    assert_has(&bench.list("wide")[0], json!({"rating": 4, "keywords": ["Café", "wide"], "note": "-- '; DROP TABLE clips"}));
+    assert_has(
+        &bench.list("wide")[0],
+        json!({"rating": 4, "keywords": ["Café", "wide"], "note": "-- '; DROP TABLE clips"}),
+    );
     bench.run("tag root --rating 6").exits(2);
     bench.run("tag root").exits(2);
     bench.run("tag nowhere.mp4 --rating 1").exits(1).says("no such file");
@@ -104,7 +115,10 @@ fn collections_and_saved_searches_are_listed_exported_and_deleted() {
 #[test]
 fn a_sheet_is_tried_imported_once_and_undone() {
     let bench = with_clips();
-    bench.film("root/slated.mov", &format!("{PICTURE} -timecode 10:00:00:00 -metadata:s:v reel_name=A001"));
+    bench.film(
+        "root/slated.mov",
+        &format!("{PICTURE} -timecode 10:00:00:00 -metadata:s:v reel_name=A001"),
+    );
     bench.ok("scan root --no-thumbnails");
     let sheet = "\u{FEFF}Day 4 continuity;;;;;\r\n\r\nCLIP NAME;Reel;TC In;TC Out;scene;Notes\r\n\
                  1.MP4;;;;12A;=good\r\n;;;;;\r\n;a001;10:00:00:10;10:00:01:00;13;print this\r\nlost;;;;14;\r\n";
@@ -116,7 +130,10 @@ fn a_sheet_is_tried_imported_once_and_undone() {
         bench.run("import day4.csv").exits(1).says("2 of 3 rows matched");
     }
     assert_has(&bench.list("scene:12a")[0], json!({"note": "=good"}));
-    assert_eq!(bench.list("scene:13")[0]["marks"], json!([{"frame": 10, "last_frame": 29, "text": "print this"}]));
+    assert_eq!(
+        bench.list("scene:13")[0]["marks"],
+        json!([{"frame": 10, "last_frame": 29, "text": "print this"}])
+    );
     bench.ok("undo").says("importing day4.csv on 2 clips");
     assert_eq!(bench.found("has:note").len(), 0);
 }

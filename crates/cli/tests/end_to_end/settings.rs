@@ -13,7 +13,8 @@ fn flags_win_over_the_file_and_a_wrong_key_is_named() {
     };
     let text = "\u{FEFF}# Mine\r\nlibrary = 'shelf'\r\nThreads = 3\r\nio_threads = '5'\r\n";
     let checks = run(text, "doctor --json --threads 7").exits(0).json();
-    let detail = |name| checks.iter().find(|check| check["name"] == name).unwrap()["detail"].clone();
+    let detail =
+        |name| checks.iter().find(|check| check["name"] == name).unwrap()["detail"].clone();
     assert_eq!([detail("threads"), detail("io-threads")], ["7", "5"]);
     run(text, "list").exits(0);
     assert!(bench.path("config/shelf/catalog.sqlite").exists());

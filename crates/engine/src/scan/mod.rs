@@ -156,7 +156,10 @@ impl Library {
         }
         let (opened, missing) = (progress.opened(), progress.missing());
         if request.settle.is_none() || opened + missing > 0 {
-            self.journal(format_args!("scanned {:?}: {opened} files new or changed, {missing} gone", request.paths));
+            self.journal(format_args!(
+                "scanned {:?}: {opened} files new or changed, {missing} gone",
+                request.paths
+            ));
         }
         Ok(if cancel.is_cancelled() { Vec::new() } else { clips })
     }

@@ -15,6 +15,7 @@ use super::Scan;
 use super::roots::{Root, RootKind};
 use super::walk::{Batch, Folder};
 use crate::error::Result;
+use crate::fingerprint::stamp_of;
 use crate::inspect::{Inspection, READERS_VERSION, count_frames, needs_counting};
 use crate::take::{Take, beside};
 use crate::{Error, ErrorKind};
@@ -29,7 +30,8 @@ const FILES_SETTLING: usize = 4096;
 struct Listed {
     relative: PathBuf,
     real: PathBuf,
-    take: Take,
+    /// `None` for a file that stands alone, as most do, which a rescan then need not build.
+    take: Option<Take>,
     stamp: FileStamp,
     is_known: bool,
     at: Instant,
@@ -141,7 +143,7 @@ impl Reading<'_> {
                 path: &file.relative,
                 real_path: &file.real,
                 stamp: file.stamp,
-                companions: &file.take.files.companions,
+                companions: file.take.as_ref().map_or(&[], |take| &take.files.companions),
             });
             Ok((catalog.known_files(source, READERS_VERSION, keys)?, files))
         };
@@ -179,6 +181,7 @@ impl Reading<'_> {
             return self.scan.progress.files.add_done(1);
         }
         let Listed { relative, real, take, stamp, is_known, .. } = file;
+        let take = take.unwrap_or_else(|| Take::alone(&real));
         let Inspection { fingerprint, lead, metadata, error } =
             self.scan.library.engine.inspect(&self.drive, &take).await;
         self.scan.progress.files.add_done(1);
@@ -290,8 +293,8 @@ fn list(batch: &Batch) -> (Vec<Listed>, Vec<(PathBuf, Error)>) {
     let (mut files, mut failures, at) = (Vec::new(), Vec::new(), Instant::now());
     for name in &batch.names {
         let (relative, real) = (batch.folder.relative.join(name), batch.folder.real.join(name));
-        let take = Take::led_by(&real, &batch.survey);
-        match take.stamp() {
+        let take = batch.survey.take_of(name.as_ref()).map(|_| Take::led_by(&real, &batch.survey));
+        match take.as_ref().map_or_else(|| stamp_of(&real), Take::stamp) {
             Ok(stamp) => files.push(Listed { relative, real, take, stamp, is_known: false, at }),
             Err(error)
                 if matches!(

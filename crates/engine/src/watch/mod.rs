@@ -28,7 +28,10 @@ const REST: u32 = 10;
 pub(crate) async fn keep(queue: Queue) {
     let deliver = async {
         loop {
-            let _ = queue.library.deliver_messages(Duration::ZERO, &|it| queue.library.journal_notice(&it)).await;
+            let _ = queue
+                .library
+                .deliver_messages(Duration::ZERO, &|it| queue.library.journal_notice(&it))
+                .await;
             sleep(CHECK_EVERY).await;
         }
     };
@@ -122,7 +125,9 @@ async fn watch(queue: Queue, source: Source) -> Result<()> {
         }
         let (folders, fault) = events.take(is_whole).await;
         if fault != shown_fault {
-            fault.iter().for_each(|it| library.journal(format_args!("{}: {it}", source.root.display())));
+            fault
+                .iter()
+                .for_each(|it| library.journal(format_args!("{}: {it}", source.root.display())));
             shown_fault.clone_from(&fault);
             rescan_at = rescan_at.min(Instant::now() + settings.rescan_every);
             library

@@ -54,7 +54,10 @@ pub(super) async fn page(
     Query(search): Query<Search>,
 ) -> Result<Json<ClipPage>> {
     let page = search.run(&app, DEFAULT_PAGE, MAX_PAGE).await?;
-    Ok(Json(ClipPage { total: page.total, clips: app.library.describe_found(&page.ids, &search.query()?).await? }))
+    Ok(Json(ClipPage {
+        total: page.total,
+        clips: app.library.describe_found(&page.ids, &search.query()?).await?,
+    }))
 }
 
 pub(super) async fn ids(

@@ -42,12 +42,18 @@ pub(super) struct Named {
     dry_run: bool,
 }
 
-pub(super) async fn save_search(State(app): Shared, Query(search): Query<Named>) -> Result<StatusCode> {
+pub(super) async fn save_search(
+    State(app): Shared,
+    Query(search): Query<Named>,
+) -> Result<StatusCode> {
     app.library.save_search(&search.name, &search.q).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-pub(super) async fn delete_collection(State(app): Shared, Query(Named { name, .. }): Query<Named>) -> Result<StatusCode> {
+pub(super) async fn delete_collection(
+    State(app): Shared,
+    Query(Named { name, .. }): Query<Named>,
+) -> Result<StatusCode> {
     app.library.delete_collection(&name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -77,7 +83,10 @@ pub(crate) struct Export {
     warnings: Vec<String>,
 }
 
-pub(super) async fn export(State(app): Shared, Json(order): Json<ExportOrder>) -> Result<Json<Export>> {
+pub(super) async fn export(
+    State(app): Shared,
+    Json(order): Json<ExportOrder>,
+) -> Result<Json<Export>> {
     let made = app.library.export(order.format, &order.title, &order.clips).await?;
     let (extension, text) = (order.format.extension(), String::from_utf8_lossy(&made.bytes).into());
     Ok(Json(Export { extension, text, clips: made.clips, warnings: made.warnings }))

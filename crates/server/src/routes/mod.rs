@@ -47,8 +47,14 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/edits", post(logs::edit))
         .route("/undo", post(logs::undo))
         .route("/redo", post(logs::redo))
-        .route("/collections", get(logs::collections).put(logs::save_search).delete(logs::delete_collection))
-        .route("/imports", post(logs::import).layer(DefaultBodyLimit::max(rushes_engine::MAX_SHEET_BYTES)))
+        .route(
+            "/collections",
+            get(logs::collections).put(logs::save_search).delete(logs::delete_collection),
+        )
+        .route(
+            "/imports",
+            post(logs::import).layer(DefaultBodyLimit::max(rushes_engine::MAX_SHEET_BYTES)),
+        )
         .route("/exports", post(logs::export))
         .route("/scans", post(jobs::scan))
         .route("/proxies", post(jobs::proxies))

@@ -102,7 +102,19 @@ export function Inspector(): JSX.Element {
       : "Select a clip to see its details.";
   return (
     <aside class="inspector" aria-label="Inspector">
-      <Show when={focused()} fallback={<><p class="hint">{hint()}</p><Show when={selected().size > 0}><section><LogControls rating={0} /></section></Show></>}>
+      <Show
+        when={focused()}
+        fallback={
+          <>
+            <p class="hint">{hint()}</p>
+            <Show when={selected().size > 0}>
+              <section>
+                <LogControls rating={0} />
+              </section>
+            </Show>
+          </>
+        }
+      >
         {(focus) => <Details clip={focus().clip} />}
       </Show>
     </aside>

@@ -12,7 +12,8 @@ let browser, rushes, page;
 
 const tile = (name) => page.getByRole("option").filter({ hasText: name });
 const found = async (q) => (await rushes.json(`clips?q=${encodeURIComponent(q)}`)).clips;
-const finds = (q, count) => until(`${q} finds ${count}`, async () => (await found(q)).length === count);
+const finds = (q, count) =>
+  until(`${q} finds ${count}`, async () => (await found(q)).length === count);
 const press = async (...keys) => {
   for (const key of keys) await page.keyboard.press(key);
 };

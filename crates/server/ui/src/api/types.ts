@@ -38,9 +38,85 @@ threads: number, };
 
 export type AudioInfo = { codec: string, channels: number, sample_rate_hz: number, };
 
-export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, };
+export type Change = { 
+/**
+ * What it does, as in `rating 4`.
+ */
+description: string, 
+/**
+ * The clips that it made different.
+ */
+clips: number, 
+/**
+ * The catalog's revision after it.
+ */
+revision: number, };
+
+export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, };
 
 export type ClipPage = { total: number, clips: Array<ClipInfo>, };
+
+export type Collection = { 
+/**
+ * What it is called.
+ */
+name: string, 
+/**
+ * The search that finds its clips.
+ */
+query: string, 
+/**
+ * How many it has. A saved search is not counted.
+ */
+clips: number | null, };
+
+export type Edit = { 
+/**
+ * From 1 to 5, or 0 for none.
+ */
+rating: number | null, 
+/**
+ * Keywords to add.
+ */
+add_keywords: Array<string>, 
+/**
+ * Keywords to remove, in any letter case.
+ */
+remove_keywords: Array<string>, 
+/**
+ * Takes the place of the note. Empty text clears it.
+ */
+note: string | null, 
+/**
+ * Goes at the end of the note, unless it is there.
+ */
+add_note: string | null, 
+/**
+ * Fields to set. An empty value removes one.
+ */
+fields: { [key in string]: string }, 
+/**
+ * Each takes the place of a mark at the same frames.
+ */
+add_marks: Array<Mark>, 
+/**
+ * Marks to remove, by their frames.
+ */
+remove_marks: Array<Mark>, 
+/**
+ * Whether to remove every mark first.
+ */
+clear_marks: boolean, 
+/**
+ * Collections to join.
+ */
+add_to: Array<string>, 
+/**
+ * Collections to leave.
+ */
+remove_from: Array<string>, };
+
+export type Export = { extension: string, text: string, clips: number, warnings: Array<string>, };
 
 export type Facet = { 
 /**
@@ -91,6 +167,28 @@ online: boolean | null,
  * For a source, the rest that is known of it.
  */
 source: SourceInfo | null, };
+
+export type ImportedRow = { 
+/**
+ * Its line, from 1.
+ */
+line: number, 
+/**
+ * Its name, or its reel and timecode.
+ */
+label: string, 
+/**
+ * The clip that it matches.
+ */
+clip: number | null, 
+/**
+ * That clip's path.
+ */
+path: string | null, 
+/**
+ * Why it matches none.
+ */
+error: string | null, };
 
 export type JobInfo = { 
 /**
@@ -167,6 +265,20 @@ videos: number, };
 export type LocationInfo = { path: string, status: string, volume: string, };
 
 export type LutChoice = "own" | "none" | { "this": number };
+
+export type Mark = { 
+/**
+ * Counted from 0.
+ */
+frame: number, 
+/**
+ * A select's last frame, which is part of it.
+ */
+last_frame: number | null, 
+/**
+ * What it says.
+ */
+text: string, };
 
 export type Place = { 
 /**

@@ -59,12 +59,16 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
           </Show>
         </div>
         <span class="stars">{stars(props.clip.rating)}</span>
-        <Show when={props.clip.marks.length > 0}><MarkBar clip={props.clip} /></Show>
+        <Show when={props.clip.marks.length > 0}>
+          <MarkBar clip={props.clip} />
+        </Show>
         <span class="length">{length(props.clip.duration_s)}</span>
       </div>
       <b title={props.clip.path}>{fileName(props.clip.path)}</b>
       <Show when={found()} fallback={<small>{summary()}</small>}>
-        {(mark) => <small class="found">{joined(timecodeAt(props.clip, mark().frame), mark().text)}</small>}
+        {(mark) => (
+          <small class="found">{joined(timecodeAt(props.clip, mark().frame), mark().text)}</small>
+        )}
       </Show>
     </div>
   );

@@ -115,7 +115,13 @@ export function Toolbar(): JSX.Element {
       >
         <Layers /> <span class="roomy">Make proxies</span>
       </button>
-      <button type="button" title="Export (E)" aria-label="Export" disabled={total() === 0} onClick={() => setLayout("dialog", "export")}>
+      <button
+        type="button"
+        title="Export (E)"
+        aria-label="Export"
+        disabled={total() === 0}
+        onClick={() => setLayout("dialog", "export")}
+      >
         <Share /> <span class="roomy">Export</span>
       </button>
       <IconButton

@@ -32,11 +32,16 @@ export function ExportDialog(): JSX.Element {
   const [problem, setProblem] = createSignal<string>();
   const [warnings, setWarnings] = createSignal<string[]>([]);
   const run = async (): Promise<void> => {
-    const clips = (await fetchIds(0, total())).filter((id) => !onlySelected() || selected().has(id));
+    const clips = (await fetchIds(0, total())).filter(
+      (id) => !onlySelected() || selected().has(id),
+    );
     const name = title.value.trim() || "Rushes";
     const response = await send("POST", "exports", { format: format(), title: name, clips });
     const made = (await response.json()) as Export;
-    download(new Blob([made.text], { type: "application/octet-stream" }), `${name}.${made.extension}`);
+    download(
+      new Blob([made.text], { type: "application/octet-stream" }),
+      `${name}.${made.extension}`,
+    );
     say(`Saving ${name}.${made.extension}, with ${count(made.clips, "clip")}, to your downloads.`);
     if (made.warnings.length === 0) close();
     setWarnings(made.warnings);

@@ -18,7 +18,11 @@ export const [dryRun, setDryRun] = createSignal<DryRun>();
 
 /** Rows are matched within the open folder, which tells apart clips of one name. */
 async function post(file: File, dry_run: boolean): Promise<ImportedRow[]> {
-  const url = address("imports", { name: file.name, q: folder() ? filterFor(folder()!) : "", dry_run });
+  const url = address("imports", {
+    name: file.name,
+    q: folder() ? filterFor(folder()!) : "",
+    dry_run,
+  });
   return (await request(url, { method: "POST", body: file })).json() as Promise<ImportedRow[]>;
 }
 
@@ -42,7 +46,8 @@ export function ImportDialog(props: { run: DryRun }): JSX.Element {
   return (
     <Dialog title={`Import ${file.name}`} class="export" onClose={() => setDryRun(undefined)}>
       <p>
-        {number(matched)} of {count(rows.length, "row")} match a clip in {folder()?.name ?? "the library"}.
+        {number(matched)} of {count(rows.length, "row")} match a clip in{" "}
+        {folder()?.name ?? "the library"}.
       </p>
       <Show when={unmatched.length > 0}>
         <ul class="problem mild findings" aria-label="Unmatched rows">
@@ -53,7 +58,12 @@ export function ImportDialog(props: { run: DryRun }): JSX.Element {
       </Show>
       <footer>
         <small>Nothing has been changed yet.</small>
-        <button type="button" class="primary" disabled={!matched} onClick={() => attempt(confirm())}>
+        <button
+          type="button"
+          class="primary"
+          disabled={!matched}
+          onClick={() => attempt(confirm())}
+        >
           Import {count(matched, "row")}
         </button>
       </footer>

@@ -30,7 +30,12 @@ export function LogControls(props: { rating: number }): JSX.Element {
       </For>
       <IconButton icon={Tag} label="Keywords" keys="W" onClick={askForKeywords} />
       <IconButton icon={Note} label="Note" keys="N" onClick={askForNote} />
-      <IconButton icon={FolderPlus} label="Add to a collection" keys="C" onClick={askForCollection} />
+      <IconButton
+        icon={FolderPlus}
+        label="Add to a collection"
+        keys="C"
+        onClick={askForCollection}
+      />
     </div>
   );
 }
@@ -41,7 +46,11 @@ export function LogView(props: { clip: ClipInfo }): JSX.Element {
       {(name) => (
         <span class={`chip ${kind}`}>
           {name}
-          <IconButton icon={X} label={`Remove ${name}`} onClick={() => edit(remove(name), [props.clip.id!])} />
+          <IconButton
+            icon={X}
+            label={`Remove ${name}`}
+            onClick={() => edit(remove(name), [props.clip.id!])}
+          />
         </span>
       )}
     </For>

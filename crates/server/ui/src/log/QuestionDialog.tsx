@@ -26,7 +26,13 @@ export function QuestionDialog(props: { question: Question }): JSX.Element {
         <Show
           when={question.isLong}
           fallback={
-            <input ref={field} aria-label="Text" list="names" value={question.value ?? ""} autofocus />
+            <input
+              ref={field}
+              aria-label="Text"
+              list="names"
+              value={question.value ?? ""}
+              autofocus
+            />
           }
         >
           <textarea

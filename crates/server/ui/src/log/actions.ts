@@ -53,7 +53,10 @@ export function step(direction: "undo" | "redo"): void {
 }
 
 /** The clips are those selected now, whatever a scan does while the question is open. */
-function askAboutSelection(about: Omit<Question, "answer">, toEdit: (text: string) => Partial<Edit>) {
+function askAboutSelection(
+  about: Omit<Question, "answer">,
+  toEdit: (text: string) => Partial<Edit>,
+) {
   const clips = [...selected()];
   if (clips.length === 0) return say("Select some clips first.");
   const title = clips.length > 1 ? `${about.title} (${count(clips.length, "clip")})` : about.title;

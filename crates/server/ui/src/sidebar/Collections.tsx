@@ -45,7 +45,11 @@ export function Collections(): JSX.Element {
                 <small>{it().clips && number(it().clips!)}</small>
               </button>
               <Show when={query() === it().query}>
-                <IconButton icon={X} label={`Delete ${it().name}`} onClick={() => attempt(remove(it()))} />
+                <IconButton
+                  icon={X}
+                  label={`Delete ${it().name}`}
+                  onClick={() => attempt(remove(it()))}
+                />
               </Show>
             </div>
           )}

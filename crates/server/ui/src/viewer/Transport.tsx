@@ -53,16 +53,24 @@ export function Transport(props: {
   const openSelect = (): Mark | undefined =>
     inPoint() === undefined
       ? undefined
-      : { frame: Math.min(inPoint()!, player.index()), last_frame: Math.max(inPoint()!, player.index()), text: "" };
+      : {
+          frame: Math.min(inPoint()!, player.index()),
+          last_frame: Math.max(inPoint()!, player.index()),
+          text: "",
+        };
   const markIn = (): unknown => setInPoint(player.index());
   const markOut = (): void => {
-    edit({ add_marks: [openSelect() ?? { frame: 0, last_frame: player.index(), text: "" }] }, [clip.id!]);
+    edit({ add_marks: [openSelect() ?? { frame: 0, last_frame: player.index(), text: "" }] }, [
+      clip.id!,
+    ]);
     setInPoint(undefined);
   };
   const addMarker = (): void => askForMark(logged(), player.index(), null);
   const toMark = (direction: number): void => {
     const frames = logged().marks.flatMap((mark) => [mark.frame, mark.last_frame ?? mark.frame]);
-    const ahead = frames.map((frame) => (frame - player.index()) * direction).filter((it) => it > 0);
+    const ahead = frames
+      .map((frame) => (frame - player.index()) * direction)
+      .filter((it) => it > 0);
     if (ahead.length > 0) step(Math.min(...ahead) * direction);
   };
   const keymap: Keymap = {
@@ -115,8 +123,8 @@ export function Transport(props: {
         onPointerDown={scrub}
         onPointerMove={scrub}
       >
-<MarkBar clip={logged()} open={openSelect()} />
-</div>
+        <MarkBar clip={logged()} open={openSelect()} />
+      </div>
       <div class="clock">
         <output aria-label="Timecode">{timecodeAt(clip, player.index())}</output>
         <small>
@@ -137,7 +145,13 @@ export function Transport(props: {
       </div>
       <div class="group">
         <small>{[0, 1].includes(player.speed()) ? player.source() : `${player.speed()}×`}</small>
-        <IconButton icon={In} label="Start a select" keys="I" pressed={inPoint() !== undefined} onClick={markIn} />
+        <IconButton
+          icon={In}
+          label="Start a select"
+          keys="I"
+          pressed={inPoint() !== undefined}
+          onClick={markIn}
+        />
         <IconButton icon={Out} label="End the select" keys="O" onClick={markOut} />
         <IconButton icon={Flag} label="Add a marker" keys="M" onClick={addMarker} />
         <IconButton
