@@ -10,7 +10,10 @@ pub(crate) const HEADINGS: &str =
 /// The columns have fixed widths, so that a list of any length can be printed as it is read.
 pub(crate) fn row(clip: &ClipInfo) -> String {
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".into());
-    let size = clip.width.zip(clip.height).map(|(width, height)| format!("{width}x{height}"));
+    let size = clip.width.zip(clip.height).map(|(width, height)| match clip.rotation {
+        Some(90 | 270) => format!("{height}x{width}"),
+        _ => format!("{width}x{height}"),
+    });
     let found = clip.marks.iter().find(|mark| Some(mark.frame) == clip.found_at);
     let drive = clip.locations.first().filter(|location| location.status == "offline");
     printable(format_args!(

@@ -42,8 +42,8 @@ pub struct FolderCount {
     pub has_children: bool,
 }
 
-const FILTERS: [&str; 9] =
-    ["keyword", "rating", "codec", "res", "fps", "camera", "date", "has", "status"];
+const FILTERS: [&str; 10] =
+    ["keyword", "rating", "codec", "res", "is", "fps", "camera", "date", "has", "status"];
 /// The one facet in which a clip can have several values.
 const KEYWORD: usize = 0;
 
@@ -90,6 +90,9 @@ impl Index {
             Some(entry.rating as u32).filter(|&stars| stars > 0),
             Some(entry.codec).filter(|&label| label != 0),
             known(Measure::Resolution.of(entry)).map(|width| resolution_class(width) as u32),
+            Some(entry.traits & (traits::VERTICAL | traits::HORIZONTAL))
+                .filter(|&shape| shape != 0)
+                .map(u32::from),
             known(entry.fps.into()).map(|fps| (fps * 100.0).round() as u32),
             Some(entry.camera).filter(|&label| label != 0),
             known(entry.created).map(|created| (created / 1e8) as u32),
@@ -119,6 +122,8 @@ impl Index {
                 "fps" => (f64::from(key) / 100.0).to_string(),
                 "date" => format!("{:04}-{:02}", key / 100, key % 100),
                 "rating" => key.to_string(),
+                "is" if key == u32::from(traits::VERTICAL) => "vertical".into(),
+                "is" => "horizontal".into(),
                 "has" => "proxy".into(),
                 _ => Status::ALL[key as usize].name().into(),
             };

@@ -156,9 +156,13 @@ impl Library {
         }
         let (opened, missing) = (progress.opened(), progress.missing());
         if request.settle.is_none() || opened + missing > 0 {
+            let what = if request.paths.is_empty() {
+                "every source".into()
+            } else {
+                format!("{:?}", request.paths)
+            };
             self.journal(format_args!(
-                "scanned {:?}: {opened} files new or changed, {missing} gone",
-                request.paths
+                "scanned {what}: {opened} files new or changed, {missing} gone"
             ));
         }
         Ok(if cancel.is_cancelled() { Vec::new() } else { clips })

@@ -12,6 +12,7 @@ const FIRST_SHOWN = 4;
 const TITLES: Record<string, string> = {
   keyword: "Keywords",
   res: "Resolution",
+  is: "Shape",
   fps: "Frame rate",
   date: "Shot",
   has: "Proxy",
@@ -19,6 +20,7 @@ const TITLES: Record<string, string> = {
 const LABELS: Record<string, (label: string) => string> = {
   rating: (label) => stars(Number(label)),
   codec: codecName,
+  is: capitalised,
   status: capitalised,
   has: () => "Has a proxy",
   date: (month) =>

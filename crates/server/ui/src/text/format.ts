@@ -32,8 +32,10 @@ export const codecName = (codec: string | null): string =>
   codec ? (CODECS[codec] ?? codec.toUpperCase()) : "";
 export const fileName = (path: string): string =>
   path.split(path.startsWith("/") ? "/" : /[\\/]/).at(-1)!;
-export const frameSize = (clip: ClipInfo): string =>
-  clip.width ? `${clip.width}×${clip.height}` : "";
+/** The way up that it is seen. */
+export function frameSize({ width, height, rotation }: ClipInfo): string {
+  return !width ? "" : (rotation ?? 0) % 180 ? `${height}×${width}` : `${width}×${height}`;
+}
 
 export function fraction(text: string): number {
   const [upper, lower] = text.split("/").map(Number);
