@@ -8,3 +8,13 @@ pub(crate) fn at_rate(timecode: Timecode, rate: Rate) -> Option<Timecode> {
     let frames = i64::from(timecode.frame()) * i64::from(midnight.label_fps());
     Some(midnight.plus(frames.checked_div(timecode.label_fps().into())?))
 }
+
+/// How many picture frames pass while `timecode` counts one.
+pub(crate) fn frames_a_label(timecode: Timecode, rate: Rate) -> f64 {
+    // 24 counts 23.976 frame for frame, but a variable rate's average only keeps the same time.
+    if rate.nearest_standard(0.0005).is_some() {
+        rate.fps().round() / f64::from(timecode.label_fps())
+    } else {
+        rate.fps() / timecode.rate().fps()
+    }
+}

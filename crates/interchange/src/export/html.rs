@@ -146,7 +146,7 @@ fn identity(html: &mut Markup, clip: &Clip) {
     let reel = metadata.reel.as_ref().map(|reel| format!("Reel {reel}"));
     line(html, "plain", &joined([cell(reel), cell(metadata.camera.as_ref()), cell(time)]));
     line(html, "faint", &clip.path.to_string_lossy());
-    let status = Some(clip.status).filter(|status| !["ok", "ready"].contains(status));
+    let status = Some(clip.status).filter(|&status| status != "online");
     line(html, "fault", &joined([cell(status), cell(clip.error.as_ref())]));
 }
 

@@ -6,7 +6,7 @@ use rushes_media::Timecode;
 
 use super::source::picture_frames;
 use crate::sheet::{LOGGING_FIELDS, heading_key, is_reserved};
-use crate::{Clip, Mark};
+use crate::{Clip, Mark, clock};
 
 /// The sheet's fields, and the camera's own scene, take and the like where the sheet has none.
 pub(super) fn fields(clip: &Clip) -> BTreeMap<&str, &str> {
@@ -55,13 +55,7 @@ pub(super) fn heading(name: &str) -> String {
 /// The clip's own timecode at a picture frame, rounded down or up where it counts more slowly.
 fn timecode_at(clip: &Clip, frame: u64, round_up: bool) -> Option<Timecode> {
     let start = clip.metadata.timecode?;
-    let video = clip.metadata.video.as_ref()?;
-    let fps = video.rate?.fps();
-    let labels = if video.variable_rate {
-        frame as f64 * start.rate().fps() / fps
-    } else {
-        frame as f64 * f64::from(start.label_fps()) / fps.round().max(1.0)
-    };
+    let labels = frame as f64 / clock::frames_a_label(start, clip.metadata.video.as_ref()?.rate?);
     Some(start.plus(if round_up { labels.ceil() } else { labels.floor() } as i64))
 }
 

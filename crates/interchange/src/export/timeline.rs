@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use rushes_media::Timecode;
+use rushes_media::{Rate, Timecode};
 
 use super::source::{Source, warning};
 use crate::Mark;
@@ -58,7 +58,7 @@ impl<'a> Timeline<'a> {
             }
             for (first, frames, text) in cuts {
                 // Rounded down, so that no event runs past its media.
-                let record_frames = timeline.convert(source, frames).0.max(1);
+                let record_frames = convert(frames, source.rate, model.rate).0.max(1);
                 let record_first = timeline.frames;
                 timeline.frames += record_frames;
                 let event =
@@ -69,19 +69,15 @@ impl<'a> Timeline<'a> {
         timeline
     }
 
-    /// A source's frames as whole frames of the timeline, and whether that is exact.
-    fn convert(&self, source: &Source, frames: u64) -> (u64, bool) {
-        let (from, to) = (source.rate.0, self.model.rate.0);
-        let above =
-            u128::from(frames) * u128::from(to.numerator()) * u128::from(from.denominator());
-        let below = u128::from(to.denominator()) * u128::from(from.numerator());
-        ((above / below) as u64, above.is_multiple_of(below))
-    }
-
     /// For formats whose cuts must fall on the timeline's frames.
     pub(super) fn warn_of_rounding(&self, warnings: &mut Vec<String>) {
+        let is_exact =
+            |event: &Event, frames| convert(frames, event.source.rate, self.model.rate).1;
         for events in self.events.chunk_by(|a, b| a.index == b.index) {
-            if events.iter().any(|event| !self.convert(event.source, event.frames).1) {
+            if events
+                .iter()
+                .any(|event| !is_exact(event, event.first) || !is_exact(event, event.frames))
+            {
                 let fps = self.model.rate.label();
                 let what = format!("is cut to whole frames in the {fps} fps timeline");
                 warnings.push(warning(events[0].source.clip, &what));
@@ -93,4 +89,11 @@ impl<'a> Timeline<'a> {
 /// The frames that a mark covers.
 pub(super) fn length(mark: &Mark) -> u64 {
     mark.last_frame.map_or(1, |last| last.saturating_sub(mark.frame).saturating_add(1))
+}
+
+/// Frames of one rate as frames of another, rounded down, and whether that is exact.
+pub(super) fn convert(frames: u64, Rate(from): Rate, Rate(to): Rate) -> (u64, bool) {
+    let above = u128::from(frames) * u128::from(to.numerator()) * u128::from(from.denominator());
+    let below = u128::from(to.denominator()) * u128::from(from.numerator());
+    ((above / below) as u64, above.is_multiple_of(below))
 }

@@ -6,7 +6,7 @@ use super::log;
 use super::markup::Markup;
 use super::source::Source;
 use super::text::{file_name, file_url};
-use super::timeline::{Event, Timeline};
+use super::timeline::{Event, Timeline, convert};
 use crate::Mark;
 use crate::cells::join_keywords;
 
@@ -31,10 +31,11 @@ pub(super) fn write(title: &str, sources: &[Source], warnings: &mut Vec<String>)
         xml.parent("bin", &[], |xml| {
             xml.leaf("name", title);
             xml.parent("children", &[], |xml| {
+                // First, because some readers look for a file's description in the sequence only.
+                sequence(xml, title, &timeline);
                 for (index, source) in sources.iter().enumerate() {
                     master_clip(xml, index, source);
                 }
-                sequence(xml, title, &timeline);
             });
         });
     });
@@ -170,8 +171,13 @@ fn sequence(xml: &mut Markup, title: &str, timeline: &Timeline) {
 fn media(xml: &mut Markup, place: Place, model: &Source, events: &[Event]) {
     let write_track = |xml: &mut Markup, track: u32| {
         xml.parent("track", &[], |xml| {
-            for event in events.iter().filter(|event| track <= channels(event.source)) {
-                clip_item(xml, place, event, track);
+            for events in events.chunk_by(|a, b| a.index == b.index) {
+                for (at, event) in
+                    events.iter().enumerate().filter(|_| track <= channels(events[0].source))
+                {
+                    let is_first_use = (place, track, at) == (Place::Sequence, PICTURE, 0);
+                    clip_item(xml, place, model, event, track, is_first_use);
+                }
             }
         });
     };
@@ -191,7 +197,20 @@ fn media(xml: &mut Markup, place: Place, model: &Source, events: &[Event]) {
     });
 }
 
-fn clip_item(xml: &mut Markup, place: Place, event: &Event, track: u32) {
+fn clip_item(
+    xml: &mut Markup,
+    place: Place,
+    model: &Source,
+    event: &Event,
+    track: u32,
+    is_first_use: bool,
+) {
+    // Premiere and Resolve are reported to count an item at the sequence's rate, whatever it states.
+    // Rounding up keeps an in point from showing the frame before it.
+    let recount = |frames| {
+        let (whole, is_exact) = convert(frames, event.source.rate, model.rate);
+        whole + u64::from(!is_exact)
+    };
     let (source, number) = (event.source, event.index + 1);
     let id = |track: u32| match place {
         Place::Bin => format!("masteritem-{number}-{track}"),
@@ -200,17 +219,17 @@ fn clip_item(xml: &mut Markup, place: Place, event: &Event, track: u32) {
     xml.parent("clipitem", &[("id", &id(track))], |xml| {
         xml.leaf("masterclipid", format!("masterclip-{number}"));
         xml.leaf("name", &source.clip.name);
-        xml.leaf("duration", source.frames);
-        rate(xml, source);
+        xml.leaf("duration", recount(source.frames));
+        rate(xml, model);
         if place == Place::Sequence {
             xml.leaf("start", event.record_first);
             xml.leaf("end", event.record_first + event.record_frames);
-            xml.leaf("in", event.first);
-            xml.leaf("out", event.first + event.frames);
+            xml.leaf("in", recount(event.first));
+            xml.leaf("out", recount(event.first) + event.record_frames);
         }
         // A file is described where it is first met, and named by its id after that.
         let file_id = format!("file-{number}");
-        if (place, track) == (Place::Bin, PICTURE) {
+        if is_first_use {
             file(xml, &file_id, source);
         } else {
             xml.empty("file", &[("id", &file_id)]);
@@ -222,7 +241,9 @@ fn clip_item(xml: &mut Markup, place: Place, event: &Event, track: u32) {
             });
         } else if place == Place::Sequence {
             xml.parent("comments", &[], |xml| xml.leaf("clipcommenta", event.text));
-            event.markers().for_each(|mark| marker(xml, mark));
+            for mark in event.markers() {
+                marker(xml, &Mark { frame: recount(mark.frame), ..mark.clone() });
+            }
         }
         for linked in (PICTURE..=channels(source)).filter(|_| channels(source) > 0) {
             xml.parent("link", &[], |xml| xml.leaf("linkclipref", id(linked)));

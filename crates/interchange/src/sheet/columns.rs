@@ -62,7 +62,7 @@ impl Column {
             "timecodefps" => Self::TimecodeFps,
             "rating" | "stars" => Self::Rating,
             "keywords" | "keyword" | "tags" | "tag" => Self::Keywords,
-            "notes" | "note" | "comments" | "comment" => Self::Note,
+            "notes" | "note" | "comments" | "comment" | "remarks" => Self::Note,
             "circled" | "circle" | "circletake" | "circledtake" => Self::Circled,
             "" | "filestatus" | "duration" | "frames" | "width" | "height" | "codec" | "tracks"
             | "audiochannels" | "cameramodel" | "cameradetails" | "created" | "sizebytes"

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rushes_media::{Rate, Timecode};
 
 use super::Row;
-use super::names::{fold, spellings, without_part};
+use super::names::{MAX_DEPTH, fold, spellings, without_part};
 use super::span::{self, MINUTES_A_DAY, Place};
 
 /// A clip that a row might mean.
@@ -52,13 +52,24 @@ impl Matcher {
         let mut by_reel = HashMap::<_, Vec<_>>::new();
         let mut by_minute = vec![Vec::new(); MINUTES_A_DAY];
         for (at, clip) in clips.iter().enumerate() {
-            for name in spellings(&clip.path.to_string_lossy()) {
+            for name in spellings(&clip.path.to_string_lossy(), 1) {
                 by_name.entry(name).or_default().push(at);
             }
             if let Some(reel) = &clip.reel {
                 by_reel.entry(fold(reel)).or_default().push(at);
             }
             span::minutes(clip).for_each(|minute| by_minute[minute].push(at));
+        }
+        // Folders matter only where a name is shared, and would be most of the index.
+        for (at, clip) in clips.iter().enumerate() {
+            let path = clip.path.to_string_lossy();
+            if spellings(&path, 1).iter().any(|name| by_name[name].len() > 1) {
+                for ending in
+                    spellings(&path, MAX_DEPTH).into_iter().filter(|name| name.contains('/'))
+                {
+                    by_name.entry(ending).or_default().push(at);
+                }
+            }
         }
         Self { clips, by_name, by_reel, by_minute }
     }
@@ -88,7 +99,7 @@ impl Matcher {
 
     /// The clips that share the longest ending with `name`.
     fn named(&self, name: &str) -> Option<Cow<'_, [usize]>> {
-        let spellings = spellings(name);
+        let spellings = spellings(name, MAX_DEPTH);
         if let Some(clips) = spellings.iter().find_map(|name| self.by_name.get(name)) {
             return Some(clips.into());
         }

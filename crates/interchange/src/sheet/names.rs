@@ -5,17 +5,17 @@ use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 
 /// How many of a path's last parts are compared.
-const MAX_DEPTH: usize = 12;
+pub(super) const MAX_DEPTH: usize = 32;
 
 /// Text without its letter case and Unicode form.
 pub(super) fn fold(text: &str) -> String {
     text.trim().nfkc().flat_map(char::to_lowercase).nfc().collect()
 }
 
-/// A path's endings, longest first, each with its extension and then without.
-pub(super) fn spellings(path: &str) -> Vec<String> {
+/// A path's endings of up to `depth` parts, longest first, each with its extension and then without.
+pub(super) fn spellings(path: &str, depth: usize) -> Vec<String> {
     let path = fold(path);
-    let mut parts = path.rsplit(['/', '\\']).filter(|part| !part.is_empty()).take(MAX_DEPTH);
+    let mut parts = path.rsplit(['/', '\\']).filter(|part| !part.is_empty()).take(depth);
     let Some(file) = parts.next() else { return Vec::new() };
     let mut files = vec![file];
     if let Some((stem, extension)) = file.rsplit_once('.')

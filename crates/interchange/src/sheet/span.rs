@@ -5,6 +5,7 @@ use std::fmt;
 use rushes_media::Timecode;
 
 use super::{Candidate, Row};
+use crate::clock;
 
 pub(super) const MINUTES_A_DAY: usize = 24 * 60;
 
@@ -51,7 +52,7 @@ impl Place {
     pub(super) fn of(row: &Row, clip: &Candidate) -> Option<Self> {
         let own = clip.timecode?;
         // 59.94 pictures with 29.97 timecode are logged at either rate.
-        let mut clocks = [Some(own), clip.rate.and_then(|rate| crate::clock::at_rate(own, rate))];
+        let mut clocks = [Some(own), clip.rate.and_then(|rate| clock::at_rate(own, rate))];
         if row.fps.is_some_and(|fps| fps != own.label_fps()) {
             clocks.reverse();
         }
@@ -67,9 +68,8 @@ impl Place {
         let between = |from: Timecode, to: Timecode| {
             (i64::from(to.frame()) - i64::from(from.frame()) + day / 2).rem_euclid(day) - day / 2
         };
-        let label_fps = i64::from(clock.label_fps());
-        let picture_fps = clip.rate.map_or(label_fps, |rate| rate.fps().round() as i64);
-        let pictures = |labels: i64| labels.saturating_mul(picture_fps).div_euclid(label_fps);
+        let step = clip.rate.map_or(1.0, |rate| clock::frames_a_label(clock, rate));
+        let pictures = |labels: i64| (labels as f64 * step).round() as i64;
         let start = read(row.start?)?;
         let first = between(clock, start);
         let end = match row.end {
