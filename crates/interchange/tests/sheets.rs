@@ -119,7 +119,7 @@ fn path_then_reel_then_timecode_decide_among_clips_of_one_name() {
     let found = outcomes(&clips, sheet);
     assert_eq!(found[..4], ["2", "1", "2", "3"]);
     assert!(
-        found[4].starts_with("3 clips have") && found[5].starts_with("2 clips have"),
+        found[4].starts_with("3 clips have") && found[5].starts_with("3 clips have"),
         "{found:?}"
     );
 }

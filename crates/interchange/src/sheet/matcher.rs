@@ -115,17 +115,17 @@ impl Matcher {
     /// Decides among clips of one name.
     fn choose(&self, row: &Row, named: &[usize]) -> Result<usize, String> {
         let on_reel = (row.reels.iter().filter_map(|reel| self.by_reel.get(&fold(reel))))
-            .map(|on_reel| common(named, on_reel))
-            .find(|clips| !clips.is_empty());
-        let clips = on_reel.as_deref().unwrap_or(named);
-        if let [only] = clips {
-            return Ok(*only);
+            .find(|on_reel| common(named, on_reel).next().is_some())
+            .map_or(named, Vec::as_slice);
+        // Both lists can be long, so they are compared no further than a second clip.
+        if let [only] = common(named, on_reel).take(2).collect::<Vec<_>>()[..] {
+            return Ok(only);
         }
-        match self.running_at_start(row, clips)[..] {
+        match common(&self.running_at_start(row, named), on_reel).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
             _ => Err(format!(
                 "{} clips have this name, and no path, reel or timecode in the row tells them apart",
-                clips.len()
+                named.len()
             )),
         }
     }
@@ -157,14 +157,14 @@ impl Matcher {
 
     fn running_at_start(&self, row: &Row, clips: &[usize]) -> Vec<usize> {
         let Some(start) = row.start else { return Vec::new() };
-        let mut clips = common(clips, &self.by_minute[start.minute_of_day()]);
-        clips.retain(|&at| Place::of(row, &self.clips[at]).is_some_and(Place::starts_inside));
-        clips
+        common(clips, &self.by_minute[start.minute_of_day()])
+            .filter(|&at| Place::of(row, &self.clips[at]).is_some_and(Place::starts_inside))
+            .collect()
     }
 }
 
 /// What two rising lists share, at the cost of the shorter.
-fn common(a: &[usize], b: &[usize]) -> Vec<usize> {
+fn common<'a>(a: &'a [usize], b: &'a [usize]) -> impl Iterator<Item = usize> {
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    short.iter().copied().filter(|at| long.binary_search(at).is_ok()).collect()
+    short.iter().copied().filter(move |at| long.binary_search(at).is_ok())
 }
