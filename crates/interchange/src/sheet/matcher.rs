@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rushes_media::{Rate, Timecode};
 
 use super::Row;
-use super::names::{fold, spellings, without_part};
+use super::names::{MAX_DEPTH, fold, spellings, without_part};
 use super::span::{self, MINUTES_A_DAY, Place};
 
 /// A clip that a row might mean.
@@ -52,13 +52,24 @@ impl Matcher {
         let mut by_reel = HashMap::<_, Vec<_>>::new();
         let mut by_minute = vec![Vec::new(); MINUTES_A_DAY];
         for (at, clip) in clips.iter().enumerate() {
-            for name in spellings(&clip.path.to_string_lossy()) {
+            for name in spellings(&clip.path.to_string_lossy(), 1) {
                 by_name.entry(name).or_default().push(at);
             }
             if let Some(reel) = &clip.reel {
                 by_reel.entry(fold(reel)).or_default().push(at);
             }
             span::minutes(clip).for_each(|minute| by_minute[minute].push(at));
+        }
+        // Folders matter only where a name is shared, and would be most of the index.
+        for (at, clip) in clips.iter().enumerate() {
+            let path = clip.path.to_string_lossy();
+            if spellings(&path, 1).iter().any(|name| by_name[name].len() > 1) {
+                for ending in
+                    spellings(&path, MAX_DEPTH).into_iter().filter(|name| name.contains('/'))
+                {
+                    by_name.entry(ending).or_default().push(at);
+                }
+            }
         }
         Self { clips, by_name, by_reel, by_minute }
     }
@@ -88,7 +99,7 @@ impl Matcher {
 
     /// The clips that share the longest ending with `name`.
     fn named(&self, name: &str) -> Option<Cow<'_, [usize]>> {
-        let spellings = spellings(name);
+        let spellings = spellings(name, MAX_DEPTH);
         if let Some(clips) = spellings.iter().find_map(|name| self.by_name.get(name)) {
             return Some(clips.into());
         }
@@ -104,17 +115,17 @@ impl Matcher {
     /// Decides among clips of one name.
     fn choose(&self, row: &Row, named: &[usize]) -> Result<usize, String> {
         let on_reel = (row.reels.iter().filter_map(|reel| self.by_reel.get(&fold(reel))))
-            .map(|on_reel| common(named, on_reel))
-            .find(|clips| !clips.is_empty());
-        let clips = on_reel.as_deref().unwrap_or(named);
-        if let [only] = clips {
-            return Ok(*only);
+            .find(|on_reel| common(named, on_reel).next().is_some())
+            .map_or(named, Vec::as_slice);
+        // Both lists can be long, so they are compared no further than a second clip.
+        if let [only] = common(named, on_reel).take(2).collect::<Vec<_>>()[..] {
+            return Ok(only);
         }
-        match self.running_at_start(row, clips)[..] {
+        match common(&self.running_at_start(row, named), on_reel).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
             _ => Err(format!(
                 "{} clips have this name, and no path, reel or timecode in the row tells them apart",
-                clips.len()
+                named.len()
             )),
         }
     }
@@ -146,14 +157,14 @@ impl Matcher {
 
     fn running_at_start(&self, row: &Row, clips: &[usize]) -> Vec<usize> {
         let Some(start) = row.start else { return Vec::new() };
-        let mut clips = common(clips, &self.by_minute[start.minute_of_day()]);
-        clips.retain(|&at| Place::of(row, &self.clips[at]).is_some_and(Place::starts_inside));
-        clips
+        common(clips, &self.by_minute[start.minute_of_day()])
+            .filter(|&at| Place::of(row, &self.clips[at]).is_some_and(Place::starts_inside))
+            .collect()
     }
 }
 
 /// What two rising lists share, at the cost of the shorter.
-fn common(a: &[usize], b: &[usize]) -> Vec<usize> {
+fn common<'a>(a: &'a [usize], b: &'a [usize]) -> impl Iterator<Item = usize> {
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    short.iter().copied().filter(|at| long.binary_search(at).is_ok()).collect()
+    short.iter().copied().filter(move |at| long.binary_search(at).is_ok())
 }
