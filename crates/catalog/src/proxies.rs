@@ -13,7 +13,7 @@ use crate::{Catalog, ClipId, LutId, Result, paths};
 pub struct Proxy {
     /// Its absolute path.
     pub path: PathBuf,
-    /// The name of the preset that made it.
+    /// The name of the preset that made it, then any size or burn-in that is not the default.
     pub preset: String,
     /// The LUT that it was made with.
     pub lut: Option<LutId>,

@@ -1,5 +1,7 @@
 //! The command line.
 
+mod proxy;
+
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,6 +11,8 @@ use clap::{Args, Parser, Subcommand};
 use rushes_engine::{
     Backend, JobId, MAX_STILL_SIDE_PX, Preset, Query, Settings, Sort, StillFormat, Webhook,
 };
+
+pub(crate) use self::proxy::ProxyOptions;
 
 /// A footage library: catalogue, view, search and make proxies.
 #[derive(Parser)]
@@ -140,6 +144,7 @@ pub(crate) enum QueueAction {
 }
 
 #[derive(Args)]
+#[command(mut_group("ProxyOptions", |group| group.requires("proxies")))]
 pub(crate) struct Watch {
     /// Its folder, or its number
     pub(crate) source: PathBuf,
@@ -149,9 +154,8 @@ pub(crate) struct Watch {
     /// Make a proxy of each of its clips: h264, prores or dnxhr
     #[arg(long, value_name = "PRESET")]
     pub(crate) proxies: Option<Preset>,
-    /// The folder in which to mirror it [default: the library]
-    #[arg(long, requires = "proxies", value_name = "DIR")]
-    pub(crate) out: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) options: ProxyOptions,
 }
 
 #[derive(Args)]
@@ -232,9 +236,14 @@ pub(crate) struct Proxy {
     /// h264, prores or dnxhr
     #[arg(long, default_value = "h264")]
     pub(crate) preset: Preset,
-    /// The folder in which to mirror the sources [default: the library]
-    #[arg(long, value_name = "DIR")]
-    pub(crate) out: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) options: ProxyOptions,
+    /// Only say how much room they need
+    #[arg(long)]
+    pub(crate) estimate: bool,
+    /// Start even if they seem not to fit
+    #[arg(long, conflicts_with = "estimate")]
+    pub(crate) force: bool,
     /// A .cube file to bake in, or none [default: each clip's own]
     #[arg(long, value_name = "CUBE")]
     pub(crate) lut: Option<PathBuf>,

@@ -84,6 +84,7 @@ impl Engine {
             };
             checks.push(Check { required: preset == Preset::default(), ..check });
         }
+        checks.extend([self.check_text().await.optional(), self.check_hardware().await.optional()]);
         let settings = &self.settings;
         let built_in = |name, detail: &str| {
             Check::found(name, format!("built in{detail}; tested on synthetic clips only"))
@@ -103,6 +104,28 @@ impl Engine {
             Check::found("memory", format!("{} MiB", settings.memory_bytes >> 20)),
         ]);
         checks
+    }
+
+    async fn check_text(&self) -> Check {
+        match self.check_burn_in().await {
+            Ok(()) => Check::found("burn-in", "drawtext, with a font"),
+            Err(error) => {
+                let (detail, remedy) = error.reason().rsplit_once(". ").unwrap_or_default();
+                Check::lacking("burn-in", detail, remedy)
+            }
+        }
+    }
+
+    async fn check_hardware(&self) -> Check {
+        const NAME: &str = "hardware H.264";
+        match self.hardware_encoder().await {
+            Some(hardware) => Check::found(NAME, format!("{} passed a trial", hardware.encoder)),
+            None => Check::lacking(
+                NAME,
+                "no encoder passed a trial, so --hardware uses software",
+                "If there is a graphics card, install its driver and an FFmpeg built for it",
+            ),
+        }
     }
 
     async fn check_braw(&self) -> Check {

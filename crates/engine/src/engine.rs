@@ -13,6 +13,7 @@ use tokio::sync::OnceCell;
 
 use crate::error::Result;
 use crate::folders::Surveys;
+use crate::proxy::Hardware;
 use crate::raw::{Backend, BrawLibrary};
 use crate::scratch::Workspace;
 use crate::{Webhook, drives};
@@ -113,6 +114,9 @@ pub struct Engine {
 pub(crate) struct Found {
     /// Set once FFmpeg, and once ffprobe, has been seen to work.
     pub(crate) tools_work: [OnceCell<()>; 2],
+    /// Set once FFmpeg has been seen to draw text.
+    pub(crate) draws_text: OnceCell<()>,
+    pub(crate) hardware_encoder: OnceCell<Option<Hardware>>,
     pub(crate) gpu: OnceCell<Result<Gpu>>,
     pub(crate) braw_library: OnceCell<Option<Result<BrawLibrary>>>,
     pub(crate) redline_turn: tokio::sync::Mutex<()>,

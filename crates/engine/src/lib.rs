@@ -64,7 +64,9 @@ pub use mosaic::MosaicSink;
 pub use overview::{Facet, FacetChoice, FolderInfo};
 pub use picture::{MAX_STILL_SIDE_PX, StillFormat};
 pub use preview::Preview;
-pub use proxy::{MadeProxy, Preset, ProxyOutcome, ProxyRequest};
+pub use proxy::{
+    DiskEstimate, Editor, MadeProxy, Preset, ProxyEstimate, ProxyOutcome, ProxyRequest, ProxySize,
+};
 pub use queue::{JobId, JobInfo, JobKind, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
 pub use raw::Backend;
 pub use rushes_catalog::{ClipId, LutId, Page, Query, QueryError, Sort, SourceId, Unwanted};

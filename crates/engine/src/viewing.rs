@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use crate::error::Result;
 use crate::footage::{Footage, FrameRequest};
-use crate::proxy::reachable;
+use crate::proxy::{BURNT_IN, reachable};
 use crate::raw::Extent;
 use crate::{Error, ErrorKind, Library, fingerprint};
 
@@ -103,7 +103,9 @@ impl Library {
         &self,
         clip: &'a Clip,
     ) -> Option<(Arc<Footage>, Option<&'a LutLabel>)> {
-        for proxy in &clip.proxies {
+        let mut proxies = Vec::from_iter(&clip.proxies);
+        proxies.sort_by_key(|proxy| proxy.preset.ends_with(BURNT_IN));
+        for proxy in proxies {
             let lut = clip.lut.as_ref().filter(|_| proxy.lut.is_none());
             if (proxy.lut.is_none() || proxy.lut == clip.lut.as_ref().map(|lut| lut.id))
                 && let Ok(footage) = self.footage(clip, proxy.path.clone()).await

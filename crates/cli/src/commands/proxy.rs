@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::Result;
+use bytesize::ByteSize;
 use rushes_engine::{
-    Error, ErrorKind, FoundClip, Library, LutChoice, Notice, ProxyOutcome, ProxyRequest, Query,
+    Error, ErrorKind, FoundClip, Library, LutChoice, Notice, ProxyEstimate, ProxyOutcome, Query,
     STEPS_PER_PROXY, ScanProgress, ScanRequest, Sort,
 };
 use rushes_runtime::{Progress, heartbeat};
@@ -26,17 +27,41 @@ struct Tally {
     failed: AtomicU64,
 }
 
+fn in_words(estimate: &ProxyEstimate) -> String {
+    let size = |bytes| ByteSize(bytes).display().si();
+    let mut words = format!("{} to make", count(estimate.to_make, "proxy", "proxies"));
+    for (at, disk) in estimate.disks.iter().enumerate() {
+        let free = disk.free_bytes.map(|bytes| format!(" ({} free)", size(bytes)));
+        let (joint, free) = (if at == 0 { ':' } else { ',' }, free.unwrap_or_default());
+        words += &format!("{joint} about {} in {}{free}", size(disk.bytes), disk.folder);
+    }
+    if estimate.in_cards > 0 {
+        words += &format!("; {} would be in a camera card", estimate.in_cards);
+    }
+    words + "."
+}
+
 impl Context<'_> {
     pub(super) async fn proxy(&self, arguments: Proxy) -> Result<()> {
         let library = self.open_library().await?;
-        let mut request = ProxyRequest::default();
+        let mut request = arguments.options.request(arguments.preset);
         if let Some(cube) = &arguments.lut {
             request.lut =
                 self.add_lut(&library, cube).await?.map_or(LutChoice::None, LutChoice::This);
         }
         let clips = self.choose_clips(&library, arguments.paths, arguments.query).await?;
-        (request.preset, request.out) = (arguments.preset, arguments.out);
-        if self.tasks.token().is_cancelled() {
+        let (cancel, estimate) = (self.tasks.token(), library.estimate_proxies(&clips, &request));
+        let estimate = cancel.run_until_cancelled(estimate).await.transpose()?;
+        let Some(estimate) = estimate.filter(|_| !cancel.is_cancelled()) else { return Ok(()) };
+        match (arguments.estimate, arguments.format.json) {
+            (true, true) => drop(self.console.print(&json!(estimate).to_string())),
+            (true, false) => drop(self.console.print(&printable(in_words(&estimate)))),
+            (false, _) => self.console.say(in_words(&estimate)),
+        }
+        if !arguments.force {
+            estimate.check_room()?;
+        }
+        if arguments.estimate {
             return Ok(());
         }
         let make = async |progress: &_, report: Report<'_>| {

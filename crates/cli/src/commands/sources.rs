@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use rushes_engine::{FolderInfo, Library, ProxyRequest, SourceId, Unwanted};
+use rushes_engine::{FolderInfo, Library, SourceId, Unwanted};
 
 use super::Context;
 use crate::arguments::Watch;
@@ -60,13 +60,9 @@ impl Context<'_> {
         Ok(())
     }
 
-    pub(super) async fn watch(&self, Watch { source, off, proxies, out }: Watch) -> Result<()> {
+    pub(super) async fn watch(&self, Watch { source, off, proxies, options }: Watch) -> Result<()> {
         let library = self.open_library().await?;
-        let request = proxies.map(|preset| {
-            let mut request = ProxyRequest::default();
-            (request.preset, request.out) = (preset, out);
-            request
-        });
+        let request = proxies.map(|preset| options.request(preset));
         library.set_watching(source_named(&library, &source).await?, !off, request).await?;
         self.console.say(match (off, proxies) {
             (true, _) => "It is not watched.".into(),

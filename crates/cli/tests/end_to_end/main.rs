@@ -15,6 +15,7 @@ mod libraries;
 mod luts;
 mod metadata;
 mod proxies;
+mod proxy_options;
 mod proxy_places;
 mod queue;
 mod scanning;

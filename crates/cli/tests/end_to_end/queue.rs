@@ -141,7 +141,8 @@ fn a_full_disk_pauses_the_queue_until_there_is_room() {
     let bench = with_clips(3);
     let fill =
         "mkdir -p out; mount -t tmpfs -o size=4m none out; cat /dev/zero > out/filler || true";
-    let Some(mut command) = bench.with_own_mounts(&format!("{fill}; exec $0 proxy --out out"))
+    let Some(mut command) =
+        bench.with_own_mounts(&format!("{fill}; exec $0 proxy --out out --force"))
     else {
         return;
     };

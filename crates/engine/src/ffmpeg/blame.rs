@@ -43,7 +43,7 @@ impl Exit {
         self.line_with(&NO_ROOM).is_some()
     }
 
-    fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         self.lines()
             .find(|line| line.contains(char::is_alphabetic))
             .map_or_else(|| self.status.to_string(), |l| l.chars().take(200).collect())

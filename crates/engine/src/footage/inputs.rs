@@ -115,6 +115,12 @@ impl Inputs<'_> {
         Ok(format!(",format=gbrp16le,lut3d=file={},scale=", self.call.name_for_filter(file.path())))
     }
 
+    /// The name by which a filter can read some text.
+    pub(crate) async fn text_file(&mut self, engine: &Engine, text: String) -> Result<String> {
+        let file = self.files.push_mut(engine.scratch().await?.file("txt", text.into()).await?);
+        Ok(self.call.name_for_filter(file.path()))
+    }
+
     /// Gives FFmpeg its frames, if they come from us.
     pub(crate) async fn pour(&mut self, stdin: ChildStdin) -> Result<()> {
         match self.feed.take() {

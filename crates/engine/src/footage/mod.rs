@@ -96,8 +96,12 @@ impl Footage {
         for movie in take.movies().map(|path| Take::alone(&path)) {
             let Inspection { metadata, error, .. } =
                 engine.inspect(&engine.drive_of(&movie.folder), &movie).await;
+            // One of ours beside the original may have a LUT or text burnt in.
+            let is_ours =
+                metadata.details.get("Comment").is_some_and(|it| it.starts_with("Rushes "));
             // A RED ONE's movies only point into its R3D files.
             if error.is_none()
+                && !is_ours
                 && metadata.video.as_ref().is_some_and(|it| will_do(it) && it.bit_depth.is_some())
             {
                 let footage = Self::ordinary(engine, &movie, &metadata, extent).await.ok()?;

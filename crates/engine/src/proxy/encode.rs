@@ -9,8 +9,8 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::ChildStdout;
 use tokio::time::{Instant, sleep_until};
 
-use super::Monitor;
-use super::plan::Plan;
+use super::plan::{Plan, pcm_bits};
+use super::{Hardware, Monitor, burn_in};
 use crate::Engine;
 use crate::error::Result;
 use crate::ffmpeg::Tool;
@@ -21,6 +21,7 @@ pub(super) struct Encode<'a> {
     pub(super) plan: &'a Plan<'a>,
     pub(super) footage: &'a Footage,
     pub(super) audio: &'a [AudioTrack],
+    pub(super) hardware: Option<Hardware>,
     pub(super) cores: usize,
     pub(super) output: &'a Path,
     pub(super) monitor: &'a Monitor,
@@ -44,7 +45,9 @@ impl Encode<'_> {
             Some((_, cube)) => inputs.look_up(engine, cube.clone()).await?,
             None => ":".into(),
         };
-        self.add_output(&mut inputs, &look_up);
+        let text = burn_in::filters(engine, self.plan, &mut inputs).await?;
+        let filters = self.filters(&inputs, &look_up, &text);
+        self.add_output(&mut inputs, &filters);
 
         let (process, stdin, stdout) = engine.start(&inputs.call, Priority::Background).await?;
         tokio::try_join!(inputs.pour(stdin), self.watch(engine, &process.child, stdout))?;
@@ -59,16 +62,20 @@ impl Encode<'_> {
         }
     }
 
-    fn add_output(&self, inputs: &mut Inputs<'_>, look_up: &str) {
+    fn add_output(&self, inputs: &mut Inputs<'_>, filters: &str) {
         let (job, cores) = (self.plan.job, self.cores);
-        let (filters, colour_codes) = (self.filters(inputs, look_up), self.colour_codes(inputs));
+        let colour_codes = self.colour_codes(inputs);
         let Inputs { call, picture, sound, sound_graph, .. } = inputs;
         call.options(format!("-progress pipe:1 -stats_period 0.2 -filter_threads {cores}"));
         if !sound_graph.is_empty() {
             call.text("-filter_complex", sound_graph.join(";"));
         }
         call.options(format!("-map {picture} -vf {filters}"));
-        call.options(self.plan.encoder_options()).options(format!("-threads {cores}"));
+        let encoder = match self.hardware {
+            Some(hardware) => hardware.options(self.plan.picture_bits_a_second() as u64),
+            None => self.plan.encoder_options(),
+        };
+        call.options(encoder).options(format!("-threads {cores}"));
         for (option, code) in
             ["color_primaries", "color_trc", "colorspace"].iter().zip(colour_codes)
         {
@@ -81,14 +88,8 @@ impl Encode<'_> {
         ));
         call.options(format!("-video_track_timescale {timescale} -bsf:v {}", self.timing()));
         for (at, (track, source)) in sound.iter().enumerate() {
-            let is_deep = track.codec.starts_with("pcm_")
-                && !track.codec.contains("16")
-                && !track.codec.ends_with('8');
             let source = if sound_graph.is_empty() { source } else { &format!("[{source}]") };
-            call.options(format!(
-                "-map {source} -c:a:{at} pcm_s{}le",
-                if is_deep { 24 } else { 16 }
-            ));
+            call.options(format!("-map {source} -c:a:{at} pcm_s{}le", pcm_bits(track)));
             if !self.plan.is_indexed() {
                 // PCM in MOV has no timestamps, so a gap in a stream must become silence.
                 call.options(format!("-filter:a:{at} aresample=async=1"));
@@ -118,7 +119,7 @@ impl Encode<'_> {
         [colour.primaries.unwrap_or(2), colour.transfer.unwrap_or(2), matrix]
     }
 
-    fn filters(&self, inputs: &Inputs<'_>, look_up: &str) -> String {
+    fn filters(&self, inputs: &Inputs<'_>, look_up: &str, text: &str) -> String {
         let (plan, video, Inputs { turn, matrix: (_, from), .. }) =
             (self.plan, self.plan.video, inputs);
         let to = if plan.is_graded() { "bt709" } else { from };
@@ -131,12 +132,13 @@ impl Encode<'_> {
         let (size, is_interlaced) = (plan.size, u8::from(plan.is_interlaced()));
         format!(
             "{turn}scale={}:{}:interl={is_interlaced}:in_color_matrix={from}{look_up}interl={is_interlaced}:out_color_matrix={to}\
-             :out_range=tv,format={},setsar={}:max=65535,setparams=range=tv\
-             :color_primaries={primaries}:color_trc={transfer}:colorspace={matrix_code}{fields}",
+             :out_range=tv,format={}{text},setsar={}:max=65535,setparams=range=tv\
+             :color_primaries={primaries}:color_trc={transfer}:colorspace={matrix_code}{fields}{}",
             size.width,
             size.height,
             plan.pixel_format(),
             plan.pixel_aspect(),
+            self.hardware.map_or("", |hardware| hardware.upload),
         )
     }
 

@@ -4,14 +4,14 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rushes_catalog::FileStamp;
+use rushes_catalog::{Clip, FileStamp, Location};
 use rushes_media::{AudioTrack, Metadata, mov};
 use rushes_runtime::{Demand, Priority};
 use serde::{Deserialize, Serialize};
 
 use super::encode::Encode;
 use super::plan::Plan;
-use super::{Monitor, Preset, verify};
+use super::{Hardware, Monitor, Preset, ProxyRequest, ProxySize, place, verify};
 use crate::error::Result;
 use crate::ffmpeg::{Call, Tool, specifier};
 use crate::footage::Footage;
@@ -19,6 +19,9 @@ use crate::output::Part;
 use crate::raw::{Extent, is_raw};
 use crate::take::Take;
 use crate::{Engine, Error, ErrorKind};
+
+/// Ends the kind of a proxy that has text drawn on it.
+pub(crate) const BURNT_IN: &str = " burnt-in";
 
 /// All that is needed to make a proxy, so that another machine could take it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,6 +31,10 @@ pub(super) struct ProxyJob {
     pub(super) stamp: FileStamp,
     pub(super) metadata: Metadata,
     pub(super) preset: Preset,
+    pub(super) size: ProxySize,
+    /// The name to draw on the picture, with the timecode.
+    pub(super) burnt_in_name: Option<String>,
+    pub(super) hardware: bool,
     /// A LUT's digest, and its table as a `.cube` file.
     pub(super) lut: Option<(String, Arc<str>)>,
     pub(super) fingerprint: String,
@@ -35,6 +42,33 @@ pub(super) struct ProxyJob {
 }
 
 impl ProxyJob {
+    /// It has no LUT and no output yet.
+    pub(super) fn new(clip: &Clip, location: &Location, request: &ProxyRequest) -> Self {
+        Self {
+            input: location.path(),
+            stamp: location.stamp,
+            metadata: clip.metadata.clone(),
+            preset: request.preset,
+            size: request.size,
+            burnt_in_name: request.burn_in.then(|| place::name_of(location).display().to_string()),
+            hardware: request.hardware,
+            lut: None,
+            fingerprint: clip.fingerprint.to_string(),
+            output: PathBuf::new(),
+        }
+    }
+
+    /// The preset, and how the picture differs from the default: `h264 1/4 burnt-in`.
+    pub(super) fn kind(&self) -> String {
+        let divisor = |size: ProxySize| {
+            self.metadata.video.as_ref().map(|it| size.divisor(it.width, it.height))
+        };
+        let size = divisor(self.size).filter(|&own| Some(own) != divisor(ProxySize::Auto));
+        let size = size.map(|divisor| format!(" 1/{divisor}")).unwrap_or_default();
+        let text = if self.burnt_in_name.is_some() { BURNT_IN } else { "" };
+        format!("{}{size}{text}", self.preset.name())
+    }
+
     /// The proxy's comment, by which any library knows whose it is.
     pub(super) fn marker(&self) -> String {
         let lut = self
@@ -42,7 +76,7 @@ impl ProxyJob {
             .as_ref()
             .map(|(digest, _)| format!(" through LUT {digest}"))
             .unwrap_or_default();
-        format!("Rushes {} proxy of {}{lut}", self.preset.name(), self.fingerprint)
+        format!("Rushes {} proxy of {}{lut}", self.kind(), self.fingerprint)
     }
 }
 
@@ -55,6 +89,9 @@ impl Engine {
         monitor: &Monitor,
     ) -> Result<Vec<String>> {
         let plan = &Plan::new(job)?;
+        if job.burnt_in_name.is_some() {
+            self.check_burn_in().await?;
+        }
         // A RAW job decodes and encodes at once.
         let least_cores = if is_raw(plan.video) { 2.min(self.threads()) } else { 1 };
         let gpu_bytes = self.gpu_memory_bytes(plan.video, plan.detail_divisor()).await?;
@@ -69,24 +106,39 @@ impl Engine {
         let footage = &Footage::open(self, &take, &job.metadata, Extent::WholeClip).await?;
         let (drive, part) = (self.drive_of(&job.output), Part::file(self, &job.output).await?);
         let (output, drive) = (part.path(), &drive);
-        let attempt = |audio: Vec<AudioTrack>| async move {
-            let (frames, audio) =
-                Encode { plan, footage, audio: &audio, cores, output, monitor }.run(self).await?;
+        let attempt = |audio: Vec<AudioTrack>, hardware: Option<Hardware>| async move {
+            let encode = Encode { plan, footage, audio: &audio, hardware, cores, output, monitor };
+            let (frames, audio) = encode.run(self).await?;
             let (path, source) = (output.to_owned(), job.metadata.clone());
             let proxy = drive.run(move || stamp_and_read(&path, &source)).await?;
             let proxy = proxy.map_err(|error| Error::writing(&job.output, error))?;
             verify::compare(plan, &audio, frames, &proxy)
         };
-        let mut warnings = match attempt(footage.audio.clone()).await {
-            Err(error) if error.kind() == ErrorKind::Damaged => {
-                let (audio, mut warnings) = self.decodable_audio(footage).await?;
-                if warnings.is_empty() {
-                    return Err(error);
+        let in_software = |mut warnings: Vec<String>| async move {
+            warnings.extend(match attempt(footage.audio.clone(), None).await {
+                Err(error) if error.kind() == ErrorKind::Damaged => {
+                    let (audio, left_out) = self.decodable_audio(footage).await?;
+                    if left_out.is_empty() {
+                        return Err(error);
+                    }
+                    [left_out, attempt(audio, None).await?].concat()
                 }
-                warnings.extend(attempt(audio).await?);
-                warnings
-            }
-            outcome => outcome?,
+                outcome => outcome?,
+            });
+            Ok(warnings)
+        };
+        let because = |reason: &str| vec![format!("it was encoded in software, as {reason}")];
+        let hardware = if job.hardware { Some(self.hardware_for(plan).await) } else { None };
+        let mut warnings = match hardware {
+            None => in_software(Vec::new()).await?,
+            Some(Err(reason)) => in_software(because(reason)).await?,
+            Some(Ok(hardware)) => match attempt(footage.audio.clone(), Some(hardware)).await {
+                // Whatever else went wrong, software will either succeed or say so better.
+                Err(error) if error.kind() != ErrorKind::Output => {
+                    in_software(because(&format!("{} failed on it", hardware.encoder))).await?
+                }
+                outcome => outcome?,
+            },
         };
         if footage.is_stand_in {
             warnings.push(

@@ -2,46 +2,31 @@
 //!
 //! A library chooses the place and records the result. The job between needs no catalog.
 
+mod burn_in;
+mod card;
 mod encode;
+mod estimate;
+mod hardware;
 mod job;
 mod place;
 mod plan;
+mod request;
 mod verify;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use rushes_catalog::{Clip, Location, Status};
-use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
+pub use self::estimate::{DiskEstimate, ProxyEstimate};
+pub(crate) use self::hardware::Hardware;
+pub(crate) use self::job::BURNT_IN;
 use self::job::ProxyJob;
 pub use self::plan::Preset;
+pub use self::request::{Editor, ProxyRequest, ProxySize};
 use crate::error::Result;
 use crate::{Error, ErrorKind, FoundClip, Library, LutChoice, STEPS_PER_PROXY};
-
-/// Which proxies to make.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct ProxyRequest {
-    /// The codec.
-    pub preset: Preset,
-    /// The folder in which to mirror the sources. Without one, proxies go in the library.
-    pub out: Option<PathBuf>,
-    /// The LUT to bake in.
-    pub lut: LutChoice,
-}
-
-impl ProxyRequest {
-    /// With an absolute folder, so that it means the same to every process.
-    pub(crate) fn anchored(self) -> Result<Self> {
-        let absolute =
-            |out: PathBuf| std::path::absolute(&out).map_err(|error| Error::writing(&out, error));
-        Ok(Self { out: self.out.map(absolute).transpose()?, ..self })
-    }
-}
 
 /// A verified proxy.
 #[derive(Clone, Debug)]
@@ -98,13 +83,7 @@ impl Library {
             Ok(clip) => clip,
             Err(error) => return ProxyOutcome { source: PathBuf::new(), result: Err(error) },
         };
-        let is_the_one_named = |location: &&Location| {
-            location.status == clip.location().status
-                && found.under.as_ref().is_some_and(|under| location.path().starts_with(under))
-        };
-        // The lowest path, so that every run chooses the same of several copies.
-        let location = clip.locations.iter().filter(is_the_one_named).min_by_key(|it| it.path());
-        let location = location.unwrap_or(clip.location());
+        let location = chosen_location(&clip, found);
         let result = self.proxy_of(&clip, location, request, jobs_left, monitor).await;
         let source = location.path();
         ProxyOutcome { result: result.map_err(|error| error.at(&source)), source }
@@ -127,15 +106,8 @@ impl Library {
             LutChoice::This(id) => self.lut_label(Some(id)).await?,
         };
         let table = self.lut(lut.as_ref()).await?;
-        let mut job = ProxyJob {
-            lut: lut.as_ref().zip(table).map(|(label, table)| (label.digest.clone(), table.cube)),
-            input: location.path(),
-            stamp: location.stamp,
-            metadata: clip.metadata.clone(),
-            preset: request.preset,
-            fingerprint: clip.fingerprint.to_string(),
-            output: PathBuf::new(),
-        };
+        let mut job = ProxyJob::new(clip, location, request);
+        job.lut = lut.as_ref().zip(table).map(|(label, table)| (label.digest.clone(), table.cube));
         plan::Plan::new(&job)?;
         let existed = self.place_proxy(clip, location, request, &mut job).await?;
         let mut warnings = if existed {
@@ -145,13 +117,23 @@ impl Library {
             self.engine.run_proxy_job(&job, jobs_left, monitor).await?
         };
         warnings.extend(clip.metadata.warnings.iter().cloned());
-        let (id, preset, path) = (clip.id, request.preset.name(), job.output.clone());
+        let (id, kind, path) = (clip.id, job.kind(), job.output.clone());
         self.with_catalog(move |catalog| {
-            catalog.finish_proxy(id, preset, lut.map(|lut| lut.id), &path)
+            catalog.finish_proxy(id, &kind, lut.map(|lut| lut.id), &path)
         })
         .await?;
         Ok(MadeProxy { path: job.output, existed, warnings })
     }
+}
+
+fn chosen_location<'a>(clip: &'a Clip, found: &FoundClip) -> &'a Location {
+    let is_the_one_named = |location: &&Location| {
+        location.status == clip.location().status
+            && found.under.as_ref().is_some_and(|under| location.path().starts_with(under))
+    };
+    // The lowest path, so that every run chooses the same of several copies.
+    let location = clip.locations.iter().filter(is_the_one_named).min_by_key(|it| it.path());
+    location.unwrap_or(clip.location())
 }
 
 pub(crate) fn reachable(location: &Location) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use rushes_media::{FieldOrder, Rate, Ratio, StreamId, Video};
+use rushes_media::{AudioTrack, FieldOrder, Rate, Ratio, StreamId, Video};
 use rushes_raw::PixelFormat;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,6 @@ use crate::footage::{FFMPEG_BASE_BYTES, picture_of};
 use crate::picture::Size;
 use crate::raw::{self, is_raw};
 
-const LONG_SIDE_PX: u32 = 2048;
 /// The smallest picture that FFmpeg's DNxHR encoder takes.
 const DNXHR_LEAST: Size = Size { width: 256, height: 120 };
 
@@ -55,6 +54,13 @@ impl FromStr for Preset {
     }
 }
 
+/// The depth at which a track is written.
+pub(super) fn pcm_bits(track: &AudioTrack) -> u32 {
+    let codec = &track.codec;
+    let is_deep = codec.starts_with("pcm_") && !codec.contains("16") && !codec.ends_with('8');
+    if is_deep { 24 } else { 16 }
+}
+
 pub(super) struct Plan<'a> {
     pub(super) job: &'a ProxyJob,
     pub(super) video: &'a Video,
@@ -68,7 +74,7 @@ impl<'a> Plan<'a> {
     pub(super) fn new(job: &'a ProxyJob) -> Result<Self> {
         let video = picture_of(&job.metadata)?;
         let rate = video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
-        let divisor = video.width.max(video.height).div_ceil(LONG_SIDE_PX);
+        let divisor = job.size.divisor(video.width, video.height);
         // The nearest even number; a tie goes down, so that nothing is enlarged.
         let reduce = |side: u32| (2 * ((side + divisor - 1) / (2 * divisor))).max(2);
         let size = Size { width: reduce(video.width), height: reduce(video.height) };
@@ -117,12 +123,15 @@ impl<'a> Plan<'a> {
         is_raw(self.video) || self.job.lut.is_some()
     }
 
+    pub(super) fn is_hdr(&self) -> bool {
+        self.video.colour.hdr().is_some() && !self.is_graded()
+    }
+
     /// HDR keeps its tags, so it keeps 10 bits.
     pub(super) fn pixel_format(&self) -> &'static str {
-        let is_hdr = self.video.colour.hdr().is_some() && !self.is_graded();
         // Each field of a 4:2:0 picture must itself have an even height.
         let needs_422 = self.is_interlaced() && !self.size.height.is_multiple_of(4);
-        match (self.job.preset, is_hdr, needs_422) {
+        match (self.job.preset, self.is_hdr(), needs_422) {
             (Preset::H264, false, false) => "yuv420p",
             (Preset::H264, true, false) => "yuv420p10le",
             (Preset::Prores, ..) | (_, true, _) => "yuv422p10le",
@@ -161,7 +170,34 @@ impl<'a> Plan<'a> {
 
     /// What a RAW clip's sides are divided by as it is decoded.
     pub(super) fn detail_divisor(&self) -> u32 {
-        1 << self.divisor.ilog2()
+        1 << self.divisor.ilog2().min(3)
+    }
+
+    /// DNxHR's is fixed. The others depend on the picture, and are fitted to real proxies.
+    pub(super) fn picture_bits_a_second(&self) -> f64 {
+        let (pixels, fps) = (self.size.pixels() as f64, self.rate.fps());
+        let share_of_hd = pixels / (1920.0 * 1080.0);
+        match self.job.preset {
+            // At one quality, more pixels and more frames each cost less than their share.
+            Preset::H264 => 7.5e6 * share_of_hd.powf(0.75) * (fps / 25.0).powf(0.4),
+            Preset::Prores => 0.88 * pixels * fps,
+            Preset::Dnxhr if self.is_hdr() => 3.54 * pixels * fps,
+            Preset::Dnxhr => 0.73 * pixels * fps,
+        }
+    }
+
+    pub(super) fn estimated_bytes(&self) -> u64 {
+        const HEADER_BYTES: f64 = 4096.0;
+        let counted_s = self.video.frames.map(|frames| frames as f64 / self.rate.fps());
+        let duration_s = self.video.duration_s.or(self.job.metadata.duration_s).or(counted_s);
+        let sound = |it: &AudioTrack| {
+            f64::from(it.sample_rate_hz) * f64::from(it.channels) * f64::from(pcm_bits(it))
+        };
+        // Where the rate varies, the others' size follows the frames and not the clock.
+        let picture_s = counted_s.filter(|_| self.job.preset != Preset::H264).or(duration_s);
+        let bits = picture_s.unwrap_or(0.0) * self.picture_bits_a_second()
+            + duration_s.unwrap_or(0.0) * self.job.metadata.audio.iter().map(sound).sum::<f64>();
+        (HEADER_BYTES + bits / 8.0) as u64
     }
 
     /// Peak memory, FFmpeg's included. The factors are bytes a pixel, with room above those measured.

@@ -138,7 +138,9 @@ impl Queue {
         let stage = match &outcome.result {
             Ok(_) => Stage::Done,
             Err(error) if error.is_disk_full() => {
-                let folder = request.out.unwrap_or_else(|| library.folder.to_path_buf());
+                let elsewhere =
+                    if request.beside { outcome.source.parent() } else { request.out.as_deref() };
+                let folder = elsewhere.map_or_else(|| library.folder.to_path_buf(), Into::into);
                 self.stop_for_room(error.clone(), folder).await;
                 Stage::Waiting
             }

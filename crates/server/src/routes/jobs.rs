@@ -6,7 +6,10 @@ use std::path::PathBuf;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use rushes_engine::{ClipId, JobId, LutChoice, Preset, ProxyRequest, QueueStatus};
+use rushes_engine::{
+    ClipId, Editor, FoundClip, JobId, LutChoice, Preset, ProxyEstimate, ProxyRequest, ProxySize,
+    QueueStatus,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -49,15 +52,53 @@ pub(crate) struct ProxyOrder {
     out: Option<PathBuf>,
     #[serde(default)]
     lut: LutChoice,
+    editor: Option<Editor>,
+    #[serde(default)]
+    beside: bool,
+    #[serde(default)]
+    into_cards: bool,
+    #[serde(default)]
+    burn_in: bool,
+    #[serde(default)]
+    size: ProxySize,
+    #[serde(default)]
+    hardware: bool,
+    #[serde(default)]
+    force: bool,
+}
+
+impl ProxyOrder {
+    fn request(&self) -> Result<ProxyRequest> {
+        check_absolute(&self.out)?;
+        let mut request = ProxyRequest::default();
+        (request.preset, request.out, request.lut) = (self.preset, self.out.clone(), self.lut);
+        (request.editor, request.beside) = (self.editor, self.beside);
+        (request.into_cards, request.burn_in) = (self.into_cards, self.burn_in);
+        (request.size, request.hardware) = (self.size, self.hardware);
+        Ok(request)
+    }
+
+    async fn estimate(&self, library: &rushes_engine::Library) -> Result<ProxyEstimate> {
+        let clips = Vec::from_iter(self.clips.iter().copied().map(FoundClip::from));
+        Ok(library.estimate_proxies(&clips, &self.request()?).await?)
+    }
+}
+
+pub(super) async fn estimate(
+    State(app): Shared,
+    Json(order): Json<ProxyOrder>,
+) -> Result<Json<ProxyEstimate>> {
+    Ok(Json(order.estimate(&app.library).await?))
 }
 
 pub(super) async fn proxies(
     State(app): Shared,
     Json(order): Json<ProxyOrder>,
 ) -> Result<Json<Value>> {
-    check_absolute(&order.out)?;
-    let mut request = ProxyRequest::default();
-    (request.preset, request.out, request.lut) = (order.preset, order.out, order.lut);
+    if !order.force {
+        order.estimate(&app.library).await?.check_room()?;
+    }
+    let request = order.request()?;
     Ok(Json(json!({ "added": app.queue.add_proxies(order.clips, request).await? })))
 }
 

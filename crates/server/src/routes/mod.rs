@@ -45,6 +45,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/lut", put(luts::set))
         .route("/scans", post(jobs::scan))
         .route("/proxies", post(jobs::proxies))
+        .route("/proxies/estimate", post(jobs::estimate))
         .route("/queue", get(jobs::status).patch(jobs::adjust))
         .route("/queue/{action}", post(jobs::act_on_all))
         .route("/jobs/{id}/{action}", post(jobs::act_on_one))

@@ -6,6 +6,8 @@ use std::io::{BufRead, BufReader};
 use std::process::Command;
 
 use serde_json::{Value, json};
+use ureq::Body;
+use ureq::http::Response;
 
 use super::processes::{Running, wait_until};
 
@@ -23,15 +25,26 @@ impl App {
         Self { process, origin: origin.into(), token: token.into() }
     }
 
-    #[track_caller]
-    pub(crate) fn ask(&self, method: &str, route: &str, body: &Value) -> Value {
+    fn send(&self, method: &str, route: &str, body: &Value) -> Result<Response<Body>, ureq::Error> {
         let request = ureq::http::Request::builder()
             .method(method)
             .uri(format!("{}/api/{route}", self.origin))
             .header("authorization", format!("Bearer {}", self.token))
             .header("content-type", "application/json");
         let agent = ureq::Agent::from(ureq::Agent::config_builder().proxy(None).build());
-        let mut response = agent.run(request.body(body.to_string()).unwrap()).unwrap();
+        agent.run(request.body(body.to_string()).unwrap())
+    }
+
+    pub(crate) fn status_of(&self, method: &str, route: &str, body: &Value) -> u16 {
+        match self.send(method, route, body) {
+            Err(ureq::Error::StatusCode(status)) => status,
+            outcome => outcome.unwrap().status().as_u16(),
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn ask(&self, method: &str, route: &str, body: &Value) -> Value {
+        let mut response = self.send(method, route, body).unwrap();
         serde_json::from_reader(response.body_mut().as_reader()).unwrap_or_default()
     }
 
