@@ -27,7 +27,8 @@ function Settings(props: { source: SourceInfo }): JSX.Element {
   const route = `sources/${props.source.id}`;
   const set = (watched: boolean, proxies: Partial<ProxyRequest> | null): void =>
     attempt(send("PUT", `${route}/watching`, { watched, proxies }));
-  const setOut = (out: string | null): void => set(true, { ...props.source.proxies, out });
+  const setOut = (out: string | null): void =>
+    set(true, { ...props.source.proxies, out, beside: false });
   return (
     <>
       <label class="destination">
@@ -60,7 +61,10 @@ function Settings(props: { source: SourceInfo }): JSX.Element {
         {(proxies) => (
           <div class="destination">
             <small>Put them in</small>
-            <span>{proxies().out ?? "The library"}</span>
+            <span>
+              {proxies().out ??
+                (proxies().beside ? "A folder beside each original" : "The library")}
+            </span>
             <button
               type="button"
               onClick={() =>
