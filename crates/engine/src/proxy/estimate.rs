@@ -1,5 +1,6 @@
 //! How much room a batch needs, from the catalog and one look for each proxy. No footage is read.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -108,10 +109,10 @@ impl Library {
                 if location.status != Status::Online {
                     continue;
                 }
-                if !targets.contains_key(&source.id) {
-                    targets.insert(source.id, self.target(&source.root, request).await);
-                }
-                let target = &targets[&source.id];
+                let target = match targets.entry(source.id) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(self.target(&source.root, request).await),
+                };
                 let layout = Layout { request, base: &target.base, clip: &clip, location };
                 let lut = if request.lut == LutChoice::Own { &clip.lut } else { &chosen_lut };
                 let Some(proxy) = wanted_proxy(&layout, &clip, lut.as_ref()) else { continue };

@@ -7,8 +7,8 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use rushes_engine::{
-    ClipId, Editor, FoundClip, JobId, LutChoice, Preset, ProxyEstimate, ProxyRequest, ProxySize,
-    QueueStatus,
+    ClipId, Editor, FoundClip, JobId, Library, LutChoice, Preset, ProxyEstimate, ProxyRequest,
+    ProxySize, QueueStatus,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -78,7 +78,7 @@ impl ProxyOrder {
         Ok(request)
     }
 
-    async fn estimate(&self, library: &rushes_engine::Library) -> Result<ProxyEstimate> {
+    async fn estimate(&self, library: &Library) -> Result<ProxyEstimate> {
         let clips = Vec::from_iter(self.clips.iter().copied().map(FoundClip::from));
         Ok(library.estimate_proxies(&clips, &self.request()?).await?)
     }
