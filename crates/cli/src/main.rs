@@ -5,7 +5,6 @@
 mod arguments;
 mod commands;
 mod console;
-mod log_arguments;
 mod table;
 
 use std::process::ExitCode;

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Context;
 use crate::console::{count, printable};
-use crate::log_arguments::{Export, Import};
+use crate::arguments::{Export, Import};
 
 impl Context<'_> {
     pub(super) async fn import(

@@ -16,6 +16,7 @@ mod logging;
 mod luts;
 mod metadata;
 mod proxies;
+mod proxy_options;
 mod proxy_places;
 mod queue;
 mod scanning;

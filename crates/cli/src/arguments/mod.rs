@@ -1,5 +1,8 @@
 //! The command line.
 
+mod log;
+mod proxy;
+
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,11 +12,12 @@ use rushes_engine::{
     Backend, JobId, MAX_STILL_SIDE_PX, Preset, Query, Settings, Sort, StillFormat, Webhook,
 };
 
-use crate::log_arguments::{Collections, Export, Import, Mark, Tag};
+pub(crate) use self::log::{CollectionAction, Collections, Export, Import, Mark, Tag};
 
 const AFTER_HELP: &str = "Options can be kept in a settings file, whose path `rushes doctor` shows.
 
 Exit status: 0 done; 1 some work failed; 2 wrong usage; 130 interrupted.";
+pub(crate) use self::proxy::ProxyOptions;
 
 /// A footage library: catalogue, view, search and make proxies.
 #[derive(Parser)]
@@ -164,6 +168,7 @@ pub(crate) enum QueueAction {
 }
 
 #[derive(Args)]
+#[command(mut_group("ProxyOptions", |group| group.requires("proxies")))]
 pub(crate) struct Watch {
     /// Its folder, or its number
     pub(crate) source: PathBuf,
@@ -173,9 +178,8 @@ pub(crate) struct Watch {
     /// Make a proxy of each of its clips: h264, prores or dnxhr
     #[arg(long, value_name = "PRESET")]
     pub(crate) proxies: Option<Preset>,
-    /// The folder in which to mirror it [default: the library]
-    #[arg(long, requires = "proxies", value_name = "DIR")]
-    pub(crate) out: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) options: ProxyOptions,
 }
 
 #[derive(Args)]
@@ -259,9 +263,14 @@ pub(crate) struct Proxy {
     /// h264, prores or dnxhr
     #[arg(long, default_value = "h264")]
     pub(crate) preset: Preset,
-    /// The folder in which to mirror the sources [default: the library]
-    #[arg(long, value_name = "DIR")]
-    pub(crate) out: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) options: ProxyOptions,
+    /// Only say how much room they need
+    #[arg(long)]
+    pub(crate) estimate: bool,
+    /// Start even if they seem not to fit
+    #[arg(long, conflicts_with = "estimate")]
+    pub(crate) force: bool,
     /// A .cube file to bake in, or none [default: each clip's own]
     #[arg(long, value_name = "CUBE")]
     pub(crate) lut: Option<PathBuf>,
