@@ -12,7 +12,7 @@ use crate::{Catalog, ClipId, Result, SourceId, paths};
 pub enum Unwanted {
     /// A source, and the clips that lie nowhere else.
     Source(SourceId),
-    /// The clips that are missing from every place where they lay. Offline ones are not.
+    /// The clips that are missing from every place where they lay. One whose source is away may be there.
     Missing,
 }
 
@@ -31,7 +31,9 @@ pub struct Losses {
 fn losses(sql: &Connection, unwanted: Unwanted) -> Result<Losses> {
     let (source, keeps_it) = match unwanted {
         Unwanted::Source(source) => (source, "source_id != ?1"),
-        Unwanted::Missing => (0, "state = 0 AND source_id != ?1"),
+        Unwanted::Missing => {
+            (0, "(state = 0 OR source_id IN (SELECT id FROM sources WHERE online = ?1))")
+        }
     };
     let mut select = sql.prepare(&format!(
         "SELECT id, log IS NOT NULL FROM clips

@@ -174,6 +174,18 @@ impl Catalog {
         })
     }
 
+    /// Marks missing those of a source's files whose clips are present in another source.
+    pub fn mark_moved_out(&self, source: SourceId) -> Result<()> {
+        let moved: Vec<LocationId> = self.read(|sql| {
+            let mut select = sql.prepare_cached(
+                "SELECT id FROM locations AS here WHERE source_id = ?1 AND state != 2 AND state = 0 AND EXISTS
+                     (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND source_id != ?1 AND state = 0)",
+            )?;
+            Ok(select.query_map([source], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })?;
+        if moved.is_empty() { Ok(()) } else { self.mark_missing(&moved) }
+    }
+
     /// Records that files are no longer where they were. Their clips stay.
     pub fn mark_missing(&self, locations: &[LocationId]) -> Result<()> {
         self.write(|write| {
@@ -267,7 +279,13 @@ fn record(write: &Write<'_>, finding: &Finding) -> Result<()> {
             displace(write, &old, (old.lies_nowhere_else && old.clip != clip).then_some(clip))?;
         }
     }
-    same_content.map_or(Ok(()), |clip| forget_old_places(write, clip))
+    if same_content.is_some() {
+        const RELEASE: &str =
+            "UPDATE jobs SET state = 1, messages = '[]' WHERE clip_id = ? AND +state = 2";
+        write.sql.prepare_cached(RELEASE)?.execute([clip])?;
+        forget_old_places(write, clip)?;
+    }
+    Ok(())
 }
 
 /// Another clip has a location's path now. With an heir, the old clip was only a piece of that one.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 use crate::connection::Write;
-use crate::{Catalog, FileStamp, Fingerprint, LutId, Result, jobs, paths};
+use crate::{Catalog, ClipId, FileStamp, Fingerprint, LutId, Result, jobs, paths};
 
 /// A source's number.
 pub type SourceId = i64;
@@ -70,6 +70,8 @@ impl Source {
 pub struct Landmark {
     /// Its path inside the source.
     pub path: PathBuf,
+    /// Its clip.
+    pub clip: ClipId,
     /// Its take's stamp.
     pub stamp: FileStamp,
     /// The fingerprint of this file alone.
@@ -181,7 +183,7 @@ impl Catalog {
     /// Some of a source's whole files: the first and the last by path, as cards fill at one end.
     pub fn landmarks(&self, source: SourceId) -> Result<Vec<Landmark>> {
         const SOME: &str =
-            "SELECT path, locations.size_bytes, modified_ns, coalesce(lead, fingerprint)
+            "SELECT path, locations.size_bytes, modified_ns, coalesce(lead, fingerprint), clip_id
                             FROM locations CROSS JOIN clips ON clips.id = clip_id
                             WHERE source_id = ?1 AND state != 2 AND state = 0 AND error IS NULL
                             ORDER BY path";
@@ -195,6 +197,7 @@ impl Catalog {
                     path: paths::from_bytes(row.get(0)?),
                     stamp: FileStamp { size_bytes, modified_ns: row.get(2)? },
                     fingerprint: Fingerprint(row.get(3)?),
+                    clip: row.get(4)?,
                 })
             })?;
             Ok(rows.collect::<Result<_, _>>()?)
@@ -246,6 +249,11 @@ fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Result<()> {
     write
         .sql
         .execute(&format!("UPDATE OR IGNORE {adopt} WHERE source_id = ?2"), parameters.clone())?;
+    write.sql.execute(
+        "DELETE FROM locations WHERE source_id = ?2
+         AND EXISTS (SELECT 1 FROM locations AS kept WHERE kept.clip_id = locations.clip_id AND source_id = ?1)",
+        (outer.id, inner.id),
+    )?;
     write.sql.execute(&format!("UPDATE {adopt}, state = 2 WHERE source_id = ?2"), parameters)?;
     write.sql.execute("DELETE FROM sources WHERE id = ?", [inner.id])?;
     write.reshape()

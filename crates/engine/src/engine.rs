@@ -12,8 +12,8 @@ use tokio::sync::OnceCell;
 
 use crate::error::Result;
 use crate::folders::Surveys;
-use crate::raw::BrawLibrary;
 use crate::proxy::Hardware;
+use crate::raw::BrawLibrary;
 use crate::scratch::Workspace;
 use crate::{Settings, drives};
 

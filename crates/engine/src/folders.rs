@@ -14,6 +14,7 @@ use tokio::sync::OnceCell;
 
 use crate::drives::real_path;
 use crate::error::Result;
+use crate::sources::is_bare;
 use crate::take::Take;
 use crate::{Engine, Error};
 
@@ -32,7 +33,7 @@ pub(crate) struct Entries {
     pub(crate) folders: Vec<PathBuf>,
     /// Links to folders, each with its target.
     pub(crate) links: Vec<(PathBuf, PathBuf)>,
-    /// Links that lead nowhere, as a drive that is away leaves.
+    /// Links that lead nowhere or to an empty folder, as a drive that is away leaves.
     pub(crate) broken_links: Vec<PathBuf>,
 }
 
@@ -68,6 +69,7 @@ impl Entries {
             }
             match kind.is_symlink().then(|| real_path(&entry.path())) {
                 Some(Err(_)) => self.broken_links.push(name),
+                Some(Ok(real)) if is_bare(&real).is_ok_and(|it| it) => self.broken_links.push(name),
                 Some(Ok(real)) if real.is_dir() => self.links.push((name, real)),
                 None if kind.is_dir() => self.folders.push(name),
                 _ if is_of_interest(&name) => self.files.push(name),

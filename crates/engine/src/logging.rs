@@ -179,16 +179,26 @@ impl Library {
     /// The clips at or under a path that only offline sources have. `None` if it is not such a path.
     pub async fn offline_clips_at(&self, path: &Path) -> Result<Option<Vec<ClipId>>> {
         let path: Arc<Path> = self.real_path(path).await?.into();
-        self.with_catalog(move |catalog| {
-            let mut sources = catalog.sources()?;
-            sources.retain(|source| path.starts_with(&source.root));
-            let mut clips = Vec::new();
-            for source in sources.iter().take_while(|_| sources.iter().all(|it| !it.online)) {
-                let inside = path.strip_prefix(&source.root).unwrap_or(&path);
-                catalog.for_each_clip_under(source.id, inside, |clip, _| clips.push(clip))?;
-            }
-            Ok(Some(clips).filter(|clips| !clips.is_empty()))
-        })
-        .await
+        let named = path.clone();
+        let mut found = self
+            .with_catalog(move |catalog| {
+                let mut sources = catalog.sources()?;
+                sources.retain(|source| path.starts_with(&source.root));
+                let mut found = Vec::new();
+                for source in sources.iter().take_while(|_| sources.iter().all(|it| !it.online)) {
+                    let (inside, mut clips) =
+                        (path.strip_prefix(&source.root).unwrap_or(&path), Vec::new());
+                    catalog.for_each_clip_under(source.id, inside, |clip, _| clips.push(clip))?;
+                    found.extend(Some(clips).filter(|clips| !clips.is_empty()));
+                }
+                Ok(found)
+            })
+            .await?;
+        if found.len() > 1 {
+            let reason =
+                "several offline drives have had that path. Use --query with source: and name:";
+            return Err(Error::request(reason).at(&named));
+        }
+        Ok(found.pop())
     }
 }

@@ -19,6 +19,8 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than any request, so that a second process never sends what the first is sending.
 const LEASE: Duration = Duration::from_secs(15);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(15 * 60);
+/// About three days of them.
+const MOST_ATTEMPTS: u32 = 300;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 /// A redirect is not followed, as it would send the message where the user did not.
@@ -167,7 +169,7 @@ impl Library {
     }
 
     async fn deliver(&self, message: Message, notify: Notify<'_>) -> Result<()> {
-        let (id, host) = (message.id, host_of(&message.url));
+        let (id, host, attempts) = (message.id, host_of(&message.url), message.attempts);
         let back_off =
             Duration::from_secs(1 << (message.attempts - 1).min(16)).min(LONGEST_BACK_OFF);
         let sent = self.engine.network().run_within(LEASE, move || post(&message)).await;
@@ -182,6 +184,12 @@ impl Library {
             Delivery::Done => None,
             Delivery::Refused(status) => {
                 warn(format!("refused a message ({status}), which is dropped. Check its address"));
+                None
+            }
+            Delivery::Later { cause, .. } if attempts >= MOST_ATTEMPTS => {
+                warn(format!(
+                    "has not taken a message in {attempts} tries ({cause}), so it is dropped"
+                ));
                 None
             }
             Delivery::Later { cause, retry_after } => {

@@ -53,10 +53,27 @@ fn store(write: &Write<'_>, clip: ClipId, json: Option<String>) -> Result<()> {
     Ok(update.execute((json, write.revision, clip)).map(drop)?)
 }
 
+/// The heir's earlier logs inherit too, or undoing some other change would take it away again.
 pub(crate) fn inherit(write: &Write<'_>, from: ClipId, heir: ClipId) -> Result<()> {
-    let mut log = load(write, heir)?.unwrap_or_default();
-    log.absorb(load(write, from)?.unwrap_or_default());
-    store(write, heir, to_json(&log))
+    let Some(legacy) = load(write, from)?.filter(|log| *log != Log::default()) else {
+        return Ok(());
+    };
+    let with_legacy = |log: Option<Log>| {
+        let mut log = log.unwrap_or_default();
+        log.absorb(legacy.clone());
+        to_json(&log)
+    };
+    let mut select =
+        write.sql.prepare("SELECT change_id, log FROM other_logs WHERE clip_id = ?")?;
+    let others =
+        select.query_map([heir], |row| Ok((row.get::<_, i64>(0)?, log_column(row, 1)?)))?;
+    for (change, log) in others.collect::<Result<Vec<_>, _>>()? {
+        write.sql.execute(
+            "REPLACE INTO other_logs VALUES (?, ?, ?)",
+            (change, heir, with_legacy(log)),
+        )?;
+    }
+    store(write, heir, with_legacy(load(write, heir)?))
 }
 
 impl Catalog {

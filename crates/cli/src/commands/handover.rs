@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::Context;
-use crate::console::{count, printable};
 use crate::arguments::{Export, Import};
+use crate::console::{count, printable};
 
 impl Context<'_> {
     pub(super) async fn import(

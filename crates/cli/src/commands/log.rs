@@ -7,8 +7,8 @@ use anyhow::{Context as _, Result, bail};
 use rushes_engine::{ClipId, Direction, Edit, Library, Query, Sort};
 
 use super::Context;
-use crate::console::{count, printable};
 use crate::arguments::{CollectionAction, Collections, Mark, Tag};
+use crate::console::{count, printable};
 
 impl Context<'_> {
     /// The clips that match, in order. If there are paths, only those at them, offline ones too.

@@ -63,7 +63,9 @@ impl Context<'_> {
             Command::Remove { source, confirmation } => {
                 self.forget(Some(&source), confirmation.yes).await
             }
-            Command::Purge(confirmation) => self.forget(None, confirmation.yes).await,
+            Command::Purge(confirmation) => {
+                self.until_cancelled(self.forget(None, confirmation.yes)).await
+            }
             Command::Backup { folder } => self.until_cancelled(self.backup(&folder)).await,
             Command::List(arguments) => self.until_cancelled(self.list(arguments)).await,
             Command::Probe(arguments) => self.until_cancelled(self.probe(arguments)).await,

@@ -168,3 +168,49 @@ fn removing_says_what_will_go_and_takes_only_that() {
     assert_eq!(bench.found("copies:1"), ["B/both.mp4"]);
     assert_eq!(bench.files_in("A").len(), 2);
 }
+
+#[test]
+fn footage_that_was_moved_off_a_source_or_with_it_has_one_copy() {
+    let bench = Bench::new();
+    for (name, number) in [("ingest/a.mp4", 1), ("card/b.mp4", 2), ("archive/c.mp4", 3)] {
+        bench.small_clip(name, number);
+    }
+    bench.ok("scan ingest card archive");
+    bench.rename("ingest/a.mp4", "archive/a.mp4");
+    bench.rename("card", "archive/2026/March/card");
+    bench.found("");
+    bench.ok("scan archive");
+    assert_eq!(bench.found("copies:1").len(), 3);
+    bench.ok("scan");
+}
+
+#[test]
+fn a_purge_spares_what_has_come_back_or_moved_or_may_be_on_a_drive_that_is_away() {
+    let bench = Bench::new();
+    for (number, name) in
+        (0..).zip(["A/kept", "A/back", "A/moved", "B/kept", "C/kept", "C/doubtful"])
+    {
+        bench.small_clip(format!("{name}.mp4"), number);
+    }
+    bench.ok("scan A B C");
+    for (from, to) in [("A/back", "back"), ("A/moved", "B/moved"), ("C/doubtful", "doubtful")] {
+        bench.rename(&format!("{from}.mp4"), &format!("{to}.mp4"));
+    }
+    bench.ok("scan A C").says("3 gone");
+    bench.rename("back.mp4", "A/back.mp4");
+    bench.rename("C", "away");
+    bench.ok("purge --yes").says("Removed 0 clips");
+}
+
+#[test]
+fn a_volume_that_was_linked_or_bound_into_a_source_is_not_missing_when_it_leaves() {
+    let bench = Bench::new();
+    bench.small_clip("a.mp4", 1);
+    bench.small_clip("store/b.mp4", 2);
+    bench.small_clip("root/c.mp4", 3);
+    let script = "mkdir nas root/bound; mount -t tmpfs none nas; cp a.mp4 nas; ln -s ../nas root/nas; \
+                  mount --bind store root/bound; $0 scan root";
+    let Some(mut mounted) = bench.with_own_mounts(script) else { return };
+    Run::of(&mut mounted).exits(0).says("3 clips");
+    bench.ok("scan root").says("0 gone");
+}

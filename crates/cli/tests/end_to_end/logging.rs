@@ -16,7 +16,7 @@ fn with_clips() -> Bench {
 fn a_log_is_searchable_and_survives_a_move_and_unplugging() {
     let bench = with_clips();
     let mut tag = bench.command("tag root/1.mp4 --rating 4 --keyword Café --field scene=12 --note");
-    Run::of(tag.arg("-- '; DROP TABLE clips")).exits(0);
+    Run::of(tag.args(["--'; DROP TABLE clips"])).exits(0);
     fs::rename(bench.path("root/1.mp4"), bench.path("root/day/one.mp4")).unwrap();
     bench.ok("scan root");
     fs::rename(bench.path("root"), bench.path("away")).unwrap();
@@ -35,7 +35,7 @@ fn a_log_is_searchable_and_survives_a_move_and_unplugging() {
     assert_eq!((bench.found("scene:1").len(), bench.found("-has:keyword").len()), (0, 2));
     assert_has(
         &bench.list("wide")[0],
-        json!({"rating": 4, "keywords": ["Café", "wide"], "note": "-- '; DROP TABLE clips"}),
+        json!({"rating": 4, "keywords": ["Café", "wide"], "note": "--'; DROP TABLE clips"}),
     );
     bench.run("tag root --rating 6").exits(2);
     bench.run("tag root").exits(2);
@@ -53,6 +53,9 @@ fn a_half_copied_clip_hands_its_log_to_the_whole_one() {
     bench.ok("scan");
     assert_eq!(bench.list("").len(), 1);
     assert_has(&bench.list("")[0], json!({"rating": 2, "keywords": ["safe", "early"]}));
+    bench.ok("undo");
+    bench.ok("undo").says("keyword safe");
+    assert_eq!(bench.list("")[0]["keywords"], json!(["early"]));
 }
 
 #[test]

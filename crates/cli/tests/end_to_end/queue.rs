@@ -151,9 +151,46 @@ fn a_full_disk_pauses_the_queue_until_there_is_room() {
     bench.run("queue run").exits(1).says("its proxy's drive is away");
     assert_eq!(bench.files_in("out"), [""; 0]);
 
-    let app = App::start(&mut bench.with_own_mounts(&format!("{fill}; exec $0 serve")).unwrap());
+    let app = App::start(
+        &mut bench.with_own_mounts(&format!("{fill}; exec $0 --threads 1 serve")).unwrap(),
+    );
     let queue = app.wait_for("queue", json!({"paused": true, "failed": 0, "done": 0}));
     assert!(queue["pause_reason"].as_str().unwrap().contains("Free some space"));
     fs::remove_file(format!("/proc/{}/cwd/out/filler", app.process.0.id())).unwrap();
     app.wait_for("queue", json!({"paused": false, "done": 3}));
+}
+
+#[test]
+fn a_watched_source_s_proxies_wait_for_their_own_drive() {
+    let bench = with_clips(1);
+    let script = "mkdir edit; mount -t tmpfs none edit; $0 watch root --proxies h264 --out edit/P";
+    let Some(mut mounted) = bench.with_own_mounts(script) else { return };
+    Run::of(&mut mounted).exits(0);
+    App::start(&mut bench.command("serve")).wait_for("queue", json!({"held": 1}));
+    assert_eq!(bench.files_in("edit"), [""; 0]);
+}
+
+#[test]
+fn an_output_share_that_hangs_pauses_the_queue_until_it_answers() {
+    let (bench, order) = (with_clips(3), |out| json!({"out": out, "force": true}));
+    let (flag, mut serve) =
+        (bench.write("is-down", b""), bench.faulty("--stall-timeout 2 --threads 1 serve"));
+    let app = App::start(serve.env("HANG_UNDER", bench.path("nas")).env("HANG_WHILE", &flag));
+    app.queue_all(order(bench.path("nas")));
+    let queue = app.wait_for("queue", json!({"paused": true, "failed": 0}));
+    assert!(queue["pause_reason"].as_str().unwrap().contains("nas has stopped answering"));
+    fs::remove_file(&flag).unwrap();
+    app.wait_for("queue", json!({"done": 3}));
+}
+
+#[test]
+fn a_job_that_waits_for_a_drive_goes_on_with_a_copy() {
+    let bench = with_clips(1);
+    bench.rename("root", "away");
+    bench.run("proxy").exits(1).says("1 proxy waits");
+    let app = App::start(&mut bench.command("serve"));
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    bench.small_clip("backup/0.mp4", 0);
+    bench.ok("scan backup");
+    app.wait_for("queue", json!({"done": 1}));
 }

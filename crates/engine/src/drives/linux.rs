@@ -18,15 +18,22 @@ const KERNELS_OWN: [&str; 3] = ["/proc", "/sys", "/dev"];
 
 /// Each mount, with the name of its file system.
 fn table() -> Vec<(Mount, String)> {
-    parse(&fs::read("/proc/self/mounts").unwrap_or_default())
+    parse(&fs::read("/proc/self/mountinfo").unwrap_or_default())
 }
 
+/// As proc_pid_mountinfo(5) has it. A bind mount's origin has its folder after it, as in `findmnt`.
 fn parse(table: &[u8]) -> Vec<(Mount, String)> {
     let mount = |line: &[u8]| {
         let mut fields = line.split(|&byte| byte == b' ').map(|it| unescape(it, b"\\", 3, 8));
-        let (origin, point, kind) = (fields.next()?, fields.next()?, fields.next()?);
+        let (folder, point) = (fields.nth(3)?, fields.next()?);
+        fields.find(|field| field == "-")?;
+        let (kind, origin) = (fields.next()?, fields.next()?);
         let names_it = origin.as_encoded_bytes().iter().any(|byte| b"/:".contains(byte));
-        let origin = if names_it { &origin } else { &point }.to_string_lossy().into();
+        let origin = match (names_it, folder == "/") {
+            (false, _) => point.display().to_string(),
+            (true, true) => origin.display().to_string(),
+            (true, false) => format!("{}[{}]", origin.display(), folder.display()),
+        };
         Some((Mount { point: point.into(), origin }, kind.to_string_lossy().into()))
     };
     table.split(|&byte| byte == b'\n').filter_map(mount).collect()
@@ -75,11 +82,12 @@ fn alias(device: &str, links: &str) -> Option<String> {
 pub(super) fn site_of(folder: &Path, metadata: &Metadata) -> io::Result<Site> {
     let (Mount { point, origin }, kind) = innermost(table(), folder);
     let is_one_of = |kinds: &[&str]| kinds.iter().any(|it| kind.starts_with(it));
-    let label = alias(&origin, "/dev/disk/by-label").filter(|_| point.parent().is_some());
-    let uuid = alias(&origin, "/dev/disk/by-uuid");
+    let (device, bound) = origin.split_at(origin.find('[').unwrap_or(origin.len()));
+    let label = alias(device, "/dev/disk/by-label").filter(|_| point.parent().is_some());
+    let uuid = alias(device, "/dev/disk/by-uuid").map(|uuid| format!("{UUID}{uuid}{bound}"));
     Ok(Site {
         volume: Volume {
-            identity: uuid.map_or(origin, |uuid| format!("{UUID}{uuid}")),
+            identity: uuid.unwrap_or(origin),
             label: label.unwrap_or_else(|| name_of(&point)),
         },
         folder_id: (!is_one_of(&UNSTEADY))
@@ -94,10 +102,14 @@ mod tests {
 
     #[test]
     fn the_innermost_mount_wins() {
-        let table = b"/dev/sda1 / ext4 rw 0 0\n//nas/Day\\0401 /mnt/Day\\0401 cifs rw 0 0\ntmpfs /tmp tmpfs";
+        let table = b"1 0 8:1 / / rw shared:1 - ext4 /dev/sda1 rw\n\
+                      2 1 0:9 / /mnt/Day\\0401 rw - cifs //nas/Day\\0401 rw\n\
+                      3 1 0:7 / /tmp rw - tmpfs tmpfs rw\n\
+                      4 1 8:1 /srv/a /a rw - ext4 /dev/sda1 rw\n";
         let origin = |path| innermost(parse(table), Path::new(path)).0.origin;
         assert_eq!(origin("/mnt/Day 1/A001/a.mov"), "//nas/Day 1");
         assert_eq!(origin("/mnt/Day 10"), "/dev/sda1");
         assert_eq!(origin("/tmp/a"), "/tmp");
+        assert_eq!(origin("/a"), "/dev/sda1[/srv/a]");
     }
 }

@@ -42,10 +42,19 @@ impl Site {
     pub(crate) fn of(folder: &Path) -> io::Result<Self> {
         os::site_of(folder, &folder.metadata()?)
     }
+
+    /// Whether its volume's identity would be no other's: a UUID or a share's address, and not
+    /// just the slot that it is in.
+    pub(crate) fn names_its_volume(&self, folder: &Path) -> bool {
+        let identity = &self.volume.identity;
+        !identity.starts_with("/dev/") && !folder.starts_with(identity)
+    }
 }
 
-pub(crate) fn is_unique(volume_identity: &str) -> bool {
-    volume_identity.starts_with(UUID)
+/// Whether both have UUIDs, and those differ. A bind mount adds its folder in brackets.
+pub(crate) fn are_other_disks(identities: [&str; 2]) -> bool {
+    let [a, b] = identities.map(|it| it.strip_prefix(UUID)?.split('[').next());
+    a.zip(b).is_some_and(|(a, b)| a != b)
 }
 
 pub(crate) fn is_conclusive(folder_id: &str) -> bool {
@@ -79,7 +88,17 @@ pub(crate) fn mounted_under(folder: &Path) -> Vec<PathBuf> {
 
 /// Blocks. The room on the disk that holds a path, which need not exist yet.
 pub(crate) fn free_bytes(path: &Path) -> Option<u64> {
-    path.ancestors().find_map(|folder| fs4::available_space(folder).ok())
+    let mut answers =
+        path.ancestors().map(|it| it.metadata().and_then(|_| fs4::available_space(it)));
+    answers.find(|it| !matches!(it, Err(error) if error.kind() == io::ErrorKind::NotFound))?.ok()
+}
+
+/// Blocks. False if a path's drive fails as a share does when its server has gone.
+pub(crate) fn is_answering(path: &Path) -> bool {
+    use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+    let fault =
+        path.metadata().and_then(|_| fs4::available_space(path)).err().map(|error| error.kind());
+    matches!(fault, None | Some(NotFound | NotADirectory | PermissionDenied))
 }
 
 /// Blocks. An absolute path with its links resolved, spelt as people and FFmpeg spell it.

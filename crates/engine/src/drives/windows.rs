@@ -14,7 +14,7 @@ fn disks() -> Vec<(PathBuf, String)> {
     let disks = Disks::new_with_refreshed_list_specifics(DiskRefreshKind::nothing());
     let describe =
         |disk: &sysinfo::Disk| (disk.mount_point().into(), disk.name().to_string_lossy().into());
-    disks.iter().flat_map(Disks::list).map(describe).collect()
+    disks.iter().flatten().map(describe).collect()
 }
 
 pub(crate) fn mounts() -> Vec<Mount> {

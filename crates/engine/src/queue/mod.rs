@@ -29,6 +29,8 @@ use crate::{Error, ErrorKind, Library, ProxyRequest, watch as watching};
 /// A job's number. Later jobs have higher ones.
 pub type JobId = rushes_catalog::jobs::JobId;
 
+const RETRY_AFTER: Duration = Duration::from_secs(2);
+
 /// Runs a library's jobs in order, as far as the budgets allow. Clones share it.
 #[derive(Clone)]
 pub struct Queue {
@@ -60,8 +62,11 @@ impl Queue {
                     Shift { kind, batch: None, ends_when_idle: false, report: &drop, cancel };
                 // A library that cannot be written to now may be later.
                 while let Err(error) = queue.work(&shift).await {
-                    queue.stop_for_room(error, queue.library.folder.to_path_buf()).await;
-                    shift.cancel.run_until_cancelled(tokio::time::sleep(worker::TICK)).await;
+                    queue.library.journal(&error);
+                    if error.is_disk_full() {
+                        queue.stop_for_room(error, queue.library.folder.to_path_buf()).await;
+                    }
+                    shift.cancel.run_until_cancelled(tokio::time::sleep(RETRY_AFTER)).await;
                     if shift.cancel.is_cancelled() {
                         break;
                     }

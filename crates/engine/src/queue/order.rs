@@ -7,6 +7,7 @@ use rushes_catalog::jobs::Order;
 use serde_json::json;
 
 use crate::error::Result;
+use crate::sources::ProxySetting;
 use crate::{Error, ProxyRequest, ScanRequest, drives};
 
 pub(super) fn for_scan(paths: Vec<PathBuf>, settle: Option<Duration>) -> Order {
@@ -24,9 +25,12 @@ pub(super) fn scan_request(order: &Order) -> ScanRequest {
 }
 
 pub(super) fn for_proxies(request: ProxyRequest) -> Result<Order> {
-    let mut request = request.anchored()?;
-    let paths = request.out.take().map(|out| vec![drives::mount_point(&out), out]);
-    Ok(Order { request: json!(request).to_string(), paths: paths.unwrap_or_default() })
+    ProxySetting::new(request).map(for_setting)
+}
+
+pub(super) fn for_setting(ProxySetting { mut request, mount_point }: ProxySetting) -> Order {
+    let paths = mount_point.into_iter().chain(request.out.take()).collect();
+    Order { request: json!(request).to_string(), paths }
 }
 
 pub(super) fn proxy_request(order: &Order) -> Result<ProxyRequest> {

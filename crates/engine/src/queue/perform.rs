@@ -10,9 +10,9 @@ use rushes_runtime::lock;
 
 use super::worker::{Run, Shift};
 use super::{Queue, order};
-use crate::error::Result;
-use crate::sources::proxy_request_of;
-use crate::{Error, ErrorKind, FoundClip, Notice, ProxyOutcome, ScanRequest};
+use crate::error::{FREE_SPACE, Result};
+use crate::sources::ProxySetting;
+use crate::{Error, ErrorKind, FoundClip, Notice, ProxyOutcome, ScanRequest, drives};
 
 const MOST_MESSAGES: usize = 20;
 
@@ -86,11 +86,11 @@ impl Queue {
             // A card that is mounted inside a source is a source too, and takes after that one.
             let mut outward =
                 all.iter().rev().filter(|it| it.online && it.covers(&source.root, true));
-            if let Some(proxies) = outward.find_map(proxy_request_of)
+            if let Some(setting) = outward.find_map(ProxySetting::of)
                 && (request.paths.is_empty() || request.paths.iter().any(is_near))
             {
                 let (source, order, webhook) =
-                    (source.clone(), order::for_proxies(proxies)?, self.webhook());
+                    (source.clone(), order::for_setting(setting), self.webhook());
                 self.steer(move |it| it.add_due_proxy_jobs(&source, &order, webhook.as_deref()))
                     .await?;
             }
@@ -140,27 +140,43 @@ impl Queue {
             }
         };
         let outcome = library.make_proxy(&found, &request, jobs_left, &run.proxy).await;
-        let stage = match &outcome.result {
-            Ok(_) => Stage::Done,
-            Err(error) if error.is_disk_full() => {
-                let elsewhere =
-                    if request.beside { outcome.source.parent() } else { request.out.as_deref() };
-                let folder = elsewhere.map_or_else(|| library.folder.to_path_buf(), Into::into);
-                self.stop_for_room(error.clone(), folder).await;
-                Stage::Waiting
-            }
-            Err(error)
-                if error.kind() == ErrorKind::Output
-                    && order::absent_drive(&job.order).is_some() =>
-            {
-                Stage::Held
-            }
-            Err(error) if matches!(error.kind(), ErrorKind::Request | ErrorKind::Setup) => {
-                Stage::Failed
-            }
-            Err(_) => self.stage_after_failure(id, &outcome.source).await.unwrap_or(Stage::Failed),
+        let Err(error) = &outcome.result else { return (outcome, Stage::Done) };
+        let elsewhere =
+            if request.beside { outcome.source.parent() } else { request.out.as_deref() };
+        let folder = elsewhere.unwrap_or(&library.folder);
+        let stage = match error.kind() {
+            ErrorKind::Request | ErrorKind::Setup => Stage::Failed,
+            _ if order::absent_drive(&job.order).is_some() => Stage::Waiting,
+            _ => match self.obstacle_at(folder, error, request.beside).await {
+                Some(obstacle) => {
+                    self.stop_for_room(obstacle, folder.into()).await;
+                    Stage::Waiting
+                }
+                None => {
+                    self.stage_after_failure(id, &outcome.source).await.unwrap_or(Stage::Failed)
+                }
+            },
         };
         (outcome, stage)
+    }
+
+    /// What would fail every job that writes in a folder. A source's own drive is checked as such.
+    async fn obstacle_at(&self, folder: &Path, failure: &Error, is_source: bool) -> Option<Error> {
+        let (drive, path, name) =
+            (self.library.engine.drive_of(folder), folder.to_owned(), folder.display());
+        let reason = match failure.kind() {
+            ErrorKind::Library => return failure.is_disk_full().then(|| failure.clone()),
+            _ if failure.is_disk_full() => {
+                format!("the disk that holds {name} is full. {FREE_SPACE}")
+            }
+            _ if is_source || drive.run(move || drives::is_answering(&path)).await == Ok(true) => {
+                return None;
+            }
+            _ => format!(
+                "the drive that holds {name} has stopped answering. Check it, or its network"
+            ),
+        };
+        Some(Error::new(ErrorKind::Output, reason))
     }
 
     /// FFmpeg says much the same of a drive that is pulled out as of a damaged file.

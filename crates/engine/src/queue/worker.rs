@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
@@ -18,10 +18,12 @@ use crate::proxy::Monitor;
 use crate::{Error, Library, ProxyOutcome, ScanProgress, drives, webhook};
 
 /// How often a worker looks for what other processes have done.
-pub(super) const TICK: Duration = Duration::from_millis(500);
+const TICK: Duration = Duration::from_millis(500);
 const SCANS_AT_ONCE: usize = 4;
 /// Less than this is other programs' coming and going.
 const FREED_BYTES: u64 = 1 << 20;
+/// Room may have been made just before it was measured, and a quota does not show as room at all.
+const RETRY_FULL_DISK_AFTER: Duration = Duration::from_secs(300);
 
 /// What one worker is to do.
 pub(super) struct Shift<'a> {
@@ -46,6 +48,7 @@ pub(super) struct FullDisk {
     pub(super) error: Error,
     folder: PathBuf,
     free_bytes: u64,
+    since: Instant,
 }
 
 /// Gives a worker's jobs back however it ends, so that stopping is not taken for a crash.
@@ -65,6 +68,11 @@ impl Queue {
         let (_release, mut wake) = (Release(library, &taker), self.wake.subscribe());
         let (mut running, mut tick) = (FuturesUnordered::new(), tokio::time::interval(TICK));
         tick.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        // An earlier shift that the library failed may have been unable to give its jobs back.
+        if shift.batch.is_none() {
+            let taker = taker.clone();
+            library.with_catalog(move |catalog| catalog.release_jobs(&taker)).await?;
+        }
         self.look_around().await?;
         while !shift.cancel.is_cancelled() {
             while self.has_room(shift.kind, running.len())
@@ -140,9 +148,11 @@ impl Queue {
         self.recover().await?;
         self.stop_cancelled().await?;
         self.report_batches().await?;
-        let full = lock(&self.full_disk).as_ref().map(|it| (it.folder.clone(), it.free_bytes));
-        if let Some((folder, before)) = full
-            && self.free_bytes(folder).await > before + FREED_BYTES
+        let full =
+            lock(&self.full_disk).as_ref().map(|it| (it.folder.clone(), it.free_bytes, it.since));
+        if let Some((folder, before, since)) = full
+            && (since.elapsed() > RETRY_FULL_DISK_AFTER
+                || self.free_bytes(folder).await > before + FREED_BYTES)
         {
             self.set_paused(false);
         }
@@ -188,10 +198,12 @@ impl Queue {
         lock(&self.full_disk).as_ref().map(|full| full.error.reason().into())
     }
 
-    /// Pauses until a person resumes, or the disk that holds a folder has more room than now.
+    /// Pauses until a person resumes, or the disk that holds a folder shows more room than now. One
+    /// that does not answer shows none.
     pub(super) async fn stop_for_room(&self, error: Error, folder: PathBuf) {
         let free_bytes = self.free_bytes(folder.clone()).await;
-        *lock(&self.full_disk) = Some(FullDisk { error, folder, free_bytes });
+        *lock(&self.full_disk) =
+            Some(FullDisk { error, folder, free_bytes, since: Instant::now() });
         self.paused.send_replace(true);
     }
 

@@ -155,6 +155,9 @@ impl Library {
             if clips.is_empty() { clips = found } else { clips.append(&mut found) }
         }
         let (opened, missing) = (progress.opened(), progress.missing());
+        if opened > 0 {
+            cancel.run_until_cancelled(self.follow_copies()).await.transpose()?;
+        }
         if request.settle.is_none() || opened + missing > 0 {
             let what = if request.paths.is_empty() {
                 "every source".into()

@@ -221,6 +221,13 @@ impl Scan<'_> {
                 || (kind == RootKind::Gone && is_above);
             match library.check_source(source, &all).await? {
                 None if covers => here = Some(source),
+                None if is_inside && (source.proxy_request.is_some() || !source.watched) => {
+                    let reason = format!(
+                        "it is now part of {}, and is watched as that is. Set that with `rushes watch`",
+                        folder.display()
+                    );
+                    self.warn(Error::request(reason).at(&source.root));
+                }
                 Some(Absence::Gone(error)) if covers => away = Some(error),
                 _ => {}
             }

@@ -7,9 +7,9 @@ mod removal;
 use std::path::{Path, PathBuf};
 
 use rushes_catalog::{Catalog, Source, SourceId};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-pub(crate) use self::presence::Absence;
+pub(crate) use self::presence::{Absence, is_bare};
 pub use self::removal::Removal;
 use crate::error::Result;
 use crate::library::GLANCE;
@@ -32,8 +32,23 @@ pub struct SourceInfo {
     pub proxies: Option<ProxyRequest>,
 }
 
-pub(crate) fn proxy_request_of(source: &Source) -> Option<ProxyRequest> {
-    serde_json::from_str(source.proxy_request.as_ref()?).ok()
+/// Proxies that are to be made later, when their drive may be away.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ProxySetting {
+    pub(crate) request: ProxyRequest,
+    /// Where the drive of its folder was mounted when it was asked for.
+    pub(crate) mount_point: Option<PathBuf>,
+}
+
+impl ProxySetting {
+    pub(crate) fn new(request: ProxyRequest) -> Result<Self> {
+        let request = request.anchored()?;
+        Ok(Self { mount_point: request.out.as_deref().map(drives::mount_point), request })
+    }
+
+    pub(crate) fn of(source: &Source) -> Option<Self> {
+        serde_json::from_str(source.proxy_request.as_ref()?).ok()
+    }
 }
 
 impl Library {
@@ -53,7 +68,7 @@ impl Library {
                         id: source.id,
                         drive: source.drive(),
                         watched: source.watched && source.whole,
-                        proxies: proxy_request_of(&source),
+                        proxies: ProxySetting::of(&source).map(|setting| setting.request),
                         watch_fault: source.watch_fault.filter(|_| source.watched),
                     }),
                 }
@@ -83,14 +98,14 @@ impl Library {
         &self,
         id: SourceId,
         watched: bool,
-        mut proxies: Option<ProxyRequest>,
+        proxies: Option<ProxyRequest>,
     ) -> Result<()> {
         let source = self.source(id).await?;
         if watched && !source.whole {
             let reason = "only single files in it were added. Scan the folder first";
             return Err(Error::request(reason).at(&source.root));
         }
-        proxies = proxies.map(ProxyRequest::anchored).transpose()?;
+        let proxies = proxies.map(ProxySetting::new).transpose()?;
         let json = proxies.as_ref().map(serde_json::to_string).transpose();
         let json =
             json.map_err(|error| Error::request(format!("{error}. Choose another folder")))?;

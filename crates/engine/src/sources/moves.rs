@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use futures_util::future::try_join_all;
 use rushes_catalog::{Catalog, Source};
 
-use super::presence::{Likeness, holds, likeness};
+use super::presence::{Likeness, holds_most, likeness};
 use crate::Library;
 use crate::drives::{self, Site};
 use crate::error::Result;
@@ -38,6 +38,26 @@ impl Library {
         let places =
             |source| places_under(folder, source).into_iter().chain(above.clone()).collect();
         self.adopt(folder, all.iter().map(|source| (source, places(source))).collect(), &all).await
+    }
+
+    /// Looks whether the copies that a scan has found of an offline source's clips are that very
+    /// source, moved into another.
+    pub(crate) async fn follow_copies(&self) -> Result<()> {
+        let all = self.with_catalog(Catalog::sources).await?;
+        for source in all.iter().filter(|source| !source.online) {
+            let id = source.id;
+            let Some(landmark) = self.with_catalog(move |it| it.landmarks(id)).await?.pop() else {
+                continue;
+            };
+            for copy in self.clips(&[landmark.clip]).await?.iter().flat_map(|clip| &clip.locations)
+            {
+                let (path, depth) = (copy.path(), landmark.path.iter().count());
+                if let Some(place) = path.ancestors().nth(depth).filter(|_| copy.source.online) {
+                    self.adopt(place, vec![(source, vec![place.into()])], &all).await?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Gives each source that has left its path the first of its places that is its own folder.
@@ -85,8 +105,11 @@ impl Library {
         }
         let (id, folder) = (source.id, place.to_owned());
         let landmarks = self.with_catalog(move |catalog| catalog.landmarks(id)).await?;
-        let holds_most =
-            move || 2 * landmarks.iter().filter(|it| holds(&folder, it)).count() > landmarks.len();
-        Ok(self.engine.drive_of(place).run(holds_most).await.unwrap_or(false))
+        Ok(self
+            .engine
+            .drive_of(place)
+            .run(move || holds_most(&folder, &landmarks))
+            .await
+            .unwrap_or(false))
     }
 }

@@ -42,8 +42,7 @@ pub(super) enum Likeness {
 }
 
 pub(super) fn likeness(source: &Source, site: &Site) -> Likeness {
-    let volumes = [&source.volume_identity, &site.volume.identity];
-    if volumes[0] != volumes[1] && volumes.iter().all(|it| drives::is_unique(it)) {
+    if drives::are_other_disks([&source.volume_identity, &site.volume.identity]) {
         return Likeness::Other;
     }
     match source.folder_id.as_ref().zip(site.folder_id.as_ref()) {
@@ -54,7 +53,11 @@ pub(super) fn likeness(source: &Source, site: &Site) -> Likeness {
 }
 
 /// Blocks.
-pub(super) fn holds(folder: &Path, landmark: &Landmark) -> bool {
+pub(super) fn holds_most(folder: &Path, landmarks: &[Landmark]) -> bool {
+    landmarks.iter().filter(|it| holds(folder, it)).nth(landmarks.len() / 2).is_some()
+}
+
+fn holds(folder: &Path, landmark: &Landmark) -> bool {
     let path = folder.join(&landmark.path);
     fingerprint::stamp_of(&path).is_ok_and(|stamp| {
         stamp == landmark.stamp
@@ -63,7 +66,7 @@ pub(super) fn holds(folder: &Path, landmark: &Landmark) -> bool {
 }
 
 /// An unmounted share leaves a folder with nothing in it, or with a file manager's litter.
-fn is_bare(folder: &Path) -> io::Result<bool> {
+pub(crate) fn is_bare(folder: &Path) -> io::Result<bool> {
     for entry in std::fs::read_dir(folder)? {
         let name = entry?.file_name();
         if !is_housekeeping(&name) && name != ".DS_Store" {
@@ -160,6 +163,10 @@ impl Library {
             }
             Err(stalled) => return Ok(Err(Absence::Gone(away(&stalled.to_string())))),
         };
+        // The very folder has been emptied. What lies elsewhere now has moved, and is no second copy.
+        if is_bare && likeness(source, &site) == Likeness::Same {
+            self.with_catalog(move |catalog| catalog.mark_moved_out(id)).await?;
+        }
         if is_bare && self.with_catalog(move |catalog| catalog.has_files(id)).await? {
             return Ok(Err(Absence::Gone(away("the folder is empty"))));
         }
@@ -179,8 +186,8 @@ impl Library {
         let mut rivals = all.iter().filter(|it| it.id != source.id && it.root == source.root);
         let (id, root, stands_alone) =
             (source.id, source.root.clone(), rivals.clone().count() == 0);
-        let is_its_disk = drives::is_unique(&source.volume_identity)
-            && source.volume_identity == site.volume.identity;
+        let is_its_disk =
+            site.names_its_volume(&root) && source.volume_identity == site.volume.identity;
         let must_hold_all = match likeness(source, site) {
             Likeness::Same => return Ok(Ok(true)),
             Likeness::Other => return Ok(Ok(false)),
@@ -189,13 +196,10 @@ impl Library {
             likeness => likeness == Likeness::Doubtful,
         };
         let landmarks = self.with_catalog(move |catalog| catalog.landmarks(id)).await?;
-        let compare = move || {
-            let mut held = landmarks.iter().map(|landmark| holds(&root, landmark));
-            match (landmarks.is_empty(), must_hold_all) {
-                (true, _) => stands_alone,
-                (_, true) => held.all(|it| it),
-                (_, false) => held.any(|it| it),
-            }
+        let compare = move || match (landmarks.is_empty(), must_hold_all) {
+            (true, _) => stands_alone,
+            (_, true) => landmarks.iter().all(|landmark| holds(&root, landmark)),
+            (_, false) => holds_most(&root, &landmarks),
         };
         Ok(self.ask(source, compare).await)
     }

@@ -4,9 +4,9 @@ use rushes_catalog::{ClipId, Losses, Unwanted};
 use rushes_runtime::spawn_local_io;
 use serde::Serialize;
 
-use crate::Library;
 use crate::error::Result;
 use crate::library::PROXIES;
+use crate::{Library, ScanProgress, ScanRequest};
 
 /// What goes, or would.
 #[derive(Clone, Debug, Serialize)]
@@ -44,7 +44,13 @@ impl Library {
         if let Unwanted::Source(id) = unwanted {
             self.source(id).await?;
         }
-        self.with_catalog(move |catalog| catalog.losses(unwanted)).await
+        let losses = async || self.with_catalog(move |catalog| catalog.losses(unwanted)).await;
+        // A clip may have come back, or have moved to where no scan has looked.
+        if unwanted == Unwanted::Missing && !losses().await?.clips.is_empty() {
+            let request = ScanRequest { skip_thumbnails: true, ..ScanRequest::default() };
+            self.scan(&request, &ScanProgress::default(), &drop, &Default::default()).await?;
+        }
+        losses().await
     }
 
     fn removal_of(&self, losses: Losses) -> (Removal, Vec<std::path::PathBuf>) {

@@ -3,7 +3,6 @@
 mod events;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use rushes_catalog::jobs::Stage;
@@ -88,13 +87,20 @@ async fn follow_drives(library: &Library) {
 }
 
 async fn watch_sources(queue: &Queue) {
-    let mut watches = Tasks::<(SourceId, PathBuf, Option<String>)>::new();
+    let mut watches = Tasks::new();
     sleep(FIRST_SCAN_AFTER).await;
     loop {
         let mut wanted = queue.library.with_catalog(Catalog::sources).await.unwrap_or_default();
         wanted.retain(|source| source.online && source.whole && source.watched);
-        // A new setting for proxies starts the watch afresh, and so takes effect at once.
-        let key = |source: &Source| (source.id, source.root.clone(), source.proxy_request.clone());
+        // A new setting, or a card mounted inside it, starts the watch afresh, and so a scan.
+        let key = |source: &Source| {
+            (
+                source.id,
+                source.root.clone(),
+                source.proxy_request.clone(),
+                drives::mounted_under(&source.root),
+            )
+        };
         let keys = Vec::from_iter(wanted.iter().map(key));
         watches
             .by_key

@@ -118,6 +118,22 @@ remove_from: Array<string>, };
 
 export type Export = { extension: string, text: string, clips: number, warnings: Array<string>, };
 
+export type DiskEstimate = { 
+/**
+ * A folder on it under which proxies go.
+ */
+folder: string, 
+/**
+ * Their size.
+ */
+bytes: number, 
+/**
+ * The room that it has, if it says.
+ */
+free_bytes: number | null, };
+
+export type Editor = "resolve" | "premiere" | "fcp";
+
 export type Facet = { 
 /**
  * What comes before the colon.
@@ -292,7 +308,29 @@ path: string, };
 
 export type Preset = "h264" | "prores" | "dnxhr";
 
-export type ProxyOrder = { clips: Array<number>, preset: Preset, out: string | null, lut: LutChoice, };
+export type ProxyEstimate = { 
+/**
+ * How many proxies are still to be made.
+ */
+to_make: number, 
+/**
+ * How many are there already.
+ */
+existing: number, 
+/**
+ * How many are refused, as they would be written in a camera card.
+ */
+in_cards: number, 
+/**
+ * The size of those to be made.
+ */
+bytes: number, 
+/**
+ * The disks that they go on.
+ */
+disks: Array<DiskEstimate>, };
+
+export type ProxyOrder = { clips: Array<number>, preset: Preset, out: string | null, lut: LutChoice, editor: Editor | null, beside: boolean, into_cards: boolean, burn_in: boolean, size: ProxySize, hardware: boolean, force: boolean, };
 
 export type ProxyRequest = { 
 /**
@@ -306,7 +344,33 @@ out: string | null,
 /**
  * The LUT to bake in.
  */
-lut: LutChoice, };
+lut: LutChoice, 
+/**
+ * The editor whose naming and place to use.
+ */
+editor: Editor | null, 
+/**
+ * Whether to write in a folder by each original, and not in a mirror.
+ */
+beside: boolean, 
+/**
+ * Whether proxies may be written in the camera card that holds their originals.
+ */
+into_cards: boolean, 
+/**
+ * Whether to draw the clip's name and timecode on the picture.
+ */
+burn_in: boolean, 
+/**
+ * The picture's size.
+ */
+size: ProxySize, 
+/**
+ * Whether to use a hardware H.264 encoder, if one works.
+ */
+hardware: boolean, };
+
+export type ProxySize = "auto" | "full" | "half" | "quarter" | { "longest_px": number };
 
 export type Pulse = { 
 /**
