@@ -78,14 +78,10 @@ pub(crate) fn fill(library: &Path, shelf: &Path, clips: usize) -> Result<()> {
     Ok(())
 }
 
-/// Every fourth drive is unplugged. The others hold a file, as an empty one counts as unplugged.
+/// The drive is unplugged, as most of an archive's are.
 fn add_drive(catalog: &Catalog, shelf: &Path, number: usize) -> Result<SourceId> {
     let label = format!("Archive {number:02}");
     let root = shelf.join(&label);
-    if !number.is_multiple_of(4) {
-        fs::create_dir_all(&root)?;
-        fs::write(root.join("contents.txt"), &label)?;
-    }
     Ok(catalog.add_source(&root, true, &Volume { identity: label.clone(), label })?.id)
 }
 

@@ -20,7 +20,7 @@ const QUERIES: [&str; 10] = [
     "codec:h264 fps:25 -has:proxy",
     "res:>=4k date:2024",
     "camera:fx3 duration:>1m",
-    "name:c00 status:online",
+    "name:c00 status:offline",
     "in:2021 is:raw reel:b1",
 ];
 /// Those with many ties, which names must settle, are the slowest.
