@@ -1,5 +1,6 @@
 //! The Tokio runtime, sized for glue work.
 
+use std::time::Duration;
 use std::{io, panic};
 
 /// Async work is orchestration only, so it needs few threads whatever the machine's size.
@@ -8,6 +9,8 @@ const WORKERS: usize = 2;
 const LOCAL_IO_THREADS: usize = 6;
 /// On Windows each pipe to a child holds a blocking thread while it is waited on.
 const PIPE_THREADS_PER_CHILD: usize = if cfg!(windows) { 3 } else { 0 };
+/// How long the last tasks get to drop what they own, such as working files, before we exit.
+const TIDYING: Duration = Duration::from_millis(250);
 
 /// Runs a program's `main` future. `max_children` is the most children it will run at once.
 ///
@@ -15,7 +18,7 @@ const PIPE_THREADS_PER_CHILD: usize = if cfg!(windows) { 3 } else { 0 };
 pub fn block_on<T>(max_children: usize, main: impl Future<Output = T>) -> io::Result<T> {
     let runtime = build(max_children, PIPE_THREADS_PER_CHILD)?;
     let output = runtime.block_on(main);
-    runtime.shutdown_background();
+    runtime.shutdown_timeout(TIDYING);
     Ok(output)
 }
 
@@ -43,7 +46,6 @@ pub async fn spawn_local_io<T: Send + 'static>(work: impl FnOnce() -> T + Send +
 #[cfg(test)]
 mod tests {
     use std::sync::mpsc;
-    use std::time::Duration;
 
     use super::*;
 
