@@ -29,9 +29,10 @@ pub use log::{Change, Direction, Edit, Log, Mark, SavedSearch};
 pub use luts::{LutId, LutLabel};
 pub use proxies::Proxy;
 pub use removal::{Losses, Unwanted};
-pub use scans::{FileStamp, Finding, Fingerprint, KnownFile, LocationId, Sighting};
+pub use rushes_media::{FileStamp, Fingerprint, Volume};
+pub use scans::{Finding, KnownFile, LocationId, Sighting};
 pub use search::{FacetValue, Facets, FolderCount, Index, Page, Query, QueryError, Sort, SortKey};
-pub use sources::{Landmark, Source, SourceId, Volume};
+pub use sources::{Landmark, Source, SourceId};
 
 /// Why the catalog could not be read or written.
 #[derive(Debug, thiserror::Error)]

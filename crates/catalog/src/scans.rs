@@ -1,9 +1,8 @@
 //! What a scan asks of the catalog, and what it tells it.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use rushes_media::Metadata;
+use rushes_media::{FileStamp, Fingerprint, Metadata};
 use rusqlite::types::ValueRef;
 use rusqlite::{OptionalExtension, params};
 
@@ -13,25 +12,6 @@ use crate::{Catalog, ClipId, Result, SourceId, log, paths, proxies, removal};
 
 /// A location's number. Later locations have higher ones.
 pub type LocationId = i64;
-
-/// What a clip's content is known by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fingerprint(pub [u8; 16]);
-
-impl fmt::Display for Fingerprint {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{:032x}", u128::from_be_bytes(self.0))
-    }
-}
-
-/// What tells, without opening it, that a file has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct FileStamp {
-    /// Its length.
-    pub size_bytes: u64,
-    /// When it was last written, from 1970.
-    pub modified_ns: i64,
-}
 
 /// What the catalog knows of a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

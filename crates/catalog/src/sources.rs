@@ -2,22 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use rushes_media::{FileStamp, Fingerprint, Volume};
 use rusqlite::Connection;
 
 use crate::connection::Write;
-use crate::{Catalog, ClipId, FileStamp, Fingerprint, LutId, Result, jobs, paths};
+use crate::{Catalog, ClipId, LutId, Result, jobs, paths};
 
 /// A source's number.
 pub type SourceId = i64;
-
-/// A disk or share.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Volume {
-    /// What tells it from every other, wherever it is mounted.
-    pub identity: String,
-    /// What a person calls it.
-    pub label: String,
-}
 
 /// A folder that the user added. Several drives may have had the same path, one at a time.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -24,6 +24,9 @@ pub enum Error {
         /// The most allowed.
         limit: u64,
     },
+    /// The file is named as a DNG, and is not one.
+    #[error("it is not a DNG file")]
+    NotDng,
 }
 
 /// Refuses a count that is over its limit.

@@ -2,6 +2,7 @@
 //!
 //! Nothing here is async or opens a file: readers take any `Read + Seek`. They read only the parts
 //! they need, and every length that a file dictates is checked against [`limits`].
+//! [`read_header`] picks the reader for a file.
 
 #![forbid(unsafe_code)]
 
@@ -14,6 +15,8 @@ mod created;
 pub mod dng;
 mod envelope;
 mod error;
+mod header;
+mod identity;
 pub mod limits;
 mod metadata;
 pub mod mov;
@@ -30,6 +33,8 @@ pub use colour::{Colour, Hdr};
 pub use created::Created;
 pub use envelope::is_cut_short;
 pub use error::Error;
+pub use header::{Coverage, Header, read_header};
+pub use identity::{FileStamp, Fingerprint, Volume};
 pub use metadata::{AudioTrack, FieldOrder, Metadata, MisstatedSize, StreamId, Video, camera_name};
 pub use names::{has_video_extension, is_housekeeping};
 pub use ratio::{Rate, Ratio};

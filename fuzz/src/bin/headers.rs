@@ -1,16 +1,22 @@
-//! The small binary readers: R3D, WAV, AVCHD, declared lengths and the helper's replies.
+//! The choice of reader, and the small ones: R3D, WAV, AVCHD, declared lengths and helper replies.
 
 #![cfg_attr(feature = "libfuzzer", no_main)]
 
 use std::io::Cursor;
+use std::path::Path;
 
 use rushes_fuzz::check_metadata;
-use rushes_media::{Metadata, is_cut_short, limits, r3d, read_recording_data, wav};
+use rushes_media::{Metadata, is_cut_short, limits, r3d, read_header, read_recording_data, wav};
 use rushes_vendor::helper::Reply;
 
 rushes_fuzz::target!(check);
 
 fn check(bytes: &[u8]) {
+    for name in ["clip", "frame.dng"] {
+        if let Ok(header) = read_header(Cursor::new(bytes), Path::new(name)) {
+            check_metadata(&header.metadata);
+        }
+    }
     check_r3d(bytes);
     if let Ok(Some(track)) = wav::read(Cursor::new(bytes)) {
         assert!((1..=limits::MAX_CHANNELS).contains(&track.channels));
@@ -25,9 +31,6 @@ fn check(bytes: &[u8]) {
 }
 
 fn check_r3d(bytes: &[u8]) {
-    if let Ok(Some(metadata)) = r3d::read(Cursor::new(bytes)) {
-        check_metadata(&metadata);
-    }
     if let Ok(Some(offsets)) = r3d::indexed_frames(Cursor::new(bytes)) {
         assert!(offsets.len() <= bytes.len());
     }

@@ -41,7 +41,7 @@ impl Directory {
 
     /// A tag's type and bytes, which are none if it is absent.
     fn value(&self, file: &mut Window<'_>, tag: u16) -> Result<(u64, Vec<u8>)> {
-        let entry = self.entries.iter().find(|entry| self.whole(&entry[..2]) == tag.into());
+        let entry = self.entries.iter().find(|entry| self.whole(&entry[..2]) == u64::from(tag));
         let Some(entry) = entry else { return Ok((1, Vec::new())) };
         let kind = self.whole(&entry[2..4]);
         let len = size_of_kind(kind) as u64 * self.whole(&entry[4..8]);

@@ -22,7 +22,7 @@ impl Clock {
             } else {
                 (u32_at(bytes, 4)?.into(), u32_at(bytes, 12)?, u32_at(bytes, 16)?.into())
             };
-            let is_unknown = duration == u64::MAX || duration == u32::MAX.into();
+            let is_unknown = duration == u64::MAX || duration == u64::from(u32::MAX);
             let duration = if is_unknown { 0 } else { duration };
             Some(Self { created, timescale: timescale.max(1), duration })
         };

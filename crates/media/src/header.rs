@@ -1,0 +1,57 @@
+//! Picks the header reader for a file.
+
+use std::io::{Read, Seek};
+use std::path::Path;
+
+use crate::cards::has_extension;
+use crate::envelope::is_cut_short;
+use crate::{Error, Metadata, Result, dng, mov, r3d};
+
+/// What [`read_header`] found.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Header {
+    /// The clip's description.
+    pub metadata: Metadata,
+    /// How much of the description is filled in.
+    pub coverage: Coverage,
+}
+
+/// How much of a file the readers here could describe.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Coverage {
+    /// All of it.
+    Complete,
+    /// The codec's name, bit depth, colour and field order need a look at the frames.
+    NeedsDecoder,
+    /// No reader here knows the container. Only [`Metadata::cut_short`] is set.
+    UnknownContainer,
+    /// It is a QuickTime or MP4 file that breaks the rules, and nothing is set. Many writers bend
+    /// them, so a more lenient reader may succeed. If none does, this is the error to report.
+    Malformed(Error),
+}
+
+/// Reads a file's header with the reader that suits it.
+///
+/// The content decides, except that a DNG is known by the extension of `name`, as any TIFF starts
+/// the same way. An error is final: it is not worth asking another reader.
+pub fn read_header(mut file: impl Read + Seek, name: &Path) -> Result<Header> {
+    let (metadata, coverage) = match mov::read(&mut file) {
+        Ok(Some(movie)) if movie.needs_decoder => (movie.metadata, Coverage::NeedsDecoder),
+        Ok(Some(movie)) => (movie.metadata, Coverage::Complete),
+        Ok(None) if has_extension(name, &["dng"]) => {
+            (dng::read(file)?.ok_or(Error::NotDng)?, Coverage::Complete)
+        }
+        Ok(None) => match r3d::read(&mut file)? {
+            Some(metadata) => (metadata, Coverage::Complete),
+            None => {
+                let cut_short = is_cut_short(file)?;
+                (Metadata { cut_short, ..Metadata::default() }, Coverage::UnknownContainer)
+            }
+        },
+        Err(error @ Error::Malformed { .. }) => (Metadata::default(), Coverage::Malformed(error)),
+        Err(error) => return Err(error),
+    };
+    Ok(Header { metadata, coverage })
+}
