@@ -2,18 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use rushes_media::Metadata;
+use rushes_media::{FileStamp, Fingerprint, Metadata};
 use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use crate::{
-    Catalog, FileStamp, Fingerprint, Log, LutId, LutLabel, Proxy, Result, Source, SourceId, log,
-    luts, paths, proxies, sources,
-};
-
-/// A clip's number, which is never used again.
-pub type ClipId = i64;
+use crate::annotations::Log;
+use crate::columns::json_column;
+use crate::connection::Catalog;
+use crate::error::Result;
+use crate::ids::{ClipId, LutId, SourceId};
+use crate::luts::LutLabel;
+use crate::proxies::Proxy;
+use crate::sources::Source;
+use crate::{annotations, luts, paths, proxies, sources};
 
 /// Whether a clip, or one copy of it, can be had. Better states sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -189,15 +190,6 @@ fn thumbnail_from(code: u8) -> Thumbnail {
     }
 }
 
-pub(crate) fn json_column<T: DeserializeOwned>(
-    row: &rusqlite::Row<'_>,
-    index: usize,
-) -> rusqlite::Result<T> {
-    serde_json::from_str(row.get_ref(index)?.as_str()?).map_err(|error| {
-        rusqlite::Error::FromSqlConversionFailure(index, rusqlite::types::Type::Text, error.into())
-    })
-}
-
 fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>> {
     let mut select = sql.prepare_cached(
         "SELECT fingerprint, metadata, error, thumbnail, log, crashes, no_picture, lut_id
@@ -210,7 +202,7 @@ fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>
             metadata: json_column(row, 1)?,
             error: row.get(2)?,
             thumbnail: thumbnail_from(row.get(3)?),
-            log: log::log_column(row, 4)?.unwrap_or_default(),
+            log: annotations::log_column(row, 4)?.unwrap_or_default(),
             locations: Vec::new(),
             proxies: Vec::new(),
             no_picture: row.get(6)?,

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-use crate::{ClipId, Error, Result, file};
+use crate::error::{Error, Result};
+use crate::file;
+use crate::ids::ClipId;
 
-const BUSY_PATIENCE: Duration = Duration::from_secs(30);
 const IDLE_READERS: usize = 4;
 
 /// An open catalog.
@@ -79,13 +79,13 @@ impl Catalog {
 
     /// Writes a checked copy, as it is at one moment, to a path that nothing has yet.
     pub fn copy_to(&self, target: &Path) -> Result<()> {
-        self.noting_damage(file::copy(&connect(&self.path)?, target))
+        self.noting_damage(file::copy(&file::connect(&self.path)?, target))
     }
 
     /// Runs `query` against one consistent view.
     pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let idle = lock(&self.readers).pop();
-        let mut reader = idle.map_or_else(|| connect(&self.path), Ok)?;
+        let mut reader = idle.map_or_else(|| file::connect(&self.path), Ok)?;
         let output = query(&*reader.transaction()?);
         let mut readers = lock(&self.readers);
         if readers.len() < IDLE_READERS {
@@ -144,13 +144,4 @@ impl Catalog {
         }
         outcome
     }
-}
-
-pub(crate) fn connect(path: &Path) -> Result<Connection> {
-    let connection = Connection::open(path)?;
-    connection.busy_timeout(BUSY_PATIENCE)?;
-    connection.set_prepared_statement_cache_capacity(64);
-    // On macOS only `fullfsync` reaches past the disk's own cache.
-    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA fullfsync = ON")?;
-    Ok(connection)
 }

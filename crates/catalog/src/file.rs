@@ -1,20 +1,15 @@
-//! The catalog's file: creating it, its format version, checking it and copying it.
+//! The catalog's file: creating, opening, upgrading, checking and copying it.
 
 use std::fs::{self, File};
 use std::path::Path;
+use std::time::Duration;
 
 use rusqlite::{Connection, TransactionBehavior};
 
-use crate::connection::connect;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::formats::{FORMAT_VERSION, MIGRATIONS};
 
-/// Each brings a catalog from the format of its index to the next. Released ones never change.
-const MIGRATIONS: &[&str] =
-    &[include_str!("formats/1.sql"), include_str!("formats/2.sql"), include_str!("formats/3.sql")];
-
-/// The format that this release writes, kept in `PRAGMA user_version`.
-pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;
-
+const BUSY_PATIENCE: Duration = Duration::from_secs(30);
 const APPLICATION_ID: i64 = u32::from_be_bytes(*b"RUSH") as i64;
 /// Checking a larger catalog would be felt in every command.
 const CHECKED_AT_OPENING_BYTES: u64 = 16 << 20;
@@ -36,6 +31,15 @@ pub(crate) fn open(path: &Path) -> Result<Connection> {
     if is_old {
         upgrade(&mut connection)?;
     }
+    Ok(connection)
+}
+
+pub(crate) fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(BUSY_PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(64);
+    // On macOS only `fullfsync` reaches past the disk's own cache.
+    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA fullfsync = ON")?;
     Ok(connection)
 }
 

@@ -2,10 +2,9 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
-use crate::{Catalog, ClipId, Result, SourceId};
-
-/// A LUT's number.
-pub type LutId = i64;
+use crate::connection::Catalog;
+use crate::error::Result;
+use crate::ids::{ClipId, LutId, SourceId};
 
 /// A LUT without its table.
 #[derive(Clone, Debug, PartialEq, Eq)]

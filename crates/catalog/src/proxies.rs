@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
-use crate::search::fold;
-use crate::{Catalog, ClipId, LutId, Result, paths};
+use crate::connection::Catalog;
+use crate::error::Result;
+use crate::ids::{ClipId, LutId};
+use crate::paths;
+use crate::text::fold;
 
 /// A verified proxy.
 #[derive(Clone, Debug, PartialEq, Eq)]

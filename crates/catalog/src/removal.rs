@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use rusqlite::Connection;
 
-use crate::{Catalog, ClipId, Result, SourceId, paths};
+use crate::connection::Catalog;
+use crate::error::Result;
+use crate::ids::{ClipId, SourceId};
+use crate::paths;
 
 /// What to forget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,12 +6,11 @@ use rushes_media::{FileStamp, Fingerprint, Metadata};
 use rusqlite::types::ValueRef;
 use rusqlite::{OptionalExtension, params};
 
-use crate::connection::Write;
+use crate::connection::{Catalog, Write};
+use crate::error::Result;
+use crate::ids::{ClipId, LocationId, SourceId};
 use crate::search::{traits_of, words_of};
-use crate::{Catalog, ClipId, Result, SourceId, log, paths, proxies, removal};
-
-/// A location's number. Later locations have higher ones.
-pub type LocationId = i64;
+use crate::{annotations, paths, proxies, removal};
 
 /// What the catalog knows of a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -281,7 +280,7 @@ fn merge(write: &Write<'_>, partial: ClipId, whole: ClipId) -> Result<()> {
         "UPDATE clips SET lut_id = coalesce(lut_id, (SELECT lut_id FROM clips WHERE id = ?)) WHERE id = ?",
         (partial, whole),
     )?;
-    log::inherit(write, partial, whole)?;
+    annotations::inherit(write, partial, whole)?;
     removal::delete_clip(write.sql, partial)?;
     write.reshape()
 }

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use rushes_media::{FileStamp, Fingerprint, Volume};
+use rushes_media::{FileStamp, Fingerprint};
 use rusqlite::Connection;
 
-use crate::connection::Write;
-use crate::{Catalog, ClipId, LutId, Result, jobs, paths};
-
-/// A source's number.
-pub type SourceId = i64;
+use crate::connection::Catalog;
+use crate::error::Result;
+use crate::ids::{ClipId, LutId, SourceId};
+use crate::paths;
 
 /// A folder that the user added. Several drives may have had the same path, one at a time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,54 +99,6 @@ impl Catalog {
         self.read(all)
     }
 
-    /// The online source on this volume that covers `folder`, added if there is none.
-    pub fn add_source(&self, folder: &Path, whole: bool, volume: &Volume) -> Result<Source> {
-        let covering = |sql: &Connection| -> Result<_> {
-            let is_here = |it: &Source| it.online && it.volume_identity == volume.identity;
-            Ok(all(sql)?.into_iter().find(|it| is_here(it) && it.covers(folder, whole)))
-        };
-        if let Some(source) = self.read(covering)? {
-            return Ok(source);
-        }
-        self.write(|write| {
-            if covering(write.sql)?.is_none() {
-                write.sql.execute(
-                    "INSERT INTO sources (volume_id, root, whole, online) VALUES (?, ?, ?, 1)",
-                    (store_volume(write, volume)?, paths::to_bytes(folder), whole),
-                )?;
-                merge_nested(write)?;
-            }
-            Ok(covering(write.sql)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
-        })
-    }
-
-    /// Records that a source is there, and where. Jobs that waited for a drive may try again.
-    pub fn set_online(
-        &self,
-        source: &Source,
-        root: &Path,
-        volume: &Volume,
-        folder_id: Option<&str>,
-    ) -> Result<()> {
-        self.write(|write| {
-            write.sql.execute(
-                "UPDATE sources SET online = 1, root = ?, volume_id = ?, folder_id = ? WHERE id = ?",
-                (paths::to_bytes(root), store_volume(write, volume)?, folder_id, source.id),
-            )?;
-            if root != source.root {
-                write.reshape()?;
-            }
-            merge_nested(write)?;
-            jobs::release_held(write.sql)
-        })
-    }
-
-    /// Records that a source is away.
-    pub fn set_offline(&self, source: SourceId) -> Result<()> {
-        const UPDATE: &str = "UPDATE sources SET online = 0 WHERE id = ?";
-        self.write(|write| Ok(write.sql.execute(UPDATE, [source]).map(drop)?))
-    }
-
     /// Sets whether a source is watched, and the proxies that its clips get by themselves.
     pub fn set_watching(
         &self,
@@ -195,58 +146,4 @@ impl Catalog {
             Ok(rows.collect::<Result<_, _>>()?)
         })
     }
-}
-
-fn store_volume(write: &Write<'_>, volume: &Volume) -> Result<i64> {
-    Ok(write.sql.query_row(
-        "INSERT INTO volumes (identity, label) VALUES (?, ?)
-         ON CONFLICT DO UPDATE SET label = excluded.label RETURNING id",
-        (&volume.identity, &volume.label),
-        |row| row.get(0),
-    )?)
-}
-
-/// A whole source takes over those inside it on its volume, so that no file has two locations.
-fn merge_nested(write: &Write<'_>) -> Result<()> {
-    let mut online = all(write.sql)?;
-    online.retain(|source| source.online);
-    online.sort_by_key(|source| (source.root.clone(), !source.whole));
-    let mut outers = Vec::<Source>::new();
-    for inner in online {
-        let holds = |outer: &&Source| {
-            // At one path, one of them is a drive that has left and not yet been missed.
-            let is_rival = inner.whole && outer.root == inner.root;
-            outer.volume_identity == inner.volume_identity
-                && outer.covers(&inner.root, true)
-                && !is_rival
-        };
-        match outers.iter().find(holds) {
-            Some(outer) => take_over(write, outer, &inner)?,
-            None => outers.push(inner),
-        }
-    }
-    Ok(())
-}
-
-fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Result<()> {
-    let prefix = inner.root.strip_prefix(&outer.root).unwrap_or(&inner.root);
-    write.sql.execute(
-        "UPDATE clips SET lut_id = ?1
-         WHERE lut_id IS NULL AND id IN (SELECT clip_id FROM locations WHERE source_id = ?2)",
-        (inner.lut, inner.id),
-    )?;
-    // Where the outer one has a path already, its account is the newer.
-    let adopt = "locations SET source_id = ?1, path = unhex(hex(?3) || hex(path))";
-    let parameters = (outer.id, inner.id, paths::descendants(prefix).start);
-    write
-        .sql
-        .execute(&format!("UPDATE OR IGNORE {adopt} WHERE source_id = ?2"), parameters.clone())?;
-    write.sql.execute(
-        "DELETE FROM locations WHERE source_id = ?2
-         AND EXISTS (SELECT 1 FROM locations AS kept WHERE kept.clip_id = locations.clip_id AND source_id = ?1)",
-        (outer.id, inner.id),
-    )?;
-    write.sql.execute(&format!("UPDATE {adopt}, state = 2 WHERE source_id = ?2"), parameters)?;
-    write.sql.execute("DELETE FROM sources WHERE id = ?", [inner.id])?;
-    write.reshape()
 }

@@ -16,8 +16,11 @@ pub use self::outbox::{BatchResult, Message};
 pub(crate) use self::running::release_held;
 pub use self::running::{Ending, MOST_CRASHES, Taker};
 pub use self::steering::Added;
-use crate::clips::json_column;
-use crate::{Catalog, ClipId, Result, paths};
+use crate::columns::json_column;
+use crate::connection::Catalog;
+use crate::error::Result;
+use crate::ids::ClipId;
+use crate::paths;
 
 /// A job's number. Later jobs have higher ones.
 pub type JobId = i64;

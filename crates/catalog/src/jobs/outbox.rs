@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::{BatchId, Stage, counts};
+use crate::connection::Catalog;
 use crate::connection::Durability::{Flushed, Redoable};
-use crate::{Catalog, Result, paths};
+use crate::error::Result;
+use crate::paths;
 
 const FAILURES_NAMED: u32 = 10;
 

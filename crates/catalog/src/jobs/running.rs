@@ -3,8 +3,9 @@
 use rusqlite::Connection;
 
 use super::{BatchId, Job, JobId, Kind, SELECT, Stage, job_from};
+use crate::connection::Catalog;
 use crate::connection::Durability::Redoable;
-use crate::{Catalog, Result};
+use crate::error::Result;
 
 /// A clip that has been in hand at this many deaths of a process is not tried again unasked.
 pub const MOST_CRASHES: u32 = 3;

@@ -5,8 +5,12 @@ use std::path::Path;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::{BatchId, JobId, Kind, MOST_CRASHES, Order};
+use crate::connection::Catalog;
 use crate::connection::Durability::{Flushed, Redoable};
-use crate::{Catalog, ClipId, Result, Source, paths};
+use crate::error::Result;
+use crate::ids::ClipId;
+use crate::paths;
+use crate::sources::Source;
 
 /// A new batch.
 #[derive(Clone, Copy, Debug)]

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use rushes_media::Metadata;
 
-use super::fold;
-use super::logged::Logged;
 use super::pairs::Pairs;
 use super::places::{Place, Places};
-use crate::{ClipId, SourceId, Status};
+use crate::clips::Status;
+use crate::ids::{ClipId, SourceId};
+use crate::text::fold;
 
 /// Facts that are true or not, as bits. Those up to `HAS_TIMECODE` are stored, so they never change.
 pub(super) mod traits {
@@ -100,6 +100,25 @@ pub(super) struct Folder {
     pub(super) rank: u32,
     /// The locations directly in it.
     pub(super) clips: usize,
+}
+
+/// A part of a log that has a filter of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Part {
+    Keyword,
+    Collection,
+    Scene,
+    Take,
+    Note,
+    Mark,
+}
+
+/// Most clips have none, and pay only for the pointer.
+#[derive(Debug, Default)]
+pub(super) struct Logged {
+    pub(super) labels: Vec<(Part, Label)>,
+    /// Folded.
+    pub(super) texts: Vec<(Part, String)>,
 }
 
 /// A number that is not known is NaN, which no comparison matches.

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::entry::{Entry, Measure, traits};
-use super::logged::Part;
+use super::entry::{Entry, Label, Measure, Part, traits};
+use super::index::Index;
 use super::matching::Matcher;
-use super::query::quote;
-use super::sort::natural_order;
+use super::query::{Query, quote};
 use super::tally::Tally;
 use super::values::{RESOLUTIONS, resolution_class};
-use super::{Index, Query};
-use crate::Status;
+use crate::clips::Status;
+use crate::text::{fold, natural_order};
 
 const MOST_VALUES: usize = 40;
 
@@ -155,5 +154,28 @@ impl Index {
             .collect();
         children.sort_by(|a, b| natural_order(&a.name.to_lowercase(), &b.name.to_lowercase()));
         (total, children)
+    }
+
+    /// Every collection, by name.
+    pub fn collections(&self) -> Vec<FacetValue> {
+        let labels = self.entries.iter().flat_map(|entry| entry.labels_of(Part::Collection));
+        let mut all = self.named_values(labels.map(|label| (label, 1)));
+        all.sort_by(|a, b| natural_order(&fold(&a.label), &fold(&b.label)));
+        all
+    }
+
+    /// Sums the counts of labels, those that differ only in case or accents together.
+    fn named_values(&self, counts: impl Iterator<Item = (Label, usize)>) -> Vec<FacetValue> {
+        let mut sums = BTreeMap::new();
+        for (label, count) in counts {
+            let (written, folded) = &self.labels.texts[label as usize];
+            sums.entry(folded).or_insert((written, 0)).1 += count;
+        }
+        let value = |(label, count): (&String, _)| FacetValue {
+            value: format!("={}", quote(label)),
+            label: label.clone(),
+            count,
+        };
+        sums.into_values().map(value).collect()
     }
 }

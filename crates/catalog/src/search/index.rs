@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use rusqlite::{Connection, Row};
 
 use super::entry::{Entry, Folder, Labels, traits};
-use super::matching::Matcher;
 use super::pairs::Pairs;
 use super::places::{Place, Places};
-use super::sort::natural_order;
-use super::{Query, Sort, fold};
-use crate::log::log_column;
-use crate::{Catalog, ClipId, Result, Source, SourceId, sources};
+use crate::annotations::log_column;
+use crate::connection::Catalog;
+use crate::error::Result;
+use crate::ids::{ClipId, SourceId};
+use crate::sources;
+use crate::sources::Source;
+use crate::text::{fold, natural_order};
 
 /// What search needs to know of every clip: about 250 bytes each. It starts empty.
 #[derive(Debug, Default)]
@@ -22,16 +24,6 @@ pub struct Index {
     pub(super) labels: Labels,
     pub(super) folders: Vec<Folder>,
     folder_numbers: HashMap<(SourceId, Vec<u8>), u32>,
-}
-
-/// Part of a search's results.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Page {
-    /// How many clips match in all.
-    pub total: usize,
-    /// The clips of this page, in order.
-    pub ids: Vec<ClipId>,
 }
 
 impl Index {
@@ -62,15 +54,6 @@ impl Index {
             self.revision = revision;
             Ok(())
         })
-    }
-
-    /// The clips that match, from `offset` on, and at most `limit` of them.
-    pub fn search(&self, query: &Query, sort: Sort, offset: usize, limit: usize) -> Page {
-        let (terms, mut total) = (Matcher::all(self, query), 0);
-        let matches = |entry: &&Entry| terms.iter().all(|term| term.matches(entry));
-        let found = self.entries.iter().filter(matches).inspect(|_| total += 1);
-        let page = sort.page(self, found, offset, limit);
-        Page { total, ids: page.iter().map(|e| e.id).collect() }
     }
 
     /// How many files a source has, and whether any lie in folders of their own.

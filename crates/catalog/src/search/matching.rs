@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use memchr::memmem::Finder;
 
-use super::entry::{Entry, Folder, Measure};
-use super::logged::Part;
+use super::entry::{Entry, Folder, Measure, Part};
+use super::index::Index;
 use super::pairs::Pairs;
-use super::query::{Term, Test, Text, bare};
-use super::{Index, Query, fold};
-use crate::Status;
+use super::query::{Query, Term, Test, Text, bare};
+use crate::clips::Status;
+use crate::text::fold;
 
 pub(super) struct Matcher<'a> {
     folders: &'a [Folder],

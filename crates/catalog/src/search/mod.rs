@@ -8,7 +8,9 @@ mod entry;
 mod facets;
 mod index;
 mod logged;
+mod marks;
 mod matching;
+mod page;
 mod pairs;
 mod places;
 mod query;
@@ -16,19 +18,9 @@ mod sort;
 mod tally;
 mod values;
 
-use unicode_normalization::UnicodeNormalization;
-
 pub(crate) use entry::{traits_of, words_of};
 pub use facets::{FacetValue, Facets, FolderCount};
-pub use index::{Index, Page};
+pub use index::Index;
+pub use page::Page;
 pub use query::{Query, QueryError};
 pub use sort::{Sort, SortKey};
-
-/// Text as search compares it: lower case, without accents, however it was composed.
-pub(crate) fn fold(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    let is_accent = |character: &char| ('\u{300}'..='\u{36F}').contains(character);
-    text.nfkd().filter(|character| !is_accent(character)).flat_map(char::to_lowercase).collect()
-}

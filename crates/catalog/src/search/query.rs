@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use super::entry::{Measure, traits};
-use super::logged::Part;
-use super::{fold, values};
-use crate::{SourceId, Status};
+use super::entry::{Measure, Part, traits};
+use super::values;
+use crate::clips::Status;
+use crate::ids::SourceId;
+use crate::text::fold;
 
 const MAX_QUERY_BYTES: usize = 8192;
 const MAX_TESTS: usize = 64;

@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 use std::str::FromStr;
 
-use super::Index;
 use super::entry::{Entry, Label, Measure};
+use super::index::Index;
+use crate::text::natural_order;
 
 /// What to sort by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -156,31 +157,12 @@ fn label_ranks(index: &Index) -> Vec<f64> {
     ranks
 }
 
-/// Alphabetical, except that where two texts first differ inside a number, the shorter number
-/// comes first: take 9 before take 10.
-pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let digits = |text: &[u8]| text[same..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let follows_digit = same > 0 && a[same - 1].is_ascii_digit();
-    let (in_a, in_b) = (digits(a), digits(b));
-    let by_length =
-        if follows_digit || in_a.min(in_b) > 0 { in_a.cmp(&in_b) } else { Ordering::Equal };
-    by_length.then(a.get(same).cmp(&b.get(same)))
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
-
-    #[test]
-    fn numbers_sort_by_value() {
-        let sorted = ["a.mov", "take 9.mov", "take 10.mov", "take 10b.mov", "take 100.mov"];
-        assert!(sorted.is_sorted_by(|a, b| natural_order(a, b).is_lt()));
-    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
@@ -195,15 +177,6 @@ mod tests {
             items.sort_unstable();
             items.truncate(count);
             prop_assert_eq!(found, items);
-        }
-
-        /// The standard sorts may panic if it is not.
-        #[test]
-        fn the_order_is_total(mut names in prop::collection::vec("[019a.]{0,4}", 0..40)) {
-            names.sort_by(|a, b| natural_order(a, b));
-            for (at, name) in names.iter().enumerate() {
-                prop_assert!(names[at..].iter().all(|later| natural_order(name, later).is_le()));
-            }
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Searches that have been given a name.
 
-use crate::search::fold;
-use crate::{Catalog, Result};
+use crate::connection::Catalog;
+use crate::error::Result;
+use crate::text::fold;
 
 /// A query and its name.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Log, Mark};
-use crate::search::fold;
+use super::log::{Log, Mark};
+use crate::text::fold;
 
 const MOST_NAME_CHARS: usize = 256;
 const MOST_TEXT_CHARS: usize = 65_536;

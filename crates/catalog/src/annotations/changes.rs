@@ -3,10 +3,12 @@
 use rusqlite::{OptionalExtension, Row};
 use serde::Serialize;
 
-use super::{Edit, Log};
-use crate::clips::json_column;
-use crate::connection::Write;
-use crate::{Catalog, ClipId, Error, Result};
+use super::edit::Edit;
+use super::log::Log;
+use crate::columns::json_column;
+use crate::connection::{Catalog, Write};
+use crate::error::{Error, Result};
+use crate::ids::ClipId;
 
 const CHANGES_KEPT: i64 = 200;
 

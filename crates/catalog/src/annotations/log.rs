@@ -1,17 +1,8 @@
 //! What people say of a clip. Catalogs store it as JSON, so a field may be added but never renamed.
 
-mod changes;
-mod edit;
-mod searches;
-
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-
-pub use self::changes::{Change, Direction};
-pub(crate) use self::changes::{inherit, log_column};
-pub use self::edit::Edit;
-pub use self::searches::SavedSearch;
 
 /// A marker on one frame, or a select from one frame to another.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +20,7 @@ pub struct Mark {
 
 impl Mark {
     /// No two marks of a clip have the same.
-    fn place(&self) -> (u64, Option<u64>) {
+    pub(super) fn place(&self) -> (u64, Option<u64>) {
         (self.frame, self.last_frame)
     }
 }

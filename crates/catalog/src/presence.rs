@@ -1,0 +1,116 @@
+//! Adding a source, and recording that it has come, moved or gone.
+
+use std::path::Path;
+
+use rushes_media::Volume;
+use rusqlite::Connection;
+
+use crate::connection::{Catalog, Write};
+use crate::error::Result;
+use crate::ids::SourceId;
+use crate::sources::Source;
+use crate::{jobs, paths, sources};
+
+impl Catalog {
+    /// The online source on this volume that covers `folder`, added if there is none.
+    pub fn add_source(&self, folder: &Path, whole: bool, volume: &Volume) -> Result<Source> {
+        let covering = |sql: &Connection| -> Result<_> {
+            let is_here = |it: &Source| it.online && it.volume_identity == volume.identity;
+            Ok(sources::all(sql)?.into_iter().find(|it| is_here(it) && it.covers(folder, whole)))
+        };
+        if let Some(source) = self.read(covering)? {
+            return Ok(source);
+        }
+        self.write(|write| {
+            if covering(write.sql)?.is_none() {
+                write.sql.execute(
+                    "INSERT INTO sources (volume_id, root, whole, online) VALUES (?, ?, ?, 1)",
+                    (store_volume(write, volume)?, paths::to_bytes(folder), whole),
+                )?;
+                merge_nested(write)?;
+            }
+            Ok(covering(write.sql)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+        })
+    }
+
+    /// Records that a source is there, and where. Jobs that waited for a drive may try again.
+    pub fn set_online(
+        &self,
+        source: &Source,
+        root: &Path,
+        volume: &Volume,
+        folder_id: Option<&str>,
+    ) -> Result<()> {
+        self.write(|write| {
+            write.sql.execute(
+                "UPDATE sources SET online = 1, root = ?, volume_id = ?, folder_id = ? WHERE id = ?",
+                (paths::to_bytes(root), store_volume(write, volume)?, folder_id, source.id),
+            )?;
+            if root != source.root {
+                write.reshape()?;
+            }
+            merge_nested(write)?;
+            jobs::release_held(write.sql)
+        })
+    }
+
+    /// Records that a source is away.
+    pub fn set_offline(&self, source: SourceId) -> Result<()> {
+        const UPDATE: &str = "UPDATE sources SET online = 0 WHERE id = ?";
+        self.write(|write| Ok(write.sql.execute(UPDATE, [source]).map(drop)?))
+    }
+}
+
+fn store_volume(write: &Write<'_>, volume: &Volume) -> Result<i64> {
+    Ok(write.sql.query_row(
+        "INSERT INTO volumes (identity, label) VALUES (?, ?)
+         ON CONFLICT DO UPDATE SET label = excluded.label RETURNING id",
+        (&volume.identity, &volume.label),
+        |row| row.get(0),
+    )?)
+}
+
+/// A whole source takes over those inside it on its volume, so that no file has two locations.
+fn merge_nested(write: &Write<'_>) -> Result<()> {
+    let mut online = sources::all(write.sql)?;
+    online.retain(|source| source.online);
+    online.sort_by_key(|source| (source.root.clone(), !source.whole));
+    let mut outers = Vec::<Source>::new();
+    for inner in online {
+        let holds = |outer: &&Source| {
+            // At one path, one of them is a drive that has left and not yet been missed.
+            let is_rival = inner.whole && outer.root == inner.root;
+            outer.volume_identity == inner.volume_identity
+                && outer.covers(&inner.root, true)
+                && !is_rival
+        };
+        match outers.iter().find(holds) {
+            Some(outer) => take_over(write, outer, &inner)?,
+            None => outers.push(inner),
+        }
+    }
+    Ok(())
+}
+
+fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Result<()> {
+    let prefix = inner.root.strip_prefix(&outer.root).unwrap_or(&inner.root);
+    write.sql.execute(
+        "UPDATE clips SET lut_id = ?1
+         WHERE lut_id IS NULL AND id IN (SELECT clip_id FROM locations WHERE source_id = ?2)",
+        (inner.lut, inner.id),
+    )?;
+    // Where the outer one has a path already, its account is the newer.
+    let adopt = "locations SET source_id = ?1, path = unhex(hex(?3) || hex(path))";
+    let parameters = (outer.id, inner.id, paths::descendants(prefix).start);
+    write
+        .sql
+        .execute(&format!("UPDATE OR IGNORE {adopt} WHERE source_id = ?2"), parameters.clone())?;
+    write.sql.execute(
+        "DELETE FROM locations WHERE source_id = ?2
+         AND EXISTS (SELECT 1 FROM locations AS kept WHERE kept.clip_id = locations.clip_id AND source_id = ?1)",
+        (outer.id, inner.id),
+    )?;
+    write.sql.execute(&format!("UPDATE {adopt}, state = 2 WHERE source_id = ?2"), parameters)?;
+    write.sql.execute("DELETE FROM sources WHERE id = ?", [inner.id])?;
+    write.reshape()
+}
