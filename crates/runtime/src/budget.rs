@@ -2,10 +2,14 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 
 use crate::{Priority, lock};
+
+/// How long a long job runs before it gives short work another turn.
+const TURN: Duration = Duration::from_millis(250);
 
 /// All that a job needs, its children included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,31 +37,124 @@ pub struct BudgetUse {
 /// - A job gets its cores and bytes together or waits for both, so jobs cannot deadlock.
 /// - Jobs start in order of arrival, interactive ones first, so a large job is never starved.
 /// - A job larger than the budget runs alone.
-/// - One extra place is kept for an interactive job, which therefore never waits for a batch.
+/// - One extra place is kept for an interactive job, which therefore never waits for a batch, and
+///   one for a [stream](Self::admit_stream).
+/// - A [long job](Self::run_long) takes turns with the others, and holds no core while it is
+///   paused. It cannot give back its memory, so one short job at a time may go over that limit.
 #[derive(Clone, Debug)]
 pub struct Budget(Arc<Mutex<Ledger>>);
+
+/// What a claim is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Purpose {
+    Short(Priority),
+    /// The place kept for an interactive job.
+    ExtraPlace,
+    Stream,
+    /// A long job's memory, and the right to take turns on its cores.
+    Long,
+    /// One of those turns.
+    Turn,
+}
 
 #[derive(Debug, Default)]
 struct Ledger {
     limit: Demand,
-    claimed: Demand,
-    extra_place_taken: bool,
+    claims: Vec<(Purpose, Demand)>,
     waiting: VecDeque<Waiter>,
+    /// Whether long jobs should end their turns.
+    is_turn_wanted: watch::Sender<bool>,
 }
 
 #[derive(Debug)]
 struct Waiter {
+    purpose: Purpose,
     demand: Demand,
-    priority: Priority,
     admit: oneshot::Sender<Claim>,
 }
 
+impl Purpose {
+    fn is_short(self) -> bool {
+        matches!(self, Self::Short(_))
+    }
+
+    fn holds_cores(self) -> bool {
+        matches!(self, Self::Short(_) | Self::Turn)
+    }
+}
+
 impl Ledger {
-    fn has_room_for(&self, demand: Demand) -> bool {
-        let runs_alone = self.claimed.cores == 0;
-        runs_alone
-            || (self.claimed.cores + demand.cores <= self.limit.cores
-                && self.claimed.bytes.saturating_add(demand.bytes) <= self.limit.bytes)
+    fn total(&self, is_counted: impl Fn(Purpose) -> bool) -> Demand {
+        let counted = self.claims.iter().filter(|(purpose, _)| is_counted(*purpose));
+        counted.fold(Demand::default(), |sum, (_, demand)| Demand {
+            cores: sum.cores + demand.cores,
+            bytes: sum.bytes.saturating_add(demand.bytes),
+        })
+    }
+
+    fn claimed(&self) -> Demand {
+        Demand { cores: self.total(Purpose::holds_cores).cores, bytes: self.total(|_| true).bytes }
+    }
+
+    fn is_free(&self, place: Purpose) -> bool {
+        self.claims.iter().all(|(purpose, _)| *purpose != place)
+    }
+
+    fn has_cores_for(&self, demand: Demand, taken: Demand) -> bool {
+        taken.cores == 0 || taken.cores + demand.cores <= self.limit.cores
+    }
+
+    fn has_bytes_for(&self, demand: Demand, taken: Demand) -> bool {
+        demand.bytes == 0 || taken.bytes.saturating_add(demand.bytes) <= self.limit.bytes
+    }
+
+    fn has_room_among_long_jobs(&self, demand: Demand) -> bool {
+        let long = self.total(|purpose| purpose == Purpose::Long);
+        long.cores == 0 || (self.has_cores_for(demand, long) && self.has_bytes_for(demand, long))
+    }
+
+    /// Takes out of the line each waiter that may start, with the purpose that it is granted.
+    ///
+    /// A waiter holds up those behind it only if it will start soon. One that waits for a stream or
+    /// a long job to end is passed by all but its own kind.
+    fn admit_waiters(&mut self) -> Vec<Waiter> {
+        let (mut admitted, mut is_turn_wanted) = (Vec::new(), false);
+        let (mut is_line_blocked, mut are_long_jobs_full) = (false, false);
+        for waiter in std::mem::take(&mut self.waiting) {
+            let Waiter { purpose, demand, .. } = waiter;
+            if waiter.admit.is_closed() {
+                continue;
+            }
+            are_long_jobs_full |=
+                purpose == Purpose::Long && !self.has_room_among_long_jobs(demand);
+            let granted = match purpose {
+                Purpose::Short(Priority::Interactive) if self.is_free(Purpose::ExtraPlace) => {
+                    Some(Purpose::ExtraPlace)
+                }
+                Purpose::Stream => self.is_free(purpose).then_some(purpose),
+                Purpose::Long if are_long_jobs_full => None,
+                _ if is_line_blocked => None,
+                _ => {
+                    let (claimed, short) = (self.claimed(), self.total(Purpose::is_short));
+                    let has_cores = purpose == Purpose::Long || self.has_cores_for(demand, claimed);
+                    let has_bytes = short.cores == 0 || self.has_bytes_for(demand, claimed);
+                    // With half of the cores, short work has its share.
+                    is_turn_wanted = !has_cores && 2 * short.cores < self.limit.cores;
+                    is_line_blocked = !(has_cores && has_bytes);
+                    (!is_line_blocked).then_some(purpose)
+                }
+            };
+            match granted {
+                Some(purpose) => {
+                    self.claims.push((purpose, demand));
+                    admitted.push(Waiter { purpose, ..waiter });
+                }
+                None => self.waiting.push_back(waiter),
+            }
+        }
+        let set = |was: &mut bool| std::mem::replace(was, is_turn_wanted) != is_turn_wanted;
+        self.is_turn_wanted.send_if_modified(set);
+        admitted
     }
 }
 
@@ -75,19 +172,81 @@ impl Budget {
     /// Samples the budget.
     pub fn usage(&self) -> BudgetUse {
         let ledger = lock(&self.0);
-        BudgetUse { limit: ledger.limit, claimed: ledger.claimed, waiting: ledger.waiting.len() }
+        BudgetUse { limit: ledger.limit, claimed: ledger.claimed(), waiting: ledger.waiting.len() }
     }
 
     /// The cores each of `jobs` jobs of `bytes` should ask for, so that together they fill the
     /// core limit even when memory or their number lets only a few run at once.
     pub fn fair_cores(&self, jobs: usize, bytes: u64) -> usize {
-        let limit = self.usage().limit;
+        let limit = lock(&self.0).limit;
         let fit_in_memory = usize::try_from(limit.bytes / bytes.max(1)).unwrap_or(usize::MAX);
         (limit.cores / jobs.min(fit_in_memory).max(1)).max(1)
     }
 
-    /// Waits until the job may run. Dropping the future gives up its place in the line.
+    /// Waits until a short job may run. Dropping the future gives up its place in the line.
+    ///
+    /// A short job must not ask for a second claim while it holds one.
     pub async fn admit(&self, demand: Demand, priority: Priority) -> Claim {
+        self.wait_for(Purpose::Short(priority), demand).await
+    }
+
+    /// Waits for the one place that is kept for work which goes at a person's pace, such as
+    /// playback. It takes no core from the others, however long it lasts.
+    pub async fn admit_stream(&self, demand: Demand) -> Claim {
+        self.wait_for(Purpose::Stream, demand).await
+    }
+
+    /// Runs a job that may last for hours, once there is room.
+    ///
+    /// It gives up its cores while `paused` is true, and for a turn whenever other work lacks
+    /// them. `set_suspended` is told so, and must stop the job's children or let them go on. `work`
+    /// itself is still polled, so it may wait for short jobs of its own.
+    pub async fn run_long<T>(
+        &self,
+        demand: Demand,
+        mut paused: watch::Receiver<bool>,
+        set_suspended: impl Fn(bool),
+        work: impl Future<Output = T>,
+    ) -> T {
+        let _memory = self.wait_for(Purpose::Long, demand).await;
+        let cores = Demand { bytes: 0, ..demand };
+        let mut turn = self.next_turn(cores, &mut paused).await;
+        let mut is_turn_wanted = lock(&self.0).is_turn_wanted.subscribe();
+        let take_turns = async {
+            loop {
+                let turn_is_over = async {
+                    tokio::time::sleep(TURN).await;
+                    until(&mut is_turn_wanted, true).await;
+                };
+                tokio::select! {
+                    () = turn_is_over => {}
+                    () = until(&mut paused, true) => {}
+                }
+                set_suspended(true);
+                drop(turn);
+                turn = self.next_turn(cores, &mut paused).await;
+                set_suspended(false);
+            }
+        };
+        tokio::select! {
+            biased;
+            never = take_turns => never,
+            output = work => output,
+        }
+    }
+
+    async fn next_turn(&self, cores: Demand, paused: &mut watch::Receiver<bool>) -> Claim {
+        loop {
+            until(paused, false).await;
+            tokio::select! {
+                biased;
+                () = until(paused, true) => {}
+                turn = self.wait_for(Purpose::Turn, cores) => return turn,
+            }
+        }
+    }
+
+    async fn wait_for(&self, purpose: Purpose, demand: Demand) -> Claim {
         struct SettleOnDrop<'a>(&'a Budget);
         impl Drop for SettleOnDrop<'_> {
             fn drop(&mut self) {
@@ -100,40 +259,34 @@ impl Budget {
         let (admit, admitted) = oneshot::channel();
         let demand = Demand { cores: demand.cores.max(1), ..demand };
         self.settle(|ledger| {
-            let place = match priority {
-                Priority::Interactive => {
-                    ledger.waiting.partition_point(|other| other.priority == priority)
+            let place = match purpose {
+                Purpose::Short(Priority::Interactive) => {
+                    ledger.waiting.partition_point(|other| other.purpose == purpose)
                 }
-                Priority::Background => ledger.waiting.len(),
+                _ => ledger.waiting.len(),
             };
-            ledger.waiting.insert(place, Waiter { demand, priority, admit });
+            ledger.waiting.insert(place, Waiter { purpose, demand, admit });
         });
         admitted.await.expect("a waiter leaves the line only when it is admitted or gone")
     }
 
-    /// Applies a change, then admits every waiter at the head of the line that now fits.
+    /// Applies a change, then admits every waiter that now fits.
     fn settle(&self, change: impl FnOnce(&mut Ledger)) {
-        let mut admitted = Vec::new();
         let mut ledger = lock(&self.0);
         change(&mut ledger);
-        ledger.waiting.retain(|waiter| !waiter.admit.is_closed());
-        while let Some(waiter) = ledger.waiting.pop_front() {
-            let extra = waiter.priority == Priority::Interactive && !ledger.extra_place_taken;
-            if !extra && !ledger.has_room_for(waiter.demand) {
-                ledger.waiting.push_front(waiter);
-                break;
-            }
-            let held = if extra { Demand { cores: 0, ..waiter.demand } } else { waiter.demand };
-            ledger.extra_place_taken |= extra;
-            ledger.claimed.cores += held.cores;
-            ledger.claimed.bytes += held.bytes;
-            admitted.push((waiter.admit, Claim { budget: self.clone(), held }));
-        }
+        let admitted = ledger.admit_waiters();
         // A claim that finds no receiver is dropped, which takes the lock again.
         drop(ledger);
-        for (admit, claim) in admitted {
-            let _ = admit.send(claim);
+        for Waiter { purpose, demand, admit } in admitted {
+            let _ = admit.send(Claim { budget: self.clone(), held: (purpose, demand) });
         }
+    }
+}
+
+/// Waits for ever if the flag can no longer change.
+async fn until(flag: &mut watch::Receiver<bool>, wanted: bool) {
+    if flag.wait_for(|&now| now == wanted).await.is_err() {
+        std::future::pending().await
     }
 }
 
@@ -142,16 +295,15 @@ impl Budget {
 #[must_use = "the claim is given back as soon as it is dropped"]
 pub struct Claim {
     budget: Budget,
-    /// No cores are held in the extra place.
-    held: Demand,
+    held: (Purpose, Demand),
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
         self.budget.settle(|ledger| {
-            ledger.extra_place_taken &= self.held.cores != 0;
-            ledger.claimed.cores -= self.held.cores;
-            ledger.claimed.bytes -= self.held.bytes;
+            if let Some(at) = ledger.claims.iter().position(|claim| *claim == self.held) {
+                ledger.claims.swap_remove(at);
+            }
         });
     }
 }

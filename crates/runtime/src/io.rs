@@ -3,14 +3,16 @@
 //! A read on a dead network share cannot be interrupted. It can only be walked away from, so
 //! these reads have threads of their own: a stuck one is written off and replaced, and never
 //! costs Tokio a blocking thread.
+//!
+//! Permits belong to those threads and never to a future. A semaphore would hand one to a future
+//! that nobody is polling, and everything behind it would wait for ever.
 
 use std::collections::{HashMap, VecDeque};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use crate::lock;
@@ -29,61 +31,78 @@ pub enum Stalled {
     Drive,
 }
 
-/// A fixed number of permits for blocking reads, shared by all drives.
-#[derive(Clone)]
-pub struct IoPool {
-    shared: Arc<Shared>,
-    lanes: Arc<Mutex<HashMap<u64, Arc<Lane>>>>,
+/// An [`IoPool`] at one moment.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct IoUse {
+    /// The limit on reads at once.
+    pub permits: usize,
+    /// Reads that hold a permit.
+    pub in_use: usize,
+    /// Reads that wait for one.
+    pub waiting: usize,
 }
 
+/// A fixed number of permits for blocking reads, shared by all drives.
+#[derive(Clone)]
+pub struct IoPool(Arc<Shared>);
+
 struct Shared {
-    permit_count: usize,
-    permits: Semaphore,
     deadline: Duration,
-    abandoned: AtomicUsize,
-    threads: Mutex<Threads>,
+    state: Mutex<State>,
     work_arrived: Condvar,
 }
 
 #[derive(Default)]
-struct Threads {
-    queue: VecDeque<Box<dyn FnOnce() + Send>>,
-    alive: usize,
-    idle: usize,
+struct State {
+    permits: usize,
+    permits_per_drive: usize,
+    in_use: usize,
+    /// Those with a read that waits or runs.
+    drives: HashMap<u64, DriveReads>,
+    last_id: u64,
+    idle_threads: usize,
 }
 
-struct Lane {
-    permit_count: usize,
-    permits: Arc<Semaphore>,
-    abandoned: AtomicUsize,
+#[derive(Default)]
+struct DriveReads {
+    waiting: VecDeque<Waiting>,
+    running: Vec<Running>,
+}
+
+struct Waiting {
+    id: u64,
+    stuck_after: Duration,
+    work: Box<dyn FnOnce() + Send>,
+}
+
+struct Running {
+    id: u64,
+    since: Instant,
+    stuck_after: Duration,
+    /// Nobody waits for it, so it keeps its drive's permit and has given back the pool's.
+    is_written_off: bool,
 }
 
 impl IoPool {
     /// Allows `permits` reads at once, and gives up on one after `deadline`.
     pub fn new(permits: usize, deadline: Duration) -> Self {
-        let permit_count = permits.max(1);
-        let shared = Shared {
-            permit_count,
-            permits: Semaphore::new(permit_count),
-            deadline,
-            abandoned: AtomicUsize::new(0),
-            threads: Mutex::default(),
-            work_arrived: Condvar::new(),
-        };
-        Self { shared: Arc::new(shared), lanes: Arc::default() }
+        let permits = permits.max(1);
+        let state = State { permits, permits_per_drive: permits - permits / 4, ..State::default() };
+        Self(Arc::new(Shared { deadline, state: Mutex::new(state), work_arrived: Condvar::new() }))
     }
 
     /// The drive known by `key`. It may use three quarters of the permits, so that the others
     /// keep moving from the moment it hangs.
     pub fn drive(&self, key: u64) -> Drive {
-        let permit_count = self.shared.permit_count - self.shared.permit_count / 4;
-        let mut lanes = lock(&self.lanes);
-        lanes.retain(|_, lane| Arc::strong_count(lane) > 1);
-        let lane = lanes.entry(key).or_insert_with(|| {
-            let permits = Arc::new(Semaphore::new(permit_count));
-            Arc::new(Lane { permit_count, permits, abandoned: AtomicUsize::new(0) })
-        });
-        Drive { shared: self.shared.clone(), lane: lane.clone() }
+        Drive { shared: self.0.clone(), key }
+    }
+
+    /// Samples the pool.
+    pub fn usage(&self) -> IoUse {
+        let state = lock(&self.0.state);
+        let waiting = state.drives.values().map(|drive| drive.waiting.len()).sum();
+        IoUse { permits: state.permits, in_use: state.in_use, waiting }
     }
 }
 
@@ -91,11 +110,11 @@ impl IoPool {
 #[derive(Clone)]
 pub struct Drive {
     shared: Arc<Shared>,
-    lane: Arc<Lane>,
+    key: u64,
 }
 
 impl Drive {
-    /// Takes a permit, then runs `read` on an I/O thread. A panic in `read` is resumed here.
+    /// Runs `read` on an I/O thread when there is a permit. A panic in `read` is resumed here.
     pub async fn run<T: Send + 'static>(
         &self,
         read: impl FnOnce() -> T + Send + 'static,
@@ -113,106 +132,143 @@ impl Drive {
         }
     }
 
-    /// [`run`](Self::run) with a deadline of its own.
+    /// [`run`](Self::run) with a deadline of its own, which starts when the read does.
     pub async fn run_within<T: Send + 'static>(
         &self,
         deadline: Duration,
         read: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Stalled> {
-        // The drive's permit stays with the read for as long as it takes; the pool's stays here.
-        let drive_permit = self.drive_permit().await?;
-        let _pool_permit = self.shared.permits.acquire().await;
-
-        let (sender, result) = oneshot::channel();
-        let state = Arc::new(Mutex::new(ReadState::Running));
-        let _abandon_unless_done = AbandonOnDrop { drive: self, state: state.clone() };
-        self.shared.submit(Box::new(move || {
-            let outcome = panic::catch_unwind(AssertUnwindSafe(read));
-            *lock(&state) = ReadState::Done;
-            drop(drive_permit);
-            let _ = sender.send(outcome);
-        }));
-        match timeout(deadline, result).await {
-            Ok(Ok(Ok(output))) => Ok(output),
-            Ok(Ok(Err(payload))) => panic::resume_unwind(payload),
-            Ok(Err(_)) | Err(_) => Err(Stalled::Read(deadline)),
-        }
-    }
-
-    async fn drive_permit(&self) -> Result<OwnedSemaphorePermit, Stalled> {
-        let mut acquire = std::pin::pin!(self.lane.permits.clone().acquire_owned());
+        let (sender, mut result) = oneshot::channel();
+        let work = Box::new(move || drop(sender.send(panic::catch_unwind(AssertUnwindSafe(read)))));
+        let ticket = self.submit(deadline, work);
+        let mut wait = deadline;
         loop {
-            if let Ok(permit) = timeout(DEAD_DRIVE_CHECK, &mut acquire).await {
-                return permit.map_err(|_| Stalled::Drive);
+            match timeout(wait.min(DEAD_DRIVE_CHECK), &mut result).await {
+                Ok(outcome) => {
+                    // Its thread gives the permits back.
+                    std::mem::forget(ticket);
+                    let outcome = outcome.expect("only its ticket withdraws a read");
+                    return Ok(outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)));
+                }
+                Err(_) => wait = ticket.time_left(deadline)?,
             }
-            if self.lane.abandoned.load(SeqCst) >= self.lane.permit_count {
-                return Err(Stalled::Drive);
-            }
+        }
+    }
+
+    fn submit(&self, deadline: Duration, work: Box<dyn FnOnce() + Send>) -> Ticket<'_> {
+        let mut state = lock(&self.shared.state);
+        state.last_id += 1;
+        // A drive is not dead because it was too slow for one hasty question.
+        let (id, stuck_after) = (state.last_id, deadline.max(self.shared.deadline));
+        let read = Waiting { id, stuck_after, work };
+        state.drives.entry(self.key).or_default().waiting.push_back(read);
+        self.shared.wake_thread(state);
+        Ticket { drive: self, id }
+    }
+}
+
+/// A read's place in the pool. Dropping it withdraws the read, or writes it off if it has begun.
+struct Ticket<'a> {
+    drive: &'a Drive,
+    id: u64,
+}
+
+impl Ticket<'_> {
+    fn time_left(&self, deadline: Duration) -> Result<Duration, Stalled> {
+        let state = lock(&self.drive.shared.state);
+        let Some(drive) = state.drives.get(&self.drive.key) else { return Ok(deadline) };
+        if let Some(read) = drive.running.iter().find(|read| read.id == self.id) {
+            return deadline.checked_sub(read.since.elapsed()).ok_or(Stalled::Read(deadline));
+        }
+        let stuck = drive.running.iter().filter(|read| read.since.elapsed() >= read.stuck_after);
+        if stuck.count() >= state.permits_per_drive { Err(Stalled::Drive) } else { Ok(deadline) }
+    }
+}
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        let mut state = lock(&self.drive.shared.state);
+        let Some(drive) = state.drives.get_mut(&self.drive.key) else { return };
+        if let Some(read) = drive.running.iter_mut().find(|read| read.id == self.id) {
+            read.is_written_off = true;
+            state.in_use -= 1;
+            self.drive.shared.wake_thread(state);
+        } else if let Ok(at) = drive.waiting.binary_search_by_key(&self.id, |read| read.id) {
+            // What it captured may block as it is dropped, so the lock goes first.
+            let _withdrawn = drive.waiting.remove(at);
+            state.forget_if_idle(self.drive.key);
+            drop(state);
         }
     }
 }
 
-enum ReadState {
-    Running,
-    Abandoned { _until_it_returns: WrittenOff },
-    Done,
-}
-
-/// Counts a thread as lost for as long as it lives.
-struct WrittenOff(Drive);
-
-impl Drop for WrittenOff {
-    fn drop(&mut self) {
-        self.0.shared.abandoned.fetch_sub(1, SeqCst);
-        self.0.lane.abandoned.fetch_sub(1, SeqCst);
+impl State {
+    /// How many reads could start now.
+    fn startable(&self) -> usize {
+        let of_drive =
+            |it: &DriveReads| it.waiting.len().min(self.permits_per_drive - it.running.len());
+        self.drives.values().map(of_drive).sum::<usize>().min(self.permits - self.in_use)
     }
-}
 
-struct AbandonOnDrop<'a> {
-    drive: &'a Drive,
-    state: Arc<Mutex<ReadState>>,
-}
+    /// Takes the permits for the oldest read that can start, and gives it with its drive's key.
+    fn start_next(&mut self) -> Option<(u64, Waiting)> {
+        let has_room = |drive: &DriveReads| {
+            self.in_use < self.permits && drive.running.len() < self.permits_per_drive
+        };
+        let (&key, drive) = (self.drives.iter_mut())
+            .filter(|(_, drive)| has_room(drive) && !drive.waiting.is_empty())
+            .min_by_key(|(_, drive)| drive.waiting[0].id)?;
+        let read @ Waiting { id, stuck_after, .. } = drive.waiting.pop_front()?;
+        let since = Instant::now();
+        drive.running.push(Running { id, since, stuck_after, is_written_off: false });
+        self.in_use += 1;
+        Some((key, read))
+    }
 
-impl Drop for AbandonOnDrop<'_> {
-    fn drop(&mut self) {
-        let mut state = lock(&self.state);
-        if matches!(*state, ReadState::Running) {
-            self.drive.shared.abandoned.fetch_add(1, SeqCst);
-            self.drive.lane.abandoned.fetch_add(1, SeqCst);
-            *state = ReadState::Abandoned { _until_it_returns: WrittenOff(self.drive.clone()) };
+    fn finish(&mut self, key: u64, id: u64) {
+        let running = self.drives.get_mut(&key).map(|drive| &mut drive.running);
+        let read = running.and_then(|reads| reads.extract_if(.., |read| read.id == id).next());
+        self.in_use -= usize::from(read.is_some_and(|read| !read.is_written_off));
+        self.forget_if_idle(key);
+    }
+
+    fn forget_if_idle(&mut self, key: u64) {
+        if self.drives.get(&key).is_some_and(|it| it.waiting.is_empty() && it.running.is_empty()) {
+            self.drives.remove(&key);
         }
     }
 }
 
 impl Shared {
-    fn submit(self: &Arc<Self>, read: Box<dyn FnOnce() + Send>) {
-        let mut threads = lock(&self.threads);
-        threads.queue.push_back(read);
-        let allowed = self.permit_count + self.abandoned.load(SeqCst);
-        if threads.queue.len() > threads.idle && threads.alive < allowed {
-            let shared = self.clone();
-            let builder = std::thread::Builder::new().name("rushes-io".into());
-            // If no thread can be had, the read waits for one that exists, or for its deadline.
-            threads.alive += usize::from(builder.spawn(move || shared.serve()).is_ok());
+    /// Finds a thread for a read that has just become able to start.
+    fn wake_thread(self: &Arc<Self>, mut state: MutexGuard<'_, State>) {
+        let startable = state.startable();
+        if startable > state.idle_threads {
+            let (shared, builder) = (self.clone(), std::thread::Builder::new());
+            // If no thread can be had, the read waits for one that exists.
+            let spawned = builder.name("rushes-io".into()).spawn(move || shared.serve());
+            state.idle_threads += usize::from(spawned.is_ok());
         }
-        drop(threads);
-        self.work_arrived.notify_one();
+        drop(state);
+        if startable > 0 {
+            self.work_arrived.notify_one();
+        }
     }
 
     fn serve(&self) {
-        let mut threads = lock(&self.threads);
+        let mut state = lock(&self.state);
         loop {
-            threads.idle += 1;
-            (threads, _) = self
+            (state, _) = self
                 .work_arrived
-                .wait_timeout_while(threads, IDLE_THREAD_LIFE, |threads| threads.queue.is_empty())
+                .wait_timeout_while(state, IDLE_THREAD_LIFE, |state| state.startable() == 0)
                 .unwrap_or_else(PoisonError::into_inner);
-            threads.idle -= 1;
-            let Some(read) = threads.queue.pop_front() else { break };
-            drop(threads);
-            read();
-            threads = lock(&self.threads);
+            state.idle_threads -= 1;
+            let Some((key, read)) = state.start_next() else { return };
+            drop(state);
+            (read.work)();
+            state = lock(&self.state);
+            state.finish(key, read.id);
+            state.idle_threads += 1;
         }
-        threads.alive -= 1;
     }
 }

@@ -42,7 +42,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use budget::{Budget, BudgetUse, Claim, Demand};
 pub use child::{Child, lower_process_priority, running_children, widen_pipe};
 pub use executor::{block_on, spawn_local_io};
-pub use io::{Drive, IoPool, Stalled};
+pub use io::{Drive, IoPool, IoUse, Stalled};
 pub use pool::{
     JoinError, JoinHandle, PoolUse, decode_all, pool_threads, pool_use, set_background_limit,
     spawn_decode, spawn_decode_at,

@@ -237,7 +237,8 @@ pub enum JoinError {
 }
 
 impl JoinError {
-    fn from_panic(payload: Box<dyn Any + Send>) -> Self {
+    /// The error for a panic that was caught elsewhere.
+    pub fn from_panic(payload: Box<dyn Any + Send>) -> Self {
         let formatted = payload.downcast_ref::<String>().map(String::as_str);
         let message = formatted.or_else(|| payload.downcast_ref::<&str>().copied());
         Self::Panicked(message.unwrap_or("no message").to_owned())
