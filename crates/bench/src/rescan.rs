@@ -62,5 +62,6 @@ fn share_thumbnail(library: &Path, made: &Path) -> Result<()> {
         fs::write(path, &jpeg)?;
     }
     let outcomes = Vec::from_iter(ids.map(|id| (id, Thumbnail::Made, None)));
-    Ok(Catalog::open(&library.join("catalog.sqlite"))?.set_thumbnails(&outcomes)?)
+    Catalog::open(&library.join("catalog.sqlite"))?.record_thumbnails(&outcomes)?;
+    Ok(())
 }

@@ -14,7 +14,7 @@ use crate::ids::{ClipId, LutId, SourceId};
 use crate::luts::LutLabel;
 use crate::proxies::Proxy;
 use crate::sources::Source;
-use crate::{annotations, luts, paths, proxies, sources};
+use crate::{annotations, jobs, luts, paths, proxies, sources};
 
 /// Whether a clip, or one copy of it, can be had. Better states sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -58,7 +58,8 @@ pub enum Thumbnail {
     Made,
     /// The clip has no picture that can be decoded.
     Impossible,
-    /// Its picture needs software that is missing or that failed, so each scan tries again.
+    /// Its picture needs software that is missing or that failed, Rushes included, so each scan
+    /// tries again.
     AwaitingSoftware,
 }
 
@@ -152,28 +153,32 @@ impl Catalog {
     }
 
     /// Records how thumbnails turned out, each with its reason. An impossible one with a reason
-    /// makes its clip unreadable.
-    pub fn set_thumbnails(&self, outcomes: &[(ClipId, Thumbnail, Option<String>)]) -> Result<()> {
+    /// makes its clip unreadable. Returns the clips that have been removed meanwhile.
+    pub fn record_thumbnails(
+        &self,
+        outcomes: &[(ClipId, Thumbnail, Option<String>)],
+    ) -> Result<Vec<ClipId>> {
         self.write(|write| {
             let mut update = write.sql.prepare_cached(
                 "UPDATE clips SET thumbnail = ?1, error = coalesce(error, iif(?1 = 2, ?2, NULL)),
                      no_picture = iif(?1 = 3, ?2, NULL), crashes = iif(?1 = 1, 0, crashes), revision = ?3
                  WHERE id = ?4",
             )?;
+            let mut removed = Vec::new();
             for (clip, thumbnail, error) in outcomes {
-                update.execute((*thumbnail as u8, error, write.revision, clip))?;
+                if update.execute((*thumbnail as u8, error, write.revision, clip))? == 0 {
+                    removed.push(*clip);
+                }
             }
-            Ok(())
+            Ok(removed)
         })
     }
 
     /// Records that a process died while making these clips' thumbnails. Its scans are not to
     /// blame, and go back in the queue as they were.
     pub fn note_crash(&self, owner: &str, clips: &[ClipId]) -> Result<()> {
-        const EXCUSE: &str =
-            "UPDATE jobs SET state = 1, owner = NULL WHERE state = 0 AND kind = 0 AND owner = ?";
         self.write(|write| {
-            write.sql.execute(EXCUSE, [owner])?;
+            jobs::release_scans_of(write.sql, owner)?;
             let mut update =
                 write.sql.prepare("UPDATE clips SET crashes = crashes + 1 WHERE id = ?")?;
             Ok(clips.iter().try_for_each(|clip| update.execute([clip]).map(drop))?)

@@ -7,48 +7,70 @@ use crate::ids::ClipId;
 
 /// Why the catalog could not be read or written.
 #[derive(Debug, thiserror::Error)]
+#[error("{}. {}", self.problem(), self.remedy())]
 #[non_exhaustive]
 pub enum Error {
     /// It was made by a later release, and has been left untouched.
-    #[error(
-        "it has format {found}, and this version of Rushes reads up to {FORMAT_VERSION}. \
-         Upgrade Rushes"
-    )]
     TooNew {
         /// Its format version.
         found: i64,
     },
     /// It is some other program's database, and has been left untouched.
-    #[error("it is not a Rushes catalog. Choose another folder for the library")]
     Foreign,
     /// It is damaged, and nothing more is written to it.
-    #[error(
-        "it is damaged ({0}), and has been left as it is. Use a copy made by `rushes backup`, or \
-         choose another folder for a new library"
-    )]
     Damaged(String),
     /// An edit would take a clip's log past its limits.
-    #[error("the log of clip {clip} is full. Remove some of its marks, keywords or note")]
     LogFull {
         /// Its number.
         clip: ClipId,
     },
     /// Its file could not be made.
-    #[error("{0}. {CHECK_FOLDER}")]
     Io(#[from] std::io::Error),
     /// SQLite failed.
-    #[error("{0}. {remedy}", remedy = remedy(.0))]
     Sqlite(#[source] rusqlite::Error),
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-const CHECK_FOLDER: &str = "Check that the library's folder is writable and that its disk has room";
-
 impl Error {
+    /// What went wrong.
+    pub fn problem(&self) -> String {
+        match self {
+            Self::TooNew { found } => format!(
+                "it has format {found}, and this version of Rushes reads up to {FORMAT_VERSION}"
+            ),
+            Self::Foreign => "it is not a Rushes catalog".into(),
+            Self::Damaged(how) => format!("it is damaged ({how}), and has been left as it is"),
+            Self::LogFull { clip } => format!("the log of clip {clip} is full"),
+            Self::Io(error) => error.to_string(),
+            Self::Sqlite(error) => error.to_string(),
+        }
+    }
+
+    /// What to do about it.
+    pub fn remedy(&self) -> &'static str {
+        match (self, self.sqlite_code()) {
+            (Self::TooNew { .. }, _) => "Upgrade Rushes",
+            (Self::Foreign, _) => "Choose another folder for the library",
+            (Self::Damaged(_), _) => {
+                "Use a copy made by `rushes backup`, or choose another folder for a new library"
+            }
+            (Self::LogFull { .. }, _) => "Remove some of its marks, keywords or note",
+            (_, Some(ErrorCode::DiskFull)) => "Free some space on the library's disk",
+            (_, Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked)) => {
+                "Wait for the other program that is writing to it"
+            }
+            _ => "Check that the library's folder is writable and that its disk has room",
+        }
+    }
+
+    fn sqlite_code(&self) -> Option<ErrorCode> {
+        if let Self::Sqlite(error) = self { error.sqlite_error_code() } else { None }
+    }
+
     /// Whether the library's disk has no room.
     pub fn is_disk_full(&self) -> bool {
-        matches!(self, Self::Sqlite(error) if error.sqlite_error_code() == Some(ErrorCode::DiskFull))
+        self.sqlite_code() == Some(ErrorCode::DiskFull)
     }
 }
 
@@ -60,15 +82,5 @@ impl From<rusqlite::Error> for Error {
             }
             _ => Self::Sqlite(error),
         }
-    }
-}
-
-fn remedy(error: &rusqlite::Error) -> &'static str {
-    match error.sqlite_error_code() {
-        Some(ErrorCode::DiskFull) => "Free some space on the library's disk",
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-            "Wait for the other program that is writing to it"
-        }
-        _ => CHECK_FOLDER,
     }
 }

@@ -11,6 +11,7 @@ mod annotations;
 mod clips;
 mod columns;
 mod connection;
+mod deprecated;
 mod error;
 mod file;
 mod formats;

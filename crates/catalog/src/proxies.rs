@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rushes_media::ProxyVariant;
 use rusqlite::Connection;
 
 use crate::connection::Catalog;
@@ -16,8 +17,10 @@ use crate::text::fold;
 pub struct Proxy {
     /// Its absolute path.
     pub path: PathBuf,
-    /// The name of the preset that made it, then any size or burn-in that is not the default.
+    /// Its variant, as text.
     pub preset: String,
+    /// The way in which it was made.
+    pub variant: ProxyVariant,
     /// The LUT that it was made with.
     pub lut: Option<LutId>,
 }
@@ -28,10 +31,13 @@ fn key_of(path: &Path) -> String {
 
 pub(crate) fn finished(sql: &Connection, clip: ClipId) -> Result<Vec<Proxy>> {
     let mut select = sql.prepare_cached(
-        "SELECT path, preset, lut_id FROM proxies WHERE clip_id = ? AND finished_at ORDER BY finished_at DESC",
+        "SELECT path, preset, divisor, has_burn_in, lut_id FROM proxies
+         WHERE clip_id = ? AND finished_at ORDER BY finished_at DESC",
     )?;
     let rows = select.query_map([clip], |row| {
-        Ok(Proxy { path: paths::from_bytes(row.get(0)?), preset: row.get(1)?, lut: row.get(2)? })
+        let variant = ProxyVariant::new(row.get_ref(1)?.as_str()?, row.get(2)?, row.get(3)?);
+        let path = paths::from_bytes(row.get(0)?);
+        Ok(Proxy { path, preset: variant.to_string(), variant, lut: row.get(4)? })
     })?;
     Ok(rows.collect::<Result<_, _>>()?)
 }
@@ -63,20 +69,23 @@ impl Catalog {
         self.read(|sql| Ok(sql.prepare_cached(EXISTS)?.exists((key_of(path), clip))?))
     }
 
-    /// Records that the file at a reserved path is a verified proxy.
-    pub fn finish_proxy(
+    /// Records that the file at a reserved path is a verified proxy. Returns false if the path is
+    /// no longer reserved, as its clip has been removed.
+    pub fn record_proxy(
         &self,
         clip: ClipId,
-        preset: &str,
+        variant: &ProxyVariant,
         lut: Option<LutId>,
         path: &Path,
-    ) -> Result<()> {
+    ) -> Result<bool> {
+        let ProxyVariant { preset, divisor, has_burn_in, .. } = variant;
         self.write(|write| {
-            write.sql.execute(
-                "UPDATE proxies SET preset = ?, lut_id = ?, finished_at = ? WHERE path_key = ? AND clip_id = ?",
-                (preset, lut, write.revision, key_of(path), clip),
+            let changed = write.sql.execute(
+                "UPDATE proxies SET preset = ?, divisor = ?, has_burn_in = ?, lut_id = ?, finished_at = ?
+                 WHERE path_key = ? AND clip_id = ?",
+                (preset, divisor, has_burn_in, lut, write.revision, key_of(path), clip),
             )?;
-            write.touch(clip)
+            write.touch(clip).map(|()| changed == 1)
         })
     }
 }

@@ -1,13 +1,13 @@
 //! Forgetting sources and missing clips, which only the user asks for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
 use crate::connection::Catalog;
 use crate::error::Result;
 use crate::ids::{ClipId, SourceId};
-use crate::paths;
+use crate::{jobs, paths, sources};
 
 /// What to forget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub struct Losses {
     pub logged: usize,
     /// Their proxies.
     pub proxies: Vec<PathBuf>,
+    /// The paths kept for proxies that are being made, or that were once.
+    pub unfinished_proxies: Vec<PathBuf>,
 }
 
 fn losses(sql: &Connection, unwanted: Unwanted) -> Result<Losses> {
@@ -42,17 +44,29 @@ fn losses(sql: &Connection, unwanted: Unwanted) -> Result<Losses> {
         "SELECT id, log IS NOT NULL FROM clips
          WHERE NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = clips.id AND {keeps_it})"
     ))?;
-    let mut proxies = sql.prepare("SELECT path FROM proxies WHERE clip_id = ? AND finished_at")?;
+    let mut proxies =
+        sql.prepare("SELECT path, finished_at IS NOT NULL FROM proxies WHERE clip_id = ?")?;
     let mut losses = Losses::default();
     for row in select.query_map([source], |row| row.try_into())? {
         let (clip, is_logged): (ClipId, bool) = row?;
         losses.clips.push(clip);
         losses.logged += usize::from(is_logged);
-        for path in proxies.query_map([clip], |row| row.get(0))? {
-            losses.proxies.push(paths::from_bytes(path?));
+        for row in proxies.query_map([clip], |row| row.try_into())? {
+            let (path, is_finished) = row?;
+            let list =
+                if is_finished { &mut losses.proxies } else { &mut losses.unfinished_proxies };
+            list.push(paths::from_bytes(path));
         }
     }
     Ok(losses)
+}
+
+/// They would add the source again.
+fn discard_scans_of(sql: &Connection, id: SourceId) -> Result<()> {
+    let all = sources::all(sql)?;
+    // They are in order of path, so of a card and the folder that it is mounted in, the card is last.
+    let holder = |path: &Path| all.iter().rfind(|it| it.online && path.starts_with(&it.root));
+    jobs::discard_scans(sql, |path| holder(path).is_some_and(|source| source.id == id))
 }
 
 pub(crate) fn delete_clip(sql: &Connection, clip: ClipId) -> Result<()> {
@@ -68,15 +82,16 @@ impl Catalog {
         self.read(|sql| losses(sql, unwanted))
     }
 
-    /// Forgets, and says what went.
+    /// Forgets, and says what went. The jobs of what went are dropped, or asked to stop.
     pub fn forget(&self, unwanted: Unwanted) -> Result<Losses> {
         self.save(|write| {
             let losses = losses(write.sql, unwanted)?;
             for &clip in &losses.clips {
                 delete_clip(write.sql, clip)?;
-                write.sql.execute("DELETE FROM jobs WHERE clip_id = ? AND state != 0", [clip])?;
+                jobs::discard_jobs_of_clip(write.sql, clip)?;
             }
             if let Unwanted::Source(source) = unwanted {
+                discard_scans_of(write.sql, source)?;
                 write.sql.execute("DELETE FROM locations WHERE source_id = ?", [source])?;
                 write.sql.execute("DELETE FROM sources WHERE id = ?", [source])?;
             }

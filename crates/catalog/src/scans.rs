@@ -10,7 +10,7 @@ use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::{ClipId, LocationId, SourceId};
 use crate::search::{traits_of, words_of};
-use crate::{annotations, paths, proxies, removal};
+use crate::{annotations, jobs, paths, proxies, removal};
 
 /// What the catalog knows of a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -259,9 +259,7 @@ fn record(write: &Write<'_>, finding: &Finding) -> Result<()> {
         }
     }
     if same_content.is_some() {
-        const RELEASE: &str =
-            "UPDATE jobs SET state = 1, messages = '[]' WHERE clip_id = ? AND +state = 2";
-        write.sql.prepare_cached(RELEASE)?.execute([clip])?;
+        jobs::release_held_of_clip(write.sql, clip)?;
         forget_old_places(write, clip)?;
     }
     Ok(())

@@ -31,7 +31,7 @@ fn main() -> ExitCode {
     let Ok(settings) = global.settings(&command).map_err(|error| console.fail(error)) else {
         return ExitCode::from(EXIT_WRONG_USAGE);
     };
-    let outcome = rushes_runtime::block_on(settings.threads + 1, async {
+    let outcome = rushes_runtime::block_on(settings.most_children(), async {
         tasks.cancel_on_signal()?;
         let engine = Engine::new(settings.clone());
         let context = Context { engine, settings, console: &console, tasks: &tasks };

@@ -53,7 +53,7 @@ fn main() -> Result<ExitCode> {
     }
     let (arguments, mut settings, tasks) = (Arguments::parse(), Settings::load()?, AppTasks::new());
     settings.helper = std::env::current_exe().ok();
-    rushes_runtime::block_on(settings.threads + 1, async {
+    rushes_runtime::block_on(settings.most_children(), async {
         let outcome = run(arguments, settings, &tasks).await;
         tasks.shutdown(SHUTDOWN_DEADLINE).await;
         outcome.map(|()| ExitCode::SUCCESS)

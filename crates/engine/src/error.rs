@@ -1,188 +1,104 @@
 //! Errors that name the file, the cause and the remedy.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fmt, io};
 
-use rushes_runtime::{JoinError, Stalled};
+use rushes_worker::ErrorKind;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-pub(crate) const FREE_SPACE: &str = "Free some space, or choose another folder";
-const COPY_AGAIN: &str = "Copy it again from its card or a backup";
-
-/// What is at fault, which decides whether trying again can help.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// The file's content: it is damaged, or not footage that can be decoded.
-    Damaged,
-    /// The file may be sound, but nothing here can decode it.
-    Unsupported,
-    /// The file could not be had this time, which says nothing about its content.
-    Unavailable,
-    /// FFmpeg or another tool is missing, too old, or lacks a part.
-    Setup,
-    /// An output could not be written.
-    Output,
-    /// The catalog could not be read or written.
-    Library,
-    /// What was asked for cannot be done, or not with this clip.
-    Request,
-    /// No clip or job has that number.
-    Unknown,
-}
-
 /// Why something failed.
+// The worker's error cannot be this type itself, as it may not convert from the catalog's.
 #[derive(Clone, Debug, thiserror::Error)]
+#[error("{details}")]
 pub struct Error {
-    kind: ErrorKind,
-    path: Option<PathBuf>,
-    reason: String,
-    is_disk_full: bool,
+    pub(crate) details: rushes_worker::Error,
+    reason: Box<str>,
 }
 
 impl Error {
-    pub(crate) fn new(kind: ErrorKind, reason: impl Into<String>) -> Self {
-        Self { kind, path: None, reason: reason.into(), is_disk_full: false }
+    pub(crate) fn new(
+        kind: ErrorKind,
+        cause: impl fmt::Display,
+        remedy: impl Into<String>,
+    ) -> Self {
+        rushes_worker::Error::new(kind, cause, remedy).into()
     }
 
-    pub(crate) fn request(reason: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Request, reason)
+    /// For a cause that says all there is to say, or text that was stored with its remedy in it.
+    pub(crate) fn without_remedy(kind: ErrorKind, cause: impl fmt::Display) -> Self {
+        rushes_worker::Error::without_remedy(kind, cause).into()
     }
 
-    pub(crate) fn damaged(cause: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Damaged, format!("{cause}. {COPY_AGAIN}"))
+    pub(crate) fn request(cause: impl fmt::Display, remedy: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Request, cause, remedy)
+    }
+
+    /// As in "there is no clip 7".
+    pub(crate) fn unknown(what: &str, number: i64) -> Self {
+        Self::without_remedy(ErrorKind::Unknown, format_args!("there is no {what} {number}"))
     }
 
     pub(crate) fn reading(error: io::Error) -> Self {
-        let remedy = match error.kind() {
-            io::ErrorKind::UnexpectedEof => return Self::damaged("the file is cut short"),
-            io::ErrorKind::NotFound => "Check the name, and that its drive is connected",
-            io::ErrorKind::PermissionDenied => "Give your user permission to read it",
-            _ => "Check its drive, then try again",
-        };
-        Self::new(ErrorKind::Unavailable, format!("it cannot be read: {error}. {remedy}"))
+        rushes_worker::Error::reading(error).into()
     }
 
     pub(crate) fn writing(output: &Path, error: impl Into<Box<dyn std::error::Error>>) -> Self {
-        let error = error.into();
-        let inner = match error.downcast_ref() {
-            Some(rushes_media::Error::Io(inner)) => Some(inner),
-            _ => error.downcast_ref::<io::Error>(),
-        };
-        let is_disk_full = inner.is_some_and(|it| {
-            matches!(it.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
-        });
-        let remedy = match is_disk_full {
-            true => FREE_SPACE,
-            false => "Check that the folder is writable and that its disk has room",
-        };
-        let reason = format!("cannot write {}: {error}. {remedy}", output.display());
-        Self::new(ErrorKind::Output, reason).blaming_full_disk(is_disk_full)
-    }
-
-    pub(crate) fn blaming_full_disk(self, is_disk_full: bool) -> Self {
-        Self { is_disk_full, ..self }
-    }
-
-    /// Whether every job after this one would fail in the same way.
-    pub(crate) fn is_disk_full(&self) -> bool {
-        self.is_disk_full
-    }
-
-    pub(crate) fn with_remedy(self, remedy: &str) -> Self {
-        Self { reason: format!("{}. {remedy}", self.cause()), ..self }
-    }
-
-    /// The reason without its remedy.
-    pub(crate) fn cause(&self) -> &str {
-        self.reason.rsplit_once(". ").map_or(&self.reason, |(cause, _)| cause)
-    }
-
-    /// Says which of a take's files is at fault.
-    pub(crate) fn in_part(self, part: &Path) -> Self {
-        Self {
-            reason: format!(
-                "in its part {}, {}",
-                part.file_name().unwrap_or_default().display(),
-                self.reason
-            ),
-            ..self
-        }
+        rushes_worker::Error::writing(output, error).into()
     }
 
     /// Names the file, unless one is named already.
     pub(crate) fn at(self, path: &Path) -> Self {
-        Self { path: self.path.or_else(|| Some(path.into())), ..self }
+        Self { details: self.details.at(path), ..self }
     }
 
     /// What is at fault.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.details.kind
     }
 
     /// The cause and the remedy, without the file's name.
     pub fn reason(&self) -> &str {
         &self.reason
     }
-}
 
-impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.path {
-            Some(path) => write!(out, "{}: {}", path.display(), self.reason),
-            None => out.write_str(&self.reason),
-        }
+    /// What to do about it, if the cause leaves that to be said.
+    pub fn remedy(&self) -> Option<&str> {
+        self.details.remedy.as_deref()
     }
 }
 
-impl From<Stalled> for Error {
-    fn from(stalled: Stalled) -> Self {
-        let remedy = "Check the drive or network, or raise --stall-timeout";
-        Self::new(ErrorKind::Unavailable, format!("{stalled}. {remedy}"))
+impl From<rushes_worker::Error> for Error {
+    fn from(details: rushes_worker::Error) -> Self {
+        Self { reason: details.reason().into(), details }
     }
 }
 
-impl From<JoinError> for Error {
-    fn from(error: JoinError) -> Self {
-        let reason =
-            format!("decoding failed: {error}. This is a fault in Rushes; please report it");
-        Self::new(ErrorKind::Damaged, reason)
-    }
-}
-
-impl From<rushes_media::Error> for Error {
-    fn from(error: rushes_media::Error) -> Self {
-        match error {
-            rushes_media::Error::Io(error) => Self::reading(error),
-            damage => Self::damaged(damage),
-        }
-    }
-}
-
-impl From<rushes_raw::Error> for Error {
-    fn from(error: rushes_raw::Error) -> Self {
-        match error {
-            rushes_raw::Error::Unsupported(_) => Self::new(
-                ErrorKind::Unsupported,
-                format!("{error}. Try a newer Rushes, or the camera maker's software"),
-            ),
-            rushes_raw::Error::Gpu(_) => {
-                let remedy = "Install or update its Vulkan driver, or use --backend cpu";
-                Self::new(ErrorKind::Setup, format!("{error}. {remedy}"))
+macro_rules! from_as_the_worker_does {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Error {
+            fn from(error: $source) -> Self {
+                rushes_worker::Error::from(error).into()
             }
-            damage => Self::damaged(damage),
         }
-    }
+    )*};
 }
+
+from_as_the_worker_does!(
+    rushes_runtime::Stalled,
+    rushes_runtime::JoinError,
+    rushes_media::Error,
+    rushes_raw::Error
+);
 
 impl From<rushes_catalog::Error> for Error {
     fn from(error: rushes_catalog::Error) -> Self {
         if let rushes_catalog::Error::LogFull { .. } = error {
-            return Self::request(error.to_string());
+            return Self::request(error.problem(), error.remedy());
         }
-        Self::new(ErrorKind::Library, format!("the catalog cannot be used: {error}"))
-            .blaming_full_disk(error.is_disk_full())
+        let cause = format!("the catalog cannot be used: {}", error.problem());
+        let details = rushes_worker::Error::new(ErrorKind::Library, cause, error.remedy());
+        details.blaming_full_disk(error.is_disk_full()).into()
     }
 }
 

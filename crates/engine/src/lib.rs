@@ -1,4 +1,4 @@
-//! Rushes without a face: scanning, thumbnails, frames, previews and proxies.
+//! The Rushes library, with no interface: scanning, thumbnails, frames, previews and proxies.
 //!
 //! An [`Engine`] holds the budgets and works on files. A [`Library`] adds a catalog. Nothing here
 //! prints: progress is counters that the caller reads, and warnings go to a callback.
@@ -19,69 +19,48 @@
 
 #![forbid(unsafe_code)]
 
-mod activity;
-mod backup;
-mod browse;
-mod doctor;
-mod drives;
-mod engine;
+mod annotations;
+mod deprecated;
 mod error;
-mod ffmpeg;
-mod fingerprint;
-mod folders;
-mod footage;
-mod handover;
-mod info;
-mod inspect;
-mod journal;
+mod exchange;
+mod files;
+mod ingest;
+mod jobs;
 mod library;
-mod logging;
-mod lut;
-mod mosaic;
-mod output;
-mod overview;
-mod picture;
-mod preview;
-mod proxy;
+mod proxies;
 mod queue;
-mod raw;
-mod scan;
-mod scratch;
+mod removal;
+mod search;
 mod settings;
 mod sources;
-mod take;
-mod thumbnails;
 mod viewing;
 mod watch;
 mod webhook;
 
-pub use activity::Activity;
-pub use browse::{Listing, Place};
-pub use doctor::Check;
-pub use engine::{Engine, SHUTDOWN_DEADLINE};
-pub use error::{Error, ErrorKind, Notice, Notify};
-pub use footage::FrameRequest;
-pub use handover::ImportedRow;
-pub use info::{AudioInfo, ClipInfo, LocationInfo};
-pub use library::Library;
-pub use logging::Collection;
-pub use lut::{Lut, LutChoice, MAX_LUT_BYTES};
-pub use mosaic::MosaicSink;
-pub use overview::{Facet, FacetChoice, FolderInfo};
-pub use picture::{MAX_STILL_SIDE_PX, StillFormat};
-pub use preview::Preview;
-pub use proxy::{
-    DiskEstimate, Editor, MadeProxy, Preset, ProxyEstimate, ProxyOutcome, ProxyRequest, ProxySize,
+pub use annotations::Collection;
+pub use error::{Error, Notice, Notify};
+pub use exchange::ImportedRow;
+pub use files::{AudioInfo, ClipInfo, Engine, LocationInfo, Lut, SHUTDOWN_DEADLINE};
+pub use ingest::{ScanProgress, ScanRequest};
+pub use library::{FoundClip, Library};
+pub use proxies::{
+    DiskEstimate, Editor, LutChoice, MadeProxy, ProxyEstimate, ProxyOutcome, ProxyRequest,
 };
-pub use queue::{JobId, JobInfo, JobKind, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
-pub use raw::Backend;
+pub use queue::{JobId, JobInfo, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
+pub use removal::Removal;
+pub use rushes_catalog::jobs::JobKind;
 pub use rushes_catalog::{
     Change, ClipId, Direction, Edit, LutId, Mark, Page, Query, QueryError, Sort, SourceId, Unwanted,
 };
 pub use rushes_interchange::{Exported, Format as ExportFormat, MAX_SHEET_BYTES};
 pub use rushes_vendor::helper::run_if_asked as run_helper_if_asked;
-pub use scan::{FoundClip, ScanProgress, ScanRequest};
-pub use settings::Settings;
-pub use sources::{Removal, SourceInfo};
-pub use viewing::Original;
-pub use webhook::Webhook;
+pub use rushes_worker::decode::{FrameRequest, MosaicSink};
+pub use rushes_worker::doctor::Check;
+pub use rushes_worker::jobs::proxy::{Preset, ProxySize};
+pub use rushes_worker::storage::{Listing, Place};
+pub use rushes_worker::{
+    Activity, Backend, ErrorKind, MAX_LUT_BYTES, MAX_STILL_SIDE_PX, StillFormat,
+};
+pub use search::{Facet, FacetChoice, FolderInfo, SourceInfo};
+pub use settings::{Settings, Webhook};
+pub use viewing::{Original, Preview};

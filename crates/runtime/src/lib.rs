@@ -13,7 +13,7 @@
 //! | Cores and memory | [`Budget`] |
 //! | Other programs | [`Child`]: low priority, and never outlives this process |
 //! | Progress | [`Progress`], [`heartbeat`] |
-//! | Lifetime | [`AppTasks`] |
+//! | Lifetime | [`AppTasks`], [`TaskSet`] |
 //!
 //! ```
 //! use rushes_runtime::{block_on, spawn_decode};
@@ -35,6 +35,7 @@ mod io;
 mod pool;
 mod progress;
 mod signals;
+mod task_set;
 mod tasks;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -48,6 +49,7 @@ pub use pool::{
     spawn_decode, spawn_decode_at,
 };
 pub use progress::{HEARTBEAT, Progress, Snapshot, heartbeat};
+pub use task_set::TaskSet;
 pub use tasks::{AppTasks, EXIT_INTERRUPTED};
 pub use tokio_util::sync::CancellationToken;
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{BatchId, Stage, counts};
+use super::codes::{FAILED, RUNNING, Stage, WAITING, is_known};
+use super::job::BatchId;
 use crate::connection::Catalog;
 use crate::connection::Durability::{Flushed, Redoable};
 use crate::error::Result;
@@ -39,13 +40,15 @@ pub struct Message {
 }
 
 fn result_of(sql: &Connection, id: BatchId) -> Result<BatchResult> {
-    let jobs =
-        counts(sql, "SELECT state, count(*) FROM jobs WHERE batch_id = ? GROUP BY state", [id])?;
-    let mut select = sql.prepare_cached(
+    let mut count =
+        sql.prepare_cached("SELECT state, count(*) FROM jobs WHERE batch_id = ? GROUP BY state")?;
+    let jobs = count.query_map([id], |row| Ok((row.get(0)?, row.get::<_, u32>(1)? as usize)))?;
+    let jobs = jobs.collect::<Result<_, _>>()?;
+    let mut select = sql.prepare_cached(&format!(
         "SELECT coalesce((SELECT path FROM locations WHERE clip_id = jobs.clip_id ORDER BY state), x''),
              coalesce(messages ->> 0, '')
-         FROM jobs WHERE batch_id = ? AND state = 3 LIMIT ?",
-    )?;
+         FROM jobs WHERE batch_id = ? AND state = {FAILED} LIMIT ?"
+    ))?;
     let failures = select.query_map((id, FAILURES_NAMED), |row| {
         Ok((paths::from_bytes(row.get(0)?).display().to_string(), row.get(1)?))
     })?;
@@ -66,10 +69,13 @@ impl Catalog {
         compose: impl Fn(&BatchResult) -> String,
     ) -> Result<bool> {
         let due = |sql: &Connection| -> Result<Vec<BatchId>> {
-            let mut select = sql.prepare_cached(
+            let mut select = sql.prepare_cached(&format!(
                 "SELECT id FROM batches WHERE has_news
-                 AND (? OR NOT EXISTS (SELECT 1 FROM jobs WHERE batch_id = batches.id AND state < 2))",
-            )?;
+                     AND (SELECT {} FROM jobs WHERE batch_id = batches.id LIMIT 1)
+                     AND (? OR NOT EXISTS (SELECT 1 FROM jobs
+                          WHERE batch_id = batches.id AND state IN ({RUNNING}, {WAITING})))",
+                is_known()
+            ))?;
             Ok(select.query_map([is_stuck], |row| row.get(0))?.collect::<Result<_, _>>()?)
         };
         if self.read(due)?.is_empty() {

@@ -2,23 +2,38 @@
 
 use rusqlite::Connection;
 
-use super::{BatchId, Job, JobId, Kind, SELECT, Stage, job_from};
+use super::codes::{
+    CANCELLED, DISCARD, FAILED, HELD, JobKind, RUNNING, Stage, Stop, WAITING, is_known,
+};
+use super::job::{BatchId, JobId, QueuedJob, SELECT};
+use super::summary;
 use crate::connection::Catalog;
 use crate::connection::Durability::Redoable;
 use crate::error::Result;
+use crate::ids::ClipId;
 
 /// A clip that has been in hand at this many deaths of a process is not tried again unasked.
 pub const MOST_CRASHES: u32 = 3;
 
 /// Who takes jobs, and which.
 #[derive(Clone, Debug)]
-pub struct Taker {
+#[non_exhaustive]
+pub struct Claimant {
     /// The process.
     pub owner: String,
     /// The kind of job.
-    pub kind: Kind,
+    pub kind: JobKind,
     /// A batch that is kept for it. Without one, it takes jobs that are kept for nobody.
     pub batch: Option<BatchId>,
+    /// Whether it takes none while the queue is paused.
+    pub obeys_pause: bool,
+}
+
+impl Claimant {
+    /// One that takes any job of a kind that is kept for nobody.
+    pub fn new(owner: String, kind: JobKind) -> Self {
+        Self { owner, kind, batch: None, obeys_pause: false }
+    }
 }
 
 /// What becomes of a job that was running.
@@ -29,41 +44,42 @@ pub enum Ending {
     At(Stage, Vec<String>),
     /// It leaves no trace.
     Forgotten,
+    /// It fails by a fault in Rushes, until [another build](Catalog::retry_faults_of_other_builds).
+    Fault {
+        /// What tells this build from others.
+        build: String,
+        /// Why it failed.
+        messages: Vec<String>,
+    },
 }
 
-impl Job {
-    /// Whether the two would do each other's work.
-    fn overlaps(&self, other: &Self) -> bool {
-        let covers = |outer: &Self, inner: &Self| {
-            let (outer, inner) = (&outer.order.paths, &inner.order.paths);
-            outer.is_empty() || inner.iter().any(|path| outer.iter().any(|it| path.starts_with(it)))
-        };
-        match self.kind {
-            Kind::Proxy => self.clip == other.clip,
-            Kind::Scan => covers(self, other) || covers(other, self),
-        }
+/// Matches the jobs that a claimant may take, given its kind, its owner and its batch.
+fn is_claimable() -> String {
+    format!(
+        "state = {WAITING} AND kind = ?1 AND owner IS iif(?3 IS NULL, NULL, ?2)
+         AND coalesce(batch_id = ?3, 1)"
+    )
+}
+
+/// A clip's job that was running at a crash goes last and runs alone, so that a second is its own.
+fn next(sql: &Connection, claimant: &Claimant) -> Result<Option<QueuedJob>> {
+    let Claimant { owner, kind, batch, obeys_pause } = claimant;
+    if *obeys_pause && summary::is_paused(sql)? {
+        return Ok(None);
     }
-}
-
-/// Matches the jobs that a taker may take, given its kind, its owner and its batch.
-const ITS_OWN: &str = "state = 1 AND kind = ?1 AND owner IS iif(?3 IS NULL, NULL, ?2)
-                       AND coalesce(batch_id = ?3, 1)";
-
-/// A job that was running at a crash goes last and runs alone, so that a second one is its own.
-fn next(sql: &Connection, taker: &Taker) -> Result<Option<Job>> {
-    let kind = taker.kind as u8;
-    let mut select = sql.prepare_cached(&format!("{SELECT} WHERE state = 0 AND kind = ?"))?;
-    let running: Vec<Job> = select.query_map([kind], job_from)?.collect::<Result<_, _>>()?;
-    let mut select = sql.prepare_cached(
-        "SELECT max(crashes) FROM jobs WHERE state = 0 AND kind = ? AND owner = ?",
-    )?;
-    let own_crashes: Option<u32> = select.query_row((kind, &taker.owner), |row| row.get(0))?;
-
     let mut select =
-        sql.prepare_cached(&format!("{SELECT} WHERE {ITS_OWN} ORDER BY crashes, jobs.id"))?;
-    for job in select.query_map((kind, &taker.owner, taker.batch), job_from)? {
+        sql.prepare_cached(&format!("{SELECT} WHERE state = {RUNNING} AND kind = ?"))?;
+    let running: Vec<_> =
+        select.query_map([kind], QueuedJob::from_row)?.collect::<Result<_, _>>()?;
+    let mut select = sql.prepare_cached(&format!(
+        "SELECT max(crashes) FROM jobs WHERE state = {RUNNING} AND kind = ? AND owner = ?"
+    ))?;
+    let own_crashes: Option<u32> = select.query_row((kind, owner), |row| row.get(0))?;
+
+    let select = format!("{SELECT} WHERE {} ORDER BY crashes, jobs.id", is_claimable());
+    for job in sql.prepare_cached(&select)?.query_map((kind, owner, batch), QueuedJob::from_row)? {
         let job = job?;
-        if taker.kind == Kind::Proxy && own_crashes.is_some_and(|own| own + job.crashes > 0) {
+        if job.clip.is_some() && own_crashes.is_some_and(|own| own + job.crashes > 0) {
             break;
         }
         if !running.iter().any(|other| other.overlaps(&job)) {
@@ -74,70 +90,114 @@ fn next(sql: &Connection, taker: &Taker) -> Result<Option<Job>> {
 }
 
 pub(crate) fn release_held(sql: &Connection) -> Result<()> {
-    Ok(sql.execute("UPDATE jobs SET state = 1, messages = '[]' WHERE state = 2", ()).map(drop)?)
+    let update = format!(
+        "UPDATE jobs SET state = {WAITING}, messages = '[]' WHERE state = {HELD} AND {}",
+        is_known()
+    );
+    Ok(sql.execute(&update, ()).map(drop)?)
+}
+
+pub(crate) fn release_held_of_clip(sql: &Connection, clip: ClipId) -> Result<()> {
+    // The `+` has SQLite go by the clip, and not through all that are held.
+    let update = format!(
+        "UPDATE jobs SET state = {WAITING}, messages = '[]'
+         WHERE clip_id = ? AND +state = {HELD} AND {}",
+        is_known()
+    );
+    Ok(sql.prepare_cached(&update)?.execute([clip]).map(drop)?)
+}
+
+/// Puts back a dead process's scans, without counting the crash against them.
+pub(crate) fn release_scans_of(sql: &Connection, owner: &str) -> Result<()> {
+    let update = format!(
+        "UPDATE jobs SET state = {WAITING}, owner = NULL
+         WHERE state = {RUNNING} AND kind = ? AND owner = ? AND NOT cancel_asked"
+    );
+    Ok(sql.execute(&update, (JobKind::Scan, owner)).map(drop)?)
 }
 
 impl Catalog {
     /// Takes the next job that overlaps none that any process is running.
-    pub fn claim_job(&self, taker: &Taker) -> Result<Option<Job>> {
+    pub fn claim_next_job(&self, claimant: &Claimant) -> Result<Option<QueuedJob>> {
         // An idle queue is only read.
-        if self.read(|sql| next(sql, taker))?.is_none() {
+        if self.read(|sql| next(sql, claimant))?.is_none() {
             return Ok(None);
         }
         self.transact(Redoable, |sql| {
-            let job = next(sql, taker)?;
-            let claim = "UPDATE jobs SET state = 0, owner = ?, cancel_asked = 0 WHERE id = ?";
-            sql.prepare_cached(claim)?.execute((&taker.owner, job.as_ref().map(|job| job.id)))?;
+            let job = next(sql, claimant)?;
+            let claim = format!(
+                "UPDATE jobs SET state = {RUNNING}, owner = ?, cancel_asked = 0 WHERE id = ?"
+            );
+            sql.prepare_cached(&claim)?.execute((&claimant.owner, job.as_ref().map(|it| it.id)))?;
             Ok(job)
         })
     }
 
-    /// How many jobs are waiting that a taker may take, counted no further than `most`.
-    pub fn jobs_waiting(&self, taker: &Taker, most: u32) -> Result<usize> {
+    /// How many jobs are waiting that a claimant may take, counted no further than `most`.
+    pub fn count_claimable_jobs(&self, claimant: &Claimant, most: u32) -> Result<usize> {
+        let count =
+            format!("SELECT count(*) FROM (SELECT 1 FROM jobs WHERE {} LIMIT ?4)", is_claimable());
+        let parameters = (claimant.kind, &claimant.owner, claimant.batch, most);
         self.read(|sql| {
-            let count =
-                format!("SELECT count(*) FROM (SELECT 1 FROM jobs WHERE {ITS_OWN} LIMIT ?4)");
-            let parameters = (taker.kind as u8, &taker.owner, taker.batch, most);
-            Ok(sql.prepare_cached(&count)?.query_row(parameters, |row| row.get::<_, u32>(0))?
-                as usize)
+            let count: u32 = sql.prepare_cached(&count)?.query_row(parameters, |row| row.get(0))?;
+            Ok(count as usize)
         })
     }
 
-    /// The running jobs that someone wants stopped.
-    pub fn jobs_to_stop(&self) -> Result<Vec<JobId>> {
+    /// The running jobs that are to stop.
+    pub fn stop_requests(&self) -> Result<Vec<(JobId, Stop)>> {
+        let select = format!(
+            "SELECT id, cancel_asked FROM jobs WHERE state = {RUNNING} AND {} AND cancel_asked",
+            is_known()
+        );
         self.read(|sql| {
-            let mut select =
-                sql.prepare_cached("SELECT id FROM jobs WHERE state = 0 AND cancel_asked")?;
-            Ok(select.query_map((), |row| row.get(0))?.collect::<Result<_, _>>()?)
+            let mut select = sql.prepare_cached(&select)?;
+            Ok(select.query_map((), |row| row.try_into())?.collect::<Result<_, _>>()?)
         })
     }
 
     /// Lets go of a running job.
     pub fn end_job(&self, id: JobId, ending: &Ending) -> Result<()> {
         self.transact(Redoable, |sql| {
-            let Ending::At(stage, messages) = ending else {
-                return Ok(sql.execute("DELETE FROM jobs WHERE id = ?", [id]).map(drop)?);
+            let delete =
+                format!("DELETE FROM jobs WHERE id = ? AND (? OR cancel_asked = {DISCARD})");
+            sql.prepare_cached(&delete)?.execute((id, matches!(ending, Ending::Forgotten)))?;
+            let (stage, messages, build) = match ending {
+                Ending::At(stage, messages) => (*stage, messages, None),
+                Ending::Fault { build, messages } => (Stage::Failed, messages, Some(build)),
+                Ending::Forgotten => return Ok(()),
             };
-            sql.prepare_cached(
-                "UPDATE jobs SET state = iif(cancel_asked AND ?1 < 3, 4, ?1), messages = ?2, owner = NULL
-                 WHERE id = ?3",
-            )?
-            .execute((*stage as u8, serde_json::json!(messages).to_string(), id))?;
+            sql.prepare_cached(&format!(
+                "UPDATE jobs SET state = iif(cancel_asked AND NOT ?, {CANCELLED}, ?), messages = ?,
+                     failed_in_build = ?, owner = NULL
+                 WHERE id = ?"
+            ))?
+            .execute((
+                stage.has_ended(),
+                stage,
+                serde_json::json!(messages).to_string(),
+                build,
+                id,
+            ))?;
             sql.prepare_cached(
                 "UPDATE batches SET has_news = webhook IS NOT NULL
-                 WHERE ?1 > 2 AND id = (SELECT batch_id FROM jobs WHERE id = ?2)",
+                 WHERE ? AND id = (SELECT batch_id FROM jobs WHERE id = ?)",
             )?
-            .execute((*stage as u8, id))?;
+            .execute((stage.has_ended(), id))?;
             Ok(())
         })
     }
 
-    /// Puts back, for any process to take, all that a taker is running or has kept.
-    pub fn release_jobs(&self, taker: &Taker) -> Result<()> {
-        const RELEASE: &str = "UPDATE jobs SET state = iif(cancel_asked AND state = 0, 4, 1), owner = NULL
-                               WHERE state IN (0, 1) AND kind = ? AND owner = ? AND coalesce(batch_id = ?, 1)";
-        let parameters = (taker.kind as u8, &taker.owner, taker.batch);
-        self.transact(Redoable, |sql| Ok(sql.execute(RELEASE, parameters).map(drop)?))
+    /// Puts back, for any process to take, all that a claimant is running or has kept.
+    pub fn release_claimed_jobs(&self, claimant: &Claimant) -> Result<()> {
+        let release = format!(
+            "UPDATE jobs SET owner = NULL,
+                 state = iif(cancel_asked AND state = {RUNNING}, {CANCELLED}, {WAITING})
+             WHERE state IN ({RUNNING}, {WAITING}) AND kind = ? AND owner = ?
+                 AND coalesce(batch_id = ?, 1)"
+        );
+        let parameters = (claimant.kind, &claimant.owner, claimant.batch);
+        self.transact(Redoable, |sql| Ok(sql.execute(&release, parameters).map(drop)?))
     }
 
     /// Lets the jobs that wait for a drive try again.
@@ -147,10 +207,12 @@ impl Catalog {
 
     /// The processes that have jobs.
     pub fn job_owners(&self) -> Result<Vec<String>> {
+        let select = format!(
+            "SELECT DISTINCT owner FROM jobs WHERE state IN ({RUNNING}, {WAITING}) AND {} AND owner > ''",
+            is_known()
+        );
         self.read(|sql| {
-            let mut select = sql.prepare_cached(
-                "SELECT DISTINCT owner FROM jobs WHERE state IN (0, 1) AND kind IN (0, 1) AND owner > ''",
-            )?;
+            let mut select = sql.prepare_cached(&select)?;
             Ok(select.query_map((), |row| row.get(0))?.collect::<Result<_, _>>()?)
         })
     }
@@ -158,12 +220,15 @@ impl Catalog {
     /// Puts back the jobs of a process that died. One that has now seen [`MOST_CRASHES`] fails,
     /// for this reason.
     pub fn recover_jobs(&self, owner: &str, reason: &str) -> Result<()> {
-        const RECOVER: &str = "UPDATE jobs SET owner = NULL, crashes = crashes + (state = 0),
-                state = CASE WHEN state = 1 THEN 1 WHEN cancel_asked THEN 4 WHEN crashes + 1 >= ?2 THEN 3 ELSE 1 END,
-                messages = iif(state = 0 AND crashes + 1 >= ?2, json_array(?3), '[]')
-            WHERE state IN (0, 1) AND kind IN (0, 1) AND owner = ?1";
-        self.transact(Redoable, |sql| {
-            Ok(sql.execute(RECOVER, (owner, MOST_CRASHES, reason)).map(drop)?)
-        })
+        let is_last_crash = format!("state = {RUNNING} AND crashes + 1 >= {MOST_CRASHES}");
+        let recover = format!(
+            "UPDATE jobs SET owner = NULL, crashes = crashes + (state = {RUNNING}),
+                 state = CASE WHEN state = {RUNNING} AND cancel_asked THEN {CANCELLED}
+                              WHEN {is_last_crash} THEN {FAILED} ELSE {WAITING} END,
+                 messages = iif({is_last_crash}, json_array(?), '[]')
+             WHERE state IN ({RUNNING}, {WAITING}) AND {} AND owner = ?",
+            is_known()
+        );
+        self.transact(Redoable, |sql| Ok(sql.execute(&recover, (reason, owner)).map(drop)?))
     }
 }

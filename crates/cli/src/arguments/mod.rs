@@ -159,6 +159,10 @@ pub(crate) struct QueueCommand {
 pub(crate) enum QueueAction {
     /// Run the jobs that are waiting
     Run,
+    /// Stop the app's proxies where they are, until the queue is resumed
+    Pause,
+    /// Let a paused queue go on
+    Resume,
     /// Cancel a job, or every unfinished one
     Cancel { job: Option<JobId> },
     /// Queue a job again, or every one that failed

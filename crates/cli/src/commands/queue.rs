@@ -40,6 +40,8 @@ impl Context<'_> {
             Some(QueueAction::Cancel { job }) => queue.cancel(job).await?,
             Some(QueueAction::Retry { job }) => queue.retry(job).await?,
             Some(QueueAction::Clear) => queue.clear_finished().await?,
+            Some(QueueAction::Pause) => queue.store_pause(true).await?,
+            Some(QueueAction::Resume) => queue.store_pause(false).await?,
             None => {}
         }
         let status = queue.status().await?;
@@ -55,6 +57,9 @@ impl Context<'_> {
             status.cancelled,
             status.done
         ));
+        if status.paused {
+            self.console.say("The app's proxies are paused, until `rushes queue resume`.");
+        }
         Ok(())
     }
 

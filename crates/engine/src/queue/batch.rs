@@ -1,18 +1,27 @@
 //! Running jobs to their end, as a command does.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rushes_catalog::Catalog;
-use rushes_catalog::jobs::{BatchId, Kind, Stage};
+use rushes_catalog::jobs::{JobKind, Stage};
 use rushes_runtime::{CancellationToken, Progress, heartbeat, lock};
+use tokio::sync::mpsc;
 
-use super::worker::Shift;
-use super::{Queue, order};
+use super::dispatcher::{Scope, dispatch};
+use super::state::QueueState;
+use super::supervisor::{recover, report_batches, requeue_interrupted, supervise};
 use crate::error::Result;
-use crate::{FoundClip, Library, ProxyOutcome, ProxyRequest};
+use crate::ingest::ScanHandler;
+use crate::jobs::JobHandler;
+use crate::library::{FoundClip, Library};
+use crate::proxies::{ProxyHandler, ProxyOutcome, ProxyRequest};
 
 /// What a batch's progress counts each clip as, so that a long one moves the bar.
 pub const STEPS_PER_PROXY: u64 = 1000;
+const OUTCOMES_WAITING: usize = 64;
+
+pub(super) type Report<'a> = &'a (dyn Fn(ProxyOutcome) + Sync);
 
 impl Library {
     /// Makes a proxy of each clip that lacks one, and reports each as it ends.
@@ -26,64 +35,82 @@ impl Library {
         progress: &Progress,
         report: &(dyn Fn(ProxyOutcome) + Sync),
     ) -> Result<()> {
-        let (queue, scratch) = (Queue::new(self.clone()), self.engine.scratch().await?);
-        let (order, webhook, clips) =
-            (order::for_proxies(request.clone())?, queue.webhook(), clips.to_vec());
-        queue.recover().await?;
+        let (owner, webhook) =
+            (self.storage().scratch().await?.name(), self.settings().webhook_url());
+        let (request, clips) = (request.clone().into_batch()?, clips.to_vec());
+        recover(self).await?;
         let add = move |catalog: &Catalog| {
             let clips = clips.iter().map(|clip| (clip.id, clip.under.as_deref()));
-            catalog.add_proxy_jobs(&order, webhook.as_deref(), Some(&scratch.name()), clips)
+            catalog.queue_clip_jobs(&request, webhook.as_deref(), Some(&owner), clips)
         };
         let added = self.with_catalog(add).await?;
         progress.add_found(added.jobs as u64 * STEPS_PER_PROXY);
-        queue.drain_proxies(Some(added.batch), progress, report).await?;
+        let state = Arc::new(QueueState::new(self.clone()));
+        run_proxies(&state, Scope::Batch(added.batch), progress, report).await?;
         // Their results have been reported.
         self.with_catalog(move |catalog| catalog.clear_jobs(Some(added.batch))).await
     }
 }
 
-impl Queue {
-    /// Runs the jobs that are waiting until none is left that can run. A full disk is an error.
-    pub async fn drain(
-        &self,
-        progress: &Progress,
-        report: &(dyn Fn(ProxyOutcome) + Sync),
-    ) -> Result<()> {
-        self.library.with_catalog(Catalog::release_held_jobs).await?;
-        let cancel = CancellationToken::new();
-        self.work(&Shift { kind: Kind::Scan, batch: None, ends_when_idle: true, report, cancel })
-            .await?;
-        let counts = self.library.with_catalog(|catalog| catalog.queue_overview(0)).await?.proxies;
-        progress
-            .add_found(counts.get(&Stage::Waiting).map_or(0, |&it| it as u64) * STEPS_PER_PROXY);
-        self.drain_proxies(None, progress, report).await
-    }
+pub(super) async fn run_waiting(
+    state: &Arc<QueueState>,
+    progress: &Progress,
+    report: Report<'_>,
+) -> Result<()> {
+    let library = &state.library;
+    requeue_interrupted(library).await?;
+    library.with_catalog(Catalog::release_held_jobs).await?;
+    run_to_end(state, ScanHandler::default(), Scope::Waiting).await?;
+    let summary = library.with_catalog(|catalog| catalog.queue_summary(0)).await?;
+    progress.add_found(summary.count(JobKind::Proxy, Stage::Waiting) as u64 * STEPS_PER_PROXY);
+    run_proxies(state, Scope::Waiting, progress, report).await
+}
 
-    async fn drain_proxies(
-        &self,
-        batch: Option<BatchId>,
-        progress: &Progress,
-        report: &(dyn Fn(ProxyOutcome) + Sync),
-    ) -> Result<()> {
-        progress.complete_discovery();
-        let (ended, mut paused) = (AtomicU64::new(0), self.paused.subscribe());
-        let report = &|outcome| {
+async fn run_proxies(
+    state: &Arc<QueueState>,
+    scope: Scope,
+    progress: &Progress,
+    report: Report<'_>,
+) -> Result<()> {
+    progress.complete_discovery();
+    let ((sender, mut outcomes), ended) = (mpsc::channel(OUTCOMES_WAITING), AtomicU64::new(0));
+    let report_each = async {
+        while let Some(outcome) = outcomes.recv().await {
             ended.fetch_add(1, Relaxed);
             report(outcome);
-        };
-        let publish = || {
-            let running: u64 =
-                lock(&self.runs).values().map(|it| u64::from(it.proxy.steps.load(Relaxed))).sum();
-            let steps = ended.load(Relaxed) * STEPS_PER_PROXY + running;
-            progress.add_done(steps.saturating_sub(progress.snapshot().done));
-        };
-        let cancel = CancellationToken::new();
-        let shift = Shift { kind: Kind::Proxy, batch, ends_when_idle: true, report, cancel };
-        tokio::select! {
-            outcome = heartbeat(self.work(&shift), publish) => outcome?,
-            _ = paused.changed() => {}
         }
-        self.report_batches().await?;
-        lock(&self.full_disk).take().map_or(Ok(()), |full| Err(full.error))
-    }
+    };
+    let publish = || {
+        let running = lock(&state.running);
+        let shares: f64 = running.values().filter_map(|it| it.job.control.progress().share).sum();
+        let steps =
+            ended.load(Relaxed) * STEPS_PER_PROXY + (shares * STEPS_PER_PROXY as f64) as u64;
+        let so_far = progress.snapshot();
+        progress.add_done(steps.min(so_far.found).saturating_sub(so_far.done));
+    };
+    let run = run_to_end(state, ProxyHandler { outcomes: Some(sender) }, scope);
+    heartbeat(async { tokio::join!(run, report_each).0 }, publish).await
+}
+
+/// Nobody is there to make room, so an obstacle ends it.
+async fn run_to_end(state: &Arc<QueueState>, handler: impl JobHandler, scope: Scope) -> Result<()> {
+    let (handler, never, mut is_paused) =
+        (Arc::new(handler), CancellationToken::new(), state.is_paused.subscribe());
+    let blocked = async {
+        loop {
+            match state.obstacle() {
+                Some(obstacle) => return obstacle,
+                None => _ = is_paused.changed().await,
+            }
+        }
+    };
+    let obstacle = tokio::select! {
+        biased;
+        obstacle = blocked => Some(obstacle),
+        outcome = dispatch(state, &handler, scope, &never) => outcome.map(|()| None)?,
+        Err(error) = supervise(state, false) => return Err(error),
+    };
+    report_batches(state).await?;
+    state.change_pause(|pause| pause.obstacle = None);
+    obstacle.map_or(Ok(()), |obstacle| Err(obstacle.error))
 }

@@ -1,158 +1,165 @@
-//! The queue: scans and proxies that can be watched, paused, cancelled and retried.
+//! The queue: jobs that can be watched, paused, cancelled and retried.
 //!
-//! Jobs live in the catalog, where every process on the library sees them. A [`Queue`] is one
-//! process's hand in them.
+//! Jobs live in the catalog, where every process on the library sees them.
 
 mod batch;
-mod order;
-mod perform;
+mod dispatcher;
+mod meter;
+mod state;
 mod status;
-mod worker;
+mod supervisor;
 
-use std::collections::HashMap;
+use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
-use rushes_catalog::ClipId;
-use rushes_catalog::jobs::Kind;
-use rushes_runtime::{AppTasks, lock};
-use tokio::sync::watch;
+use rushes_catalog::{Catalog, ClipId};
+use rushes_runtime::{AppTasks, CancellationToken, Progress};
 
 pub use self::batch::STEPS_PER_PROXY;
-use self::perform::StoppedScan;
-pub use self::status::{JobInfo, JobKind, JobState, QueueStatus};
-use self::worker::{FullDisk, Run, Shift};
-use crate::error::Result;
-use crate::{Error, ErrorKind, Library, ProxyRequest, watch as watching};
+use self::dispatcher::{Scope, dispatch};
+use self::state::QueueState;
+pub use self::status::{JobInfo, JobState, QueueStatus};
+use crate::error::{Error, Result};
+use crate::ingest::{ScanHandler, queue_scan};
+use crate::jobs::JobHandler;
+use crate::library::Library;
+use crate::proxies::{ProxyHandler, ProxyOutcome, ProxyRequest};
+use crate::watch;
 
 /// A job's number. Later jobs have higher ones.
 pub type JobId = rushes_catalog::jobs::JobId;
 
 const RETRY_AFTER: Duration = Duration::from_secs(2);
 
-/// Runs a library's jobs in order, as far as the budgets allow. Clones share it.
+/// Runs the catalog's jobs in this process, in order, as far as the budgets allow. Clones share it.
 #[derive(Clone)]
 pub struct Queue {
-    pub(crate) library: Library,
-    paused: watch::Sender<bool>,
-    full_disk: Arc<Mutex<Option<FullDisk>>>,
-    /// Saves the workers waiting for their next look at the catalog.
-    wake: watch::Sender<()>,
-    /// The jobs that this process is running.
-    runs: Arc<Mutex<HashMap<JobId, Arc<Run>>>>,
-    stopped_scan: Arc<Mutex<Option<StoppedScan>>>,
+    state: Arc<QueueState>,
 }
 
 impl Queue {
     /// For looking at the jobs and steering them. It runs none.
     pub fn new(library: Library) -> Self {
-        let (paused, full_disk, wake, runs, stopped_scan) = Default::default();
-        Self { library, paused, full_disk, wake, runs, stopped_scan }
+        Self { state: Arc::new(QueueState::new(library)) }
     }
 
     /// Until `tasks` shuts down, runs the jobs, those left by earlier runs too, follows drives
     /// as they come and go, watches the sources and delivers the webhook's messages.
     pub fn start(library: Library, tasks: &AppTasks) -> Self {
-        let queue = Self::new(library);
-        for kind in [Kind::Scan, Kind::Proxy] {
-            let queue = queue.clone();
-            tasks.spawn_cancellable(|cancel| async move {
-                let shift =
-                    Shift { kind, batch: None, ends_when_idle: false, report: &drop, cancel };
-                // A library that cannot be written to now may be later.
-                while let Err(error) = queue.work(&shift).await {
-                    queue.library.journal(&error);
-                    if error.is_disk_full() {
-                        queue.stop_for_room(error, queue.library.folder.to_path_buf()).await;
-                    }
-                    shift.cancel.run_until_cancelled(tokio::time::sleep(RETRY_AFTER)).await;
-                    if shift.cancel.is_cancelled() {
-                        break;
-                    }
-                }
-            });
-        }
-        tasks.spawn_cancellable(|cancel| {
-            cancel.run_until_cancelled_owned(watching::keep(queue.clone()))
+        let queue = Self::new(library.clone());
+        queue.start_dispatcher(ScanHandler::default(), tasks);
+        queue.start_dispatcher(ProxyHandler::default(), tasks);
+        let state = queue.state.clone();
+        tasks.spawn_cancellable(|cancel| async move {
+            let supervise = || async {
+                supervisor::requeue_interrupted(&state.library).await?;
+                supervisor::supervise(&state, true).await
+            };
+            while let Some(Err(error)) = cancel.run_until_cancelled(supervise()).await
+                && wait_to_retry(&state, error, &cancel).await
+            {}
         });
+        tasks.spawn_cancellable(|cancel| cancel.run_until_cancelled_owned(watch::run(library)));
         queue
+    }
+
+    fn start_dispatcher(&self, handler: impl JobHandler, tasks: &AppTasks) {
+        let (state, handler) = (self.state.clone(), Arc::new(handler));
+        tasks.spawn_cancellable(|cancel| async move {
+            while let Err(error) = dispatch(&state, &handler, Scope::App, &cancel).await
+                && wait_to_retry(&state, error, &cancel).await
+            {}
+        });
+    }
+
+    pub(crate) fn library(&self) -> &Library {
+        &self.state.library
     }
 
     /// Adds a scan of some absolute paths, or with none, of every source.
     pub async fn add_scan(&self, paths: Vec<PathBuf>) -> Result<JobId> {
-        self.add_scan_after(paths, None).await
-    }
-
-    /// With `settle`, it is one that nobody asked for, and takes files that stay the same so long.
-    pub(crate) async fn add_scan_after(
-        &self,
-        paths: Vec<PathBuf>,
-        settle: Option<Duration>,
-    ) -> Result<JobId> {
-        let order = order::for_scan(paths, settle);
-        self.steer(move |catalog| catalog.add_scan_job(&order, settle.is_none())).await
+        queue_scan(self.library(), paths, None).await
     }
 
     /// Adds a proxy job for each clip that has no such job unfinished, and says how many that was.
     pub async fn add_proxies(&self, clips: Vec<ClipId>, request: ProxyRequest) -> Result<usize> {
-        let (order, webhook) = (order::for_proxies(request)?, self.webhook());
+        let (request, webhook) = (request.into_batch()?, self.library().settings().webhook_url());
         let clips = clips.into_iter().map(|clip| (clip, None));
-        let add = move |it: &rushes_catalog::Catalog| {
-            it.add_proxy_jobs(&order, webhook.as_deref(), None, clips)
-        };
-        Ok(self.steer(add).await?.jobs)
+        let add = move |it: &Catalog| it.queue_clip_jobs(&request, webhook.as_deref(), None, clips);
+        Ok(self.library().change_jobs(add).await?.jobs)
+    }
+
+    /// Runs the jobs that are waiting until none is left that can run, even if the queue has been
+    /// [paused](Self::store_pause) in the library. A full disk is an error.
+    pub async fn drain(
+        &self,
+        progress: &Progress,
+        report: &(dyn Fn(ProxyOutcome) + Sync),
+    ) -> Result<()> {
+        batch::run_waiting(&self.state, progress, report).await
+    }
+
+    /// Samples the queue. Speeds are measured between calls.
+    pub async fn status(&self) -> Result<QueueStatus> {
+        supervisor::recover(self.library()).await?;
+        status::sample(&self.state).await
     }
 
     /// Cancels a job, or all of them. What a scan has found stays; a proxy's FFmpeg is ended.
     pub async fn cancel(&self, id: Option<JobId>) -> Result<()> {
         self.check_job(id).await?;
-        self.steer(move |catalog| catalog.cancel_jobs(id)).await
+        self.library().change_jobs(move |catalog| catalog.cancel_jobs(id)).await?;
+        supervisor::lift_obstacle_of_ended_batch(&self.state).await
     }
 
     /// Queues again a job that failed or was cancelled, or every job that failed.
     pub async fn retry(&self, id: Option<JobId>) -> Result<()> {
         self.check_job(id).await?;
-        self.steer(move |catalog| catalog.retry_jobs(id)).await
+        self.library().change_jobs(move |catalog| catalog.retry_jobs(id)).await
     }
 
     /// Forgets the jobs that have ended.
     pub async fn clear_finished(&self) -> Result<()> {
-        self.report_batches().await?;
-        self.steer(|catalog| catalog.clear_jobs(None)).await
+        supervisor::report_batches(&self.state).await?;
+        self.library().change_jobs(|catalog| catalog.clear_jobs(None)).await
     }
 
-    /// Stops this process's proxies where they are, FFmpeg included, or lets them go on.
-    pub fn set_paused(&self, paused: bool) {
-        *lock(&self.full_disk) = None;
-        self.paused.send_replace(paused);
-        self.wake.send_replace(());
+    /// Stops the proxies where they are, FFmpeg included, or lets them go on. The library keeps
+    /// this, so it holds in every app that has it open, and after a restart.
+    pub async fn store_pause(&self, is_paused: bool) -> Result<()> {
+        self.library().change_jobs(move |catalog| catalog.set_queue_paused(is_paused)).await?;
+        self.apply_pause(is_paused);
+        Ok(())
+    }
+
+    /// A person who resumes has a full disk tried again.
+    pub(crate) fn apply_pause(&self, is_paused: bool) {
+        self.state.change_pause(|pause| (pause.is_by_person, pause.obstacle) = (is_paused, None));
     }
 
     /// Sets the cores that background work may take.
-    pub fn set_threads(&self, threads: std::num::NonZero<usize>) {
-        self.library.engine.set_threads(threads.get());
-        self.wake.send_replace(());
-    }
-
-    fn webhook(&self) -> Option<String> {
-        self.library.engine.settings.webhook.clone().map(|webhook| webhook.0)
+    pub fn set_threads(&self, threads: NonZero<usize>) {
+        self.library().worker().set_threads(threads.get());
+        self.library().jobs_changed.send_replace(());
     }
 
     async fn check_job(&self, id: Option<JobId>) -> Result<()> {
         let Some(id) = id else { return Ok(()) };
-        let job = self.library.with_catalog(move |catalog| catalog.job(id)).await?;
-        job.map(drop).ok_or_else(|| Error::new(ErrorKind::Unknown, format!("there is no job {id}")))
+        let job = self.library().with_catalog(move |catalog| catalog.queued_job(id)).await?;
+        job.map(drop).ok_or_else(|| Error::unknown("job", id))
     }
+}
 
-    async fn steer<T: Send + 'static>(
-        &self,
-        change: impl FnOnce(&rushes_catalog::Catalog) -> Result<T, rushes_catalog::Error>
-        + Send
-        + 'static,
-    ) -> Result<T> {
-        let output = self.library.with_catalog(change).await;
-        self.wake.send_replace(());
-        output
-    }
+/// A library that cannot be written to now may be later. Returns false if it is time to stop.
+async fn wait_to_retry(state: &QueueState, error: Error, cancel: &CancellationToken) -> bool {
+    state.library.log(|| tracing::error!("{error}"));
+    let wait = async {
+        if error.details.is_disk_full {
+            state.block(error, state.library.folder.to_path_buf(), None).await;
+        }
+        tokio::time::sleep(RETRY_AFTER).await;
+    };
+    cancel.run_until_cancelled(wait).await.is_some()
 }

@@ -1,33 +1,19 @@
 //! The queue as a person sees it: totals, and a bounded number of its jobs.
 
-use std::collections::VecDeque;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
-
-use rushes_catalog::jobs::{Job, Kind, Stage};
+use rushes_catalog::jobs::{JobId, JobKind, QueuedJob, Stage};
 use rushes_catalog::{Clip, ClipId};
 use rushes_runtime::lock;
+use rushes_worker::JobProgress;
+use rushes_worker::jobs::proxy::Preset;
 use serde::Serialize;
 
-use super::worker::Run;
-use super::{JobId, Queue, order};
+use super::state::{QueueState, Running};
 use crate::error::Result;
-use crate::{Preset, STEPS_PER_PROXY};
+use crate::ingest::is_automatic;
+use crate::proxies::ProxyRequest;
 
 /// Of each kind in each state.
 const JOBS_SHOWN: u32 = 30;
-const SPEED_WINDOW: Duration = Duration::from_secs(5);
-
-/// What a job does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum JobKind {
-    Scan,
-    Proxy,
-}
 
 /// How far a job has got. Those that have not ended sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -96,50 +82,11 @@ pub struct QueueStatus {
     pub jobs: Vec<JobInfo>,
 }
 
-/// Recent readings of one count and its share, from which speeds are taken.
-#[derive(Default)]
-pub(super) struct Meter {
-    unit: &'static str,
-    readings: VecDeque<(Instant, [f64; 2])>,
-}
-
-impl Meter {
-    fn speeds(&mut self, unit: &'static str, reading: [f64; 2]) -> [Option<f64>; 2] {
-        let is_same_count = std::mem::replace(&mut self.unit, unit) == unit;
-        self.readings
-            .retain(|(at, old)| is_same_count && old[0] > 0.0 && at.elapsed() < SPEED_WINDOW);
-        self.readings.push_back((Instant::now(), reading));
-        let (at, old) = self.readings[0];
-        let seconds = at.elapsed().as_secs_f64();
-        [0, 1].map(|at| {
-            Some((reading[at] - old[at]) / seconds).filter(|&speed| seconds > 0.5 && speed > 0.0)
-        })
-    }
-}
-
-impl Run {
-    fn progress(&self, kind: JobKind) -> (&'static str, u64, Option<f64>) {
-        let (files, thumbnails) = (self.scan.files.snapshot(), self.scan.thumbnails.snapshot());
-        let share = |done: u64, all: u64| Some(done as f64 / all.max(1) as f64);
-        match kind {
-            JobKind::Proxy => {
-                let steps = self.proxy.steps.load(Relaxed).into();
-                ("frames", self.proxy.frames.load(Relaxed), share(steps, STEPS_PER_PROXY))
-            }
-            _ if thumbnails.found > 0 => {
-                ("thumbnails", thumbnails.done, share(thumbnails.done, thumbnails.found))
-            }
-            _ if files.discovery_complete => ("files", files.done, share(files.done, files.found)),
-            _ => ("files", files.found, None),
-        }
-    }
-}
-
-fn name_of(job: &Job, clips: &[Clip]) -> String {
+fn name_of(job: &QueuedJob, clips: &[Clip]) -> String {
     let name = |path: &std::path::Path| {
         path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
     };
-    match (job.clip, &job.order.paths[..]) {
+    match (job.clip, &job.request.inputs[..]) {
         (None, []) => "All sources".into(),
         (None, paths) => Vec::from_iter(paths.iter().take(3).map(|path| name(path))).join(", "),
         (Some(id), _) => (clips.iter().find(|clip| clip.id == id))
@@ -147,12 +94,14 @@ fn name_of(job: &Job, clips: &[Clip]) -> String {
     }
 }
 
-/// A job that another process is running has no `run`, and so no progress.
-fn describe(job: Job, run: Option<&Run>, clips: &[Clip]) -> JobInfo {
-    let kind = if job.kind == Kind::Scan { JobKind::Scan } else { JobKind::Proxy };
-    let (unit, count, share) = run.map_or(("", 0, None), |run| run.progress(kind));
-    let speeds = |(run, share): (&Run, f64)| lock(&run.meter).speeds(unit, [count as f64, share]);
-    let [speed, share_speed] = run.zip(share).map(speeds).unwrap_or_default();
+/// A job that another process is running has no progress.
+fn describe(job: QueuedJob, running: Option<&mut Running>, clips: &[Clip]) -> JobInfo {
+    let progress = running.as_ref().map(|it| it.job.control.progress());
+    let (kind, JobProgress { unit, count, share, .. }) =
+        (job.request.kind, progress.unwrap_or_default());
+    let speeds =
+        |(running, share): (&mut Running, f64)| running.meter.speeds(unit, [count as f64, share]);
+    let [speed, share_speed] = running.zip(share).map(speeds).unwrap_or_default();
     JobInfo {
         id: job.id,
         kind,
@@ -163,10 +112,12 @@ fn describe(job: Job, run: Option<&Run>, clips: &[Clip]) -> JobInfo {
             Stage::Cancelled => JobState::Cancelled,
             Stage::Done => JobState::Done,
         },
-        automatic: kind == JobKind::Scan && order::scan_request(&job.order).settle.is_some(),
+        automatic: is_automatic(&job.request),
         name: name_of(&job, clips),
         clip: job.clip,
-        preset: job.clip.and_then(|_| Some(order::proxy_request(&job.order).ok()?.preset)),
+        preset: (kind == JobKind::Proxy)
+            .then(|| Some(ProxyRequest::of_batch(&job.request).ok()?.preset))
+            .flatten(),
         unit,
         count,
         share,
@@ -176,30 +127,27 @@ fn describe(job: Job, run: Option<&Run>, clips: &[Clip]) -> JobInfo {
     }
 }
 
-impl Queue {
-    /// Samples the queue. Speeds are measured between calls.
-    pub async fn status(&self) -> Result<QueueStatus> {
-        self.recover().await?;
-        let overview =
-            self.library.with_catalog(|catalog| catalog.queue_overview(JOBS_SHOWN)).await?;
-        let clips = self
-            .library
-            .clips(&Vec::from_iter(overview.jobs.iter().filter_map(|it| it.clip)))
-            .await?;
-        let (count, runs) =
-            (|stage| overview.proxies.get(&stage).copied().unwrap_or(0), lock(&self.runs).clone());
-        let describe =
-            |job: &Job| describe(job.clone(), runs.get(&job.id).map(|run| &**run), &clips);
-        Ok(QueueStatus {
-            paused: *self.paused.borrow(),
-            pause_reason: self.pause_reason(),
-            running: count(Stage::Running),
-            waiting: count(Stage::Waiting) + count(Stage::Held),
-            held: count(Stage::Held),
-            failed: count(Stage::Failed),
-            cancelled: count(Stage::Cancelled),
-            done: count(Stage::Done),
-            jobs: overview.jobs.iter().map(describe).collect(),
-        })
-    }
+pub(super) async fn sample(state: &QueueState) -> Result<QueueStatus> {
+    let mut summary =
+        state.library.with_catalog(|catalog| catalog.queue_summary(JOBS_SHOWN)).await?;
+    let jobs = std::mem::take(&mut summary.jobs);
+    let clips = state.library.clips(&Vec::from_iter(jobs.iter().filter_map(|it| it.clip))).await?;
+    let (count, pause_reason) =
+        (|stage| summary.count(JobKind::Proxy, stage), state.pause_reason());
+    let mut running = lock(&state.running);
+    let describe = |job: QueuedJob| {
+        let running = running.get_mut(&job.id);
+        describe(job, running, &clips)
+    };
+    Ok(QueueStatus {
+        paused: summary.is_paused || pause_reason.is_some(),
+        pause_reason,
+        running: count(Stage::Running),
+        waiting: count(Stage::Waiting) + count(Stage::Held),
+        held: count(Stage::Held),
+        failed: count(Stage::Failed),
+        cancelled: count(Stage::Cancelled),
+        done: count(Stage::Done),
+        jobs: jobs.into_iter().map(describe).collect(),
+    })
 }

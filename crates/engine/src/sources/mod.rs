@@ -1,119 +1,76 @@
-//! The folders that the user has added: where they are, how they are watched, and forgetting them.
+//! The folders that the user has added, and whether and where each is now.
 
 mod moves;
 mod presence;
-mod removal;
 
 use std::path::{Path, PathBuf};
 
-use rushes_catalog::{Catalog, Source, SourceId};
-use serde::{Deserialize, Serialize};
+use futures_util::future::join_all;
+use rushes_catalog::{Catalog, LutId, Source, SourceId};
+use rushes_worker::storage::{QUICK_TIMEOUT, drives};
+use tokio::time::timeout;
 
-pub(crate) use self::presence::{Absence, is_bare};
-pub use self::removal::Removal;
-use crate::error::Result;
-use crate::library::GLANCE;
-use crate::{Error, ErrorKind, FolderInfo, Library, ProxyRequest, drives};
-
-/// What a source has that other folders do not.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct SourceInfo {
-    /// Its number, as the `source:` filter takes it.
-    pub id: SourceId,
-    /// The drive to fetch when it is offline.
-    pub drive: String,
-    /// Whether the app looks for new clips in it.
-    pub watched: bool,
-    /// Why it can only do so on a timer.
-    pub watch_fault: Option<String>,
-    /// The proxies that its clips get by themselves.
-    pub proxies: Option<ProxyRequest>,
-}
-
-/// Proxies that are to be made later, when their drive may be away.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct ProxySetting {
-    pub(crate) request: ProxyRequest,
-    /// Where the drive of its folder was mounted when it was asked for.
-    pub(crate) mount_point: Option<PathBuf>,
-}
-
-impl ProxySetting {
-    pub(crate) fn new(request: ProxyRequest) -> Result<Self> {
-        let request = request.anchored()?;
-        Ok(Self { mount_point: request.out.as_deref().map(drives::mount_point), request })
-    }
-
-    pub(crate) fn of(source: &Source) -> Option<Self> {
-        serde_json::from_str(source.proxy_request.as_ref()?).ok()
-    }
-}
+pub(crate) use self::moves::{follow_copies, follow_into, follow_volumes};
+pub(crate) use self::presence::{Absence, check_source, recheck_source};
+use crate::error::{Error, Result};
+use crate::library::{Library, luts};
 
 impl Library {
-    /// Every source, in order of path.
-    pub async fn sources(&self) -> Result<Vec<FolderInfo>> {
-        let sources = self.with_catalog(Catalog::sources).await?;
-        self.with_index(move |index| {
-            let describe = |source: Source| {
-                let (clips, has_children) = index.files_in(source.id);
-                FolderInfo {
-                    path: source.root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-                    name: source.name(),
-                    clips,
-                    has_children,
-                    online: Some(source.online),
-                    source: Some(SourceInfo {
-                        id: source.id,
-                        drive: source.drive(),
-                        watched: source.watched && source.whole,
-                        proxies: ProxySetting::of(&source).map(|setting| setting.request),
-                        watch_fault: source.watch_fault.filter(|_| source.watched),
-                    }),
-                }
-            };
-            sources.into_iter().map(describe).collect()
-        })
-        .await
-    }
-
     /// The numbers of the sources whose folder a path is: several, if drives have taken turns there.
     pub async fn sources_at(&self, root: &Path) -> Result<Vec<SourceId>> {
-        let real = self.real_path(root).await?;
+        let real = real_path(self, root).await?;
         let mut all = self.with_catalog(Catalog::sources).await?;
         all.sort_by_key(|source| !source.online);
         Ok(all.into_iter().filter(|source| source.root == real).map(|source| source.id).collect())
     }
 
-    /// A path as the catalog would have it, as far as its drive answers at once.
-    pub(crate) async fn real_path(&self, path: &Path) -> Result<PathBuf> {
-        let named = std::path::absolute(path).map_err(Error::reading)?;
-        let (drive, path) = (self.engine.drive_of(&named), named.clone());
-        Ok(drive.run_within(GLANCE, move || drives::future_path(&path)).await.unwrap_or(named))
+    /// Looks whether each source is there, without scanning it. A slow one is left as it was, for
+    /// work that can wait for a disk to spin up.
+    pub async fn check_sources(&self) -> Result<()> {
+        check_quickly(self).await.map(drop)
     }
 
-    /// Sets whether the app watches a source, and the proxies that it makes of its clips.
-    pub async fn set_watching(
-        &self,
-        id: SourceId,
-        watched: bool,
-        proxies: Option<ProxyRequest>,
-    ) -> Result<()> {
-        let source = self.source(id).await?;
-        if watched && !source.whole {
-            let reason = "only single files in it were added. Scan the folder first";
-            return Err(Error::request(reason).at(&source.root));
+    /// The same, but one that does not answer within two seconds is offline.
+    pub async fn check_sources_promptly(&self) -> Result<()> {
+        for source in check_quickly(self).await? {
+            self.with_catalog(move |catalog| catalog.set_offline(source)).await?;
         }
-        let proxies = proxies.map(ProxySetting::new).transpose()?;
-        let json = proxies.as_ref().map(serde_json::to_string).transpose();
-        let json =
-            json.map_err(|error| Error::request(format!("{error}. Choose another folder")))?;
-        self.with_catalog(move |catalog| catalog.set_watching(id, watched, json.as_deref())).await
+        Ok(())
     }
 
-    async fn source(&self, id: SourceId) -> Result<Source> {
-        let source = self.with_catalog(Catalog::sources).await?.into_iter().find(|it| it.id == id);
-        source.ok_or_else(|| Error::new(ErrorKind::Unknown, format!("there is no source {id}")))
+    /// Sets or clears the LUT of the source at a path, which serves those of its clips that have
+    /// none. Returns whether there is such a source.
+    pub async fn set_source_lut(&self, root: &Path, lut: Option<LutId>) -> Result<bool> {
+        luts::label(self, lut).await?;
+        let Some(source) = self.sources_at(root).await?.into_iter().next() else {
+            return Ok(false);
+        };
+        self.with_catalog(move |catalog| catalog.set_source_lut(source, lut)).await.map(|()| true)
     }
+}
+
+/// A path as the catalog would have it, as far as its drive answers at once.
+pub(crate) async fn real_path(library: &Library, path: &Path) -> Result<PathBuf> {
+    let named = std::path::absolute(path).map_err(Error::reading)?;
+    let (drive, path) = (library.storage().drive_of(&named), named.clone());
+    Ok(drive.run_within(QUICK_TIMEOUT, move || drives::future_path(&path)).await.unwrap_or(named))
+}
+
+pub(crate) async fn by_id(library: &Library, id: SourceId) -> Result<Source> {
+    let source = library.with_catalog(Catalog::sources).await?.into_iter().find(|it| it.id == id);
+    source.ok_or_else(|| Error::unknown("source", id))
+}
+
+/// Returns those that were online and gave no answer.
+async fn check_quickly(library: &Library) -> Result<Vec<SourceId>> {
+    let (all, mut slow) = (library.with_catalog(Catalog::sources).await?, Vec::new());
+    let checks =
+        join_all(all.iter().map(|it| timeout(QUICK_TIMEOUT, check_source(library, it, &all))));
+    for (source, outcome) in all.iter().zip(checks.await) {
+        match outcome {
+            Ok(checked) => drop(checked?),
+            Err(_) => slow.extend(source.online.then_some(source.id)),
+        }
+    }
+    timeout(QUICK_TIMEOUT, follow_volumes(library)).await.unwrap_or(Ok(())).map(|()| slow)
 }

@@ -1,18 +1,18 @@
-//! What a running app keeps an eye on: drives that come and go, new files, and the outbox.
-
-mod events;
+//! What a running app watches: drives that come and go, new files, and the outbox.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-use rushes_catalog::jobs::Stage;
 use rushes_catalog::{Catalog, Source, SourceId};
+use rushes_worker::storage::{FolderEvents, drives};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use self::events::Events;
-use crate::error::Result;
-use crate::{Library, Queue, drives};
+use crate::error::{Error, Result};
+use crate::ingest::queue_scan;
+use crate::library::Library;
+use crate::proxies::{AutomaticProxies, ProxyRequest};
+use crate::sources::{self, check_source, follow_volumes, recheck_source};
 
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 /// The app's first screen comes before its first rescan.
@@ -24,22 +24,40 @@ const RARER_WITH_EVENTS: u32 = 20;
 /// A source whose scan is slow rests this many times as long as it took.
 const REST: u32 = 10;
 
-pub(crate) async fn keep(queue: Queue) {
+impl Library {
+    /// Sets whether the app watches a source, and the proxies that it makes of its clips.
+    pub async fn set_watching(
+        &self,
+        id: SourceId,
+        watched: bool,
+        proxies: Option<ProxyRequest>,
+    ) -> Result<()> {
+        let source = sources::by_id(self, id).await?;
+        if watched && !source.whole {
+            let cause = "only single files in it were added";
+            return Err(Error::request(cause, "Scan the folder first").at(&source.root));
+        }
+        let json = proxies.map(AutomaticProxies::json_for).transpose()?;
+        self.with_catalog(move |catalog| catalog.set_watching(id, watched, json.as_deref())).await
+    }
+}
+
+/// Runs for as long as the app does.
+pub(crate) async fn run(library: Library) {
     let deliver = async {
         loop {
-            let _ = queue
-                .library
-                .deliver_messages(Duration::ZERO, &|it| queue.library.journal_notice(&it))
-                .await;
+            let _ = library.deliver_messages(Duration::ZERO, &|it| library.log_notice(&it)).await;
             sleep(CHECK_EVERY).await;
         }
     };
     // Damage that this finds stops all writing, and the next write says so.
     let check = async {
         sleep(FIRST_SCAN_AFTER).await;
-        drop(queue.library.check().await.inspect_err(|error| queue.library.journal(error)));
+        if let Err(error) = library.check().await {
+            library.log(|| tracing::error!("{error}"));
+        }
     };
-    tokio::join!(follow_drives(&queue.library), watch_sources(&queue), deliver, check);
+    tokio::join!(follow_drives(&library), watch_sources(&library), deliver, check);
 }
 
 /// One task for each key, which is aborted when this is dropped.
@@ -69,7 +87,7 @@ async fn follow_drives(library: &Library) {
         for (at, source) in all.iter().enumerate() {
             let (library, all) = (library.clone(), all.clone());
             checks.spawn_unless_running(Some(source.id), async move {
-                library.check_source(&all[at], &all).await
+                check_source(&library, &all[at], &all).await
             });
         }
         let now = Some(drives::mounts());
@@ -79,18 +97,18 @@ async fn follow_drives(library: &Library) {
                 // By then a source that has left its path has been missed.
                 sleep(CHECK_EVERY).await;
                 let _ = library.with_catalog(Catalog::release_held_jobs).await;
-                let _ = library.follow_volumes().await;
+                let _ = follow_volumes(&library).await;
             });
         }
         sleep(CHECK_EVERY).await;
     }
 }
 
-async fn watch_sources(queue: &Queue) {
+async fn watch_sources(library: &Library) {
     let mut watches = Tasks::new();
     sleep(FIRST_SCAN_AFTER).await;
     loop {
-        let mut wanted = queue.library.with_catalog(Catalog::sources).await.unwrap_or_default();
+        let mut wanted = library.with_catalog(Catalog::sources).await.unwrap_or_default();
         wanted.retain(|source| source.online && source.whole && source.watched);
         // A new setting, or a card mounted inside it, starts the watch afresh, and so a scan.
         let key = |source: &Source| {
@@ -108,16 +126,17 @@ async fn watch_sources(queue: &Queue) {
             .filter(|(it, _)| !keys.contains(it))
             .for_each(|(_, task)| task.abort());
         for (key, source) in keys.into_iter().zip(wanted) {
-            watches.spawn_unless_running(key, watch(queue.clone(), source));
+            watches.spawn_unless_running(key, watch(library.clone(), source));
         }
         sleep(CHECK_EVERY).await;
     }
 }
 
 /// Events are hints: they only say where to scan soon. All of it is scanned on a timer.
-async fn watch(queue: Queue, source: Source) -> Result<()> {
-    let (library, id, settings) = (&queue.library, source.id, &queue.library.engine.settings);
-    let (mut events, mut shown_fault) = (Events::new(library, &source.root), source.watch_fault);
+async fn watch(library: Library, source: Source) -> Result<()> {
+    let (library, id, settings) = (&library, source.id, library.settings());
+    let mut events = FolderEvents::new(library.storage(), &source.root, library.folder.clone());
+    let mut shown_fault = source.watch_fault;
     let mut rescan_at = Instant::now();
     loop {
         let is_whole = tokio::select! {
@@ -126,14 +145,14 @@ async fn watch(queue: Queue, source: Source) -> Result<()> {
             () = events.arrived() => false,
         };
         sleep(GATHER).await;
-        if library.recheck_source(id).await?.is_some() {
+        if recheck_source(library, id).await?.is_some() {
             return Ok(());
         }
         let (folders, fault) = events.take(is_whole).await;
         if fault != shown_fault {
-            fault
-                .iter()
-                .for_each(|it| library.journal(format_args!("{}: {it}", source.root.display())));
+            if let Some(fault) = &fault {
+                library.log(|| tracing::warn!("{}: {fault}", source.root.display()));
+            }
             shown_fault.clone_from(&fault);
             rescan_at = rescan_at.min(Instant::now() + settings.rescan_every);
             library
@@ -144,11 +163,11 @@ async fn watch(queue: Queue, source: Source) -> Result<()> {
             continue;
         }
         let (started, job) =
-            (Instant::now(), queue.add_scan_after(folders, Some(settings.settle)).await?);
+            (Instant::now(), queue_scan(library, folders, Some(settings.settle)).await?);
         while library
-            .with_catalog(move |it| it.job(job))
+            .with_catalog(move |it| it.queued_job(job))
             .await?
-            .is_some_and(|it| it.stage < Stage::Failed)
+            .is_some_and(|it| !it.stage.has_ended())
         {
             sleep(GATHER).await;
         }

@@ -6,10 +6,7 @@ use std::path::PathBuf;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use rushes_engine::{
-    ClipId, Editor, FoundClip, JobId, Library, LutChoice, Preset, ProxyEstimate, ProxyRequest,
-    ProxySize, QueueStatus,
-};
+use rushes_engine::{ClipId, FoundClip, JobId, Library, ProxyEstimate, ProxyRequest, QueueStatus};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -43,44 +40,22 @@ pub(super) async fn scan(State(app): Shared, Json(order): Json<ScanOrder>) -> Re
     Ok(Json(json!({ "job": app.queue.add_scan(order.paths).await? })))
 }
 
+/// A request for proxies, and the clips that it is for.
 #[derive(Deserialize, ts_rs::TS)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ProxyOrder {
     clips: Vec<ClipId>,
-    #[serde(default)]
-    preset: Preset,
-    out: Option<PathBuf>,
-    #[serde(default)]
-    lut: LutChoice,
-    editor: Option<Editor>,
-    #[serde(default)]
-    beside: bool,
-    #[serde(default)]
-    into_cards: bool,
-    #[serde(default)]
-    burn_in: bool,
-    #[serde(default)]
-    size: ProxySize,
-    #[serde(default)]
-    hardware: bool,
+    #[serde(flatten)]
+    request: ProxyRequest,
     #[serde(default)]
     force: bool,
 }
 
 impl ProxyOrder {
-    fn request(&self) -> Result<ProxyRequest> {
-        check_absolute(&self.out)?;
-        let mut request = ProxyRequest::default();
-        (request.preset, request.out, request.lut) = (self.preset, self.out.clone(), self.lut);
-        (request.editor, request.beside) = (self.editor, self.beside);
-        (request.into_cards, request.burn_in) = (self.into_cards, self.burn_in);
-        (request.size, request.hardware) = (self.size, self.hardware);
-        Ok(request)
-    }
-
     async fn estimate(&self, library: &Library) -> Result<ProxyEstimate> {
+        check_absolute(&self.request.out)?;
         let clips = Vec::from_iter(self.clips.iter().copied().map(FoundClip::from));
-        Ok(library.estimate_proxies(&clips, &self.request()?).await?)
+        Ok(library.estimate_proxies(&clips, &self.request).await?)
     }
 }
 
@@ -98,8 +73,8 @@ pub(super) async fn proxies(
     if !order.force {
         order.estimate(&app.library).await?.check_room()?;
     }
-    let request = order.request()?;
-    Ok(Json(json!({ "added": app.queue.add_proxies(order.clips, request).await? })))
+    check_absolute(&order.request.out)?;
+    Ok(Json(json!({ "added": app.queue.add_proxies(order.clips, order.request).await? })))
 }
 
 pub(super) async fn status(State(app): Shared) -> Result<Json<QueueStatus>> {
@@ -120,7 +95,9 @@ pub(super) async fn adjust(
     if change.threads.is_some_and(|threads| threads.get() > MAX_THREADS) {
         return Err(Problem::bad_request(format!("threads is at most {MAX_THREADS}")));
     }
-    change.paused.inspect(|&paused| app.queue.set_paused(paused));
+    if let Some(paused) = change.paused {
+        app.queue.store_pause(paused).await?;
+    }
     change.threads.inspect(|&threads| app.queue.set_threads(threads));
     Ok(StatusCode::NO_CONTENT)
 }

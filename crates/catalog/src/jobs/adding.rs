@@ -1,0 +1,142 @@
+//! Adding batches of jobs.
+
+use std::path::Path;
+
+use rusqlite::{Connection, OptionalExtension};
+
+use super::codes::{CANCELLED, DONE, FAILED, WAITING};
+use super::job::{BatchId, BatchRequest, JobId};
+use super::running::MOST_CRASHES;
+use crate::connection::Catalog;
+use crate::connection::Durability::{Flushed, Redoable};
+use crate::error::Result;
+use crate::ids::ClipId;
+use crate::paths;
+use crate::sources::Source;
+
+/// A new batch.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Added {
+    /// Its number.
+    pub batch: BatchId,
+    /// How many jobs it has.
+    pub jobs: usize,
+}
+
+/// Matches the jobs of kind `?1` whose batches ask for the same as batch `?2`.
+const IS_ALIKE: &str = "kind = ?1 AND EXISTS (SELECT 1 FROM batches AS own, batches AS new
+    WHERE own.id = batch_id AND new.id = ?2
+        AND (own.request, own.paths, own.output_folder, own.output_mount_point)
+            IS (new.request, new.paths, new.output_folder, new.output_mount_point))";
+
+fn add_batch(sql: &Connection, request: &BatchRequest, webhook: Option<&str>) -> Result<BatchId> {
+    let output = request.output.as_ref();
+    sql.prepare_cached(
+        "INSERT INTO batches (request, paths, output_folder, output_mount_point, webhook, has_news)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?5 IS NOT NULL)",
+    )?
+    .execute((
+        &request.options,
+        paths::list_to_bytes(&request.inputs),
+        output.map(|it| paths::to_bytes(&it.path)),
+        output.map(|it| paths::to_bytes(&it.mount_point)),
+        webhook,
+    ))?;
+    Ok(sql.last_insert_rowid())
+}
+
+fn remove_batch(sql: &Connection, batch: BatchId) -> Result<()> {
+    Ok(sql.execute("DELETE FROM batches WHERE id = ?", [batch]).map(drop)?)
+}
+
+fn add_clip_jobs<'a>(
+    sql: &Connection,
+    request: &BatchRequest,
+    webhook: Option<&str>,
+    owner: Option<&str>,
+    clips: impl IntoIterator<Item = (ClipId, Option<&'a Path>)>,
+) -> Result<Added> {
+    let (kind, batch) = (request.kind, add_batch(sql, request, webhook)?);
+    // A process that runs its own batch also takes over the jobs that nobody is running.
+    let mut supersede = sql.prepare_cached(&format!(
+        "DELETE FROM jobs INDEXED BY jobs_by_clip WHERE clip_id = ?3 AND owner IS NULL
+             AND (?4 OR state IN ({FAILED}, {CANCELLED}, {DONE})) AND {IS_ALIKE}"
+    ))?;
+    let mut insert = sql.prepare_cached(&format!(
+        "INSERT INTO jobs (kind, batch_id, clip_id, under, owner, state) SELECT ?1, ?2, ?3, ?4, ?5, {WAITING}
+         WHERE ?5 IS NOT NULL OR NOT EXISTS
+             (SELECT 1 FROM jobs INDEXED BY jobs_by_clip WHERE clip_id = ?3 AND {IS_ALIKE})"
+    ))?;
+    let mut jobs = 0;
+    for (clip, under) in clips {
+        supersede.execute((kind, batch, clip, owner.is_some()))?;
+        jobs += insert.execute((kind, batch, clip, under.map(paths::to_bytes), owner))?;
+    }
+    if jobs == 0 {
+        remove_batch(sql, batch)?;
+    }
+    Ok(Added { batch, jobs })
+}
+
+impl Catalog {
+    /// Adds a job for each clip, which may come with the path that it was named under.
+    ///
+    /// With an owner, they are kept for that process. Without, a clip that has such a job
+    /// unfinished is passed over.
+    pub fn queue_clip_jobs<'a>(
+        &self,
+        request: &BatchRequest,
+        webhook: Option<&str>,
+        owner: Option<&str>,
+        clips: impl IntoIterator<Item = (ClipId, Option<&'a Path>)>,
+    ) -> Result<Added> {
+        self.transact(Flushed, |sql| add_clip_jobs(sql, request, webhook, owner, clips))
+    }
+
+    /// Adds a proxy job for each whole clip of a source that has no proxy and never had such a job.
+    pub fn queue_due_proxies(
+        &self,
+        source: &Source,
+        request: &BatchRequest,
+        webhook: Option<&str>,
+    ) -> Result<Added> {
+        self.transact(Redoable, |sql| {
+            let mut mark = sql.prepare_cached(
+                "UPDATE clips SET was_queued = 1
+                 WHERE id IN (SELECT clip_id FROM locations WHERE source_id = ? AND state != 2 AND state = 0)
+                     AND NOT was_queued AND error IS NULL AND codec IS NOT NULL
+                     AND NOT EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND finished_at)
+                 RETURNING id",
+            )?;
+            let clips: Vec<ClipId> =
+                mark.query_map([source.id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            let clips = clips.into_iter().map(|clip| (clip, Some(&*source.root)));
+            add_clip_jobs(sql, request, webhook, None, clips)
+        })
+    }
+
+    /// Adds a job with no clip, in place of any like it that has ended, unless one is waiting. One
+    /// that nobody asked for is not added where the same job was given up for crashing.
+    pub fn queue_job(&self, request: &BatchRequest, is_asked_for: bool) -> Result<JobId> {
+        self.transact(if is_asked_for { Flushed } else { Redoable }, |sql| {
+            let (kind, batch) = (request.kind, add_batch(sql, request, None)?);
+            let select = format!(
+                "SELECT id FROM jobs WHERE state IN ({WAITING}, {FAILED}) AND {IS_ALIKE}
+                     AND (state = {WAITING} OR (crashes >= {MOST_CRASHES} AND NOT ?3))"
+            );
+            let known = sql.query_row(&select, (kind, batch, is_asked_for), |row| row.get(0));
+            if let Some(id) = known.optional()? {
+                return remove_batch(sql, batch).map(|()| id);
+            }
+            let delete = format!(
+                "DELETE FROM jobs WHERE state IN ({FAILED}, {CANCELLED}, {DONE}) AND {IS_ALIKE}"
+            );
+            sql.execute(&delete, (kind, batch))?;
+            let insert =
+                format!("INSERT INTO jobs (kind, batch_id, state) VALUES (?, ?, {WAITING})");
+            sql.execute(&insert, (kind, batch))?;
+            Ok(sql.last_insert_rowid())
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! The queue as a whole: its counts, a few of its jobs, and whether it is paused.
+
+use std::collections::BTreeMap;
+
+use rusqlite::Connection;
+
+use super::codes::{JobKind, Stage, is_known};
+use super::job::{QueuedJob, SELECT};
+use crate::connection::Catalog;
+use crate::connection::Durability::Flushed;
+use crate::error::Result;
+
+/// The queue at one moment.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct QueueSummary {
+    /// Whether a person has paused it.
+    pub is_paused: bool,
+    /// The next to run and the last to end.
+    pub jobs: Vec<QueuedJob>,
+    pub(crate) counts: BTreeMap<(JobKind, Stage), usize>,
+}
+
+impl QueueSummary {
+    /// How many jobs of a kind are at a stage.
+    pub fn count(&self, kind: JobKind, stage: Stage) -> usize {
+        self.counts.get(&(kind, stage)).copied().unwrap_or(0)
+    }
+}
+
+pub(super) fn is_paused(sql: &Connection) -> Result<bool> {
+    Ok(sql.prepare_cached("SELECT is_queue_paused FROM state")?.query_row((), |row| row.get(0))?)
+}
+
+impl Catalog {
+    /// The counts, and at most `most` jobs of each kind at each stage.
+    pub fn queue_summary(&self, most: u32) -> Result<QueueSummary> {
+        self.read(|sql| {
+            let mut jobs = Vec::new();
+            for stage in Stage::ALL {
+                let way = if stage.has_ended() { "DESC" } else { "" };
+                let mut select = sql.prepare_cached(&format!(
+                    "{SELECT} WHERE state = ? AND kind = ?
+                     ORDER BY owner {way}, crashes {way}, jobs.id {way} LIMIT ?"
+                ))?;
+                for kind in JobKind::ALL {
+                    for job in select.query_map((stage, kind, most), QueuedJob::from_row)? {
+                        jobs.push(job?);
+                    }
+                }
+            }
+            let select = format!("SELECT kind, state, count FROM job_counts WHERE {}", is_known());
+            let mut select = sql.prepare_cached(&select)?;
+            let counts = select.query_map((), |row| {
+                Ok(((row.get(0)?, row.get(1)?), row.get::<_, u32>(2)? as usize))
+            })?;
+            let counts = counts.collect::<Result<_, _>>()?;
+            Ok(QueueSummary { is_paused: is_paused(sql)?, jobs, counts })
+        })
+    }
+
+    /// Whether a person has paused the queue.
+    pub fn is_queue_paused(&self) -> Result<bool> {
+        self.read(is_paused)
+    }
+
+    /// Records that, until it is changed.
+    pub fn set_queue_paused(&self, is_paused: bool) -> Result<()> {
+        const UPDATE: &str = "UPDATE state SET is_queue_paused = ?1 WHERE is_queue_paused != ?1";
+        self.transact(Flushed, |sql| Ok(sql.execute(UPDATE, [is_paused]).map(drop)?))
+    }
+}

@@ -1,0 +1,127 @@
+//! Ratings, keywords, notes, marks, collections and saved searches.
+
+mod collections;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rushes_catalog::{Catalog, Change, Clip, ClipId, Direction, Edit};
+use rushes_media::{Rate, Timecode};
+use rushes_worker::ErrorKind;
+
+pub use self::collections::Collection;
+use crate::error::{Error, Result};
+use crate::library::Library;
+use crate::sources::real_path;
+
+/// As in `rating 4, keyword beach`.
+fn describe(edit: &Edit) -> String {
+    let names = |what: &str, names: &[String]| {
+        (!names.is_empty()).then(|| format!("{what} {}", names.join(", ")))
+    };
+    let has_select = edit.add_marks.iter().any(|mark| mark.last_frame.is_some());
+    let parts = [
+        edit.rating
+            .map(|stars| if stars == 0 { "no rating".into() } else { format!("rating {stars}") }),
+        names("keyword", &edit.add_keywords),
+        names("removing keyword", &edit.remove_keywords),
+        edit.note.as_ref().or(edit.add_note.as_ref()).map(|_| "note".into()),
+        names("field", &Vec::from_iter(edit.fields.keys().cloned())),
+        (edit.clear_marks || !edit.remove_marks.is_empty()).then(|| "removing marks".into()),
+        edit.add_marks.first().map(|_| if has_select { "select" } else { "marker" }.into()),
+        names("adding to", &edit.add_to),
+        names("removing from", &edit.remove_from),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
+}
+
+/// A clip with sound alone is counted at 25 frames a second, as the viewer counts it.
+fn rate_of(clip: &Clip) -> Option<Rate> {
+    clip.metadata.video.as_ref().map_or(Rate::new(25, 1), |video| video.rate)
+}
+
+pub(crate) fn frames_of(clip: &Clip) -> Option<u64> {
+    let counted = clip.metadata.video.as_ref().and_then(|video| video.frames);
+    counted.or_else(|| Some((clip.metadata.duration_s? * rate_of(clip)?.fps()).ceil() as u64))
+}
+
+impl Library {
+    /// Changes the logs of some clips, as one change that can be undone.
+    pub async fn edit(&self, clips: Vec<ClipId>, edit: Edit) -> Result<Change> {
+        edit.fault()
+            .map_or(Ok(()), |fault| Err(Error::without_remedy(ErrorKind::Request, fault)))?;
+        let last = edit.add_marks.iter().map(|mark| mark.last_frame.unwrap_or(mark.frame)).max();
+        for &id in clips.iter().filter(|_| last.is_some()) {
+            let clip = self.clip(id).await?;
+            let frames = frames_of(&clip).unwrap_or(rushes_media::limits::MAX_FRAMES);
+            if let Some(last) = last.filter(|&last| last >= frames) {
+                let (cause, remedy) =
+                    (format!("there is no frame {last}"), format!("Give one below {frames}"));
+                return Err(Error::request(cause, remedy).at(&clip.location().path()));
+            }
+        }
+        let edits =
+            move |it: &Catalog| it.edit(&describe(&edit), clips.iter().map(|&clip| (clip, &edit)));
+        self.with_catalog(edits).await
+    }
+
+    /// Undoes the last change to the logs, by any process, or redoes the last that was undone.
+    pub async fn step(&self, direction: Direction) -> Result<Option<Change>> {
+        self.with_catalog(move |catalog| catalog.step(direction)).await
+    }
+
+    /// The frame that a number or a source timecode names. The timecode of a clip that has none
+    /// starts at zero.
+    pub async fn frame_named(&self, id: ClipId, text: &str) -> Result<u64> {
+        if let Ok(frame) = text.trim().parse() {
+            return Ok(frame);
+        }
+        let clip = self.clip(id).await?;
+        let find = || {
+            let rate = rate_of(&clip)?;
+            let start = clip.metadata.timecode.or_else(|| Timecode::new(0, rate, false))?;
+            // Few people type the semicolon.
+            let label = text.trim().replace([';', '.'], ":").replacen(
+                ':',
+                if start.is_drop_frame() { ";" } else { ":" },
+                1,
+            );
+            let elapsed =
+                Timecode::parse(&label, start.rate())?.plus(-i64::from(start.frame())).frame();
+            let step = rate.fps() / start.rate().fps();
+            let frame = (f64::from(elapsed) * if (step - 1.0).abs() < 0.01 { 1.0 } else { step })
+                .round() as u64;
+            Some(frame).filter(|&frame| frames_of(&clip).is_none_or(|frames| frame < frames))
+        };
+        find().ok_or_else(|| {
+            let start = clip.metadata.timecode.map_or("00:00:00:00".into(), |it| it.to_string());
+            let remedy = format!("Give a frame number, or a timecode from {start} on");
+            Error::request(format!("{text} is not in it"), remedy).at(&clip.location().path())
+        })
+    }
+
+    /// The clips at or under a path that only offline sources have. `None` if it is not such a path.
+    pub async fn offline_clips_at(&self, path: &Path) -> Result<Option<Vec<ClipId>>> {
+        let path: Arc<Path> = real_path(self, path).await?.into();
+        let named = path.clone();
+        let mut found = self
+            .with_catalog(move |catalog| {
+                let mut sources = catalog.sources()?;
+                sources.retain(|source| path.starts_with(&source.root));
+                let mut found = Vec::new();
+                for source in sources.iter().take_while(|_| sources.iter().all(|it| !it.online)) {
+                    let (inside, mut clips) =
+                        (path.strip_prefix(&source.root).unwrap_or(&path), Vec::new());
+                    catalog.for_each_clip_under(source.id, inside, |clip, _| clips.push(clip))?;
+                    found.extend(Some(clips).filter(|clips| !clips.is_empty()));
+                }
+                Ok(found)
+            })
+            .await?;
+        if found.len() > 1 {
+            let cause = "several offline drives have had that path";
+            return Err(Error::request(cause, "Use --query with source: and name:").at(&named));
+        }
+        Ok(found.pop())
+    }
+}

@@ -1,0 +1,6 @@
+//! Sheets in, and edits and reports out.
+
+mod export;
+mod import;
+
+pub use self::import::ImportedRow;

@@ -1,0 +1,212 @@
+//! A clip as scripts and the interface see it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rushes_catalog::{Clip, ClipId, LutId, Mark, Status};
+use rushes_media::{FieldOrder, Hdr, Metadata};
+use rushes_worker::storage::beside;
+use rushes_worker::{Error, Worker};
+use serde::Serialize;
+
+/// One clip, flat. `docs/command-line.md` describes each field; `None` is "not known".
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct ClipInfo {
+    pub id: Option<ClipId>,
+    pub path: String,
+    pub status: &'static str,
+    pub codec: Option<String>,
+    pub width: Option<u32>,
+    pub height: Option<u32>,
+    pub rotation: Option<u16>,
+    pub frame_rate: Option<String>,
+    pub frames: Option<u64>,
+    pub duration_s: Option<f64>,
+    pub audio_channels: Option<u32>,
+    pub timecode: Option<String>,
+    pub created: Option<String>,
+    pub reel: Option<String>,
+    pub camera: Option<String>,
+    pub rating: Option<u8>,
+    pub keywords: Vec<String>,
+    pub thumbnail: Option<String>,
+    pub proxy: Option<String>,
+    pub error: Option<String>,
+    pub size_bytes: Option<u64>,
+    pub container: Option<String>,
+    pub profile: Option<String>,
+    pub pixel_aspect: Option<String>,
+    pub mirrored: Option<bool>,
+    pub variable_rate: Option<bool>,
+    pub field_order: Option<&'static str>,
+    pub bit_depth: Option<u8>,
+    pub hdr: Option<&'static str>,
+    pub colour_primaries: Option<&'static str>,
+    pub colour_transfer: Option<&'static str>,
+    pub colour_matrix: Option<&'static str>,
+    pub full_range: Option<bool>,
+    pub audio_tracks: Vec<AudioInfo>,
+    pub timecode_rate: Option<String>,
+    pub created_tag: Option<String>,
+    pub details: BTreeMap<String, String>,
+    pub locations: Vec<LocationInfo>,
+    pub parts: usize,
+    pub companions: Vec<String>,
+    pub warnings: Vec<String>,
+    pub no_picture: Option<String>,
+    pub approximate_colour: bool,
+    pub lut: Option<String>,
+    pub lut_id: Option<LutId>,
+    pub note: Option<String>,
+    pub fields: BTreeMap<String, String>,
+    pub marks: Vec<Mark>,
+    pub collections: Vec<String>,
+    pub found_at: Option<u64>,
+}
+
+/// One sound track.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct AudioInfo {
+    pub codec: String,
+    pub channels: u32,
+    pub sample_rate_hz: u32,
+}
+
+/// One place where a clip lies.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct LocationInfo {
+    pub path: String,
+    pub status: &'static str,
+    pub volume: String,
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into()
+}
+
+impl ClipInfo {
+    pub(crate) fn of_take(
+        path: &Path,
+        companions: &[PathBuf],
+        metadata: &Metadata,
+        error: Option<Error>,
+    ) -> Self {
+        let video = metadata.video.as_ref();
+        let [colour_primaries, colour_transfer, colour_matrix] =
+            video.map(|video| video.colour.names()).unwrap_or_default();
+        let container = Some(metadata.container.clone()).filter(|name| !name.is_empty());
+        let audio_tracks = metadata.audio.iter().map(|track| AudioInfo {
+            codec: track.codec.clone(),
+            channels: track.channels,
+            sample_rate_hz: track.sample_rate_hz,
+        });
+        Self {
+            id: None,
+            path: text(path),
+            status: if error.is_some() { Status::Unreadable } else { Status::Online }.name(),
+            codec: video.map(|video| video.codec.clone()),
+            width: video.map(|video| video.width),
+            height: video.map(|video| video.height),
+            rotation: video.map(|video| video.rotation),
+            frame_rate: video.and_then(|video| video.rate).map(|rate| rate.to_string()),
+            frames: video.and_then(|video| video.frames),
+            duration_s: metadata.duration_s,
+            audio_channels: container
+                .as_ref()
+                .filter(|_| !metadata.has_unread_audio)
+                .map(|_| metadata.audio_channels()),
+            timecode: metadata.timecode.map(|timecode| timecode.to_string()),
+            created: metadata.created.as_ref().map(ToString::to_string),
+            reel: metadata.reel.clone(),
+            camera: metadata.camera.clone(),
+            rating: None,
+            keywords: Vec::new(),
+            thumbnail: None,
+            proxy: None,
+            error: error.map(|error| error.at(path).to_string()),
+            size_bytes: None,
+            container,
+            profile: video.and_then(|video| video.profile.clone()),
+            pixel_aspect: video.map(|video| video.pixel_aspect.to_string()),
+            mirrored: video.map(|video| video.mirrored),
+            variable_rate: video.map(|video| video.variable_rate),
+            field_order: video.map(|video| match video.field_order {
+                FieldOrder::Progressive => "progressive",
+                FieldOrder::TopFirst => "top_first",
+                FieldOrder::BottomFirst => "bottom_first",
+            }),
+            bit_depth: video.and_then(|video| video.bit_depth),
+            hdr: video.and_then(|video| video.colour.hdr()).map(|hdr| match hdr {
+                Hdr::Hlg => "hlg",
+                Hdr::Pq => "pq",
+            }),
+            colour_primaries,
+            colour_transfer,
+            colour_matrix,
+            full_range: video.map(|video| video.colour.full_range),
+            audio_tracks: audio_tracks.collect(),
+            timecode_rate: metadata.timecode.map(|timecode| timecode.rate().to_string()),
+            created_tag: metadata.created.as_ref().map(|created| created.tag.clone()),
+            details: metadata.details.clone(),
+            locations: Vec::new(),
+            parts: metadata.parts.max(1),
+            companions: companions
+                .iter()
+                .map(|it| text(&beside(path.parent().unwrap_or(path), it)))
+                .collect(),
+            warnings: metadata.warnings.clone(),
+            no_picture: None,
+            approximate_colour: false,
+            lut: None,
+            lut_id: None,
+            note: None,
+            fields: BTreeMap::new(),
+            marks: Vec::new(),
+            collections: Vec::new(),
+            found_at: None,
+        }
+    }
+
+    /// Marks a Blackmagic RAW clip, unless its maker's library is here to decode it.
+    pub(crate) async fn note_approximate_colour(&mut self, worker: &Worker) {
+        self.approximate_colour =
+            self.codec.as_deref() == Some("braw") && !worker.has_braw_library().await;
+    }
+
+    pub(crate) fn of_clip(clip: &Clip, thumbnail: Option<&Path>) -> Self {
+        let (best, path) = (clip.location(), clip.location().path());
+        let locations = clip.locations.iter().map(|location| LocationInfo {
+            path: text(&location.path()),
+            status: location.status.name(),
+            volume: location.source.drive(),
+        });
+        Self {
+            id: Some(clip.id),
+            status: best.status.name(),
+            rating: clip.log.rating,
+            keywords: clip.log.keywords.clone(),
+            note: clip.log.note.clone(),
+            fields: clip.log.fields.clone(),
+            marks: clip.log.marks.clone(),
+            collections: clip.log.collections.clone(),
+            thumbnail: thumbnail.map(text),
+            proxy: clip.proxies.first().map(|proxy| text(&proxy.path)),
+            error: clip.error.as_ref().map(|reason| format!("{}: {reason}", path.display())),
+            size_bytes: Some(best.stamp.size_bytes),
+            locations: locations.collect(),
+            no_picture: clip.no_picture.clone(),
+            lut: clip.lut.as_ref().map(|lut| lut.name.clone()),
+            lut_id: clip.lut.as_ref().map(|lut| lut.id),
+            ..Self::of_take(&path, &best.companions, &clip.metadata, None)
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Scanning: bringing the catalog up to date with what is on the drives.
+//!
+//! ```text
+//! walk -> sift (stat, compare with the catalog) -> inspect -> channel(64) -> one writer
+//! ```
+//!
+//! Each source goes through by itself, and its thumbnails follow when all its headers are in.
+
+mod context;
+mod job;
+mod read;
+mod request;
+mod roots;
+mod scan;
+mod thumbnails;
+
+pub(crate) use self::job::{ScanHandler, is_automatic, queue_scan};
+pub use self::request::{ScanProgress, ScanRequest};

@@ -1,0 +1,279 @@
+//! One root's files: which have changed, what those are, and which have gone.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use rushes_catalog::{Catalog, Finding, KnownFile, LocationId, Sighting};
+use rushes_runtime::{Drive, lock};
+use rushes_worker::ErrorKind;
+use rushes_worker::inspect::{
+    Inspection, READERS_VERSION, count_frames, needs_counting, read_headers,
+};
+use rushes_worker::storage::walk::{Batch, Listed, ListedTake, walk};
+use rushes_worker::storage::{Take, beside};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
+
+use super::context::Scan;
+use super::roots::{Root, RootKind};
+use crate::error::{Error, Result};
+
+/// Lets the walk run about two million files ahead, at some 30 bytes each.
+const BATCHES_WAITING: usize = 16_384;
+const BATCHES_AT_ONCE: usize = 4;
+/// How many files wait together to see whether they are still growing.
+const FILES_SETTLING: usize = 4096;
+
+/// A take that the catalog does not have as it is.
+struct Changed {
+    listed: ListedTake,
+    is_known: bool,
+    listed_at: Instant,
+}
+
+struct Reading<'a> {
+    scan: Scan<'a>,
+    root: &'a Root,
+    drive: Drive,
+    /// Locations that were present and have not been seen yet, sorted, each with whether it is so.
+    unseen: Mutex<Vec<(LocationId, bool)>>,
+    unread: Mutex<Vec<PathBuf>>,
+    /// Takes whose length costs a seek a frame, and so waits until every header is in.
+    uncounted: Mutex<Vec<(Take, Finding)>>,
+}
+
+fn drain<T>(mut receiver: mpsc::Receiver<T>) -> impl Stream<Item = T> {
+    stream::poll_fn(move |context| receiver.poll_recv(context))
+}
+
+impl Scan<'_> {
+    pub(super) async fn read_root(
+        self,
+        root: &Root,
+        findings: &mpsc::Sender<Finding>,
+    ) -> Result<()> {
+        let (source, relative) = (root.source.id, root.relative.clone());
+        let mut present =
+            self.library.with_catalog(move |it| it.present_under(source, &relative)).await?;
+        present.sort_unstable();
+        let reading = &Reading {
+            scan: self,
+            root,
+            drive: self.library.storage().drive_of(&root.path()),
+            unseen: Mutex::new(present.into_iter().map(|location| (location, true)).collect()),
+            unread: Mutex::default(),
+            uncounted: Mutex::default(),
+        };
+
+        // The stages are joined by channels, so that none holds a permit while it waits for another.
+        let (batches, to_sift) = mpsc::channel(BATCHES_WAITING);
+        let (changed, to_inspect) =
+            mpsc::channel(self.request.settle.map_or(1, |_| FILES_SETTLING));
+        let walk = async move {
+            reading.walk(batches).await;
+            self.end_walk();
+            Ok(())
+        };
+        let sift = async move {
+            let sift_one = |batch| reading.sift(batch, &changed);
+            drain(to_sift).map(Ok).try_for_each_concurrent(BATCHES_AT_ONCE, sift_one).await
+        };
+        let inspect = async {
+            let at_once = 2 * self.library.settings().io_threads;
+            drain(to_inspect)
+                .for_each_concurrent(at_once, |file| reading.inspect(file, findings))
+                .await;
+            Ok(())
+        };
+        tokio::try_join!(walk, sift, inspect)?;
+        reading.mark_missing().await?;
+        reading.count_frames(findings).await;
+        Ok(())
+    }
+}
+
+impl Reading<'_> {
+    async fn walk(&self, batches: mpsc::Sender<Batch>) {
+        let (relative, real) = (self.root.relative.clone(), self.root.path());
+        match self.root.kind {
+            RootKind::Folder => {
+                // Only a person can mean a folder of proxies for its own sake.
+                let is_named =
+                    self.scan.request.settle.is_none() || relative.as_os_str().is_empty();
+                let unread =
+                    walk(&self.scan, &self.drive, (relative, real), is_named, &batches).await;
+                lock(&self.unread).extend(unread);
+            }
+            RootKind::File => {
+                let batch = Batch::of_file(self.scan.library.storage(), &relative, &real).await;
+                self.scan.progress.files.add_found(1);
+                let _ = batches.send(batch).await;
+            }
+            RootKind::Gone => {}
+        }
+    }
+
+    /// Passes on the files of a batch that the catalog does not have as they are.
+    async fn sift(&self, batch: Batch, changed: &mpsc::Sender<Changed>) -> Result<()> {
+        let count = batch.count();
+        let Listed { takes: files, failures, .. } = batch.list(&self.drive).await;
+        let listed_at = Instant::now();
+        for (relative, error) in failures {
+            lock(&self.unread).push(relative);
+            self.scan.fail(error.into());
+        }
+        let source = self.root.source.id;
+        let look_up = move |catalog: &Catalog| {
+            let keys = files.iter().map(|file| Sighting {
+                path: &file.relative,
+                real_path: &file.real,
+                stamp: file.stamp,
+                companions: file.take.as_ref().map_or(&[], |take| &take.files.companions),
+            });
+            Ok((catalog.known_files(source, READERS_VERSION, keys)?, files))
+        };
+        let (known, files) = self.scan.library.with_catalog(look_up).await?;
+        let mut settled = count;
+        for (known, file) in known.into_iter().zip(files) {
+            if let KnownFile::Unchanged(location) | KnownFile::Changed(location) = known {
+                self.see(location);
+            }
+            if let KnownFile::New | KnownFile::Changed(_) = known {
+                settled -= 1;
+                let _ = changed
+                    .send(Changed { listed: file, is_known: known != KnownFile::New, listed_at })
+                    .await;
+            }
+        }
+        self.scan.progress.files.add_done(settled as u64);
+        Ok(())
+    }
+
+    /// Whether a take has stopped growing. Its time cannot tell: a copy may keep the original's.
+    async fn has_settled(&self, file: &ListedTake, listed_at: Instant) -> bool {
+        let Some(settle) = self.scan.request.settle else { return true };
+        sleep_until(listed_at + settle).await;
+        let Ok(take) = self.scan.library.storage().take_at(&file.real).await else {
+            return false;
+        };
+        matches!(self.drive.run(move || take.stamp()).await, Ok(Ok(stamp)) if stamp == file.stamp)
+    }
+
+    async fn inspect(&self, changed: Changed, findings: &mpsc::Sender<Finding>) {
+        let Changed { listed: file, is_known, listed_at } = changed;
+        if !self.has_settled(&file, listed_at).await {
+            // Its folder by the way that leads through the source, which a link's real path does not.
+            let folder =
+                self.root.source.root.iter().chain(file.relative.parent().into_iter().flatten());
+            lock(&self.scan.progress.unsettled).insert(folder.collect());
+            return self.scan.progress.files.add_done(1);
+        }
+        let ListedTake { relative, real, take, stamp, .. } = file;
+        let take = take.unwrap_or_else(|| Take::alone(&real));
+        let Inspection { fingerprint, lead, metadata, error, .. } =
+            read_headers(self.scan.library.worker(), &self.drive, &take).await;
+        self.scan.progress.files.add_done(1);
+        let is_stills =
+            take.is_sequence() && metadata.video.as_ref().is_some_and(|video| video.rate.is_none());
+        if is_stills {
+            return;
+        }
+        self.scan.progress.opened.fetch_add(1, Relaxed);
+        let folder = relative.parent().unwrap_or(&relative);
+        let later_parts = take.files.parts[1..].iter().map(|(_, name)| folder.join(name));
+        let members =
+            later_parts.chain(take.files.companions.iter().map(|it| beside(folder, it))).collect();
+        let (source, companions) = (self.root.source.id, take.files.companions.clone());
+        let finding = Finding {
+            source,
+            path: relative,
+            stamp,
+            reader: 0,
+            fingerprint,
+            lead,
+            companions,
+            members,
+            metadata,
+            error: None,
+        };
+        if error.is_none() && needs_counting(&finding.metadata) {
+            lock(&self.uncounted).push((take, finding.clone()));
+            let _ = findings.send(finding).await;
+        } else {
+            self.conclude(finding, error.map(Error::from), is_known, &real, findings).await;
+        }
+    }
+
+    async fn count_frames(&self, findings: &mpsc::Sender<Finding>) {
+        let uncounted = std::mem::take(&mut *lock(&self.uncounted));
+        self.scan.progress.files.add_found(uncounted.len() as u64);
+        for (take, mut finding) in uncounted {
+            let error = count_frames(&self.drive, &take, &mut finding.metadata).await.err();
+            self.conclude(finding, error.map(Error::from), true, &take.lead(), findings).await;
+            self.scan.progress.files.add_done(1);
+        }
+    }
+
+    async fn conclude(
+        &self,
+        finding: Finding,
+        error: Option<Error>,
+        is_known: bool,
+        path: &Path,
+        findings: &mpsc::Sender<Finding>,
+    ) {
+        finding.metadata.warnings.iter().for_each(|warning| {
+            self.scan.warn(Error::without_remedy(ErrorKind::Damaged, warning).at(path))
+        });
+        let may_pass = error.as_ref().is_some_and(|error| error.kind() != ErrorKind::Damaged);
+        // "Could not read" must not displace what is known of a file.
+        if !(may_pass && is_known) {
+            let (reader, error) = (
+                if may_pass { 0 } else { READERS_VERSION },
+                error.as_ref().map(|it| it.reason().into()),
+            );
+            let _ = findings.send(Finding { reader, error, ..finding }).await;
+        }
+        match error {
+            Some(error) if matches!(error.kind(), ErrorKind::Setup | ErrorKind::Internal) => {
+                self.scan.fail(error.at(path))
+            }
+            Some(error) => self.scan.warn(error.at(path)),
+            None => {}
+        }
+    }
+
+    fn see(&self, location: LocationId) {
+        let mut unseen = lock(&self.unseen);
+        if let Ok(at) = unseen.binary_search_by_key(&location, |&(id, _)| id) {
+            unseen[at].1 = false;
+        }
+    }
+
+    /// Marks what was neither seen nor under something that could not be read.
+    async fn mark_missing(&self) -> Result<()> {
+        let (library, source) = (self.scan.library, self.root.source.id);
+        let unread = std::mem::take(&mut *lock(&self.unread));
+        let kept = move |catalog: &Catalog| {
+            unread
+                .iter()
+                .map(|path| catalog.present_under(source, path))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        library
+            .with_catalog(kept)
+            .await?
+            .into_iter()
+            .flatten()
+            .for_each(|location| self.see(location));
+        let gone: Vec<_> = lock(&self.unseen).iter().filter(|it| it.1).map(|it| it.0).collect();
+        // To a scan, a drive that is pulled out looks like files being deleted.
+        if gone.is_empty() || self.scan.has_left(&self.root.source).await? {
+            return Ok(());
+        }
+        self.scan.progress.missing.fetch_add(gone.len() as u64, Relaxed);
+        library.with_catalog(move |catalog| catalog.mark_missing(&gone)).await
+    }
+}

@@ -1,0 +1,166 @@
+//! A library: a catalog, with its thumbnails, proxies and log, in one folder.
+//!
+//! This is what every feature shares. Each adds its own public methods to [`Library`].
+
+mod backup;
+mod found_clip;
+mod log;
+pub(crate) mod luts;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use rushes_catalog::{Catalog, Clip, ClipId, Index, LutId, SourceId};
+use rushes_runtime::{CancellationToken, lock, spawn_local_io};
+use rushes_worker::Worker;
+use rushes_worker::decode::RecentFootage;
+use rushes_worker::storage::{Storage, WORK_FOLDER, drives};
+use tokio::sync::watch;
+
+pub use self::found_clip::FoundClip;
+pub(crate) use self::found_clip::{chosen_location, job_input, reachable};
+use crate::error::{Error, Notice, Result};
+use crate::files::Engine;
+use crate::settings::Settings;
+
+pub(crate) const CATALOG: &str = "catalog.sqlite";
+pub(crate) const THUMBNAILS: &str = "thumbnails";
+pub(crate) const PROXIES: &str = "proxies";
+const LOGS: &str = "logs";
+
+/// An open library. Clones share it, and so may other processes.
+#[derive(Clone)]
+pub struct Library {
+    engine: Engine,
+    pub(crate) folder: Arc<Path>,
+    pub(crate) catalog: Arc<Catalog>,
+    index: Arc<Mutex<Index>>,
+    log: tracing::Dispatch,
+    /// Saves this process's queue waiting for its next poll of the catalog.
+    pub(crate) jobs_changed: watch::Sender<()>,
+    /// Those used last.
+    luts: Arc<Mutex<Vec<(LutId, rushes_worker::Lut)>>>,
+    pub(crate) recent: RecentFootage,
+    pub(crate) last_preview: Arc<Mutex<CancellationToken>>,
+    /// Held while a source is being asked whether it is there.
+    pub(crate) source_gates: Arc<Mutex<HashMap<SourceId, Arc<tokio::sync::Mutex<()>>>>>,
+}
+
+impl Library {
+    /// Where a library is kept if the user names no place.
+    pub fn default_folder() -> Option<PathBuf> {
+        Some(directories::ProjectDirs::from("", "", "Rushes")?.data_local_dir().into())
+    }
+
+    /// Opens the library in a folder, creating it if need be, and clears up after killed runs.
+    pub async fn open(folder: &Path, mut engine: Engine) -> Result<Self> {
+        let named = folder.to_owned();
+        let open = move || {
+            let folder = std::fs::create_dir_all(&named).and_then(|()| drives::real_path(&named));
+            let folder = folder.map_err(|error| Error::writing(&named, error))?;
+            let path = folder.join(CATALOG);
+            let catalog = Catalog::open(&path).map_err(|error| Error::from(error).at(&path))?;
+            Result::<_>::Ok((folder, catalog))
+        };
+        let (folder, catalog) = spawn_local_io(open).await?;
+        engine.worker = engine.worker.working_in(folder.join(WORK_FOLDER));
+        let library = Self {
+            log: log::in_folder(folder.join(LOGS), engine.settings.log_level),
+            engine,
+            folder: folder.into(),
+            catalog: Arc::new(catalog),
+            index: Arc::default(),
+            jobs_changed: watch::Sender::default(),
+            luts: Arc::default(),
+            recent: RecentFootage::default(),
+            last_preview: Arc::default(),
+            source_gates: Arc::default(),
+        };
+        library.clear_abandoned_work().await?;
+        Ok(library)
+    }
+
+    /// Removes what killed processes left, and notes whose thumbnails they were making.
+    pub(crate) async fn clear_abandoned_work(&self) -> Result<()> {
+        for (owner, clips) in self.storage().clear_abandoned_work().await {
+            self.with_catalog(move |catalog| catalog.note_crash(&owner, &clips)).await?;
+        }
+        Ok(())
+    }
+
+    /// The engine that does its work.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.engine.settings
+    }
+
+    pub(crate) fn worker(&self) -> &Worker {
+        &self.engine.worker
+    }
+
+    pub(crate) fn storage(&self) -> &Storage {
+        self.engine.worker.storage()
+    }
+
+    /// Sends the `tracing` events of `emit` to this library's log. Each is one short local write.
+    pub(crate) fn log(&self, emit: impl FnOnce()) {
+        tracing::dispatcher::with_default(&self.log, emit);
+    }
+
+    pub(crate) fn log_notice(&self, notice: &Notice) {
+        self.log(|| match notice {
+            Notice::Warning(error) => tracing::warn!("{error}"),
+            Notice::Failure(error) => tracing::error!("{error}"),
+        });
+    }
+
+    pub(crate) async fn clips(&self, ids: &[ClipId]) -> Result<Vec<Clip>> {
+        let ids = ids.to_vec();
+        self.with_catalog(move |catalog| catalog.clips(&ids)).await
+    }
+
+    pub(crate) async fn clip(&self, id: ClipId) -> Result<Clip> {
+        self.clips(&[id]).await?.pop().ok_or_else(|| Error::unknown("clip", id))
+    }
+
+    /// A thousand to a folder, and named by number, so that no file name can be misread.
+    pub(crate) fn thumbnail_path(&self, clip: ClipId) -> PathBuf {
+        self.folder.join(THUMBNAILS).join((clip / 1000).to_string()).join(format!("{clip}.jpg"))
+    }
+
+    pub(crate) async fn with_catalog<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Catalog) -> Result<T, rushes_catalog::Error> + Send + 'static,
+    ) -> Result<T> {
+        let catalog = self.catalog.clone();
+        let outcome = spawn_local_io(move || work(&catalog)).await;
+        outcome.map_err(|error| Error::from(error).at(&self.folder.join(CATALOG)))
+    }
+
+    /// The same for a change that the queue should act on at once.
+    pub(crate) async fn change_jobs<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&Catalog) -> Result<T, rushes_catalog::Error> + Send + 'static,
+    ) -> Result<T> {
+        let output = self.with_catalog(change).await;
+        self.jobs_changed.send_replace(());
+        output
+    }
+
+    /// Runs `work` on an index that has caught up with every process's writes.
+    pub(crate) async fn with_index<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Index) -> T + Send + 'static,
+    ) -> Result<T> {
+        let index = self.index.clone();
+        self.with_catalog(move |catalog| {
+            let mut index = lock(&index);
+            index.refresh(catalog).map(|()| work(&index))
+        })
+        .await
+    }
+}

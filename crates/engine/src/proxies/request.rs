@@ -1,0 +1,119 @@
+//! What can be asked of a batch of proxies.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use rushes_catalog::LutId;
+use rushes_catalog::jobs::{BatchRequest, JobKind, OutputFolder};
+use rushes_worker::jobs::proxy::{LEAST_LONGEST_PX, Preset, ProxySize};
+use rushes_worker::storage::drives;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::jobs::options_of;
+
+/// Which proxies to make.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ProxyRequest {
+    /// The codec.
+    pub preset: Preset,
+    /// The folder in which to mirror the sources. Without one, proxies go in the library.
+    pub out: Option<PathBuf>,
+    /// The LUT to bake in.
+    pub lut: LutChoice,
+    /// The editor whose naming and place to use.
+    pub editor: Option<Editor>,
+    /// Whether to write in a folder by each original, and not in a mirror.
+    pub beside: bool,
+    /// Whether proxies may be written in the camera card that holds their originals.
+    pub into_cards: bool,
+    /// Whether to draw the clip's name and timecode on the picture.
+    pub burn_in: bool,
+    /// The picture's size.
+    pub size: ProxySize,
+    /// Whether to use a hardware H.264 encoder, if one works.
+    pub hardware: bool,
+}
+
+impl ProxyRequest {
+    /// Checked, and with an absolute folder so that it means the same to every process.
+    pub(crate) fn checked(self) -> Result<Self> {
+        if self.beside && self.out.is_some() {
+            let cause = "proxies cannot go both beside their originals and in a folder";
+            return Err(Error::request(cause, "Choose one"));
+        }
+        if let ProxySize::LongestPx(px @ ..LEAST_LONGEST_PX) = self.size {
+            return Err(Error::request(
+                format!("a longest side of {px} pixels is too small"),
+                format!("Give at least {LEAST_LONGEST_PX}"),
+            ));
+        }
+        let absolute =
+            |out: PathBuf| std::path::absolute(&out).map_err(|error| Error::writing(&out, error));
+        Ok(Self { out: self.out.map(absolute).transpose()?, ..self })
+    }
+
+    /// As the queue keeps it.
+    pub(crate) fn into_batch(self) -> Result<BatchRequest> {
+        let request = self.checked()?;
+        let mount_point = request.out.as_deref().map(drives::mount_point);
+        Ok(request.into_batch_on(mount_point))
+    }
+
+    /// The same, given where its folder's drive was mounted when it was asked for.
+    pub(super) fn into_batch_on(mut self, mount_point: Option<PathBuf>) -> BatchRequest {
+        let output = self.out.take().zip(mount_point);
+        let mut batch = BatchRequest::new(JobKind::Proxy, serde_json::json!(self).to_string());
+        batch.output = output.map(|(folder, mount_point)| OutputFolder::new(folder, mount_point));
+        batch
+    }
+
+    pub(crate) fn of_batch(batch: &BatchRequest) -> Result<Self> {
+        Ok(Self { out: batch.output.as_ref().map(|it| it.path.clone()), ..options_of(batch)? })
+    }
+}
+
+/// Which LUT a run of proxies takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum LutChoice {
+    /// Each clip's own, or its source's.
+    #[default]
+    Own,
+    /// None.
+    None,
+    /// One that has been [added](crate::Library::add_lut).
+    This(LutId),
+}
+
+/// An editing program, which looks for proxies in its own way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Editor {
+    /// DaVinci Resolve: `Proxy/NAME.mov`.
+    Resolve,
+    /// Premiere Pro: `Proxies/NAME_Proxy.mov`.
+    Premiere,
+    /// Final Cut Pro: `NAME.mov`.
+    Fcp,
+}
+
+impl FromStr for Editor {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match &*name.to_ascii_lowercase() {
+            "resolve" => Ok(Self::Resolve),
+            "premiere" => Ok(Self::Premiere),
+            "fcp" => Ok(Self::Fcp),
+            _ => Err("the editors are resolve, premiere and fcp"),
+        }
+    }
+}

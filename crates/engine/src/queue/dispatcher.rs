@@ -1,0 +1,181 @@
+//! Takes one kind of job from the catalog, and runs each as a task of its own.
+//!
+//! The loop only waits for the catalog, so nothing that a job holds can hold it up.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, OnceLock};
+
+use rushes_catalog::jobs::{BatchId, Claimant, Ending, QueuedJob, Stage};
+use rushes_catalog::{Catalog, Status};
+use rushes_runtime::{CancellationToken, TaskSet, lock};
+use rushes_worker::{JobControl, catch_panic};
+use tokio::time::sleep;
+
+use super::meter::Meter;
+use super::state::{QueueState, Running};
+use super::supervisor::POLL_INTERVAL;
+use crate::error::Result;
+use crate::jobs::{ActiveJob, JobHandler, TRY_LATER, Verdict, absent_drive};
+use crate::library::Library;
+
+/// Which jobs a dispatcher takes, and for how long.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    /// Any that come, until it is cancelled. Only this obeys a pause that a person has stored.
+    App,
+    /// Those that wait now, until none can run.
+    Waiting,
+    /// The same for one batch that is kept for this process.
+    Batch(BatchId),
+}
+
+/// Gives the jobs back however the dispatcher ends, so that stopping is not taken for a crash.
+struct ReleaseOnDrop<'a>(&'a Library, &'a Claimant);
+
+impl Drop for ReleaseOnDrop<'_> {
+    fn drop(&mut self) {
+        let _ = self.0.catalog.release_claimed_jobs(self.1);
+    }
+}
+
+/// An error is the library's.
+pub(super) async fn dispatch<H: JobHandler>(
+    state: &Arc<QueueState>,
+    handler: &Arc<H>,
+    scope: Scope,
+    cancel: &CancellationToken,
+) -> Result<()> {
+    let library = &state.library;
+    let mut claimant = Claimant::new(library.storage().scratch().await?.name(), H::KIND);
+    claimant.obeys_pause = H::OBEYS_PAUSE && scope == Scope::App;
+    if let Scope::Batch(batch) = scope {
+        claimant.batch = Some(batch);
+    } else {
+        // An earlier run that the library failed may have been unable to give its jobs back.
+        let claimant = claimant.clone();
+        library.with_catalog(move |catalog| catalog.release_claimed_jobs(&claimant)).await?;
+    }
+    // In this order, so that the tasks are gone before their jobs are given back.
+    let _release = ReleaseOnDrop(library, &claimant);
+    let (mut tasks, mut changed) = (TaskSet::default(), library.jobs_changed.subscribe());
+    while !cancel.is_cancelled() {
+        while tasks.count() < H::most_at_once(library)
+            && !(H::OBEYS_PAUSE && *state.is_paused.borrow())
+            && let Some((queued, jobs_at_once)) = claim(library, &claimant, tasks.count()).await?
+        {
+            let job = ActiveJob {
+                library: library.clone(),
+                queued,
+                control: JobControl::queued(jobs_at_once, state.is_paused.subscribe()),
+                cancel: cancel.child_token(),
+                stop: OnceLock::new(),
+            };
+            tasks.spawn(run_job(state.clone(), handler.clone(), Arc::new(job)));
+        }
+        if scope != Scope::App && tasks.count() == 0 && claimable(library, &claimant).await? == 0 {
+            break;
+        }
+        tokio::select! {
+            Some(ended) = tasks.join_next() => ended?,
+            _ = changed.changed() => {}
+            () = sleep(POLL_INTERVAL) => {}
+            () = cancel.cancelled() => {}
+        }
+    }
+    while let Some(ended) = tasks.join_next().await {
+        ended?;
+    }
+    Ok(())
+}
+
+/// The next job, and how many will share the cores with it, itself included.
+async fn claim(
+    library: &Library,
+    claimant: &Claimant,
+    running: usize,
+) -> Result<Option<(QueuedJob, usize)>> {
+    let owned = claimant.clone();
+    Ok(match library.with_catalog(move |catalog| catalog.claim_next_job(&owned)).await? {
+        Some(job) if job.crashes > 0 => Some((job, 1)),
+        Some(job) => Some((job, 1 + running + claimable(library, claimant).await?)),
+        None => None,
+    })
+}
+
+async fn claimable(library: &Library, claimant: &Claimant) -> Result<usize> {
+    let (claimant, enough) = (claimant.clone(), library.worker().threads() as u32);
+    library.with_catalog(move |catalog| catalog.count_claimable_jobs(&claimant, enough)).await
+}
+
+/// Lists a job as running for as long as it lives.
+struct Listed<'a>(&'a QueueState, &'a ActiveJob);
+
+impl Drop for Listed<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.running).remove(&self.1.queued.id);
+    }
+}
+
+async fn run_job<H: JobHandler>(
+    state: Arc<QueueState>,
+    handler: Arc<H>,
+    job: Arc<ActiveJob>,
+) -> Result<()> {
+    let (library, queued) = (&job.library, &job.queued);
+    let running = Running { job: job.clone(), meter: Meter::default() };
+    lock(&state.running).insert(queued.id, running);
+    let listed = Listed(&state, &job);
+    library.log(|| tracing::debug!(job = queued.id, kind = ?H::KIND, "started"));
+
+    let mut prepared = None;
+    let ending = match catch_panic(run_steps(&*handler, &job, &mut prepared)).await {
+        Ok(ending) => ending,
+        Err(error) => {
+            match job
+                .cancel
+                .run_until_cancelled(handler.on_error(&job, prepared.as_ref(), error))
+                .await
+            {
+                Some(Verdict::End(ending)) => ending,
+                Some(Verdict::Blocked { error, folder }) => {
+                    job.cancel
+                        .run_until_cancelled(state.block(error, folder, Some(queued.batch)))
+                        .await;
+                    TRY_LATER
+                }
+                None => TRY_LATER,
+            }
+        }
+    };
+    library.log(|| tracing::debug!(job = queued.id, ?ending, "ended"));
+    drop(listed);
+
+    let (id, is_held) = (queued.id, matches!(ending, Ending::At(Stage::Held, _)));
+    library.with_catalog(move |catalog| catalog.end_job(id, &ending)).await?;
+    // Its drive may have come back just before it began to wait.
+    if is_held
+        && absent_drive(&queued.request).is_none()
+        && let Some(clip) = library.clips(queued.clip.as_slice()).await?.first()
+        && clip.location().status == Status::Online
+    {
+        library.with_catalog(Catalog::release_held_jobs).await?;
+    }
+    Ok(())
+}
+
+/// Leaves in `prepared` what was prepared, for the handler to judge an error by.
+async fn run_steps<H: JobHandler>(
+    handler: &H,
+    job: &ActiveJob,
+    prepared: &mut Option<H::Prepared>,
+) -> Result<Ending> {
+    let prepared = match job.cancel.run_until_cancelled(handler.prepare(job)).await.transpose()? {
+        Some(ControlFlow::Continue(value)) => &*prepared.insert(value),
+        Some(ControlFlow::Break(ending)) => return Ok(ending),
+        None => return Ok(TRY_LATER),
+    };
+    match handler.run(job, prepared).await? {
+        Some(output) => handler.commit(job, prepared, output).await,
+        None => Ok(TRY_LATER),
+    }
+}

@@ -1,0 +1,129 @@
+//! The settings file.
+
+use std::collections::BTreeMap;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use rushes_worker::Backend;
+use serde::de::{Error as _, IgnoredAny};
+use serde::{Deserialize, Deserializer};
+use tracing::level_filters::LevelFilter;
+
+use super::webhook::Webhook;
+use crate::error::{Error, Result};
+
+const MOST_FILE_BYTES: u64 = 1 << 20;
+const KEYS: &str = "library, threads, io-threads, memory, stall-timeout, rescan-every, settle, notify, \
+                    backend, log-level, ffmpeg, ffprobe, braw-library and redline";
+
+/// Its keys, in any letter case and with `-` or `_`.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) struct SettingsFile {
+    pub(super) library: Option<Text<UserPath>>,
+    pub(super) threads: Option<Text<Whole>>,
+    pub(super) io_threads: Option<Text<Whole>>,
+    pub(super) memory: Option<Text<Memory>>,
+    pub(super) stall_timeout: Option<Text<Whole<NonZero<u32>>>>,
+    pub(super) rescan_every: Option<Text<Whole<NonZero<u32>>>>,
+    pub(super) settle: Option<Text<Whole<NonZero<u32>>>>,
+    pub(super) notify: Option<Text<Webhook>>,
+    pub(super) backend: Option<Text<Backend>>,
+    pub(super) log_level: Option<Text<LevelFilter>>,
+    pub(super) ffmpeg: Option<Text<UserPath>>,
+    pub(super) ffprobe: Option<Text<UserPath>>,
+    pub(super) braw_library: Option<Text<UserPath>>,
+    pub(super) redline: Option<Text<UserPath>>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
+}
+
+impl SettingsFile {
+    pub(super) fn read(file: &Path) -> Result<Self> {
+        if file.metadata().map_err(Error::reading)?.len() > MOST_FILE_BYTES {
+            return Err(Error::request("it is over 1 MiB", "Name a settings file"));
+        }
+        let bytes = std::fs::read(file).map_err(Error::reading)?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+            let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+            Error::request(format!("line {line}: {}", error.message()), "Write it as key = 'value'")
+        })?;
+        let table =
+            table.into_iter().map(|(key, value)| (key.to_lowercase().replace('_', "-"), value));
+        let settings: Self = serde_path_to_error::deserialize(toml::Table::from_iter(table))
+            .map_err(|error| {
+                let cause = format!("`{}`: {}", error.path(), error.inner().message());
+                Error::without_remedy(rushes_worker::ErrorKind::Request, cause)
+            })?;
+        match settings.unknown.keys().next() {
+            Some(key) => Err(Error::request(
+                format!("`{key}`: there is no such setting"),
+                format!("The settings are {KEYS}"),
+            )),
+            None => Ok(settings),
+        }
+    }
+}
+
+/// A value that is read as its option on the command line is, so a number may be in quotes.
+pub(super) struct Text<T>(pub(super) T);
+
+impl<'de, T: FromStr<Err: std::fmt::Display>> Deserialize<'de> for Text<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(text) => text,
+            toml::Value::Integer(number) => number.to_string(),
+            _ => String::new(),
+        };
+        text.trim().parse().map(Self).map_err(D::Error::custom)
+    }
+}
+
+pub(super) struct Whole<T = NonZero<u16>>(pub(super) T);
+
+impl<T: FromStr> FromStr for Whole<T> {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self).or(Err("give a whole number from 1"))
+    }
+}
+
+pub(super) struct Memory(pub(super) u64);
+
+impl FromStr for Memory {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let bytes = text.parse().map(|size: bytesize::ByteSize| size.as_u64());
+        let bytes = bytes.ok().filter(|&bytes| bytes >= 1_000_000);
+        bytes.map(Self).ok_or("give a size of at least 1M, such as 512M or 4G")
+    }
+}
+
+pub(super) struct UserPath(PathBuf);
+
+impl FromStr for UserPath {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.is_empty() { Err("give a path") } else { Ok(Self(text.into())) }
+    }
+}
+
+impl UserPath {
+    /// Relative to the file, so that it means the same wherever Rushes is run.
+    pub(super) fn resolve(self, file: &Path) -> PathBuf {
+        match (self.0.strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => file.with_file_name("").join(self.0),
+        }
+    }
+
+    /// A bare name is looked for on the `PATH`.
+    pub(super) fn resolve_program(self, file: &Path) -> PathBuf {
+        if self.0.iter().count() == 1 { self.0 } else { self.resolve(file) }
+    }
+}

@@ -1,0 +1,49 @@
+//! What the webhook is told.
+
+use jiff::Timestamp;
+use rushes_catalog::jobs::{BatchResult, Stage};
+use serde_json::{Value, json};
+
+use crate::error::Result;
+use crate::library::Library;
+
+/// Slack shows `text`, in which it would take `<` for the start of a link or a mention.
+fn body(text: &str, mut facts: Value) -> String {
+    facts["text"] = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").into();
+    facts["at"] = Timestamp::now().to_string().into();
+    facts.to_string()
+}
+
+pub(crate) fn batch_message(batch: &BatchResult, pause_reason: Option<&str>) -> String {
+    let count = |stages: &[Stage]| stages.iter().filter_map(|it| batch.jobs.get(it)).sum::<usize>();
+    let [done, failed, cancelled] =
+        [Stage::Done, Stage::Failed, Stage::Cancelled].map(|it| count(&[it]));
+    let waiting = count(&[Stage::Running, Stage::Waiting, Stage::Held]);
+    let mut text = format!("Rushes proxies: {done} done, {failed} failed");
+    let still = if pause_reason.is_some() { "waiting" } else { "waiting for a drive" };
+    for (count, what) in [(cancelled, "cancelled"), (waiting, still)] {
+        text.extend((count > 0).then(|| format!(", {count} {what}")));
+    }
+    text.extend(pause_reason.map(|reason| format!(". The queue is paused: {reason}")));
+    text.push('.');
+    text.extend(batch.failures.iter().map(|(path, reason)| format!("\n{path}: {reason}.")));
+    let failures = batch.failures.iter().map(|(path, error)| json!({"path": path, "error": error}));
+    let facts = json!({
+        "event": "proxies", "batch": batch.id, "done": done, "failed": failed, "cancelled": cancelled,
+        "waiting": waiting, "paused": pause_reason, "failures": Vec::from_iter(failures),
+    });
+    body(&text, facts)
+}
+
+impl Library {
+    /// Puts in the outbox a message about a scan, if there is a webhook.
+    pub async fn report_scan(&self, clips: usize, changed: u64, failures: u64) -> Result<()> {
+        let Some(url) = self.settings().webhook_url() else { return Ok(()) };
+        let text = format!(
+            "Rushes scan: {clips} clips, {changed} files new or changed, {failures} failures."
+        );
+        let facts =
+            json!({"event": "scan", "clips": clips, "changed": changed, "failed": failures});
+        self.with_catalog(move |catalog| catalog.add_message(&url, &body(&text, facts))).await
+    }
+}

@@ -1,0 +1,126 @@
+//! Command lines. A user's text is always an argument of its own, and never part of a filter.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use rushes_media::{AudioTrack, MisstatedSize, StreamId, Video};
+
+use crate::error::{Error, Result};
+
+/// Containers that hold footage. Playlists and scripts, which name other files or addresses, and
+/// still images are left out, whatever a file is called.
+const CONTAINERS: &str = "mov,mxf,mpegts,mpeg,matroska,avi,asf,dv,flv,gxf,ivf,nut,ogg,rm,wtv,cine,\
+                          yuv4mpegpipe,mpegvideo,m4v,h264,hevc";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tool {
+    Ffmpeg,
+    Ffprobe,
+}
+
+#[derive(Debug)]
+pub(crate) struct Call {
+    pub(super) tool: Tool,
+    pub(super) arguments: Vec<OsString>,
+    /// The folder to run in.
+    pub(super) folder: Option<Box<Path>>,
+}
+
+impl Call {
+    pub(crate) fn new(tool: Tool) -> Self {
+        let mut call = Self { tool, arguments: Vec::new(), folder: None };
+        call.options("-hide_banner -v error");
+        if tool == Tool::Ffmpeg {
+            call.options("-nostdin -nostats -y");
+        }
+        call
+    }
+
+    /// Adds options that we wrote ourselves, split at spaces.
+    pub(crate) fn options(&mut self, options: impl AsRef<str>) -> &mut Self {
+        self.arguments.extend(options.as_ref().split_whitespace().map(OsString::from));
+        self
+    }
+
+    pub(crate) fn text(&mut self, option: &str, value: impl AsRef<OsStr>) -> &mut Self {
+        self.arguments.extend([option.into(), value.as_ref().into()]);
+        self
+    }
+
+    pub(crate) fn input(&mut self, path: &Path) -> &mut Self {
+        self.options(format!("-protocol_whitelist file -format_whitelist {CONTAINERS} -i"))
+            .file(path)
+    }
+
+    /// Adds an input whose sound tracks will be decoded.
+    ///
+    /// Forcing the decoder does not cure a misstated sample size, as the packets are cut by it too.
+    /// FFmpeg is instead given the file in pieces, with the right byte in place of the wrong one.
+    pub(crate) fn sound_input(&mut self, path: &Path, tracks: &[AudioTrack]) -> Result<&mut Self> {
+        let (mut pieces, mut start) = (Vec::new(), 0);
+        for track in tracks {
+            let Some(MisstatedSize { wrong_at, right_at }) = track.misstated_size else { continue };
+            self.text(&format!("-c:{}", specifier(track.stream)), &track.codec);
+            pieces.extend([(start, wrong_at), (right_at, right_at + 1)]);
+            start = wrong_at + 1;
+        }
+        if pieces.is_empty() {
+            return Ok(self.input(path));
+        }
+        if path.as_os_str().as_encoded_bytes().contains(&b'|') {
+            return Err(Error::request(
+                "its sound cannot be read from a path with | in it",
+                "Rename it",
+            ));
+        }
+        let mut address = OsString::from("concat:");
+        for (start, end) in pieces.into_iter().chain([(start, 0)]) {
+            address.push(format!("subfile,,start,{start},end,{end},,:file:"));
+            address.push(path);
+            address.push(if end == 0 { "" } else { "|" });
+        }
+        Ok(self.options("-protocol_whitelist concat,subfile,file -f mov").text("-i", address))
+    }
+
+    /// The name by which a filter can read a working file. The call then runs in that file's folder,
+    /// whose own path may hold anything.
+    pub(crate) fn name_for_filter(&mut self, file: &Path) -> String {
+        self.folder = file.parent().map(Into::into);
+        file.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// With its protocol named, no colon or dash in a path can be misread.
+    pub(crate) fn file(&mut self, path: &Path) -> &mut Self {
+        self.arguments.push([OsStr::new("file:"), path.as_os_str()].into_iter().collect());
+        self
+    }
+}
+
+pub(crate) fn specifier(stream: StreamId) -> String {
+    match stream {
+        StreamId::Track(id) => format!("i:{id}"),
+        StreamId::Index(index) => index.to_string(),
+    }
+}
+
+/// The YUV matrix, as its H.273 code and its name in the `scale` filter. An untagged picture is
+/// read as players read it: Rec.709 if it is HD and not JPEG.
+pub(crate) fn matrix_of(video: &Video) -> (u8, &'static str) {
+    let is_hd = video.width.max(video.height) >= 1280 && video.codec != "mjpeg";
+    let guess = if video.colour.hdr().is_some() {
+        9
+    } else if is_hd {
+        1
+    } else {
+        6
+    };
+    let code = video.colour.matrix.unwrap_or(guess);
+    let name = match code {
+        1 => "bt709",
+        4 => "fcc",
+        7 => "smpte240m",
+        9 => "bt2020",
+        _ => "bt601",
+    };
+    (code, name)
+}

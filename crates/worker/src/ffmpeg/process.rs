@@ -1,0 +1,150 @@
+//! Running a call, with every pipe drained and every wait given a deadline.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use rushes_runtime::{Budget, Child, Priority};
+use tokio::io::AsyncReadExt;
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::sync::OnceCell;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+use super::call::{Call, Tool};
+use super::hardware::Hardware;
+use crate::config::WorkerConfig;
+use crate::error::{Error, ErrorKind, Result};
+
+/// What FFmpeg takes before it has opened anything.
+pub(crate) const FFMPEG_BASE_BYTES: u64 = 80 << 20;
+const KEPT_STDERR_BYTES: usize = 8 << 10;
+
+/// This machine's FFmpeg and ffprobe.
+pub(crate) struct Ffmpeg {
+    config: Arc<WorkerConfig>,
+    pub(super) budget: Budget,
+    pub(super) capabilities: Capabilities,
+}
+
+/// What they have been seen to do, each when it was first needed.
+#[derive(Default)]
+pub(super) struct Capabilities {
+    /// One for each [`Tool`].
+    pub(super) tools_work: [OnceCell<()>; 2],
+    pub(super) draws_text: OnceCell<()>,
+    pub(super) hardware_encoder: OnceCell<Option<Hardware>>,
+}
+
+/// A running call. Dropping it kills it.
+pub(crate) struct Process {
+    pub(crate) child: Child,
+    tool: Tool,
+    stderr_tail: JoinHandle<Vec<u8>>,
+}
+
+/// How a call ended.
+#[derive(Debug)]
+pub(crate) struct Exit {
+    pub(super) tool: Tool,
+    pub(crate) status: ExitStatus,
+    /// The end of what it wrote to standard error.
+    pub(super) stderr_tail: String,
+}
+
+impl Process {
+    pub(crate) async fn finish(mut self) -> Result<Exit> {
+        let status = self.child.wait().await.map_err(Error::reading)?;
+        let stderr_tail =
+            String::from_utf8_lossy(&self.stderr_tail.await.unwrap_or_default()).into();
+        Ok(Exit { tool: self.tool, status, stderr_tail })
+    }
+}
+
+impl Ffmpeg {
+    pub(crate) fn new(config: Arc<WorkerConfig>, budget: Budget) -> Self {
+        Self { config, budget, capabilities: Capabilities::default() }
+    }
+
+    pub(super) fn unusable(&self, tool: Tool, cause: impl Display) -> Error {
+        let (name, variable) = match tool {
+            Tool::Ffmpeg => ("FFmpeg", "RUSHES_FFMPEG"),
+            Tool::Ffprobe => ("ffprobe", "RUSHES_FFPROBE"),
+        };
+        Error::new(
+            ErrorKind::Setup,
+            format_args!("{name} ({}) cannot be used: {cause}", self.program(tool).display()),
+            format!("Install a full build of FFmpeg 5.1 or later, or set {variable} to one"),
+        )
+    }
+
+    pub(crate) fn stuck(&self, tool: Tool) -> Error {
+        let (program, seconds) = (self.program(tool).display(), self.patience(tool).as_secs_f64());
+        let cause = format!("{program} made no progress for {seconds} s");
+        Error::new(ErrorKind::Unavailable, cause, "Check the drive, or raise --stall-timeout")
+    }
+
+    pub(crate) fn program(&self, tool: Tool) -> &Path {
+        match tool {
+            Tool::Ffmpeg => &self.config.ffmpeg,
+            Tool::Ffprobe => &self.config.ffprobe,
+        }
+    }
+
+    /// How long a tool may go without progress. FFmpeg decodes at the lowest priority, so on a
+    /// busy machine it needs longer than a read does.
+    pub(crate) fn patience(&self, tool: Tool) -> Duration {
+        self.config.stall_timeout * if tool == Tool::Ffmpeg { 3 } else { 1 }
+    }
+
+    /// The caller holds a claim on the budget for as long as the process runs.
+    pub(crate) async fn start(
+        &self,
+        call: &Call,
+        priority: Priority,
+    ) -> Result<(Process, ChildStdin, ChildStdout)> {
+        let program = self.program(call.tool);
+        let absolute =
+            std::path::absolute(program).ok().filter(|_| program.components().count() > 1);
+        let mut command = Command::new(absolute.as_deref().unwrap_or(program));
+        if let Some(folder) = &call.folder {
+            command.current_dir(folder);
+        }
+        command.args(&call.arguments).env_remove("FFREPORT").env("AV_LOG_FORCE_NOCOLOR", "1");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let spawned = Child::spawn(command, priority).await;
+        let mut child = spawned.map_err(|error| self.unusable(call.tool, error))?;
+        let (Some(stdin), Some(stdout), Some(stderr)) = child.take_pipes() else {
+            unreachable!("all three pipes were asked for");
+        };
+        let stderr_tail = tokio::spawn(tail_of(stderr));
+        Ok((Process { child, tool: call.tool, stderr_tail }, stdin, stdout))
+    }
+
+    /// Runs a short call and returns at most `limit_bytes` of its output.
+    pub(crate) async fn capture(
+        &self,
+        call: &Call,
+        limit_bytes: usize,
+        priority: Priority,
+    ) -> Result<(Vec<u8>, Exit)> {
+        let (process, _, stdout) = self.start(call, priority).await?;
+        let run = async {
+            let mut output = Vec::new();
+            let read = stdout.take(limit_bytes as u64).read_to_end(&mut output).await;
+            read.map_err(Error::reading)?;
+            Ok((output, process.finish().await?))
+        };
+        timeout(self.patience(call.tool), run).await.map_err(|_| self.stuck(call.tool))?
+    }
+}
+
+async fn tail_of(mut stderr: ChildStderr) -> Vec<u8> {
+    let mut tail = Vec::with_capacity(2 * KEPT_STDERR_BYTES);
+    while stderr.read_buf(&mut tail).await.is_ok_and(|bytes| bytes > 0) {
+        tail.drain(..tail.len().saturating_sub(KEPT_STDERR_BYTES));
+    }
+    tail
+}

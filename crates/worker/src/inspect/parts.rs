@@ -1,0 +1,138 @@
+//! Making one description of a take's several files.
+
+use std::fs::File;
+use std::io::Read;
+
+use rushes_media::cards::Spanning;
+use rushes_media::limits::MAX_FRAMES;
+use rushes_media::{Metadata, read_clip_xml, wav};
+use rushes_runtime::Drive;
+
+use super::file::inspect_file;
+use super::inspection::Inspection;
+use crate::error::{Error, Result};
+use crate::storage::{Take, fingerprint};
+use crate::worker::Worker;
+
+const FINGERPRINTED_FRAMES: usize = 4;
+const MOST_XML_BYTES: u64 = 1 << 20;
+const MOST_GAPS_NAMED: usize = 5;
+/// Numbers spread more thinly than this are not one recording.
+const MOST_FRAMES_PER_FILE: u64 = 100;
+
+/// The skipped numbers, as in `3, 7 to 9`.
+fn gaps_in(take: &Take) -> Option<String> {
+    let name = |gap: std::ops::RangeInclusive<u64>| match gap.into_inner() {
+        (first, last) if first == last => first.to_string(),
+        (first, last) => format!("{first} to {last}"),
+    };
+    let mut names = Vec::from_iter(take.files.gaps().take(MOST_GAPS_NAMED).map(name));
+    names.extend(take.files.gaps().nth(MOST_GAPS_NAMED).map(|_| "and more".into()));
+    (!names.is_empty()).then(|| names.join(", "))
+}
+
+pub(super) async fn join_parts(
+    worker: &Worker,
+    drive: &Drive,
+    take: &Take,
+    found: &mut Inspection,
+) -> Result<()> {
+    if let Some(path) = take.sidecar("xml") {
+        let mut xml = Vec::new();
+        let read =
+            move || File::open(path)?.take(MOST_XML_BYTES).read_to_end(&mut xml).map(|_| xml);
+        let xml = drive.run(read).await?.unwrap_or_default();
+        read_clip_xml(&String::from_utf8_lossy(&xml), &mut found.metadata);
+    }
+    match take.files.spanning {
+        None => Ok(()),
+        Some(Spanning::Frames) => join_frames(drive, take, found).await,
+        Some(spanning) => join_movies(worker, drive, take, spanning, found).await,
+    }
+}
+
+async fn join_movies(
+    worker: &Worker,
+    drive: &Drive,
+    take: &Take,
+    spanning: Spanning,
+    found: &mut Inspection,
+) -> Result<()> {
+    let (whole, mut fingerprints, mut fault) = (&mut found.metadata, vec![found.lead], None);
+    let frames_of = |it: &Metadata| it.video.as_ref().and_then(|video| video.frames);
+    let mut frames = vec![frames_of(whole)];
+    for path in take.parts().skip(1) {
+        let Inspection { fingerprint, metadata: part, error, .. } =
+            inspect_file(worker, drive, &path).await;
+        let format_of = |it: &Metadata| {
+            (it.video.as_ref().map(|it| (it.width, it.height, it.rate)), it.audio_channels())
+        };
+        let differs = || {
+            (format_of(&part) != format_of(whole))
+                .then(|| Error::damaged("its format differs from the first's"))
+        };
+        fault = fault.or(error.or_else(differs).map(|error| error.in_part(&path)));
+        fingerprints.push(fingerprint);
+        frames.push(frames_of(&part));
+    }
+    found.fingerprint = fingerprint::of_parts(&fingerprints, fingerprints.len());
+    if frames.len() > 1 {
+        whole.parts = frames.len();
+        match frames.into_iter().collect::<Option<Vec<_>>>() {
+            Some(frames) => {
+                whole.set_frames(frames.iter().sum());
+                whole.first_part_frames = Some(frames[0]);
+            }
+            None => whole.forget_frames(),
+        }
+    }
+
+    let (noun, first) =
+        (if spanning == Spanning::Chapters { "chapter" } else { "segment" }, take.files.parts[0].0);
+    let missing = match gaps_in(take) {
+        Some(gaps) => format!("{noun} {gaps} of the take is missing"),
+        None if first > 1 => format!("the take is missing its start: this is {noun} {first}"),
+        None => return fault.map_or(Ok(()), Err),
+    };
+    // A later chapter plays by itself, and people do keep just the one that they want.
+    if spanning == Spanning::Chapters && take.files.gaps().next().is_none() {
+        whole.warnings.push(missing);
+        return fault.map_or(Ok(()), Err);
+    }
+    Err(fault.unwrap_or_else(|| Error::damaged(missing)))
+}
+
+async fn join_frames(drive: &Drive, take: &Take, found: &mut Inspection) -> Result<()> {
+    if found.metadata.video.as_ref().is_none_or(|video| video.rate.is_none()) {
+        return Ok(());
+    }
+    let (samples, wav) =
+        (Vec::from_iter(take.some_parts(FINGERPRINTED_FRAMES)), take.sidecar("wav"));
+    let read = move || {
+        let fingerprints =
+            samples.iter().map(|path| fingerprint::of_file(path)).collect::<Result<Vec<_>, _>>();
+        (fingerprints, wav.map(|path| wav::read(File::open(path).ok()?).ok()?))
+    };
+    let ((fingerprints, sound), metadata) = (drive.run(read).await?, &mut found.metadata);
+    let files = take.parts().len();
+    metadata.parts = if files > 1 { files } else { 0 };
+    found.fingerprint = fingerprint::of_parts(&fingerprints.map_err(Error::reading)?, files);
+    match sound {
+        Some(None) => {
+            metadata.warnings.push("its WAV file cannot be read, so it has no sound".into())
+        }
+        sound => metadata.audio.extend(sound.flatten()),
+    }
+    let frames = take.places_of_parts().next_back().unwrap_or(0) + 1;
+    if frames > MAX_FRAMES.min(MOST_FRAMES_PER_FILE * files as u64) {
+        return Err(Error::damaged("nearly all of its frames are missing"));
+    }
+    metadata.set_frames(frames);
+    let count = frames - files as u64;
+    metadata.warnings.extend(gaps_in(take).map(|gaps| {
+        format!(
+            "{count} of its {frames} frames are missing, and are black in a proxy: number {gaps}"
+        )
+    }));
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! How a job names the clip that it reads.
+
+use std::path::PathBuf;
+
+use rushes_media::{FileStamp, Fingerprint, Metadata};
+use serde::{Deserialize, Serialize};
+
+/// One copy of a clip, as a scan found it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Input {
+    /// Where its source is on this machine.
+    #[serde(with = "crate::serde_path")]
+    root: PathBuf,
+    #[serde(with = "crate::serde_path")]
+    relative_path: PathBuf,
+    pub(super) fingerprint: Fingerprint,
+    pub(super) stamp: FileStamp,
+    pub(super) metadata: Metadata,
+}
+
+impl Input {
+    /// The copy at a path inside a source.
+    pub fn new(
+        root: PathBuf,
+        relative_path: PathBuf,
+        fingerprint: Fingerprint,
+        stamp: FileStamp,
+        metadata: Metadata,
+    ) -> Self {
+        Self { root, relative_path, fingerprint, stamp, metadata }
+    }
+
+    /// Its absolute path.
+    pub fn path(&self) -> PathBuf {
+        self.root.join(&self.relative_path)
+    }
+}

@@ -1,0 +1,73 @@
+//! Jobs as values: a [`JobSpec`] goes in and a [`JobOutput`] comes out, and both can be serialised.
+//!
+//! Each kind has a folder. `docs/architecture.md` says how to add one.
+
+mod input;
+pub mod proxy;
+pub mod thumbnails;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::input::Input;
+use self::proxy::{ProxyOutput, ProxySpec};
+use self::thumbnails::{ThumbnailOutput, ThumbnailSpec};
+use crate::control::JobControl;
+use crate::error::{Error, Result, catch_panic};
+use crate::worker::Worker;
+
+/// Rises when a spec gains something that an older worker must not ignore.
+const SPEC_VERSION: u32 = 1;
+
+/// All that is needed to do one job.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JobSpec {
+    version: u32,
+    /// What to do.
+    pub work: Work,
+}
+
+/// The kinds of job.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Work {
+    /// One proxy.
+    Proxy(Box<ProxySpec>),
+    /// The thumbnails of a few clips.
+    Thumbnails(Vec<ThumbnailSpec>),
+}
+
+/// What a job gave, by its kind.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum JobOutput {
+    /// The proxy is in place.
+    Proxy(ProxyOutput),
+    /// One for each clip, in the order asked.
+    Thumbnails(Vec<ThumbnailOutput>),
+}
+
+impl From<Work> for JobSpec {
+    fn from(work: Work) -> Self {
+        Self { version: SPEC_VERSION, work }
+    }
+}
+
+impl JobSpec {
+    /// Does the job, within the worker's budgets. Doing it twice does no harm.
+    pub async fn run(&self, worker: &Worker, control: &JobControl) -> Result<JobOutput> {
+        if self.version > SPEC_VERSION {
+            return Err(Error::request("a newer Rushes queued it", "Use that one"));
+        }
+        let run = async {
+            Ok(match &self.work {
+                Work::Proxy(spec) => JobOutput::Proxy(proxy::run(worker, spec, control).await?),
+                Work::Thumbnails(specs) => {
+                    JobOutput::Thumbnails(thumbnails::run(worker, specs, control.priority).await)
+                }
+            })
+        };
+        catch_panic(run).await
+    }
+}

@@ -1,0 +1,16 @@
+//! Making an edit proxy that relinks.
+
+mod burn_in;
+mod encode;
+mod occupant;
+mod options;
+mod plan;
+mod run;
+mod spec;
+mod verify;
+
+pub use self::occupant::{Occupant, occupant_at};
+pub use self::options::{LEAST_LONGEST_PX, Preset, ProxySize};
+pub use self::plan::estimated_bytes;
+pub(super) use self::run::run;
+pub use self::spec::{Marker, ProxyOutput, ProxySpec};

@@ -1,0 +1,152 @@
+//! One proxy, from a named input to a named output: encode, read back, compare, rename.
+
+use std::fs::File;
+use std::path::Path;
+
+use rushes_media::{AudioTrack, Metadata, mov};
+use rushes_runtime::{Demand, Priority};
+
+use super::encode::Encode;
+use super::options::Preset;
+use super::plan::Plan;
+use super::spec::{ProxyOutput, ProxySpec};
+use super::verify;
+use crate::control::JobControl;
+use crate::decode::{Extent, Footage, gpu_memory_bytes, is_raw};
+use crate::error::{Error, ErrorKind, Result};
+use crate::ffmpeg::Hardware;
+use crate::storage::{Part, Take};
+use crate::worker::Worker;
+
+pub(crate) async fn run(
+    worker: &Worker,
+    spec: &ProxySpec,
+    control: &JobControl,
+) -> Result<ProxyOutput> {
+    control.report_frames(0, 0.0);
+    let plan = &Plan::new(spec)?;
+    if spec.burnt_in_name.is_some() {
+        worker.ffmpeg.check_burn_in().await?;
+    }
+    // A RAW job decodes and encodes at once.
+    let least_cores = if is_raw(plan.video) { 2.min(worker.threads()) } else { 1 };
+    let gpu_bytes = gpu_memory_bytes(worker, plan.video, plan.detail_divisor()).await?;
+    let bytes = |cores| plan.memory_bytes(cores) + gpu_bytes;
+    let share =
+        |cores| worker.budget.fair_cores(control.jobs_at_once, bytes(cores)).max(least_cores);
+    // More threads take more memory, which may leave room for fewer jobs.
+    let cores = share(share(least_cores));
+    let demand = Demand { cores, bytes: bytes(cores) };
+    let make = make(worker, plan, cores, control);
+    Ok(ProxyOutput { warnings: control.run_long(&worker.budget, demand, make).await? })
+}
+
+/// Returns warnings of how the proxy differs from its source.
+async fn make(
+    worker: &Worker,
+    plan: &Plan<'_>,
+    cores: usize,
+    control: &JobControl,
+) -> Result<Vec<String>> {
+    let spec = plan.spec;
+    let take = unchanged_take(worker, spec).await?;
+    let footage = &Footage::open(worker, &take, &spec.input.metadata, Extent::WholeClip).await?;
+    let (drive, part) =
+        (worker.storage.drive_of(&spec.output), Part::file(&worker.storage, &spec.output).await?);
+    let (output, drive) = (part.path(), &drive);
+    let attempt = |audio: Vec<AudioTrack>, hardware: Option<Hardware>| async move {
+        let encode = Encode { plan, footage, audio: &audio, hardware, cores, output, control };
+        let (frames, audio) = encode.run(worker).await?;
+        let (path, source) = (output.to_owned(), spec.input.metadata.clone());
+        let proxy = drive.run(move || stamp_and_read(&path, &source)).await?;
+        let proxy = proxy.map_err(|error| Error::writing(&spec.output, error))?;
+        verify::compare(plan, &audio, frames, &proxy)
+    };
+    let in_software = |mut warnings: Vec<String>| async move {
+        warnings.extend(match attempt(footage.audio.clone(), None).await {
+            Err(error) if error.kind == ErrorKind::Damaged => {
+                let (audio, left_out) = decodable_audio(worker, footage).await?;
+                if left_out.is_empty() {
+                    return Err(error);
+                }
+                [left_out, attempt(audio, None).await?].concat()
+            }
+            outcome => outcome?,
+        });
+        Ok(warnings)
+    };
+    let because = |reason: &str| vec![format!("it was encoded in software, as {reason}")];
+    let hardware = if spec.hardware { Some(hardware_for(worker, plan).await) } else { None };
+    let mut warnings = match hardware {
+        None => in_software(Vec::new()).await?,
+        Some(Err(reason)) => in_software(because(reason)).await?,
+        Some(Ok(hardware)) => match attempt(footage.audio.clone(), Some(hardware)).await {
+            // Whatever else went wrong, software will either succeed or say so better.
+            Err(error) if error.kind != ErrorKind::Output => {
+                in_software(because(&format!("{} failed on it", hardware.encoder))).await?
+            }
+            outcome => outcome?,
+        },
+    };
+    if footage.is_stand_in {
+        warnings.push(
+            "it was made from the camera's own proxy, as nothing here decodes the original".into(),
+        );
+    }
+    unchanged_take(worker, spec).await?;
+    part.commit(&worker.storage).await?;
+    Ok(warnings)
+}
+
+/// The encoder for a proxy, or why there is none.
+async fn hardware_for(worker: &Worker, plan: &Plan<'_>) -> Result<Hardware, &'static str> {
+    if plan.spec.preset != Preset::H264 {
+        Err("hardware is used only for the h264 preset")
+    } else if plan.is_hdr() || plan.is_interlaced() {
+        Err("hardware is not used for HDR or interlaced clips")
+    } else {
+        worker.ffmpeg.hardware_encoder().await.ok_or("no hardware encoder passed a trial")
+    }
+}
+
+async fn unchanged_take(worker: &Worker, spec: &ProxySpec) -> Result<Take> {
+    let path = spec.input.path();
+    let take = worker.storage.take_at(&path).await?;
+    let (stamp, take) = worker.storage.drive_of(&path).run(move || (take.stamp(), take)).await?;
+    if stamp.map_err(Error::reading)? != spec.input.stamp {
+        let remedy = "Scan it again when it has finished copying";
+        return Err(Error::new(
+            ErrorKind::Unavailable,
+            "it has changed since it was scanned",
+            remedy,
+        ));
+    }
+    Ok(take)
+}
+
+/// The tracks that give sound when tried alone, and a warning for each that does not.
+async fn decodable_audio(
+    worker: &Worker,
+    footage: &Footage,
+) -> Result<(Vec<AudioTrack>, Vec<String>)> {
+    let (mut decodable, mut warnings) = (Vec::new(), Vec::new());
+    let Some(file) = footage.sound_file() else { return Ok((footage.audio.clone(), warnings)) };
+    for (number, track) in (1..).zip(&footage.audio) {
+        if worker.ffmpeg.can_decode(&file, track, Priority::Background).await? {
+            decodable.push(track.clone());
+        } else {
+            let codec = &track.codec;
+            warnings
+                .push(format!("audio track {number} ({codec}) cannot be decoded and was left out"));
+        }
+    }
+    Ok((decodable, warnings))
+}
+
+fn stamp_and_read(path: &Path, source: &Metadata) -> Result<Metadata, rushes_media::Error> {
+    let file = File::options().read(true).write(true).open(path)?;
+    if let Some(timecode) = source.timecode {
+        mov::add_timecode_track(&file, timecode, source.reel.as_deref())?;
+    }
+    Ok(mov::read(&file)?.ok_or(rushes_media::Error::NoIndex)?.metadata)
+}

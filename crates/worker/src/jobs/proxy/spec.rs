@@ -1,0 +1,70 @@
+//! What a proxy job is given, and what it gives.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rushes_media::{Fingerprint, ProxyVariant};
+use serde::{Deserialize, Serialize};
+
+use super::options::{Preset, ProxySize};
+use crate::jobs::input::Input;
+
+/// One proxy, from a named input to a named output.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ProxySpec {
+    /// The clip.
+    pub input: Input,
+    /// The codec.
+    pub preset: Preset,
+    /// The picture's size.
+    pub size: ProxySize,
+    /// The name to draw on the picture, with the timecode.
+    pub burnt_in_name: Option<String>,
+    /// Whether to use a hardware encoder, if one works.
+    pub hardware: bool,
+    /// The digest of the LUT to bake in, and its table as a `.cube` file.
+    pub lut: Option<(String, Arc<str>)>,
+    /// Where it goes.
+    #[serde(with = "crate::serde_path")]
+    pub output: PathBuf,
+}
+
+/// What is known of a proxy that has been verified and put in place.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ProxyOutput {
+    /// The ways in which it differs from its source, such as a sound track left out.
+    pub warnings: Vec<String>,
+}
+
+/// A proxy's comment, by which any library knows whose it is.
+#[derive(Clone, Debug)]
+pub struct Marker {
+    pub(super) comment: String,
+    pub(super) fingerprint: Fingerprint,
+}
+
+impl ProxySpec {
+    /// It has the default size, and no output yet.
+    pub fn new(input: Input, preset: Preset) -> Self {
+        let (size, burnt_in_name, hardware, lut, output) = Default::default();
+        Self { input, preset, size, burnt_in_name, hardware, lut, output }
+    }
+
+    /// How it differs from its clip's other proxies, apart from its LUT.
+    pub fn variant(&self) -> ProxyVariant {
+        let video = self.input.metadata.video.as_ref();
+        let divisor = |size: ProxySize| video.map(|it| size.divisor(it.width, it.height));
+        let own = divisor(self.size).filter(|&own| Some(own) != divisor(ProxySize::Auto));
+        ProxyVariant::new(self.preset.name(), own, self.burnt_in_name.is_some())
+    }
+
+    /// Proxies on users' disks carry it, so its wording never changes.
+    pub fn marker(&self) -> Marker {
+        let lut = self.lut.as_ref().map(|(digest, _)| format!(" through LUT {digest}"));
+        let (variant, fingerprint) = (self.variant(), self.input.fingerprint);
+        let comment = format!("Rushes {variant} proxy of {fingerprint}{}", lut.unwrap_or_default());
+        Marker { comment, fingerprint }
+    }
+}

@@ -1,0 +1,8 @@
+//! Thumbnails. Starting FFmpeg costs more than decoding one frame, so several clips share one.
+
+mod run;
+mod spec;
+mod subject;
+
+pub(super) use self::run::run;
+pub use self::spec::{ThumbnailOutput, ThumbnailSpec};

@@ -1,0 +1,24 @@
+//! Drives, the folders and takes on them, and outputs that appear whole or not at all.
+
+mod access;
+mod browse;
+pub mod card;
+pub mod drives;
+mod events;
+pub mod fingerprint;
+mod folders;
+mod open_file;
+mod output;
+mod scratch;
+mod take;
+mod temporary;
+pub mod walk;
+
+pub use self::access::{QUICK_TIMEOUT, Storage};
+pub use self::browse::{Listing, Place, browse, places};
+pub use self::events::FolderEvents;
+pub use self::folders::is_bare;
+pub use self::open_file::OpenFile;
+pub use self::output::{Destination, Part};
+pub use self::scratch::{Scratch, ScratchFile, WORK_FOLDER};
+pub use self::take::{Take, beside};

@@ -1,0 +1,165 @@
+//! Outputs that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use rushes_media::cards::has_extension;
+use rushes_media::has_video_extension;
+use rushes_runtime::Drive;
+
+use super::access::Storage;
+use super::scratch::Scratch;
+use super::temporary::{part_beside, remove_part};
+use crate::error::{Error, Result};
+
+const MOST_UNFLUSHED_BYTES: u64 = 4 << 30;
+const SLOWEST_BYTES_A_SECOND: u64 = 1 << 20;
+
+/// A hidden file or folder beside its target, removed when dropped unless it has been committed.
+pub struct Part {
+    path: PathBuf,
+    target: PathBuf,
+    /// Tells a later run to remove it, should this process be killed.
+    note: Option<(PathBuf, Arc<Scratch>)>,
+    /// Set if it may be dropped where nothing may block.
+    drive: Option<Drive>,
+}
+
+impl Part {
+    /// Blocks. It makes nothing but the folders above.
+    fn beside(target: &Path, scratch: Option<Arc<Scratch>>, drive: Option<Drive>) -> Result<Self> {
+        let path = part_beside(target);
+        let folder = target.parent().map_or(Ok(()), fs::create_dir_all);
+        folder.map_err(|error| Error::writing(target, error))?;
+        let note = scratch.map(|scratch| scratch.note_part(&path).map(|note| (note, scratch)));
+        Ok(Self { path, target: target.into(), note: note.transpose()?, drive })
+    }
+
+    /// An empty file.
+    pub async fn file(storage: &Storage, target: &Path) -> Result<Self> {
+        Self::create(storage, target, |path| File::create_new(path).map(drop)).await
+    }
+
+    /// An empty folder.
+    pub async fn folder(storage: &Storage, target: &Path) -> Result<Self> {
+        Self::create(storage, target, |path| fs::create_dir(path)).await
+    }
+
+    async fn create(
+        storage: &Storage,
+        target: &Path,
+        make: fn(&Path) -> io::Result<()>,
+    ) -> Result<Self> {
+        let (drive, target, scratch) =
+            (storage.drive_of(target), target.to_owned(), storage.scratch().await?);
+        let own_drive = drive.clone();
+        let create = move || {
+            let part = Self::beside(&target, Some(scratch), Some(own_drive))?;
+            make(&part.path).map(|()| part).map_err(|error| Error::writing(&target, error))
+        };
+        drive.run(create).await?
+    }
+
+    /// Blocks. Writes a small file, whole or not at all.
+    fn save(target: &Path, bytes: &[u8]) -> Result<()> {
+        let part = Self::beside(target, None, None)?;
+        let written = fs::write(&part.path, bytes).and_then(|()| flush(&part.path));
+        written.map_err(|error| Error::writing(target, error))?;
+        part.rename()
+    }
+
+    /// Where to write.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Gives it its name. Flushing may rightly take longer than any read, in step with its size.
+    pub async fn commit(self, storage: &Storage) -> Result<()> {
+        let (drive, path) = (storage.drive_of(&self.target), self.path.clone());
+        let size_bytes = drive.run(move || path.metadata().map_or(0, |it| it.len())).await?;
+        let flushing =
+            Duration::from_secs(size_bytes.min(MOST_UNFLUSHED_BYTES) / SLOWEST_BYTES_A_SECOND);
+        let (deadline, path) = (3 * storage.stall_timeout + flushing, self.path.clone());
+        // Two steps, so that work which is cancelled during a long flush never gets its name.
+        let flushed = drive.run_within(deadline, move || flush(&path)).await?;
+        flushed.map_err(|error| Error::writing(&self.target, error))?;
+        drive.run_within(deadline, || self.rename()).await?
+    }
+
+    fn rename(mut self) -> Result<()> {
+        self.drive = None;
+        fs::rename(&self.path, &self.target)
+            .map_err(|error| Error::writing(&self.target, error))?;
+        // The name lasts only once its folder is flushed, which not every system can do.
+        let _ =
+            File::open(self.target.parent().unwrap_or(&self.target)).and_then(|it| it.sync_all());
+        Ok(())
+    }
+}
+
+/// Without this, a power cut could leave a short file under the final name.
+fn flush(part: &Path) -> io::Result<()> {
+    if part.is_dir() { Ok(()) } else { File::options().write(true).open(part)?.sync_data() }
+}
+
+impl Drop for Part {
+    fn drop(&mut self) {
+        let (path, note) = (std::mem::take(&mut self.path), self.note.take());
+        let remove = move || {
+            let is_gone = remove_part(&path)
+                .map_or_else(|it| it.kind() == io::ErrorKind::NotFound, |()| true);
+            if let Some((note, _)) = note.filter(|_| is_gone) {
+                let _ = fs::remove_file(note);
+            }
+        };
+        match &self.drive {
+            Some(drive) => drive.tidy(remove),
+            None => remove(),
+        }
+    }
+}
+
+/// An output that the user named.
+pub struct Destination {
+    pub(crate) path: PathBuf,
+    pub(crate) drive: Drive,
+    /// A device or a pipe, which is written to and never replaced.
+    pub(crate) is_device: bool,
+}
+
+impl Destination {
+    /// Refuses to replace the input, or any other footage, by whatever name.
+    pub async fn check(storage: &Storage, input: &Path, output: &Path) -> Result<Self> {
+        let path = std::path::absolute(output).map_err(|error| Error::writing(output, error))?;
+        let (drive, input) = (storage.drive_of(&path), input.to_owned());
+        let check = move || {
+            let is_device = path.metadata().is_ok_and(|it| !it.is_file());
+            match path.canonicalize() {
+                Ok(real)
+                    if has_video_extension(&real)
+                        || has_extension(&real, &["dng"])
+                        || input.canonicalize().is_ok_and(|it| it == real) =>
+                {
+                    Err(Error::request("that would overwrite footage", "Choose another name")
+                        .at(&path))
+                }
+                _ => Ok((path, is_device)),
+            }
+        };
+        let (path, is_device) = drive.run(check).await??;
+        Ok(Self { path, drive, is_device })
+    }
+
+    /// Writes all of it.
+    pub async fn save(self, bytes: Vec<u8>) -> Result<()> {
+        let Self { path, drive, is_device } = self;
+        let save = move || match is_device {
+            true => fs::write(&path, bytes).map_err(|error| Error::writing(&path, error)),
+            false => Part::save(&path, &bytes),
+        };
+        drive.run(save).await?
+    }
+}

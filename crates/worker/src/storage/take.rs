@@ -1,0 +1,102 @@
+//! The files of one recording, as its folder has them now.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rushes_media::FileStamp;
+use rushes_media::cards::{self, Spanning, Survey, has_extension};
+use rushes_media::has_video_extension;
+
+use super::fingerprint::stamp_of;
+
+/// A long sequence is known by this many of its frames.
+const STAMPED_PARTS: usize = 256;
+
+/// One recording: a file, or several, with their companions.
+#[derive(Clone, Debug)]
+pub struct Take {
+    pub(crate) folder: PathBuf,
+    /// Their names.
+    pub files: cards::Take,
+}
+
+/// A companion's path, which may lead into the folder next to its take's.
+pub fn beside(folder: &Path, companion: &Path) -> PathBuf {
+    match (companion.strip_prefix(".."), folder.parent()) {
+        (Ok(rest), Some(parent)) => parent.join(rest),
+        _ => folder.join(companion),
+    }
+}
+
+impl Take {
+    /// A file by itself.
+    pub fn alone(path: &Path) -> Self {
+        let files = cards::Take::alone(path.file_name().unwrap_or_default());
+        Self { folder: path.parent().unwrap_or(path).into(), files }
+    }
+
+    /// The take that a file leads. Any other file stands alone.
+    pub(crate) fn led_by(path: &Path, survey: &Survey) -> Self {
+        let (alone, name) = (Self::alone(path), Path::new(path.file_name().unwrap_or_default()));
+        match survey.take_of(name).filter(|_| survey.is_lead(name)) {
+            Some(files) => Self { files: files.clone(), ..alone },
+            None => alone,
+        }
+    }
+
+    /// The file that stands for it.
+    pub fn lead(&self) -> PathBuf {
+        self.folder.join(&self.files.parts[0].1)
+    }
+
+    pub(crate) fn parts(&self) -> impl ExactSizeIterator<Item = PathBuf> {
+        self.files.parts.iter().map(|(_, name)| self.folder.join(name))
+    }
+
+    /// How far each part's number is from the first's.
+    pub(crate) fn places_of_parts(&self) -> impl DoubleEndedIterator<Item = u64> {
+        self.files.parts.iter().map(|(number, _)| number - self.files.parts[0].0)
+    }
+
+    /// At most `most` parts, evenly spread, with the first and the last.
+    pub(crate) fn some_parts(&self, most: usize) -> impl ExactSizeIterator<Item = PathBuf> {
+        let (parts, count) = (&self.files.parts, self.files.parts.len().min(most));
+        (0..count)
+            .map(move |at| self.folder.join(&parts[at * (parts.len() - 1) / (count - 1).max(1)].1))
+    }
+
+    fn companions(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.companions.iter().map(|companion| beside(&self.folder, companion))
+    }
+
+    pub(crate) fn sidecar(&self, extension: &str) -> Option<PathBuf> {
+        self.companions().find(|path| has_extension(path, &[extension]))
+    }
+
+    /// Movies that go with it, such as the camera's own proxy.
+    pub(crate) fn movies(&self) -> impl Iterator<Item = PathBuf> {
+        self.companions().filter(|path| has_video_extension(path))
+    }
+
+    /// Whether each frame is a file.
+    pub fn is_sequence(&self) -> bool {
+        self.files.spanning == Some(Spanning::Frames)
+    }
+
+    /// Blocks. Its parts' size, and a time that changes with any part or any sidecar that is read.
+    pub fn stamp(&self) -> io::Result<FileStamp> {
+        let stamps: Vec<_> =
+            self.some_parts(STAMPED_PARTS).map(|it| stamp_of(&it)).collect::<Result<_, _>>()?;
+        let sampled_bytes: u128 = stamps.iter().map(|stamp| u128::from(stamp.size_bytes)).sum();
+        let size_bytes =
+            (sampled_bytes * self.files.parts.len() as u128 / stamps.len() as u128) as u64;
+        let sidecars =
+            ["xml", "wav"].into_iter().filter_map(|it| stamp_of(&self.sidecar(it)?).ok());
+        let mix = |sum: i64, next: FileStamp| {
+            (sum.rotate_left(7) ^ next.modified_ns).wrapping_add_unsigned(next.size_bytes)
+        };
+        let modified_ns =
+            stamps[1..].iter().copied().chain(sidecars).fold(stamps[0].modified_ns, mix);
+        Ok(FileStamp { size_bytes, modified_ns })
+    }
+}
