@@ -10,6 +10,7 @@ mod camera_raw;
 mod cards;
 mod drives;
 mod frames;
+mod gpu;
 mod kills;
 mod libraries;
 mod logging;

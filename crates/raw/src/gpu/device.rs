@@ -1,9 +1,10 @@
 //! Finding a GPU, building the shaders for it, and noticing when it has gone.
 
 use std::fmt::Display;
-use std::sync::{Arc, OnceLock};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, LazyLock, OnceLock, RwLock};
 
-use wgpu::{Backend, Backends, DeviceType};
+use wgpu::{Backend, Backends, BufferUsages, DeviceType};
 
 use crate::{Error, Result};
 
@@ -25,6 +26,18 @@ pub(super) enum Stage {
 
 const ENTRY_POINTS: [&str; 7] = ["strings", "rows", "columns", "weave", "develop", "scale", "pack"];
 
+const BACKENDS: Backends = Backends::VULKAN.union(Backends::METAL);
+
+/// Never dropped. That would unload the drivers, which crashes a process that is running their exit
+/// handlers on another thread.
+static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+    #[cfg(target_os = "linux")]
+    super::wayland::silence_if_absent();
+    let (backends, flags) = (BACKENDS, wgpu::InstanceFlags::empty());
+    let defaults = wgpu::InstanceDescriptor::new_without_display_handle();
+    wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, ..defaults })
+});
+
 /// An open GPU. Clones share it.
 #[derive(Clone)]
 pub struct Gpu {
@@ -35,6 +48,8 @@ pub struct Gpu {
     pipelines: [wgpu::ComputePipeline; 7],
     /// Its first failure, after which it is not used again.
     fault: Arc<OnceLock<String>>,
+    /// Read while a buffer is viewed, as wgpu's `destroy` panics then. A real loss waits for the view.
+    pub(super) views: Arc<RwLock<()>>,
 }
 
 impl Gpu {
@@ -49,11 +64,7 @@ impl Gpu {
     }
 
     fn open(will_do: impl Fn(&wgpu::AdapterInfo) -> bool) -> Result<Self> {
-        let (backends, flags) = (Backends::VULKAN | Backends::METAL, wgpu::InstanceFlags::empty());
-        let defaults = wgpu::InstanceDescriptor::new_without_display_handle();
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, ..defaults });
-        let adapters = pollster::block_on(instance.enumerate_adapters(backends)).into_iter();
+        let adapters = pollster::block_on(INSTANCE.enumerate_adapters(BACKENDS)).into_iter();
         let adapter = adapters.filter(|it| will_do(&it.get_info())).min_by_key(|adapter| {
             let kind = adapter.get_info().device_type;
             (kind != DeviceType::DiscreteGpu, kind == DeviceType::Cpu)
@@ -75,8 +86,8 @@ impl Gpu {
         device
             .set_device_lost_callback(move |_, it| drop(on_loss.set(format!("it was lost. {it}"))));
         let (layout, pipelines) = build_pipelines(&device);
-        let gpu =
-            Self { name: adapter.get_info().name.into(), device, queue, layout, pipelines, fault };
+        let (name, views) = (adapter.get_info().name.into(), Arc::default());
+        let gpu = Self { name, device, queue, layout, pipelines, fault, views };
         gpu.check().map(|()| gpu)
     }
 
@@ -92,6 +103,7 @@ impl Gpu {
 
     /// Lets go of the device. Work in flight then fails as it does when a driver is reset.
     pub fn destroy(&self) {
+        let _no_views = self.views.write();
         self.device.destroy();
     }
 
@@ -99,14 +111,41 @@ impl Gpu {
         Error::Gpu(self.fault.get_or_init(|| cause.to_string()).clone())
     }
 
+    /// Runs calls into wgpu that can panic on a lost device. `poll` has no other way to report a
+    /// driver's reset, and `map_async` can trip over a buffer that the loss has just released.
+    pub(super) fn catch_loss<T>(&self, calls: impl FnOnce() -> T) -> Result<T> {
+        // What the calls leave half done is never used, as the device is not used after a fault.
+        catch_unwind(AssertUnwindSafe(calls)).map_err(|panic| {
+            self.fail(panic.downcast_ref::<String>().map_or("wgpu panicked", String::as_str))
+        })
+    }
+
     pub(super) fn pipeline(&self, stage: Stage) -> &wgpu::ComputePipeline {
         &self.pipelines[stage as usize]
     }
 
-    pub(super) fn buffer(&self, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    pub(super) fn buffer(&self, bytes: usize, usage: BufferUsages) -> wgpu::Buffer {
         let (label, size) = (None, bytes as u64);
         let buffer = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
         self.device.create_buffer(&buffer)
+    }
+
+    /// Goes through the queue, as `create_buffer_init` panics if the device is lost.
+    pub(super) fn upload(&self, bytes: &[u8]) -> wgpu::Buffer {
+        let buffer = self.buffer(bytes.len(), BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytes);
+        buffer
+    }
+
+    /// Views a buffer that has been mapped.
+    pub(super) fn view<T>(
+        &self,
+        buffer: &wgpu::Buffer,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let _viewing = self.views.read();
+        let bytes = buffer.get_mapped_range(..).map_err(|error| self.fail(error))?;
+        Ok(read(&bytes))
     }
 
     pub(super) fn bind(&self, buffers: [&wgpu::Buffer; 4]) -> wgpu::BindGroup {

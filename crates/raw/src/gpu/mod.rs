@@ -2,19 +2,21 @@
 //!
 //! Only plane strings go up, and only the output comes down. A frame takes three calls, so that
 //! no thread that computes ever waits: [`GpuDecoder::submit`], [`Pending::wait`], then
-//! [`Finished::into_picture`] or [`Finished::into_sensor`].
+//! [`Finished::into_picture`] or [`Finished::into_sensor`]. A device that is lost at any point
+//! fails them with [`Error::Gpu`].
 
 mod device;
 mod plan;
 #[cfg(test)]
 mod tests;
+#[cfg(target_os = "linux")]
+mod wayland;
 
 use std::any::Any;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Duration;
 
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BufferUsages, PollType};
 
 pub use self::device::Gpu;
@@ -102,34 +104,37 @@ impl GpuDecoder {
         let (mut downloads, mut last) = (Vec::new(), None);
         for slab in &plan.slabs {
             gpu.check()?;
-            let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
-            let download = gpu.buffer(plan.download_bytes(slab), usage);
-            last = gpu.queue.submit([self.record(frame, slab, &download)?]);
+            let mut words = plan.describe(frame, slab)?;
+            let strings = frame.upload(slab.bands.clone(), plan.detail, &mut words)?;
             let was_mapped = was_mapped.clone();
-            download.map_async(wgpu::MapMode::Read, .., move |it| drop(was_mapped.send(it)));
-            downloads.push(download);
+            gpu.catch_loss(|| {
+                let input = gpu.upload(bytemuck::cast_slice(&words));
+                let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
+                let download = gpu.buffer(plan.download_bytes(slab), usage);
+                last = gpu.queue.submit([self.record(slab, strings, &input, &download)]);
+                download.map_async(wgpu::MapMode::Read, .., move |it| drop(was_mapped.send(it)));
+                downloads.push(download);
+            })?;
+            if last.is_none() {
+                return Err(gpu.fail("it takes no more work"));
+            }
         }
         Ok(Pending { frame: Finished { decoder: self.clone(), downloads }, last, mapped })
     }
 
     fn record(
         &self,
-        frame: &ProResFrame,
         slab: &Slab,
+        strings: usize,
+        input: &wgpu::Buffer,
         download: &wgpu::Buffer,
-    ) -> Result<wgpu::CommandBuffer> {
+    ) -> wgpu::CommandBuffer {
         let Shared { gpu, plan, buffers: [front, back, output], .. } = &*self.0;
-        let mut words = plan.describe(frame, slab)?;
-        let strings = frame.upload(slab.bands.clone(), plan.detail, &mut words)?;
-        let (contents, usage) = (bytemuck::cast_slice(&words), BufferUsages::STORAGE);
-        let input =
-            gpu.device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage });
-
         let mut commands = gpu.device.create_command_encoder(&Default::default());
         commands.clear_buffer(front, 0, Some(4 * plan.samples(slab) as u64));
         commands.clear_buffer(output, 0, Some(STATUS_BYTES as u64));
         let mut pass = commands.begin_compute_pass(&Default::default());
-        pass.set_bind_group(0, &gpu.bind([&input, front, back, output]), &[]);
+        pass.set_bind_group(0, &gpu.bind([input, front, back, output]), &[]);
         for (stage, threads) in plan.stages(slab, strings) {
             let groups = threads.div_ceil(WORKGROUP_SIZE);
             let (across, down) =
@@ -139,7 +144,7 @@ impl GpuDecoder {
         }
         drop(pass);
         commands.copy_buffer_to_buffer(output, 0, download, 0, download.size());
-        Ok(commands.finish())
+        commands.finish()
     }
 }
 
@@ -149,7 +154,7 @@ impl Pending {
         let gpu = &self.frame.decoder.0.gpu;
         gpu.check()?;
         let wait = PollType::Wait { submission_index: self.last, timeout: Some(PATIENCE) };
-        gpu.device.poll(wait).map_err(|error| gpu.fail(error))?;
+        gpu.catch_loss(|| gpu.device.poll(wait))?.map_err(|error| gpu.fail(error))?;
         for _ in &self.frame.downloads {
             // Another frame's wait may be the one that is reporting ours.
             let outcome = self.mapped.recv_timeout(PATIENCE).map_err(|error| gpu.fail(error))?;
@@ -185,12 +190,11 @@ impl Finished {
 
     fn each_slab<T, C: FromIterator<T>>(&self, copy: impl Fn(&Slab, &[u8]) -> T) -> Result<C> {
         let Shared { gpu, plan, .. } = &*self.decoder.0;
-        let take = |(slab, download): (_, &wgpu::Buffer)| {
-            let bytes = download.get_mapped_range(..).map_err(|error| gpu.fail(error))?;
-            match bytes.split_at(STATUS_BYTES) {
+        let take = |(slab, download)| {
+            gpu.view(download, |bytes| match bytes.split_at(STATUS_BYTES) {
                 ([0, 0, 0, 0], content) => Ok(copy(slab, &content[..plan.output_bytes(slab)])),
                 _ => Err(OVERLONG),
-            }
+            })?
         };
         plan.slabs.iter().zip(&self.downloads).map(take).collect()
     }

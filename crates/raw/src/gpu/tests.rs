@@ -1,15 +1,17 @@
 //! The shaders against the plain kernel. They need a Vulkan driver: Mesa's software one will do.
 
 use std::sync::LazyLock;
+use std::sync::mpsc::SyncSender;
+use std::thread;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::prores::tests::{damaged_frame, noisy_clip};
+use crate::prores::tests::{damaged_frame, encoding, noisy_clip, shoot};
 use crate::prores::{encode, parse};
-use crate::{Decoder, Kernel};
+use crate::{Decoder, Kernel, Pattern};
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_any().unwrap());
 
@@ -93,4 +95,75 @@ fn no_frame_needs_a_buffer_that_a_driver_could_refuse() {
             assert_eq!(plan.slabs.len() == 1, height == 2160);
         }
     }
+}
+
+/// A device to lose, a frame of several slabs, and its decoder.
+fn own_device() -> (Gpu, Arc<dyn Frame>, GpuDecoder) {
+    let gpu = Gpu::open_any().unwrap();
+    let frame = shoot(&encoding(96, 64, Pattern::Rggb), |y, x| [(x + y) as f32 / 200.0; 3]);
+    let decoder = GpuDecoder::of_plan(&gpu, Plan::new(frame.geometry(), GpuOutput::Mosaic, 1));
+    (gpu, frame, decoder)
+}
+
+#[track_caller]
+fn assert_lost<T>(outcome: Result<T>) {
+    let error = outcome.err();
+    assert!(matches!(error, Some(Error::Gpu(_))), "{error:?}");
+}
+
+#[test]
+fn a_lost_device_is_an_error_at_every_step() {
+    let (gpu, frame, decoder) = own_device();
+    let finished = decoder.submit(&frame).unwrap().wait().unwrap();
+    let pending = decoder.submit(&frame).unwrap();
+    gpu.destroy();
+    // Nothing has noticed yet, as when a loss comes just after a check.
+    assert_eq!(gpu.check(), Ok(()));
+    // Outside `catch_loss`, so that a panic fails the test.
+    gpu.upload(&[0; 4]);
+    let late = GpuDecoder::new(&gpu, frame.geometry(), GpuOutput::Mosaic);
+    assert_lost(late.submit(&frame));
+    assert_lost(decoder.submit(&frame));
+    assert_lost(pending.wait());
+    // Once the queue is empty, wgpu releases every buffer.
+    gpu.device.poll(PollType::wait_indefinitely()).unwrap();
+    assert_lost(finished.into_sensor());
+}
+
+#[test]
+fn destroying_waits_for_a_frame_that_is_being_copied_out() {
+    let (gpu, frame, decoder) = own_device();
+    let finished = decoder.submit(&frame).unwrap().wait().unwrap();
+    thread::scope(|scope| {
+        let destroy_meanwhile = |_: &[u8]| {
+            let destroying = scope.spawn(|| gpu.destroy());
+            // A writer that is waiting keeps new readers out.
+            while !destroying.is_finished() && gpu.views.try_read().is_ok() {
+                thread::yield_now();
+            }
+        };
+        gpu.view(&finished.downloads[0], destroy_meanwhile).unwrap();
+    });
+    assert_lost(finished.into_sensor());
+}
+
+#[test]
+fn a_loss_among_frames_in_flight_leaves_each_right_or_failed() {
+    let (gpu, frame, decoder) = own_device();
+    let expected = mosaic(Decoder::new(Kernel::PLAIN).decode(&frame, Detail::Full));
+    let decode_until_lost = |decoded: SyncSender<()>| loop {
+        match decoder.submit(&frame).and_then(Pending::wait).and_then(Finished::into_sensor) {
+            Ok(sensor) => assert_eq!(mosaic(Ok(sensor)), expected),
+            lost => return assert_lost(lost),
+        }
+        let _ = decoded.try_send(());
+    };
+    thread::scope(|scope| {
+        let (decoded, frames) = sync_channel(8);
+        for decoded in vec![decoded; 4] {
+            scope.spawn(|| decode_until_lost(decoded));
+        }
+        assert_eq!(frames.iter().take(8).count(), 8);
+        gpu.destroy();
+    });
 }

@@ -1,6 +1,6 @@
-//! ProRes RAW against known vectors, against its own encoder, and kernel against kernel.
+//! ProRes RAW against reference checksums, against its own encoder, and kernel against kernel.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use md5::{Digest, Md5};
@@ -18,7 +18,7 @@ fn kernels() -> [Decoder; 2] {
     [Kernel::PLAIN, Kernel::fastest()].map(Decoder::new)
 }
 
-fn encoding(width: usize, height: usize, pattern: Pattern) -> Encoding {
+pub(crate) fn encoding(width: usize, height: usize, pattern: Pattern) -> Encoding {
     Encoding {
         geometry: Geometry { width, height, crop: [0; 4], pattern },
         colour: Colour {
@@ -48,7 +48,10 @@ fn expose(encoding: &Encoding, light: impl Fn(usize, usize) -> [f32; 3]) -> Vec<
     (0..geometry.width * geometry.height).map(sample).collect()
 }
 
-fn shoot(encoding: &Encoding, light: impl Fn(usize, usize) -> [f32; 3]) -> Arc<dyn Frame> {
+pub(crate) fn shoot(
+    encoding: &Encoding,
+    light: impl Fn(usize, usize) -> [f32; 3],
+) -> Arc<dyn Frame> {
     parse(encode(&expose(encoding, light), encoding).unwrap().into()).unwrap()
 }
 
@@ -70,22 +73,34 @@ fn assert_near(found: &[u8], expected: &[u8], tolerance: u8, what: impl std::fmt
     assert!(worst.unwrap() <= tolerance, "{what:?}: off by {worst:?}");
 }
 
+/// A path in `../shared`, which must hold it. `None`, having said so, only if there is no such folder.
+fn shared(name: &str) -> Option<PathBuf> {
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    assert!(repository.join("Cargo.lock").exists(), "{repository:?} is not the repository");
+    let folder = repository.join("../shared");
+    if folder.symlink_metadata().is_err() {
+        eprintln!("SKIPPED a test of {name}: there is no ../shared");
+        return None;
+    }
+    let path = folder.join(name).canonicalize();
+    Some(path.unwrap_or_else(|error| panic!("../shared/{name}: {error}")))
+}
+
 #[test]
-fn the_reference_clips_decode_to_their_checksums() {
-    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/raw");
-    let Ok(list) = std::fs::read_to_string(shared.join("prores-raw-md5.txt")) else {
-        return eprintln!("skipped: the reference clips are not beside this checkout");
-    };
+fn the_reference_clips_decode_to_the_checksums_of_the_16_bit_transform() {
+    let Some(folder) = shared("raw") else { return };
+    let list = std::fs::read_to_string(folder.join("prores-raw-md5.txt")).unwrap();
     let lines: Vec<_> = list.lines().filter(|line| !line.starts_with('#')).collect();
     assert!(!lines.is_empty());
     for line in lines {
         let fields: Vec<_> = line.split_whitespace().collect();
-        let movie = std::fs::read(shared.join(fields[0])).unwrap();
+        let [name, _, index, _sum_12_bit, sum_16_bit] = fields[..] else { panic!("{line}") };
+        let movie = std::fs::read(folder.join(name)).unwrap();
         let places = rushes_media::mov::frame_places(std::io::Cursor::new(&movie)).unwrap();
-        let bytes = &places[fields[2].parse::<usize>().unwrap()].bytes;
+        let bytes = &places[index.parse::<usize>().unwrap()].bytes;
         let frame = parse(movie[bytes.start as usize..bytes.end as usize].to_vec().into()).unwrap();
         for decoder in kernels() {
-            assert_eq!(md5(&mosaic(&decoder, &frame).unwrap()), fields[4], "{line}, {decoder:?}");
+            assert_eq!(md5(&mosaic(&decoder, &frame).unwrap()), sum_16_bit, "{line}, {decoder:?}");
         }
     }
 }
