@@ -56,6 +56,24 @@ need_vulkan() {
         install_packages "libvulkan1 mesa-vulkan-drivers"
 }
 
+# Exports FFMPEG9, the other decoder of ProRes RAW, which few systems have yet. Fails if there is
+# none and no micromamba to fetch it.
+need_ffmpeg9() {
+    local prefix=$repository/target/ffmpeg9 candidate
+    for candidate in "${FFMPEG9:-}" "$prefix/bin/ffmpeg" ffmpeg; do
+        if [[ $("$candidate" -version 2>/dev/null) =~ ^ffmpeg\ version\ n?9\. ]]; then
+            export FFMPEG9=$candidate
+            return
+        fi
+    done
+    if ! command -v micromamba >/dev/null; then
+        echo "There is no FFmpeg 9. Install micromamba, or set FFMPEG9 to it." >&2
+        return 1
+    fi
+    micromamba create -y -q -p "$prefix" -c conda-forge 'ffmpeg=9' >&2 || exit
+    export FFMPEG9=$prefix/bin/ffmpeg
+}
+
 need_webkit() {
     [ "$(uname)" != Linux ] || pkg-config --exists webkit2gtk-4.1 2>/dev/null ||
         install_packages "libwebkit2gtk-4.1-dev pkg-config"

@@ -2,7 +2,7 @@
 
 #![cfg(test)]
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -152,14 +152,23 @@ fn the_clip_says_whether_a_sheets_timecode_drops_frames() {
     assert_eq!(outcomes(&[fast], "Name,Start,End\na,01:01:00:02,01:01:00:12"), ["1 60-79"]);
 }
 
+/// A path in `../shared`, which must hold it. `None`, having said so, only if there is no such folder.
+fn shared(name: &str) -> Option<PathBuf> {
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    assert!(repository.join("Cargo.lock").exists(), "{repository:?} is not the repository");
+    let folder = repository.join("../shared");
+    if folder.symlink_metadata().is_err() {
+        eprintln!("SKIPPED a test of {name}: there is no ../shared");
+        return None;
+    }
+    let path = folder.join(name).canonicalize();
+    Some(path.unwrap_or_else(|error| panic!("../shared/{name}: {error}")))
+}
+
 #[test]
 fn a_real_dailies_ale_gives_its_log_and_none_of_its_technical_columns() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../../../shared/sidecars/dailies_arri_wide.ale");
-    let Ok(bytes) = std::fs::read(path) else {
-        return println!("skipped: there is no ../shared/sidecars");
-    };
-    let row = &rows(bytes)[0];
+    let Some(path) = shared("sidecars/dailies_arri_wide.ale") else { return };
+    let row = &rows(std::fs::read(path).unwrap())[0];
     assert_eq!((row.label.as_str(), row.fields["Scene"].as_str()), ("469C-4-1", "469C-4"));
     assert!(row.fields.len() <= 9, "{:?}", row.fields);
 }

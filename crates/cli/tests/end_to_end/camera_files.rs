@@ -9,10 +9,17 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn shared(name: &str) -> Option<PathBuf> {
-    let path =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(name).canonicalize();
-    path.inspect_err(|_| eprintln!("SKIPPED: there is no ../shared/{name}")).ok()
+/// A path in `../shared`, which must hold it. `None`, having said so, only if there is no such folder.
+pub(crate) fn shared(name: &str) -> Option<PathBuf> {
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    assert!(repository.join("Cargo.lock").exists(), "{repository:?} is not the repository");
+    let folder = repository.join("../shared");
+    if folder.symlink_metadata().is_err() {
+        eprintln!("SKIPPED a test of {name}: there is no ../shared");
+        return None;
+    }
+    let path = folder.join(name).canonicalize();
+    Some(path.unwrap_or_else(|error| panic!("../shared/{name}: {error}")))
 }
 
 #[test]
@@ -79,16 +86,18 @@ fn check_proxy(name: &str, clip: &Value) {
 }
 
 #[test]
-fn the_colour_chart_decodes_to_the_reference_mosaic() {
-    let (Some(clip), Some(sums)) =
-        (shared("raw/chart-216x136.mov"), shared("raw/prores-raw-md5.txt"))
-    else {
-        return;
-    };
-    let mosaics = Run::of(Bench::new().command("decode --mosaic -o -").arg(clip)).exits(0).stdout;
-    let sum: String =
-        Md5::digest(&mosaics[..216 * 136 * 2]).iter().map(|byte| format!("{byte:02x}")).collect();
-    assert!(fs::read_to_string(sums).unwrap().contains(&sum));
+fn the_colour_chart_decodes_to_the_checksums_of_the_16_bit_transform() {
+    let Some(raw) = shared("raw") else { return };
+    let name = "chart-216x136.mov";
+    let mosaics =
+        Run::of(Bench::new().command("decode --mosaic -o -").arg(raw.join(name))).exits(0).stdout;
+    let hex = |frame| Md5::digest(frame).iter().map(|byte| format!("{byte:02x}")).collect();
+    let found: Vec<String> = mosaics.chunks(216 * 136 * 2).map(hex).collect();
+    // The column before the last is the 12-bit transform's.
+    let sums = fs::read_to_string(raw.join("prores-raw-md5.txt")).unwrap();
+    let lines = sums.lines().filter(|line| line.starts_with(name));
+    assert_eq!(found, Vec::from_iter(lines.filter_map(|line| line.split_whitespace().last())));
+    assert_eq!(found.len(), 3);
 }
 
 /// The least correlation of any channel, which exposure and white balance hardly change.
@@ -148,4 +157,36 @@ fn a_real_red_header_is_read() {
         &clip,
         json!({"width": 5120, "timecode": timecode, "created": created, "reel": "A106"}),
     );
+}
+
+#[test]
+fn a_real_sony_clip_xml_is_read() {
+    let clip = shared("footage/sony_fx3_xavc_4k_rtmd_tc_headeronly.mp4");
+    let xml = shared("sidecars/sony_venice_D001C005_210716AGM01.xml");
+    let (Some(clip), Some(xml)) = (clip, xml) else { return };
+    let bench = Bench::new();
+    fs::copy(clip, bench.path("C0001.MP4")).unwrap();
+    fs::copy(xml, bench.path("C0001M01.XML")).unwrap();
+    let details =
+        json!({"Gamma": "scene-linear", "ISO": "500", "Lens": "S7i-32", "White balance": "4300K"});
+    assert_has(
+        &bench.ok("probe --json C0001.MP4").json()[0],
+        json!({"camera": "Sony MPC-3610", "created": "2021-07-16T11:46:22-08:00", "details": details}),
+    );
+}
+
+#[test]
+fn real_hdr_is_recognised_and_its_proxy_keeps_the_curve() {
+    let Some(footage) = shared("footage") else { return };
+    let bench = Bench::new();
+    for (name, hdr, transfer) in [
+        ("android14_hevc10_hlg.mp4", "hlg", "arib-std-b67"),
+        ("iphone14pro_dolbyvision_hlg_rot90.MOV", "hlg", "arib-std-b67"),
+        ("av1_hdr10_portrait.mp4", "pq", "smpte2084"),
+    ] {
+        let run = |line| Run::of(bench.command(line).arg(footage.join(name))).exits(0).json();
+        assert_has(&run("probe --json")[0], json!({"hdr": hdr, "bit_depth": 10}));
+        let proxy = ffprobe(path_of(&run("proxy --size quarter --json")[0]["proxy"]));
+        assert_has(proxy.video(), json!({"color_transfer": transfer, "pix_fmt": "yuv420p10le"}));
+    }
 }

@@ -16,6 +16,7 @@ mod libraries;
 mod logging;
 mod luts;
 mod metadata;
+mod other_decoders;
 mod proxies;
 mod proxy_options;
 mod proxy_places;
