@@ -28,6 +28,7 @@ mod sony;
 mod timecode;
 pub mod wav;
 mod window;
+mod xml;
 
 pub use avchd::read_recording_data;
 pub use colour::{Colour, Hdr};

@@ -1,7 +1,7 @@
 //! Sony's real-time metadata track and clip XML.
 
 use crate::bytes::{array_at, smpte_timecode, text, u16_at};
-use crate::{Created, Metadata, Rate, Timecode, camera_name};
+use crate::{Created, Metadata, Rate, Timecode, camera_name, xml};
 
 /// Takes timecode and camera from the first sample of an `rtmd` track.
 pub(crate) fn read_rtmd(sample: &[u8], metadata: &mut Metadata) {
@@ -36,29 +36,15 @@ fn camera_attributes(sample: &[u8]) -> Option<String> {
     }
 }
 
-/// The parser recurses into elements, and compares each attribute and namespace with all the others.
-/// A real document has a few hundred elements at most, and a handful of the rest.
-fn is_modest(xml: &str) -> bool {
-    const MOST_ELEMENTS: usize = 1000;
-    const MOST_ATTRIBUTES: usize = 64;
-    const MOST_NAMESPACES: usize = 64;
-    xml.matches('<').count() <= MOST_ELEMENTS
-        && xml.matches("xmlns").count() <= MOST_NAMESPACES
-        && xml.split('<').all(|tag| tag.matches('=').count() <= MOST_ATTRIBUTES)
-}
-
 /// Takes capture time, camera, lens, gamma and timecode from Sony's `NonRealTimeMeta` XML.
 pub fn read_clip_xml(xml: &str, metadata: &mut Metadata) {
-    if !is_modest(xml) {
-        return;
-    }
-    let Ok(document) = roxmltree::Document::parse(xml) else { return };
+    let Some(elements) = xml::elements(xml) else { return };
     let attribute = |element: &str, name: &str| {
-        let found = document.descendants().find(|node| node.has_tag_name(element))?;
+        let found = elements.iter().find(|it| it.name == element)?;
         text(found.attribute(name)?.as_bytes())
     };
     let item = |name: &str| {
-        let found = document.descendants().find(|node| node.attribute("name") == Some(name))?;
+        let found = elements.iter().find(|it| it.attribute("name") == Some(name))?;
         text(found.attribute("value")?.as_bytes())
     };
     let created = attribute("CreationDate", "value");

@@ -12,7 +12,7 @@ use crate::Clip;
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
 pub(super) fn write(title: &str, clips: &[Clip]) -> String {
-    let mut html = Markup::new("<!DOCTYPE html>");
+    let mut html = Markup::html();
     html.parent("html", &[("lang", &"en")], |html| {
         html.parent("head", &[], |html| {
             html.empty("meta", &[("charset", &"utf-8")]);
