@@ -2,23 +2,37 @@
 
 #![allow(clippy::unwrap_used)]
 
+use std::pin::{Pin, pin};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, mpsc};
+use std::task::{Context, Waker};
 use std::time::Duration;
 
 use rushes_runtime::*;
 
 static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
-/// Occupies every pool thread; dropping one of the senders frees one thread.
+/// Only ends a test that would otherwise hang.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Occupies a pool thread until the sender is dropped, and then does something.
+fn occupy_thread(then: impl FnOnce() + Send + 'static) -> mpsc::SyncSender<()> {
+    let (release, released) = mpsc::sync_channel::<()>(0);
+    spawn_decode(move || {
+        while released.recv().is_ok() {}
+        then();
+    });
+    release.send(()).unwrap();
+    release
+}
+
 fn occupy_pool() -> Vec<mpsc::SyncSender<()>> {
-    let occupy_thread = |_| {
-        let (release, released) = mpsc::sync_channel::<()>(0);
-        spawn_decode(move || while released.recv().is_ok() {});
-        release.send(()).unwrap();
-        release
-    };
-    (0..pool_threads()).map(occupy_thread).collect()
+    (0..pool_threads()).map(|_| occupy_thread(|| ())).collect()
+}
+
+/// Polls a future once.
+fn is_pending(future: Pin<&mut impl Future>) -> bool {
+    future.poll(&mut Context::from_waker(Waker::noop())).is_pending()
 }
 
 #[tokio::test]
@@ -62,12 +76,12 @@ async fn aborting_withdraws_work_that_has_not_started() {
     let handle = spawn_decode(unit());
     handle.abort();
     let batch = decode_all(Priority::Background, [unit(), unit()]);
-    assert!(tokio::time::timeout(Duration::from_millis(10), batch).await.is_err());
+    assert!(is_pending(pin!(batch)));
     assert_eq!(Arc::strong_count(&ran), 1, "withdrawn work frees what it captured");
 
     drop(occupied);
     assert_eq!(handle.await, Err(JoinError::Aborted));
-    assert!(AppTasks::new().shutdown(Duration::from_secs(20)).await);
+    assert!(AppTasks::new().shutdown(PATIENCE).await);
     assert!(!ran.load(SeqCst));
 }
 
@@ -75,17 +89,32 @@ async fn aborting_withdraws_work_that_has_not_started() {
 async fn the_background_limit_bounds_units_in_flight() {
     let _turn = TURN.lock().await;
     set_background_limit(1);
-    let running = Arc::new(AtomicUsize::new(0));
+    let running = Arc::new(AtomicUsize::new(1));
+    let in_first = running.clone();
+    let first = occupy_thread(move || _ = in_first.fetch_sub(1, SeqCst));
     let units = (0..20).map(|index| {
         let running = running.clone();
         move || {
             let at_once = running.fetch_add(1, SeqCst) + 1;
-            std::thread::sleep(Duration::from_millis(2));
+            std::thread::yield_now();
             running.fetch_sub(1, SeqCst);
             (index, at_once)
         }
     });
-    let results = decode_all(Priority::Background, units).await.unwrap();
+    let mut batch = pin!(decode_all(Priority::Background, units));
+    assert!(is_pending(batch.as_mut()));
+    // Another thread comes for this, and must leave without taking any of the batch.
+    spawn_decode_at(Priority::Interactive, || ()).await.unwrap();
+    let others_leave = async {
+        while pool_use().busy_threads > 1 {
+            tokio::task::yield_now().await;
+        }
+    };
+    tokio::time::timeout(PATIENCE, others_leave).await.unwrap();
+    assert_eq!(pool_use().queued_units, 20);
+
+    drop(first);
+    let results = batch.await.unwrap();
     set_background_limit(usize::MAX);
     assert_eq!(results, (0..20).map(|index| (index, 1)).collect::<Vec<_>>());
 }
@@ -93,19 +122,24 @@ async fn the_background_limit_bounds_units_in_flight() {
 #[tokio::test]
 async fn shutdown_lets_tasks_tidy_up_and_covers_the_pool() {
     let _turn = TURN.lock().await;
-    let tasks = AppTasks::new();
-    let finished = Arc::new(AtomicUsize::new(0));
+    let (tasks, finished) = (AppTasks::new(), Arc::new(AtomicUsize::new(0)));
     let (in_task, in_pool) = (finished.clone(), finished.clone());
-    tasks.spawn_cancellable(|cancel| async move {
+    let (release_task, released) = tokio::sync::oneshot::channel();
+    let task = tasks.spawn_cancellable(|cancel| async move {
         cancel.cancelled().await;
-        tokio::time::sleep(Duration::from_millis(20)).await;
+        released.await.unwrap();
         in_task.fetch_add(1, SeqCst);
     });
-    spawn_decode(move || {
-        std::thread::sleep(Duration::from_millis(200));
-        in_pool.fetch_add(1, SeqCst);
-    });
-    assert!(tasks.shutdown(Duration::from_secs(20)).await);
+    let mut shutdown = pin!(tasks.shutdown(PATIENCE));
+    assert!(is_pending(shutdown.as_mut()), "it waits for the task");
+
+    let unit = occupy_thread(move || _ = in_pool.fetch_add(1, SeqCst));
+    release_task.send(()).unwrap();
+    task.await.unwrap();
+    assert!(is_pending(shutdown.as_mut()), "it waits for the pool");
+
+    drop(unit);
+    assert!(shutdown.await);
     assert_eq!(finished.load(SeqCst), 2);
 }
 
