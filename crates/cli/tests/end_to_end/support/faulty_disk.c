@@ -1,13 +1,19 @@
-// Loaded with LD_PRELOAD, it makes a folder behave as a share that has died.
+// Loaded with LD_PRELOAD, it makes a folder behave as a drive that is slow, busy or dead.
 //
-// HANG_UNDER:   paths that start with this hang for as long as the file HANG_WHILE exists.
-// PULL_AT:      opening a folder whose path starts with this first renames PULL_FROM to PULL_TO.
-// NO_WATCHES:   inotify has no watches left.
+// HANG_UNDER:     paths that start with this hang for as long as the file HANG_WHILE exists.
+// SLOW_UNDER:     Rushes waits at each such path, for as long as the file SLOW_WHILE exists.
+// OVERREAD_UNDER: reads of such files tell Rushes of more bytes than it asked for, so it panics.
+// GROW_AT:        this file gains the next byte of GROW_FROM whenever its size is asked.
+// PULL_AT:        opening a folder whose path starts with this first renames PULL_FROM to PULL_TO.
+// NO_WATCHES:     inotify has no watches left.
 
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,25 +22,67 @@
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+#define SLOW_MICROSECONDS 10000
 
 static int starts_with(const char *path, const char *variable) {
     const char *text = getenv(variable);
     return (uintptr_t)path > 1 && text && strstr(path, text) == path;
 }
 
+// Its children load this too.
+static int is_rushes(void) {
+    return !strcmp(program_invocation_short_name, "rushes");
+}
+
 static void hang(const char *path) {
     while (starts_with(path, "HANG_UNDER") && access(getenv("HANG_WHILE"), F_OK) == 0) usleep(10000);
 }
 
+static void delay(const char *path) {
+    if (is_rushes() && starts_with(path, "SLOW_UNDER") && access(getenv("SLOW_WHILE"), F_OK) == 0)
+        usleep(SLOW_MICROSECONDS);
+}
+
+static void grow(const char *path) {
+    if (!starts_with(path, "GROW_AT")) return;
+    int from = open(getenv("GROW_FROM"), O_RDONLY | O_CLOEXEC), to = open(path, O_WRONLY | O_CLOEXEC);
+    off_t size = lseek(to, 0, SEEK_END);
+    char next;
+    if (pread(from, &next, 1, size) == 1 && pwrite(to, &next, 1, size) != 1) abort();
+    close(from);
+    close(to);
+}
+
 DIR *opendir(const char *path) {
     hang(path);
+    delay(path);
     if (starts_with(path, "PULL_AT")) rename(getenv("PULL_FROM"), getenv("PULL_TO"));
     return REAL(opendir)(path);
 }
 
 int statx(int folder, const char *path, int flags, unsigned mask, struct statx *found) {
     hang(path);
+    delay(path);
+    grow(path);
     return REAL(statx)(folder, path, flags, mask, found);
+}
+
+int open64(const char *path, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    int mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, int) : 0;
+    va_end(rest);
+    delay(path);
+    return REAL(open64)(path, flags, mode);
+}
+
+ssize_t read(int file, void *buffer, size_t wanted) {
+    ssize_t count = REAL(read)(file, buffer, wanted);
+    if (count <= 0 || !getenv("OVERREAD_UNDER") || !is_rushes()) return count;
+    char link[32], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    int is_under = readlink(link, path, sizeof path - 1) > 0 && starts_with(path, "OVERREAD_UNDER");
+    return is_under ? (ssize_t)wanted + 1 : count;
 }
 
 int inotify_add_watch(int instance, const char *path, uint32_t mask) {

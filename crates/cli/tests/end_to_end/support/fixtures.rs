@@ -24,6 +24,15 @@ static SMALL_CLIP: LazyLock<Vec<u8>> = LazyLock::new(|| {
 });
 
 impl Bench {
+    /// With a library of small clips, `root/0.mp4` and on.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn with_clips(count: u32) -> Self {
+        let bench = Self::new();
+        (0..count).for_each(|number| drop(bench.small_clip(format!("root/{number}.mp4"), number)));
+        bench.ok("scan root");
+        bench
+    }
+
     pub(crate) fn film(&self, relative: &str, options: &str) -> PathBuf {
         let mut command = Command::new("ffmpeg");
         command

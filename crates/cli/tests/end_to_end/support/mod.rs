@@ -1,10 +1,12 @@
 //! A scratch folder with a library, and ways to run Rushes and look at what it made.
 
 pub(crate) mod app;
+mod catalog;
 mod drives;
 mod fixtures;
 mod oracle;
 pub(crate) mod processes;
+pub(crate) mod tools;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -80,6 +82,14 @@ impl Bench {
         command
     }
 
+    /// Runs a new copy of the binary, which its modification time makes another build.
+    pub(crate) fn copied_command(&self, line: &str) -> Command {
+        // Another program copies it, so that no other test's child can inherit it open for writing.
+        Run::of(Command::new("cp").arg(env!("CARGO_BIN_EXE_rushes")).arg(self.path("rushes")))
+            .exits(0);
+        self.command_of(&self.path("rushes"), line)
+    }
+
     pub(crate) fn run(&self, line: &str) -> Run {
         Run::of(&mut self.command(line))
     }
@@ -95,11 +105,9 @@ impl Bench {
         if Run::of(Command::new("id").arg("-u")).stdout != b"0\n" {
             return self.run(line);
         }
-        // Another program copies it, so that no other test's child can inherit it open for writing.
-        Run::of(Command::new("cp").arg(env!("CARGO_BIN_EXE_rushes")).arg(self.path("rushes")))
-            .exits(0);
+        let mut command = self.copied_command(line);
         Run::of(Command::new("chown").args(["-R", &NOBODY.to_string()]).arg(&self.root)).exits(0);
-        Run::of(self.command_of(&self.path("rushes"), line).uid(NOBODY))
+        Run::of(command.uid(NOBODY))
     }
 
     /// Runs under a shell's `ulimit`.

@@ -10,6 +10,11 @@ use std::time::{Duration, Instant};
 
 use super::Run;
 
+/// Only ends a test that would otherwise hang.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+/// The rest between two looks at something.
+pub(crate) const POLL: Duration = Duration::from_millis(10);
+
 pub(crate) struct Running(pub(crate) Child);
 
 impl Running {
@@ -29,6 +34,11 @@ impl Running {
         ids.filter(|&id| stat(id, 4) == Some(self.0.id().to_string()))
             .filter(|&id| !is_guard(id) && is_alive(id))
             .collect()
+    }
+
+    /// The children that make proxies.
+    pub(crate) fn encoders(&self) -> Vec<u32> {
+        self.children().into_iter().filter(|&id| has_argument(id, "-progress")).collect()
     }
 
     pub(crate) fn has_ended(&mut self) -> bool {
@@ -58,16 +68,28 @@ fn is_guard(id: u32) -> bool {
     fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|line| line.ends_with(b"rushes-guard\0"))
 }
 
+pub(crate) fn command_line(id: u32) -> String {
+    let line = fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
+    String::from_utf8_lossy(&line).replace('\0', " ")
+}
+
+pub(crate) fn has_argument(id: u32, part: &str) -> bool {
+    command_line(id).contains(part)
+}
+
+pub(crate) fn is_stopped(id: u32) -> bool {
+    stat(id, 3).is_some_and(|state| state == "T")
+}
+
 pub(crate) fn is_alive(id: u32) -> bool {
     stat(id, 3).is_some_and(|state| state != "Z")
 }
 
-/// The limit only ends a test that would otherwise hang.
 #[track_caller]
 pub(crate) fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
     while !condition() {
-        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(10));
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(POLL);
     }
 }
