@@ -42,18 +42,19 @@ fn each_bad_file_is_unreadable_with_its_reason_and_the_rest_goes_on() {
 
 #[test]
 fn a_tool_that_is_missing_broken_or_stuck_condemns_no_file() {
-    for (tool, exit_code, words) in [
-        ("", 1, "Install a full build"),
-        ("echo oops >&2; exit 1", 1, "oops"),
+    // Only the stuck one has a short timeout, which on a busy machine the others would meet too.
+    for (tool, timeout_s, words) in [
+        ("", 3600, "Install a full build"),
+        ("echo oops >&2; exit 1", 3600, "oops"),
         ("exec sleep 600", 1, "no progress"),
     ] {
         let bench = Bench::new();
         bench.small_clip("root/a.mp4", 1);
         bench.film("root/b.mkv", PICTURE);
         let tool = if tool.is_empty() { bench.path("absent") } else { bench.script("tool", tool) };
-        let mut command = bench.command("--stall-timeout 1 scan root");
+        let mut command = bench.command(&format!("--stall-timeout {timeout_s} scan root"));
         Run::of(command.env("RUSHES_FFMPEG", &tool).env("RUSHES_FFPROBE", &tool))
-            .exits(exit_code)
+            .exits(1)
             .says(words);
         assert_eq!(bench.found("status:online"), ["root/a.mp4"]);
         let id = bench.list("b.mkv")[0]["id"].clone();
@@ -69,10 +70,11 @@ fn a_missing_encoder_or_a_stuck_one_leaves_nothing() {
     let bench = Bench::new();
     bench.small_clip("a.mp4", 1);
     let rename_encoder = "for a; do shift; [ \"$a\" = libx264 ] && a=libx000; set -- \"$@\" \"$a\"; done; exec ffmpeg \"$@\"";
-    for (script, words) in
-        [(rename_encoder, "Install a full build"), ("exec sleep 600", "no progress")]
+    for (script, timeout_s, words) in
+        [(rename_encoder, 3600, "Install a full build"), ("exec sleep 600", 2, "no progress")]
     {
-        let mut command = bench.command("--stall-timeout 2 proxy a.mp4 --out out");
+        let mut command =
+            bench.command(&format!("--stall-timeout {timeout_s} proxy a.mp4 --out out"));
         Run::of(command.env("RUSHES_FFMPEG", bench.script("tool", script))).exits(1).says(words);
         assert_eq!(bench.files_in("out"), [""; 0]);
     }

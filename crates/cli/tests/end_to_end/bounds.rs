@@ -5,17 +5,24 @@
 use std::fs;
 
 use crate::support::processes::*;
+use crate::support::tools::PROXY;
 use crate::support::*;
 
 /// The most threads and children seen at once. Every child must be at low priority.
 fn peaks(bench: &Bench, line: &str) -> (usize, usize) {
-    let (mut rushes, mut threads, mut children) = (Running::start(&mut bench.command(line)), 0, 0);
+    peaks_of(Running::start(&mut bench.command(line)), |_| ())
+}
+
+/// `on_count` is told the most children so far.
+fn peaks_of(mut rushes: Running, mut on_count: impl FnMut(usize)) -> (usize, usize) {
+    let (mut threads, mut children) = (0, 0);
     wait_until("Rushes ends", || {
         let running = rushes.children();
         let nice_values = running.iter().filter_map(|&id| stat(id, 19)?.parse::<i32>().ok());
         assert!(nice_values.min().is_none_or(|nice| nice >= 10));
         // Looked at again, as one child may have made way for the next while they were listed.
         children = children.max(running.into_iter().filter(|&id| is_alive(id)).count());
+        on_count(children);
         threads = threads
             .max(fs::read_dir(format!("/proc/{}/task", rushes.0.id())).map_or(0, Iterator::count));
         rushes.has_ended()
@@ -38,7 +45,13 @@ fn a_large_scan_keeps_to_its_threads_and_children() {
         drop(bench.film(&format!("few/{number}.mkv"), &format!("{PICTURE} -t 1.{number}")))
     });
     assert_eq!(peaks(&bench, "--threads 1 --io-threads 1 scan few").1, 1);
-    assert_eq!(peaks(&bench, "--threads 2 proxy few").1, 2);
+
+    // Short proxies need not overlap, so they are held until two have been seen.
+    let gate = bench.closed_gate("gate");
+    let mut proxy = bench.command("--threads 2 --stall-timeout 3600 proxy few");
+    proxy.env("RUSHES_FFMPEG", bench.ffmpeg_that(&[(PROXY, &gate.wait)]));
+    let mut gate = Some(gate);
+    assert_eq!(peaks_of(Running::start(&mut proxy), |seen| drop(gate.take_if(|_| seen >= 2))).1, 2);
 }
 
 #[test]

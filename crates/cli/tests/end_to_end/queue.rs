@@ -2,31 +2,22 @@
 
 #![cfg(target_os = "linux")]
 
+use std::collections::HashSet;
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 
 use serde_json::json;
 
 use crate::support::app::App;
 use crate::support::processes::*;
+use crate::support::tools::PROXY;
 use crate::support::*;
-
-fn with_clips(count: u32) -> Bench {
-    let bench = Bench::new();
-    (0..count).for_each(|number| drop(bench.small_clip(format!("root/{number}.mp4"), number)));
-    bench.ok("scan root");
-    bench
-}
-
-/// An FFmpeg that does something first when its arguments match a pattern.
-fn ffmpeg_that(bench: &Bench, pattern: &str, does: &str) -> PathBuf {
-    bench.script("tool", &format!("case \"$*\" in {pattern}) {does};; esac; exec ffmpeg \"$@\""))
-}
 
 #[test]
 fn the_next_start_resumes_however_often_the_app_is_quit() {
-    let bench = with_clips(3);
-    let stuck = ffmpeg_that(&bench, "*", "exec sleep 600");
+    let bench = Bench::with_clips(3);
+    let stuck = bench.ffmpeg_that(&[("*", "exec sleep 600")]);
     for round in 0..5 {
         let app = App::start(bench.command("--threads 2 serve").env("RUSHES_FFMPEG", &stuck));
         app.queue_all(json!({}));
@@ -42,8 +33,8 @@ fn the_next_start_resumes_however_often_the_app_is_quit() {
 
 #[test]
 fn an_interrupted_command_leaves_its_jobs_to_be_run_or_cancelled() {
-    let bench = with_clips(3);
-    let stuck = ffmpeg_that(&bench, "*", "exec sleep 600");
+    let bench = Bench::with_clips(3);
+    let stuck = bench.ffmpeg_that(&[("*", "exec sleep 600")]);
     let mut rushes = Running::start(bench.command("proxy --out out").env("RUSHES_FFMPEG", stuck));
     wait_until("it has begun", || !rushes.children().is_empty());
     rushes.signal("INT");
@@ -56,28 +47,48 @@ fn an_interrupted_command_leaves_its_jobs_to_be_run_or_cancelled() {
 
 #[test]
 fn three_processes_make_each_proxy_once() {
-    let bench = &with_clips(8);
-    let counting = &ffmpeg_that(bench, "*libx264*", "echo >> encodes; sleep 0.2");
-    let app = App::start(bench.command("serve").env("RUSHES_FFMPEG", counting));
+    let bench = &Bench::with_clips(8);
+    let (gate, encodes) = (bench.closed_gate("gate"), bench.write("encodes", b""));
+    let counting = bench.ffmpeg_that(&[(PROXY, &format!("echo $PPID >> encodes; {}", gate.wait))]);
+    let command = |line| {
+        let mut command = bench.command(&format!("--threads 2 --stall-timeout 3600 {line}"));
+        command.env("RUSHES_FFMPEG", &counting);
+        command
+    };
+    let wait_for_processes = |count| {
+        wait_until(&format!("{count} processes encode"), || {
+            HashSet::<&str>::from_iter(fs::read_to_string(&encodes).unwrap().lines()).len() == count
+        });
+    };
+    let app = App::start(&mut command("serve"));
     app.queue_all(json!({}));
+    wait_for_processes(1);
     std::thread::scope(|scope| {
         for _ in 0..2 {
             scope.spawn(|| {
-                let run = Run::of(bench.command("proxy --json").env("RUSHES_FFMPEG", counting));
+                let run = Run::of(&mut command("proxy --json"));
                 assert_eq!(run.exits(0).json().len(), 8);
             });
         }
+        wait_for_processes(3);
+        drop(gate);
     });
     app.wait_for("queue", json!({"running": 0, "waiting": 0, "failed": 0}));
-    assert_eq!(fs::read(bench.path("encodes")).unwrap().len(), 8);
+    assert_eq!(fs::read_to_string(encodes).unwrap().lines().count(), 8);
 }
 
 /// Starts the app until it no longer dies before `is_settled`, and counts its deaths.
 fn deaths(bench: &Bench, fatal: &PathBuf, is_settled: impl Fn() -> bool) -> u32 {
+    const SIGKILL: i32 = 9;
     for deaths in 0..10 {
         let mut app = Running::start(bench.command("serve").env("RUSHES_FFMPEG", fatal));
         wait_until("it dies or settles", || app.has_ended() || is_settled());
+        // A death can be recorded before it can be seen, so the way that it ends must tell.
         if !app.has_ended() {
+            app.signal("TERM");
+            app.exit_code();
+        }
+        if app.0.wait().unwrap().signal() != Some(SIGKILL) {
             return deaths;
         }
     }
@@ -86,19 +97,15 @@ fn deaths(bench: &Bench, fatal: &PathBuf, is_settled: impl Fn() -> bool) -> u32 
 
 #[test]
 fn a_clip_whose_proxy_crashes_the_app_is_set_aside_and_its_neighbours_are_not() {
-    let bench = with_clips(4);
+    let bench = Bench::with_clips(4);
     let app = App::start(&mut bench.command("serve"));
-    app.ask("PATCH", "queue", &json!({"paused": true}));
+    app.set_paused(true);
     app.queue_all(json!({}));
     app.stop();
-    let fatal = ffmpeg_that(&bench, "*root/1.mp4*", "kill -9 $PPID; exit");
-    let is_settled = || {
-        let has_failed =
-            bench.ok("queue").stderr.contains("0 running, 0 waiting (0 for a drive), 1 failed");
-        // Time for a death that has just been recorded to be seen.
-        std::thread::sleep(std::time::Duration::from_millis(200));
-        has_failed
-    };
+    bench.ok("queue resume");
+    let fatal = bench.ffmpeg_that(&[("*root/1.mp4*", "kill -9 $PPID; exit")]);
+    let is_settled =
+        || bench.ok("queue").stderr.contains("0 running, 0 waiting (0 for a drive), 1 failed");
     assert_eq!(deaths(&bench, &fatal, is_settled), 3);
     assert_eq!(bench.found("-has:proxy"), ["root/1.mp4"]);
     assert!(
@@ -111,9 +118,9 @@ fn a_clip_whose_proxy_crashes_the_app_is_set_aside_and_its_neighbours_are_not() 
 
 #[test]
 fn a_clip_whose_thumbnail_crashes_the_app_is_set_aside_until_a_person_scans() {
-    let bench = with_clips(4);
+    let bench = Bench::with_clips(4);
     fs::remove_dir_all(bench.path("library/thumbnails")).unwrap();
-    let fatal = ffmpeg_that(&bench, "*root/1.mp4*", "kill -9 $PPID; exit");
+    let fatal = bench.ffmpeg_that(&[("*root/1.mp4*", "kill -9 $PPID; exit")]);
     assert_eq!(
         deaths(&bench, &fatal, || bench.list("1.mp4")[0]["no_picture"].is_string()
             && bench.files_in("library/thumbnails").len() == 3),
@@ -125,9 +132,9 @@ fn a_clip_whose_thumbnail_crashes_the_app_is_set_aside_until_a_person_scans() {
 
 #[test]
 fn jobs_wait_for_their_drive_and_go_on_when_it_returns() {
-    let bench = with_clips(3);
+    let bench = Bench::with_clips(3);
     let unplugging =
-        ffmpeg_that(&bench, "*root/1.mp4*", "test -e once || { touch once; mv root away; }");
+        bench.ffmpeg_that(&[("*root/1.mp4*", "test -e once || { touch once; mv root away; }")]);
     let app = App::start(bench.command("--threads 1 serve").env("RUSHES_FFMPEG", unplugging));
     app.queue_all(json!({}));
     let queue = app.wait_for("queue", json!({"done": 1, "held": 2, "failed": 0}));
@@ -138,7 +145,7 @@ fn jobs_wait_for_their_drive_and_go_on_when_it_returns() {
 
 #[test]
 fn a_full_disk_pauses_the_queue_until_there_is_room() {
-    let bench = with_clips(3);
+    let bench = Bench::with_clips(3);
     let fill =
         "mkdir -p out; mount -t tmpfs -o size=4m none out; cat /dev/zero > out/filler || true";
     let Some(mut command) =
@@ -162,7 +169,7 @@ fn a_full_disk_pauses_the_queue_until_there_is_room() {
 
 #[test]
 fn a_watched_source_s_proxies_wait_for_their_own_drive() {
-    let bench = with_clips(1);
+    let bench = Bench::with_clips(1);
     let script = "mkdir edit; mount -t tmpfs none edit; $0 watch root --proxies h264 --out edit/P";
     let Some(mut mounted) = bench.with_own_mounts(script) else { return };
     Run::of(&mut mounted).exits(0);
@@ -172,7 +179,7 @@ fn a_watched_source_s_proxies_wait_for_their_own_drive() {
 
 #[test]
 fn an_output_share_that_hangs_pauses_the_queue_until_it_answers() {
-    let (bench, order) = (with_clips(3), |out| json!({"out": out, "force": true}));
+    let (bench, order) = (Bench::with_clips(3), |out| json!({"out": out, "force": true}));
     let (flag, mut serve) =
         (bench.write("is-down", b""), bench.faulty("--stall-timeout 2 --threads 1 serve"));
     let app = App::start(serve.env("HANG_UNDER", bench.path("nas")).env("HANG_WHILE", &flag));
@@ -185,12 +192,17 @@ fn an_output_share_that_hangs_pauses_the_queue_until_it_answers() {
 
 #[test]
 fn a_job_that_waits_for_a_drive_goes_on_with_a_copy() {
-    let bench = with_clips(1);
+    let bench = Bench::with_clips(2);
     bench.rename("root", "away");
-    bench.run("proxy").exits(1).says("1 proxy waits");
-    let app = App::start(&mut bench.command("serve"));
-    std::thread::sleep(std::time::Duration::from_secs(2));
+    bench.run("proxy").exits(1).says("2 proxies wait");
+    bench.ok("queue").says("2 waiting (2 for a drive)");
+    // First with no app, as one that has just started tries such jobs again by itself.
     bench.small_clip("backup/0.mp4", 0);
     bench.ok("scan backup");
-    app.wait_for("queue", json!({"done": 1}));
+    assert!(!bench.ok("queue").stderr.contains("(2 for a drive)"));
+    let app = App::start(&mut bench.command("serve"));
+    app.wait_for("queue", json!({"done": 1, "held": 1}));
+    bench.small_clip("other/1.mp4", 1);
+    bench.ok("scan other");
+    app.wait_for("queue", json!({"done": 2}));
 }

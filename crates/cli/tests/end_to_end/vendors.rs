@@ -133,14 +133,16 @@ fn redline_gives_stills_and_proxies_one_at_a_time_and_its_files_are_cleared() {
 
 #[test]
 fn a_redline_that_fails_stalls_or_fills_the_disk_is_ended_with_the_reason() {
+    // Only the stall has a short timeout, which on a busy machine the others would meet first.
     let faults = [
-        ("echo 'Bad licence' >&2", "Bad licence"),
-        ("exec sleep 600", "no progress"),
-        (r#"truncate -s 2G "$out/a.mov"; exec sleep 600"#, "it wrote more than"),
+        ("echo 'Bad licence' >&2", 3600, "Bad licence"),
+        ("exec sleep 600", 1, "no progress"),
+        (r#"truncate -s 2G "$out/a.mov"; exec sleep 600"#, 3600, "it wrote more than"),
     ];
-    for (work, reason) in faults {
+    for (work, timeout_s, reason) in faults {
         let bench = with_redline(work);
-        run(&bench, "--stall-timeout 1 proxy card/A_001.R3D --out out").exits(1).says(reason);
+        let line = format!("--stall-timeout {timeout_s} proxy card/A_001.R3D --out out");
+        run(&bench, &line).exits(1).says(reason);
         assert_eq!([bench.files_in("out"), working_files(&bench)].concat(), [""; 0]);
     }
 }

@@ -2,9 +2,9 @@
 
 #![cfg(target_os = "linux")]
 
+use std::collections::HashSet;
 use std::fs;
-use std::io::Write;
-use std::time::Duration;
+use std::os::unix::fs::FileExt;
 
 use serde_json::json;
 
@@ -22,16 +22,22 @@ fn a_new_card_appears_when_it_has_stopped_growing_and_gets_its_proxies() {
     bench.ok("scan root unwatched");
     bench.ok("watch root --proxies h264 --out out");
     bench.ok("watch unwatched --off");
-    let app = App::start(&mut bench.command("serve --rescan-every 3600"));
+    let growing = bench.path("root").join("A002/CLIP/new.mp4");
+    let mut serve = bench.faulty("serve --rescan-every 3600");
+    let app = App::start(serve.env("GROW_AT", &growing).env("GROW_FROM", bench.path("whole.mp4")));
     app.wait_for("queue", json!({"done": 1}));
 
     bench.small_clip("unwatched/new.mp4", 2);
-    let mut file = fs::File::create(bench.path("root/A002/CLIP/new.mp4")).unwrap();
-    for piece in whole.chunks(whole.len() / 25) {
-        file.write_all(piece).unwrap();
+    let (file, mut scans) = (fs::File::create(bench.path(growing)).unwrap(), HashSet::new());
+    file.write_all_at(&whole[..whole.len() / 2], 0).unwrap();
+    // It grows whenever Rushes looks. The second scan has begun and ended in that time.
+    wait_until("a third scan comes for it", || {
+        let running = app.jobs().into_iter().filter(|job| job["state"] == "running");
+        scans.extend(running.map(|job| job["id"].clone()));
         assert_eq!(app.get("clips")["total"], 1);
-        std::thread::sleep(Duration::from_millis(200));
-    }
+        scans.len() >= 3
+    });
+    file.write_all_at(&whole, 0).unwrap();
     app.wait_for("queue", json!({"done": 2, "failed": 0}));
     assert_eq!(bench.files_in("out"), ["out/root/A002/CLIP/new.mov", "out/root/old.mov"]);
 

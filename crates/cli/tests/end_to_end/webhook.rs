@@ -4,18 +4,21 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
-use std::time::{Duration, Instant};
+use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 
 use crate::support::app::App;
+use crate::support::processes::wait_until;
 use crate::support::*;
 
 struct Hook(TcpListener);
 
 impl Hook {
     fn new() -> Self {
-        Self(TcpListener::bind("127.0.0.1:0").unwrap())
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        listener.set_nonblocking(true).unwrap();
+        Self(listener)
     }
 
     fn url(&self) -> String {
@@ -24,7 +27,12 @@ impl Hook {
 
     /// Takes one request and gives its body. With no answer, the connection is just closed.
     fn answer(&self, answer: &str) -> Value {
-        let mut stream = BufReader::new(self.0.accept().unwrap().0);
+        let mut caller = None;
+        wait_until("the webhook is called", || {
+            caller = self.0.accept().ok();
+            caller.is_some()
+        });
+        let mut stream = BufReader::new(caller.unwrap().0);
         let head = Vec::from_iter(
             (&mut stream)
                 .lines()
@@ -49,7 +57,6 @@ impl Hook {
     }
 
     fn is_quiet(&self) -> bool {
-        self.0.set_nonblocking(true).unwrap();
         self.0.accept().is_err()
     }
 }
@@ -75,20 +82,33 @@ fn a_batch_is_posted_once_and_its_text_stays_text() {
 fn a_message_waits_out_an_outage_and_a_restart_and_respects_retry_after() {
     let (bench, hook) = (Bench::new(), Hook::new());
     bench.small_clip("root/a.mp4", 1);
-    let (body, asked_at) = std::thread::scope(|scope| {
+    let now_ms = || UNIX_EPOCH.elapsed().unwrap().as_millis() as u64;
+    let (body, asked_at_ms) = std::thread::scope(|scope| {
         scope.spawn(|| {
             let run = bench
                 .ok(&format!("proxy root --notify {}", hook.url()))
                 .says("a later run will send it");
             assert!(!run.stderr.contains("secret"));
+            // On a busy machine, the first try can use up the time that a command gives to them.
+            if bench.rows("attempts", "outbox") == json!([[1]]) {
+                bench.ok("queue run");
+            }
         });
-        let (body, before) = (hook.answer(""), Instant::now());
-        assert_eq!(hook.answer("429 Too Many Requests\r\nRetry-After: 7"), body);
-        (body, before)
+        let (body, before_ms) = (hook.answer(""), now_ms());
+        assert_eq!(hook.answer("429 Too Many Requests\r\nRetry-After: 3600"), body);
+        (body, before_ms)
     });
-    let app = App::start(&mut bench.command("serve"));
+    assert!(bench.rows("due_ms", "outbox")[0][0].as_u64().unwrap() >= asked_at_ms + 3_600_000);
+
+    // The app sends a later message, and leaves this one until its time has come.
+    let other = Hook::new();
+    let app = App::start(&mut bench.command(&format!("serve --notify {}", other.url())));
+    app.queue_all(json!({"preset": "prores"}));
+    other.answer("200 OK");
+    assert!(hook.is_quiet());
+    let bring_forward = "UPDATE outbox SET due_ms = 0 WHERE url = ?";
+    assert_eq!(bench.catalog().execute(bring_forward, [hook.url()]), Ok(1));
     assert_eq!(hook.answer("200 OK"), body);
-    assert!(asked_at.elapsed() >= Duration::from_secs(7));
     app.stop();
 }
 
