@@ -24,6 +24,7 @@ mod queue;
 mod scanning;
 mod searching;
 mod settings;
+mod stalls;
 mod stopping;
 mod support;
 mod thumbnails;
