@@ -1,0 +1,108 @@
+//! Removing a source while it has work in hand.
+
+#![cfg(target_os = "linux")]
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::app::{App, is_unfinished};
+use crate::support::processes::wait_until;
+use crate::support::tools::LINGER;
+use crate::support::*;
+
+type Remove = fn(&App, &Bench);
+
+fn by_the_api(app: &App, bench: &Bench) {
+    let id = &bench.rows("id", "sources WHERE CAST(root AS TEXT) LIKE '%/gone'")[0][0];
+    app.ask("POST", &format!("sources/{id}/remove?yes=true"), &Value::Null);
+}
+
+fn by_a_command(_: &App, bench: &Bench) {
+    bench.ok("remove gone --yes");
+}
+
+/// The source `gone`, whose first clip has a proxy, and the source `root`, which stays.
+fn two_sources() -> Bench {
+    let bench = Bench::with_clips(1);
+    (1..=4).for_each(|number| drop(bench.small_clip(format!("gone/{number}.mp4"), number)));
+    bench.ok("scan gone");
+    bench.ok("proxy gone/1.mp4");
+    bench
+}
+
+/// Nothing is left of `gone` but its footage, and nothing brings it back.
+#[track_caller]
+fn assert_forgotten(app: App, bench: &Bench, proxies_left: &[&str]) {
+    wait_until("only the other source has jobs, and they are done", || {
+        let is_kept = |job: &Value| job["name"] == "0.mp4" || job["name"] == "root";
+        app.jobs().iter().all(|job| is_kept(job) && !is_unfinished(job))
+    });
+    wait_until("no child is left", || app.process.children().is_empty());
+    wait_until("its files have gone", || {
+        bench.files_in("library/proxies") == proxies_left
+            && bench.files_in("library/thumbnails").len() == 1
+    });
+    app.wait_until_idle();
+    assert_has(&app.get("queue"), json!({"done": proxies_left.len(), "failed": 0, "cancelled": 0}));
+    app.stop();
+
+    bench.ok("queue run");
+    assert_eq!(bench.rows("CAST(root AS TEXT)", "sources"), json!([[bench.path("root")]]));
+    assert_eq!(bench.found(""), ["root/0.mp4"]);
+    assert_eq!(bench.files_in("library/proxies"), proxies_left);
+    assert_eq!(bench.files_in("library/thumbnails").len(), 1);
+    assert_eq!(bench.files_in("gone").len(), 5);
+}
+
+fn remove_in_mid_encode(remove: Remove) {
+    let bench = two_sources();
+    let mut serve = bench.command("--threads 2 --stall-timeout 3600 serve");
+    let app = App::start(serve.env("RUSHES_FFMPEG", bench.ffmpeg_that(&[("*/gone/*", LINGER)])));
+    for query in ["in:gone+-has:proxy", "in:root"] {
+        app.ask("POST", "proxies", &json!({"clips": app.get(&format!("clip-ids?q={query}"))}));
+    }
+    app.wait_for("queue", json!({"running": 2, "waiting": 2}));
+    wait_until("a partial file exists", || {
+        bench.files_in("library/proxies").iter().any(|file| file.ends_with(".part"))
+    });
+    // Its thumbnail never ends, so one scan stays running and the next waits for it.
+    bench.small_clip("gone/new.mp4", 5);
+    app.start_scan(&bench.path("gone"));
+    app.wait_for("clips", json!({"total": 6}));
+    app.start_scan(&bench.path("gone"));
+
+    remove(&app, &bench);
+    assert_forgotten(app, &bench, &["library/proxies/h264/root/0.mov"]);
+}
+
+#[test]
+fn removing_a_source_ends_its_jobs_and_leaves_none_of_their_files() {
+    remove_in_mid_encode(by_the_api);
+}
+
+#[test]
+fn another_process_s_removal_ends_them_too() {
+    remove_in_mid_encode(by_a_command);
+}
+
+#[test]
+fn a_scan_that_is_still_reading_does_not_bring_its_source_back() {
+    for remove in [by_the_api, by_a_command] {
+        let bench = two_sources();
+        let (flag, mut serve) =
+            (bench.write("is-down", b""), bench.faulty("--stall-timeout 3600 serve"));
+        bench.small_clip("gone/late/new.mp4", 5);
+        let app =
+            App::start(serve.env("HANG_UNDER", bench.path("gone/late")).env("HANG_WHILE", &flag));
+        app.start_scan(&bench.path("gone"));
+        wait_until("a scan has found the other files", || {
+            app.jobs().iter().any(|job| job["name"] == "gone" && job["count"] != 0)
+        });
+        app.start_scan(&bench.path("gone"));
+
+        remove(&app, &bench);
+        fs::remove_file(flag).unwrap();
+        assert_forgotten(app, &bench, &[]);
+    }
+}
