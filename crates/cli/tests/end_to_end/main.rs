@@ -17,6 +17,7 @@ mod logging;
 mod luts;
 mod metadata;
 mod other_decoders;
+mod panics;
 mod pausing;
 mod proxies;
 mod proxy_options;
