@@ -18,6 +18,7 @@ mod luts;
 mod metadata;
 mod other_decoders;
 mod migration;
+mod mixed_work;
 mod panics;
 mod pausing;
 mod proxies;
