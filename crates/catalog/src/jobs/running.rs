@@ -116,6 +116,14 @@ pub(crate) fn release_scans_of(sql: &Connection, owner: &str) -> Result<()> {
     Ok(sql.execute(&update, (JobKind::Scan, owner)).map(drop)?)
 }
 
+/// For a process that has stopped without ending them.
+fn delete_discarded(sql: &Connection, owner: &str) -> Result<()> {
+    let delete = format!(
+        "DELETE FROM jobs WHERE state = {RUNNING} AND cancel_asked = {DISCARD} AND owner = ?"
+    );
+    Ok(sql.execute(&delete, [owner]).map(drop)?)
+}
+
 impl Catalog {
     /// Takes the next job that overlaps none that any process is running.
     pub fn claim_next_job(&self, claimant: &Claimant) -> Result<Option<QueuedJob>> {
@@ -197,7 +205,10 @@ impl Catalog {
                  AND coalesce(batch_id = ?, 1)"
         );
         let parameters = (claimant.kind, &claimant.owner, claimant.batch);
-        self.transact(Redoable, |sql| Ok(sql.execute(&release, parameters).map(drop)?))
+        self.transact(Redoable, |sql| {
+            delete_discarded(sql, &claimant.owner)?;
+            Ok(sql.execute(&release, parameters).map(drop)?)
+        })
     }
 
     /// Lets the jobs that wait for a drive try again.
@@ -229,6 +240,9 @@ impl Catalog {
              WHERE state IN ({RUNNING}, {WAITING}) AND {} AND owner = ?",
             is_known()
         );
-        self.transact(Redoable, |sql| Ok(sql.execute(&recover, (reason, owner)).map(drop)?))
+        self.transact(Redoable, |sql| {
+            delete_discarded(sql, owner)?;
+            Ok(sql.execute(&recover, (reason, owner)).map(drop)?)
+        })
     }
 }

@@ -106,3 +106,13 @@ fn a_scan_that_is_still_reading_does_not_bring_its_source_back() {
         assert_forgotten(app, &bench, &[]);
     }
 }
+
+#[test]
+fn a_job_that_a_killed_process_was_running_goes_with_its_source() {
+    let bench = two_sources();
+    let fatal = bench.ffmpeg_that(&[("*", "kill -9 $PPID; exit")]);
+    bench.command("proxy gone/2.mp4").env("RUSHES_FFMPEG", fatal).output().unwrap();
+    assert_eq!(bench.rows("count(*)", "jobs"), json!([[1]]));
+    bench.ok("remove gone --yes");
+    assert!(bench.ok("queue --json").json().is_empty());
+}

@@ -1,5 +1,6 @@
 //! The settings file, and the log files.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use crate::support::*;
@@ -35,4 +36,25 @@ fn logs_record_failures_and_rotate() {
     let log = fs::read_to_string(bench.path("library/logs/rushes.log")).unwrap();
     assert!(log.len() < 1000 && log.contains("empty.mov: the file is empty"), "{log}");
     assert_eq!(bench.files_in("library/logs").iter().filter(|it| it.ends_with(".log")).count(), 5);
+}
+
+#[test]
+fn the_log_keeps_to_its_level() {
+    for (setting, levels) in [
+        ("log-level = 'off'", &[][..]),
+        ("log-level = 'WARN'", &["WARN"]),
+        ("", &["INFO", "WARN"]),
+        ("log-level = 'debug'", &["DEBUG", "INFO", "WARN"]),
+    ] {
+        let bench = Bench::new();
+        bench.write("root/empty.mov", b"");
+        bench.small_clip("root/a.mp4", 1);
+        let file = bench.write("settings.toml", setting.as_bytes());
+        for line in ["scan root", "proxy root/a.mp4"] {
+            Run::of(bench.command(line).env("RUSHES_SETTINGS", &file)).exits(0);
+        }
+        let log = fs::read_to_string(bench.path("library/logs/rushes.log")).unwrap_or_default();
+        let found = BTreeSet::from_iter(log.lines().filter_map(|it| it.split_whitespace().nth(2)));
+        assert!(found.iter().eq(levels), "{setting}: {log}");
+    }
 }

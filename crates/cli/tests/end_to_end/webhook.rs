@@ -4,8 +4,9 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 
+use rushes_engine::{Engine, Library, Settings};
 use serde_json::{Value, json};
 
 use crate::support::app::App;
@@ -125,4 +126,25 @@ fn the_app_posts_its_batches_and_a_refusal_is_not_repeated() {
     let app = App::start(&mut bench.command(&format!("serve --notify {}", hook.url())));
     app.queue_all(json!({}));
     assert_has(&hook.answer("204 No Content"), json!({"event": "proxies", "done": 1}));
+}
+
+/// A command waits too briefly for this to be certain of it on a busy machine.
+#[test]
+fn a_caller_that_has_time_tries_again_by_itself() {
+    let (bench, hook) = (Bench::new(), Hook::new());
+    bench.small_clip("root/a.mp4", 1);
+    let body = std::thread::scope(|scope| {
+        scope.spawn(|| bench.ok(&format!("scan root --notify {}", hook.url())));
+        hook.answer("503 Service Unavailable\r\nRetry-After: 3600")
+    });
+    assert_eq!(bench.catalog().execute("UPDATE outbox SET due_ms = 0", ()), Ok(1));
+    let deliver = async {
+        let library =
+            Library::open(&bench.path("library"), Engine::new(Settings::default())).await?;
+        library.deliver_messages(Duration::from_secs(3600), &drop).await
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| assert_eq!([hook.answer(""), hook.answer("200 OK")], [body.clone(), body]));
+        assert!(!rushes_runtime::block_on(0, deliver).unwrap().unwrap());
+    });
 }

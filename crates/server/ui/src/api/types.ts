@@ -34,7 +34,27 @@ children: number,
 /**
  * The cores that background work may take.
  */
-threads: number, };
+threads: number, 
+/**
+ * What running jobs have claimed of them.
+ */
+cores_claimed: number, 
+/**
+ * Jobs that wait for cores or memory.
+ */
+jobs_waiting: number, 
+/**
+ * The limit on reads at once.
+ */
+io_permits: number, 
+/**
+ * Reads that hold a permit.
+ */
+io_in_use: number, 
+/**
+ * Reads that wait for one.
+ */
+io_waiting: number, };
 
 export type AudioInfo = { codec: string, channels: number, sample_rate_hz: number, };
 
@@ -330,7 +350,43 @@ bytes: number,
  */
 disks: Array<DiskEstimate>, };
 
-export type ProxyOrder = { clips: Array<number>, preset: Preset, out: string | null, lut: LutChoice, editor: Editor | null, beside: boolean, into_cards: boolean, burn_in: boolean, size: ProxySize, hardware: boolean, force: boolean, };
+export type ProxyOrder = { clips: Array<number>, force: boolean, 
+/**
+ * The codec.
+ */
+preset: Preset, 
+/**
+ * The folder in which to mirror the sources. Without one, proxies go in the library.
+ */
+out: string | null, 
+/**
+ * The LUT to bake in.
+ */
+lut: LutChoice, 
+/**
+ * The editor whose naming and place to use.
+ */
+editor: Editor | null, 
+/**
+ * Whether to write in a folder by each original, and not in a mirror.
+ */
+beside: boolean, 
+/**
+ * Whether proxies may be written in the camera card that holds their originals.
+ */
+into_cards: boolean, 
+/**
+ * Whether to draw the clip's name and timecode on the picture.
+ */
+burn_in: boolean, 
+/**
+ * The picture's size.
+ */
+size: ProxySize, 
+/**
+ * Whether to use a hardware H.264 encoder, if one works.
+ */
+hardware: boolean, };
 
 export type ProxyRequest = { 
 /**
