@@ -14,7 +14,7 @@ use crate::ids::{ClipId, LutId, SourceId};
 use crate::luts::LutLabel;
 use crate::proxies::Proxy;
 use crate::sources::Source;
-use crate::{annotations, jobs, luts, paths, proxies, sources};
+use crate::{annotations, luts, paths, proxies, queue, sources};
 
 /// Whether a clip, or one copy of it, can be had. Better states sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -178,7 +178,7 @@ impl Catalog {
     /// blame, and go back in the queue as they were.
     pub fn note_crash(&self, owner: &str, clips: &[ClipId]) -> Result<()> {
         self.write(|write| {
-            jobs::release_scans_of(write.sql, owner)?;
+            queue::release_scans_of(write.sql, owner)?;
             let mut update =
                 write.sql.prepare("UPDATE clips SET crashes = crashes + 1 WHERE id = ?")?;
             Ok(clips.iter().try_for_each(|clip| update.execute([clip]).map(drop))?)

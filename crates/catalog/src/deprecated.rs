@@ -11,7 +11,7 @@ use crate::clips::Thumbnail;
 use crate::connection::Catalog;
 use crate::error::Result;
 use crate::ids::{ClipId, LutId};
-use crate::jobs::{
+use crate::queue::{
     Added, BatchId, BatchRequest, Claimant, JobId, JobKind, OutputFolder, QueuedJob, Stage,
 };
 use crate::sources::Source;

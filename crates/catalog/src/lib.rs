@@ -21,6 +21,7 @@ mod luts;
 mod paths;
 mod presence;
 mod proxies;
+mod queue;
 mod removal;
 mod scans;
 mod search;

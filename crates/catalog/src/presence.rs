@@ -9,7 +9,7 @@ use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::SourceId;
 use crate::sources::Source;
-use crate::{jobs, paths, sources};
+use crate::{paths, queue, sources};
 
 impl Catalog {
     /// The online source on this volume that covers `folder`, added if there is none.
@@ -50,7 +50,7 @@ impl Catalog {
                 write.reshape()?;
             }
             merge_nested(write)?;
-            jobs::release_held(write.sql)
+            queue::release_held(write.sql)
         })
     }
 

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use crate::connection::Catalog;
 use crate::error::Result;
 use crate::ids::{ClipId, SourceId};
-use crate::{jobs, paths, sources};
+use crate::{paths, queue, sources};
 
 /// What to forget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ fn discard_scans_of(sql: &Connection, id: SourceId) -> Result<()> {
     let all = sources::all(sql)?;
     // They are in order of path, so of a card and the folder that it is mounted in, the card is last.
     let holder = |path: &Path| all.iter().rfind(|it| it.online && path.starts_with(&it.root));
-    jobs::discard_scans(sql, |path| holder(path).is_some_and(|source| source.id == id))
+    queue::discard_scans(sql, |path| holder(path).is_some_and(|source| source.id == id))
 }
 
 pub(crate) fn delete_clip(sql: &Connection, clip: ClipId) -> Result<()> {
@@ -88,7 +88,7 @@ impl Catalog {
             let losses = losses(write.sql, unwanted)?;
             for &clip in &losses.clips {
                 delete_clip(write.sql, clip)?;
-                jobs::discard_jobs_of_clip(write.sql, clip)?;
+                queue::discard_jobs_of_clip(write.sql, clip)?;
             }
             if let Unwanted::Source(source) = unwanted {
                 discard_scans_of(write.sql, source)?;

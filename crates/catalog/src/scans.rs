@@ -10,7 +10,7 @@ use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::{ClipId, LocationId, SourceId};
 use crate::search::{traits_of, words_of};
-use crate::{annotations, jobs, paths, proxies, removal};
+use crate::{annotations, paths, proxies, queue, removal};
 
 /// What the catalog knows of a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -259,7 +259,7 @@ fn record(write: &Write<'_>, finding: &Finding) -> Result<()> {
         }
     }
     if same_content.is_some() {
-        jobs::release_held_of_clip(write.sql, clip)?;
+        queue::release_held_of_clip(write.sql, clip)?;
         forget_old_places(write, clip)?;
     }
     Ok(())

@@ -149,11 +149,12 @@ impl fmt::Display for Error {
 }
 
 /// Makes a panic in `work` an error, so that it costs only the file in hand.
-pub async fn catch_panic<T, E: From<JoinError>>(
+pub fn catch_panic<T, E: From<JoinError>>(
     work: impl Future<Output = Result<T, E>>,
-) -> Result<T, E> {
-    let outcome = AssertUnwindSafe(work).catch_unwind().await;
-    outcome.unwrap_or_else(|payload| Err(JoinError::from_panic(payload).into()))
+) -> impl Future<Output = Result<T, E>> {
+    // Boxed, as whole jobs come here and are too large for their callers' stacks.
+    let outcome = AssertUnwindSafe(Box::pin(work)).catch_unwind();
+    outcome.map(|it| it.unwrap_or_else(|payload| Err(JoinError::from_panic(payload).into())))
 }
 
 impl From<Stalled> for Error {

@@ -37,7 +37,7 @@ pub(crate) async fn run(
     // More threads take more memory, which may leave room for fewer jobs.
     let cores = share(share(least_cores));
     let demand = Demand { cores, bytes: bytes(cores) };
-    let make = make(worker, plan, cores, control);
+    let make = Box::pin(make(worker, plan, cores, control));
     Ok(ProxyOutput { warnings: control.run_long(&worker.budget, demand, make).await? })
 }
 

@@ -12,7 +12,7 @@ use rushes_media::Volume;
 use rushes_runtime::lock;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::{FolderIdentity, Mount, UUID, birth, name_of};
+use super::identity::{FolderIdentity, Mount, UUID, birth, name_of};
 
 /// These make inode numbers up as they go, or may.
 const UNSTEADY: [&str; 7] = ["vfat", "exfat", "msdos", "fuse", "cifs", "smb", "9p"];

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use rushes_media::Volume;
 use rushes_runtime::lock;
 
-use super::{FolderIdentity, Mount, UUID, birth, name_of};
+use super::identity::{FolderIdentity, Mount, UUID, birth, name_of};
 
 const VOLUMES: &str = "/Volumes";
 const UUIDS_KEPT: usize = 64;

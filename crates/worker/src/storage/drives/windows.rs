@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf, Prefix};
 use rushes_media::Volume;
 use sysinfo::{DiskRefreshKind, Disks};
 
-use super::{FolderIdentity, Mount, UUID, birth, name_of};
+use super::identity::{FolderIdentity, Mount, UUID, birth, name_of};
 
 /// Each local volume's top folder and label. Shares are not listed, so none is asked anything.
 fn disks() -> Vec<(PathBuf, String)> {

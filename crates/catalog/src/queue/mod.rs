@@ -1,9 +1,4 @@
-//! The queue: batches of jobs that outlast the process that asked for them.
-//!
-//! A running job carries the name of its *owner*, a process. The catalog cannot tell whether that
-//! is alive: whoever finds it dead calls [`Catalog::recover_jobs`](crate::Catalog::recover_jobs).
-//!
-//! A later release may add kinds of job. Nothing here lists, counts or changes one of those.
+//! The queue's tables. [`crate::jobs`] is their public face.
 
 mod adding;
 mod codes;
@@ -21,5 +16,3 @@ pub use self::running::{Claimant, Ending, MOST_CRASHES};
 pub(crate) use self::running::{release_held, release_held_of_clip, release_scans_of};
 pub(crate) use self::steering::{discard_jobs_of_clip, discard_scans};
 pub use self::summary::QueueSummary;
-#[allow(deprecated)]
-pub use crate::deprecated::{Job, Kind, Order, Overview, Taker};
