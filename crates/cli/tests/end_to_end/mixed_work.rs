@@ -364,7 +364,7 @@ fn check_children(app: &App, Budget { cores, .. }: Budget) {
         let lines = seen.iter().map(|&id| format!("\n{id}: {}", command_line(id)));
         panic!("more than {most} {what}:{}", String::from_iter(lines));
     };
-    assert_at_most(cores, "proxies", &|id| has_argument(id, "-progress"));
+    assert_at_most(cores, "proxies", &is_encoder);
     assert_at_most(cores, "background children run", &|id| is_background(id) && !is_stopping(id));
     assert_at_most(cores + 2, "children run", &|id| !is_stopping(id));
     // Listing every process is dear.

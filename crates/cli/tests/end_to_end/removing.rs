@@ -112,7 +112,7 @@ fn a_job_that_a_killed_process_was_running_goes_with_its_source() {
     let bench = two_sources();
     let fatal = bench.ffmpeg_that(&[("*", "kill -9 $PPID; exit")]);
     bench.command("proxy gone/2.mp4").env("RUSHES_FFMPEG", fatal).output().unwrap();
-    assert_eq!(bench.rows("count(*)", "jobs"), json!([[1]]));
+    assert_eq!(bench.rows("state", "jobs"), json!([[0]]));
     bench.ok("remove gone --yes");
     assert!(bench.ok("queue --json").json().is_empty());
 }

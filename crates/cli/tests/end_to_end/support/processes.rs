@@ -38,7 +38,7 @@ impl Running {
 
     /// The children that make proxies.
     pub(crate) fn encoders(&self) -> Vec<u32> {
-        self.children().into_iter().filter(|&id| has_argument(id, "-progress")).collect()
+        self.children().into_iter().filter(|&id| is_encoder(id)).collect()
     }
 
     pub(crate) fn has_ended(&mut self) -> bool {
@@ -75,6 +75,10 @@ pub(crate) fn command_line(id: u32) -> String {
 
 pub(crate) fn has_argument(id: u32, part: &str) -> bool {
     command_line(id).contains(part)
+}
+
+pub(crate) fn is_encoder(id: u32) -> bool {
+    has_argument(id, "-progress pipe")
 }
 
 pub(crate) fn is_stopped(id: u32) -> bool {

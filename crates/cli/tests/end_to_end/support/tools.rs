@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::Bench;
 
 /// Patterns for the arguments of the FFmpeg that makes a proxy, and of the one that plays a preview.
-pub(crate) const PROXY: &str = "*-progress*";
+pub(crate) const PROXY: &str = "*-progress?pipe*";
 pub(crate) const PREVIEW: &str = "*empty_moov*";
 
 /// Does the work, and then never ends.
