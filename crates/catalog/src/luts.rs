@@ -26,7 +26,7 @@ pub(crate) fn label(sql: &Connection, id: LutId) -> Result<Option<LutLabel>> {
 }
 
 /// Makes a thumbnail that has been made due again.
-const OUTDATE: &str = "thumbnail = iif(thumbnail = 1, 0, thumbnail), revision = ?3";
+const RESET_THUMBNAIL: &str = "thumbnail = iif(thumbnail = 1, 0, thumbnail), revision = ?3";
 
 impl Catalog {
     /// Keeps a table, or renames the one that has this digest.
@@ -54,7 +54,7 @@ impl Catalog {
     pub fn set_clip_lut(&self, clips: &[ClipId], lut: Option<LutId>) -> Result<()> {
         self.save(|write| {
             let update = format!(
-                "UPDATE clips SET lut_id = ?1, {OUTDATE} WHERE id = ?2 AND lut_id IS NOT ?1"
+                "UPDATE clips SET lut_id = ?1, {RESET_THUMBNAIL} WHERE id = ?2 AND lut_id IS NOT ?1"
             );
             let mut update = write.sql.prepare(&update)?;
             Ok(clips
@@ -69,8 +69,9 @@ impl Catalog {
             let update = "UPDATE sources SET lut_id = ?1 WHERE id = ?2 AND lut_id IS NOT ?1";
             if write.sql.execute(update, (lut, source))? > 0 {
                 let clips = "SELECT clip_id FROM locations WHERE source_id = ?2";
-                let update =
-                    format!("UPDATE clips SET {OUTDATE} WHERE lut_id IS NULL AND id IN ({clips})");
+                let update = format!(
+                    "UPDATE clips SET {RESET_THUMBNAIL} WHERE lut_id IS NULL AND id IN ({clips})"
+                );
                 write.sql.execute(&update, (lut, source, write.revision))?;
             }
             Ok(())

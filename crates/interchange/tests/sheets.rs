@@ -2,12 +2,11 @@
 
 #![cfg(test)]
 
-use std::path::{Path, PathBuf};
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rushes_interchange::{Candidate, MAX_SHEET_BYTES, Matcher, Row, read_sheet};
 use rushes_media::{Rate, Timecode};
+use rushes_synth::shared;
 
 const CLEAN: &str = "Clip Name,Scene,Stars,Tags,Notes,Circled,Lens\n\
                      A001,12A,4,wide,Café très animé,Y,35mm\n\
@@ -150,19 +149,6 @@ fn the_clip_says_whether_a_sheets_timecode_drops_frames() {
     let timecode = Timecode::parse("01:00:59;00", Rate::new(30_000, 1001).unwrap());
     let fast = Candidate { timecode, rate: Rate::new(60_000, 1001), ..clip(1, "/a.mov", "", "") };
     assert_eq!(outcomes(&[fast], "Name,Start,End\na,01:01:00:02,01:01:00:12"), ["1 60-79"]);
-}
-
-/// A path in `../shared`, which must hold it. `None`, having said so, only if there is no such folder.
-fn shared(name: &str) -> Option<PathBuf> {
-    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    assert!(repository.join("Cargo.lock").exists(), "{repository:?} is not the repository");
-    let folder = repository.join("../shared");
-    if folder.symlink_metadata().is_err() {
-        eprintln!("SKIPPED a test of {name}: there is no ../shared");
-        return None;
-    }
-    let path = folder.join(name).canonicalize();
-    Some(path.unwrap_or_else(|error| panic!("../shared/{name}: {error}")))
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod movie;
 mod raw;
 mod red;
 mod scene;
+mod shared;
 
 pub use demo::write_demo;
 pub use dng::Dng;
@@ -16,3 +17,4 @@ pub use movie::{RawMovie, distinct_copy};
 pub use raw::{encoding, shoot};
 pub use red::{red_one, red_picture, red_two};
 pub use scene::Scene;
+pub use shared::shared;

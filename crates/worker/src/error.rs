@@ -148,7 +148,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// Makes a panic in `work` an error, so that it costs only the file in hand.
+/// Makes a panic in `work` an error, so that it costs only one file.
 pub fn catch_panic<T, E: From<JoinError>>(
     work: impl Future<Output = Result<T, E>>,
 ) -> impl Future<Output = Result<T, E>> {

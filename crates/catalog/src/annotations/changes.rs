@@ -62,7 +62,7 @@ pub(crate) fn inherit(write: &Write<'_>, from: ClipId, heir: ClipId) -> Result<(
     };
     let with_legacy = |log: Option<Log>| {
         let mut log = log.unwrap_or_default();
-        log.absorb(legacy.clone());
+        log.merge_from(legacy.clone());
         to_json(&log)
     };
     let mut select =

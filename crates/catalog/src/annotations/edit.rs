@@ -119,7 +119,7 @@ impl Edit {
 
 impl Log {
     /// Takes from another log all that does not contradict this one.
-    pub(super) fn absorb(&mut self, other: Self) {
+    pub(super) fn merge_from(&mut self, other: Self) {
         let edit = Edit {
             rating: self.rating.or(other.rating),
             add_keywords: other.keywords,

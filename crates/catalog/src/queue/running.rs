@@ -12,7 +12,7 @@ use crate::connection::Durability::Redoable;
 use crate::error::Result;
 use crate::ids::ClipId;
 
-/// A clip that has been in hand at this many deaths of a process is not tried again unasked.
+/// After this many crashes during work on a clip, it is tried again only on request.
 pub const MOST_CRASHES: u32 = 3;
 
 /// Who takes jobs, and which.

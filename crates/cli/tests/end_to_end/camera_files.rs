@@ -1,26 +1,13 @@
 //! Real files from phones, cameras and editors, where a checkout has them beside it.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use image::{GenericImageView, RgbImage};
 use md5::{Digest, Md5};
+use rushes_synth::shared;
 use serde_json::{Value, json};
 
 use crate::support::*;
-
-/// A path in `../shared`, which must hold it. `None`, having said so, only if there is no such folder.
-pub(crate) fn shared(name: &str) -> Option<PathBuf> {
-    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    assert!(repository.join("Cargo.lock").exists(), "{repository:?} is not the repository");
-    let folder = repository.join("../shared");
-    if folder.symlink_metadata().is_err() {
-        eprintln!("SKIPPED a test of {name}: there is no ../shared");
-        return None;
-    }
-    let path = folder.join(name).canonicalize();
-    Some(path.unwrap_or_else(|error| panic!("../shared/{name}: {error}")))
-}
 
 #[test]
 fn every_agreed_value_is_read_and_every_whole_clip_gets_a_thumbnail_and_a_proxy() {

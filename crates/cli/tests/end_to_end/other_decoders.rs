@@ -6,8 +6,8 @@ use std::process::Command;
 use rushes_raw::Pattern;
 use rushes_synth::{Dng, RawMovie, encoding, shoot};
 
-use crate::camera_files::shared;
 use crate::support::*;
+use rushes_synth::shared;
 
 /// The one that `FFMPEG9` names, or that `scripts/test` has fetched.
 fn ffmpeg9() -> PathBuf {

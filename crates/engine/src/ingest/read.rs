@@ -76,8 +76,8 @@ impl Scan<'_> {
             self.end_walk();
             Ok(())
         };
-        let sift = async move {
-            let sift_one = |batch| reading.sift(batch, &changed);
+        let send_changed = async move {
+            let sift_one = |batch| reading.send_changed(batch, &changed);
             drain(to_sift).map(Ok).try_for_each_concurrent(BATCHES_AT_ONCE, sift_one).await
         };
         let inspect = async {
@@ -87,7 +87,7 @@ impl Scan<'_> {
                 .await;
             Ok(())
         };
-        tokio::try_join!(walk, sift, inspect)?;
+        tokio::try_join!(walk, send_changed, inspect)?;
         reading.mark_missing().await?;
         reading.count_frames(findings).await;
         Ok(())
@@ -116,7 +116,7 @@ impl Reading<'_> {
     }
 
     /// Passes on the files of a batch that the catalog does not have as they are.
-    async fn sift(&self, batch: Batch, changed: &mpsc::Sender<Changed>) -> Result<()> {
+    async fn send_changed(&self, batch: Batch, changed: &mpsc::Sender<Changed>) -> Result<()> {
         let count = batch.count();
         let Listed { takes: files, failures, .. } = batch.list(&self.drive).await;
         let listed_at = Instant::now();

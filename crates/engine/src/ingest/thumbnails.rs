@@ -37,7 +37,7 @@ impl Library {
     }
 }
 
-/// Clips that were in hand at a crash go last and alone, so that a second one is their own.
+/// Clips that were in progress at a crash go last and alone, so a second crash shows which it was.
 pub(super) async fn make_due_thumbnails(
     library: &Library,
     clips: Vec<(ClipId, Thumbnail)>,
@@ -106,8 +106,9 @@ async fn make_some(
     let suspects =
         clips.extract_if(.., |clip| clip.crashes > most_crashes).map(|it| it.id).collect();
     if !clips.is_empty() {
-        let in_hand = Vec::from_iter(clips.iter().map(|clip| clip.id));
-        let _in_hand = library.storage().scratch().await?.note_in_hand(&in_hand).await?;
+        let in_progress = Vec::from_iter(clips.iter().map(|clip| clip.id));
+        let _in_progress =
+            library.storage().scratch().await?.note_clips_in_progress(&in_progress).await?;
         let spec = prepare(library, &clips).await?;
         match spec.run(library.worker(), &JobControl::new(priority)).await? {
             JobOutput::Thumbnails(outputs) => commit(library, &clips, outputs, notify).await?,

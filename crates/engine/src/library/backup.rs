@@ -58,10 +58,10 @@ impl Library {
         })?;
 
         // Each was in place before the catalog said so, so the copy has all that it names.
-        let shelves = fs::read_dir(self.folder.join(THUMBNAILS)).into_iter().flatten().flatten();
-        for shelf in shelves {
-            let to = part.path().join(THUMBNAILS).join(shelf.file_name());
-            for file in fs::read_dir(shelf.path()).into_iter().flatten().flatten() {
+        let subfolders = fs::read_dir(self.folder.join(THUMBNAILS)).into_iter().flatten().flatten();
+        for subfolder in subfolders {
+            let to = part.path().join(THUMBNAILS).join(subfolder.file_name());
+            for file in fs::read_dir(subfolder.path()).into_iter().flatten().flatten() {
                 let to = to.clone();
                 let copied = drive.run(move || copy_into(&file.path(), &to)).await?;
                 copied.map_err(|error| Error::writing(&target, error))?;

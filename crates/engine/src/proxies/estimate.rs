@@ -75,7 +75,7 @@ struct Target {
 }
 
 /// A proxy that may be there already.
-struct Wanted {
+struct PlannedProxy {
     path: PathBuf,
     /// What its comment must be, unless the catalog vouches for it.
     marker: Option<Marker>,
@@ -101,7 +101,7 @@ impl Library {
             let asked: HashMap<_, _> =
                 some.iter().filter(|it| seen.insert(it.id)).map(|it| (it.id, it)).collect();
             let ids = Vec::from_iter(asked.keys().copied());
-            let mut wanted = HashMap::<SourceId, Vec<Wanted>>::new();
+            let mut wanted = HashMap::<SourceId, Vec<PlannedProxy>>::new();
             for clip in self.with_catalog(move |catalog| catalog.clips(&ids)).await? {
                 let location = chosen_location(&clip, asked[&clip.id].under.as_deref());
                 let source = &location.source;
@@ -114,7 +114,7 @@ impl Library {
                 };
                 let layout = Layout { request, base: &target.base, clip: &clip, location };
                 let lut = if request.lut == LutChoice::Own { &clip.lut } else { &chosen_lut };
-                let Some(proxy) = wanted_proxy(&layout, &clip, lut.as_ref()) else { continue };
+                let Some(proxy) = planned_proxy(&layout, &clip, lut.as_ref()) else { continue };
                 let (original, top) = (location.path(), target.card_at_top.as_deref());
                 if proxy.marker.is_some() && layout.forbidden_card(&original, top).is_some() {
                     estimate.in_cards += 1;
@@ -142,7 +142,7 @@ async fn target(library: &Library, source_root: &Path, request: &ProxyRequest) -
     let (named, root) = (place::proxy_base(library, request, source_root), source_root.to_owned());
     let (drive, path) = (library.storage().drive_of(&named), named.clone());
     let base = drive.run(move || drives::future_path(&path)).await.unwrap_or(named);
-    let card_at_top = match place::minds_cards(request) {
+    let card_at_top = match place::must_avoid_cards(request) {
         true => library.storage().drive_of(&root).run(move || card::card_at_top(&root)).await.ok(),
         false => None,
     };
@@ -150,7 +150,7 @@ async fn target(library: &Library, source_root: &Path, request: &ProxyRequest) -
     Target { base, drive, mount_point, card_at_top, bytes: 0 }
 }
 
-fn wanted_proxy(layout: &Layout<'_>, clip: &Clip, lut: Option<&LutLabel>) -> Option<Wanted> {
+fn planned_proxy(layout: &Layout<'_>, clip: &Clip, lut: Option<&LutLabel>) -> Option<PlannedProxy> {
     let mut spec = place::spec_for(clip, layout.location, layout.request);
     // Its table plays no part in the size or the marker.
     spec.lut = lut.map(|lut| (lut.digest.clone(), "".into()));
@@ -159,15 +159,15 @@ fn wanted_proxy(layout: &Layout<'_>, clip: &Clip, lut: Option<&LutLabel>) -> Opt
         (layout.candidates().swap_remove(0), spec.variant(), lut.map(|it| it.id));
     let is_recorded =
         clip.proxies.iter().any(|it| it.path == path && it.variant == variant && it.lut == lut);
-    Some(Wanted { path, marker: (!is_recorded).then(|| spec.marker()), bytes })
+    Some(PlannedProxy { path, marker: (!is_recorded).then(|| spec.marker()), bytes })
 }
 
 /// How many are not there, and their bytes.
-async fn still_to_make(drive: &Drive, wanted: Vec<Wanted>) -> (u64, u64) {
-    fn total<'a>(proxies: impl Iterator<Item = &'a Wanted>) -> (u64, u64) {
+async fn still_to_make(drive: &Drive, wanted: Vec<PlannedProxy>) -> (u64, u64) {
+    fn total<'a>(proxies: impl Iterator<Item = &'a PlannedProxy>) -> (u64, u64) {
         proxies.fold((0, 0), |(count, bytes), it| (count + 1, bytes.saturating_add(it.bytes)))
     }
-    let is_lacking = |it: &&Wanted| match &it.marker {
+    let is_lacking = |it: &&PlannedProxy| match &it.marker {
         Some(marker) => occupant_at(&it.path, marker) != Occupant::ThisProxy,
         None => !it.path.is_file(),
     };

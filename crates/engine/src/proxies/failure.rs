@@ -14,7 +14,7 @@ use crate::library::Library;
 use crate::sources::recheck_source;
 
 /// Whether the fault is the clip's, or one that will pass when a drive returns or has room.
-pub(super) async fn judge(job: &ActiveJob, source: &Path, error: &Error) -> Verdict {
+pub(super) async fn verdict_for(job: &ActiveJob, source: &Path, error: &Error) -> Verdict {
     let (library, batch) = (&job.library, &job.queued.request);
     let failed = || Verdict::End(failure(error, error.reason().into()));
     let is_final =

@@ -11,7 +11,7 @@ use rushes_worker::jobs::proxy::{ProxyOutput, ProxySpec, estimated_bytes};
 use rushes_worker::jobs::{JobOutput, Work};
 use tokio::sync::mpsc;
 
-use super::failure::{drive_is_away, judge};
+use super::failure::{drive_is_away, verdict_for};
 use super::place;
 use super::request::{LutChoice, ProxyRequest};
 use crate::error::{Error, Result};
@@ -150,7 +150,7 @@ impl JobHandler for ProxyHandler {
         };
         let error = error.at(&source);
         job.library.log(|| tracing::error!("no proxy: {error}"));
-        let verdict = judge(job, &source, &error).await;
+        let verdict = verdict_for(job, &source, &error).await;
         if !matches!(verdict, Verdict::Blocked { .. } | Verdict::End(Ending::At(Stage::Waiting, _)))
         {
             self.report(source, Err(error)).await;

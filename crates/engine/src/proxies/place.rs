@@ -35,7 +35,7 @@ pub(super) fn proxy_base(library: &Library, request: &ProxyRequest, source_root:
 
 async fn forbidden_card(library: &Library, layout: &Layout<'_>) -> Result<Option<PathBuf>> {
     // An original that is away fails by itself, before anything is written.
-    if !minds_cards(layout.request) || reachable(layout.location).is_err() {
+    if !must_avoid_cards(layout.request) || reachable(layout.location).is_err() {
         return Ok(None);
     }
     let (original, root) = (layout.location.path(), layout.location.source.root.clone());
@@ -67,8 +67,8 @@ pub(super) async fn place_proxy(
         let look = move || (occupant_at(&candidate, &marker), future_path(&candidate));
         let (occupant, path) = drive.run(look).await?;
         let is_free = match occupant {
-            Occupant::Stranger => false,
-            Occupant::Doubtful => {
+            Occupant::OtherFile => false,
+            Occupant::PossiblyOurs => {
                 let (id, path) = (clip.id, path.clone());
                 library.with_catalog(move |catalog| catalog.has_reserved(id, &path)).await?
             }
@@ -98,7 +98,7 @@ pub(super) async fn place_proxy(
 }
 
 /// The library is Rushes's own to write in, wherever it is.
-pub(super) fn minds_cards(request: &ProxyRequest) -> bool {
+pub(super) fn must_avoid_cards(request: &ProxyRequest) -> bool {
     !request.into_cards && (request.beside || request.out.is_some())
 }
 
@@ -174,7 +174,7 @@ impl Layout<'_> {
         original: &'p Path,
         card_at_top: Option<&'p Path>,
     ) -> Option<&'p Path> {
-        let folder = original.parent().filter(|_| minds_cards(self.request))?;
+        let folder = original.parent().filter(|_| must_avoid_cards(self.request))?;
         card::card_around(folder, card_at_top)
             .filter(|card| self.request.beside || self.folder().starts_with(card))
     }

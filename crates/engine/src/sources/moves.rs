@@ -24,7 +24,13 @@ pub(crate) async fn follow_volumes(library: &Library) -> Result<()> {
         // A folder that has left a volume which is still where it was has been put away.
         let has_moved = |source: &&Source| !source.root.starts_with(&point);
         let lost = all.iter().filter(is_lost).filter(has_moved);
-        adopt(library, &point, lost.map(|it| (it, places_under(&point, it))).collect(), all).await
+        relocate_sources(
+            library,
+            &point,
+            lost.map(|it| (it, places_under(&point, it))).collect(),
+            all,
+        )
+        .await
     };
     let mounts = if all.iter().any(|it| is_lost(&it)) { drives::mounts() } else { Vec::new() };
     try_join_all(mounts.into_iter().map(|mount| follow(mount.point))).await.map(drop)
@@ -35,7 +41,13 @@ pub(crate) async fn follow_into(library: &Library, folder: &Path) -> Result<()> 
     let (all, top) = (library.with_catalog(Catalog::sources).await?, drives::mount_point(folder));
     let above = folder.ancestors().skip(1).filter(|it| it.starts_with(&top)).map(PathBuf::from);
     let places = |source| places_under(folder, source).into_iter().chain(above.clone()).collect();
-    adopt(library, folder, all.iter().map(|source| (source, places(source))).collect(), &all).await
+    relocate_sources(
+        library,
+        folder,
+        all.iter().map(|source| (source, places(source))).collect(),
+        &all,
+    )
+    .await
 }
 
 /// Looks whether the copies that a scan has found of an offline source's clips are that very
@@ -50,7 +62,7 @@ pub(crate) async fn follow_copies(library: &Library) -> Result<()> {
         for copy in library.clips(&[landmark.clip]).await?.iter().flat_map(|clip| &clip.locations) {
             let (path, depth) = (copy.path(), landmark.path.iter().count());
             if let Some(place) = path.ancestors().nth(depth).filter(|_| copy.source.online) {
-                adopt(library, place, vec![(source, vec![place.into()])], &all).await?;
+                relocate_sources(library, place, vec![(source, vec![place.into()])], &all).await?;
             }
         }
     }
@@ -58,7 +70,7 @@ pub(crate) async fn follow_copies(library: &Library) -> Result<()> {
 }
 
 /// Gives each source that has left its path the first of its places that is its own folder.
-async fn adopt(
+async fn relocate_sources(
     library: &Library,
     on: &Path,
     wanted: Vec<(&Source, Vec<PathBuf>)>,

@@ -18,11 +18,11 @@ const CHECK_EVERY: Duration = Duration::from_secs(1);
 /// The app's first screen comes before its first rescan.
 const FIRST_SCAN_AFTER: Duration = Duration::from_secs(3);
 /// Gathers the events of one copy or rename into one scan.
-const GATHER: Duration = Duration::from_millis(500);
+const DEBOUNCE: Duration = Duration::from_millis(500);
 /// Where events work, the timer only catches what they missed.
-const RARER_WITH_EVENTS: u32 = 20;
+const RESCAN_FACTOR_WITH_EVENTS: u32 = 20;
 /// A source whose scan is slow rests this many times as long as it took.
-const REST: u32 = 10;
+const REST_FACTOR: u32 = 10;
 
 impl Library {
     /// Sets whether the app watches a source, and the proxies that it makes of its clips.
@@ -144,7 +144,7 @@ async fn watch(library: Library, source: Source) -> Result<()> {
             () = sleep_until(rescan_at) => true,
             () = events.arrived() => false,
         };
-        sleep(GATHER).await;
+        sleep(DEBOUNCE).await;
         if recheck_source(library, id).await?.is_some() {
             return Ok(());
         }
@@ -169,14 +169,14 @@ async fn watch(library: Library, source: Source) -> Result<()> {
             .await?
             .is_some_and(|it| !it.stage.has_ended())
         {
-            sleep(GATHER).await;
+            sleep(DEBOUNCE).await;
         }
         if is_whole {
-            let every =
-                settings.rescan_every * if shown_fault.is_some() { 1 } else { RARER_WITH_EVENTS };
-            let rest = started.elapsed().saturating_sub(settings.settle + GATHER) * REST;
-            rescan_at =
-                Instant::now() + every.max(rest.min(settings.rescan_every * RARER_WITH_EVENTS));
+            let every = settings.rescan_every
+                * if shown_fault.is_some() { 1 } else { RESCAN_FACTOR_WITH_EVENTS };
+            let rest = started.elapsed().saturating_sub(settings.settle + DEBOUNCE) * REST_FACTOR;
+            rescan_at = Instant::now()
+                + every.max(rest.min(settings.rescan_every * RESCAN_FACTOR_WITH_EVENTS));
         }
     }
 }

@@ -1,12 +1,12 @@
 //! ProRes RAW against reference checksums, against its own encoder, and kernel against kernel.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use md5::{Digest, Md5};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use rushes_synth::shared;
 
 use super::{Encoding, encode, parse};
 use crate::*;
@@ -71,19 +71,6 @@ fn md5(samples: &[u16]) -> String {
 fn assert_near(found: &[u8], expected: &[u8], tolerance: u8, what: impl std::fmt::Debug) {
     let worst = found.iter().zip(expected.iter().cycle()).map(|(a, b)| a.abs_diff(*b)).max();
     assert!(worst.unwrap() <= tolerance, "{what:?}: off by {worst:?}");
-}
-
-/// A path in `../shared`, which must hold it. `None`, having said so, only if there is no such folder.
-fn shared(name: &str) -> Option<PathBuf> {
-    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    assert!(repository.join("Cargo.lock").exists(), "{repository:?} is not the repository");
-    let folder = repository.join("../shared");
-    if folder.symlink_metadata().is_err() {
-        eprintln!("SKIPPED a test of {name}: there is no ../shared");
-        return None;
-    }
-    let path = folder.join(name).canonicalize();
-    Some(path.unwrap_or_else(|error| panic!("../shared/{name}: {error}")))
 }
 
 #[test]

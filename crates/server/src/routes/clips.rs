@@ -84,13 +84,13 @@ pub(super) async fn sources(State(app): Shared) -> Result<Json<Vec<FolderInfo>>>
 }
 
 #[derive(Deserialize)]
-pub(super) struct Within {
+pub(super) struct FolderQuery {
     path: String,
 }
 
 pub(super) async fn folders(
     State(app): Shared,
-    Query(within): Query<Within>,
+    Query(within): Query<FolderQuery>,
 ) -> Result<Json<Vec<FolderInfo>>> {
     Ok(Json(app.library.folders_in(within.path).await?))
 }

@@ -34,7 +34,7 @@ pub(super) async fn collections(State(app): Shared) -> Result<Json<Vec<Collectio
 }
 
 #[derive(Deserialize)]
-pub(super) struct Named {
+pub(super) struct NameQuery {
     name: String,
     #[serde(default)]
     q: String,
@@ -44,7 +44,7 @@ pub(super) struct Named {
 
 pub(super) async fn save_search(
     State(app): Shared,
-    Query(search): Query<Named>,
+    Query(search): Query<NameQuery>,
 ) -> Result<StatusCode> {
     app.library.save_search(&search.name, &search.q).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -52,7 +52,7 @@ pub(super) async fn save_search(
 
 pub(super) async fn delete_collection(
     State(app): Shared,
-    Query(Named { name, .. }): Query<Named>,
+    Query(NameQuery { name, .. }): Query<NameQuery>,
 ) -> Result<StatusCode> {
     app.library.delete_collection(&name).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -60,7 +60,7 @@ pub(super) async fn delete_collection(
 
 pub(super) async fn import(
     State(app): Shared,
-    Query(Named { name, q, dry_run }): Query<Named>,
+    Query(NameQuery { name, q, dry_run }): Query<NameQuery>,
     sheet: Bytes,
 ) -> Result<Json<Vec<ImportedRow>>> {
     let within = q.parse().map_err(Problem::bad_request)?;

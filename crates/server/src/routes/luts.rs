@@ -14,13 +14,13 @@ use super::Shared;
 use crate::problem::{Problem, Result};
 
 #[derive(Deserialize)]
-pub(super) struct Named {
+pub(super) struct NameQuery {
     name: String,
 }
 
 pub(super) async fn add(
     State(app): Shared,
-    Query(Named { name }): Query<Named>,
+    Query(NameQuery { name }): Query<NameQuery>,
     cube: Bytes,
 ) -> Result<Json<Value>> {
     Ok(Json(json!({ "lut": app.library.add_lut(Lut::parse(name, cube.into()).await?).await? })))

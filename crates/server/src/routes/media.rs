@@ -62,7 +62,7 @@ pub(crate) async fn hurry_thumbnails(app: Arc<App>) {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Which {
+pub(super) struct FrameQuery {
     #[serde(default)]
     index: u64,
     width: Option<u32>,
@@ -83,7 +83,7 @@ enum Format {
 pub(super) async fn frame(
     State(app): Shared,
     Path(id): Path<ClipId>,
-    Query(which): Query<Which>,
+    Query(which): Query<FrameQuery>,
 ) -> Result<Response> {
     if which.width.is_some_and(|width| !(1..=MAX_WIDTH_PX).contains(&width)) {
         return Err(Problem::bad_request(format!("width is from 1 to {MAX_WIDTH_PX}")));
@@ -102,7 +102,7 @@ pub(super) async fn frame(
 pub(super) async fn preview(
     State(app): Shared,
     Path(id): Path<ClipId>,
-    Query(which): Query<Which>,
+    Query(which): Query<FrameQuery>,
 ) -> Result<Response> {
     let preview = app.library.preview(id, which.index).await?;
     let headers = [(header::CONTENT_TYPE, preview.media_type)];

@@ -36,29 +36,42 @@ pub async fn decode_mosaic(worker: &Worker, input: &Path, sink: MosaicSink) -> R
         let demand = Demand { cores: worker.threads(), bytes };
         let _claim = worker.budget.admit(demand, Priority::Background).await;
         match sink {
-            MosaicSink::Discard => pour(&clip, None, Path::new("")).await,
-            MosaicSink::Stream(stream) => pour(&clip, Some(stream), Path::new("the output")).await,
-            MosaicSink::File(output) => pour_to_file(worker, &clip, &take.lead(), &output).await,
+            MosaicSink::Discard => write_mosaics(&clip, None, Path::new("")).await,
+            MosaicSink::Stream(stream) => {
+                write_mosaics(&clip, Some(stream), Path::new("the output")).await
+            }
+            MosaicSink::File(output) => {
+                write_mosaics_to_file(worker, &clip, &take.lead(), &output).await
+            }
         }
     };
     catch_panic(decode).await.map_err(|error| error.at(input))
 }
 
-async fn pour_to_file(worker: &Worker, clip: &RawClip, input: &Path, output: &Path) -> Result<()> {
+async fn write_mosaics_to_file(
+    worker: &Worker,
+    clip: &RawClip,
+    input: &Path,
+    output: &Path,
+) -> Result<()> {
     let Destination { path, drive, is_device } =
         Destination::check(&worker.storage, input, output).await?;
     let part = if is_device { None } else { Some(Part::file(&worker.storage, &path).await?) };
     let written = part.as_ref().map_or(&*path, Part::path).to_owned();
     let file = drive.run(move || File::options().write(true).open(written)).await?;
     let file = file.map_err(|error| Error::writing(&path, error))?;
-    pour(clip, Some(Box::new(file)), output).await?;
+    write_mosaics(clip, Some(Box::new(file)), output).await?;
     match part {
         Some(part) => part.commit(&worker.storage).await,
         None => Ok(()),
     }
 }
 
-async fn pour(clip: &RawClip, stream: Option<Box<dyn Write + Send>>, name: &Path) -> Result<()> {
+async fn write_mosaics(
+    clip: &RawClip,
+    stream: Option<Box<dyn Write + Send>>,
+    name: &Path,
+) -> Result<()> {
     let (decoded, mut sensors) = mpsc::channel::<Sensor>(1);
     let write = move || {
         let mut stream = stream.map(|stream| BufWriter::with_capacity(1 << 18, stream));

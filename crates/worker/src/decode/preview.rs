@@ -171,7 +171,7 @@ impl Stream {
                 })?;
             }
         };
-        tokio::try_join!(inputs.pour(stdin), relay)?;
+        tokio::try_join!(inputs.write_frames(stdin), relay)?;
         match process.finish().await? {
             exit if exit.status.success() => Ok(()),
             exit => Err(worker.ffmpeg.diagnose(&exit, "FFmpeg could not play it").await),

@@ -1,4 +1,4 @@
-//! Whose fault a failed call is. Only a tool that is seen to work can condemn a file.
+//! Whose fault a failed call is. A file is blamed only if the tool is known to work.
 
 use super::process::{Exit, Ffmpeg};
 use crate::error::{Error, ErrorKind, FREE_SPACE};
@@ -6,14 +6,14 @@ use crate::error::{Error, ErrorKind, FREE_SPACE};
 /// The first two mean a full disk.
 const NO_ROOM: [&str; 4] =
     ["No space left", "Disk quota exceeded", "File too large", "Read-only file system"];
-const LACKING: [&str; 5] = [
+const MISSING_FEATURE_ERRORS: [&str; 5] = [
     "Unknown encoder",
     "Encoder not found",
     "No such filter",
     "Unrecognized option",
     "Unknown bitstream filter",
 ];
-const PASSING: [&str; 4] =
+const TRANSIENT_ERRORS: [&str; 4] =
     ["No such file or directory", "Permission denied", "Cannot allocate memory", "Stale file"];
 const NO_DECODER: [&str; 2] = ["Decoder (codec", "no decoder found"];
 
@@ -67,11 +67,11 @@ impl Ffmpeg {
             return Error::new(ErrorKind::Output, cause, FREE_SPACE)
                 .blaming_full_disk(is_disk_full);
         }
-        if let Some(line) = exit.line_with(&LACKING) {
+        if let Some(line) = exit.line_with(&MISSING_FEATURE_ERRORS) {
             return self.unusable(exit.tool, line);
         }
         let killed = (exit.signal() == Some(SIGKILL)).then_some("FFmpeg was killed");
-        if let Some(line) = exit.line_with(&PASSING).or(killed) {
+        if let Some(line) = exit.line_with(&TRANSIENT_ERRORS).or(killed) {
             let remedy =
                 "Check that the file is still there and that memory is free, then try again";
             return Error::new(ErrorKind::Unavailable, format!("{symptom}: {line}"), remedy);

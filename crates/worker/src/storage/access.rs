@@ -114,15 +114,15 @@ impl Storage {
         spawn_local_io(move || scratch::is_in_use(&folder)).await
     }
 
-    /// Removes what dead processes left. Returns their names, with the clips that each had in hand.
+    /// Removes what dead processes left. Returns their names, with the clips that each was working on.
     pub async fn clear_abandoned_work(&self) -> Vec<InHand> {
         let work = self.work.clone();
         let found = spawn_local_io(move || scratch::abandoned(&work)).await;
-        let (folders, in_hand) = found.unwrap_or_default();
+        let (folders, in_progress) = found.unwrap_or_default();
         for folder in folders {
             let drive = self.drive_of(&folder);
             let _ = drive.run_within(QUICK_TIMEOUT, move || scratch::clear(&folder)).await;
         }
-        in_hand
+        in_progress
     }
 }

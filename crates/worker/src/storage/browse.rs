@@ -56,7 +56,7 @@ pub async fn places(storage: &Storage) -> Result<Vec<Place>> {
                 .filter(|it| it.is_dir()),
         );
         let user = home.file_name().unwrap_or_default();
-        let shelves = [
+        let mount_parents = [
             Path::new("/media").join(user),
             Path::new("/run/media").join(user),
             "/Volumes".into(),
@@ -64,7 +64,7 @@ pub async fn places(storage: &Storage) -> Result<Vec<Place>> {
         ];
         // Only names are read, as asking a dead share anything would hang.
         paths.extend(
-            shelves
+            mount_parents
                 .iter()
                 .flat_map(std::fs::read_dir)
                 .flatten()

@@ -19,7 +19,7 @@ pub const WORK_FOLDER: &str = "in-progress";
 /// Names a partial file that lies elsewhere.
 const NOTE_EXTENSION: &str = "note";
 /// Lists the clips whose thumbnails are being made.
-const IN_HAND_EXTENSION: &str = "clips";
+const CLIPS_IN_PROGRESS_EXTENSION: &str = "clips";
 
 /// A dead process's name, and clips whose thumbnails it was making.
 pub(super) type InHand = (String, Vec<i64>);
@@ -76,8 +76,8 @@ impl Scratch {
     }
 
     /// Records, until the result is dropped, that a crash would be these clips' doing.
-    pub async fn note_in_hand(self: Arc<Self>, clips: &[i64]) -> Result<ScratchFile> {
-        self.file(IN_HAND_EXTENSION, serde_json::json!(clips).to_string().into()).await
+    pub async fn note_clips_in_progress(self: Arc<Self>, clips: &[i64]) -> Result<ScratchFile> {
+        self.file(CLIPS_IN_PROGRESS_EXTENSION, serde_json::json!(clips).to_string().into()).await
     }
 
     /// A path for a file of our own, which nothing has yet.
@@ -153,7 +153,7 @@ fn files_in(folder: &Path, extension: &'static str) -> impl Iterator<Item = Path
     files.filter(move |file| file.extension().is_some_and(|own| own == extension))
 }
 
-/// The folders of processes that are gone, and the clips that they had in hand, told only once.
+/// The folders of processes that are gone, and the clips that they were working on, given only once.
 pub(super) fn abandoned(work: &Path) -> io::Result<(Vec<PathBuf>, Vec<InHand>)> {
     let _gate = lock_gate(work)?;
     let is_free =
@@ -168,17 +168,17 @@ pub(super) fn abandoned(work: &Path) -> io::Result<(Vec<PathBuf>, Vec<InHand>)> 
     let entries = fs::read_dir(work)?.flatten().filter(|entry| is_ours(&entry.file_name()));
     let folders =
         Vec::from_iter(entries.map(|entry| entry.path()).filter(|folder| is_free(folder)));
-    let mut in_hand = Vec::new();
+    let mut in_progress = Vec::new();
     for folder in &folders {
-        for list in files_in(folder, IN_HAND_EXTENSION) {
-            in_hand.push((
+        for list in files_in(folder, CLIPS_IN_PROGRESS_EXTENSION) {
+            in_progress.push((
                 name_of(folder),
                 serde_json::from_slice(&fs::read(&list)?).unwrap_or_default(),
             ));
             fs::remove_file(list)?;
         }
     }
-    Ok((folders, in_hand))
+    Ok((folders, in_progress))
 }
 
 /// Removes the partial files that a folder has notes of, and then the folder. If one of them is on

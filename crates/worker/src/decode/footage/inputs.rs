@@ -103,9 +103,9 @@ impl Inputs<'_> {
     }
 
     /// Gives FFmpeg its frames, if they come from us.
-    pub(crate) async fn pour(&mut self, stdin: ChildStdin) -> Result<()> {
+    pub(crate) async fn write_frames(&mut self, stdin: ChildStdin) -> Result<()> {
         match self.feed.take() {
-            Some(feed) => feed.pour(stdin).await,
+            Some(feed) => feed.write_frames(stdin).await,
             None => Ok(()),
         }
     }

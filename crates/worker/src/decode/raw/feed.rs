@@ -61,7 +61,7 @@ impl<'a> Feed<'a> {
     }
 
     /// Ends early, without an error, if FFmpeg stops reading: its exit will say why.
-    pub(crate) async fn pour(self, mut stdin: ChildStdin) -> Result<()> {
+    pub(crate) async fn write_frames(self, mut stdin: ChildStdin) -> Result<()> {
         let Self { size: (width, height), format, times, timescale, produce, mut pictures } = self;
         rushes_runtime::widen_pipe(&stdin);
         let write = async move {

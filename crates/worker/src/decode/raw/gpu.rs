@@ -14,7 +14,7 @@ use crate::worker::Worker;
 /// One is uploading, two are with the GPU and one is being copied out.
 pub(crate) const FRAMES_IN_FLIGHT: usize = 4;
 /// Opening a GPU and building its shaders takes about as long as the processor does over this many.
-pub(super) const LEAST_FRAMES_THAT_PAY: u64 = 100;
+pub(super) const LEAST_FRAMES_FOR_GPU: u64 = 100;
 const DRIVER_BYTES: u64 = 200 << 20;
 
 /// How much of a clip is about to be decoded.
@@ -46,7 +46,7 @@ pub(crate) async fn gpu_route(
     video: &Video,
     extent: Extent,
 ) -> Result<Option<GpuRoute>> {
-    let pays = extent == Extent::WholeClip && video.frames >= Some(LEAST_FRAMES_THAT_PAY);
+    let pays = extent == Extent::WholeClip && video.frames >= Some(LEAST_FRAMES_FOR_GPU);
     let gpu = match worker.config.backend {
         _ if !GpuDecoder::handles(&video.codec) => None,
         Backend::Vulkan => Some(open_gpu(worker).await?),

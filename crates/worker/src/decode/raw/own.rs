@@ -122,7 +122,7 @@ impl RawClip {
         Ok(Sensor::new(self.geometry, detail, bands.into_iter().collect::<Result<_, _>>()?))
     }
 
-    /// From the middle frame, which is past the slate, or if that is damaged, from the one in hand.
+    /// From the middle frame, which is past the slate, or if that is damaged, from the current one.
     async fn estimate_colour(&self, frame: &Arc<dyn Frame>, priority: Priority) -> Result<Colour> {
         let middle = async {
             let middle = self.read(self.store.len() / 2).await.ok()??;
@@ -254,7 +254,7 @@ mod tests {
     use rushes_synth::{RawMovie, encoding, shoot};
 
     use super::*;
-    use crate::decode::raw::gpu::LEAST_FRAMES_THAT_PAY;
+    use crate::decode::raw::gpu::LEAST_FRAMES_FOR_GPU;
     use crate::inspect::open_file;
     use crate::{Backend, WorkerConfig};
 
@@ -264,7 +264,7 @@ mod tests {
         let path = folder.path().join("a.mov");
         let frame =
             shoot(&encoding(96, 64, Pattern::Rggb), |x, y| [x as f32 / 99.0, y as f32 / 99.0, 0.2]);
-        RawMovie::new(vec![frame.unwrap()], LEAST_FRAMES_THAT_PAY as u32).write(&path).unwrap();
+        RawMovie::new(vec![frame.unwrap()], LEAST_FRAMES_FOR_GPU as u32).write(&path).unwrap();
 
         let (worker, gpu) =
             (Worker::new(WorkerConfig { backend, ..WorkerConfig::default() }), Gpu::open_any()?);
@@ -298,7 +298,7 @@ mod tests {
     #[tokio::test]
     async fn the_processor_takes_over_from_a_lost_gpu_unless_the_gpu_was_asked_for() {
         let frames = decode_losing_the_gpu(Backend::Auto).await.unwrap();
-        assert_eq!(frames.len() as u64, LEAST_FRAMES_THAT_PAY);
+        assert_eq!(frames.len() as u64, LEAST_FRAMES_FOR_GPU);
         for frame in &frames {
             assert_eq!(frame.len(), 30 * 20 * 3 / 2);
             assert!(frame.iter().zip(&frames[0]).all(|(a, b)| a.abs_diff(*b) <= 1));

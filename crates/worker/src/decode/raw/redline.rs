@@ -26,7 +26,7 @@ use crate::worker::Worker;
 pub(crate) const INSTALL_REDLINE: &str =
     "Install REDCINE-X PRO or REDline, which are free from RED, or set RUSHES_REDLINE to it";
 /// The look that was recorded, uncropped, in Rec.709, on the processor.
-const LOOK: &str = "--useMeta --metaIgnoreFrameGuide --colorSciVersion 3 --colorSpace 13 --gammaCurve 32 \
+const COLOUR_OPTIONS: &str = "--useMeta --metaIgnoreFrameGuide --colorSciVersion 3 --colorSpace 13 --gammaCurve 32 \
                     --outputToneMap 1 --rollOff 3 --gpuPlatform 0 --numGraphs 1";
 const PROGRESS: &str = "Export Job frame complete.";
 const SPARE_BYTES: u64 = 64 << 20;
@@ -77,7 +77,7 @@ impl Redline {
         // Its 2 is a slower kind of half.
         let (resolution, threads) = (if divisor == 2 { 3 } else { divisor }, render.threads);
         let options = format!(
-            "--o out {} --res {resolution} {LOOK} --decodeThreads {threads}",
+            "--o out {} --res {resolution} {COLOUR_OPTIONS} --decodeThreads {threads}",
             render.options
         );
         let mut command = Command::new(&self.program);

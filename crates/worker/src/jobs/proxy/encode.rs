@@ -53,7 +53,7 @@ impl Encode<'_> {
         let (process, stdin, stdout) =
             worker.ffmpeg.start(&inputs.call, Priority::Background).await?;
         let watch = self.watch(worker, &process.child, stdout);
-        let ((), frames) = tokio::try_join!(inputs.pour(stdin), watch)?;
+        let ((), frames) = tokio::try_join!(inputs.write_frames(stdin), watch)?;
         let finished =
             tokio::time::timeout(worker.ffmpeg.patience(Tool::Ffmpeg), process.finish()).await;
         let exit = finished.map_err(|_| worker.ffmpeg.stuck(Tool::Ffmpeg))??;

@@ -19,16 +19,16 @@ pub enum Occupant {
     /// This clip's proxy, made in another way.
     OtherVariant,
     /// A broken movie, or some proxy of ours: perhaps this clip's, from before it had all its parts.
-    Doubtful,
+    PossiblyOurs,
     /// Somebody else's.
-    Stranger,
+    OtherFile,
 }
 
 /// Blocks.
 pub fn occupant_at(path: &Path, marker: &Marker) -> Occupant {
     match path.symlink_metadata() {
         Ok(metadata) if metadata.is_file() => {}
-        Ok(_) => return Occupant::Stranger,
+        Ok(_) => return Occupant::OtherFile,
         // If the folder cannot be used at all, creating the file will say why.
         Err(_) => return Occupant::Nothing,
     }
@@ -40,10 +40,10 @@ pub fn occupant_at(path: &Path, marker: &Marker) -> Occupant {
             Some(comment) if comment.contains(&marker.fingerprint.to_string()) => {
                 Occupant::OtherVariant
             }
-            Some(comment) if comment.starts_with("Rushes ") => Occupant::Doubtful,
-            _ => Occupant::Stranger,
+            Some(comment) if comment.starts_with("Rushes ") => Occupant::PossiblyOurs,
+            _ => Occupant::OtherFile,
         },
-        Err(rushes_media::Error::Io(_)) => Occupant::Stranger,
-        Ok(None) | Err(_) => Occupant::Doubtful,
+        Err(rushes_media::Error::Io(_)) => Occupant::OtherFile,
+        Ok(None) | Err(_) => Occupant::PossiblyOurs,
     }
 }

@@ -33,7 +33,7 @@ pub(crate) async fn run(
 ) -> Vec<ThumbnailOutput> {
     let (run, mut outputs) = (Run { worker, priority }, vec![Ok(None); specs.len()]);
     let mut subjects = Vec::from_iter(specs.iter().enumerate().filter_map(Subject::of));
-    subjects.sort_by_key(Subject::goes_alone);
+    subjects.sort_by_key(Subject::needs_own_ffmpeg);
     let mut rest = &subjects[..];
     while !rest.is_empty() {
         for (subject, jpeg) in run.group(run.take_group(&mut rest)).await {
@@ -50,7 +50,7 @@ impl Run<'_> {
         let mut bytes = FFMPEG_BASE_BYTES + rest[0].memory_bytes();
         let fits = |subject: &&Subject<'_>| {
             bytes += subject.memory_bytes();
-            !subject.goes_alone() && bytes <= share.min(GROUP_BYTES)
+            !subject.needs_own_ffmpeg() && bytes <= share.min(GROUP_BYTES)
         };
         let count = 1 + rest[1..].iter().take_while(fits).count();
         rest.split_off(..count).unwrap_or_default()

@@ -38,7 +38,7 @@ impl<'a> Subject<'a> {
         Some(Self { index, spec, path: spec.input.path(), video, seek })
     }
 
-    pub(super) fn goes_alone(&self) -> bool {
+    pub(super) fn needs_own_ffmpeg(&self) -> bool {
         self.spec.is_damaged || is_raw(self.video)
     }
 

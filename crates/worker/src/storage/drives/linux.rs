@@ -15,9 +15,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use super::identity::{FolderIdentity, Mount, UUID, birth, name_of};
 
 /// These make inode numbers up as they go, or may.
-const UNSTEADY: [&str; 7] = ["vfat", "exfat", "msdos", "fuse", "cifs", "smb", "9p"];
+const WITHOUT_STABLE_INODES: [&str; 7] = ["vfat", "exfat", "msdos", "fuse", "cifs", "smb", "9p"];
 const REMOTE: [&str; 8] = ["nfs", "cifs", "smb", "9p", "fuse.", "ceph", "lustre", "virtiofs"];
-const KERNELS_OWN: [&str; 3] = ["/proc", "/sys", "/dev"];
+const PSEUDO_FILE_SYSTEMS: [&str; 3] = ["/proc", "/sys", "/dev"];
 
 /// Each mount, with the name of its file system.
 type Table = Arc<[(Mount, String)]>;
@@ -83,7 +83,7 @@ fn innermost(table: &[(Mount, String)], path: &Path) -> (Mount, String) {
 /// Every volume that may hold footage.
 pub fn mounts() -> Vec<Mount> {
     let may_hold_footage = |(mount, kind): &&(Mount, String)| {
-        kind != "autofs" && !KERNELS_OWN.iter().any(|own| mount.point.starts_with(own))
+        kind != "autofs" && !PSEUDO_FILE_SYSTEMS.iter().any(|own| mount.point.starts_with(own))
     };
     table().iter().filter(may_hold_footage).map(|(mount, _)| mount.clone()).collect()
 }
@@ -112,7 +112,7 @@ pub(super) fn identify(folder: &Path, metadata: &Metadata) -> io::Result<FolderI
             identity: uuid.unwrap_or(origin),
             label: label.unwrap_or_else(|| name_of(&point)),
         },
-        folder_id: (!is_one_of(&UNSTEADY))
+        folder_id: (!is_one_of(&WITHOUT_STABLE_INODES))
             .then(|| format!("{}{}", metadata.ino(), birth(metadata).unwrap_or_default())),
         is_remote: is_one_of(&REMOTE),
     })
