@@ -14,6 +14,7 @@ use crate::ids::{ClipId, LutId, SourceId};
 use crate::luts::LutLabel;
 use crate::proxies::Proxy;
 use crate::sources::Source;
+use crate::states::{DISPLACED, PRESENT};
 use crate::{annotations, luts, paths, proxies, queue, sources};
 
 /// Whether a clip, or one copy of it, can be had. Better states sort first.
@@ -141,7 +142,7 @@ impl Catalog {
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
                 "SELECT clip_id, thumbnail FROM locations CROSS JOIN clips INDEXED BY clip_thumbnails ON clips.id = clip_id
-                 WHERE source_id = ?1 AND state != 2 AND state = 0 AND {} ORDER BY path",
+                 WHERE source_id = ?1 AND state != {DISPLACED} AND state = {PRESENT} AND {} ORDER BY path",
                 paths::AT_OR_UNDER
             ))?;
             let mut rows = select.query((source, paths::to_bytes(path), under.start, under.end))?;
@@ -218,10 +219,10 @@ fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>
     });
     let Some((mut clip, own_lut)) = clip.optional()? else { return Ok(None) };
 
-    let mut select = sql.prepare_cached(
-        "SELECT source_id, path, size_bytes, modified_ns, state = 0, companions
-         FROM locations WHERE clip_id = ? ORDER BY id",
-    )?;
+    let mut select = sql.prepare_cached(&format!(
+        "SELECT source_id, path, size_bytes, modified_ns, state = {PRESENT}, companions
+         FROM locations WHERE clip_id = ? ORDER BY id"
+    ))?;
     for row in select.query_map([id], |row| row.try_into())? {
         let (source_id, path, size_bytes, modified_ns, is_present, companions): (
             SourceId,

@@ -26,6 +26,7 @@ mod removal;
 mod scans;
 mod search;
 mod sources;
+mod states;
 mod text;
 
 pub use annotations::{Change, Direction, Edit, Log, Mark, SavedSearch};

@@ -5,6 +5,7 @@ use rusqlite::{Connection, OptionalExtension};
 use crate::connection::Catalog;
 use crate::error::Result;
 use crate::ids::{ClipId, LutId, SourceId};
+use crate::states::{THUMBNAIL_MADE, THUMBNAIL_PENDING};
 
 /// A LUT without its table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,7 +27,11 @@ pub(crate) fn label(sql: &Connection, id: LutId) -> Result<Option<LutLabel>> {
 }
 
 /// Makes a thumbnail that has been made due again.
-const RESET_THUMBNAIL: &str = "thumbnail = iif(thumbnail = 1, 0, thumbnail), revision = ?3";
+fn reset_thumbnail() -> String {
+    format!(
+        "thumbnail = iif(thumbnail = {THUMBNAIL_MADE}, {THUMBNAIL_PENDING}, thumbnail), revision = ?3"
+    )
+}
 
 impl Catalog {
     /// Keeps a table, or renames the one that has this digest.
@@ -54,7 +59,8 @@ impl Catalog {
     pub fn set_clip_lut(&self, clips: &[ClipId], lut: Option<LutId>) -> Result<()> {
         self.save(|write| {
             let update = format!(
-                "UPDATE clips SET lut_id = ?1, {RESET_THUMBNAIL} WHERE id = ?2 AND lut_id IS NOT ?1"
+                "UPDATE clips SET lut_id = ?1, {} WHERE id = ?2 AND lut_id IS NOT ?1",
+                reset_thumbnail()
             );
             let mut update = write.sql.prepare(&update)?;
             Ok(clips
@@ -70,7 +76,8 @@ impl Catalog {
             if write.sql.execute(update, (lut, source))? > 0 {
                 let clips = "SELECT clip_id FROM locations WHERE source_id = ?2";
                 let update = format!(
-                    "UPDATE clips SET {RESET_THUMBNAIL} WHERE lut_id IS NULL AND id IN ({clips})"
+                    "UPDATE clips SET {} WHERE lut_id IS NULL AND id IN ({clips})",
+                    reset_thumbnail()
                 );
                 write.sql.execute(&update, (lut, source, write.revision))?;
             }

@@ -9,6 +9,7 @@ use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::SourceId;
 use crate::sources::Source;
+use crate::states::DISPLACED;
 use crate::{paths, queue, sources};
 
 impl Catalog {
@@ -110,7 +111,10 @@ fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Result<()> {
          AND EXISTS (SELECT 1 FROM locations AS kept WHERE kept.clip_id = locations.clip_id AND source_id = ?1)",
         (outer.id, inner.id),
     )?;
-    write.sql.execute(&format!("UPDATE {adopt}, state = 2 WHERE source_id = ?2"), parameters)?;
+    write.sql.execute(
+        &format!("UPDATE {adopt}, state = {DISPLACED} WHERE source_id = ?2"),
+        parameters,
+    )?;
     write.sql.execute("DELETE FROM sources WHERE id = ?", [inner.id])?;
     write.reshape()
 }

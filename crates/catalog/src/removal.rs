@@ -7,6 +7,7 @@ use rusqlite::Connection;
 use crate::connection::Catalog;
 use crate::error::Result;
 use crate::ids::{ClipId, SourceId};
+use crate::states::PRESENT;
 use crate::{paths, queue, sources};
 
 /// What to forget.
@@ -35,10 +36,13 @@ pub struct Losses {
 
 fn losses(sql: &Connection, unwanted: Unwanted) -> Result<Losses> {
     let (source, keeps_it) = match unwanted {
-        Unwanted::Source(source) => (source, "source_id != ?1"),
-        Unwanted::Missing => {
-            (0, "(state = 0 OR source_id IN (SELECT id FROM sources WHERE online = ?1))")
-        }
+        Unwanted::Source(source) => (source, "source_id != ?1".into()),
+        Unwanted::Missing => (
+            0,
+            format!(
+                "(state = {PRESENT} OR source_id IN (SELECT id FROM sources WHERE online = ?1))"
+            ),
+        ),
     };
     let mut select = sql.prepare(&format!(
         "SELECT id, log IS NOT NULL FROM clips

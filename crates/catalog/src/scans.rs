@@ -10,6 +10,7 @@ use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::{ClipId, LocationId, SourceId};
 use crate::search::{traits_of, words_of};
+use crate::states::{DISPLACED, MISSING, PRESENT, THUMBNAIL_IMPOSSIBLE, THUMBNAIL_PENDING};
 use crate::{annotations, paths, proxies, queue, removal};
 
 /// What the catalog knows of a path.
@@ -73,8 +74,8 @@ impl Catalog {
     ) -> Result<Vec<KnownFile>> {
         self.read(|sql| {
             let mut select = sql.prepare_cached(
-                "SELECT path, id, size_bytes, modified_ns, reader = ?3 AND state = 0, companions
-                 FROM locations WHERE source_id = ?1 AND path >= ?2 AND state != 2 ORDER BY path",
+                &format!("SELECT path, id, size_bytes, modified_ns, reader = ?3 AND state = {PRESENT}, companions
+                 FROM locations WHERE source_id = ?1 AND path >= ?2 AND state != {DISPLACED} ORDER BY path"),
             )?;
             let mut files =
                 files.into_iter().map(|file| (paths::to_bytes(file.path), file)).peekable();
@@ -124,7 +125,7 @@ impl Catalog {
         let under = paths::descendants(path);
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
-                "SELECT id FROM locations WHERE source_id = ?1 AND state != 2 AND state = 0 AND {}",
+                "SELECT id FROM locations WHERE source_id = ?1 AND state != {DISPLACED} AND state = {PRESENT} AND {}",
                 paths::AT_OR_UNDER
             ))?;
             let key = (source, paths::to_bytes(path), under.start, under.end);
@@ -135,8 +136,9 @@ impl Catalog {
     /// The paths of a source's files, missing ones too.
     pub fn files_of(&self, source: SourceId) -> Result<Vec<PathBuf>> {
         self.read(|sql| {
-            let mut select = sql
-                .prepare_cached("SELECT path FROM locations WHERE source_id = ? AND state != 2")?;
+            let mut select = sql.prepare_cached(&format!(
+                "SELECT path FROM locations WHERE source_id = ? AND state != {DISPLACED}"
+            ))?;
             let rows = select.query_map([source], |row| row.get(0).map(paths::from_bytes))?;
             Ok(rows.collect::<Result<_, _>>()?)
         })
@@ -146,9 +148,9 @@ impl Catalog {
     pub fn forget_failures(&self) -> Result<()> {
         self.write(|write| {
             Ok(write.sql.execute_batch(
-                "UPDATE locations SET reader = 0
+                &format!("UPDATE locations SET reader = 0
                  WHERE clip_id IN (SELECT id FROM clips WHERE error IS NOT NULL);
-                 UPDATE clips SET thumbnail = 0 WHERE error IS NOT NULL AND thumbnail = 2",
+                 UPDATE clips SET thumbnail = {THUMBNAIL_PENDING} WHERE error IS NOT NULL AND thumbnail = {THUMBNAIL_IMPOSSIBLE}"),
             )?)
         })
     }
@@ -157,8 +159,8 @@ impl Catalog {
     pub fn mark_moved_out(&self, source: SourceId) -> Result<()> {
         let moved: Vec<LocationId> = self.read(|sql| {
             let mut select = sql.prepare_cached(
-                "SELECT id FROM locations AS here WHERE source_id = ?1 AND state != 2 AND state = 0 AND EXISTS
-                     (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND source_id != ?1 AND state = 0)",
+                &format!("SELECT id FROM locations AS here WHERE source_id = ?1 AND state != {DISPLACED} AND state = {PRESENT} AND EXISTS
+                     (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND source_id != ?1 AND state = {PRESENT})"),
             )?;
             Ok(select.query_map([source], |row| row.get(0))?.collect::<Result<_, _>>()?)
         })?;
@@ -169,7 +171,7 @@ impl Catalog {
     pub fn mark_missing(&self, locations: &[LocationId]) -> Result<()> {
         self.write(|write| {
             let mut update = write.sql.prepare_cached(
-                "UPDATE locations SET state = 1 WHERE id = ? AND state = 0 RETURNING clip_id",
+                &format!("UPDATE locations SET state = {MISSING} WHERE id = ? AND state = {PRESENT} RETURNING clip_id"),
             )?;
             for location in locations {
                 if let Some(clip) = update.query_row([location], |row| row.get(0)).optional()? {
@@ -183,10 +185,10 @@ impl Catalog {
 
 /// A clip that is present somewhere has moved, rather than gone missing, from its other places.
 fn forget_old_places(write: &Write<'_>, clip: ClipId) -> Result<()> {
-    let mut delete = write.sql.prepare_cached(
-        "DELETE FROM locations WHERE clip_id = ?1 AND state != 0
-         AND EXISTS (SELECT 1 FROM locations WHERE clip_id = ?1 AND state = 0)",
-    )?;
+    let mut delete = write.sql.prepare_cached(&format!(
+        "DELETE FROM locations WHERE clip_id = ?1 AND state != {PRESENT}
+         AND EXISTS (SELECT 1 FROM locations WHERE clip_id = ?1 AND state = {PRESENT})"
+    ))?;
     delete.execute([clip])?;
     write.touch(clip)
 }
@@ -202,11 +204,11 @@ struct Occupant {
 
 fn occupant(write: &Write<'_>, finding: &Finding, path: &Path) -> Result<Option<Occupant>> {
     let mut select = write.sql.prepare_cached(
-        "SELECT here.id, clip_id,
-             NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND id != here.id AND state = 0),
+        &format!("SELECT here.id, clip_id,
+             NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND id != here.id AND state = {PRESENT}),
              error IS NOT NULL OR coalesce(lead, fingerprint) = ?
          FROM locations AS here JOIN clips ON clips.id = clip_id
-         WHERE source_id = ? AND path = ? AND state != 2",
+         WHERE source_id = ? AND path = ? AND state != {DISPLACED}"),
     )?;
     let key = (finding.lead.0, finding.source, paths::to_bytes(path));
     let found = select.query_row(key, |row| row.try_into()).optional()?;
@@ -237,9 +239,9 @@ fn record(write: &Write<'_>, finding: &Finding) -> Result<()> {
         displace(write, &old, unfinished.map(|_| clip))?;
     }
     let mut upsert = write.sql.prepare_cached(
-        "INSERT INTO locations (clip_id, source_id, path, size_bytes, modified_ns, reader, companions, state)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0)
-         ON CONFLICT DO UPDATE SET size_bytes = ?4, modified_ns = ?5, reader = ?6, companions = ?7, state = 0",
+        &format!("INSERT INTO locations (clip_id, source_id, path, size_bytes, modified_ns, reader, companions, state)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, {PRESENT})
+         ON CONFLICT DO UPDATE SET size_bytes = ?4, modified_ns = ?5, reader = ?6, companions = ?7, state = {PRESENT}"),
     )?;
     let FileStamp { size_bytes, modified_ns } = finding.stamp;
     let (path, companions) =
@@ -267,7 +269,10 @@ fn record(write: &Write<'_>, finding: &Finding) -> Result<()> {
 
 /// Another clip has a location's path now. With an heir, the old clip was only a piece of that one.
 fn displace(write: &Write<'_>, old: &Occupant, heir: Option<ClipId>) -> Result<()> {
-    write.sql.execute("UPDATE locations SET state = 2 WHERE id = ?", [old.location])?;
+    write.sql.execute(
+        &format!("UPDATE locations SET state = {DISPLACED} WHERE id = ?"),
+        [old.location],
+    )?;
     forget_old_places(write, old.clip)?;
     heir.map_or(Ok(()), |heir| merge(write, old.clip, heir))
 }
@@ -287,7 +292,7 @@ fn merge(write: &Write<'_>, partial: ClipId, whole: ClipId) -> Result<()> {
 /// last as long as content and description stay the same.
 fn store_clip(write: &Write<'_>, id: Option<ClipId>, finding: &Finding) -> Result<ClipId> {
     let mut upsert = write.sql.prepare_cached(
-        "INSERT INTO clips (id, fingerprint, revision, size_bytes, error, codec, width, height, fps,
+        &format!("INSERT INTO clips (id, fingerprint, revision, size_bytes, error, codec, width, height, fps,
              duration_s, bit_depth, audio_channels, created, timecode, camera, reel, traits, words, metadata,
              lead, scene, take)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19,
@@ -296,8 +301,8 @@ fn store_clip(write: &Write<'_>, id: Option<ClipId>, finding: &Finding) -> Resul
              fingerprint = ?2, revision = ?3, size_bytes = ?4, error = ?5, codec = ?6, width = ?7,
              height = ?8, fps = ?9, duration_s = ?10, bit_depth = ?11, audio_channels = ?12, created = ?13,
              timecode = ?14, camera = ?15, reel = ?16, traits = ?17, words = ?18, metadata = ?19,
-             lead = ?20, scene = ?21, take = ?22, thumbnail = 0, was_queued = 0
-         WHERE fingerprint != ?2 OR metadata != ?19 OR (error IS NOT ?5 AND (?5 IS NOT NULL OR thumbnail != 2))",
+             lead = ?20, scene = ?21, take = ?22, thumbnail = {THUMBNAIL_PENDING}, was_queued = 0
+         WHERE fingerprint != ?2 OR metadata != ?19 OR (error IS NOT ?5 AND (?5 IS NOT NULL OR thumbnail != {THUMBNAIL_IMPOSSIBLE}))"),
     )?;
     let (metadata, video) = (&finding.metadata, finding.metadata.video.as_ref());
     let json = serde_json::to_string(metadata)

@@ -9,6 +9,7 @@ use crate::connection::Catalog;
 use crate::error::Result;
 use crate::ids::{ClipId, LutId, SourceId};
 use crate::paths;
+use crate::states::{DISPLACED, PRESENT};
 
 /// A folder that the user added. Several drives may have had the same path, one at a time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -118,21 +119,21 @@ impl Catalog {
 
     /// Whether any file was present in the source at its last scan.
     pub fn has_files(&self, source: SourceId) -> Result<bool> {
-        const EXISTS: &str =
-            "SELECT 1 FROM locations WHERE source_id = ? AND state != 2 AND state = 0";
-        self.read(|sql| Ok(sql.prepare_cached(EXISTS)?.exists([source])?))
+        let select = format!(
+            "SELECT 1 FROM locations WHERE source_id = ? AND state != {DISPLACED} AND state = {PRESENT}"
+        );
+        self.read(|sql| Ok(sql.prepare_cached(&select)?.exists([source])?))
     }
 
     /// Some of a source's whole files: the first and the last by path, as cards fill at one end.
     pub fn landmarks(&self, source: SourceId) -> Result<Vec<Landmark>> {
-        const SOME: &str =
-            "SELECT path, locations.size_bytes, modified_ns, coalesce(lead, fingerprint), clip_id
+        let select = format!("SELECT path, locations.size_bytes, modified_ns, coalesce(lead, fingerprint), clip_id
                             FROM locations CROSS JOIN clips ON clips.id = clip_id
-                            WHERE source_id = ?1 AND state != 2 AND state = 0 AND error IS NULL
-                            ORDER BY path";
+                            WHERE source_id = ?1 AND state != {DISPLACED} AND state = {PRESENT} AND error IS NULL
+                            ORDER BY path");
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
-                "SELECT * FROM ({SOME} LIMIT 8) UNION SELECT * FROM ({SOME} DESC LIMIT 8)"
+                "SELECT * FROM ({select} LIMIT 8) UNION SELECT * FROM ({select} DESC LIMIT 8)"
             ))?;
             let rows = select.query_map([source], |row| {
                 let size_bytes = row.get::<_, i64>(1)?.cast_unsigned();

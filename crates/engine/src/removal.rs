@@ -41,8 +41,12 @@ impl Library {
     /// Forgets a source or the missing clips, with their jobs, and says what went.
     pub async fn forget(&self, unwanted: Unwanted) -> Result<Removal> {
         losses(self, unwanted).await?;
+        let what = match unwanted {
+            Unwanted::Source(id) => sources::by_id(self, id).await?.root.display().to_string(),
+            _ => "the missing clips".into(),
+        };
         let losses = self.change_jobs(move |catalog| catalog.forget(unwanted)).await?;
-        self.log(|| tracing::info!("removed {} clips: {unwanted:?}", losses.clips.len()));
+        self.log(|| tracing::info!("removed {what}: {} clips", losses.clips.len()));
         // Otherwise a proxy could appear after its path had been cleared.
         let _ = timeout(STOP_PATIENCE, discarded_jobs_have_stopped(self)).await;
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{oneshot, watch};
 
@@ -10,6 +10,8 @@ use crate::{Priority, lock};
 
 /// How long a long job runs before it gives short work another turn.
 const TURN: Duration = Duration::from_millis(250);
+/// A short job that has run this long may be stuck on a drive, so no long job waits for it.
+const OVERDUE_AFTER: Duration = Duration::from_secs(2);
 
 /// All that a job needs, its children included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +43,7 @@ pub struct BudgetUse {
 ///   one for a [stream](Self::admit_stream).
 /// - A [long job](Self::run_long) takes turns with the others, and holds no core while it is
 ///   paused. It cannot give back its memory, so one short job at a time may go over that limit.
+///   Beside a short job that is overdue, it takes the cores that are left.
 #[derive(Clone, Debug)]
 pub struct Budget(Arc<Mutex<Ledger>>);
 
@@ -60,10 +63,17 @@ enum Purpose {
 #[derive(Debug, Default)]
 struct Ledger {
     limit: Demand,
-    claims: Vec<(Purpose, Demand)>,
+    claims: Vec<Held>,
     waiting: VecDeque<Waiter>,
     /// Whether long jobs should end their turns.
     is_turn_wanted: watch::Sender<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Held {
+    purpose: Purpose,
+    demand: Demand,
+    since: Instant,
 }
 
 #[derive(Debug)]
@@ -85,8 +95,8 @@ impl Purpose {
 
 impl Ledger {
     fn total(&self, is_counted: impl Fn(Purpose) -> bool) -> Demand {
-        let counted = self.claims.iter().filter(|(purpose, _)| is_counted(*purpose));
-        counted.fold(Demand::default(), |sum, (_, demand)| Demand {
+        let counted = self.claims.iter().filter(|held| is_counted(held.purpose));
+        counted.fold(Demand::default(), |sum, Held { demand, .. }| Demand {
             cores: sum.cores + demand.cores,
             bytes: sum.bytes.saturating_add(demand.bytes),
         })
@@ -97,7 +107,12 @@ impl Ledger {
     }
 
     fn is_free(&self, place: Purpose) -> bool {
-        self.claims.iter().all(|(purpose, _)| *purpose != place)
+        self.claims.iter().all(|held| held.purpose != place)
+    }
+
+    fn overdue_cores(&self, now: Instant) -> usize {
+        let is_overdue = |held: &&Held| held.purpose.is_short() && now - held.since > OVERDUE_AFTER;
+        self.claims.iter().filter(is_overdue).map(|held| held.demand.cores).sum()
     }
 
     fn has_cores_for(&self, demand: Demand, taken: Demand) -> bool {
@@ -113,17 +128,23 @@ impl Ledger {
         long.cores == 0 || (self.has_cores_for(demand, long) && self.has_bytes_for(demand, long))
     }
 
-    /// Takes out of the line each waiter that may start, with the purpose that it is granted.
+    /// Takes out of the line each waiter that may start, with what it is granted.
     ///
     /// A waiter holds up those behind it only if it will start soon. One that waits for a stream or
     /// a long job to end is passed by all but its own kind.
-    fn admit_waiters(&mut self) -> Vec<Waiter> {
+    fn admit_waiters(&mut self) -> Vec<(Held, oneshot::Sender<Claim>)> {
+        let now = Instant::now();
+        let overdue_cores = self.overdue_cores(now);
         let (mut admitted, mut is_turn_wanted) = (Vec::new(), false);
         let (mut is_line_blocked, mut are_long_jobs_full) = (false, false);
         for waiter in std::mem::take(&mut self.waiting) {
-            let Waiter { purpose, demand, .. } = waiter;
+            let Waiter { purpose, mut demand, .. } = waiter;
             if waiter.admit.is_closed() {
                 continue;
+            }
+            if purpose == Purpose::Turn && overdue_cores > 0 {
+                demand.cores =
+                    demand.cores.min(self.limit.cores.saturating_sub(overdue_cores).max(1));
             }
             are_long_jobs_full |=
                 purpose == Purpose::Long && !self.has_room_among_long_jobs(demand);
@@ -139,15 +160,17 @@ impl Ledger {
                     let has_cores = purpose == Purpose::Long || self.has_cores_for(demand, claimed);
                     let has_bytes = short.cores == 0 || self.has_bytes_for(demand, claimed);
                     // With half of the cores, short work has its share.
-                    is_turn_wanted = !has_cores && 2 * short.cores < self.limit.cores;
+                    is_turn_wanted =
+                        !has_cores && 2 * (short.cores - overdue_cores) < self.limit.cores;
                     is_line_blocked = !(has_cores && has_bytes);
                     (!is_line_blocked).then_some(purpose)
                 }
             };
             match granted {
                 Some(purpose) => {
-                    self.claims.push((purpose, demand));
-                    admitted.push(Waiter { purpose, ..waiter });
+                    let held = Held { purpose, demand, since: now };
+                    self.claims.push(held);
+                    admitted.push((held, waiter.admit));
                 }
                 None => self.waiting.push_back(waiter),
             }
@@ -220,6 +243,7 @@ impl Budget {
                 };
                 tokio::select! {
                     () = turn_is_over => {}
+                    () = self.watch_for_overdue() => {}
                     () = until(&mut paused, true) => {}
                 }
                 set_suspended(true);
@@ -242,7 +266,16 @@ impl Budget {
                 biased;
                 () = until(paused, true) => {}
                 turn = self.wait_for(Purpose::Turn, cores) => return turn,
+                () = self.watch_for_overdue() => {}
             }
+        }
+    }
+
+    /// Never ends. A job becomes overdue with no event to say so.
+    async fn watch_for_overdue(&self) {
+        loop {
+            tokio::time::sleep(TURN).await;
+            self.settle(|_| ());
         }
     }
 
@@ -277,8 +310,8 @@ impl Budget {
         let admitted = ledger.admit_waiters();
         // A claim that finds no receiver is dropped, which takes the lock again.
         drop(ledger);
-        for Waiter { purpose, demand, admit } in admitted {
-            let _ = admit.send(Claim { budget: self.clone(), held: (purpose, demand) });
+        for (held, admit) in admitted {
+            let _ = admit.send(Claim { budget: self.clone(), held });
         }
     }
 }
@@ -295,7 +328,7 @@ async fn until(flag: &mut watch::Receiver<bool>, wanted: bool) {
 #[must_use = "the claim is given back as soon as it is dropped"]
 pub struct Claim {
     budget: Budget,
-    held: (Purpose, Demand),
+    held: Held,
 }
 
 impl Drop for Claim {

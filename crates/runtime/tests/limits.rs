@@ -142,6 +142,23 @@ async fn a_paused_job_keeps_its_memory_and_no_core() {
 }
 
 #[tokio::test]
+async fn a_short_job_that_hangs_stops_neither_a_long_job_nor_other_short_ones() {
+    for cores in [2, 8] {
+        let (budget, paused) =
+            (Budget::new(Demand { cores, bytes: 100 }), watch::Sender::new(false));
+        let mut long = start_long(&budget, Demand { cores, bytes: 1 }, &paused);
+        becomes(&mut long, false).await;
+        let admit_short = || eventually(budget.admit(Demand { cores: 1, bytes: 1 }, Background));
+        let _hung = admit_short().await;
+        for _ in 0..2 {
+            becomes(&mut long, false).await;
+            assert_eq!(budget.usage().claimed.cores, cores);
+            drop(admit_short().await);
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_long_job_may_wait_for_a_short_one_of_its_own() {
     let (budget, demand) =
         (Budget::new(Demand { cores: 1, bytes: 1 }), Demand { cores: 1, bytes: 1 });

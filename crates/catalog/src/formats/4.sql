@@ -2,6 +2,8 @@
 
 -- Whether a person has paused the queue.
 ALTER TABLE state ADD is_queue_paused INTEGER NOT NULL DEFAULT 0;
+-- Rises at each Resume, which is how an app that has paused itself hears of one.
+ALTER TABLE state ADD queue_resumes INTEGER NOT NULL DEFAULT 0;
 
 -- Where a batch writes, if that is outside the library, and where that folder's drive was mounted.
 -- `paths` is now only what it reads.

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::ids::ClipId;
 use crate::paths;
 use crate::sources::Source;
+use crate::states::{DISPLACED, PRESENT};
 
 /// A new batch.
 #[derive(Clone, Copy, Debug)]
@@ -103,11 +104,11 @@ impl Catalog {
     ) -> Result<Added> {
         self.transact(Redoable, |sql| {
             let mut mark = sql.prepare_cached(
-                "UPDATE clips SET was_queued = 1
-                 WHERE id IN (SELECT clip_id FROM locations WHERE source_id = ? AND state != 2 AND state = 0)
+                &format!("UPDATE clips SET was_queued = 1
+                 WHERE id IN (SELECT clip_id FROM locations WHERE source_id = ? AND state != {DISPLACED} AND state = {PRESENT})
                      AND NOT was_queued AND error IS NULL AND codec IS NOT NULL
                      AND NOT EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND finished_at)
-                 RETURNING id",
+                 RETURNING id"),
             )?;
             let clips: Vec<ClipId> =
                 mark.query_map([source.id], |row| row.get(0))?.collect::<Result<_, _>>()?;

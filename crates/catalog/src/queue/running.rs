@@ -134,7 +134,8 @@ impl Catalog {
         self.transact(Redoable, |sql| {
             let job = next(sql, claimant)?;
             let claim = format!(
-                "UPDATE jobs SET state = {RUNNING}, owner = ?, cancel_asked = 0 WHERE id = ?"
+                "UPDATE jobs SET state = {RUNNING}, owner = ?, cancel_asked = 0, messages = '[]'
+                 WHERE id = ?"
             );
             sql.prepare_cached(&claim)?.execute((&claimant.owner, job.as_ref().map(|it| it.id)))?;
             Ok(job)
@@ -161,6 +162,19 @@ impl Catalog {
         self.read(|sql| {
             let mut select = sql.prepare_cached(&select)?;
             Ok(select.query_map((), |row| row.try_into())?.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// The running jobs whose clip a command in another process is waiting to work on.
+    pub fn jobs_awaited_by_others(&self) -> Result<Vec<JobId>> {
+        let select = format!(
+            "SELECT id FROM jobs AS own WHERE state = {RUNNING} AND EXISTS
+                 (SELECT 1 FROM jobs WHERE clip_id = own.clip_id AND +kind = own.kind
+                      AND +state = {WAITING} AND owner != own.owner)"
+        );
+        self.read(|sql| {
+            let mut select = sql.prepare_cached(&select)?;
+            Ok(select.query_map((), |row| row.get(0))?.collect::<Result<_, _>>()?)
         })
     }
 

@@ -64,9 +64,16 @@ impl Catalog {
         self.read(is_paused)
     }
 
-    /// Records that, until it is changed.
+    /// How often a person has resumed it, paused or not.
+    pub fn queue_resumes(&self) -> Result<i64> {
+        const SELECT: &str = "SELECT queue_resumes FROM state";
+        self.read(|sql| Ok(sql.prepare_cached(SELECT)?.query_row((), |row| row.get(0))?))
+    }
+
+    /// Records a pause, which lasts until it is changed, or a resume.
     pub fn set_queue_paused(&self, is_paused: bool) -> Result<()> {
-        const UPDATE: &str = "UPDATE state SET is_queue_paused = ?1 WHERE is_queue_paused != ?1";
+        const UPDATE: &str =
+            "UPDATE state SET is_queue_paused = ?1, queue_resumes = queue_resumes + (NOT ?1)";
         self.transact(Flushed, |sql| Ok(sql.execute(UPDATE, [is_paused]).map(drop)?))
     }
 }

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::ids::{ClipId, SourceId};
 use crate::sources;
 use crate::sources::Source;
+use crate::states::PRESENT;
 use crate::text::{fold, natural_order};
 
 /// What search needs to know of every clip: about 250 bytes each. It starts empty.
@@ -70,7 +71,7 @@ impl Index {
         let access =
             if self.revision == 0 { "NOT INDEXED" } else { "INDEXED BY clips_by_revision" };
         let mut select = sql.prepare_cached(&format!(
-            "SELECT clips.id, source_id, path, state = 0, error IS NOT NULL, traits, codec, camera,
+            "SELECT clips.id, source_id, path, state = {PRESENT}, error IS NOT NULL, traits, codec, camera,
                  reel, max(width, height), min(width, height), fps, duration_s, bit_depth,
                  audio_channels, log, clips.size_bytes, created, timecode, words,
                  EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND finished_at), scene, take

@@ -121,3 +121,42 @@ fn commands_run_their_proxies_although_the_queue_is_paused() {
     assert_eq!(["out", "library/proxies"].map(|folder| bench.files_in(folder).len()), [2, 2]);
     bench.ok("queue").says("paused").says("0 waiting");
 }
+
+#[test]
+fn a_command_does_not_wait_for_a_clip_that_a_paused_app_holds() {
+    let bench = Bench::with_clips(1);
+    let gate = bench.closed_gate("gate");
+    let mut serve = bench.command("--stall-timeout 3600 serve");
+    let app = App::start(serve.env("RUSHES_FFMPEG", bench.ffmpeg_that(&[(PROXY, &gate.wait)])));
+    app.queue_all(json!({}));
+    wait_until("a proxy runs", || !app.process.encoders().is_empty());
+    app.set_paused(true);
+    app.queue_all(json!({"preset": "dnxhr"}));
+    for line in ["queue run", "proxy --preset prores --out out"] {
+        assert_eq!(Running::start(&mut bench.command(line)).exit_code(), Some(0));
+    }
+    assert_eq!(bench.files_in("out"), ["out/root/0.mov"]);
+    drop(gate);
+    app.set_paused(false);
+    app.wait_for("queue", json!({"running": 0, "waiting": 0, "cancelled": 0}));
+    assert!(bench.path("library/proxies/h264/root/0.mov").exists());
+}
+
+#[test]
+fn commands_show_a_full_disk_and_have_it_tried_again() {
+    let bench = Bench::with_clips(1);
+    let fill = "if [ -e is-full ]; then echo No space left on device >&2; exit 1; fi";
+    let (flag, tool) = (bench.write("is-full", b""), bench.ffmpeg_that(&[(PROXY, fill)]));
+    let app = App::start(bench.command("serve").env("RUSHES_FFMPEG", tool));
+    app.queue_all(json!({}));
+    wait_until("the job says why it waits", || {
+        bench
+            .ok("queue --json")
+            .json()
+            .iter()
+            .any(|job| job["messages"].to_string().contains("is full"))
+    });
+    std::fs::remove_file(flag).unwrap();
+    bench.ok("queue resume");
+    app.wait_for("queue", json!({"paused": false, "done": 1}));
+}

@@ -298,3 +298,18 @@ fn a_watched_source_takes_the_same_options() {
     processes::wait_until("the proxy is there", || proxy.exists());
     assert_eq!(ffprobe(&proxy).video()["width"], 32);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_api_names_the_option_that_is_wrong() {
+    let bench = Bench::new();
+    let app = crate::support::app::App::start(&mut bench.command("serve"));
+    for (body, words) in [
+        (json!({"clips": [], "hardware": 1}), "hardware: invalid type"),
+        (json!({"clips": [], "force": 1}), "force: invalid type"),
+        (json!({"clips": [], "presett": "h264"}), "`presett`, expected one of `preset`"),
+    ] {
+        let (status, answer) = app.try_ask("POST", "proxies", &body);
+        assert!(status == 422 && answer["error"].as_str().unwrap().contains(words), "{answer}");
+    }
+}

@@ -7,8 +7,8 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::app::{App, is_unfinished};
-use crate::support::processes::wait_until;
-use crate::support::tools::LINGER;
+use crate::support::processes::{Running, wait_until};
+use crate::support::tools::{LINGER, PROXY};
 use crate::support::*;
 
 type Remove = fn(&App, &Bench);
@@ -115,4 +115,31 @@ fn a_job_that_a_killed_process_was_running_goes_with_its_source() {
     assert_eq!(bench.rows("state", "jobs"), json!([[0]]));
     bench.ok("remove gone --yes");
     assert!(bench.ok("queue --json").json().is_empty());
+}
+
+#[test]
+fn a_scan_of_every_source_stops_reading_one_that_is_removed() {
+    let bench = two_sources();
+    bench.film("gone/new.mkv", PICTURE);
+    let mut scan = bench.command("--stall-timeout 3600 scan");
+    let mut scan =
+        Running::start(scan.env("RUSHES_FFPROBE", bench.script("stuck", "exec sleep 600")));
+    wait_until("it is reading", || !scan.children().is_empty());
+    bench.ok("remove gone --yes");
+    assert_eq!(scan.exit_code(), Some(0));
+    assert_eq!(bench.found(""), ["root/0.mp4"]);
+}
+
+#[test]
+fn a_command_whose_clips_are_removed_says_so() {
+    let bench = two_sources();
+    let tool = bench.ffmpeg_that(&[(PROXY, "touch begun; exec sleep 600")]);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let mut proxy = bench.command("--stall-timeout 3600 proxy gone");
+            Run::of(proxy.env("RUSHES_FFMPEG", &tool)).exits(1).says("removed from the library");
+        });
+        wait_until("it has begun", || bench.path("begun").exists());
+        bench.ok("remove gone --yes");
+    });
 }

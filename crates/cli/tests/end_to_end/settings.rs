@@ -21,6 +21,8 @@ fn flags_win_over_the_file_and_a_wrong_key_is_named() {
     assert!(bench.path("config/shelf/catalog.sqlite").exists());
 
     run("thread = 3", "list").exits(2).says("settings.toml: `thread`: there is no such setting");
+    run("IO_Threads = 0", "list").exits(2).says("`IO_Threads`: give a whole number");
+    run("log-level = true", "list").exits(2).says("`log-level`: the levels are");
     run("memory = 'lots'", "list").exits(2).says("`memory`: give a size");
     run("\nmemory = 4G", "list").exits(2).says("line 2");
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
-use rushes_catalog::{Catalog, Finding};
+use rushes_catalog::{Catalog, Finding, SourceId};
 use rushes_runtime::{CancellationToken, lock};
 use tokio::sync::{Semaphore, mpsc};
 
@@ -20,6 +21,7 @@ use crate::sources::follow_copies;
 const FINDINGS_WAITING: usize = 64;
 /// Of sources, and of single files in one.
 const ROOTS_AT_ONCE: usize = 8;
+const REMOVAL_CHECK: Duration = Duration::from_millis(500);
 
 impl Library {
     /// Scans, and returns each clip that is now at or under the paths, once.
@@ -108,7 +110,7 @@ impl Scan<'_> {
         Ok(clips)
     }
 
-    /// Gives the roots that were read, which is none if their source is away or leaves.
+    /// Gives the roots that were read, which is none if their source is away, leaves or is removed.
     async fn read(self, target: ScanTarget, findings: mpsc::Sender<Finding>) -> Result<Vec<Root>> {
         let roots = self.roots(target).await?;
         self.shared.walks_left.fetch_add(roots.len() as u64, Relaxed);
@@ -131,8 +133,19 @@ impl Scan<'_> {
         let is_whole = tokio::select! {
             read = read_all => read.map(|()| true)?,
             left = has_left => left.map(|()| false)?,
+            removed = until_removed(self.library, first.source.id) => removed.map(|()| false)?,
         };
         Ok(if is_whole { roots } else { Vec::new() })
+    }
+}
+
+/// Any process may remove a source.
+async fn until_removed(library: &Library, source: SourceId) -> Result<()> {
+    loop {
+        tokio::time::sleep(REMOVAL_CHECK).await;
+        if library.with_catalog(Catalog::sources).await?.iter().all(|it| it.id != source) {
+            return Ok(());
+        }
     }
 }
 

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use rushes_catalog::Catalog;
 use rushes_catalog::jobs::{JobKind, Stage};
+use rushes_catalog::{Catalog, ClipId};
 use rushes_runtime::{CancellationToken, Progress, heartbeat, lock};
 use tokio::sync::mpsc;
 
 use super::dispatcher::{Scope, dispatch};
 use super::state::QueueState;
 use super::supervisor::{recover, report_batches, requeue_interrupted, supervise};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ingest::ScanHandler;
 use crate::jobs::JobHandler;
 use crate::library::{FoundClip, Library};
@@ -20,6 +20,7 @@ use crate::proxies::{ProxyHandler, ProxyOutcome, ProxyRequest};
 /// What a batch's progress counts each clip as, so that a long one moves the bar.
 pub const STEPS_PER_PROXY: u64 = 1000;
 const OUTCOMES_WAITING: usize = 64;
+const CLIPS_PER_CHECK: usize = 1000;
 
 pub(super) type Report<'a> = &'a (dyn Fn(ProxyOutcome) + Sync);
 
@@ -39,6 +40,7 @@ impl Library {
             (self.storage().scratch().await?.name(), self.settings().webhook_url());
         let (request, clips) = (request.clone().into_batch()?, clips.to_vec());
         recover(self).await?;
+        let ids = Vec::from_iter(clips.iter().map(|clip| clip.id));
         let add = move |catalog: &Catalog| {
             let clips = clips.iter().map(|clip| (clip.id, clip.under.as_deref()));
             catalog.queue_clip_jobs(&request, webhook.as_deref(), Some(&owner), clips)
@@ -46,10 +48,22 @@ impl Library {
         let added = self.with_catalog(add).await?;
         progress.add_found(added.jobs as u64 * STEPS_PER_PROXY);
         let state = Arc::new(QueueState::new(self.clone()));
-        run_proxies(&state, Scope::Batch(added.batch), progress, report).await?;
+        let reported = run_proxies(&state, Scope::Batch(added.batch), progress, report).await?;
         // Their results have been reported.
-        self.with_catalog(move |catalog| catalog.clear_jobs(Some(added.batch))).await
+        self.with_catalog(move |catalog| catalog.clear_jobs(Some(added.batch))).await?;
+        if reported < added.jobs as u64 { check_not_removed(self, &ids).await } else { Ok(()) }
     }
+}
+
+/// The jobs of clips that are removed go without a trace, which must not pass for success.
+async fn check_not_removed(library: &Library, ids: &[ClipId]) -> Result<()> {
+    for ids in ids.chunks(CLIPS_PER_CHECK) {
+        if library.clips(ids).await?.len() < ids.len() {
+            let cause = "clips were removed from the library before their proxies were made";
+            return Err(Error::request(cause, "Scan their folder to add them again"));
+        }
+    }
+    Ok(())
 }
 
 pub(super) async fn run_waiting(
@@ -63,15 +77,16 @@ pub(super) async fn run_waiting(
     run_to_end(state, ScanHandler::default(), Scope::Waiting).await?;
     let summary = library.with_catalog(|catalog| catalog.queue_summary(0)).await?;
     progress.add_found(summary.count(JobKind::Proxy, Stage::Waiting) as u64 * STEPS_PER_PROXY);
-    run_proxies(state, Scope::Waiting, progress, report).await
+    run_proxies(state, Scope::Waiting, progress, report).await.map(drop)
 }
 
+/// Returns how many outcomes were reported.
 async fn run_proxies(
     state: &Arc<QueueState>,
     scope: Scope,
     progress: &Progress,
     report: Report<'_>,
-) -> Result<()> {
+) -> Result<u64> {
     progress.complete_discovery();
     let ((sender, mut outcomes), ended) = (mpsc::channel(OUTCOMES_WAITING), AtomicU64::new(0));
     let report_each = async {
@@ -89,7 +104,8 @@ async fn run_proxies(
         progress.add_done(steps.min(so_far.found).saturating_sub(so_far.done));
     };
     let run = run_to_end(state, ProxyHandler { outcomes: Some(sender) }, scope);
-    heartbeat(async { tokio::join!(run, report_each).0 }, publish).await
+    heartbeat(async { tokio::join!(run, report_each).0 }, publish).await?;
+    Ok(ended.into_inner())
 }
 
 /// Nobody is there to make room, so an obstacle ends it.

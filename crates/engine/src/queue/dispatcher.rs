@@ -75,6 +75,14 @@ pub(super) async fn dispatch<H: JobHandler>(
         if scope != Scope::App && tasks.count() == 0 && claimable(library, &claimant).await? == 0 {
             break;
         }
+        // What is left waits for clips that a paused app holds, and is that app's to run.
+        if scope == Scope::Waiting
+            && tasks.count() == 0
+            && H::OBEYS_PAUSE
+            && library.with_catalog(Catalog::is_queue_paused).await?
+        {
+            break;
+        }
         tokio::select! {
             Some(ended) = tasks.join_next() => ended?,
             _ = changed.changed() => {}
@@ -122,7 +130,8 @@ async fn run_job<H: JobHandler>(
     job: Arc<ActiveJob>,
 ) -> Result<()> {
     let (library, queued) = (&job.library, &job.queued);
-    let running = Running { job: job.clone(), meter: Meter::default() };
+    let running =
+        Running { job: job.clone(), obeys_pause: H::OBEYS_PAUSE, meter: Meter::default() };
     lock(&state.running).insert(queued.id, running);
     let listed = Listed(&state, &job);
     library.log(|| tracing::debug!(job = queued.id, kind = ?H::KIND, "started"));
@@ -138,10 +147,11 @@ async fn run_job<H: JobHandler>(
             {
                 Some(Verdict::End(ending)) => ending,
                 Some(Verdict::Blocked { error, folder }) => {
+                    let messages = vec![error.reason().into()];
                     job.cancel
                         .run_until_cancelled(state.block(error, folder, Some(queued.batch)))
                         .await;
-                    TRY_LATER
+                    Ending::At(Stage::Waiting, messages)
                 }
                 None => TRY_LATER,
             }

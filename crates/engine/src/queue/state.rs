@@ -24,6 +24,7 @@ pub(super) struct QueueState {
 
 pub(super) struct Running {
     pub(super) job: Arc<ActiveJob>,
+    pub(super) obeys_pause: bool,
     pub(super) meter: Meter,
 }
 
@@ -32,6 +33,8 @@ pub(super) struct Running {
 pub(super) struct Pause {
     pub(super) is_by_person: bool,
     pub(super) obstacle: Option<Obstacle>,
+    /// The catalog's count of resumes when it was last read.
+    pub(super) resumes: Option<i64>,
 }
 
 /// A disk that is full or does not answer, for which the queue has paused itself.

@@ -58,11 +58,31 @@ async fn poll(state: &QueueState, obeys_pause: bool) -> Result<()> {
         }
     }
     if obeys_pause {
-        let is_paused = library.with_catalog(Catalog::is_queue_paused).await?;
-        state.change_pause(|pause| pause.is_by_person = is_paused);
+        let read = |it: &Catalog| Ok((it.is_queue_paused()?, it.queue_resumes()?));
+        let (is_paused, resumes) = library.with_catalog(read).await?;
+        state.change_pause(|pause| {
+            pause.is_by_person = is_paused;
+            if pause.resumes.replace(resumes).is_some_and(|before| before != resumes) {
+                pause.obstacle = None;
+            }
+        });
+    }
+    if *state.is_paused.borrow() {
+        give_up_awaited_jobs(state).await?;
     }
     lift_obstacle_of_ended_batch(state).await?;
     report_batches(state).await
+}
+
+/// A paused job would keep its clip from a command for as long as the pause lasts, so it goes back
+/// in the queue.
+async fn give_up_awaited_jobs(state: &QueueState) -> Result<()> {
+    for id in state.library.with_catalog(Catalog::jobs_awaited_by_others).await? {
+        if let Some(running) = lock(&state.running).get(&id).filter(|it| it.obeys_pause) {
+            running.job.cancel.cancel();
+        }
+    }
+    Ok(())
 }
 
 /// An obstacle matters only while the batch that met it has jobs left.

@@ -30,7 +30,7 @@ pub(super) struct SettingsFile {
     pub(super) settle: Option<Text<Whole<NonZero<u32>>>>,
     pub(super) notify: Option<Text<Webhook>>,
     pub(super) backend: Option<Text<Backend>>,
-    pub(super) log_level: Option<Text<LevelFilter>>,
+    pub(super) log_level: Option<Text<LogLevel>>,
     pub(super) ffmpeg: Option<Text<UserPath>>,
     pub(super) ffprobe: Option<Text<UserPath>>,
     pub(super) braw_library: Option<Text<UserPath>>,
@@ -50,14 +50,17 @@ impl SettingsFile {
             let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
             Error::request(format!("line {line}: {}", error.message()), "Write it as key = 'value'")
         })?;
-        let table =
-            table.into_iter().map(|(key, value)| (key.to_lowercase().replace('_', "-"), value));
-        let settings: Self = serde_path_to_error::deserialize(toml::Table::from_iter(table))
+        let normal = |key: &str| key.to_lowercase().replace('_', "-");
+        let as_typed =
+            |key: &str| table.keys().find(|it| normal(it) == key).cloned().unwrap_or_default();
+        let normalised = table.iter().map(|(key, value)| (normal(key), value.clone()));
+        let settings: Self = serde_path_to_error::deserialize(toml::Table::from_iter(normalised))
             .map_err(|error| {
-                let cause = format!("`{}`: {}", error.path(), error.inner().message());
-                Error::without_remedy(rushes_worker::ErrorKind::Request, cause)
-            })?;
-        match settings.unknown.keys().next() {
+            let key = as_typed(&error.path().to_string());
+            let cause = format!("`{key}`: {}", error.inner().message());
+            Error::without_remedy(rushes_worker::ErrorKind::Request, cause)
+        })?;
+        match settings.unknown.keys().next().map(|key| as_typed(key)) {
             Some(key) => Err(Error::request(
                 format!("`{key}`: there is no such setting"),
                 format!("The settings are {KEYS}"),
@@ -100,6 +103,18 @@ impl FromStr for Memory {
         let bytes = text.parse().map(|size: bytesize::ByteSize| size.as_u64());
         let bytes = bytes.ok().filter(|&bytes| bytes >= 1_000_000);
         bytes.map(Self).ok_or("give a size of at least 1M, such as 512M or 4G")
+    }
+}
+
+pub(super) struct LogLevel(pub(super) LevelFilter);
+
+impl FromStr for LogLevel {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        // `tracing` also takes numbers, and no text at all.
+        let level = text.parse().ok().filter(|_| text.starts_with(char::is_alphabetic));
+        level.map(Self).ok_or("the levels are off, error, warn, info and debug")
     }
 }
 

@@ -166,7 +166,7 @@ impl Settings {
             settle: file.settle.map_or(default.settle, seconds),
             webhook: file.notify.map(|it| it.0),
             backend: file.backend.map_or(default.backend, |it| it.0),
-            log_level: file.log_level.map_or(default.log_level, |it| it.0),
+            log_level: file.log_level.map_or(default.log_level, |Text(level)| level.0),
             ffmpeg: file.ffmpeg.map_or(default.ffmpeg, program),
             ffprobe: file.ffprobe.map_or(default.ffprobe, program),
             braw_library: file.braw_library.map(place),

@@ -42,13 +42,30 @@ pub(super) async fn scan(State(app): Shared, Json(order): Json<ScanOrder>) -> Re
 
 /// A request for proxies, and the clips that it is for.
 #[derive(Deserialize, ts_rs::TS)]
-#[serde(deny_unknown_fields)]
+#[serde(try_from = "ProxyFields")]
 pub(crate) struct ProxyOrder {
     clips: Vec<ClipId>,
-    #[serde(flatten)]
+    #[ts(flatten)]
     request: ProxyRequest,
+    force: bool,
+}
+
+/// Flattening the request itself would give errors that name no field.
+#[derive(Deserialize)]
+struct ProxyFields {
+    clips: Vec<ClipId>,
     #[serde(default)]
     force: bool,
+    #[serde(flatten)]
+    request: Value,
+}
+
+impl TryFrom<ProxyFields> for ProxyOrder {
+    type Error = serde_path_to_error::Error<serde_json::Error>;
+
+    fn try_from(ProxyFields { clips, force, request }: ProxyFields) -> Result<Self, Self::Error> {
+        Ok(Self { clips, request: serde_path_to_error::deserialize(request)?, force })
+    }
 }
 
 impl ProxyOrder {

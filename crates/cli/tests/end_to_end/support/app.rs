@@ -40,7 +40,8 @@ impl App {
         Self { process, origin: origin.into(), token: token.into(), last_seen: LastSeen::default() }
     }
 
-    fn send(&self, method: &str, route: &str, body: &Value) -> Result<Response<Body>, ureq::Error> {
+    #[track_caller]
+    fn send(&self, method: &str, route: &str, body: &Value) -> Response<Body> {
         let request = ureq::http::Request::builder()
             .method(method)
             .uri(format!("{}/api/{route}", self.origin))
@@ -48,21 +49,27 @@ impl App {
             .header("content-type", "application/json");
         let config = ureq::Agent::config_builder().proxy(None).timeout_global(Some(PATIENCE));
         let body = if method == "GET" { String::new() } else { body.to_string() };
-        ureq::Agent::from(config.build()).run(request.body(body).unwrap())
+        let agent = ureq::Agent::from(config.http_status_as_error(false).build());
+        agent.run(request.body(body).unwrap()).unwrap()
     }
 
     #[track_caller]
     pub(crate) fn status_of(&self, method: &str, route: &str, body: &Value) -> u16 {
-        match self.send(method, route, body) {
-            Err(ureq::Error::StatusCode(status)) => status,
-            outcome => outcome.unwrap().status().as_u16(),
-        }
+        self.send(method, route, body).status().as_u16()
+    }
+
+    #[track_caller]
+    pub(crate) fn try_ask(&self, method: &str, route: &str, body: &Value) -> (u16, Value) {
+        let mut response = self.send(method, route, body);
+        let answer = serde_json::from_reader(response.body_mut().as_reader()).unwrap_or_default();
+        (response.status().as_u16(), answer)
     }
 
     #[track_caller]
     pub(crate) fn ask(&self, method: &str, route: &str, body: &Value) -> Value {
-        let mut response = self.send(method, route, body).unwrap();
-        serde_json::from_reader(response.body_mut().as_reader()).unwrap_or_default()
+        let (status, answer) = self.try_ask(method, route, body);
+        assert!(status < 400, "{status} for {route}: {answer}");
+        answer
     }
 
     #[track_caller]
@@ -94,7 +101,9 @@ impl App {
     /// An answer that goes on, such as a preview, for as long as it is kept.
     #[track_caller]
     pub(crate) fn stream(&self, route: &str) -> impl Read + use<> {
-        self.send("GET", route, &Value::Null).unwrap().into_body().into_reader()
+        let response = self.send("GET", route, &Value::Null);
+        assert_eq!(response.status(), 200, "{route}");
+        response.into_body().into_reader()
     }
 
     /// The next event.

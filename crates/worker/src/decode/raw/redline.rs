@@ -93,8 +93,7 @@ impl Redline {
 
         let pixels = u64::from(self.video.width / divisor) * u64::from(self.video.height / divisor);
         let limit_bytes = SPARE_BYTES.saturating_add(pixels.saturating_mul(render.bytes_a_pixel));
-        let last_words =
-            self.follow(&mut child, folder.path(), limit_bytes, render.control).await?;
+        let last_line = self.follow(&mut child, folder.path(), limit_bytes, render.control).await?;
         let status = timeout(self.worker.ffmpeg.patience(Tool::Ffmpeg), child.wait()).await;
         let status = status
             .map_err(|_| self.failure("it did not end"))?
@@ -103,7 +102,7 @@ impl Redline {
             [(path, 1..)] if status.success() => Ok(folder.narrowed_to(path)),
             _ => {
                 Err(self
-                    .failure(format_args!("it left no whole output ({status}) {last_words:.200}")))
+                    .failure(format_args!("it left no whole output ({status}) {last_line:.200}")))
             }
         }
     }
@@ -120,7 +119,7 @@ impl Redline {
         let relay =
             async move { tokio::join!(relay(stdout, sender.clone()), relay(stderr, sender)) };
         let watch = async {
-            let (mut advanced_at, mut written, mut last_words) = (Instant::now(), 0, String::new());
+            let (mut advanced_at, mut written, mut last_line) = (Instant::now(), 0, String::new());
             let (mut beat, patience) =
                 (interval(HEARTBEAT), self.worker.ffmpeg.patience(Tool::Ffmpeg));
             loop {
@@ -128,14 +127,14 @@ impl Redline {
                     line = lines.recv() => match line {
                         None => {
                             child.set_paused(false);
-                            return Ok(last_words);
+                            return Ok(last_line);
                         }
                         Some(line) => match progress_in(&line) {
                             Some((frame, share)) => {
                                 advanced_at = Instant::now();
                                 control.inspect(|it| it.report_frames(frame, share * SHARE_OF_PROXY));
                             }
-                            None => last_words = line,
+                            None => last_line = line,
                         },
                     },
                     _ = beat.tick() => {
