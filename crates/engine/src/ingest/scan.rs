@@ -26,8 +26,9 @@ const REMOVAL_CHECK: Duration = Duration::from_millis(500);
 impl Library {
     /// Scans, and returns each clip that is now at or under the paths, once.
     ///
-    /// A file or folder that fails is a [`Notice`], and the rest goes on. When `cancel` fires, what
-    /// has been read is committed, nothing is marked missing, and no clips are returned.
+    /// A file or folder that fails is a [`Notice`](crate::Notice), and the rest goes on. When
+    /// `cancel` fires, what has been read is committed, nothing is marked missing, and no clips are
+    /// returned.
     pub async fn scan(
         &self,
         request: &ScanRequest,
