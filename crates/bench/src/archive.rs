@@ -73,7 +73,7 @@ pub(crate) fn fill(library: &Path, shelf: &Path, clips: usize) -> Result<()> {
             };
             findings.extend(Vec::from_iter(findings.iter().map(backup)));
         }
-        catalog.record(&findings)?;
+        catalog.record_readings(&Vec::from_iter(findings.into_iter().map(Into::into)))?;
     }
     Ok(())
 }

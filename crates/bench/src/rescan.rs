@@ -61,7 +61,9 @@ fn share_thumbnail(library: &Path, made: &Path) -> Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(library))?;
         fs::write(path, &jpeg)?;
     }
-    let outcomes = Vec::from_iter(ids.map(|id| (id, Thumbnail::Made, None)));
-    Catalog::open(&library.join("catalog.sqlite"))?.record_thumbnails(&outcomes)?;
+    let catalog = Catalog::open(&library.join("catalog.sqlite"))?;
+    let clips = catalog.clips(&Vec::from_iter(ids))?;
+    let outcomes = Vec::from_iter(clips.iter().map(|clip| (clip, Thumbnail::Made, None)));
+    catalog.record_thumbnails(&outcomes, |_| Ok(()))?;
     Ok(())
 }

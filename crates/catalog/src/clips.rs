@@ -1,59 +1,28 @@
 //! Clips, with all that belongs to them.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 
-use rushes_media::{FileStamp, Fingerprint, Metadata};
+use rushes_media::{Checksum, Content, FileStamp, Fingerprint, Metadata, ProxyFile};
 use rusqlite::{Connection, OptionalExtension};
-use serde::Serialize;
 
 use crate::annotations::Log;
-use crate::columns::json_column;
+use crate::columns::{content_column, json_column};
 use crate::connection::Catalog;
 use crate::error::Result;
-use crate::ids::{ClipId, LutId, SourceId};
+use crate::ids::{ClipId, LocationId, LutId, SourceId};
 use crate::luts::LutLabel;
 use crate::proxies::Proxy;
 use crate::sources::Source;
-use crate::states::{DISPLACED, PRESENT};
-use crate::{annotations, luts, paths, proxies, queue, sources};
-
-/// Whether a clip, or one copy of it, can be had. Better states sort first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    /// It is there.
-    Online,
-    /// It is there, but damaged or not a clip.
-    Unreadable,
-    /// Its source is away.
-    Offline,
-    /// Its source is there and it is not.
-    Missing,
-}
-
-impl Status {
-    pub(crate) const ALL: [Self; 4] =
-        [Self::Online, Self::Unreadable, Self::Offline, Self::Missing];
-
-    pub(crate) fn of(is_present: bool, source_online: bool, is_unreadable: bool) -> Self {
-        match (is_present, source_online, is_unreadable) {
-            (false, ..) => Self::Missing,
-            (true, false, _) => Self::Offline,
-            (true, true, true) => Self::Unreadable,
-            (true, true, false) => Self::Online,
-        }
-    }
-
-    /// The word for it, as in JSON.
-    pub fn name(self) -> &'static str {
-        ["online", "unreadable", "offline", "missing"][self as usize]
-    }
-}
+use crate::states::{DISPLACED, PRESENT, THUMBNAIL_OLD};
+use crate::status::Status;
+use crate::{annotations, luts, paths, proxies, sources};
 
 /// How far a clip's thumbnail has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Thumbnail {
-    /// It has not been made yet.
+    /// It has not been made yet, or not with the LUT that its clip has now.
     Pending,
     /// It has been made.
     Made,
@@ -68,12 +37,18 @@ pub enum Thumbnail {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Location {
+    /// Its number.
+    pub id: LocationId,
     /// The source that it is in.
     pub source: Source,
     /// Its path inside the source.
     pub relative_path: PathBuf,
     /// The file as it was when read.
     pub stamp: FileStamp,
+    /// When its first file was written, from 1970.
+    pub written_ns: i64,
+    /// Its source's LUT.
+    pub lut: Option<LutLabel>,
     /// The files that go with it, by their paths from its folder.
     pub companions: Vec<PathBuf>,
     /// Whether this copy can be had.
@@ -95,24 +70,34 @@ pub struct Clip {
     pub id: ClipId,
     /// What it is known by.
     pub fingerprint: Fingerprint,
+    /// What tells it from other clips with that fingerprint: see [`Content`].
+    pub version: Option<i64>,
+    /// That of all its bytes, once it has been compared with such a clip.
+    pub checksum: Option<Checksum>,
     /// What its header says.
     pub metadata: Metadata,
     /// Why it is unreadable.
     pub error: Option<String>,
     /// Whether it has a thumbnail.
     pub thumbnail: Thumbnail,
+    /// Whether one with an earlier look serves while that is pending.
+    pub has_old_thumbnail: bool,
     /// If that awaits software, why.
     pub no_picture: Option<String>,
     /// How often a process has died while making it.
     pub crashes: u32,
     /// Its own LUT, or else that of a source that it is in.
     pub lut: Option<LutLabel>,
+    /// Whether that, or having none, was set for the clip itself.
+    pub is_lut_its_own: bool,
     /// What people have said of it.
     pub log: Log,
     /// Every place where it lies, the best first. There is always one.
     pub locations: Vec<Location>,
-    /// Its finished proxies, the newest first.
+    /// Its proxies that are there, the newest first.
     pub proxies: Vec<Proxy>,
+    /// Those that are offline or missing.
+    pub absent_proxies: Vec<Proxy>,
 }
 
 impl Clip {
@@ -120,14 +105,30 @@ impl Clip {
     pub fn location(&self) -> &Location {
         &self.locations[0]
     }
+
+    /// What tells it from every other clip.
+    pub fn content(&self) -> Content {
+        Content { fingerprint: self.fingerprint, version: self.version }
+    }
+
+    /// Whether a proxy's mark and length say that it is this clip's.
+    pub fn is_shown_by(&self, proxy: &ProxyFile) -> bool {
+        let written_ns = self.locations.iter().map(|location| location.written_ns).min();
+        proxy.shows(self.content(), &self.metadata, written_ns.unwrap_or_default())
+    }
+
+    /// The copies that can be read now, in the order in which to try them.
+    pub fn reachable_copies(&self) -> impl Iterator<Item = &Location> {
+        self.locations.iter().filter(|location| location.status <= Status::Unreadable)
+    }
 }
 
 impl Catalog {
     /// The clips with these numbers, in that order. Unknown numbers are passed over.
     pub fn clips(&self, ids: &[ClipId]) -> Result<Vec<Clip>> {
         self.read(|sql| {
-            let sources = sources::all(sql)?;
-            ids.iter().filter_map(|&id| load(sql, &sources, id).transpose()).collect()
+            let mut loader = Loader::new(sql);
+            ids.iter().filter_map(|&id| loader.clip(id).transpose()).collect()
         })
     }
 
@@ -152,39 +153,6 @@ impl Catalog {
             Ok(())
         })
     }
-
-    /// Records how thumbnails turned out, each with its reason. An impossible one with a reason
-    /// makes its clip unreadable. Returns the clips that have been removed meanwhile.
-    pub fn record_thumbnails(
-        &self,
-        outcomes: &[(ClipId, Thumbnail, Option<String>)],
-    ) -> Result<Vec<ClipId>> {
-        self.write(|write| {
-            let mut update = write.sql.prepare_cached(
-                "UPDATE clips SET thumbnail = ?1, error = coalesce(error, iif(?1 = 2, ?2, NULL)),
-                     no_picture = iif(?1 = 3, ?2, NULL), crashes = iif(?1 = 1, 0, crashes), revision = ?3
-                 WHERE id = ?4",
-            )?;
-            let mut removed = Vec::new();
-            for (clip, thumbnail, error) in outcomes {
-                if update.execute((*thumbnail as u8, error, write.revision, clip))? == 0 {
-                    removed.push(*clip);
-                }
-            }
-            Ok(removed)
-        })
-    }
-
-    /// Records that a process died while making these clips' thumbnails. Its scans are not to
-    /// blame, and go back in the queue as they were.
-    pub fn note_crash(&self, owner: &str, clips: &[ClipId]) -> Result<()> {
-        self.write(|write| {
-            queue::release_scans_of(write.sql, owner)?;
-            let mut update =
-                write.sql.prepare("UPDATE clips SET crashes = crashes + 1 WHERE id = ?")?;
-            Ok(clips.iter().try_for_each(|clip| update.execute([clip]).map(drop))?)
-        })
-    }
 }
 
 fn thumbnail_from(code: u8) -> Thumbnail {
@@ -196,55 +164,91 @@ fn thumbnail_from(code: u8) -> Thumbnail {
     }
 }
 
-fn load(sql: &Connection, sources: &[Source], id: ClipId) -> Result<Option<Clip>> {
-    let mut select = sql.prepare_cached(
-        "SELECT fingerprint, metadata, error, thumbnail, log, crashes, no_picture, lut_id
-         FROM clips WHERE id = ?",
-    )?;
-    let clip = select.query_row([id], |row| {
-        let clip = Clip {
-            id,
-            fingerprint: Fingerprint(row.get(0)?),
-            metadata: json_column(row, 1)?,
-            error: row.get(2)?,
-            thumbnail: thumbnail_from(row.get(3)?),
-            log: annotations::log_column(row, 4)?.unwrap_or_default(),
-            locations: Vec::new(),
-            proxies: Vec::new(),
-            no_picture: row.get(6)?,
-            lut: None,
-            crashes: row.get(5)?,
-        };
-        Ok((clip, row.get::<_, Option<LutId>>(7)?))
-    });
-    let Some((mut clip, own_lut)) = clip.optional()? else { return Ok(None) };
+/// Loads clips, and each of their sources once.
+pub(crate) struct Loader<'a> {
+    sql: &'a Connection,
+    sources: HashMap<SourceId, (Source, Option<LutLabel>)>,
+}
 
-    let mut select = sql.prepare_cached(&format!(
-        "SELECT source_id, path, size_bytes, modified_ns, state = {PRESENT}, companions
-         FROM locations WHERE clip_id = ? ORDER BY id"
-    ))?;
-    for row in select.query_map([id], |row| row.try_into())? {
-        let (source_id, path, size_bytes, modified_ns, is_present, companions): (
-            SourceId,
-            _,
-            i64,
-            _,
-            _,
-            Vec<u8>,
-        ) = row?;
-        let source = sources.iter().find(|source| source.id == source_id);
-        clip.locations.extend(source.map(|source| Location {
-            source: source.clone(),
-            relative_path: paths::from_bytes(path),
-            stamp: FileStamp { size_bytes: size_bytes.cast_unsigned(), modified_ns },
-            companions: paths::list_from_bytes(&companions),
-            status: Status::of(is_present, source.online, clip.error.is_some()),
-        }));
+impl<'a> Loader<'a> {
+    pub(crate) fn new(sql: &'a Connection) -> Self {
+        Self { sql, sources: HashMap::new() }
     }
-    // In order of age, so that the look does not change as drives come and go.
-    let lut = own_lut.or_else(|| clip.locations.iter().find_map(|location| location.source.lut));
-    clip.lut = lut.map(|id| luts::label(sql, id)).transpose()?.flatten();
-    clip.locations.sort_by_key(|location| location.status);
-    clip.proxies = proxies::finished(sql, id)?;
-    Ok(Some(clip).filter(|clip| !clip.locations.is_empty()))
+
+    pub(crate) fn clip(&mut self, id: ClipId) -> Result<Option<Clip>> {
+        let mut select = self.sql.prepare_cached(
+            "SELECT fingerprint, metadata, error, thumbnail, log, crashes, no_picture, lut_id,
+                 lut_id NOT NULL OR is_exempt, checksum
+             FROM clips WHERE id = ?",
+        )?;
+        let clip = select.query_row([id], |row| {
+            let Content { fingerprint, version } = content_column(row, 0)?;
+            let clip = Clip {
+                id,
+                fingerprint,
+                version,
+                checksum: row.get::<_, Option<_>>(9)?.map(Checksum),
+                metadata: json_column(row, 1)?,
+                error: row.get(2)?,
+                thumbnail: thumbnail_from(row.get(3)?),
+                has_old_thumbnail: row.get::<_, u8>(3)? == THUMBNAIL_OLD,
+                log: annotations::log_column(row, 4)?.unwrap_or_default(),
+                locations: Vec::new(),
+                proxies: Vec::new(),
+                absent_proxies: Vec::new(),
+                no_picture: row.get(6)?,
+                lut: None,
+                is_lut_its_own: row.get(8)?,
+                crashes: row.get(5)?,
+            };
+            Ok((clip, row.get::<_, Option<LutId>>(7)?))
+        });
+        let Some((mut clip, own_lut)) = clip.optional()? else { return Ok(None) };
+        clip.locations = self.locations(id, clip.error.is_some())?;
+        clip.lut = match clip.is_lut_its_own {
+            true => luts::label(self.sql, own_lut)?,
+            // In order of age, so that the look does not change as drives come and go.
+            false => clip.locations.iter().find_map(|location| location.lut.clone()),
+        };
+        clip.locations.sort_by_key(|location| location.status);
+        let current = proxies::of_clip(self.sql, id)?.into_iter().filter(|it| it.is_current);
+        (clip.proxies, clip.absent_proxies) = current.partition(|it| it.status == Status::Online);
+        Ok(Some(clip).filter(|clip| !clip.locations.is_empty()))
+    }
+
+    fn locations(&mut self, clip: ClipId, is_unreadable: bool) -> Result<Vec<Location>> {
+        let mut select = self.sql.prepare_cached(&format!(
+            "SELECT id, source_id, path, size_bytes, modified_ns, coalesce(written_ns, modified_ns),
+                 companions, state = {PRESENT}
+             FROM locations WHERE clip_id = ? ORDER BY id"
+        ))?;
+        let (mut rows, mut locations) = (select.query([clip])?, Vec::new());
+        while let Some(row) = rows.next()? {
+            let (source, lut) = self.source(row.get(1)?)?.clone();
+            let size_bytes = row.get::<_, i64>(3)?.cast_unsigned();
+            locations.push(Location {
+                id: row.get(0)?,
+                relative_path: paths::from_bytes(row.get(2)?),
+                stamp: FileStamp { size_bytes, modified_ns: row.get(4)? },
+                written_ns: row.get(5)?,
+                companions: paths::list_from_bytes(&row.get::<_, Vec<u8>>(6)?),
+                status: Status::of(row.get(7)?, source.online, is_unreadable),
+                source,
+                lut,
+            });
+        }
+        Ok(locations)
+    }
+
+    fn source(&mut self, id: SourceId) -> Result<&(Source, Option<LutLabel>)> {
+        Ok(match self.sources.entry(id) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let source = sources::by_id(self.sql, id)?;
+                let source = source.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
+                let lut = luts::label(self.sql, source.lut)?;
+                new.insert((source, lut))
+            }
+        })
+    }
 }

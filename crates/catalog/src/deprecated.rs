@@ -5,16 +5,19 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rushes_media::ProxyVariant;
-
 use crate::clips::Thumbnail;
 use crate::connection::Catalog;
 use crate::error::Result;
-use crate::ids::{ClipId, LutId};
+use crate::ids::{ClipId, LocationId, LutId, SourceId};
+use crate::named_copy::NamedCopy;
+use crate::paths;
 use crate::queue::{
     Added, BatchId, BatchRequest, Claimant, JobId, JobKind, OutputFolder, QueuedJob, Stage,
 };
+use crate::scans::Finding;
+use crate::search::{FolderCount, Index, Sort};
 use crate::sources::Source;
+use crate::states::{DISPLACED, MISSING, PRESENT};
 
 /// What a job does.
 #[deprecated = "use `JobKind`"]
@@ -96,7 +99,8 @@ impl Order {
 
 impl Job {
     fn of(job: QueuedJob) -> Option<Self> {
-        let QueuedJob { id, stage, request, clip, under, crashes, messages, .. } = job;
+        let QueuedJob { id, stage, request, clip, copy, crashes, messages, .. } = job;
+        let under = copy.under.as_deref().map(Into::into);
         let kinds = [(JobKind::Scan, Kind::Scan), (JobKind::Proxy, Kind::Proxy)];
         let (_, kind) = kinds.into_iter().find(|(new, _)| *new == request.kind)?;
         let paths = request.output.map_or(request.inputs, |it| vec![it.mount_point, it.path]);
@@ -157,6 +161,9 @@ impl Catalog {
         owner: Option<&str>,
         clips: impl IntoIterator<Item = (ClipId, Option<&'a Path>)>,
     ) -> Result<Added> {
+        let named =
+            |(clip, under): (_, Option<&Path>)| (clip, NamedCopy::new(None, under.map(Into::into)));
+        let clips = clips.into_iter().map(named);
         self.queue_clip_jobs(&order.request(JobKind::Proxy), webhook, owner, clips)
     }
 
@@ -177,7 +184,45 @@ impl Catalog {
 
     #[deprecated = "use `record_thumbnails`"]
     pub fn set_thumbnails(&self, outcomes: &[(ClipId, Thumbnail, Option<String>)]) -> Result<()> {
-        self.record_thumbnails(outcomes).map(drop)
+        for (clip, thumbnail, reason) in outcomes {
+            for clip in self.clips(&[*clip])? {
+                self.record_thumbnails(&[(&clip, *thumbnail, reason.clone())], |_| Ok(()))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[deprecated = "use `record_readings`"]
+    pub fn record(&self, findings: &[Finding]) -> Result<()> {
+        self.record_readings(&Vec::from_iter(findings.iter().cloned().map(Into::into)))
+    }
+
+    #[deprecated = "an emptied source is online, and a scan of it marks what is missing"]
+    pub fn mark_moved_out(&self, source: SourceId) -> Result<()> {
+        let moved: Vec<LocationId> = self.read(|sql| {
+            let mut select = sql.prepare_cached(
+                &format!("SELECT id FROM locations AS here WHERE source_id = ?1 AND state != {DISPLACED} AND state = {PRESENT} AND EXISTS
+                     (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND source_id != ?1 AND state = {PRESENT})"),
+            )?;
+            Ok(select.query_map([source], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })?;
+        if moved.is_empty() { Ok(()) } else { self.mark_missing(&moved) }
+    }
+
+    #[deprecated = "use `reserve_output`"]
+    pub fn reserve_proxy(&self, clip: ClipId, preset: &str, path: &Path) -> Result<bool> {
+        let insert = format!(
+            "INSERT INTO proxies (path_key, path, clip_id, preset, state) SELECT ?1, ?2, ?3, ?4, {MISSING}
+             WHERE NOT EXISTS (SELECT 1 FROM proxies WHERE path_key = ?1 AND clip_id != ?3)
+             ON CONFLICT DO UPDATE SET path = ?2"
+        );
+        let values = (paths::key_of(path), paths::to_bytes(path), clip, preset);
+        self.write(|write| Ok(write.sql.execute(&insert, values)? == 1))
+    }
+
+    #[deprecated = "use `proxies_at`"]
+    pub fn has_reserved(&self, clip: ClipId, path: &Path) -> Result<bool> {
+        Ok(self.proxies_at(&[path.into()])?.concat().iter().any(|proxy| proxy.clip == clip))
     }
 
     #[deprecated = "use `record_proxy`"]
@@ -191,8 +236,29 @@ impl Catalog {
         let without_text = preset.strip_suffix(" burnt-in");
         let rest = without_text.unwrap_or(preset);
         let sized = rest.split_once(" 1/").and_then(|(name, by)| Some((name, by.parse().ok()?)));
-        let (name, divisor) = sized.map_or((rest, None), |(name, by)| (name, Some(by)));
-        let variant = ProxyVariant::new(name, divisor, without_text.is_some());
-        self.record_proxy(clip, &variant, lut, path).map(drop)
+        let (name, divisor) = sized.map_or((rest, None), |(name, by)| (name, Some::<u32>(by)));
+        let replace = format!(
+            "REPLACE INTO proxies (path_key, path, clip_id, preset, divisor, has_burn_in, lut_id, shows, state)
+             SELECT path_key, path, clip_id, ?, ?, ?, ?, fingerprint, {PRESENT}
+             FROM proxies JOIN clips ON clips.id = clip_id WHERE path_key = ? AND clip_id = ?"
+        );
+        let values = (name, divisor, without_text.is_some(), lut, paths::key_of(path), clip);
+        self.write(|write| {
+            write.sql.execute(&replace, values).map_err(Into::into).and(write.touch(clip))
+        })
+    }
+}
+
+#[allow(missing_docs)]
+impl Index {
+    #[deprecated = "use `clips_by_source`"]
+    pub fn files_in(&self, source: SourceId) -> (usize, bool) {
+        self.clips_by_source().remove(&source).unwrap_or_default()
+    }
+
+    #[deprecated = "use `subfolders`"]
+    pub fn folders_in(&self, path: &str) -> (usize, Vec<FolderCount>) {
+        let query = format!("in:\"{}\"", path.replace('"', "\"\"")).parse().unwrap_or_default();
+        (self.search(&query, Sort::default(), 0, 0).total, self.subfolders(path, None))
     }
 }

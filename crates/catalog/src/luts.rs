@@ -2,10 +2,10 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
-use crate::connection::Catalog;
+use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::{ClipId, LutId, SourceId};
-use crate::states::{THUMBNAIL_MADE, THUMBNAIL_PENDING};
+use crate::states::{THUMBNAIL_MADE, THUMBNAIL_OLD};
 
 /// A LUT without its table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,18 +19,33 @@ pub struct LutLabel {
     pub digest: String,
 }
 
-pub(crate) fn label(sql: &Connection, id: LutId) -> Result<Option<LutLabel>> {
+/// The LUT that a row of `clips` shows where no copy is named: its own, or its oldest copy's.
+pub(crate) const LUT_OF_CLIP: &str = "iif(clips.lut_id NOT NULL OR is_exempt, clips.lut_id,
+    (SELECT sources.lut_id FROM locations JOIN sources ON sources.id = source_id
+     WHERE clip_id = clips.id AND sources.lut_id NOT NULL ORDER BY locations.id))";
+
+pub(crate) fn label(sql: &Connection, id: Option<LutId>) -> Result<Option<LutLabel>> {
+    let Some(id) = id else { return Ok(None) };
     let mut select = sql.prepare_cached("SELECT name, digest FROM luts WHERE id = ?")?;
     Ok(select
         .query_row([id], |row| Ok(LutLabel { id, name: row.get(0)?, digest: row.get(1)? }))
         .optional()?)
 }
 
-/// Makes a thumbnail that has been made due again.
-fn reset_thumbnail() -> String {
-    format!(
-        "thumbnail = iif(thumbnail = {THUMBNAIL_MADE}, {THUMBNAIL_PENDING}, thumbnail), revision = ?3"
-    )
+/// After anything that may change a clip's LUT. Its old thumbnail serves until the new one is made.
+pub(crate) fn check_look(write: &Write<'_>, clip: ClipId) -> Result<()> {
+    let mut update = write.sql.prepare_cached(&format!(
+        "UPDATE clips SET revision = ?, thumbnail = CASE
+             WHEN thumbnail NOT IN ({THUMBNAIL_MADE}, {THUMBNAIL_OLD}) THEN thumbnail
+             WHEN thumbnail_lut_id IS {LUT_OF_CLIP} THEN {THUMBNAIL_MADE} ELSE {THUMBNAIL_OLD} END
+         WHERE id = ?"
+    ))?;
+    Ok(update.execute((write.revision, clip)).map(drop)?)
+}
+
+pub(crate) fn clips_of_source(sql: &Connection, source: SourceId) -> Result<Vec<ClipId>> {
+    let mut select = sql.prepare("SELECT DISTINCT clip_id FROM locations WHERE source_id = ?")?;
+    Ok(select.query_map([source], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 impl Catalog {
@@ -45,7 +60,7 @@ impl Catalog {
 
     /// What a LUT is called, if there is one of this number.
     pub fn lut_label(&self, id: LutId) -> Result<Option<LutLabel>> {
-        self.read(|sql| label(sql, id))
+        self.read(|sql| label(sql, Some(id)))
     }
 
     /// A LUT's table, as a `.cube` file.
@@ -55,33 +70,39 @@ impl Catalog {
         })
     }
 
-    /// Sets or clears clips' own LUT.
+    /// Sets or clears clips' own LUT. One that has none shows its source's.
     pub fn set_clip_lut(&self, clips: &[ClipId], lut: Option<LutId>) -> Result<()> {
+        self.set_own_look(clips, lut, false)
+    }
+
+    /// Has clips show no LUT, whatever their sources have.
+    pub fn exempt_from_luts(&self, clips: &[ClipId]) -> Result<()> {
+        self.set_own_look(clips, None, true)
+    }
+
+    fn set_own_look(&self, clips: &[ClipId], lut: Option<LutId>, is_exempt: bool) -> Result<()> {
+        const UPDATE: &str = "UPDATE clips SET lut_id = ?1, is_exempt = ?2
+                              WHERE id = ?3 AND (lut_id, is_exempt) IS NOT (?1, ?2)";
         self.save(|write| {
-            let update = format!(
-                "UPDATE clips SET lut_id = ?1, {} WHERE id = ?2 AND lut_id IS NOT ?1",
-                reset_thumbnail()
-            );
-            let mut update = write.sql.prepare(&update)?;
-            Ok(clips
-                .iter()
-                .try_for_each(|clip| update.execute((lut, clip, write.revision)).map(drop))?)
+            let mut update = write.sql.prepare(UPDATE)?;
+            for &clip in clips {
+                if update.execute((lut, is_exempt, clip))? > 0 {
+                    check_look(write, clip)?;
+                }
+            }
+            Ok(())
         })
     }
 
     /// Sets or clears the LUT of a source.
     pub fn set_source_lut(&self, source: SourceId, lut: Option<LutId>) -> Result<()> {
+        const UPDATE: &str = "UPDATE sources SET lut_id = ?1 WHERE id = ?2 AND lut_id IS NOT ?1";
         self.save(|write| {
-            let update = "UPDATE sources SET lut_id = ?1 WHERE id = ?2 AND lut_id IS NOT ?1";
-            if write.sql.execute(update, (lut, source))? > 0 {
-                let clips = "SELECT clip_id FROM locations WHERE source_id = ?2";
-                let update = format!(
-                    "UPDATE clips SET {} WHERE lut_id IS NULL AND id IN ({clips})",
-                    reset_thumbnail()
-                );
-                write.sql.execute(&update, (lut, source, write.revision))?;
+            if write.sql.execute(UPDATE, (lut, source))? == 0 {
+                return Ok(());
             }
-            Ok(())
+            let clips = clips_of_source(write.sql, source)?;
+            clips.into_iter().try_for_each(|clip| check_look(write, clip))
         })
     }
 }

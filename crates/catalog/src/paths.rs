@@ -3,12 +3,19 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use crate::text::fold;
+
 pub(crate) fn to_bytes(path: &Path) -> Vec<u8> {
     let mut bytes = path.as_os_str().as_encoded_bytes().to_vec();
     if cfg!(windows) && path.is_relative() {
         bytes.iter_mut().filter(|byte| **byte == b'\\').for_each(|byte| *byte = b'/');
     }
     bytes
+}
+
+/// The same for paths that one file system or another would take for one.
+pub(crate) fn key_of(path: &Path) -> String {
+    fold(&path.to_string_lossy())
 }
 
 #[cfg(unix)]
@@ -31,6 +38,14 @@ pub(crate) fn descendants(folder: &Path) -> Range<Vec<u8>> {
         root if root.is_empty() => root..vec![0xFF; 1024],
         folder => [&folder[..], b"/"].concat()..[&folder[..], &[b'/' + 1]].concat(),
     }
+}
+
+/// The same for an absolute one, which keeps the system's separator. A top folder is the start.
+pub(crate) fn under_absolute(folder: &Path) -> Range<Vec<u8>> {
+    let start = to_bytes(&folder.join(""));
+    let mut end = start.clone();
+    end.last_mut().into_iter().for_each(|separator| *separator += 1);
+    start..end
 }
 
 pub(crate) fn list_to_bytes(paths: &[PathBuf]) -> Vec<u8> {

@@ -10,14 +10,15 @@ use crate::error::Result;
 use crate::ids::SourceId;
 use crate::sources::Source;
 use crate::states::DISPLACED;
-use crate::{paths, queue, sources};
+use crate::{luts, moves, paths, queue, sources};
 
 impl Catalog {
-    /// The online source on this volume that covers `folder`, added if there is none.
+    /// The innermost online source on this volume that covers `folder`, added if there is none.
     pub fn add_source(&self, folder: &Path, whole: bool, volume: &Volume) -> Result<Source> {
         let covering = |sql: &Connection| -> Result<_> {
             let is_here = |it: &Source| it.online && it.volume_identity == volume.identity;
-            Ok(sources::all(sql)?.into_iter().find(|it| is_here(it) && it.covers(folder, whole)))
+            let near = sources::near(sql, folder)?;
+            Ok(near.into_iter().rfind(|it| is_here(it) && it.covers(folder, whole)))
         };
         if let Some(source) = self.read(covering)? {
             return Ok(source);
@@ -28,7 +29,7 @@ impl Catalog {
                     "INSERT INTO sources (volume_id, root, whole, online) VALUES (?, ?, ?, 1)",
                     (store_volume(write, volume)?, paths::to_bytes(folder), whole),
                 )?;
-                merge_nested(write)?;
+                merge_nested(write, folder)?;
             }
             Ok(covering(write.sql)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
         })
@@ -48,9 +49,10 @@ impl Catalog {
                 (paths::to_bytes(root), store_volume(write, volume)?, folder_id, source.id),
             )?;
             if root != source.root {
+                moves::note(write.sql, &source.root, root)?;
                 write.reshape()?;
             }
-            merge_nested(write)?;
+            merge_nested(write, root)?;
             queue::release_held(write.sql)
         })
     }
@@ -72,12 +74,15 @@ fn store_volume(write: &Write<'_>, volume: &Volume) -> Result<i64> {
 }
 
 /// A whole source takes over those inside it on its volume, so that no file has two locations.
-fn merge_nested(write: &Write<'_>) -> Result<()> {
-    let mut online = sources::all(write.sql)?;
+/// One with settings stays a source of its own, which scans of the other pass over.
+fn merge_nested(write: &Write<'_>, folder: &Path) -> Result<()> {
+    let mut online = sources::near(write.sql, folder)?;
     online.retain(|source| source.online);
     online.sort_by_key(|source| (source.root.clone(), !source.whole));
     let mut outers = Vec::<Source>::new();
     for inner in online {
+        // In this order, a source that does not lie above this one lies above no later one.
+        outers.retain(|outer| inner.root.starts_with(&outer.root));
         let holds = |outer: &&Source| {
             // At one path, one of them is a drive that has left and not yet been missed.
             let is_rival = inner.whole && outer.root == inner.root;
@@ -85,7 +90,7 @@ fn merge_nested(write: &Write<'_>) -> Result<()> {
                 && outer.covers(&inner.root, true)
                 && !is_rival
         };
-        match outers.iter().find(holds) {
+        match outers.iter().rfind(holds).filter(|_| !inner.has_settings()) {
             Some(outer) => take_over(write, outer, &inner)?,
             None => outers.push(inner),
         }
@@ -95,9 +100,10 @@ fn merge_nested(write: &Write<'_>) -> Result<()> {
 
 fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Result<()> {
     let prefix = inner.root.strip_prefix(&outer.root).unwrap_or(&inner.root);
+    let clips = luts::clips_of_source(write.sql, inner.id)?;
     write.sql.execute(
         "UPDATE clips SET lut_id = ?1
-         WHERE lut_id IS NULL AND id IN (SELECT clip_id FROM locations WHERE source_id = ?2)",
+         WHERE ?1 NOT NULL AND lut_id IS NULL AND NOT is_exempt AND id IN (SELECT clip_id FROM locations WHERE source_id = ?2)",
         (inner.lut, inner.id),
     )?;
     // Where the outer one has a path already, its account is the newer.
@@ -116,5 +122,6 @@ fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Result<()> {
         parameters,
     )?;
     write.sql.execute("DELETE FROM sources WHERE id = ?", [inner.id])?;
+    clips.into_iter().try_for_each(|clip| luts::check_look(write, clip))?;
     write.reshape()
 }

@@ -1,14 +1,21 @@
 //! Forgetting sources and missing clips, which only the user asks for.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 
+use crate::columns::json_column;
 use crate::connection::Catalog;
+use crate::connection::Durability::Redoable;
 use crate::error::Result;
 use crate::ids::{ClipId, SourceId};
 use crate::states::PRESENT;
-use crate::{paths, queue, sources};
+use crate::status::Status;
+use crate::{luts, proxies, queue, sources};
+
+/// A confirmation that comes later than this is taken to be a request of its own.
+const ANNOUNCEMENT_LIFE_S: u32 = 12 * 3600;
 
 /// What to forget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +25,13 @@ pub enum Unwanted {
     Source(SourceId),
     /// The clips that are missing from every place where they lay. One whose source is away may be there.
     Missing,
+}
+
+impl Unwanted {
+    /// As announcements store it.
+    fn key(self) -> SourceId {
+        if let Self::Source(source) = self { source } else { 0 }
+    }
 }
 
 /// What goes when something is forgotten.
@@ -30,36 +44,37 @@ pub struct Losses {
     pub logged: usize,
     /// Their proxies.
     pub proxies: Vec<PathBuf>,
-    /// The paths kept for proxies that are being made, or that were once.
+    /// The paths of their proxies that are outdated or not there.
     pub unfinished_proxies: Vec<PathBuf>,
+    /// How many more clips would go, but were not among those allowed to.
+    pub spared: usize,
 }
 
-fn losses(sql: &Connection, unwanted: Unwanted) -> Result<Losses> {
-    let (source, keeps_it) = match unwanted {
-        Unwanted::Source(source) => (source, "source_id != ?1".into()),
-        Unwanted::Missing => (
-            0,
-            format!(
-                "(state = {PRESENT} OR source_id IN (SELECT id FROM sources WHERE online = ?1))"
-            ),
+/// Among the clips `only`, if that is given.
+fn losses(sql: &Connection, unwanted: Unwanted, only: Option<&[ClipId]>) -> Result<Losses> {
+    let keeps_it = match unwanted {
+        Unwanted::Source(_) => "source_id != ?1".into(),
+        Unwanted::Missing => format!(
+            "(state = {PRESENT} OR source_id IN (SELECT id FROM sources WHERE online = ?1))"
         ),
     };
     let mut select = sql.prepare(&format!(
         "SELECT id, log IS NOT NULL FROM clips
          WHERE NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = clips.id AND {keeps_it})"
     ))?;
-    let mut proxies =
-        sql.prepare("SELECT path, finished_at IS NOT NULL FROM proxies WHERE clip_id = ?")?;
-    let mut losses = Losses::default();
-    for row in select.query_map([source], |row| row.try_into())? {
+    let (only, mut losses) = (only.map(HashSet::<_>::from_iter), Losses::default());
+    for row in select.query_map([unwanted.key()], |row| row.try_into())? {
         let (clip, is_logged): (ClipId, bool) = row?;
+        if only.as_ref().is_some_and(|only| !only.contains(&clip)) {
+            losses.spared += 1;
+            continue;
+        }
         losses.clips.push(clip);
         losses.logged += usize::from(is_logged);
-        for row in proxies.query_map([clip], |row| row.try_into())? {
-            let (path, is_finished) = row?;
-            let list =
-                if is_finished { &mut losses.proxies } else { &mut losses.unfinished_proxies };
-            list.push(paths::from_bytes(path));
+        for proxy in proxies::of_clip(sql, clip)? {
+            let serves = proxy.is_current && proxy.status == Status::Online;
+            if serves { &mut losses.proxies } else { &mut losses.unfinished_proxies }
+                .push(proxy.path);
         }
     }
     Ok(losses)
@@ -83,21 +98,53 @@ pub(crate) fn delete_clip(sql: &Connection, clip: ClipId) -> Result<()> {
 impl Catalog {
     /// What [`forget`](Self::forget) would take.
     pub fn losses(&self, unwanted: Unwanted) -> Result<Losses> {
-        self.read(|sql| losses(sql, unwanted))
+        self.losses_among(unwanted, None)
+    }
+
+    /// What [`forget_only`](Self::forget_only) would take.
+    pub fn losses_among(&self, unwanted: Unwanted, only: Option<&[ClipId]>) -> Result<Losses> {
+        self.read(|sql| losses(sql, unwanted, only))
+    }
+
+    /// Records which clips a person has been told would go.
+    pub fn announce(&self, unwanted: Unwanted, clips: &[ClipId]) -> Result<()> {
+        const REPLACE: &str = "REPLACE INTO announcements VALUES (?, ?, unixepoch())";
+        let values = (unwanted.key(), serde_json::json!(clips).to_string());
+        self.transact(Redoable, |sql| Ok(sql.execute(REPLACE, values).map(drop)?))
+    }
+
+    /// The clips that were last announced, unless none was, or that was long ago.
+    pub fn announced(&self, unwanted: Unwanted) -> Result<Option<Vec<ClipId>>> {
+        const SELECT: &str = "SELECT clips FROM announcements
+                              WHERE source_id = ? AND clips != '[]' AND made_at_s > unixepoch() - ?";
+        let key = (unwanted.key(), ANNOUNCEMENT_LIFE_S);
+        self.read(|sql| Ok(sql.query_row(SELECT, key, |row| json_column(row, 0)).optional()?))
     }
 
     /// Forgets, and says what went. The jobs of what went are dropped, or asked to stop.
     pub fn forget(&self, unwanted: Unwanted) -> Result<Losses> {
+        self.forget_only(unwanted, None)
+    }
+
+    /// The same, but no clip goes that is not among `only`. A source goes whole or not at all, so
+    /// if any of its clips is spared, nothing has gone.
+    pub fn forget_only(&self, unwanted: Unwanted, only: Option<&[ClipId]>) -> Result<Losses> {
         self.save(|write| {
-            let losses = losses(write.sql, unwanted)?;
+            write.sql.execute("DELETE FROM announcements WHERE source_id = ?", [unwanted.key()])?;
+            let losses = losses(write.sql, unwanted, only)?;
+            if unwanted != Unwanted::Missing && losses.spared > 0 {
+                return Ok(Losses { spared: losses.spared, ..Losses::default() });
+            }
             for &clip in &losses.clips {
                 delete_clip(write.sql, clip)?;
                 queue::discard_jobs_of_clip(write.sql, clip)?;
             }
             if let Unwanted::Source(source) = unwanted {
                 discard_scans_of(write.sql, source)?;
+                let kept = luts::clips_of_source(write.sql, source)?;
                 write.sql.execute("DELETE FROM locations WHERE source_id = ?", [source])?;
                 write.sql.execute("DELETE FROM sources WHERE id = ?", [source])?;
+                kept.into_iter().try_for_each(|clip| luts::check_look(write, clip))?;
             }
             write.reshape().map(|()| losses)
         })

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rushes_media::{FileStamp, Fingerprint};
-use rusqlite::Connection;
+use rusqlite::{Connection, Params};
 
 use crate::connection::Catalog;
 use crate::error::Result;
@@ -50,6 +50,11 @@ impl Source {
         if self.volume == "/" { self.name() } else { self.volume.clone() }
     }
 
+    /// Whether a person has set anything for it, which a folder above it must not take away.
+    pub fn has_settings(&self) -> bool {
+        self.whole && (!self.watched || self.proxy_request.is_some() || self.lut.is_some())
+    }
+
     /// Whether adding this folder, or only some files in it, would add nothing.
     pub fn covers(&self, folder: &Path, whole: bool) -> bool {
         if self.whole { folder.starts_with(&self.root) } else { !whole && self.root == folder }
@@ -71,12 +76,32 @@ pub struct Landmark {
 }
 
 pub(crate) fn all(sql: &Connection) -> Result<Vec<Source>> {
-    let mut select = sql.prepare_cached(
+    select(sql, "1", ())
+}
+
+pub(crate) fn by_id(sql: &Connection, id: SourceId) -> Result<Option<Source>> {
+    Ok(select(sql, "sources.id = ?", [id])?.pop())
+}
+
+/// Those above a folder, at it and inside it, in that order.
+pub(crate) fn near(sql: &Connection, folder: &Path) -> Result<Vec<Source>> {
+    let mut found = Vec::new();
+    for above in Vec::from_iter(folder.ancestors()).into_iter().rev() {
+        found.extend(select(sql, "root = ?", [paths::to_bytes(above)])?);
+    }
+    let inside = paths::under_absolute(folder);
+    found.extend(select(sql, "root > ? AND root < ?", (inside.start, inside.end))?);
+    Ok(found)
+}
+
+fn select(sql: &Connection, condition: &str, parameters: impl Params) -> Result<Vec<Source>> {
+    let mut select = sql.prepare_cached(&format!(
         "SELECT sources.id, root, whole, online, label, identity, folder_id, lut_id, watched,
              watch_fault, proxy_request
-         FROM sources JOIN volumes ON volumes.id = volume_id ORDER BY root, sources.id",
-    )?;
-    let sources = select.query_map((), |row| {
+         FROM sources JOIN volumes ON volumes.id = volume_id WHERE {condition}
+         ORDER BY root, sources.id"
+    ))?;
+    let sources = select.query_map(parameters, |row| {
         Ok(Source {
             id: row.get(0)?,
             root: paths::from_bytes(row.get(1)?),
@@ -98,6 +123,16 @@ impl Catalog {
     /// Every source, in order of path.
     pub fn sources(&self) -> Result<Vec<Source>> {
         self.read(all)
+    }
+
+    /// One source, unless it has been removed.
+    pub fn source(&self, id: SourceId) -> Result<Option<Source>> {
+        self.read(|sql| by_id(sql, id))
+    }
+
+    /// The sources above a folder, at it and inside it, in that order.
+    pub fn sources_near(&self, folder: &Path) -> Result<Vec<Source>> {
+        self.read(|sql| near(sql, folder))
     }
 
     /// Sets whether a source is watched, and the proxies that its clips get by themselves.
@@ -127,7 +162,7 @@ impl Catalog {
 
     /// Some of a source's whole files: the first and the last by path, as cards fill at one end.
     pub fn landmarks(&self, source: SourceId) -> Result<Vec<Landmark>> {
-        let select = format!("SELECT path, locations.size_bytes, modified_ns, coalesce(lead, fingerprint), clip_id
+        let select = format!("SELECT path, locations.size_bytes, modified_ns, substr(coalesce(lead, fingerprint), 1, 16), clip_id
                             FROM locations CROSS JOIN clips ON clips.id = clip_id
                             WHERE source_id = ?1 AND state != {DISPLACED} AND state = {PRESENT} AND error IS NULL
                             ORDER BY path");

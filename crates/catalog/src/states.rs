@@ -1,4 +1,4 @@
-//! The numbers that stand for the states of locations and thumbnails in SQL. They never change.
+//! The numbers that stand for the states of locations, thumbnails and proxies in SQL. They never change.
 
 pub(crate) const PRESENT: u8 = 0;
 pub(crate) const MISSING: u8 = 1;
@@ -8,3 +8,10 @@ pub(crate) const DISPLACED: u8 = 2;
 pub(crate) const THUMBNAIL_PENDING: u8 = 0;
 pub(crate) const THUMBNAIL_MADE: u8 = 1;
 pub(crate) const THUMBNAIL_IMPOSSIBLE: u8 = 2;
+/// It has been made, but not with the LUT that its clip has now.
+pub(crate) const THUMBNAIL_OLD: u8 = 4;
+
+/// With `PRESENT` and `MISSING`, for a proxy.
+pub(crate) const OFFLINE: u8 = 2;
+/// A proxy of an unfinished copy, which is to be deleted.
+pub(crate) const SHORT: u8 = 3;

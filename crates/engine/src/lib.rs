@@ -20,6 +20,7 @@
 #![forbid(unsafe_code)]
 
 mod annotations;
+mod copies;
 mod deprecated;
 mod error;
 mod exchange;
@@ -33,6 +34,7 @@ mod removal;
 mod search;
 mod settings;
 mod sources;
+mod thumbnails;
 mod viewing;
 mod watch;
 mod webhook;
@@ -40,17 +42,19 @@ mod webhook;
 pub use annotations::Collection;
 pub use error::{Error, Notice, Notify};
 pub use exchange::ImportedRow;
-pub use files::{AudioInfo, ClipInfo, Engine, LocationInfo, Lut, SHUTDOWN_DEADLINE};
+pub use files::{AudioInfo, ClipInfo, Engine, LocationInfo, Lut, ProxyInfo, SHUTDOWN_DEADLINE};
 pub use ingest::{ScanProgress, ScanRequest};
 pub use library::{FoundClip, Library};
 pub use proxies::{
-    DiskEstimate, Editor, LutChoice, MadeProxy, ProxyEstimate, ProxyOutcome, ProxyRequest,
+    ClipGroup, DiskEstimate, Editor, LutChoice, MadeProxy, ProxyEstimate, ProxyOutcome, ProxyPlan,
+    ProxyRequest,
 };
 pub use queue::{JobId, JobInfo, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
-pub use removal::Removal;
+pub use removal::{Removal, RemovedClip};
 pub use rushes_catalog::jobs::JobKind;
 pub use rushes_catalog::{
-    Change, ClipId, Direction, Edit, LutId, Mark, Page, Query, QueryError, Sort, SourceId, Unwanted,
+    Change, ClipId, Direction, Edit, LocationId, LutId, Mark, Page, Query, QueryError, Sort,
+    SourceId, Unwanted,
 };
 pub use rushes_interchange::{Exported, Format as ExportFormat, MAX_SHEET_BYTES};
 pub use rushes_vendor::helper::run_if_asked as run_helper_if_asked;
@@ -63,4 +67,4 @@ pub use rushes_worker::{
 };
 pub use search::{Facet, FacetChoice, FolderInfo, SourceInfo};
 pub use settings::{Settings, Webhook};
-pub use viewing::{Original, Preview};
+pub use viewing::{ClipView, Original, Preview};

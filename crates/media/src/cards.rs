@@ -174,8 +174,8 @@ fn frame_number_in(stem: &str) -> Option<std::ops::Range<usize>> {
     Some(stem[..end].trim_end_matches(|it: char| it.is_ascii_digit()).len()..end)
 }
 
-/// A file's series, by kind and key, and its number in it.
-fn part_of(name: &Path) -> Option<(Spanning, String, u64)> {
+/// A file's series, by kind and key, and its number in it. `name` has no folder.
+pub fn part_of(name: &Path) -> Option<(Spanning, String, u64)> {
     if has_extension(name, &["r3d"]) {
         let stem = stem_of(name);
         let (key, number) = numbered(&stem, "_", 3).unwrap_or((&stem, 1));

@@ -36,10 +36,13 @@ pub use created::Created;
 pub use envelope::is_cut_short;
 pub use error::Error;
 pub use header::{Coverage, Header, read_header};
-pub use identity::{FileStamp, Fingerprint, Volume};
-pub use metadata::{AudioTrack, FieldOrder, Metadata, MisstatedSize, StreamId, Video, camera_name};
+pub use identity::{Checksum, Content, FileStamp, Fingerprint, Volume, is_same_time};
+pub use metadata::{
+    AudioTrack, FieldOrder, FixedFrames, Metadata, MisstatedSize, StreamId, TakePart, Video,
+    camera_name,
+};
 pub use names::{has_video_extension, is_housekeeping};
-pub use proxy::ProxyVariant;
+pub use proxy::{ProxyFile, ProxyMark, ProxyVariant};
 pub use ratio::{Rate, Ratio};
 pub use sony::read_clip_xml;
 pub use timecode::Timecode;

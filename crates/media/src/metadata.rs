@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Colour, Created, Rate, Ratio, Timecode};
+use crate::{Colour, Created, Fingerprint, Rate, Ratio, Timecode};
 
 /// A clip's technical description.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,9 +42,56 @@ pub struct Metadata {
     /// For a take of several movies, the frames in the first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_part_frames: Option<u64>,
+    /// For a take that can gain or lose parts, where its frames come from, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub part_list: Vec<TakePart>,
     /// What is amiss with it, short of making it unreadable.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+}
+
+/// One chapter or segment of a take, or all the frames of a sequence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TakePart {
+    /// The number in its name, or 0 for a sequence.
+    pub number: u64,
+    /// That of its file, if it is one whole file.
+    pub fingerprint: Option<Fingerprint>,
+    /// The number of a sequence's first frame; otherwise 0.
+    pub first_frame: u64,
+    /// Its length, or 0 if it is too damaged to tell.
+    pub frames: u64,
+}
+
+impl TakePart {
+    /// A chapter or a segment.
+    pub fn file(number: u64, fingerprint: Option<Fingerprint>, frames: u64) -> Self {
+        Self { number, fingerprint, first_frame: 0, frames }
+    }
+
+    /// Numbered frames.
+    pub fn sequence(first_frame: u64, frames: u64) -> Self {
+        Self { number: 0, fingerprint: None, first_frame, frames }
+    }
+
+    /// Whether two states of a take both have this part. Content decides, where both have it whole.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match self.fingerprint.zip(other.fingerprint) {
+            Some((own, other)) => own == other,
+            None => self.number == other.number,
+        }
+    }
+}
+
+/// What in a file can change without changing its size or its index, and so its fingerprint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FixedFrames {
+    /// Its pictures, or its sound if that is all that it has.
+    All,
+    /// Only its PCM sound, as when a master is given a new mix.
+    Sound,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -69,6 +116,18 @@ impl Metadata {
     pub(crate) fn add_details<const N: usize>(&mut self, details: [(&str, Option<String>); N]) {
         self.details
             .extend(details.into_iter().filter_map(|(name, value)| Some((name.into(), value?))));
+    }
+
+    /// Which of its frames have a fixed size, so that a matching fingerprint is no proof.
+    pub fn fixed_frames(&self) -> Option<FixedFrames> {
+        let has_pcm = self.audio.iter().any(|track| track.codec.starts_with("pcm_"));
+        match &self.video {
+            Some(video) if video.has_fixed_frames() => Some(FixedFrames::All),
+            // Nobody lays new sound back on a camera's own file.
+            Some(_) if self.camera.is_some() || !self.part_list.is_empty() => None,
+            Some(_) => has_pcm.then_some(FixedFrames::Sound),
+            None => has_pcm.then_some(FixedFrames::All),
+        }
     }
 
     /// Channels in all sound tracks together.
@@ -170,6 +229,18 @@ impl Default for Video {
 }
 
 impl Video {
+    fn has_fixed_frames(&self) -> bool {
+        const CODECS: [&str; 13] = [
+            "dnxhd", "dvvideo", "rawvideo", "v210", "v308", "v408", "v410", "r210", "r10k", "avrp",
+            "avui", "yuv4", "y41p",
+        ];
+        let profile = self.profile.as_deref().unwrap_or_default();
+        CODECS.contains(&&*self.codec)
+            || (self.codec == "h264" && profile.ends_with("Intra"))
+            // IMX and XDCAM HD422 are padded to their bit rates.
+            || (self.codec == "mpeg2video" && profile == "4:2:2")
+    }
+
     /// Whether it has fields.
     pub fn is_interlaced(&self) -> bool {
         self.field_order != FieldOrder::Progressive

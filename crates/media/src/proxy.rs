@@ -1,6 +1,11 @@
-//! What tells one proxy of a clip from another.
+//! What tells a proxy from footage, and one proxy from another.
 
 use std::fmt;
+
+use crate::{Content, FileStamp, Fingerprint, Metadata};
+
+/// Each preset, and the codec that it gives.
+const PRESETS: [(&str, &str); 3] = [("h264", "h264"), ("prores", "prores"), ("dnxhr", "dnxhd")];
 
 /// The way in which a proxy was made. It is shown as in `h264 1/4 burnt-in`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,5 +34,128 @@ impl fmt::Display for ProxyVariant {
             write!(out, " 1/{divisor}")?;
         }
         out.write_str(if self.has_burn_in { " burnt-in" } else { "" })
+    }
+}
+
+/// A proxy's comment, by which any library knows whose it is, wherever it lies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProxyMark {
+    /// The way in which it was made.
+    pub variant: ProxyVariant,
+    /// What it shows.
+    pub content: Content,
+    /// The digest of the LUT that is baked in.
+    pub lut: Option<String>,
+}
+
+impl ProxyMark {
+    /// A mark with these fields.
+    pub fn new(variant: ProxyVariant, content: Content, lut: Option<String>) -> Self {
+        Self { variant, content, lut }
+    }
+
+    /// The mark of a whole proxy. A conversion of one may keep its comment, but not its codec too.
+    pub fn of(metadata: &Metadata) -> Option<Self> {
+        let mark = Self::parse(metadata.details.get("Comment")?)?;
+        let is_as_made = PRESETS.contains(&(&mark.variant.preset, &metadata.video.as_ref()?.codec));
+        (is_as_made && metadata.container == "mov" && !metadata.cut_short).then_some(mark)
+    }
+
+    /// Reads what [`Display`](fmt::Display) writes.
+    pub fn parse(comment: &str) -> Option<Self> {
+        fn suffix<'a>(text: &'a str, lead: &str) -> (&'a str, Option<&'a str>) {
+            text.split_once(lead).map_or((text, None), |(rest, value)| (rest, Some(value)))
+        }
+        let (variant, rest) = comment.strip_prefix("Rushes ")?.split_once(" proxy of ")?;
+        let (rest, version) = suffix(rest, " written ");
+        let (fingerprint, lut) = suffix(rest, " through LUT ");
+        let (variant, burn_in) = suffix(variant, " burnt-in");
+        let (preset, divisor) = suffix(variant, " 1/");
+        let divisor = divisor.map(str::parse).transpose().ok()?;
+        let version = version.map(str::parse).transpose().ok()?;
+        Some(Self {
+            variant: ProxyVariant::new(preset, divisor, burn_in.is_some()),
+            content: Content { fingerprint: Fingerprint::parse(fingerprint)?, version },
+            lut: lut.map(Into::into),
+        })
+    }
+}
+
+/// Proxies on users' disks carry it, so its wording never changes.
+impl fmt::Display for ProxyMark {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Rushes {} proxy of {}", self.variant, self.content.fingerprint)?;
+        self.lut.iter().try_for_each(|digest| write!(out, " through LUT {digest}"))?;
+        self.content.version.iter().try_for_each(|version| write!(out, " written {version}"))
+    }
+}
+
+/// A whole proxy, as its drive has it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProxyFile {
+    /// Its mark.
+    pub mark: ProxyMark,
+    /// Its size and time.
+    pub stamp: FileStamp,
+    /// Its length.
+    pub frames: Option<u64>,
+    /// Its first bytes, or none if they were not read. They still tell it once it is cut short.
+    pub head: Vec<u8>,
+}
+
+impl ProxyFile {
+    /// A file with these fields.
+    pub fn new(mark: ProxyMark, stamp: FileStamp, frames: Option<u64>, head: Vec<u8>) -> Self {
+        Self { mark, stamp, frames, head }
+    }
+
+    /// Whether it shows a clip, whose oldest copy was written at `written_ns`.
+    pub fn shows(&self, content: Content, metadata: &Metadata, written_ns: i64) -> bool {
+        // Earlier releases gave no version, but a proxy is newer than what it was made from.
+        let is_old_mark_of_it = self.mark.content == Content { version: None, ..content }
+            && self.stamp.modified_ns >= written_ns;
+        // A trimmed copy may keep the mark. AVI counts frames that were dropped in recording.
+        let exact = metadata.video.as_ref().filter(|it| !it.variable_rate);
+        let frames = exact.filter(|_| metadata.container != "avi").and_then(|it| it.frames);
+        (self.mark.content == content || is_old_mark_of_it)
+            && frames.zip(self.frames).is_none_or(|(original, own)| original == own)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn a_released_mark_is_read() {
+        let text =
+            "Rushes prores 1/4 burnt-in proxy of 000102030405060708090a0b0c0d0e0f through LUT ab";
+        let fingerprint = Fingerprint(std::array::from_fn(|at| at as u8));
+        let (variant, content) =
+            (ProxyVariant::new("prores", Some(4), true), Content { fingerprint, version: None });
+        assert_eq!(
+            ProxyMark::parse(text),
+            Some(ProxyMark::new(variant, content, Some("ab".into())))
+        );
+        assert_eq!(ProxyMark::parse("Rushes h264 proxy of the wedding"), None);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn every_mark_reads_back(
+            (divisor, has_burn_in, fingerprint, version) in any::<(Option<u32>, bool, [u8; 16], Option<i64>)>(),
+            lut in prop::option::of("[0-9a-f]{16}"),
+        ) {
+            let content = Content { fingerprint: Fingerprint(fingerprint), version };
+            let mark = ProxyMark::new(ProxyVariant::new("h264", divisor, has_burn_in), content, lut);
+            prop_assert_eq!(ProxyMark::parse(&mark.to_string()), Some(mark));
+        }
     }
 }

@@ -22,6 +22,7 @@ fn the_generated_types_are_current() {
             Activity,
             AudioInfo,
             Change,
+            ClipGroup,
             ClipInfo,
             ClipPage,
             Collection,
@@ -43,12 +44,14 @@ fn the_generated_types_are_current() {
             Place,
             Preset,
             ProxyEstimate,
+            ProxyInfo,
             ProxyOrder,
             ProxyRequest,
             ProxySize,
             Pulse,
             QueueStatus,
             Removal,
+            RemovedClip,
             SourceInfo
         );
     if std::env::var_os("UPDATE_TYPES").is_some() {

@@ -102,9 +102,10 @@ impl Error {
         let is_disk_full = inner.is_some_and(|it| {
             matches!(it.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
         });
-        let remedy = match is_disk_full {
-            true => FREE_SPACE,
-            false => "Check that the folder is writable and that its disk has room",
+        let remedy = match inner.map(io::Error::kind) {
+            _ if is_disk_full => FREE_SPACE,
+            Some(io::ErrorKind::InvalidFilename) => "Shorten the name, or the folders above it",
+            _ => "Check that the folder is writable and that its disk has room",
         };
         let cause = format!("cannot write {}: {error}", output.display());
         Self::new(ErrorKind::Output, cause, remedy).blaming_full_disk(is_disk_full)

@@ -30,7 +30,8 @@ fn film(folder: &Path) -> Input {
         ffmpeg.args(options.split(' ')).arg(folder.join(name)).output().unwrap().status.success()
     );
     let (take, found) = with_worker(folder, async |it| inspect_at(&it, &folder.join(name)).await);
-    Input::new(folder.into(), name.into(), found.fingerprint, take.stamp().unwrap(), found.metadata)
+    let content = rushes_media::Content { fingerprint: found.fingerprint, version: None };
+    Input::new(folder.into(), name.into(), content, take.stamp().unwrap(), found.metadata)
 }
 
 /// Runs a spec on a worker of its own, with only text going each way.
@@ -49,7 +50,8 @@ fn a_proxy_is_made_from_its_spec_alone_and_twice_does_no_harm() {
     let spec = json!(JobSpec::from(Work::Proxy(Box::new(proxy.clone()))));
     for _ in 0..2 {
         assert!(matches!(run_elsewhere(folder.path(), &spec), Ok(JobOutput::Proxy(_))));
-        assert!(occupant_at(&proxy.output, &proxy.marker()) == Occupant::ThisProxy);
+        let occupant = occupant_at(&proxy.output, &[]);
+        assert!(matches!(occupant, Occupant::Proxy(file) if file.mark == proxy.mark()));
         assert_eq!(folder.path().join("out").read_dir().unwrap().count(), 1);
     }
 }

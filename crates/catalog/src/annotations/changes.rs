@@ -37,7 +37,7 @@ pub(crate) fn log_column(row: &Row<'_>, index: usize) -> rusqlite::Result<Option
     row.get_ref(index)?.as_str_or_null()?.map(|_| json_column(row, index)).transpose()
 }
 
-fn load(write: &Write<'_>, clip: ClipId) -> Result<Option<Log>> {
+pub(super) fn load(write: &Write<'_>, clip: ClipId) -> Result<Option<Log>> {
     let mut select = write.sql.prepare_cached("SELECT log FROM clips WHERE id = ?")?;
     Ok(select
         .query_row([clip], |row| log_column(row, 0))
@@ -45,37 +45,14 @@ fn load(write: &Write<'_>, clip: ClipId) -> Result<Option<Log>> {
         .map(Option::unwrap_or_default))
 }
 
-fn to_json(log: &Log) -> Option<String> {
+pub(super) fn to_json(log: &Log) -> Option<String> {
     (*log != Log::default()).then(|| serde_json::json!(log).to_string())
 }
 
-fn store(write: &Write<'_>, clip: ClipId, json: Option<String>) -> Result<()> {
+pub(super) fn store(write: &Write<'_>, clip: ClipId, json: Option<String>) -> Result<()> {
     let mut update =
         write.sql.prepare_cached("UPDATE clips SET log = ?, revision = ? WHERE id = ?")?;
     Ok(update.execute((json, write.revision, clip)).map(drop)?)
-}
-
-/// The heir's earlier logs inherit too, or undoing some other change would take it away again.
-pub(crate) fn inherit(write: &Write<'_>, from: ClipId, heir: ClipId) -> Result<()> {
-    let Some(legacy) = load(write, from)?.filter(|log| *log != Log::default()) else {
-        return Ok(());
-    };
-    let with_legacy = |log: Option<Log>| {
-        let mut log = log.unwrap_or_default();
-        log.merge_from(legacy.clone());
-        to_json(&log)
-    };
-    let mut select =
-        write.sql.prepare("SELECT change_id, log FROM other_logs WHERE clip_id = ?")?;
-    let others =
-        select.query_map([heir], |row| Ok((row.get::<_, i64>(0)?, log_column(row, 1)?)))?;
-    for (change, log) in others.collect::<Result<Vec<_>, _>>()? {
-        write.sql.execute(
-            "REPLACE INTO other_logs VALUES (?, ?, ?)",
-            (change, heir, with_legacy(log)),
-        )?;
-    }
-    store(write, heir, with_legacy(load(write, heir)?))
 }
 
 impl Catalog {

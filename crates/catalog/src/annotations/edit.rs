@@ -116,19 +116,3 @@ impl Edit {
             && log.note.as_ref().is_none_or(|note| note.chars().count() <= MOST_TEXT_CHARS)
     }
 }
-
-impl Log {
-    /// Takes from another log all that does not contradict this one.
-    pub(super) fn merge_from(&mut self, other: Self) {
-        let edit = Edit {
-            rating: self.rating.or(other.rating),
-            add_keywords: other.keywords,
-            add_note: other.note,
-            fields: other.fields.into_iter().chain(self.fields.clone()).collect(),
-            add_marks: other.marks.into_iter().chain(self.marks.clone()).collect(),
-            add_to: other.collections,
-            ..Edit::default()
-        };
-        edit.apply(self);
-    }
-}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rushes_media::TakePart;
 use serde::{Deserialize, Serialize};
 
 /// A marker on one frame, or a select from one frame to another.
@@ -23,6 +24,34 @@ impl Mark {
     pub(super) fn place(&self) -> (u64, Option<u64>) {
         (self.frame, self.last_frame)
     }
+
+    /// In order, with those at one place made one that says what each said.
+    pub(super) fn joined(marks: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut by_place = BTreeMap::new();
+        for mark in marks {
+            let Self { text, .. } = by_place.entry(mark.place()).or_insert_with(|| mark.clone());
+            if !format!("\n{text}\n").contains(&format!("\n{}\n", mark.text)) {
+                *text = format!("{text}\n{}", mark.text).trim().into();
+            }
+        }
+        by_place.into_values().collect()
+    }
+}
+
+/// A frame of a take, by its part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct PartFrame {
+    pub(super) part: TakePart,
+    /// As the part counts it.
+    pub(super) frame: u64,
+}
+
+/// A mark that stays on its pictures, whichever parts their take has.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct PartMark {
+    pub(super) first: PartFrame,
+    pub(super) last: Option<PartFrame>,
+    pub(super) text: String,
 }
 
 /// One clip's log.
@@ -42,4 +71,14 @@ pub struct Log {
     pub marks: Vec<Mark>,
     /// The collections that it is in. One exists for as long as any clip is in it.
     pub collections: Vec<String>,
+    /// The marks that lie, wholly or partly, on parts that the take now lacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) waiting_marks: Vec<PartMark>,
+}
+
+impl Log {
+    /// How many marks wait for parts of the take that are not there.
+    pub fn marks_waiting(&self) -> usize {
+        self.waiting_marks.len()
+    }
 }

@@ -2,11 +2,14 @@
 
 mod changes;
 mod edit;
+mod inheritance;
 mod log;
+mod parts;
 mod searches;
 
+pub(crate) use self::changes::log_column;
 pub use self::changes::{Change, Direction};
-pub(crate) use self::changes::{inherit, log_column};
 pub use self::edit::Edit;
+pub(crate) use self::inheritance::{follow_parts, inherit};
 pub use self::log::{Log, Mark};
 pub use self::searches::SavedSearch;

@@ -1,19 +1,20 @@
 //! Adding batches of jobs.
 
-use std::path::Path;
+use std::collections::HashSet;
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::codes::{CANCELLED, DONE, FAILED, WAITING};
+use super::codes::{CANCELLED, DONE, FAILED, HELD, RUNNING, WAITING};
 use super::job::{BatchId, BatchRequest, JobId};
 use super::running::MOST_CRASHES;
 use crate::connection::Catalog;
 use crate::connection::Durability::{Flushed, Redoable};
 use crate::error::Result;
-use crate::ids::ClipId;
-use crate::paths;
+use crate::ids::{ClipId, SourceId};
+use crate::named_copy::NamedCopy;
 use crate::sources::Source;
-use crate::states::{DISPLACED, PRESENT};
+use crate::states::{DISPLACED, MISSING, PRESENT};
+use crate::{moves, paths};
 
 /// A new batch.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +34,7 @@ const IS_ALIKE: &str = "kind = ?1 AND EXISTS (SELECT 1 FROM batches AS own, batc
 
 fn add_batch(sql: &Connection, request: &BatchRequest, webhook: Option<&str>) -> Result<BatchId> {
     let output = request.output.as_ref();
+    output.map_or(Ok(()), |it| moves::note_mount_point(sql, &it.mount_point))?;
     sql.prepare_cached(
         "INSERT INTO batches (request, paths, output_folder, output_mount_point, webhook, has_news)
          VALUES (?1, ?2, ?3, ?4, ?5, ?5 IS NOT NULL)",
@@ -51,28 +53,31 @@ fn remove_batch(sql: &Connection, batch: BatchId) -> Result<()> {
     Ok(sql.execute("DELETE FROM batches WHERE id = ?", [batch]).map(drop)?)
 }
 
-fn add_clip_jobs<'a>(
+fn add_clip_jobs(
     sql: &Connection,
     request: &BatchRequest,
     webhook: Option<&str>,
     owner: Option<&str>,
-    clips: impl IntoIterator<Item = (ClipId, Option<&'a Path>)>,
+    clips: impl IntoIterator<Item = (ClipId, NamedCopy)>,
 ) -> Result<Added> {
     let (kind, batch) = (request.kind, add_batch(sql, request, webhook)?);
     // A process that runs its own batch also takes over the jobs that nobody is running.
     let mut supersede = sql.prepare_cached(&format!(
         "DELETE FROM jobs INDEXED BY jobs_by_clip WHERE clip_id = ?3 AND owner IS NULL
-             AND (?4 OR state IN ({FAILED}, {CANCELLED}, {DONE})) AND {IS_ALIKE}"
+             AND (?4 OR state IN ({FAILED}, {CANCELLED}, {DONE})) AND {IS_ALIKE}
+             AND coalesce(source_id = ?5, 1)"
     ))?;
     let mut insert = sql.prepare_cached(&format!(
-        "INSERT INTO jobs (kind, batch_id, clip_id, under, owner, state) SELECT ?1, ?2, ?3, ?4, ?5, {WAITING}
-         WHERE ?5 IS NOT NULL OR NOT EXISTS
-             (SELECT 1 FROM jobs INDEXED BY jobs_by_clip WHERE clip_id = ?3 AND {IS_ALIKE})"
+        "INSERT INTO jobs (kind, batch_id, clip_id, under, source_id, owner, state)
+         SELECT ?1, ?2, ?3, ?4, ?5, ?6, {WAITING}
+         WHERE ?6 IS NOT NULL OR NOT EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_by_clip
+             WHERE clip_id = ?3 AND {IS_ALIKE} AND coalesce(source_id = ?5, 1))"
     ))?;
     let mut jobs = 0;
-    for (clip, under) in clips {
-        supersede.execute((kind, batch, clip, owner.is_some()))?;
-        jobs += insert.execute((kind, batch, clip, under.map(paths::to_bytes), owner))?;
+    for (clip, NamedCopy { source, under }) in clips {
+        supersede.execute((kind, batch, clip, owner.is_some(), source))?;
+        let under = under.as_deref().map(paths::to_bytes);
+        jobs += insert.execute((kind, batch, clip, under, source, owner))?;
     }
     if jobs == 0 {
         remove_batch(sql, batch)?;
@@ -81,18 +86,36 @@ fn add_clip_jobs<'a>(
 }
 
 impl Catalog {
-    /// Adds a job for each clip, which may come with the path that it was named under.
+    /// Adds a job for each clip, with the copy that it is about.
     ///
     /// With an owner, they are kept for that process. Without, a clip that has such a job
     /// unfinished is passed over.
-    pub fn queue_clip_jobs<'a>(
+    pub fn queue_clip_jobs(
         &self,
         request: &BatchRequest,
         webhook: Option<&str>,
         owner: Option<&str>,
-        clips: impl IntoIterator<Item = (ClipId, Option<&'a Path>)>,
+        clips: impl IntoIterator<Item = (ClipId, NamedCopy)>,
     ) -> Result<Added> {
         self.transact(Flushed, |sql| add_clip_jobs(sql, request, webhook, owner, clips))
+    }
+
+    /// The clips that have an unfinished job of this request, each with the source that it names.
+    pub fn queued_clips(
+        &self,
+        request: &BatchRequest,
+    ) -> Result<HashSet<(ClipId, Option<SourceId>)>> {
+        self.read(|sql| {
+            let mut select = sql.prepare_cached(&format!(
+                "SELECT clip_id, source_id FROM jobs CROSS JOIN batches ON batches.id = batch_id
+                 WHERE state IN ({RUNNING}, {WAITING}, {HELD}) AND kind = ? AND clip_id NOT NULL
+                     AND request = ? AND output_folder IS ?"
+            ))?;
+            let folder = request.output.as_ref().map(|it| paths::to_bytes(&it.path));
+            let rows =
+                select.query_map((request.kind, &request.options, folder), |row| row.try_into())?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
     }
 
     /// Adds a proxy job for each whole clip of a source that has no proxy and never had such a job.
@@ -107,12 +130,13 @@ impl Catalog {
                 &format!("UPDATE clips SET was_queued = 1
                  WHERE id IN (SELECT clip_id FROM locations WHERE source_id = ? AND state != {DISPLACED} AND state = {PRESENT})
                      AND NOT was_queued AND error IS NULL AND codec IS NOT NULL
-                     AND NOT EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND finished_at)
+                     AND NOT EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND shows = fingerprint AND +state != {MISSING})
                  RETURNING id"),
             )?;
             let clips: Vec<ClipId> =
                 mark.query_map([source.id], |row| row.get(0))?.collect::<Result<_, _>>()?;
-            let clips = clips.into_iter().map(|clip| (clip, Some(&*source.root)));
+            let copy = NamedCopy::new(Some(source.id), Some(source.root.as_path().into()));
+            let clips = clips.into_iter().map(|clip| (clip, copy.clone()));
             add_clip_jobs(sql, request, webhook, None, clips)
         })
     }

@@ -9,6 +9,7 @@ use crate::columns::json_column;
 use crate::connection::Catalog;
 use crate::error::Result;
 use crate::ids::ClipId;
+use crate::named_copy::NamedCopy;
 use crate::paths;
 
 /// A job's number. Later jobs have higher ones.
@@ -69,8 +70,8 @@ pub struct QueuedJob {
     pub request: BatchRequest,
     /// Its clip, if it is for one.
     pub clip: Option<ClipId>,
-    /// The path under which that was named.
-    pub under: Option<PathBuf>,
+    /// The copy of that which it is about.
+    pub copy: NamedCopy,
     /// How often a process has died while running it.
     pub crashes: u32,
     /// Why it failed or waits, or what to know of its result.
@@ -80,7 +81,7 @@ pub struct QueuedJob {
 /// The columns for [`QueuedJob::from_row`].
 pub(super) const SELECT: &str =
     "SELECT jobs.id, batch_id, state, kind, request, paths, output_folder,
-        output_mount_point, clip_id, under, crashes, messages
+        output_mount_point, clip_id, under, crashes, messages, source_id
     FROM jobs CROSS JOIN batches ON batches.id = batch_id";
 
 impl QueuedJob {
@@ -97,7 +98,7 @@ impl QueuedJob {
                 output: path(6)?.zip(path(7)?).map(|(path, top)| OutputFolder::new(path, top)),
             },
             clip: row.get(8)?,
-            under: path(9)?,
+            copy: NamedCopy::new(row.get(12)?, path(9)?.map(Into::into)),
             crashes: row.get(10)?,
             messages: json_column(row, 11)?,
         })

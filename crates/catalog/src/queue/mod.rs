@@ -13,6 +13,8 @@ pub use self::codes::{JobKind, Stage, Stop};
 pub use self::job::{BatchId, BatchRequest, JobId, OutputFolder, QueuedJob};
 pub use self::outbox::{BatchResult, Message};
 pub use self::running::{Claimant, Ending, MOST_CRASHES};
-pub(crate) use self::running::{release_held, release_held_of_clip, release_scans_of};
+pub(crate) use self::running::{
+    hand_over_jobs, release_held, release_held_of_clip, release_scans_of,
+};
 pub(crate) use self::steering::{discard_jobs_of_clip, discard_scans};
 pub use self::summary::QueueSummary;

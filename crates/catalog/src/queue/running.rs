@@ -1,5 +1,7 @@
 //! Taking jobs and ending them, in any number of processes.
 
+use std::path::Path;
+
 use rusqlite::Connection;
 
 use super::codes::{
@@ -11,6 +13,7 @@ use crate::connection::Catalog;
 use crate::connection::Durability::Redoable;
 use crate::error::Result;
 use crate::ids::ClipId;
+use crate::paths;
 
 /// After this many crashes during work on a clip, it is tried again only on request.
 pub const MOST_CRASHES: u32 = 3;
@@ -107,6 +110,13 @@ pub(crate) fn release_held_of_clip(sql: &Connection, clip: ClipId) -> Result<()>
     Ok(sql.prepare_cached(&update)?.execute([clip]).map(drop)?)
 }
 
+/// A clip has become part of another, which takes over the jobs that have not started.
+pub(crate) fn hand_over_jobs(sql: &Connection, clip: ClipId, heir: ClipId) -> Result<()> {
+    let update = format!("UPDATE jobs SET clip_id = ? WHERE clip_id = ? AND +state != {RUNNING}");
+    sql.prepare_cached(&update)?.execute((heir, clip))?;
+    release_held_of_clip(sql, heir)
+}
+
 /// Puts back a dead process's scans, without counting the crash against them.
 pub(crate) fn release_scans_of(sql: &Connection, owner: &str) -> Result<()> {
     let update = format!(
@@ -134,11 +144,23 @@ impl Catalog {
         self.transact(Redoable, |sql| {
             let job = next(sql, claimant)?;
             let claim = format!(
-                "UPDATE jobs SET state = {RUNNING}, owner = ?, cancel_asked = 0, messages = '[]'
+                "UPDATE jobs SET state = {RUNNING}, owner = ?, cancel_asked = 0, messages = '[]',
+                     output_key = NULL
                  WHERE id = ?"
             );
             sql.prepare_cached(&claim)?.execute((&claimant.owner, job.as_ref().map(|it| it.id)))?;
             Ok(job)
+        })
+    }
+
+    /// Keeps a path for a running job, unless another has it, in any letter case.
+    pub fn reserve_output(&self, id: JobId, path: &Path) -> Result<bool> {
+        let reserve = format!(
+            "UPDATE jobs SET output_key = ?2 WHERE id = ?1 AND NOT EXISTS
+                 (SELECT 1 FROM jobs WHERE state = {RUNNING} AND output_key = ?2 AND id != ?1)"
+        );
+        self.transact(Redoable, |sql| {
+            Ok(sql.prepare_cached(&reserve)?.execute((id, paths::key_of(path)))? == 1)
         })
     }
 

@@ -1,13 +1,14 @@
 //! What the index holds for each clip.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use rushes_media::Metadata;
 
 use super::pairs::Pairs;
 use super::places::{Place, Places};
-use crate::clips::Status;
 use crate::ids::{ClipId, SourceId};
+use crate::status::Status;
 use crate::text::fold;
 
 /// Facts that are true or not, as bits. Those up to `HAS_TIMECODE` are stored, so they never change.
@@ -98,8 +99,17 @@ pub(super) struct Folder {
     pub(super) pairs: Pairs,
     /// Its place among all folders in order of path.
     pub(super) rank: u32,
-    /// The locations directly in it.
-    pub(super) clips: usize,
+}
+
+impl Folder {
+    /// `relative` is empty, or ends in `/`.
+    pub(super) fn new(source: SourceId, root: &Path, relative: &[u8]) -> Self {
+        let root = root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let root = root.trim_end_matches('/');
+        let path = format!("{root}/{}", String::from_utf8_lossy(relative));
+        let words = fold(&path[root.rfind('/').unwrap_or(0)..]);
+        Self { source, source_online: false, path, pairs: Pairs::of(&words), words, rank: 0 }
+    }
 }
 
 /// A part of a log that has a filter of its own.
@@ -153,6 +163,11 @@ pub(super) struct Entry {
 impl Entry {
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.text.split('\n').take(self.places.len())
+    }
+
+    /// Its text from the name of one copy on.
+    pub(super) fn text_from(&self, copy: usize) -> &str {
+        &self.text[self.names().take(copy).map(|name| name.len() + 1).sum()..]
     }
 
     pub(super) fn status(&self, folders: &[Folder]) -> Status {

@@ -8,7 +8,7 @@ use super::matching::Matcher;
 use super::query::{Query, quote};
 use super::tally::Tally;
 use super::values::{RESOLUTIONS, resolution_class};
-use crate::clips::Status;
+use crate::status::Status;
 use crate::text::{fold, natural_order};
 
 const MOST_VALUES: usize = 40;
@@ -28,18 +28,6 @@ pub struct FacetValue {
 /// For each filter, its values. Each is counted as if the query did not use that filter, so that
 /// choosing one value leaves the others on offer.
 pub type Facets = Vec<(&'static str, Vec<FacetValue>)>;
-
-/// A folder, and the clips in it and below it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FolderCount {
-    /// Its name.
-    pub name: String,
-    /// Its clips.
-    pub clips: usize,
-    /// Whether any lie in folders of their own.
-    pub has_children: bool,
-}
 
 const FILTERS: [&str; 10] =
     ["keyword", "rating", "codec", "res", "is", "fps", "camera", "date", "has", "status"];
@@ -130,30 +118,6 @@ impl Index {
             FacetValue { value: format!("{exactly}{}", quote(&label)), label, count }
         };
         counts.into_iter().take(MOST_VALUES).map(value).collect()
-    }
-
-    /// The clips at or under an absolute path, and the folders directly inside it that hold any.
-    pub fn folders_in(&self, path: &str) -> (usize, Vec<FolderCount>) {
-        let prefix = format!("{}/", path.trim_end_matches('/'));
-        let (mut total, mut children) = (0, BTreeMap::new());
-        for folder in self.folders.iter().filter(|folder| folder.clips > 0) {
-            let Some(rest) = folder.path.strip_prefix(&prefix) else { continue };
-            total += folder.clips;
-            if let Some((name, below)) = rest.split_once('/') {
-                let (clips, has_children) = children.entry(name).or_insert((0, false));
-                *clips += folder.clips;
-                *has_children |= !below.is_empty();
-            }
-        }
-        let mut children: Vec<_> = (children.into_iter())
-            .map(|(name, (clips, has_children))| FolderCount {
-                name: name.into(),
-                clips,
-                has_children,
-            })
-            .collect();
-        children.sort_by(|a, b| natural_order(&a.name.to_lowercase(), &b.name.to_lowercase()));
-        (total, children)
     }
 
     /// Every collection, by name.

@@ -1,6 +1,7 @@
 //! The index: loaded once, then kept up to date from the clips' revisions.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use rusqlite::{Connection, Row};
 
@@ -15,6 +16,8 @@ use crate::sources;
 use crate::sources::Source;
 use crate::states::PRESENT;
 use crate::text::{fold, natural_order};
+
+type Sources = HashMap<SourceId, Source>;
 
 /// What search needs to know of every clip: about 250 bytes each. It starts empty.
 #[derive(Debug, Default)]
@@ -44,10 +47,11 @@ impl Index {
             if reshaped_at > self.revision {
                 *self = Self::default();
             }
-            let (sources, known_folders) = (sources::all(sql)?, self.folders.len());
+            let sources = HashMap::from_iter(sources::all(sql)?.into_iter().map(|it| (it.id, it)));
+            let known_folders = self.folders.len();
             self.load_changes(sql, &sources)?;
             for folder in &mut self.folders {
-                folder.source_online = sources.iter().any(|s| s.id == folder.source && s.online);
+                folder.source_online = sources.get(&folder.source).is_some_and(|it| it.online);
             }
             if self.folders.len() > known_folders {
                 self.rank_folders();
@@ -57,16 +61,7 @@ impl Index {
         })
     }
 
-    /// How many files a source has, and whether any lie in folders of their own.
-    pub fn files_in(&self, source: SourceId) -> (usize, bool) {
-        let own = self.folder_numbers.iter().filter(|((id, _), _)| *id == source);
-        own.fold((0, false), |(files, are_nested), ((_, relative), &number)| {
-            let here = self.folders[number as usize].clips;
-            (files + here, are_nested || (here > 0 && !relative.is_empty()))
-        })
-    }
-
-    fn load_changes(&mut self, sql: &Connection, sources: &[Source]) -> Result<()> {
+    fn load_changes(&mut self, sql: &Connection, sources: &Sources) -> Result<()> {
         // A first load reads the table in order; later ones go straight to what changed.
         let access =
             if self.revision == 0 { "NOT INDEXED" } else { "INDEXED BY clips_by_revision" };
@@ -74,7 +69,8 @@ impl Index {
             "SELECT clips.id, source_id, path, state = {PRESENT}, error IS NOT NULL, traits, codec, camera,
                  reel, max(width, height), min(width, height), fps, duration_s, bit_depth,
                  audio_channels, log, clips.size_bytes, created, timecode, words,
-                 EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND finished_at), scene, take
+                 EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND shows = fingerprint AND +proxies.state = {PRESENT}),
+                 scene, take
              FROM clips {access} CROSS JOIN locations ON clip_id = clips.id WHERE revision > ?"
         ))?;
         let mut rows = select.query([self.revision])?;
@@ -140,36 +136,19 @@ impl Index {
     fn store(&mut self, mut entry: Entry) {
         // A copy lies next to the one before it in memory, which a text that grew may not.
         (entry.pairs, entry.text) = (Pairs::of(&entry.text), entry.text.as_str().into());
-        entry.places.iter().for_each(|place| self.folders[place.folder as usize].clips += 1);
         if self.entries.last().is_none_or(|last| last.id < entry.id) {
             return self.entries.push(entry);
         }
         match self.entries.binary_search_by_key(&entry.id, |known| known.id) {
-            Ok(at) => {
-                let old = std::mem::replace(&mut self.entries[at], entry);
-                old.places.iter().for_each(|place| self.folders[place.folder as usize].clips -= 1);
-            }
+            Ok(at) => self.entries[at] = entry,
             Err(at) => self.entries.insert(at, entry),
         }
     }
 
-    fn folder_number(&mut self, sources: &[Source], source: SourceId, relative: &[u8]) -> u32 {
+    fn folder_number(&mut self, sources: &Sources, source: SourceId, relative: &[u8]) -> u32 {
         *self.folder_numbers.entry((source, relative.into())).or_insert_with(|| {
-            let root = sources.iter().find(|known| known.id == source).map(|known| &known.root);
-            let root = root.map(|root| root.to_string_lossy()).unwrap_or_default();
-            let root = root.replace(std::path::MAIN_SEPARATOR, "/");
-            let root = root.trim_end_matches('/');
-            let path = format!("{root}/{}", String::from_utf8_lossy(relative));
-            let words = fold(&path[root.rfind('/').unwrap_or(0)..]);
-            self.folders.push(Folder {
-                source,
-                source_online: false,
-                path,
-                pairs: Pairs::of(&words),
-                words,
-                rank: 0,
-                clips: 0,
-            });
+            let root = sources.get(&source).map_or(Path::new(""), |known| &known.root);
+            self.folders.push(Folder::new(source, root, relative));
             self.folders.len() as u32 - 1
         })
     }

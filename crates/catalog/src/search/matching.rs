@@ -8,8 +8,7 @@ use super::entry::{Entry, Folder, Measure, Part};
 use super::index::Index;
 use super::pairs::Pairs;
 use super::query::{Query, Term, Test, Text, bare};
-use crate::clips::Status;
-use crate::text::fold;
+use crate::status::Status;
 
 pub(super) struct Matcher<'a> {
     folders: &'a [Folder],
@@ -112,19 +111,10 @@ fn prepare<'a>(index: &Index, test: &'a Test) -> Check<'a> {
             let answers = exact.unwrap_or_else(|| labels(&|label| bare(label).starts_with(name)));
             Check::Label(|entry| entry.codec, answers)
         }
-        Test::Under(path) => {
-            let (path, is_absolute) =
-                (path.trim_end_matches('/'), std::path::Path::new(path).has_root());
-            let (prefix, names) = (format!("{path}/"), format!("/{}/", fold(path)));
-            Check::Folder(folders(&|folder| {
-                if is_absolute {
-                    folder.path.starts_with(&prefix)
-                } else {
-                    folder.words.contains(&names)
-                }
-            }))
+        Test::Under(_) | Test::Source(_) => {
+            let passes = test.of_folders();
+            Check::Folder(folders(&|folder| passes.as_ref().is_some_and(|it| it(folder))))
         }
-        Test::Source(source) => Check::Folder(folders(&|folder| folder.source == *source)),
         Test::Within(measure, range) => Check::Within(*measure, range),
         Test::Has(bit) => Check::Has(*bit),
         Test::Is(status) => Check::Is(*status),

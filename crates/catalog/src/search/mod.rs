@@ -4,8 +4,10 @@
 //! first keystrokes match nearly everything, where a text index saves nothing. One pass over small
 //! rows in memory gives all three, and no text from a user ever reaches SQL.
 
+mod copies;
 mod entry;
 mod facets;
+mod folders;
 mod index;
 mod logged;
 mod marks;
@@ -19,7 +21,8 @@ mod tally;
 mod values;
 
 pub(crate) use entry::{traits_of, words_of};
-pub use facets::{FacetValue, Facets, FolderCount};
+pub use facets::{FacetValue, Facets};
+pub use folders::FolderCount;
 pub use index::Index;
 pub use page::Page;
 pub use query::{Query, QueryError};

@@ -23,7 +23,10 @@ impl Index {
         let (terms, mut total) = (Matcher::all(self, query), 0);
         let matches = |entry: &&Entry| terms.iter().all(|term| term.matches(entry));
         let found = self.entries.iter().filter(matches).inspect(|_| total += 1);
-        let page = sort.page(self, found, offset, limit);
+        let scores = query
+            .names_copies()
+            .then(|| self.folders.iter().map(query.score()).collect::<Vec<_>>());
+        let page = sort.page(self, found, scores.as_deref(), offset, limit);
         Page { total, ids: page.iter().map(|e| e.id).collect() }
     }
 }

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use super::entry::{Measure, Part, traits};
 use super::values;
-use crate::clips::Status;
 use crate::ids::SourceId;
+use crate::status::Status;
 use crate::text::fold;
 
 const MAX_QUERY_BYTES: usize = 8192;

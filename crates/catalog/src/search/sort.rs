@@ -1,6 +1,6 @@
 //! The order of results.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::str::FromStr;
 
 use super::entry::{Entry, Label, Measure};
@@ -69,17 +69,26 @@ impl FromStr for Sort {
 
 impl Sort {
     /// Takes every entry, and returns those of one page in order, without sorting all the rest.
+    /// Paths and names are those of the copy whose folder has the highest of the `scores`.
     pub(super) fn page<'a>(
         self,
         index: &Index,
         entries: impl DoubleEndedIterator<Item = &'a Entry>,
+        scores: Option<&[u128]>,
         offset: usize,
         limit: usize,
     ) -> Vec<&'a Entry> {
         let by_label = matches!(self.key, SortKey::Codec | SortKey::Camera | SortKey::Reel);
         let ranks = if by_label { label_ranks(index) } else { Vec::new() };
         let label = |label: Label| if label == 0 { f64::NAN } else { ranks[label as usize] };
-        let folder_rank = |entry: &Entry| index.folders[entry.places[0].folder as usize].rank;
+        let shown = |entry: &Entry| match scores {
+            Some(scores) if entry.places.len() > 1 => (0..entry.places.len())
+                .min_by_key(|&at| Reverse(scores[entry.places[at].folder as usize]))
+                .unwrap_or(0),
+            _ => 0,
+        };
+        let folder_rank =
+            |entry: &Entry| index.folders[entry.places[shown(entry)].folder as usize].rank;
         let value = |entry: &Entry| match self.key {
             SortKey::Path => folder_rank(entry).into(),
             SortKey::Name => 0.0,
@@ -99,7 +108,10 @@ impl Sort {
         let last = if self.descending { f64::NEG_INFINITY } else { f64::INFINITY };
         let keyed = |entry| (Some(value(entry)).filter(|v| !v.is_nan()).unwrap_or(last), entry);
         let compare = |a: &(f64, &Entry), b: &(f64, &Entry)| {
-            let by_name = || natural_order(&a.1.text, &b.1.text).then(a.1.id.cmp(&b.1.id));
+            let by_name = || {
+                natural_order(a.1.text_from(shown(a.1)), b.1.text_from(shown(b.1)))
+                    .then(a.1.id.cmp(&b.1.id))
+            };
             let order = a.0.total_cmp(&b.0).then_with(by_name);
             if self.descending { order.reverse() } else { order }
         };

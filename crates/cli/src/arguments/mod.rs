@@ -99,7 +99,13 @@ pub(crate) enum Command {
         confirmation: Confirmation,
     },
     /// Remove the clips that are missing from the library. Offline ones stay
-    Purge(Confirmation),
+    Purge {
+        /// Only those that match
+        #[arg(long, allow_hyphen_values = true, value_name = "Q")]
+        query: Option<Query>,
+        #[command(flatten)]
+        confirmation: Confirmation,
+    },
     /// Copy the library to a new folder, even while it is in use
     Backup {
         /// Where to put it
@@ -176,12 +182,15 @@ pub(crate) enum QueueAction {
 pub(crate) struct Watch {
     /// Its folder, or its number
     pub(crate) source: PathBuf,
-    /// Scan it only when asked
+    /// Scan it only when asked. Its proxy settings are kept for when it is watched again
     #[arg(long, conflicts_with = "proxies")]
     pub(crate) off: bool,
     /// Make a proxy of each of its clips: h264, prores or dnxhr
     #[arg(long, value_name = "PRESET")]
     pub(crate) proxies: Option<Preset>,
+    /// Forget its proxy settings
+    #[arg(long, conflicts_with = "proxies")]
+    pub(crate) no_proxies: bool,
     #[command(flatten)]
     pub(crate) options: ProxyOptions,
 }
@@ -286,7 +295,7 @@ pub(crate) struct Proxy {
 
 #[derive(Args)]
 pub(crate) struct Lut {
-    /// A .cube file, or none to clear it
+    /// A .cube file; none to clear it; or off to exempt clips from their source's too
     pub(crate) cube: PathBuf,
     /// Clips or folders. A source's folder also sets it for the clips still to come
     #[arg(value_name = "PATH", required_unless_present = "query")]

@@ -49,7 +49,7 @@ impl Context<'_> {
         let clips = self.find_clips(&library, export.paths, query, export.sort).await?;
         let stem = || export.output.file_stem().unwrap_or_default().to_string_lossy().into();
         let title = export.title.or(export.collection).unwrap_or_else(stem);
-        let made = library.export(export.format, &title, &clips).await?;
+        let made = library.export_found(export.format, &title, &clips).await?;
         library.save_export(made.bytes, &export.output).await?;
         made.warnings
             .iter()

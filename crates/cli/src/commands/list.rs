@@ -3,13 +3,21 @@
 use anyhow::Result;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use rushes_engine::{Library, Query};
+use rushes_engine::{ClipId, Library, Query, Sort};
 
 use super::Context;
 use crate::arguments::{Arguments, List};
 use crate::table;
 
 const CLIPS_AT_ONCE: usize = 512;
+
+/// Every clip that matches as the drives are now.
+pub(super) async fn search(library: &Library, query: &Query, sort: Sort) -> Result<Vec<ClipId>> {
+    if query.asks_for_proxies() {
+        library.check_proxies(None).await?;
+    }
+    Ok(library.search(query.clone(), sort, 0, usize::MAX).await?.ids)
+}
 
 impl Context<'_> {
     /// A query, within a collection or a saved search if one is named.
@@ -33,8 +41,11 @@ impl Context<'_> {
         let library = self.open_library().await?;
         library.check_sources_promptly().await?;
         let query = self.narrowed(&library, query, collection.as_deref()).await?;
-        let page = library.search(query.clone(), sort, 0, usize::MAX).await?;
-        match (format.json, page.total, text.is_empty() && collection.is_none()) {
+        let ids = search(&library, &query, sort).await?;
+        if !query.asks_for_proxies() {
+            library.check_proxies(Some(&ids)).await?;
+        }
+        match (format.json, ids.len(), text.is_empty() && collection.is_none()) {
             (true, ..) => {}
             (_, 0, true) => {
                 self.console.say("The library is empty. Add footage with `rushes scan FOLDER`.")
@@ -44,7 +55,7 @@ impl Context<'_> {
         }
         let line =
             |clip| if format.json { serde_json::to_string(&clip) } else { Ok(table::row(&clip)) };
-        for ids in page.ids.chunks(CLIPS_AT_ONCE) {
+        for ids in ids.chunks(CLIPS_AT_ONCE) {
             let lines: Result<Vec<_>, _> =
                 library.describe_found(ids, &query).await?.into_iter().map(line).collect();
             if !self.console.print(&lines?.join("\n")) {

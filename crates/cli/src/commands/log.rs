@@ -1,12 +1,13 @@
 //! `tag`, `mark`, `undo`, `redo` and `collections`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
-use rushes_engine::{ClipId, Direction, Edit, Library, Query, Sort};
+use rushes_engine::{Direction, Edit, FoundClip, Library, Query, Sort};
 
 use super::Context;
+use super::list::search;
 use crate::arguments::{CollectionAction, Collections, Mark, Tag};
 use crate::console::{count, printable};
 
@@ -18,24 +19,25 @@ impl Context<'_> {
         paths: Vec<PathBuf>,
         query: Query,
         sort: Sort,
-    ) -> Result<Vec<ClipId>> {
+    ) -> Result<Vec<FoundClip>> {
         library.check_sources_promptly().await?;
-        let (is_everywhere, mut named, mut to_scan) =
-            (paths.is_empty(), HashSet::new(), Vec::new());
+        let (is_everywhere, mut named, mut to_scan) = (paths.is_empty(), Vec::new(), Vec::new());
         for path in paths {
-            match library.offline_clips_at(&path).await? {
+            match library.offline_copies_at(&path).await? {
                 Some(clips) => named.extend(clips),
                 None => to_scan.push(path),
             }
         }
         if !to_scan.is_empty() {
-            named.extend(
-                self.choose_clips(library, to_scan, None).await?.iter().map(|clip| clip.id),
-            );
+            named.extend(self.choose_clips(library, to_scan, None).await?);
             self.console.hide_progress();
         }
-        let mut clips = library.search(query, sort, 0, usize::MAX).await?.ids;
-        clips.retain(|clip| is_everywhere || named.contains(clip));
+        let ids = search(library, &query, sort).await?;
+        let mut named = HashMap::<_, _>::from_iter(named.into_iter().rev().map(|it| (it.id, it)));
+        let clips = match is_everywhere {
+            true => library.found_by(&query, &ids).await?,
+            false => ids.iter().filter_map(|id| named.remove(id)).collect(),
+        };
         if clips.is_empty() {
             bail!("no clip matches. `rushes list` shows what the library has");
         }
@@ -59,7 +61,7 @@ impl Context<'_> {
         let clips = self
             .find_clips(&library, vec![file.clone()], Query::default(), Sort::default())
             .await?;
-        let [clip] = clips[..] else {
+        let [FoundClip { id: clip, .. }] = clips[..] else {
             bail!("{} holds {} clips. Name one", file.display(), clips.len())
         };
         let mut frames = Vec::new();
@@ -76,7 +78,8 @@ impl Context<'_> {
         self.apply(&library, clips, edit).await
     }
 
-    async fn apply(&self, library: &Library, clips: Vec<ClipId>, edit: Edit) -> Result<()> {
+    async fn apply(&self, library: &Library, clips: Vec<FoundClip>, edit: Edit) -> Result<()> {
+        let clips = Vec::from_iter(clips.iter().map(|clip| clip.id));
         let (chosen, change) = (clips.len() as u64, library.edit(clips, edit).await?);
         let undo = if change.clips > 1 { " `rushes undo` takes it back." } else { "" };
         self.console.say(format_args!(

@@ -61,10 +61,10 @@ impl Context<'_> {
             Command::Sources(format) => self.until_cancelled(self.sources(format.json)).await,
             Command::Watch(arguments) => self.watch(arguments).await,
             Command::Remove { source, confirmation } => {
-                self.forget(Some(&source), confirmation.yes).await
+                self.forget(Some(&source), None, confirmation.yes).await
             }
-            Command::Purge(confirmation) => {
-                self.until_cancelled(self.forget(None, confirmation.yes)).await
+            Command::Purge { query, confirmation } => {
+                self.until_cancelled(self.forget(None, query, confirmation.yes)).await
             }
             Command::Backup { folder } => self.until_cancelled(self.backup(&folder)).await,
             Command::List(arguments) => self.until_cancelled(self.list(arguments)).await,

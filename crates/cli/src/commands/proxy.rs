@@ -8,13 +8,14 @@ use std::time::Instant;
 use anyhow::Result;
 use bytesize::ByteSize;
 use rushes_engine::{
-    Error, ErrorKind, FoundClip, Library, LutChoice, Notice, ProxyEstimate, ProxyOutcome, Query,
-    STEPS_PER_PROXY, ScanProgress, ScanRequest, Sort,
+    ClipGroup, Error, ErrorKind, FoundClip, Library, LutChoice, Notice, ProxyEstimate,
+    ProxyOutcome, Query, STEPS_PER_PROXY, ScanProgress, ScanRequest, Sort,
 };
 use rushes_runtime::{Progress, heartbeat};
 use serde_json::json;
 
 use super::Context;
+use super::list::search;
 use crate::arguments::Proxy;
 use crate::console::{count, printable};
 
@@ -27,7 +28,8 @@ struct Tally {
     failed: AtomicU64,
 }
 
-fn in_words(estimate: &ProxyEstimate) -> String {
+/// A line for the whole, and one for each thing to know before it starts.
+fn in_words(estimate: &ProxyEstimate) -> Vec<String> {
     let size = |bytes| ByteSize(bytes).display().si();
     let mut words = format!("{} to make", count(estimate.to_make, "proxy", "proxies"));
     for (at, disk) in estimate.disks.iter().enumerate() {
@@ -38,7 +40,16 @@ fn in_words(estimate: &ProxyEstimate) -> String {
     if estimate.in_cards > 0 {
         words += &format!("; {} would be in a camera card", estimate.in_cards);
     }
-    words + "."
+    let ProxyEstimate { waiting, left_out, warnings, .. } = estimate;
+    let groups = [("waiting", waiting), ("left out", left_out), ("warning", warnings)];
+    let lines = groups.into_iter().flat_map(|(lead, groups)| {
+        groups.iter().map(move |ClipGroup { reason, clips, example, .. }| {
+            let others =
+                if *clips > 1 { format!(" and {} more", clips - 1) } else { String::new() };
+            format!("{lead}: {example}{others}: {reason}.")
+        })
+    });
+    [words + "."].into_iter().chain(lines).collect()
 }
 
 impl Context<'_> {
@@ -55,8 +66,12 @@ impl Context<'_> {
         let Some(estimate) = estimate.filter(|_| !cancel.is_cancelled()) else { return Ok(()) };
         match (arguments.estimate, arguments.format.json) {
             (true, true) => drop(self.console.print(&json!(estimate).to_string())),
-            (true, false) => drop(self.console.print(&printable(in_words(&estimate)))),
-            (false, _) => self.console.say(in_words(&estimate)),
+            (true, false) => {
+                in_words(&estimate)
+                    .iter()
+                    .for_each(|line| _ = self.console.print(&printable(line)));
+            }
+            (false, _) => in_words(&estimate).iter().for_each(|line| self.console.say(line)),
         }
         if !arguments.force {
             estimate.check_room()?;
@@ -114,11 +129,11 @@ impl Context<'_> {
         paths: Vec<PathBuf>,
         query: Option<Query>,
     ) -> Result<Vec<FoundClip>> {
-        let matching = async |query| library.search(query, Sort::default(), 0, usize::MAX).await;
         if paths.is_empty() {
             library.check_sources().await?;
             let query = query.map_or_else(|| "-status:missing".parse(), Ok)?;
-            return Ok(matching(query).await?.ids.into_iter().map(FoundClip::from).collect());
+            let ids = search(library, &query, Sort::default()).await?;
+            return Ok(library.found_by(&query, &ids).await?);
         }
         let mut request = ScanRequest::default();
         (request.paths, request.skip_thumbnails) = (paths, true);
@@ -130,7 +145,8 @@ impl Context<'_> {
         let mut clips =
             self.scan_with_bar(library, &request, &ScanProgress::default(), &notify).await?;
         if let Some(query) = query {
-            let wanted: HashSet<_> = matching(query).await?.ids.into_iter().collect();
+            let wanted: HashSet<_> =
+                search(library, &query, Sort::default()).await?.into_iter().collect();
             clips.retain(|clip| wanted.contains(&clip.id));
         }
         Ok(clips)

@@ -42,8 +42,11 @@ impl Context<'_> {
         progress: &ScanProgress,
         notify: Notify<'_>,
     ) -> Result<Vec<FoundClip>> {
-        let show = || match progress.thumbnails.snapshot() {
-            thumbnails if thumbnails.found > 0 => self.console.show_items("Thumbnails", thumbnails),
+        let show = || match (progress.comparisons.snapshot(), progress.thumbnails.snapshot()) {
+            (clips, _) if clips.done < clips.found => self.console.show_items("Comparing", clips),
+            (_, thumbnails) if thumbnails.found > 0 => {
+                self.console.show_items("Thumbnails", thumbnails)
+            }
             _ => self.console.show_items("Scanning", progress.files.snapshot()),
         };
         Ok(heartbeat(library.scan(request, progress, notify, &self.tasks.token()), show).await?)

@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use rushes_engine::{FolderInfo, Library, SourceId, Unwanted};
+use rushes_engine::{FolderInfo, Library, Query, SourceId, Unwanted};
 
 use super::Context;
 use crate::arguments::Watch;
 use crate::console::{count, printable};
 
 const HEADINGS: &str = "  ID  STATUS     CLIPS  WATCHED  PROXIES  DRIVE             PATH";
-const CLIPS_AT_ONCE: usize = 512;
 
 fn row(folder: &FolderInfo) -> Option<String> {
     let source = folder.source.as_ref()?;
@@ -60,10 +59,18 @@ impl Context<'_> {
         Ok(())
     }
 
-    pub(super) async fn watch(&self, Watch { source, off, proxies, options }: Watch) -> Result<()> {
-        let library = self.open_library().await?;
-        let request = proxies.map(|preset| options.request(preset));
-        library.set_watching(source_named(&library, &source).await?, !off, request).await?;
+    pub(super) async fn watch(&self, watch: Watch) -> Result<()> {
+        let (Watch { source, off, proxies, no_proxies, options }, library) =
+            (watch, self.open_library().await?);
+        let id = source_named(&library, &source).await?;
+        let before =
+            library.sources().await?.into_iter().filter_map(|it| it.source).find(|it| it.id == id);
+        // Turning watching off or on again changes nothing else.
+        let kept =
+            before.filter(|it| !no_proxies && (off || !it.watched)).and_then(|it| it.proxies);
+        let request = proxies.map(|preset| options.request(preset)).or(kept);
+        let proxies = request.as_ref().map(|request| request.preset);
+        library.set_watching(id, !off, request).await?;
         self.console.say(match (off, proxies) {
             (true, _) => "It is not watched.".into(),
             (_, None) => "It is watched while the app runs, and gets no proxies by itself.".into(),
@@ -78,21 +85,23 @@ impl Context<'_> {
     }
 
     /// Forgets a source or, with none, the missing clips.
-    pub(super) async fn forget(&self, source: Option<&Path>, is_confirmed: bool) -> Result<()> {
+    pub(super) async fn forget(
+        &self,
+        source: Option<&Path>,
+        query: Option<Query>,
+        is_confirmed: bool,
+    ) -> Result<()> {
         let library = self.open_library().await?;
         let unwanted = match source {
             Some(name) => Unwanted::Source(source_named(&library, name).await?),
             None => Unwanted::Missing,
         };
-        let mut removal = library.preview_forgetting(unwanted).await?;
-        for ids in removal.clips.chunks(CLIPS_AT_ONCE) {
-            for clip in library.describe(ids).await? {
-                self.console.print(&printable(clip.path));
-            }
-        }
-        if is_confirmed {
-            removal = library.forget(unwanted).await?;
-        }
+        let within = &query.unwrap_or_default();
+        let removal = match is_confirmed {
+            true => library.forget_only(unwanted, within, None).await?,
+            false => library.preview_forgetting_in(unwanted, within).await?,
+        };
+        removal.named.iter().for_each(|clip| _ = self.console.print(&printable(&clip.path)));
         self.console.say(format_args!(
             "{} {}{} ({} logged), with {} in the library. No footage is touched.{}",
             if is_confirmed { "Removed" } else { "This would remove" },
@@ -102,6 +111,10 @@ impl Context<'_> {
             count(removal.proxies as u64, "proxy", "proxies"),
             if is_confirmed { "" } else { " Add --yes to do it." },
         ));
+        if removal.spared > 0 {
+            let spared = count(removal.spared as u64, "more clip is", "more clips are");
+            self.console.say(format_args!("{spared} missing since the list that you were shown, and kept. `rushes purge` lists them."));
+        }
         Ok(())
     }
 

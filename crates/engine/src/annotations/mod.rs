@@ -5,13 +5,13 @@ mod collections;
 use std::path::Path;
 use std::sync::Arc;
 
-use rushes_catalog::{Catalog, Change, Clip, ClipId, Direction, Edit};
+use rushes_catalog::{Catalog, Change, Clip, ClipId, Direction, Edit, NamedCopy};
 use rushes_media::{Rate, Timecode};
 use rushes_worker::ErrorKind;
 
 pub use self::collections::Collection;
 use crate::error::{Error, Result};
-use crate::library::Library;
+use crate::library::{FoundClip, Library};
 use crate::sources::real_path;
 
 /// As in `rating 4, keyword beach`.
@@ -102,17 +102,25 @@ impl Library {
 
     /// The clips at or under a path that only offline sources have. `None` if it is not such a path.
     pub async fn offline_clips_at(&self, path: &Path) -> Result<Option<Vec<ClipId>>> {
+        Ok(self.offline_copies_at(path).await?.map(|all| all.iter().map(|clip| clip.id).collect()))
+    }
+
+    /// The same, each with its copy there.
+    pub async fn offline_copies_at(&self, path: &Path) -> Result<Option<Vec<FoundClip>>> {
         let path: Arc<Path> = real_path(self, path).await?.into();
         let named = path.clone();
         let mut found = self
             .with_catalog(move |catalog| {
-                let mut sources = catalog.sources()?;
+                let mut sources = catalog.sources_near(&path)?;
                 sources.retain(|source| path.starts_with(&source.root));
                 let mut found = Vec::new();
                 for source in sources.iter().take_while(|_| sources.iter().all(|it| !it.online)) {
                     let (inside, mut clips) =
                         (path.strip_prefix(&source.root).unwrap_or(&path), Vec::new());
-                    catalog.for_each_clip_under(source.id, inside, |clip, _| clips.push(clip))?;
+                    let copy = NamedCopy::new(Some(source.id), Some(path.clone()));
+                    catalog.for_each_clip_under(source.id, inside, |id, thumbnail| {
+                        clips.push(FoundClip { id, copy: copy.clone(), thumbnail });
+                    })?;
                     found.extend(Some(clips).filter(|clips| !clips.is_empty()));
                 }
                 Ok(found)

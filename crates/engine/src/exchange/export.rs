@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use rushes_catalog::{Clip, ClipId, Mark};
+use rushes_catalog::{Clip, ClipId, Mark, Proxy, Status};
 use rushes_interchange::{self as interchange, Exported, Format};
 use rushes_runtime::{Priority, spawn_decode_at};
 use rushes_worker::ErrorKind;
 use rushes_worker::storage::Destination;
 
 use crate::error::{Error, Result};
-use crate::library::{CATALOG, Library};
+use crate::library::{CATALOG, FoundClip, Library};
+use crate::sources::check_proxies;
 
 const CLIPS_AT_ONCE: usize = 1024;
 const MOST_CLIPS: usize = 100_000;
@@ -19,6 +20,17 @@ const MOST_REPORTED_CLIPS: usize = 5000;
 impl Library {
     /// Writes clips, in the order given, with their logs and proxies.
     pub async fn export(&self, format: Format, title: &str, ids: &[ClipId]) -> Result<Exported> {
+        self.export_found(format, title, &Vec::from_iter(ids.iter().copied().map(Into::into))).await
+    }
+
+    /// The same, each by the name and the path of the copy that was found.
+    pub async fn export_found(
+        &self,
+        format: Format,
+        title: &str,
+        found: &[FoundClip],
+    ) -> Result<Exported> {
+        let ids = Vec::from_iter(found.iter().map(|clip| clip.id));
         let most = if format == Format::Html { MOST_REPORTED_CLIPS } else { MOST_CLIPS };
         if ids.len() > most {
             let (count, name) = (ids.len(), format.name());
@@ -27,17 +39,31 @@ impl Library {
                 "Narrow the search",
             ));
         }
-        let (mut clips, title) = (Vec::new(), title.to_owned());
-        for ids in ids.chunks(CLIPS_AT_ONCE) {
-            for clip in self.clips(ids).await? {
-                let thumbnail =
-                    if format == Format::Html { self.thumbnail(clip.id).await } else { None };
+        check_proxies(self, Some(&ids), self.settings().stall_timeout).await?;
+        let (mut clips, title, mut offline) = (Vec::new(), title.to_owned(), 0);
+        for some in found.chunks(CLIPS_AT_ONCE) {
+            for clip in self.found_clips(some).await? {
+                let thumbnail = match format {
+                    Format::Html => {
+                        self.view(clip.id, Some(clip.location().id)).await?.thumbnail().await
+                    }
+                    _ => None,
+                };
+                let is_offline = |proxy: &Proxy| proxy.status == Status::Offline;
+                offline += usize::from(
+                    clip.proxies.is_empty() && clip.absent_proxies.iter().any(is_offline),
+                );
                 clips.push(outgoing(clip, thumbnail));
             }
         }
-        spawn_decode_at(Priority::Interactive, move || interchange::export(format, &title, &clips))
-            .await?
-            .map_err(|refusal| Error::without_remedy(ErrorKind::Request, refusal))
+        let write = move || interchange::export(format, &title, &clips);
+        let written = spawn_decode_at(Priority::Interactive, write).await?;
+        let mut exported =
+            written.map_err(|refusal| Error::without_remedy(ErrorKind::Request, refusal))?;
+        if offline > 0 && !matches!(format, Format::Edl | Format::Html) {
+            exported.warnings.push(format!("the proxies of {offline} of the clips are on a drive that is away, and are not named"));
+        }
+        Ok(exported)
     }
 
     /// Saves an export, whole or not at all, and never over footage or the catalog.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rushes_catalog::{Clip, ClipId, LutId, Mark, Status};
+use rushes_catalog::{Clip, ClipId, Location, LocationId, LutId, Mark, Proxy, SourceId, Status};
 use rushes_media::{FieldOrder, Hdr, Metadata};
 use rushes_worker::storage::beside;
 use rushes_worker::{Error, Worker};
@@ -65,6 +65,11 @@ pub struct ClipInfo {
     pub marks: Vec<Mark>,
     pub collections: Vec<String>,
     pub found_at: Option<u64>,
+    pub copy: Option<LocationInfo>,
+    pub proxies: Vec<ProxyInfo>,
+    pub lut_is_its_own: bool,
+    pub thumbnail_is_old: bool,
+    pub look: Option<String>,
 }
 
 /// One sound track.
@@ -87,6 +92,32 @@ pub struct LocationInfo {
     pub path: String,
     pub status: &'static str,
     pub volume: String,
+    pub id: LocationId,
+    pub source: SourceId,
+}
+
+impl From<&Location> for LocationInfo {
+    fn from(location: &Location) -> Self {
+        let Location { id, source, status, .. } = location;
+        Self {
+            path: text(&location.path()),
+            status: status.name(),
+            volume: source.drive(),
+            id: *id,
+            source: source.id,
+        }
+    }
+}
+
+/// One of a clip's proxies.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct ProxyInfo {
+    pub path: String,
+    pub status: &'static str,
+    pub preset: String,
 }
 
 fn text(path: &Path) -> String {
@@ -173,6 +204,11 @@ impl ClipInfo {
             marks: Vec::new(),
             collections: Vec::new(),
             found_at: None,
+            copy: None,
+            proxies: Vec::new(),
+            lut_is_its_own: false,
+            thumbnail_is_old: false,
+            look: None,
         }
     }
 
@@ -183,13 +219,30 @@ impl ClipInfo {
     }
 
     pub(crate) fn of_clip(clip: &Clip, thumbnail: Option<&Path>) -> Self {
-        let (best, path) = (clip.location(), clip.location().path());
-        let locations = clip.locations.iter().map(|location| LocationInfo {
-            path: text(&location.path()),
-            status: location.status.name(),
-            volume: location.source.drive(),
-        });
+        // The first copy is the one that is meant, and stands for the clip unless a better one is there.
+        let best = clip.locations.iter().min_by_key(|it| it.status).unwrap_or(clip.location());
+        let (path, lut) = (best.path(), clip.lut.as_ref().map_or(0, |lut| lut.id));
+        let describe = |it: &Proxy| ProxyInfo {
+            path: text(&it.path),
+            status: it.status.name(),
+            preset: it.preset.clone(),
+        };
+        let mut info = Self::of_take(&path, &best.companions, &clip.metadata, None);
+        if let waiting @ 1.. = clip.log.marks_waiting() {
+            info.warnings.push(format!(
+                "{waiting} of its marks are on parts that are missing, and will return with those"
+            ));
+        }
         Self {
+            copy: Some(clip.location().into()),
+            proxies: clip.proxies.iter().chain(&clip.absent_proxies).map(describe).collect(),
+            lut_is_its_own: clip.is_lut_its_own,
+            thumbnail_is_old: clip.has_old_thumbnail,
+            look: Some(format!(
+                "{:.8}{:x}-{lut}",
+                clip.fingerprint.to_string(),
+                clip.version.unwrap_or(0) as u32
+            )),
             id: Some(clip.id),
             status: best.status.name(),
             rating: clip.log.rating,
@@ -202,11 +255,11 @@ impl ClipInfo {
             proxy: clip.proxies.first().map(|proxy| text(&proxy.path)),
             error: clip.error.as_ref().map(|reason| format!("{}: {reason}", path.display())),
             size_bytes: Some(best.stamp.size_bytes),
-            locations: locations.collect(),
+            locations: clip.locations.iter().map(Into::into).collect(),
             no_picture: clip.no_picture.clone(),
             lut: clip.lut.as_ref().map(|lut| lut.name.clone()),
             lut_id: clip.lut.as_ref().map(|lut| lut.id),
-            ..Self::of_take(&path, &best.companions, &clip.metadata, None)
+            ..info
         }
     }
 }

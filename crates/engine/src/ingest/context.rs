@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rushes_catalog::{ClipId, Source};
 use rushes_worker::ErrorKind;
-use rushes_worker::storage::{WORK_FOLDER, walk};
+use rushes_worker::storage::WORK_FOLDER;
 use tokio::sync::Semaphore;
 
 use super::request::{ScanProgress, ScanRequest};
 use crate::error::{Error, Notice, Notify, Result};
 use crate::library::{Library, PROXIES, THUMBNAILS};
-use crate::sources::recheck_source;
+use crate::sources::{KnownSources, recheck_source};
 
 /// What every stage of one scan shares.
 #[derive(Clone, Copy)]
@@ -27,6 +27,7 @@ pub(super) struct Scan<'a> {
 }
 
 pub(super) struct Shared {
+    pub(super) known_sources: KnownSources,
     pub(super) turns: Semaphore,
     pub(super) walks_left: AtomicU64,
     /// Copies in several sources get one thumbnail.
@@ -84,23 +85,5 @@ impl Scan<'_> {
             self.read_failed.notify_one();
         }
         (self.notify)(notice);
-    }
-}
-
-impl walk::Observer for Scan<'_> {
-    fn skips(&self, folder: &Path) -> bool {
-        self.is_in_library(folder)
-    }
-
-    fn found(&self, takes: usize) {
-        self.progress.files.add_found(takes as u64);
-    }
-
-    fn warn(&self, error: rushes_worker::Error) {
-        Scan::warn(self, error.into());
-    }
-
-    fn fail(&self, error: rushes_worker::Error) {
-        Scan::fail(self, error.into());
     }
 }

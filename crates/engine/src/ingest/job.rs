@@ -140,7 +140,10 @@ impl JobHandler for ScanHandler {
 fn publish(progress: &ScanProgress, control: &JobControl) {
     let (files, thumbnails) = (progress.files.snapshot(), progress.thumbnails.snapshot());
     let share = |done: u64, all: u64| Some(done as f64 / all.max(1) as f64);
-    if thumbnails.found > 0 {
+    let comparisons = progress.comparisons.snapshot();
+    if comparisons.done < comparisons.found {
+        control.report("comparisons", comparisons.done, share(comparisons.done, comparisons.found));
+    } else if thumbnails.found > 0 {
         control.report("thumbnails", thumbnails.done, share(thumbnails.done, thumbnails.found));
     } else if files.discovery_complete {
         control.report("files", files.done, share(files.done, files.found));

@@ -4,15 +4,17 @@
 //! walk -> stat and compare with the catalog -> inspect -> channel(64) -> one writer
 //! ```
 //!
-//! Each source goes through by itself, and its thumbnails follow when all its headers are in.
+//! Each source goes through by itself, and its thumbnails follow when all its headers are in. Last,
+//! files that may be copies of each other are compared in full.
 
 mod context;
 mod job;
+mod leftovers;
+mod look;
 mod read;
 mod request;
 mod roots;
 mod scan;
-mod thumbnails;
 
 pub(crate) use self::job::{ScanHandler, is_automatic, queue_scan};
 pub use self::request::{ScanProgress, ScanRequest};

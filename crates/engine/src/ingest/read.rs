@@ -5,18 +5,19 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
-use rushes_catalog::{Catalog, Finding, KnownFile, LocationId, Sighting};
+use rushes_catalog::{Catalog, Finding, KnownFile, LocationId, Reading, Sighting};
 use rushes_runtime::{Drive, lock};
 use rushes_worker::ErrorKind;
 use rushes_worker::inspect::{
     Inspection, READERS_VERSION, count_frames, needs_counting, read_headers,
 };
-use rushes_worker::storage::walk::{Batch, Listed, ListedTake, walk};
+use rushes_worker::storage::walk::{Batch, Listed, ListedTake, Observer, walk};
 use rushes_worker::storage::{Take, beside};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
 use super::context::Scan;
+use super::look;
 use super::roots::{Root, RootKind};
 use crate::error::{Error, Result};
 
@@ -29,11 +30,11 @@ const FILES_SETTLING: usize = 4096;
 /// A take that the catalog does not have as it is.
 struct Changed {
     listed: ListedTake,
-    is_known: bool,
+    known: Option<LocationId>,
     listed_at: Instant,
 }
 
-struct Reading<'a> {
+struct RootScan<'a> {
     scan: Scan<'a>,
     root: &'a Root,
     drive: Drive,
@@ -41,7 +42,7 @@ struct Reading<'a> {
     unseen: Mutex<Vec<(LocationId, bool)>>,
     unread: Mutex<Vec<PathBuf>>,
     /// Takes whose length costs a seek a frame, and so waits until every header is in.
-    uncounted: Mutex<Vec<(Take, Finding)>>,
+    uncounted: Mutex<Vec<(Take, Reading)>>,
 }
 
 fn drain<T>(mut receiver: mpsc::Receiver<T>) -> impl Stream<Item = T> {
@@ -52,13 +53,13 @@ impl Scan<'_> {
     pub(super) async fn read_root(
         self,
         root: &Root,
-        findings: &mpsc::Sender<Finding>,
+        findings: &mpsc::Sender<Reading>,
     ) -> Result<()> {
         let (source, relative) = (root.source.id, root.relative.clone());
         let mut present =
             self.library.with_catalog(move |it| it.present_under(source, &relative)).await?;
         present.sort_unstable();
-        let reading = &Reading {
+        let pass = &RootScan {
             scan: self,
             root,
             drive: self.library.storage().drive_of(&root.path()),
@@ -72,29 +73,48 @@ impl Scan<'_> {
         let (changed, to_inspect) =
             mpsc::channel(self.request.settle.map_or(1, |_| FILES_SETTLING));
         let walk = async move {
-            reading.walk(batches).await;
+            pass.walk(batches).await;
             self.end_walk();
             Ok(())
         };
         let send_changed = async move {
-            let sift_one = |batch| reading.send_changed(batch, &changed);
+            let sift_one = |batch| pass.send_changed(batch, &changed);
             drain(to_sift).map(Ok).try_for_each_concurrent(BATCHES_AT_ONCE, sift_one).await
         };
         let inspect = async {
             let at_once = 2 * self.library.settings().io_threads;
             drain(to_inspect)
-                .for_each_concurrent(at_once, |file| reading.inspect(file, findings))
+                .for_each_concurrent(at_once, |file| pass.inspect(file, findings))
                 .await;
             Ok(())
         };
         tokio::try_join!(walk, send_changed, inspect)?;
-        reading.mark_missing().await?;
-        reading.count_frames(findings).await;
+        pass.mark_missing().await?;
+        pass.count_frames(findings).await;
         Ok(())
     }
 }
 
-impl Reading<'_> {
+impl Observer for RootScan<'_> {
+    fn skips(&self, folder: &Path) -> bool {
+        self.scan.is_in_library(folder)
+            || self.root.inner_sources.iter().any(|it| it.root == folder)
+    }
+
+    fn found(&self, takes: usize) {
+        self.scan.progress.files.add_found(takes as u64);
+    }
+
+    fn warn(&self, error: rushes_worker::Error) {
+        self.scan.warn(error.into());
+    }
+
+    fn fail(&self, error: rushes_worker::Error) {
+        self.scan.fail(error.into());
+    }
+}
+
+impl RootScan<'_> {
     async fn walk(&self, batches: mpsc::Sender<Batch>) {
         let (relative, real) = (self.root.relative.clone(), self.root.path());
         match self.root.kind {
@@ -102,8 +122,7 @@ impl Reading<'_> {
                 // Only a person can mean a folder of proxies for its own sake.
                 let is_named =
                     self.scan.request.settle.is_none() || relative.as_os_str().is_empty();
-                let unread =
-                    walk(&self.scan, &self.drive, (relative, real), is_named, &batches).await;
+                let unread = walk(self, &self.drive, (relative, real), is_named, &batches).await;
                 lock(&self.unread).extend(unread);
             }
             RootKind::File => {
@@ -137,14 +156,14 @@ impl Reading<'_> {
         let (known, files) = self.scan.library.with_catalog(look_up).await?;
         let mut settled = count;
         for (known, file) in known.into_iter().zip(files) {
-            if let KnownFile::Unchanged(location) | KnownFile::Changed(location) = known {
-                self.see(location);
-            }
+            let location = match known {
+                KnownFile::Unchanged(location) | KnownFile::Changed(location) => Some(location),
+                KnownFile::New | KnownFile::OwnProxy => None,
+            };
+            location.into_iter().for_each(|location| self.see(location));
             if let KnownFile::New | KnownFile::Changed(_) = known {
                 settled -= 1;
-                let _ = changed
-                    .send(Changed { listed: file, is_known: known != KnownFile::New, listed_at })
-                    .await;
+                let _ = changed.send(Changed { listed: file, known: location, listed_at }).await;
             }
         }
         self.scan.progress.files.add_done(settled as u64);
@@ -158,11 +177,11 @@ impl Reading<'_> {
         let Ok(take) = self.scan.library.storage().take_at(&file.real).await else {
             return false;
         };
-        matches!(self.drive.run(move || take.stamp()).await, Ok(Ok(stamp)) if stamp == file.stamp)
+        self.scan.library.storage().has_stamp(&take, file.stamp).await
     }
 
-    async fn inspect(&self, changed: Changed, findings: &mpsc::Sender<Finding>) {
-        let Changed { listed: file, is_known, listed_at } = changed;
+    async fn inspect(&self, changed: Changed, findings: &mpsc::Sender<Reading>) {
+        let Changed { listed: file, known, listed_at } = changed;
         if !self.has_settled(&file, listed_at).await {
             // Its folder by the way that leads through the source, which a link's real path does not.
             let folder =
@@ -172,7 +191,7 @@ impl Reading<'_> {
         }
         let ListedTake { relative, real, take, stamp, .. } = file;
         let take = take.unwrap_or_else(|| Take::alone(&real));
-        let Inspection { fingerprint, lead, metadata, error, .. } =
+        let Inspection { fingerprint, lead, written_ns, filled_bytes, metadata, error, .. } =
             read_headers(self.scan.library.worker(), &self.drive, &take).await;
         self.scan.progress.files.add_done(1);
         let is_stills =
@@ -198,43 +217,46 @@ impl Reading<'_> {
             metadata,
             error: None,
         };
-        if error.is_none() && needs_counting(&finding.metadata) {
-            lock(&self.uncounted).push((take, finding.clone()));
-            let _ = findings.send(finding).await;
+        let mut reading = Reading::from(finding);
+        (reading.written_ns, reading.filled_bytes) = (written_ns, filled_bytes);
+        look::complete(self.scan.library, &self.drive, &mut reading, &real, known).await;
+        if error.is_none() && needs_counting(&reading.finding.metadata) {
+            lock(&self.uncounted).push((take, reading.clone()));
+            let _ = findings.send(reading).await;
         } else {
-            self.conclude(finding, error.map(Error::from), is_known, &real, findings).await;
+            self.conclude(reading, error.map(Error::from), known.is_some(), &real, findings).await;
         }
     }
 
-    async fn count_frames(&self, findings: &mpsc::Sender<Finding>) {
+    async fn count_frames(&self, findings: &mpsc::Sender<Reading>) {
         let uncounted = std::mem::take(&mut *lock(&self.uncounted));
         self.scan.progress.files.add_found(uncounted.len() as u64);
-        for (take, mut finding) in uncounted {
-            let error = count_frames(&self.drive, &take, &mut finding.metadata).await.err();
-            self.conclude(finding, error.map(Error::from), true, &take.lead(), findings).await;
+        for (take, mut reading) in uncounted {
+            let error = count_frames(&self.drive, &take, &mut reading.finding.metadata).await.err();
+            self.conclude(reading, error.map(Error::from), true, &take.lead(), findings).await;
             self.scan.progress.files.add_done(1);
         }
     }
 
     async fn conclude(
         &self,
-        finding: Finding,
+        mut reading: Reading,
         error: Option<Error>,
         is_known: bool,
         path: &Path,
-        findings: &mpsc::Sender<Finding>,
+        findings: &mpsc::Sender<Reading>,
     ) {
-        finding.metadata.warnings.iter().for_each(|warning| {
+        reading.finding.metadata.warnings.iter().for_each(|warning| {
             self.scan.warn(Error::without_remedy(ErrorKind::Damaged, warning).at(path))
         });
         let may_pass = error.as_ref().is_some_and(|error| error.kind() != ErrorKind::Damaged);
         // "Could not read" must not displace what is known of a file.
         if !(may_pass && is_known) {
-            let (reader, error) = (
+            (reading.finding.reader, reading.finding.error) = (
                 if may_pass { 0 } else { READERS_VERSION },
                 error.as_ref().map(|it| it.reason().into()),
             );
-            let _ = findings.send(Finding { reader, error, ..finding }).await;
+            let _ = findings.send(reading).await;
         }
         match error {
             Some(error) if matches!(error.kind(), ErrorKind::Setup | ErrorKind::Internal) => {

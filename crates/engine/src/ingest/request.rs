@@ -32,6 +32,8 @@ pub struct ScanProgress {
     pub files: Progress,
     /// Thumbnails due and dealt with.
     pub thumbnails: Progress,
+    /// Clips that may be copies of others, and have been compared with them.
+    pub comparisons: Progress,
     pub(super) opened: AtomicU64,
     pub(super) missing: AtomicU64,
     /// The folders of files that were still growing.

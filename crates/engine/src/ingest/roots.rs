@@ -9,19 +9,22 @@ use rushes_catalog::{Catalog, Source};
 use rushes_media::cards::has_extension;
 use rushes_media::has_video_extension;
 use rushes_worker::ErrorKind;
-use rushes_worker::storage::QUICK_TIMEOUT;
 use rushes_worker::storage::drives::{self, FolderIdentity};
+use rushes_worker::storage::{QUICK_TIMEOUT, is_bare};
 use tokio::time::timeout;
 
 use super::context::Scan;
 use crate::error::{Error, Result};
-use crate::sources::{Absence, check_source, follow_into, follow_volumes, recheck_source};
+use crate::sources::{Absence, check_source, follow_volumes, recheck_source};
 
 /// A folder or file to scan.
+#[derive(Clone)]
 pub(super) struct Root {
     pub(super) source: Source,
     pub(super) relative: PathBuf,
     pub(super) kind: RootKind,
+    /// Those that lie inside it and have settings of their own. Its walk passes over them.
+    pub(super) inner_sources: Vec<Source>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +35,10 @@ pub(super) enum RootKind {
 }
 
 impl Root {
+    fn new(source: &Source, relative: PathBuf, kind: RootKind) -> Self {
+        Self { source: source.clone(), relative, kind, inner_sources: Vec::new() }
+    }
+
     pub(super) fn path(&self) -> PathBuf {
         // Joining an empty path would add a slash.
         self.source.root.iter().chain(&self.relative).collect()
@@ -147,8 +154,48 @@ impl Scan<'_> {
         resolve.await.map_err(|error| error.at(given))
     }
 
-    /// The target's roots, or none if its source is away.
+    /// The target's roots, or none if its source is away, or is not watched and nobody has asked.
     pub(super) async fn roots(&self, target: ScanTarget) -> Result<Vec<Root>> {
+        let is_asked_for = self.request.settle.is_none();
+        // A scan of every source has a target for each inner one, and each has its own watch.
+        let takes_inner = is_asked_for && !self.request.paths.is_empty();
+        let (mut roots, mut next) = (self.own_roots(target).await?, 0);
+        roots.retain(|root| is_asked_for || root.source.watched);
+        while let Some(root) = roots.get_mut(next) {
+            root.inner_sources = self.inner_sources(root).await?;
+            let inner = root.inner_sources.iter().filter(|_| takes_inner);
+            let inner =
+                Vec::from_iter(inner.map(|it| Root::new(it, PathBuf::new(), RootKind::Folder)));
+            roots.extend(inner);
+            next += 1;
+        }
+        Ok(roots)
+    }
+
+    /// The outermost of those that are there. A volume inside it is a target by itself.
+    async fn inner_sources(&self, root: &Root) -> Result<Vec<Source>> {
+        let (folder, mut inner) = (root.path(), Vec::<Source>::new());
+        if root.kind != RootKind::Folder {
+            return Ok(inner);
+        }
+        let (path, top) = (folder.clone(), drives::mount_point(&folder));
+        for source in self.library.with_catalog(move |it| it.sources_near(&path)).await? {
+            let is_inside =
+                source.whole && source.root != folder && source.root.starts_with(&folder);
+            if is_inside
+                && drives::mount_point(&source.root) == top
+                && !inner.iter().any(|outer| source.root.starts_with(&outer.root))
+                && check_source(self.library, &source).await?.is_none()
+                // One with no settings is taken over as soon as it is back.
+                && self.library.with_catalog(move |it| it.source(source.id)).await?.is_some()
+            {
+                inner.push(source);
+            }
+        }
+        Ok(inner)
+    }
+
+    async fn own_roots(&self, target: ScanTarget) -> Result<Vec<Root>> {
         let is_mount = matches!(target, ScanTarget::Mounted(_));
         let may_add = self.request.settle.is_none() || is_mount;
         let paths = match target {
@@ -173,10 +220,8 @@ impl Scan<'_> {
         if kind == RootKind::Gone && may_add {
             self.fail(not_found(folder));
         }
-        let root = |(path, kind): &(PathBuf, _)| Root {
-            relative: path.strip_prefix(&source.root).unwrap_or(path).into(),
-            source: source.clone(),
-            kind: *kind,
+        let root = |(path, kind): &(PathBuf, _)| {
+            Root::new(&source, path.strip_prefix(&source.root).unwrap_or(path).into(), *kind)
         };
         Ok(paths.iter().map(root).collect())
     }
@@ -193,7 +238,7 @@ impl Scan<'_> {
             self.fail(absence.into_error());
             return Ok(Vec::new());
         }
-        let root = |relative, kind| Root { source: source.clone(), relative, kind };
+        let root = |relative, kind| Root::new(&source, relative, kind);
         if source.whole {
             return Ok(vec![root(PathBuf::new(), RootKind::Folder)]);
         }
@@ -211,10 +256,11 @@ impl Scan<'_> {
     ) -> Result<Option<Source>> {
         let (library, top) = (self.library, drives::mount_point(folder));
         if kind != RootKind::Gone && may_add {
-            follow_into(library, folder).await?;
+            self.shared.known_sources.follow_into(library, folder).await?;
         }
-        let (all, mut away, mut here) = (library.with_catalog(Catalog::sources).await?, None, None);
-        for source in &all {
+        let (path, mut away, mut here) = (folder.to_owned(), None, None);
+        let near = library.with_catalog(move |catalog| catalog.sources_near(&path)).await?;
+        for source in &near {
             let is_above = folder.starts_with(&source.root);
             let is_inside = kind == RootKind::Folder && source.root.starts_with(folder);
             if !(is_above || is_inside) || drives::mount_point(&source.root) != top {
@@ -222,17 +268,8 @@ impl Scan<'_> {
             }
             let covers = source.covers(folder, kind == RootKind::Folder)
                 || (kind == RootKind::Gone && is_above);
-            match check_source(library, source, &all).await? {
+            match check_source(library, source).await? {
                 None if covers => here = Some(source),
-                None if is_inside && (source.proxy_request.is_some() || !source.watched) => {
-                    let cause = format!(
-                        "it is now part of {}, and is watched as that is",
-                        folder.display()
-                    );
-                    self.warn(
-                        Error::request(cause, "Set that with `rushes watch`").at(&source.root),
-                    );
-                }
                 Some(Absence::Gone(error)) if covers => away = Some(error),
                 _ => {}
             }
@@ -248,12 +285,14 @@ impl Scan<'_> {
             Some(error) => Err(error),
             None => {
                 async {
-                    drive.run(move || FolderIdentity::of(&path)).await?.map_err(Error::reading)
+                    let look =
+                        move || Ok((FolderIdentity::of(&path)?, is_bare(&path).unwrap_or(true)));
+                    drive.run(look).await?.map_err(Error::reading)
                 }
                 .await
             }
         };
-        let Ok(identity) = identity.map_err(|error| self.fail(error.at(folder))) else {
+        let Ok((identity, is_bare)) = identity.map_err(|error| self.fail(error.at(folder))) else {
             return Ok(None);
         };
         let path = folder.to_owned();
@@ -266,6 +305,9 @@ impl Scan<'_> {
                     &identity.volume,
                     identity.folder_id.as_deref(),
                 )?;
+            }
+            if !is_bare {
+                catalog.note_mount_point(&top, &path)?;
             }
             Ok(Some(source))
         };

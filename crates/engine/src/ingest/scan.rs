@@ -1,22 +1,24 @@
 //! A scan from start to end, and its one writer.
 
-use std::sync::Arc;
+use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
-use rushes_catalog::{Catalog, Finding, SourceId};
+use rushes_catalog::{Catalog, NamedCopy, Reading, SourceId, Thumbnail};
 use rushes_runtime::{CancellationToken, lock};
 use tokio::sync::{Semaphore, mpsc};
 
 use super::context::{ClipSet, Scan, Shared};
+use super::leftovers::delete_leftovers;
 use super::request::{ScanProgress, ScanRequest};
 use super::roots::{Root, ScanTarget};
-use super::thumbnails::make_due_thumbnails;
+use crate::copies::compare_doubtful;
 use crate::error::{Notify, Result};
 use crate::library::{FoundClip, Library};
-use crate::sources::follow_copies;
+use crate::sources::{KnownSources, follow_copies};
+use crate::thumbnails::make_due_thumbnails;
 
 const FINDINGS_WAITING: usize = 64;
 /// Of sources, and of single files in one.
@@ -41,8 +43,8 @@ impl Library {
             notify(notice);
         };
         let (walks_left, thumbnails_queued, read_failed) = Default::default();
-        let shared =
-            &Shared { turns: Semaphore::new(ROOTS_AT_ONCE), walks_left, thumbnails_queued };
+        let (known_sources, turns) = (KnownSources::of(self).await?, Semaphore::new(ROOTS_AT_ONCE));
+        let shared = &Shared { known_sources, turns, walks_left, thumbnails_queued };
         let scan =
             Scan { library: self, request, progress, notify, shared, read_failed: &read_failed };
         if request.reread {
@@ -57,16 +59,15 @@ impl Library {
         let found = join_all(targets.into_iter().map(|target| run(target).boxed())).await;
         progress.files.complete_discovery();
 
-        let (mut clips, mut seen) = (Vec::new(), ClipSet::default());
-        for found in found {
-            let mut found = found?;
-            found.retain(|clip| seen.insert(clip.id));
+        let (mut roots, mut clips) = (Vec::new(), Vec::new());
+        for outcome in found {
+            let (own_roots, mut found) = outcome?;
+            roots.extend(own_roots);
             if clips.is_empty() { clips = found } else { clips.append(&mut found) }
         }
+        let clips =
+            cancel.run_until_cancelled(scan.finish(roots, clips).boxed()).await.transpose()?;
         let (opened, missing) = (progress.opened(), progress.missing());
-        if opened > 0 {
-            cancel.run_until_cancelled(follow_copies(self)).await.transpose()?;
-        }
         if request.settle.is_none() || opened + missing > 0 {
             let what = if request.paths.is_empty() {
                 "every source".into()
@@ -77,42 +78,70 @@ impl Library {
                 tracing::info!("scanned {what}: {opened} files new or changed, {missing} gone")
             });
         }
-        Ok(if cancel.is_cancelled() { Vec::new() } else { clips })
+        Ok(clips.filter(|_| !cancel.is_cancelled()).unwrap_or_default())
     }
 }
 
 impl Scan<'_> {
-    async fn run(self, target: ScanTarget, cancel: &CancellationToken) -> Result<Vec<FoundClip>> {
+    async fn run(
+        self,
+        target: ScanTarget,
+        cancel: &CancellationToken,
+    ) -> Result<(Vec<Root>, Vec<FoundClip>)> {
         let (findings, to_write) = mpsc::channel(FINDINGS_WAITING);
         let read =
             async { cancel.run_until_cancelled(self.read(target, findings)).await.transpose() };
         let (roots, ()) = tokio::try_join!(read, write_findings(self.library, to_write))?;
-        let clips = clips_in(self.library, roots.unwrap_or_default()).await?;
-        if !self.request.skip_thumbnails {
-            let due = {
-                let mut thumbnails_queued = lock(&self.shared.thumbnails_queued);
-                Vec::from_iter(
-                    clips
-                        .iter()
-                        .filter(|it| thumbnails_queued.insert(it.id))
-                        .map(|it| (it.id, it.thumbnail)),
-                )
-            };
-            let is_unattended = self.request.is_unattended;
-            let thumbnails = make_due_thumbnails(
-                self.library,
-                due,
-                is_unattended,
-                &self.progress.thumbnails,
-                self.notify,
-            );
-            cancel.run_until_cancelled(thumbnails).await.transpose()?;
+        let roots = roots.unwrap_or_default();
+        let clips = clips_in(self.library, roots.clone()).await?;
+        cancel.run_until_cancelled(self.make_thumbnails(&clips)).await.transpose()?;
+        Ok((roots, clips))
+    }
+
+    async fn make_thumbnails(self, clips: &[FoundClip]) -> Result<()> {
+        if self.request.skip_thumbnails {
+            return Ok(());
+        }
+        let due = {
+            let mut queued = lock(&self.shared.thumbnails_queued);
+            Vec::from_iter(
+                clips.iter().filter(|it| queued.insert(it.id)).map(|it| (it.id, it.thumbnail)),
+            )
+        };
+        let (is_unattended, progress) = (self.request.is_unattended, &self.progress.thumbnails);
+        make_due_thumbnails(self.library, due, is_unattended, progress, self.notify).await
+    }
+
+    /// What needs every target to have been read. Returns their clips as they are then, each once.
+    async fn finish(self, roots: Vec<Root>, mut clips: Vec<FoundClip>) -> Result<Vec<FoundClip>> {
+        let (library, sources) =
+            (self.library, HashSet::<_>::from_iter(roots.iter().map(|it| it.source.id)));
+        let is_scanned = |source| sources.contains(&source);
+        let has_compared =
+            compare_doubtful(library, is_scanned, &self.progress.comparisons).await?;
+        // One target's clip may have become part of another's.
+        if delete_leftovers(library).await? || has_compared {
+            clips = clips_in(library, roots).await?;
+            *lock(&self.shared.thumbnails_queued) = ClipSet::default();
+            self.make_thumbnails(&Vec::from_iter(
+                clips.iter().filter(|it| it.thumbnail == Thumbnail::Pending).cloned(),
+            ))
+            .await?;
+        }
+        if self.progress.opened() > 0 {
+            follow_copies(library).await?;
+        }
+        let mut seen = ClipSet::default();
+        clips.retain(|clip| seen.insert(clip.id));
+        // The app looks at proxies on a timer of its own.
+        if self.request.settle.is_none() {
+            library.check_proxies(Some(&Vec::from_iter(clips.iter().map(|it| it.id)))).await?;
         }
         Ok(clips)
     }
 
     /// Gives the roots that were read, which is none if their source is away, leaves or is removed.
-    async fn read(self, target: ScanTarget, findings: mpsc::Sender<Finding>) -> Result<Vec<Root>> {
+    async fn read(self, target: ScanTarget, findings: mpsc::Sender<Reading>) -> Result<Vec<Root>> {
         let roots = self.roots(target).await?;
         self.shared.walks_left.fetch_add(roots.len() as u64, Relaxed);
         self.end_walk();
@@ -144,17 +173,19 @@ impl Scan<'_> {
 async fn until_removed(library: &Library, source: SourceId) -> Result<()> {
     loop {
         tokio::time::sleep(REMOVAL_CHECK).await;
-        if library.with_catalog(Catalog::sources).await?.iter().all(|it| it.id != source) {
+        if library.with_catalog(move |catalog| catalog.source(source)).await?.is_none() {
             return Ok(());
         }
     }
 }
 
 /// Commits whatever has arrived, so batches grow by themselves when the writer falls behind.
-async fn write_findings(library: &Library, mut findings: mpsc::Receiver<Finding>) -> Result<()> {
+async fn write_findings(library: &Library, mut findings: mpsc::Receiver<Reading>) -> Result<()> {
     let mut batch = Vec::new();
     while findings.recv_many(&mut batch, FINDINGS_WAITING).await > 0 {
-        batch = library.with_catalog(move |catalog| catalog.record(&batch).map(|()| batch)).await?;
+        batch = library
+            .with_catalog(move |catalog| catalog.record_readings(&batch).map(|()| batch))
+            .await?;
         batch.clear();
     }
     Ok(())
@@ -165,9 +196,9 @@ async fn clips_in(library: &Library, roots: Vec<Root>) -> Result<Vec<FoundClip>>
         .with_catalog(move |catalog| {
             let mut clips = Vec::new();
             for root in roots {
-                let under: Arc<std::path::Path> = root.path().into();
+                let copy = NamedCopy::new(Some(root.source.id), Some(root.path().into()));
                 catalog.for_each_clip_under(root.source.id, &root.relative, |id, thumbnail| {
-                    clips.push(FoundClip { id, under: Some(under.clone()), thumbnail });
+                    clips.push(FoundClip { id, copy: copy.clone(), thumbnail });
                 })?;
             }
             Ok(clips)

@@ -1,14 +1,14 @@
 //! What the queue asks of each kind of job.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 
-use rushes_catalog::ClipId;
 use rushes_catalog::jobs::{BatchRequest, Ending, JobKind, QueuedJob, Stage, Stop};
+use rushes_catalog::{Clip, ClipId};
 use rushes_runtime::CancellationToken;
 use rushes_worker::jobs::{JobOutput, JobSpec};
-use rushes_worker::storage::{drives, fingerprint};
+use rushes_worker::storage::fingerprint;
 use rushes_worker::{ErrorKind, JobControl};
 use serde::de::DeserializeOwned;
 
@@ -58,6 +58,11 @@ pub(crate) trait JobHandler: Send + Sync + 'static {
         output: Self::Output,
     ) -> impl Future<Output = Result<Ending>> + Send;
 
+    /// Whether a job that has begun to wait for a drive could run after all.
+    fn has_its_drives(&self, _job: &ActiveJob) -> impl Future<Output = Result<bool>> + Send {
+        std::future::ready(Ok(false))
+    }
+
     /// Decides what becomes of a job after an error in any step.
     fn on_error(
         &self,
@@ -95,6 +100,11 @@ impl ActiveJob {
         self.queued.clip.unwrap_or_default()
     }
 
+    /// That clip, with the copy that the job is about first.
+    pub(crate) async fn clip(&self) -> Result<Clip> {
+        Ok(self.library.clip(self.clip_id()).await?.seen_as(&self.queued.copy))
+    }
+
     /// Has the worker do a job, or gives `None` once this one is stopped.
     pub(crate) async fn run_spec(&self, spec: &JobSpec) -> Result<Option<JobOutput>> {
         let run = spec.run(self.library.worker(), &self.control);
@@ -118,11 +128,4 @@ pub(crate) fn wrong_output() -> Error {
 pub(crate) fn options_of<T: DeserializeOwned>(request: &BatchRequest) -> Result<T> {
     let options = serde_json::from_str(&request.options);
     options.map_err(|_| Error::request("a newer Rushes queued it", "Use that one"))
-}
-
-/// Where a batch's output drive was mounted, if it is not now. Writing would fill the disk beneath.
-pub(crate) fn absent_drive(request: &BatchRequest) -> Option<&Path> {
-    let output = request.output.as_ref()?;
-    let is_there = drives::mount_point(&output.path).starts_with(&output.mount_point);
-    (!is_there).then_some(&output.mount_point)
 }

@@ -1,38 +1,52 @@
 //! A clip, and which of its copies is meant.
 
-use std::path::Path;
-use std::sync::Arc;
-
-use rushes_catalog::{Clip, ClipId, Location, Status, Thumbnail};
+use rushes_catalog::{Clip, ClipId, Location, NamedCopy, Query, Status, Thumbnail};
 use rushes_worker::ErrorKind;
 use rushes_worker::jobs::Input;
 
+use super::Library;
 use crate::error::{Error, Result};
 
-/// A clip that a scan came across, and the path that it was found under.
+const CLIPS_AT_ONCE: usize = 1024;
+
+/// A clip, and the copy of it that a scan or a search came across. Work on it is placed by that copy.
 #[derive(Clone, Debug)]
 pub struct FoundClip {
     /// Its number.
     pub id: ClipId,
-    pub(crate) under: Option<Arc<Path>>,
+    pub(crate) copy: NamedCopy,
     pub(crate) thumbnail: Thumbnail,
 }
 
+/// It names no copy.
 impl From<ClipId> for FoundClip {
     fn from(id: ClipId) -> Self {
-        Self { id, under: None, thumbnail: Thumbnail::Pending }
+        Self { id, copy: NamedCopy::default(), thumbnail: Thumbnail::Pending }
     }
 }
 
-/// The copy that lies under the path by which a clip was named, or else its best.
-pub(crate) fn chosen_location<'a>(clip: &'a Clip, under: Option<&Path>) -> &'a Location {
-    let is_the_one_named = |location: &&Location| {
-        location.status == clip.location().status
-            && under.is_some_and(|under| location.path().starts_with(under))
-    };
-    // The lowest path, so that every run chooses the same of several copies.
-    let location = clip.locations.iter().filter(is_the_one_named).min_by_key(|it| it.path());
-    location.unwrap_or(clip.location())
+impl Library {
+    /// Clips, each with the copy that a query's `in:` and `source:` name.
+    pub async fn found_by(&self, query: &Query, ids: &[ClipId]) -> Result<Vec<FoundClip>> {
+        let mut found = Vec::from_iter(ids.iter().copied().map(FoundClip::from));
+        for some in found.chunks_mut(CLIPS_AT_ONCE).filter(|_| query.names_copies()) {
+            let clips = self.clips(&Vec::from_iter(some.iter().map(|it| it.id))).await?;
+            let mut clips = clips.iter().peekable();
+            for found in some {
+                let clip = clips.next_if(|clip| clip.id == found.id);
+                found.copy = clip.map(|clip| query.named_copy(clip)).unwrap_or_default();
+            }
+        }
+        Ok(found)
+    }
+
+    /// Each with its named copy first. Unknown numbers are passed over.
+    pub(crate) async fn found_clips(&self, found: &[FoundClip]) -> Result<Vec<Clip>> {
+        let clips = self.clips(&Vec::from_iter(found.iter().map(|it| it.id))).await?;
+        let mut found = found.iter();
+        let seen = |clip: Clip| found.find(|it| it.id == clip.id).map(|it| clip.seen_as(&it.copy));
+        Ok(clips.into_iter().filter_map(seen).collect())
+    }
 }
 
 pub(crate) fn reachable(location: &Location) -> Result<()> {
@@ -44,8 +58,19 @@ pub(crate) fn reachable(location: &Location) -> Result<()> {
     Err(Error::new(ErrorKind::Unavailable, cause, remedy))
 }
 
+/// The first copy to read.
+pub(crate) fn first_reachable(clip: &Clip) -> Result<&Location> {
+    let location = clip.reachable_copies().next().unwrap_or(clip.location());
+    reachable(location).map(|()| location)
+}
+
+/// Whether another copy may not fail as one has.
+pub(crate) fn is_fault_of_copy(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Damaged | ErrorKind::Unavailable)
+}
+
 /// A copy as a job names it.
 pub(crate) fn job_input(clip: &Clip, location: &Location) -> Input {
     let (root, path) = (location.source.root.clone(), location.relative_path.clone());
-    Input::new(root, path, clip.fingerprint, location.stamp, clip.metadata.clone())
+    Input::new(root, path, clip.content(), location.stamp, clip.metadata.clone())
 }

@@ -22,6 +22,11 @@ impl Library {
         label(self, lut).await?;
         self.with_catalog(move |catalog| catalog.set_clip_lut(&clips, lut)).await
     }
+
+    /// Has clips show no LUT, even if their sources have one.
+    pub async fn exempt_from_luts(&self, clips: Vec<ClipId>) -> Result<()> {
+        self.with_catalog(move |catalog| catalog.exempt_from_luts(&clips)).await
+    }
 }
 
 pub(crate) async fn label(library: &Library, id: Option<LutId>) -> Result<Option<LutLabel>> {

@@ -6,6 +6,7 @@ mod backup;
 mod found_clip;
 mod log;
 pub(crate) mod luts;
+mod thumbnail_files;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ use rushes_worker::storage::{Storage, WORK_FOLDER, drives};
 use tokio::sync::watch;
 
 pub use self::found_clip::FoundClip;
-pub(crate) use self::found_clip::{chosen_location, job_input, reachable};
+pub(crate) use self::found_clip::{first_reachable, is_fault_of_copy, job_input, reachable};
 use crate::error::{Error, Notice, Result};
 use crate::files::Engine;
 use crate::settings::Settings;
@@ -125,11 +126,6 @@ impl Library {
 
     pub(crate) async fn clip(&self, id: ClipId) -> Result<Clip> {
         self.clips(&[id]).await?.pop().ok_or_else(|| Error::unknown("clip", id))
-    }
-
-    /// A thousand to a folder, and named by number, so that no file name can be misread.
-    pub(crate) fn thumbnail_path(&self, clip: ClipId) -> PathBuf {
-        self.folder.join(THUMBNAILS).join((clip / 1000).to_string()).join(format!("{clip}.jpg"))
     }
 
     pub(crate) async fn with_catalog<T: Send + 'static>(

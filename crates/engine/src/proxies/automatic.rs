@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use rushes_catalog::{Catalog, Source};
-use rushes_worker::storage::drives;
 use serde::{Deserialize, Serialize};
 
 use super::request::ProxyRequest;
@@ -23,10 +22,9 @@ impl AutomaticProxies {
         serde_json::from_str(source.proxy_request.as_ref()?).ok()
     }
 
-    pub(crate) fn json_for(request: ProxyRequest) -> Result<String> {
+    pub(crate) async fn json_for(library: &Library, request: ProxyRequest) -> Result<String> {
         let request = request.checked()?;
-        let setting =
-            Self { mount_point: request.out.as_deref().map(drives::mount_point), request };
+        let setting = Self { mount_point: request.mount_point(library).await?, request };
         serde_json::to_string(&setting)
             .map_err(|error| Error::request(error, "Choose another folder"))
     }
@@ -35,12 +33,15 @@ impl AutomaticProxies {
 /// Queues those that are due after a scan of these paths, or with none, of every source.
 pub(crate) async fn queue_automatic_proxies(library: &Library, scanned: &[PathBuf]) -> Result<()> {
     let all = library.with_catalog(Catalog::sources).await?;
-    for source in all.iter().filter(|source| source.online) {
+    let with_settings =
+        Vec::from_iter(all.iter().filter(|it| it.online && it.proxy_request.is_some()));
+    for source in all.iter().filter(|source| source.online && source.watched) {
         let is_near =
             |path: &PathBuf| path.starts_with(&source.root) || source.root.starts_with(path);
         // A card that is mounted inside a source is a source too, and takes after that one.
-        let mut outward = all.iter().rev().filter(|it| it.online && it.covers(&source.root, true));
-        if let Some(setting) = outward.find_map(AutomaticProxies::of)
+        let mut outward = with_settings.iter().rev().filter(|it| it.covers(&source.root, true));
+        if let Some(setting) =
+            outward.next().filter(|it| it.watched).and_then(|it| AutomaticProxies::of(it))
             && (scanned.is_empty() || scanned.iter().any(is_near))
         {
             let batch = setting.request.into_batch_on(setting.mount_point);

@@ -3,41 +3,57 @@
 use std::path::Path;
 
 use rushes_catalog::jobs::{Ending, Stage};
-use rushes_catalog::{ClipId, Status};
+use rushes_catalog::{Clip, Status};
 use rushes_worker::storage::drives;
 use rushes_worker::{ErrorKind, FREE_SPACE};
 
+use super::drive::absence_of;
 use super::request::ProxyRequest;
 use crate::error::{Error, Result};
-use crate::jobs::{ActiveJob, TRY_LATER, Verdict, absent_drive, failure};
-use crate::library::Library;
+use crate::jobs::{ActiveJob, TRY_LATER, Verdict, failure};
+use crate::library::{Library, reachable};
 use crate::sources::recheck_source;
 
-/// Whether the fault is the clip's, or one that will pass when a drive returns or has room.
-pub(super) async fn verdict_for(job: &ActiveJob, source: &Path, error: &Error) -> Verdict {
-    let (library, batch) = (&job.library, &job.queued.request);
+/// Why a job must wait before it writes, wherever it could read.
+pub(super) async fn awaited_drive(job: &ActiveJob, clip: &Clip) -> Result<Option<Error>> {
+    let (batch, copy) = (&job.queued.request, clip.location());
+    match ProxyRequest::of_batch(batch)?.beside && copy.status == Status::Offline {
+        true => Ok(reachable(copy).err()),
+        false => absence_of(&job.library, batch.output.as_ref()).await,
+    }
+}
+
+/// Whether the fault is the clip's, or one that will pass when a drive returns or has room. `tried`
+/// is the clip as the job had it, and `clip` as it is now.
+pub(super) async fn verdict_for(
+    job: &ActiveJob,
+    tried: Option<&Clip>,
+    clip: Option<&Clip>,
+    error: &Error,
+) -> Verdict {
+    let (library, request) = (&job.library, ProxyRequest::of_batch(&job.queued.request));
     let failed = || Verdict::End(failure(error, error.reason().into()));
+    let held = |error: &Error| Verdict::End(Ending::At(Stage::Held, vec![error.reason().into()]));
     let is_final =
         matches!(error.kind(), ErrorKind::Request | ErrorKind::Setup | ErrorKind::Internal);
-    let (false, Ok(request)) = (is_final, ProxyRequest::of_batch(batch)) else { return failed() };
-    if let Some(drive) = absent_drive(batch) {
-        return Verdict::End(Ending::At(Stage::Held, vec![drive_is_away(drive).reason().into()]));
+    let (false, Ok(request), Some(clip @ Clip { error: None, .. })) = (is_final, request, clip)
+    else {
+        return failed();
+    };
+    if let Ok(Some(absence)) = awaited_drive(job, clip).await {
+        return held(&absence);
     }
+    let source = clip.location().path();
     let elsewhere = if request.beside { source.parent() } else { request.out.as_deref() };
     let folder = elsewhere.unwrap_or(&library.folder);
     if let Some(error) = obstacle_at(library, folder, error, request.beside).await {
         return Verdict::Blocked { error, folder: folder.into() };
     }
-    match stage_after_failure(library, job.clip_id(), source).await {
+    match stage_after_failure(library, tried.unwrap_or(clip), clip).await {
         Ok(Stage::Waiting) => Verdict::End(TRY_LATER),
-        Ok(Stage::Held) => Verdict::End(Ending::At(Stage::Held, vec![error.reason().into()])),
+        Ok(Stage::Held) => held(error),
         _ => failed(),
     }
-}
-
-pub(super) fn drive_is_away(mount_point: &Path) -> Error {
-    let remedy = format!("Connect {}", mount_point.display());
-    Error::new(ErrorKind::Unavailable, "its proxy's drive is away", remedy)
 }
 
 /// What would fail every job that writes in a folder. A source's own drive is checked as such.
@@ -64,16 +80,21 @@ async fn obstacle_at(
 }
 
 /// FFmpeg says much the same of a drive that is pulled out as of a damaged file.
-async fn stage_after_failure(library: &Library, id: ClipId, tried: &Path) -> Result<Stage> {
-    let clip = library.clip(id).await?;
-    if clip.error.is_some() {
-        return Ok(Stage::Failed);
+async fn stage_after_failure(library: &Library, tried: &Clip, clip: &Clip) -> Result<Stage> {
+    let files =
+        |it: &Clip| Vec::from_iter(it.reachable_copies().map(|copy| (copy.path(), copy.stamp)));
+    if files(clip).is_empty() {
+        return Ok(if clip.location().status == Status::Offline {
+            Stage::Held
+        } else {
+            Stage::Failed
+        });
     }
-    if clip.location().status == Status::Offline {
-        return Ok(Stage::Held);
+    // A scan has found it changed, moved or elsewhere meanwhile.
+    let mut has_changed = files(clip) != files(tried);
+    for copy in clip.reachable_copies() {
+        has_changed |= recheck_source(library, copy.source.id).await?.is_some();
     }
-    let copy = clip.locations.iter().find(|it| it.path() == tried).unwrap_or(clip.location());
-    // Another copy may serve. If none does, the next try holds the job.
-    let has_left = recheck_source(library, copy.source.id).await?.is_some();
-    Ok(if has_left && copy.status != Status::Missing { Stage::Waiting } else { Stage::Failed })
+    // If no copy serves then, the next try holds the job.
+    Ok(if has_changed { Stage::Waiting } else { Stage::Failed })
 }

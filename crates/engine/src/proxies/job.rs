@@ -1,22 +1,26 @@
-//! A proxy's job: choosing its place, and recording it.
+//! A proxy's job: choosing its place, reading a good copy, and recording it.
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use rushes_catalog::jobs::{Ending, JobKind, Stage};
-use rushes_catalog::{Clip, LutId};
+use rushes_catalog::{Clip, Location};
+use rushes_media::ProxyFile;
 use rushes_runtime::spawn_local_io;
 use rushes_worker::ErrorKind;
-use rushes_worker::jobs::proxy::{ProxyOutput, ProxySpec, estimated_bytes};
+use rushes_worker::jobs::proxy::{Occupant, ProxyOutput, ProxySpec, estimated_bytes, occupant_at};
 use rushes_worker::jobs::{JobOutput, Work};
+use rushes_worker::storage::drives;
 use tokio::sync::mpsc;
 
-use super::failure::{drive_is_away, verdict_for};
-use super::place;
+use super::failure::{awaited_drive, verdict_for};
+use super::layout::{self, Layout};
+use super::place::{self, NAME_IS_TAKEN, Placement, Spot};
 use super::request::{LutChoice, ProxyRequest};
+use crate::copies::split_differing;
 use crate::error::{Error, Result};
-use crate::jobs::{ActiveJob, JobHandler, Verdict, absent_drive, wrong_output};
-use crate::library::{Library, PROXIES, chosen_location, luts, reachable};
+use crate::jobs::{ActiveJob, JobHandler, TRY_LATER, Verdict, wrong_output};
+use crate::library::{Library, PROXIES, first_reachable, is_fault_of_copy, job_input, luts};
 
 /// A verified proxy.
 #[derive(Clone, Debug)]
@@ -26,7 +30,7 @@ pub struct MadeProxy {
     pub path: PathBuf,
     /// Whether it was there already.
     pub existed: bool,
-    /// The ways in which it differs from its source, such as a sound track left out.
+    /// What to know of it, such as a sound track left out.
     pub warnings: Vec<String>,
 }
 
@@ -49,8 +53,9 @@ pub(crate) struct ProxyHandler {
 pub(crate) struct PreparedProxy {
     spec: ProxySpec,
     clip: Clip,
-    lut: Option<LutId>,
-    exists: bool,
+    /// Set if it is there already.
+    existing: Option<ProxyFile>,
+    is_in_subfolder: bool,
 }
 
 impl ProxyHandler {
@@ -74,40 +79,48 @@ impl JobHandler for ProxyHandler {
 
     async fn prepare(&self, job: &ActiveJob) -> Result<ControlFlow<Ending, PreparedProxy>> {
         let (library, request) = (&job.library, ProxyRequest::of_batch(&job.queued.request)?);
-        if let Some(drive) = absent_drive(&job.queued.request) {
-            return Err(drive_is_away(drive));
-        }
-        let clip = library.clip(job.clip_id()).await?;
+        let clip = job.clip().await?;
         if let Some(reason) = &clip.error {
             return Err(Error::without_remedy(ErrorKind::Damaged, reason));
         }
+        awaited_drive(job, &clip).await?.map_or(Ok(()), Err)?;
         let lut = match request.lut {
             LutChoice::Own => clip.lut.clone(),
             LutChoice::None => None,
             LutChoice::This(id) => luts::label(library, Some(id)).await?,
         };
         let table = luts::table(library, lut.as_ref()).await?;
-        let location = chosen_location(&clip, job.queued.under.as_deref());
-        let mut spec = place::spec_for(&clip, location, &request);
-        spec.lut = lut.as_ref().zip(table).map(|(label, table)| (label.digest.clone(), table.cube));
-        // A clip that can have no such proxy must not reserve a path.
+        let mut spec = layout::spec_for(&clip, &request);
+        spec.lut = lut.zip(table).map(|(label, table)| (label.digest, table.cube));
         estimated_bytes(&spec)?;
-        let exists = place::place_proxy(library, &clip, location, &request, &mut spec).await?;
-        if !exists {
-            reachable(location)?;
-        }
-        Ok(ControlFlow::Continue(PreparedProxy { spec, clip, lut: lut.map(|it| it.id), exists }))
+        reserve_place(job, clip, &request, spec).await.map(ControlFlow::Continue)
     }
 
+    /// Tries each copy in turn. If all fail, the error is the first's.
     async fn run(&self, job: &ActiveJob, prepared: &PreparedProxy) -> Result<Option<ProxyOutput>> {
-        if prepared.exists {
-            return Ok(Some(ProxyOutput::default()));
+        let (clip, mut failures) = (&prepared.clip, Vec::new());
+        for copy in clip.reachable_copies().filter(|_| prepared.existing.is_none()) {
+            let mut spec = prepared.spec.clone();
+            spec.input = job_input(clip, copy);
+            match job.run_spec(&Work::Proxy(Box::new(spec)).into()).await {
+                Ok(Some(JobOutput::Proxy(mut output))) => {
+                    let explain = explain_failures(&job.library, clip, copy, failures);
+                    let warnings = job.cancel.run_until_cancelled(explain).await.transpose()?;
+                    output.warnings.extend(warnings.into_iter().flatten());
+                    return Ok(Some(output));
+                }
+                Ok(Some(_)) => return Err(wrong_output()),
+                Ok(None) => return Ok(None),
+                Err(error) if is_fault_of_copy(&error) => {
+                    failures.push((copy, error.at(&copy.path())))
+                }
+                Err(error) => return Err(error),
+            }
         }
-        match job.run_spec(&Work::Proxy(Box::new(prepared.spec.clone())).into()).await? {
-            Some(JobOutput::Proxy(output)) => Ok(Some(output)),
-            Some(_) => Err(wrong_output()),
-            None => Ok(None),
-        }
+        failures
+            .into_iter()
+            .next()
+            .map_or(Ok(Some(ProxyOutput::default())), |(_, error)| Err(error))
     }
 
     async fn commit(
@@ -116,25 +129,48 @@ impl JobHandler for ProxyHandler {
         prepared: &PreparedProxy,
         output: ProxyOutput,
     ) -> Result<Ending> {
-        let (library, &PreparedProxy { ref spec, ref clip, lut, exists }) =
+        let (library, PreparedProxy { spec, clip, existing, is_in_subfolder }) =
             (&job.library, prepared);
-        let (id, variant, path) = (clip.id, spec.variant(), spec.output.clone());
-        let is_wanted =
-            library.with_catalog(move |it| it.record_proxy(id, &variant, lut, &path)).await?;
         let path = spec.output.clone();
-        if !is_wanted {
-            if path.starts_with(library.folder.join(PROXIES)) {
-                let _ = spawn_local_io(move || std::fs::remove_file(path)).await;
+        if output.was_name_taken {
+            library.log(|| {
+                tracing::warn!("{} was saved while its proxy was made, and is kept", path.display())
+            });
+            return Ok(TRY_LATER);
+        }
+        let file = match existing {
+            Some(file) => file.clone(),
+            None => read_back(library, path.clone()).await?,
+        };
+        let (shown, owned) = ((clip.id, clip.content()), path.clone());
+        let record = move |it: &rushes_catalog::Catalog| {
+            it.record_proxy(shown, &owned, &file, &drives::mount_point(&owned))
+        };
+        match library.with_catalog(record).await? {
+            Some(true) => {}
+            // Its clip has changed meanwhile.
+            Some(false) => return Ok(TRY_LATER),
+            None => {
+                if path.starts_with(library.folder.join(PROXIES)) {
+                    let _ = spawn_local_io(move || std::fs::remove_file(path)).await;
+                }
+                return Ok(Ending::Forgotten);
             }
-            return Ok(Ending::Forgotten);
         }
-        if !exists {
+        let mut warnings = [&output.warnings[..], &clip.metadata.warnings].concat();
+        if existing.is_none() {
             library.log(|| tracing::info!("made {}", path.display()));
+            warnings
+                .extend(is_in_subfolder.then(|| format!("{NAME_IS_TAKEN}: {}", path.display())));
         }
-        let warnings = [&output.warnings[..], &clip.metadata.warnings].concat();
-        let made = MadeProxy { path, existed: exists, warnings: warnings.clone() };
-        self.report(spec.input.path(), Ok(made)).await;
+        let made = MadeProxy { path, existed: existing.is_some(), warnings: warnings.clone() };
+        self.report(clip.location().path(), Ok(made)).await;
         Ok(Ending::At(Stage::Done, warnings))
+    }
+
+    async fn has_its_drives(&self, job: &ActiveJob) -> Result<bool> {
+        let clip = job.clip().await?;
+        Ok(first_reachable(&clip).is_ok() && awaited_drive(job, &clip).await?.is_none())
     }
 
     async fn on_error(
@@ -143,18 +179,86 @@ impl JobHandler for ProxyHandler {
         prepared: Option<&PreparedProxy>,
         error: Error,
     ) -> Verdict {
-        let source = match (prepared, job.library.clip(job.clip_id()).await) {
-            (Some(prepared), _) => prepared.spec.input.path(),
-            (None, Ok(clip)) => chosen_location(&clip, job.queued.under.as_deref()).path(),
-            (None, Err(_)) => PathBuf::new(),
-        };
+        let clip = job.clip().await.ok();
+        let tried = prepared.map(|it| &it.clip);
+        let source = tried.or(clip.as_ref()).map(|it| it.location().path()).unwrap_or_default();
         let error = error.at(&source);
         job.library.log(|| tracing::error!("no proxy: {error}"));
-        let verdict = verdict_for(job, &source, &error).await;
+        let verdict = verdict_for(job, tried, clip.as_ref(), &error).await;
         if !matches!(verdict, Verdict::Blocked { .. } | Verdict::End(Ending::At(Stage::Waiting, _)))
         {
             self.report(source, Err(error)).await;
         }
         verdict
     }
+}
+
+/// Sets the spec's output to the best path that is not taken, and keeps other jobs off that.
+async fn reserve_place(
+    job: &ActiveJob,
+    clip: Clip,
+    request: &ProxyRequest,
+    mut spec: ProxySpec,
+) -> Result<PreparedProxy> {
+    let (library, id) = (&job.library, job.queued.id);
+    let base = layout::proxy_base(library, request, &clip.location().source.root);
+    let drive = library.storage().drive_of(&base);
+    let base = drive.run(move || drives::future_path(&base)).await?;
+    let layout = Layout { request, base: &base, clip: &clip };
+    let card = place::forbidden_card(library, &layout).await?;
+    for candidate in layout.candidates()? {
+        let first_look = Spot::at(library, &drive, candidate).await?;
+        let path = first_look.path.clone();
+        if first_look.placement(&clip, &spec.mark()).is_none()
+            || !library.with_catalog(move |catalog| catalog.reserve_output(id, &path)).await?
+        {
+            continue;
+        }
+        // Another job may have finished there before the reservation.
+        let spot = Spot::at(library, &drive, first_look.path).await?;
+        let (existing, replaces) = match spot.placement(&clip, &spec.mark()) {
+            None => continue,
+            Some(Placement::Exists(file)) => (Some(file), None),
+            Some(Placement::Free) => (None, None),
+            Some(Placement::Replaces(stamp) | Placement::Repairs(stamp)) => (None, Some(stamp)),
+        };
+        // A proxy that was once allowed in a card needs no writing.
+        if existing.is_none() {
+            card.as_deref().map_or(Ok(()), |card| Err(place::would_be_in_card(card)))?;
+            first_reachable(&clip)?;
+        }
+        let is_in_subfolder = layout.is_fallback(&spot.path);
+        (spec.output, spec.replaces) = (spot.path, replaces);
+        return Ok(PreparedProxy { spec, clip, existing, is_in_subfolder });
+    }
+    Err(place::every_name_is_taken())
+}
+
+async fn read_back(library: &Library, path: PathBuf) -> Result<ProxyFile> {
+    let (drive, owned) = (library.storage().drive_of(&path), path.clone());
+    match drive.run(move || occupant_at(&owned, &[])).await? {
+        Occupant::Proxy(file) => Ok(file),
+        _ => Err(Error::writing(&path, "it was gone as soon as it had been made")),
+    }
+}
+
+/// Says which copies failed where a `good` one served. One that is damaged stops counting as a copy.
+async fn explain_failures(
+    library: &Library,
+    clip: &Clip,
+    good: &Location,
+    failures: Vec<(&Location, Error)>,
+) -> Result<Vec<String>> {
+    let damaged = failures.iter().filter(|(_, error)| error.kind() == ErrorKind::Damaged);
+    let copies = Vec::from_iter([good].into_iter().chain(damaged.map(|&(copy, _)| copy)));
+    let good = good.path();
+    let reason = format!(
+        "it cannot be decoded, and differs from {}. Copy it again from there",
+        good.display()
+    );
+    split_differing(library, clip, &copies, Some(reason)).await?;
+    let explain = |(_, error): &(_, Error)| {
+        format!("it was made from {}, as another copy failed: {error}", good.display())
+    };
+    Ok(failures.iter().map(explain).collect())
 }

@@ -1,14 +1,19 @@
 //! Edit proxies: what is asked for, where each goes, how much room they need, and their jobs.
 
 mod automatic;
+mod drive;
 mod estimate;
 mod failure;
 mod job;
+mod layout;
 mod place;
+mod plan;
 mod request;
 
 pub(crate) use self::automatic::{AutomaticProxies, queue_automatic_proxies};
-pub use self::estimate::{DiskEstimate, ProxyEstimate};
+pub use self::estimate::{ClipGroup, DiskEstimate, ProxyEstimate};
 pub(crate) use self::job::ProxyHandler;
 pub use self::job::{MadeProxy, ProxyOutcome};
+pub use self::plan::ProxyPlan;
+pub(crate) use self::plan::plan_proxies;
 pub use self::request::{Editor, LutChoice, ProxyRequest};

@@ -6,11 +6,12 @@ use std::str::FromStr;
 use rushes_catalog::LutId;
 use rushes_catalog::jobs::{BatchRequest, JobKind, OutputFolder};
 use rushes_worker::jobs::proxy::{LEAST_LONGEST_PX, Preset, ProxySize};
-use rushes_worker::storage::drives;
 use serde::{Deserialize, Serialize};
 
+use super::drive::mount_point_for;
 use crate::error::{Error, Result};
 use crate::jobs::options_of;
+use crate::library::Library;
 
 /// Which proxies to make.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,10 +58,15 @@ impl ProxyRequest {
     }
 
     /// As the queue keeps it.
-    pub(crate) fn into_batch(self) -> Result<BatchRequest> {
+    pub(crate) async fn into_batch(self, library: &Library) -> Result<BatchRequest> {
         let request = self.checked()?;
-        let mount_point = request.out.as_deref().map(drives::mount_point);
+        let mount_point = request.mount_point(library).await?;
         Ok(request.into_batch_on(mount_point))
+    }
+
+    pub(super) async fn mount_point(&self, library: &Library) -> Result<Option<PathBuf>> {
+        let Some(folder) = &self.out else { return Ok(None) };
+        mount_point_for(library, folder).await.map(Some)
     }
 
     /// The same, given where its folder's drive was mounted when it was asked for.

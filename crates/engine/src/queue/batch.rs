@@ -38,11 +38,11 @@ impl Library {
     ) -> Result<()> {
         let (owner, webhook) =
             (self.storage().scratch().await?.name(), self.settings().webhook_url());
-        let (request, clips) = (request.clone().into_batch()?, clips.to_vec());
+        let (request, clips) = (request.clone().into_batch(self).await?, clips.to_vec());
         recover(self).await?;
         let ids = Vec::from_iter(clips.iter().map(|clip| clip.id));
         let add = move |catalog: &Catalog| {
-            let clips = clips.iter().map(|clip| (clip.id, clip.under.as_deref()));
+            let clips = clips.into_iter().map(|clip| (clip.id, clip.copy));
             catalog.queue_clip_jobs(&request, webhook.as_deref(), Some(&owner), clips)
         };
         let added = self.with_catalog(add).await?;

@@ -5,8 +5,8 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
+use rushes_catalog::Catalog;
 use rushes_catalog::jobs::{BatchId, Claimant, Ending, QueuedJob, Stage};
-use rushes_catalog::{Catalog, Status};
 use rushes_runtime::{CancellationToken, TaskSet, lock};
 use rushes_worker::{JobControl, catch_panic};
 use tokio::time::sleep;
@@ -15,7 +15,7 @@ use super::meter::Meter;
 use super::state::{QueueState, Running};
 use super::supervisor::POLL_INTERVAL;
 use crate::error::Result;
-use crate::jobs::{ActiveJob, JobHandler, TRY_LATER, Verdict, absent_drive};
+use crate::jobs::{ActiveJob, JobHandler, TRY_LATER, Verdict};
 use crate::library::Library;
 
 /// Which jobs a dispatcher takes, and for how long.
@@ -163,11 +163,7 @@ async fn run_job<H: JobHandler>(
     let (id, is_held) = (queued.id, matches!(ending, Ending::At(Stage::Held, _)));
     library.with_catalog(move |catalog| catalog.end_job(id, &ending)).await?;
     // Its drive may have come back just before it began to wait.
-    if is_held
-        && absent_drive(&queued.request).is_none()
-        && let Some(clip) = library.clips(queued.clip.as_slice()).await?.first()
-        && clip.location().status == Status::Online
-    {
+    if is_held && handler.has_its_drives(&job).await.unwrap_or(false) {
         library.with_catalog(Catalog::release_held_jobs).await?;
     }
     Ok(())

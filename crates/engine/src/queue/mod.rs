@@ -24,8 +24,8 @@ pub use self::status::{JobInfo, JobState, QueueStatus};
 use crate::error::{Error, Result};
 use crate::ingest::{ScanHandler, queue_scan};
 use crate::jobs::JobHandler;
-use crate::library::Library;
-use crate::proxies::{ProxyHandler, ProxyOutcome, ProxyRequest};
+use crate::library::{FoundClip, Library};
+use crate::proxies::{ProxyHandler, ProxyOutcome, ProxyPlan, ProxyRequest, plan_proxies};
 use crate::watch;
 
 /// A job's number. Later jobs have higher ones.
@@ -85,10 +85,38 @@ impl Queue {
 
     /// Adds a proxy job for each clip that has no such job unfinished, and says how many that was.
     pub async fn add_proxies(&self, clips: Vec<ClipId>, request: ProxyRequest) -> Result<usize> {
-        let (request, webhook) = (request.into_batch()?, self.library().settings().webhook_url());
-        let clips = clips.into_iter().map(|clip| (clip, None));
+        self.add_proxies_of(clips.into_iter().map(Into::into).collect(), request).await
+    }
+
+    /// The same, with each proxy placed by the copy that was found.
+    pub async fn add_proxies_of(
+        &self,
+        clips: Vec<FoundClip>,
+        request: ProxyRequest,
+    ) -> Result<usize> {
+        let (library, clips) = (self.library(), clips.into_iter().map(|clip| (clip.id, clip.copy)));
+        let (request, webhook) =
+            (request.into_batch(library).await?, library.settings().webhook_url());
         let add = move |it: &Catalog| it.queue_clip_jobs(&request, webhook.as_deref(), None, clips);
-        Ok(self.library().change_jobs(add).await?.jobs)
+        Ok(library.change_jobs(add).await?.jobs)
+    }
+
+    /// What [`add_planned`](Self::add_planned) would do for clips. Those that have such a job
+    /// unfinished are left out. It writes nothing.
+    pub async fn plan_proxies(
+        &self,
+        clips: &[FoundClip],
+        request: &ProxyRequest,
+    ) -> Result<ProxyPlan> {
+        let batch = request.clone().into_batch(self.library()).await?;
+        let queued = self.library().with_catalog(move |it| it.queued_clips(&batch)).await?;
+        plan_proxies(self.library(), clips, request, &queued).await
+    }
+
+    /// Adds the jobs that a plan counts and no others, and says how many that was.
+    pub async fn add_planned(&self, plan: ProxyPlan) -> Result<usize> {
+        let (clips, request) = plan.record_existing(self.library()).await?;
+        self.add_proxies_of(clips, request).await
     }
 
     /// Runs the jobs that are waiting until none is left that can run, even if the queue has been

@@ -48,7 +48,7 @@ pub struct JobInfo {
     pub clip: Option<ClipId>,
     /// A proxy's preset.
     pub preset: Option<Preset>,
-    /// What it is counting: `files`, `thumbnails` or `frames`.
+    /// What it is counting: `files`, `thumbnails`, `comparisons` or `frames`.
     pub unit: &'static str,
     /// How many of those it has got through; while discovering, how many it has found.
     pub count: u64,
@@ -89,8 +89,10 @@ fn name_of(job: &QueuedJob, clips: &[Clip]) -> String {
     match (job.clip, &job.request.inputs[..]) {
         (None, []) => "All sources".into(),
         (None, paths) => Vec::from_iter(paths.iter().take(3).map(|path| name(path))).join(", "),
-        (Some(id), _) => (clips.iter().find(|clip| clip.id == id))
-            .map_or_else(|| format!("Clip {id}"), |clip| name(&clip.location().relative_path)),
+        (Some(id), _) => (clips.iter().find(|clip| clip.id == id)).map_or_else(
+            || format!("Clip {id}"),
+            |clip| name(&clip.clone().seen_as(&job.copy).location().relative_path),
+        ),
     }
 }
 

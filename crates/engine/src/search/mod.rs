@@ -2,7 +2,10 @@
 
 mod overview;
 
-use rushes_catalog::{ClipId, Page, Query, Sort, Thumbnail};
+use std::path::PathBuf;
+
+use rushes_catalog::{Clip, ClipId, LutId, Page, Query, Sort, Thumbnail};
+use rushes_runtime::spawn_local_io;
 
 pub use self::overview::{Facet, FacetChoice, FolderInfo, SourceInfo};
 use crate::error::Result;
@@ -23,22 +26,33 @@ impl Library {
 
     /// Describes clips, in the order given. Unknown numbers are passed over.
     pub async fn describe(&self, ids: &[ClipId]) -> Result<Vec<ClipInfo>> {
+        self.describe_found(ids, &Query::default()).await
+    }
+
+    /// The same, each by the copy that a query names, and with the frame of the mark that it found.
+    pub async fn describe_found(&self, ids: &[ClipId], query: &Query) -> Result<Vec<ClipInfo>> {
         let mut described = Vec::with_capacity(ids.len());
         for clip in self.clips(ids).await? {
-            let thumbnail =
-                (clip.thumbnail == Thumbnail::Made).then(|| self.thumbnail_path(clip.id));
+            let (usual_lut, copy) = (clip.lut.as_ref().map(|lut| lut.id), query.named_copy(&clip));
+            let clip = clip.seen_as(&copy);
+            let thumbnail = thumbnail_of(self, &clip, usual_lut).await;
             let info = described.push_mut(ClipInfo::of_clip(&clip, thumbnail.as_deref()));
+            info.found_at = query.best_mark(&info.marks).map(|mark| mark.frame);
             info.note_approximate_colour(self.worker()).await;
         }
         Ok(described)
     }
+}
 
-    /// The same, each with the frame of the mark that a query found it by.
-    pub async fn describe_found(&self, ids: &[ClipId], query: &Query) -> Result<Vec<ClipInfo>> {
-        let mut clips = self.describe(ids).await?;
-        for clip in &mut clips {
-            clip.found_at = query.best_mark(&clip.marks).map(|mark| mark.frame);
-        }
-        Ok(clips)
+/// One with the copy's own LUT is made only when somebody asks to see it.
+async fn thumbnail_of(library: &Library, clip: &Clip, usual_lut: Option<LutId>) -> Option<PathBuf> {
+    let (id, lut) = (clip.id, clip.lut.as_ref().map(|lut| lut.id));
+    if clip.thumbnail != Thumbnail::Made && !clip.has_old_thumbnail {
+        return None;
     }
+    let has_other = lut != usual_lut && {
+        let library = library.clone();
+        spawn_local_io(move || library.has_other_thumbnail(id, lut)).await
+    };
+    Some(if has_other { library.other_thumbnail_path(id, lut) } else { library.thumbnail_path(id) })
 }

@@ -4,7 +4,7 @@ use rushes_catalog::{Catalog, Query, Source, SourceId};
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::library::Library;
+use crate::library::{Library, luts};
 use crate::proxies::{AutomaticProxies, ProxyRequest};
 
 /// A source, or a folder in one.
@@ -16,7 +16,7 @@ pub struct FolderInfo {
     pub path: String,
     /// Its own name.
     pub name: String,
-    /// The files in it and below it.
+    /// The clips in it and below it.
     pub clips: usize,
     /// Whether any of them lie in folders of their own.
     pub has_children: bool,
@@ -41,6 +41,8 @@ pub struct SourceInfo {
     pub watch_fault: Option<String>,
     /// The proxies that its clips get by themselves.
     pub proxies: Option<ProxyRequest>,
+    /// The name of its LUT.
+    pub lut: Option<String>,
 }
 
 /// A filter, and the values that it could take.
@@ -75,10 +77,14 @@ impl Library {
 
     /// Every source, in order of path.
     pub async fn sources(&self) -> Result<Vec<FolderInfo>> {
-        let sources = self.with_catalog(Catalog::sources).await?;
+        let mut sources = Vec::new();
+        for source in self.with_catalog(Catalog::sources).await? {
+            sources.push((luts::label(self, source.lut).await?.map(|lut| lut.name), source));
+        }
         self.with_index(move |index| {
-            let describe = |source: Source| {
-                let (clips, has_children) = index.files_in(source.id);
+            let counts = index.clips_by_source();
+            let describe = |(lut, source): (_, Source)| {
+                let (clips, has_children) = counts.get(&source.id).copied().unwrap_or_default();
                 FolderInfo {
                     path: source.root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
                     name: source.name(),
@@ -90,6 +96,7 @@ impl Library {
                         drive: source.drive(),
                         watched: source.watched && source.whole,
                         proxies: AutomaticProxies::of(&source).map(|setting| setting.request),
+                        lut,
                         watch_fault: source.watch_fault.filter(|_| source.watched),
                     }),
                 }
@@ -101,6 +108,15 @@ impl Library {
 
     /// The folders with clips that are directly inside one, as the catalog knows them.
     pub async fn folders_in(&self, path: String) -> Result<Vec<FolderInfo>> {
+        self.subfolders(path, None).await
+    }
+
+    /// The same in one source, if drives have taken turns at the path.
+    pub async fn subfolders(
+        &self,
+        path: String,
+        source: Option<SourceId>,
+    ) -> Result<Vec<FolderInfo>> {
         self.with_index(move |index| {
             let describe = |folder: rushes_catalog::FolderCount| FolderInfo {
                 path: format!("{}/{}", path.trim_end_matches('/'), folder.name),
@@ -110,7 +126,7 @@ impl Library {
                 online: None,
                 source: None,
             };
-            index.folders_in(&path).1.into_iter().map(describe).collect()
+            index.subfolders(&path, source).into_iter().map(describe).collect()
         })
         .await
     }

@@ -2,16 +2,18 @@
 
 mod moves;
 mod presence;
+mod proxy_presence;
 
 use std::path::{Path, PathBuf};
 
 use futures_util::future::join_all;
-use rushes_catalog::{Catalog, LutId, Source, SourceId};
+use rushes_catalog::{Catalog, ClipId, LutId, Source, SourceId};
 use rushes_worker::storage::{QUICK_TIMEOUT, drives};
 use tokio::time::timeout;
 
-pub(crate) use self::moves::{follow_copies, follow_into, follow_volumes};
+pub(crate) use self::moves::{KnownSources, follow_copies};
 pub(crate) use self::presence::{Absence, check_source, recheck_source};
+pub(crate) use self::proxy_presence::check_proxies;
 use crate::error::{Error, Result};
 use crate::library::{Library, luts};
 
@@ -19,9 +21,9 @@ impl Library {
     /// The numbers of the sources whose folder a path is: several, if drives have taken turns there.
     pub async fn sources_at(&self, root: &Path) -> Result<Vec<SourceId>> {
         let real = real_path(self, root).await?;
-        let mut all = self.with_catalog(Catalog::sources).await?;
+        let mut all = presence::sources_at(self, &real).await?;
         all.sort_by_key(|source| !source.online);
-        Ok(all.into_iter().filter(|source| source.root == real).map(|source| source.id).collect())
+        Ok(all.into_iter().map(|source| source.id).collect())
     }
 
     /// Looks whether each source is there, without scanning it. A slow one is left as it was, for
@@ -45,8 +47,27 @@ impl Library {
         let Some(source) = self.sources_at(root).await?.into_iter().next() else {
             return Ok(false);
         };
-        self.with_catalog(move |catalog| catalog.set_source_lut(source, lut)).await.map(|()| true)
+        self.set_lut_of_source(source, lut).await.map(|()| true)
     }
+
+    /// The same by its number, which tells apart drives that have taken turns at a path.
+    pub async fn set_lut_of_source(&self, source: SourceId, lut: Option<LutId>) -> Result<()> {
+        luts::label(self, lut).await?;
+        by_id(self, source).await?;
+        self.with_catalog(move |catalog| catalog.set_source_lut(source, lut)).await
+    }
+
+    /// Looks whether the proxies of these clips, or with `None` of all, are there. Those on a drive
+    /// that does not answer within two seconds are offline.
+    pub async fn check_proxies(&self, clips: Option<&[ClipId]>) -> Result<()> {
+        check_proxies(self, clips, QUICK_TIMEOUT).await
+    }
+}
+
+/// Looks on every mounted volume for the sources and the proxies that have left their paths.
+pub(crate) async fn follow_volumes(library: &Library) -> Result<()> {
+    tokio::try_join!(moves::follow_volumes(library), proxy_presence::follow_volumes(library))
+        .map(drop)
 }
 
 /// A path as the catalog would have it, as far as its drive answers at once.
@@ -57,15 +78,14 @@ pub(crate) async fn real_path(library: &Library, path: &Path) -> Result<PathBuf>
 }
 
 pub(crate) async fn by_id(library: &Library, id: SourceId) -> Result<Source> {
-    let source = library.with_catalog(Catalog::sources).await?.into_iter().find(|it| it.id == id);
+    let source = library.with_catalog(move |catalog| catalog.source(id)).await?;
     source.ok_or_else(|| Error::unknown("source", id))
 }
 
 /// Returns those that were online and gave no answer.
 async fn check_quickly(library: &Library) -> Result<Vec<SourceId>> {
     let (all, mut slow) = (library.with_catalog(Catalog::sources).await?, Vec::new());
-    let checks =
-        join_all(all.iter().map(|it| timeout(QUICK_TIMEOUT, check_source(library, it, &all))));
+    let checks = join_all(all.iter().map(|it| timeout(QUICK_TIMEOUT, check_source(library, it))));
     for (source, outcome) in all.iter().zip(checks.await) {
         match outcome {
             Ok(checked) => drop(checked?),

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use rushes_catalog::{Catalog, Landmark, Source, SourceId};
+use rushes_catalog::{Landmark, Source, SourceId};
 use rushes_runtime::{Stalled, lock};
 use rushes_worker::ErrorKind;
 use rushes_worker::storage::drives::{self, FolderIdentity};
@@ -51,6 +51,27 @@ pub(super) fn similarity(source: &Source, found: &FolderIdentity) -> Similarity 
     }
 }
 
+fn is_its_disk(source: &Source, found: &FolderIdentity) -> bool {
+    found.names_its_volume(&source.root) && source.volume_identity == found.volume.identity
+}
+
+/// Whether an empty folder is the source itself, as an ingest folder is between cards.
+fn has_been_emptied(source: &Source, found: &FolderIdentity) -> bool {
+    // A server may offer an empty share while its own disk is away.
+    let is_top_of_share = found.is_remote && drives::mount_point(&source.root) == source.root;
+    match similarity(source, found) {
+        Similarity::Possible => is_its_disk(source, found) && !is_top_of_share,
+        similarity => similarity == Similarity::Same,
+    }
+}
+
+pub(super) async fn sources_at(library: &Library, root: &Path) -> Result<Vec<Source>> {
+    let path = root.to_owned();
+    let mut near = library.with_catalog(move |catalog| catalog.sources_near(&path)).await?;
+    near.retain(|source| source.root == root);
+    Ok(near)
+}
+
 /// Blocks.
 pub(super) fn holds_most(folder: &Path, landmarks: &[Landmark]) -> bool {
     landmarks.iter().filter(|it| holds(folder, it)).nth(landmarks.len() / 2).is_some()
@@ -66,20 +87,15 @@ fn holds(folder: &Path, landmark: &Landmark) -> bool {
 
 /// [`check_source`], by what the catalog says of it now.
 pub(crate) async fn recheck_source(library: &Library, id: SourceId) -> Result<Option<Absence>> {
-    let all = library.with_catalog(Catalog::sources).await?;
-    match all.iter().find(|source| source.id == id) {
-        Some(source) => check_source(library, source, &all).await,
+    match library.with_catalog(move |catalog| catalog.source(id)).await? {
+        Some(source) => check_source(library, &source).await,
         None => Ok(None),
     }
 }
 
 /// Records whether a source is there, and says why not.
-pub(crate) async fn check_source(
-    library: &Library,
-    source: &Source,
-    all: &[Source],
-) -> Result<Option<Absence>> {
-    let (outcome, id) = (find(library, source, all).await?, source.id);
+pub(crate) async fn check_source(library: &Library, source: &Source) -> Result<Option<Absence>> {
+    let (outcome, id) = (find(library, source).await?, source.id);
     match outcome {
         Ok(found) => mark_online(library, source, &source.root, found).await.map(|()| None),
         Err(absence) if !source.online => Ok(Some(absence)),
@@ -111,11 +127,7 @@ pub(super) async fn mark_online(
         .await
 }
 
-async fn find(
-    library: &Library,
-    source: &Source,
-    all: &[Source],
-) -> Result<Result<FolderIdentity, Absence>> {
+async fn find(library: &Library, source: &Source) -> Result<Result<FolderIdentity, Absence>> {
     let (id, root) = (source.id, source.root.clone());
     let away = |cause: &str| {
         let cause = format!("{cause}, so its clips are kept as offline");
@@ -133,14 +145,13 @@ async fn find(
         }
         Err(stalled) => return Ok(Err(Absence::Gone(away(&stalled.to_string())))),
     };
-    // The very folder has been emptied. What lies elsewhere now has moved, and is no second copy.
-    if is_bare && similarity(source, &found) == Similarity::Same {
-        library.with_catalog(move |catalog| catalog.mark_moved_out(id)).await?;
-    }
-    if is_bare && library.with_catalog(move |catalog| catalog.has_files(id)).await? {
+    if is_bare
+        && !has_been_emptied(source, &found)
+        && library.with_catalog(move |catalog| catalog.has_files(id)).await?
+    {
         return Ok(Err(Absence::Gone(away("the folder is empty"))));
     }
-    Ok(match is_source(library, source, &found, all).await? {
+    Ok(match is_source(library, source, &found).await? {
         Ok(true) => Ok(found),
         Ok(false) => Err(Absence::Replaced(away("another drive or folder is there now"))),
         Err(stalled) => Err(Absence::Gone(away(&stalled.to_string()))),
@@ -151,19 +162,20 @@ async fn is_source(
     library: &Library,
     source: &Source,
     found: &FolderIdentity,
-    all: &[Source],
 ) -> Result<Result<bool, Stalled>> {
-    let mut rivals = all.iter().filter(|it| it.id != source.id && it.root == source.root);
-    let (id, root, stands_alone) = (source.id, source.root.clone(), rivals.clone().count() == 0);
-    let is_its_disk =
-        found.names_its_volume(&root) && source.volume_identity == found.volume.identity;
-    let must_hold_all = match similarity(source, found) {
-        Similarity::Same => return Ok(Ok(true)),
-        Similarity::Other => return Ok(Ok(false)),
-        _ if rivals.any(|it| similarity(it, found) == Similarity::Same) => return Ok(Ok(false)),
-        Similarity::Possible if is_its_disk => return Ok(Ok(true)),
-        similarity => similarity == Similarity::Doubtful,
-    };
+    let likeness = similarity(source, found);
+    if matches!(likeness, Similarity::Same | Similarity::Other) {
+        return Ok(Ok(likeness == Similarity::Same));
+    }
+    let (id, root, mut rivals) =
+        (source.id, source.root.clone(), sources_at(library, &source.root).await?);
+    rivals.retain(|it| it.id != id);
+    if rivals.iter().any(|it| similarity(it, found) == Similarity::Same) {
+        return Ok(Ok(false));
+    } else if likeness == Similarity::Possible && is_its_disk(source, found) {
+        return Ok(Ok(true));
+    }
+    let (stands_alone, must_hold_all) = (rivals.is_empty(), likeness == Similarity::Doubtful);
     let landmarks = library.with_catalog(move |catalog| catalog.landmarks(id)).await?;
     let compare = move || match (landmarks.is_empty(), must_hold_all) {
         (true, _) => stands_alone,
@@ -181,7 +193,9 @@ async fn ask<T: Send + 'static>(
 ) -> Result<T, Stalled> {
     let gate = {
         let mut gates = lock(&library.source_gates);
-        gates.retain(|_, gate| Arc::strong_count(gate) > 1);
+        if gates.len() == gates.capacity() {
+            gates.retain(|_, gate| Arc::strong_count(gate) > 1);
+        }
         gates.entry(source.id).or_default().clone()
     };
     let turn = timeout(library.settings().stall_timeout, gate.lock_owned()).await;

@@ -3,20 +3,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rushes_catalog::Clip;
+use rushes_catalog::{Clip, Location};
 use rushes_worker::decode::Footage;
 use rushes_worker::inspect::open_file;
 use rushes_worker::{ErrorKind, Lut};
 
 use crate::error::{Error, Result};
-use crate::library::{Library, luts, reachable};
+use crate::library::{Library, luts};
 
 /// Footage, and the LUT that is still to be applied to it.
 pub(super) type View = (Arc<Footage>, Option<Lut>);
 
-pub(super) async fn of_original(library: &Library, clip: &Clip) -> Result<View> {
-    reachable(clip.location())?;
-    let footage = open(library, clip, clip.location().path()).await?;
+pub(super) async fn of_original(library: &Library, clip: &Clip, copy: &Location) -> Result<View> {
+    let footage = open(library, clip, copy.path()).await?;
     Ok((footage, luts::table(library, clip.lut.as_ref()).await?))
 }
 
@@ -36,12 +35,14 @@ pub(super) async fn of_proxy(library: &Library, clip: &Clip) -> Result<Option<Vi
 }
 
 async fn open(library: &Library, clip: &Clip, path: PathBuf) -> Result<Arc<Footage>> {
-    let (worker, key) = (library.worker(), (clip.fingerprint, path));
+    let (worker, key) = (library.worker(), (clip.content(), path));
     if let Some(footage) = library.recent.get(&key) {
         return Ok(footage);
     }
     let (take, metadata) = match (&clip.error, &clip.metadata.video) {
-        _ if key.1 != clip.location().path() => open_file(worker, &key.1).await?,
+        _ if clip.locations.iter().all(|copy| copy.path() != key.1) => {
+            open_file(worker, &key.1).await?
+        }
         (Some(reason), None) => return Err(Error::without_remedy(ErrorKind::Damaged, reason)),
         _ => (worker.storage().take_at(&key.1).await?, clip.metadata.clone()),
     };

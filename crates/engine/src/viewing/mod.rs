@@ -4,14 +4,15 @@ mod footage;
 
 use std::path::PathBuf;
 
-use rushes_catalog::ClipId;
+use rushes_catalog::{Clip, ClipId, Location, LocationId};
 use rushes_runtime::{CancellationToken, lock, spawn_local_io};
 use rushes_worker::ErrorKind;
 use rushes_worker::decode::{self, FrameRequest};
 use rushes_worker::storage::OpenFile;
 
 use crate::error::{Error, Result};
-use crate::library::{Library, reachable};
+use crate::library::{Library, first_reachable, is_fault_of_copy};
+use crate::thumbnails::make_other_look;
 
 /// A clip's own file, open for reading.
 pub struct Original {
@@ -43,49 +44,33 @@ impl Preview {
     }
 }
 
+/// A clip as one of its copies shows it: with that copy's LUT, and read from it if it is there.
+pub struct ClipView {
+    library: Library,
+    clip: Clip,
+    /// Whether its LUT is another than its clip's own thumbnail has.
+    has_other_look: bool,
+}
+
 impl Library {
-    /// One frame of a clip as a picture file, ahead of all background work. If the clip is
-    /// offline, the frame comes from its proxy.
-    pub async fn frame(&self, id: ClipId, request: FrameRequest) -> Result<Vec<u8>> {
+    /// A clip by one of its [locations](crate::LocationInfo), or by its best if it has no such one.
+    pub async fn view(&self, id: ClipId, location: Option<LocationId>) -> Result<ClipView> {
         let clip = self.clip(id).await?;
-        let take = async {
-            let (footage, lut) = match reachable(clip.location()) {
-                Ok(()) => footage::of_original(self, &clip).await?,
-                Err(away) => footage::of_proxy(self, &clip).await?.ok_or(away)?,
-            };
-            Result::<_>::Ok(footage.picture(self.worker(), request, lut.as_ref()).await?)
-        };
-        take.await.map_err(|error| error.at(&clip.location().path()))
+        let (usual_lut, named) =
+            (clip.lut.clone(), clip.locations.iter().find(|it| Some(it.id) == location));
+        let named = named.map(Into::into).unwrap_or_default();
+        let clip = clip.seen_as(&named);
+        Ok(ClipView { library: self.clone(), has_other_look: clip.lut != usual_lut, clip })
     }
 
-    /// Starts a preview at a frame, from the clip's proxy if it has one, and ends the one before.
+    /// [`ClipView::frame`] of a clip's best copy.
+    pub async fn frame(&self, id: ClipId, request: FrameRequest) -> Result<Vec<u8>> {
+        self.view(id, None).await?.frame(request).await
+    }
+
+    /// [`ClipView::preview`] of a clip's best copy.
     pub async fn preview(&self, id: ClipId, first_frame: u64) -> Result<Preview> {
-        let (worker, stop) = (self.worker(), CancellationToken::new());
-        std::mem::replace(&mut *lock(&self.last_preview), stop.clone()).cancel();
-        let clip = self.clip(id).await?;
-        let (path, audio) = (clip.location().path(), &clip.metadata.audio);
-        let start = async {
-            if clip.metadata.video.is_none() && !audio.is_empty() {
-                reachable(clip.location())?;
-                return Ok(decode::Preview::of_sound(
-                    worker,
-                    path.clone(),
-                    audio,
-                    first_frame,
-                    stop,
-                )
-                .await?);
-            }
-            let (footage, lut) = match footage::of_proxy(self, &clip).await? {
-                Some(proxy) => proxy,
-                None => footage::of_original(self, &clip).await?,
-            };
-            Result::<_>::Ok(
-                decode::Preview::of_footage(worker, footage, lut, first_frame, stop).await?,
-            )
-        };
-        let stream = start.await.map_err(|error| error.at(&path))?;
-        Ok(Preview { media_type: stream.media_type, stream })
+        self.view(id, None).await?.preview(first_frame).await
     }
 
     /// A clip's thumbnail as a JPEG, if it has been made.
@@ -96,21 +81,98 @@ impl Library {
 
     /// Where a clip is now.
     pub async fn path_of(&self, id: ClipId) -> Result<PathBuf> {
-        let clip = self.clip(id).await?;
-        let path = clip.location().path();
-        reachable(clip.location()).map_err(|error| error.at(&path))?;
-        Ok(path)
+        self.view(id, None).await?.path()
     }
 
     /// Opens a clip's own file.
     pub async fn original(&self, id: ClipId) -> Result<Original> {
-        let (container, path) = (self.clip(id).await?.metadata.container, self.path_of(id).await?);
+        self.view(id, None).await?.original().await
+    }
+}
+
+impl ClipView {
+    /// One frame as a picture file, ahead of all background work. If no copy is there, it comes
+    /// from the clip's proxy.
+    pub async fn frame(&self, request: FrameRequest) -> Result<Vec<u8>> {
+        let Self { library, clip, .. } = self;
+        let picture = async |(footage, lut): footage::View| {
+            Result::<_>::Ok(footage.picture(library.worker(), request, lut.as_ref()).await?)
+        };
+        let mut failure = first_reachable(clip).err();
+        if failure.is_some()
+            && let Some(proxy) = footage::of_proxy(library, clip).await?
+        {
+            return picture(proxy).await.map_err(|error| error.at(&clip.location().path()));
+        }
+        for copy in clip.reachable_copies() {
+            let take = async { picture(footage::of_original(library, clip, copy).await?).await };
+            match take.await.map_err(|error| error.at(&copy.path())) {
+                Err(error) if is_fault_of_copy(&error) => failure = failure.or(Some(error)),
+                outcome => return outcome,
+            }
+        }
+        Err(failure.unwrap_or_else(|| Error::unknown("clip", clip.id)).at(&clip.location().path()))
+    }
+
+    /// Starts a preview at a frame, from the clip's proxy if it has one, and ends the one before.
+    pub async fn preview(&self, first_frame: u64) -> Result<Preview> {
+        let Self { library, clip, .. } = self;
+        let (worker, stop) = (library.worker(), CancellationToken::new());
+        std::mem::replace(&mut *lock(&library.last_preview), stop.clone()).cancel();
+        let start = async {
+            let audio = &clip.metadata.audio;
+            if clip.metadata.video.is_none() && !audio.is_empty() {
+                return Ok(decode::Preview::of_sound(
+                    worker,
+                    self.path()?,
+                    audio,
+                    first_frame,
+                    stop,
+                )
+                .await?);
+            }
+            let (footage, lut) = match footage::of_proxy(library, clip).await? {
+                Some(proxy) => proxy,
+                None => footage::of_original(library, clip, first_reachable(clip)?).await?,
+            };
+            Result::<_>::Ok(
+                decode::Preview::of_footage(worker, footage, lut, first_frame, stop).await?,
+            )
+        };
+        let stream = start.await.map_err(|error| error.at(&clip.location().path()))?;
+        Ok(Preview { media_type: stream.media_type, stream })
+    }
+
+    /// Its thumbnail as a JPEG, if its clip's has been made. One with another LUT is made now.
+    pub async fn thumbnail(&self) -> Option<Vec<u8>> {
+        let (library, id, lut) =
+            (self.library.clone(), self.clip.id, self.clip.lut.as_ref().map(|it| it.id));
+        let usual = library.thumbnail(id).await?;
+        let path = library.other_thumbnail_path(id, lut);
+        let is_there = self.has_other_look
+            && (spawn_local_io(move || library.has_other_thumbnail(id, lut)).await
+                || make_other_look(&self.library, &self.clip).await.is_ok());
+        let other =
+            if is_there { spawn_local_io(move || std::fs::read(path).ok()).await } else { None };
+        other.or(Some(usual))
+    }
+
+    /// Where it is now.
+    pub fn path(&self) -> Result<PathBuf> {
+        first_reachable(&self.clip)
+            .map(Location::path)
+            .map_err(|error| error.at(&self.clip.location().path()))
+    }
+
+    /// Opens its own file.
+    pub async fn original(&self) -> Result<Original> {
+        let (container, path) = (self.clip.metadata.container.clone(), self.path()?);
         if container.is_empty() {
             return Err(
                 Error::new(ErrorKind::Damaged, "it is not a video file", "Copy it again").at(&path)
             );
         }
-        let file = OpenFile::open(self.storage(), &path).await?;
+        let file = OpenFile::open(self.library.storage(), &path).await?;
         Ok(Original { size_bytes: file.size_bytes, container, file })
     }
 }

@@ -1,6 +1,6 @@
 //! What a running app watches: drives that come and go, new files, and the outbox.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use rushes_catalog::{Catalog, Source, SourceId};
@@ -23,9 +23,11 @@ const DEBOUNCE: Duration = Duration::from_millis(500);
 const RESCAN_FACTOR_WITH_EVENTS: u32 = 20;
 /// A source whose scan is slow rests this many times as long as it took.
 const REST_FACTOR: u32 = 10;
+/// The same for looking at every proxy.
+const PROXIES_REST_FACTOR: u32 = 100;
 
 impl Library {
-    /// Sets whether the app watches a source, and the proxies that it makes of its clips.
+    /// Sets whether the app watches a source, and the proxies that it makes of its clips while it does.
     pub async fn set_watching(
         &self,
         id: SourceId,
@@ -37,7 +39,14 @@ impl Library {
             let cause = "only single files in it were added";
             return Err(Error::request(cause, "Scan the folder first").at(&source.root));
         }
-        let json = proxies.map(AutomaticProxies::json_for).transpose()?;
+        let json = match proxies {
+            // Its drive may be away now, and is still the one that is meant.
+            same if same == AutomaticProxies::of(&source).map(|it| it.request) => {
+                source.proxy_request
+            }
+            Some(request) => Some(AutomaticProxies::json_for(self, request).await?),
+            None => None,
+        };
         self.with_catalog(move |catalog| catalog.set_watching(id, watched, json.as_deref())).await
     }
 }
@@ -57,7 +66,13 @@ pub(crate) async fn run(library: Library) {
             library.log(|| tracing::error!("{error}"));
         }
     };
-    tokio::join!(follow_drives(&library), watch_sources(&library), deliver, check);
+    tokio::join!(
+        follow_drives(&library),
+        watch_sources(&library),
+        follow_proxies(&library),
+        deliver,
+        check
+    );
 }
 
 /// One task for each key, which is aborted when this is dropped.
@@ -72,23 +87,24 @@ impl<Key: Eq + std::hash::Hash> Tasks<Key> {
     }
 
     fn spawn_unless_running(&mut self, key: Key, task: impl Future<Output: Send> + Send + 'static) {
-        while self.set.try_join_next().is_some() {}
-        self.by_key.retain(|_, task| !task.is_finished());
+        if self.set.try_join_next().is_some() {
+            while self.set.try_join_next().is_some() {}
+            self.by_key.retain(|_, task| !task.is_finished());
+        }
         self.by_key.entry(key).or_insert_with(|| self.set.spawn(async { drop(task.await) }));
     }
 }
 
 /// Each source is checked by itself, so that one that hangs delays no other.
 async fn follow_drives(library: &Library) {
-    let (mut checks, mut mounts) = (Tasks::<Option<SourceId>>::new(), None);
+    let (mut checks, mut mounts) = (Tasks::<SourceId>::new(), None);
     loop {
-        let all: std::sync::Arc<[Source]> =
-            library.with_catalog(Catalog::sources).await.unwrap_or_default().into();
-        for (at, source) in all.iter().enumerate() {
-            let (library, all) = (library.clone(), all.clone());
-            checks.spawn_unless_running(Some(source.id), async move {
-                check_source(&library, &all[at], &all).await
-            });
+        for source in library.with_catalog(Catalog::sources).await.unwrap_or_default() {
+            let library = library.clone();
+            checks.spawn_unless_running(
+                source.id,
+                async move { check_source(&library, &source).await },
+            );
         }
         let now = Some(drives::mounts());
         if now != std::mem::replace(&mut mounts, now.clone()) {
@@ -97,10 +113,26 @@ async fn follow_drives(library: &Library) {
                 // By then a source that has left its path has been missed.
                 sleep(CHECK_EVERY).await;
                 let _ = library.with_catalog(Catalog::release_held_jobs).await;
+                let _ = library.check_proxies(None).await;
                 let _ = follow_volumes(&library).await;
+                let _ = library.check_proxies(None).await;
             });
         }
         sleep(CHECK_EVERY).await;
+    }
+}
+
+/// Proxies may lie anywhere, so no events are asked for.
+async fn follow_proxies(library: &Library) {
+    loop {
+        let started = Instant::now();
+        let _ = sources::check_proxies(library, None, library.settings().stall_timeout).await;
+        let rest = started.elapsed() * PROXIES_REST_FACTOR;
+        sleep(rest.clamp(
+            CHECK_EVERY,
+            library.settings().rescan_every.max(CHECK_EVERY) * RESCAN_FACTOR_WITH_EVENTS,
+        ))
+        .await;
     }
 }
 
@@ -120,10 +152,11 @@ async fn watch_sources(library: &Library) {
             )
         };
         let keys = Vec::from_iter(wanted.iter().map(key));
+        let current = HashSet::<_>::from_iter(&keys);
         watches
             .by_key
             .iter()
-            .filter(|(it, _)| !keys.contains(it))
+            .filter(|(it, _)| !current.contains(it))
             .for_each(|(_, task)| task.abort());
         for (key, source) in keys.into_iter().zip(wanted) {
             watches.spawn_unless_running(key, watch(library.clone(), source));

@@ -10,7 +10,9 @@ pub(crate) fn read_record(record: &[u8]) -> Option<Sequence> {
     let unit = unescape(record.get(8..8 + usize::from(u16_at(record, 6)?))?);
     let bits = &mut Bits::new(unit.get(1..)?);
     let profile = bits.read(8)?;
-    bits.skip(16); // constraints, level
+    // `constraint_set3_flag`, in the profiles that have an intra form (A.2.8).
+    let is_intra = bits.read(8)? & 0x10 != 0;
+    bits.skip(8); // level
     bits.skip_golombs(1)?; // id
 
     let (mut chroma_format, mut bit_depth) = (1, 8);
@@ -33,7 +35,7 @@ pub(crate) fn read_record(record: &[u8]) -> Option<Sequence> {
     let coded = (columns.checked_mul(16)?, rows.checked_mul(16 * fields)?);
     let (across, down) = chroma_unit(chroma_format);
     let mut sequence = Sequence {
-        profile: profile_name(profile),
+        profile: profile_name(profile, is_intra),
         size: Some(cropped(bits, coded, (across, down * fields))?),
         bit_depth: Some(bit_depth),
         interlaced,
@@ -79,12 +81,14 @@ fn skip_picture_order(bits: &mut Bits<'_>) -> Option<()> {
     Some(())
 }
 
-fn profile_name(profile: u32) -> Option<&'static str> {
+fn profile_name(profile: u32, is_intra: bool) -> Option<&'static str> {
     Some(match profile {
         66 => "Baseline",
         77 => "Main",
         100 => "High",
+        110 if is_intra => "High 10 Intra",
         110 => "High 10",
+        122 if is_intra => "High 4:2:2 Intra",
         122 => "High 4:2:2",
         244 => "High 4:4:4",
         _ => return None,

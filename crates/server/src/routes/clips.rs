@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use rushes_engine::{ClipId, ClipInfo, Facet, FolderInfo, Page, Sort};
+use rushes_engine::{ClipId, ClipInfo, Facet, FolderInfo, FoundClip, Page, Sort, SourceId};
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
@@ -49,6 +49,11 @@ impl Search {
     }
 }
 
+/// Clips, each by the copy that a query names.
+pub(super) async fn found_by(app: &App, query: &str, clips: &[ClipId]) -> Result<Vec<FoundClip>> {
+    Ok(app.library.found_by(&query.parse().map_err(Problem::bad_request)?, clips).await?)
+}
+
 pub(super) async fn page(
     State(app): Shared,
     Query(search): Query<Search>,
@@ -67,8 +72,12 @@ pub(super) async fn ids(
     Ok(Json(search.run(&app, MAX_IDS, MAX_IDS).await?.ids))
 }
 
-pub(super) async fn one(State(app): Shared, Path(id): Path<ClipId>) -> Result<Json<ClipInfo>> {
-    let clip = app.library.describe(&[id]).await?.pop();
+pub(super) async fn one(
+    State(app): Shared,
+    Path(id): Path<ClipId>,
+    Query(search): Query<Search>,
+) -> Result<Json<ClipInfo>> {
+    let clip = app.library.describe_found(&[id], &search.query()?).await?.pop();
     clip.map(Json).ok_or_else(|| Problem::not_found("there is no such clip"))
 }
 
@@ -86,11 +95,12 @@ pub(super) async fn sources(State(app): Shared) -> Result<Json<Vec<FolderInfo>>>
 #[derive(Deserialize)]
 pub(super) struct FolderQuery {
     path: String,
+    source: Option<SourceId>,
 }
 
 pub(super) async fn folders(
     State(app): Shared,
     Query(within): Query<FolderQuery>,
 ) -> Result<Json<Vec<FolderInfo>>> {
-    Ok(Json(app.library.folders_in(within.path).await?))
+    Ok(Json(app.library.subfolders(within.path, within.source).await?))
 }

@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use rushes_engine::{ClipId, FoundClip, JobId, Library, ProxyEstimate, ProxyRequest, QueueStatus};
+use rushes_engine::{ClipId, FoundClip, JobId, ProxyEstimate, ProxyRequest, QueueStatus};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Shared;
+use super::clips::found_by;
+use crate::App;
 use crate::problem::{Problem, Result};
 
 const MAX_PATHS: usize = 1000;
@@ -45,9 +47,13 @@ pub(super) async fn scan(State(app): Shared, Json(order): Json<ScanOrder>) -> Re
 #[serde(try_from = "ProxyFields")]
 pub(crate) struct ProxyOrder {
     clips: Vec<ClipId>,
+    /// The search that found them, whose `in:` and `source:` say which copies are meant.
+    q: String,
     #[ts(flatten)]
     request: ProxyRequest,
     force: bool,
+    /// Whether to queue just the jobs that the estimate counts.
+    as_estimated: bool,
 }
 
 /// Flattening the request itself would give errors that name no field.
@@ -55,7 +61,11 @@ pub(crate) struct ProxyOrder {
 struct ProxyFields {
     clips: Vec<ClipId>,
     #[serde(default)]
+    q: String,
+    #[serde(default)]
     force: bool,
+    #[serde(default)]
+    as_estimated: bool,
     #[serde(flatten)]
     request: Value,
 }
@@ -63,16 +73,22 @@ struct ProxyFields {
 impl TryFrom<ProxyFields> for ProxyOrder {
     type Error = serde_path_to_error::Error<serde_json::Error>;
 
-    fn try_from(ProxyFields { clips, force, request }: ProxyFields) -> Result<Self, Self::Error> {
-        Ok(Self { clips, request: serde_path_to_error::deserialize(request)?, force })
+    fn try_from(fields: ProxyFields) -> Result<Self, Self::Error> {
+        let ProxyFields { clips, q, force, as_estimated, request } = fields;
+        Ok(Self {
+            clips,
+            q,
+            request: serde_path_to_error::deserialize(request)?,
+            force,
+            as_estimated,
+        })
     }
 }
 
 impl ProxyOrder {
-    async fn estimate(&self, library: &Library) -> Result<ProxyEstimate> {
+    async fn found(&self, app: &App) -> Result<Vec<FoundClip>> {
         check_absolute(&self.request.out)?;
-        let clips = Vec::from_iter(self.clips.iter().copied().map(FoundClip::from));
-        Ok(library.estimate_proxies(&clips, &self.request).await?)
+        found_by(app, &self.q, &self.clips).await
     }
 }
 
@@ -80,18 +96,24 @@ pub(super) async fn estimate(
     State(app): Shared,
     Json(order): Json<ProxyOrder>,
 ) -> Result<Json<ProxyEstimate>> {
-    Ok(Json(order.estimate(&app.library).await?))
+    Ok(Json(app.queue.plan_proxies(&order.found(&app).await?, &order.request).await?.estimate))
 }
 
 pub(super) async fn proxies(
     State(app): Shared,
     Json(order): Json<ProxyOrder>,
 ) -> Result<Json<Value>> {
-    if !order.force {
-        order.estimate(&app.library).await?.check_room()?;
+    let clips = order.found(&app).await?;
+    if order.as_estimated || !order.force {
+        let plan = app.queue.plan_proxies(&clips, &order.request).await?;
+        if !order.force {
+            plan.estimate.check_room()?;
+        }
+        if order.as_estimated {
+            return Ok(Json(json!({ "added": app.queue.add_planned(plan).await? })));
+        }
     }
-    check_absolute(&order.request.out)?;
-    Ok(Json(json!({ "added": app.queue.add_proxies(order.clips, order.request).await? })))
+    Ok(Json(json!({ "added": app.queue.add_proxies_of(clips, order.request).await? })))
 }
 
 pub(super) async fn status(State(app): Shared) -> Result<Json<QueueStatus>> {

@@ -8,6 +8,7 @@ use rushes_engine::{Change, ClipId, Collection, Direction, Edit, ExportFormat, I
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
+use super::clips::found_by;
 use crate::problem::{Problem, Result};
 
 #[derive(Deserialize)]
@@ -73,6 +74,8 @@ pub(super) struct ExportOrder {
     format: ExportFormat,
     title: String,
     clips: Vec<ClipId>,
+    #[serde(default)]
+    q: String,
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -87,7 +90,8 @@ pub(super) async fn export(
     State(app): Shared,
     Json(order): Json<ExportOrder>,
 ) -> Result<Json<Export>> {
-    let made = app.library.export(order.format, &order.title, &order.clips).await?;
+    let clips = found_by(&app, &order.q, &order.clips).await?;
+    let made = app.library.export_found(order.format, &order.title, &clips).await?;
     let (extension, text) = (order.format.extension(), String::from_utf8_lossy(&made.bytes).into());
     Ok(Json(Export { extension, text, clips: made.clips, warnings: made.warnings }))
 }

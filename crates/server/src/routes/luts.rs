@@ -6,7 +6,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
-use rushes_engine::{ClipId, Lut, LutId};
+use rushes_engine::{ClipId, Lut, LutId, SourceId};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -33,17 +33,30 @@ pub(super) struct Setting {
     #[serde(default)]
     clips: Vec<ClipId>,
     source: Option<PathBuf>,
+    source_id: Option<SourceId>,
+    #[serde(default)]
+    exempt: bool,
 }
 
 pub(super) async fn set(
     State(app): Shared,
-    Json(Setting { lut, clips, source }): Json<Setting>,
+    Json(Setting { lut, clips, source, source_id, exempt }): Json<Setting>,
 ) -> Result<StatusCode> {
+    if exempt && lut.is_some() {
+        return Err(Problem::bad_request(
+            "clips that are exempt have no LUT. Give one or the other",
+        ));
+    } else if let Some(source) = source_id {
+        app.library.set_lut_of_source(source, lut).await?;
+    }
     if let Some(source) = source
         && !app.library.set_source_lut(&source, lut).await?
     {
         return Err(Problem::not_found("there is no source at that path"));
     }
-    app.library.set_clip_lut(clips, lut).await?;
+    match exempt {
+        true => app.library.exempt_from_luts(clips).await?,
+        false => app.library.set_clip_lut(clips, lut).await?,
+    }
     Ok(StatusCode::NO_CONTENT)
 }

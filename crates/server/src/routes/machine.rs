@@ -9,6 +9,7 @@ use rushes_engine::{ClipId, Listing, Place};
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
+use super::media::CopyQuery;
 use crate::problem::{Problem, Result};
 use crate::{App, Desktop};
 
@@ -51,8 +52,12 @@ pub(super) async fn pick_folder(State(app): Shared) -> Result<Json<Option<String
     Ok(Json(picked.transpose().map_err(not_text)?))
 }
 
-pub(super) async fn reveal(State(app): Shared, Path(id): Path<ClipId>) -> Result<StatusCode> {
-    let revealed = desktop_of(&app)?.reveal(&app.library.path_of(id).await?).await;
+pub(super) async fn reveal(
+    State(app): Shared,
+    Path(id): Path<ClipId>,
+    Query(CopyQuery { copy }): Query<CopyQuery>,
+) -> Result<StatusCode> {
+    let revealed = desktop_of(&app)?.reveal(&app.library.view(id, copy).await?.path()?).await;
     revealed.map_err(|cause| {
         Problem(StatusCode::CONFLICT, format!("no file manager answered: {cause}. Copy the path"))
     })?;

@@ -8,7 +8,7 @@ use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
-use rushes_engine::{ClipId, FrameRequest, StillFormat};
+use rushes_engine::{ClipId, FrameRequest, LocationId, StillFormat};
 use serde::Deserialize;
 
 use super::Shared;
@@ -23,12 +23,22 @@ const READ_BYTES: u64 = 512 << 10;
 /// An address holds this launch's token, so nothing cached outlasts the launch.
 const CACHED: &str = "private, max-age=3600";
 
-pub(super) async fn thumbnail(State(app): Shared, Path(id): Path<ClipId>) -> Result<Response> {
-    let jpeg = app
-        .library
-        .thumbnail(id)
-        .await
-        .ok_or_else(|| Problem::not_found("the clip has no thumbnail"))?;
+/// Which of a clip's locations is meant.
+#[derive(Deserialize)]
+pub(super) struct CopyQuery {
+    pub(super) copy: Option<LocationId>,
+}
+
+pub(super) async fn thumbnail(
+    State(app): Shared,
+    Path(id): Path<ClipId>,
+    Query(CopyQuery { copy }): Query<CopyQuery>,
+) -> Result<Response> {
+    let jpeg = match copy {
+        Some(_) => app.library.view(id, copy).await?.thumbnail().await,
+        None => app.library.thumbnail(id).await,
+    };
+    let jpeg = jpeg.ok_or_else(|| Problem::not_found("the clip has no thumbnail"))?;
     Ok(([(header::CONTENT_TYPE, "image/jpeg"), (header::CACHE_CONTROL, CACHED)], jpeg)
         .into_response())
 }
@@ -70,6 +80,7 @@ pub(super) struct FrameQuery {
     format: Format,
     #[serde(default)]
     near: bool,
+    copy: Option<LocationId>,
 }
 
 #[derive(Default, Deserialize)]
@@ -94,7 +105,7 @@ pub(super) async fn frame(
     };
     let mut request = FrameRequest::new(which.index, format);
     (request.width, request.may_be_near) = (which.width, which.near);
-    let picture = app.library.frame(id, request).await?;
+    let picture = app.library.view(id, which.copy).await?.frame(request).await?;
     Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, CACHED)], picture)
         .into_response())
 }
@@ -104,7 +115,7 @@ pub(super) async fn preview(
     Path(id): Path<ClipId>,
     Query(which): Query<FrameQuery>,
 ) -> Result<Response> {
-    let preview = app.library.preview(id, which.index).await?;
+    let preview = app.library.view(id, which.copy).await?.preview(which.index).await?;
     let headers = [(header::CONTENT_TYPE, preview.media_type)];
     let chunks =
         stream::unfold(preview, |mut preview| async { Some((preview.next().await?, preview)) });
@@ -115,9 +126,10 @@ pub(super) async fn preview(
 pub(super) async fn original(
     State(app): Shared,
     Path(id): Path<ClipId>,
+    Query(CopyQuery { copy }): Query<CopyQuery>,
     request: HeaderMap,
 ) -> Result<Response> {
-    let original = Arc::new(app.library.original(id).await?);
+    let original = Arc::new(app.library.view(id, copy).await?.original().await?);
     let (size_bytes, mut response) = (original.size_bytes, Response::builder());
     // A range that is not understood, or several, may be answered with the whole (RFC 9110, 14.2).
     let asked = request

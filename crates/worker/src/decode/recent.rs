@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rushes_media::Fingerprint;
+use rushes_media::Content;
 use rushes_runtime::lock;
 use tokio::time::Instant;
 
@@ -19,14 +19,14 @@ const MOST_OPEN: usize = 4;
 pub struct RecentFootage(Arc<Mutex<Vec<Viewed>>>);
 
 struct Viewed {
-    key: (Fingerprint, PathBuf),
+    key: (Content, PathBuf),
     footage: Arc<Footage>,
     at: Instant,
 }
 
 impl RecentFootage {
     /// A clip's footage at a path, if it is still open.
-    pub fn get(&self, key: &(Fingerprint, PathBuf)) -> Option<Arc<Footage>> {
+    pub fn get(&self, key: &(Content, PathBuf)) -> Option<Arc<Footage>> {
         let mut recent = lock(&self.0);
         let viewed = recent.iter_mut().find(|viewed| viewed.key == *key)?;
         viewed.at = Instant::now();
@@ -34,7 +34,7 @@ impl RecentFootage {
     }
 
     /// Keeps footage open for a few seconds more.
-    pub fn insert(&self, key: (Fingerprint, PathBuf), footage: Arc<Footage>) {
+    pub fn insert(&self, key: (Content, PathBuf), footage: Arc<Footage>) {
         let mut recent = lock(&self.0);
         if recent.is_empty() {
             tokio::spawn(self.clone().close_when_idle());

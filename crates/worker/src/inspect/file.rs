@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use rushes_media::{Coverage, Metadata, Video, mov};
+use rushes_media::{Coverage, FileStamp, Metadata, Video, mov};
 use rushes_raw::{Detail, prores};
 use rushes_runtime::{Drive, Priority};
 
@@ -26,12 +26,15 @@ pub(super) async fn inspect_file(worker: &Worker, drive: &Drive, path: &Path) ->
 }
 
 fn read_header(path: &Path, found: &mut Inspection) -> Result<Coverage> {
-    let size_bytes = fingerprint::stamp_of(path).map_err(Error::reading)?.size_bytes;
+    let FileStamp { size_bytes, modified_ns } =
+        fingerprint::stamp_of(path).map_err(Error::reading)?;
+    found.written_ns = modified_ns;
     if size_bytes == 0 {
         return Err(Error::damaged("the file is empty"));
     }
     let file = File::open(path).map_err(Error::reading)?;
-    found.fingerprint = fingerprint::of_content(&file, size_bytes).map_err(Error::reading)?;
+    (found.fingerprint, found.filled_bytes) =
+        fingerprint::of_content(&file, size_bytes).map_err(Error::reading)?;
     let header = rushes_media::read_header(&file, path)?;
     found.metadata = header.metadata;
     if let Some(video) = found.metadata.video.as_mut().filter(|it| it.codec == "prores_raw") {

@@ -14,6 +14,10 @@ pub struct Inspection {
     pub fingerprint: Fingerprint,
     /// That of the first file alone, which stays the same as more parts arrive.
     pub lead: Fingerprint,
+    /// When its first file was written, from 1970.
+    pub written_ns: i64,
+    /// How much of that file comes before any zeros that end it.
+    pub filled_bytes: u64,
     /// Its description.
     pub metadata: Metadata,
     /// Why it is unreadable.
@@ -27,6 +31,7 @@ impl Inspection {
 
     pub(super) fn blank(path: &Path) -> Self {
         let fingerprint = fingerprint::of_path(path);
-        Self { fingerprint, lead: fingerprint, metadata: Metadata::default(), error: None }
+        let (written_ns, filled_bytes, metadata, error) = Default::default();
+        Self { fingerprint, lead: fingerprint, written_ns, filled_bytes, metadata, error }
     }
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use rushes_media::cards::Spanning;
 use rushes_media::limits::MAX_FRAMES;
-use rushes_media::{Metadata, read_clip_xml, wav};
+use rushes_media::{Metadata, TakePart, read_clip_xml, wav};
 use rushes_runtime::Drive;
 
 use super::file::inspect_file;
@@ -61,7 +61,13 @@ async fn join_movies(
     let (whole, mut fingerprints, mut fault) = (&mut found.metadata, vec![found.lead], None);
     let frames_of = |it: &Metadata| it.video.as_ref().and_then(|video| video.frames);
     let mut frames = vec![frames_of(whole)];
-    for path in take.parts().skip(1) {
+    // A damaged part is known by its number, as its content is still to come.
+    let describe = |number, fingerprint, it: &Metadata, is_whole: bool| match is_whole {
+        true => Some(TakePart::file(number, Some(fingerprint), frames_of(it)?)),
+        false => Some(TakePart::file(number, None, frames_of(it).unwrap_or(0))),
+    };
+    let mut list = vec![describe(take.files.parts[0].0, found.lead, whole, found.error.is_none())];
+    for (path, &(number, _)) in take.parts().zip(&take.files.parts).skip(1) {
         let Inspection { fingerprint, metadata: part, error, .. } =
             inspect_file(worker, drive, &path).await;
         let format_of = |it: &Metadata| {
@@ -71,11 +77,13 @@ async fn join_movies(
             (format_of(&part) != format_of(whole))
                 .then(|| Error::damaged("its format differs from the first's"))
         };
+        list.push(describe(number, fingerprint, &part, error.is_none()));
         fault = fault.or(error.or_else(differs).map(|error| error.in_part(&path)));
         fingerprints.push(fingerprint);
         frames.push(frames_of(&part));
     }
     found.fingerprint = fingerprint::of_parts(&fingerprints, fingerprints.len());
+    whole.part_list = list.into_iter().collect::<Option<_>>().unwrap_or_default();
     if frames.len() > 1 {
         whole.parts = frames.len();
         match frames.into_iter().collect::<Option<Vec<_>>>() {
@@ -128,6 +136,7 @@ async fn join_frames(drive: &Drive, take: &Take, found: &mut Inspection) -> Resu
         return Err(Error::damaged("nearly all of its frames are missing"));
     }
     metadata.set_frames(frames);
+    metadata.part_list = vec![TakePart::sequence(take.files.parts[0].0, frames)];
     let count = frames - files as u64;
     metadata.warnings.extend(gaps_in(take).map(|gaps| {
         format!(

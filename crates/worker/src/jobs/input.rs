@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rushes_media::{FileStamp, Fingerprint, Metadata};
+use rushes_media::{Content, FileStamp, Metadata};
 use serde::{Deserialize, Serialize};
 
 /// One copy of a clip, as a scan found it.
@@ -13,7 +13,7 @@ pub struct Input {
     root: PathBuf,
     #[serde(with = "crate::serde_path")]
     relative_path: PathBuf,
-    pub(super) fingerprint: Fingerprint,
+    pub(super) content: Content,
     pub(super) stamp: FileStamp,
     pub(super) metadata: Metadata,
 }
@@ -23,11 +23,11 @@ impl Input {
     pub fn new(
         root: PathBuf,
         relative_path: PathBuf,
-        fingerprint: Fingerprint,
+        content: Content,
         stamp: FileStamp,
         metadata: Metadata,
     ) -> Self {
-        Self { root, relative_path, fingerprint, stamp, metadata }
+        Self { root, relative_path, content, stamp, metadata }
     }
 
     /// Its absolute path.

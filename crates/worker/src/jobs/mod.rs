@@ -16,7 +16,7 @@ use crate::error::{Error, Result, catch_panic};
 use crate::worker::Worker;
 
 /// Rises when a spec gains something that an older worker must not ignore.
-const SPEC_VERSION: u32 = 1;
+const SPEC_VERSION: u32 = 2;
 
 /// All that is needed to do one job.
 #[derive(Clone, Debug, Serialize, Deserialize)]

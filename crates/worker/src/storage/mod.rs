@@ -3,12 +3,14 @@
 mod access;
 mod browse;
 pub mod card;
+mod checksum;
 pub mod drives;
 mod events;
 pub mod fingerprint;
 mod folders;
 mod open_file;
 mod output;
+mod rename;
 mod scratch;
 mod take;
 mod temporary;

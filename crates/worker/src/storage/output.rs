@@ -7,10 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rushes_media::cards::has_extension;
-use rushes_media::has_video_extension;
+use rushes_media::{FileStamp, has_video_extension};
 use rushes_runtime::Drive;
 
 use super::access::Storage;
+use super::fingerprint::stamp_of;
+use super::rename::rename_new;
 use super::scratch::Scratch;
 use super::temporary::{part_beside, remove_part};
 use crate::error::{Error, Result};
@@ -76,8 +78,32 @@ impl Part {
         &self.path
     }
 
-    /// Gives it its name. Flushing may rightly take longer than any read, in step with its size.
+    /// Gives it its name, in place of whatever has that.
     pub async fn commit(self, storage: &Storage) -> Result<()> {
+        self.flush_then(storage, Self::rename).await
+    }
+
+    /// Gives a file its name, unless anything has that but the file with the stamp `replaces`.
+    /// Returns whether it did.
+    pub async fn publish(self, storage: &Storage, replaces: Option<FileStamp>) -> Result<bool> {
+        let publish = move |part: Self| {
+            if replaces.is_some() && stamp_of(&part.target).ok() == replaces {
+                return part.rename().map(|()| true);
+            }
+            match rename_new(&part.path, &part.target) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+                outcome => part.finish_renaming(outcome).map(|()| true),
+            }
+        };
+        self.flush_then(storage, publish).await
+    }
+
+    /// Flushing may rightly take longer than any read, in step with its size.
+    async fn flush_then<T: Send + 'static>(
+        mut self,
+        storage: &Storage,
+        rename: impl FnOnce(Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let (drive, path) = (storage.drive_of(&self.target), self.path.clone());
         let size_bytes = drive.run(move || path.metadata().map_or(0, |it| it.len())).await?;
         let flushing =
@@ -86,13 +112,19 @@ impl Part {
         // Two steps, so that work which is cancelled during a long flush never gets its name.
         let flushed = drive.run_within(deadline, move || flush(&path)).await?;
         flushed.map_err(|error| Error::writing(&self.target, error))?;
-        drive.run_within(deadline, || self.rename()).await?
+        let rename = move || {
+            self.drive = None;
+            rename(self)
+        };
+        drive.run_within(deadline, rename).await?
     }
 
-    fn rename(mut self) -> Result<()> {
-        self.drive = None;
-        fs::rename(&self.path, &self.target)
-            .map_err(|error| Error::writing(&self.target, error))?;
+    fn rename(self) -> Result<()> {
+        self.finish_renaming(fs::rename(&self.path, &self.target))
+    }
+
+    fn finish_renaming(&self, outcome: io::Result<()>) -> Result<()> {
+        outcome.map_err(|error| Error::writing(&self.target, error))?;
         // The name lasts only once its folder is flushed, which not every system can do.
         let _ =
             File::open(self.target.parent().unwrap_or(&self.target)).and_then(|it| it.sync_all());

@@ -101,7 +101,7 @@ impl Encode<'_> {
         }
 
         call.options("-map_metadata -1 -map_chapters -1 -write_tmcd 0 -max_muxing_queue_size 4096");
-        call.text("-metadata", format!("comment={}", spec.marker().comment));
+        call.text("-metadata", format!("comment={}", spec.mark()));
         if let Some(created) =
             spec.input.metadata.created.as_ref().filter(|it| it.offset_s.is_some())
         {

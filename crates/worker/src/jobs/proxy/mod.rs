@@ -13,4 +13,4 @@ pub use self::occupant::{Occupant, occupant_at};
 pub use self::options::{LEAST_LONGEST_PX, Preset, ProxySize};
 pub use self::plan::estimated_bytes;
 pub(super) use self::run::run;
-pub use self::spec::{Marker, ProxyOutput, ProxySpec};
+pub use self::spec::{ProxyOutput, ProxySpec};

@@ -1,49 +1,63 @@
 //! Telling our proxies from other files.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
-use rushes_media::mov;
+use rushes_media::{FileStamp, ProxyFile, ProxyMark, mov};
 
-use super::spec::Marker;
+use crate::storage::fingerprint::stamp_of;
 
-/// What is at a path that a proxy might take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+/// Enough to hold the length of a movie's data, which few movies share.
+const HEAD_BYTES: u64 = 256;
+
+/// What is at a path that a proxy has, or might take.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Occupant {
     /// No file.
     Nothing,
-    /// That very proxy, whole.
-    ThisProxy,
-    /// This clip's proxy, made in another way.
-    OtherVariant,
-    /// A broken movie, or some proxy of ours: perhaps this clip's, from before it had all its parts.
-    PossiblyOurs,
-    /// Somebody else's.
-    OtherFile,
+    /// A whole proxy of ours, of any clip.
+    Proxy(ProxyFile),
+    /// Some other file, with its first bytes.
+    File(FileStamp, Vec<u8>),
+    /// Something that is no file, or that cannot be read now.
+    Unknown,
 }
 
-/// Blocks.
-pub fn occupant_at(path: &Path, marker: &Marker) -> Occupant {
+/// Blocks. A file with the stamp of one that is `known` is taken to be that, and not opened.
+pub fn occupant_at(path: &Path, known: &[ProxyFile]) -> Occupant {
+    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
     match path.symlink_metadata() {
-        Ok(metadata) if metadata.is_file() => {}
-        Ok(_) => return Occupant::OtherFile,
+        Ok(metadata) if metadata.is_file() => read(path, known).unwrap_or(Occupant::Unknown),
         // If the folder cannot be used at all, creating the file will say why.
-        Err(_) => return Occupant::Nothing,
+        Err(error)
+            if matches!(
+                error.kind(),
+                NotFound | NotADirectory | InvalidFilename | PermissionDenied
+            ) =>
+        {
+            Occupant::Nothing
+        }
+        _ => Occupant::Unknown,
     }
-    match File::open(path).map_err(io::Error::into).and_then(mov::read) {
-        Ok(Some(header)) => match header.metadata.details.get("Comment") {
-            Some(comment) if *comment == marker.comment && !header.metadata.cut_short => {
-                Occupant::ThisProxy
-            }
-            Some(comment) if comment.contains(&marker.fingerprint.to_string()) => {
-                Occupant::OtherVariant
-            }
-            Some(comment) if comment.starts_with("Rushes ") => Occupant::PossiblyOurs,
-            _ => Occupant::OtherFile,
-        },
-        Err(rushes_media::Error::Io(_)) => Occupant::OtherFile,
-        Ok(None) | Err(_) => Occupant::PossiblyOurs,
+}
+
+fn read(path: &Path, known: &[ProxyFile]) -> io::Result<Occupant> {
+    let stamp = stamp_of(path)?;
+    if let Some(file) = known.iter().find(|it| it.stamp == stamp && !it.head.is_empty()) {
+        return Ok(Occupant::Proxy(file.clone()));
     }
+    let (file, mut head) = (File::open(path)?, Vec::new());
+    (&file).take(HEAD_BYTES).read_to_end(&mut head)?;
+    let metadata = match mov::read(&file) {
+        Err(rushes_media::Error::Io(error)) => return Err(error),
+        header => header.ok().flatten().map(|it| it.metadata).unwrap_or_default(),
+    };
+    Ok(match ProxyMark::of(&metadata) {
+        Some(mark) => {
+            let frames = metadata.video.and_then(|video| video.frames);
+            Occupant::Proxy(ProxyFile::new(mark, stamp, frames, head))
+        }
+        None => Occupant::File(stamp, head),
+    })
 }

@@ -7,6 +7,7 @@ use rushes_media::{AudioTrack, Metadata, mov};
 use rushes_runtime::{Demand, Priority};
 
 use super::encode::Encode;
+use super::occupant::{Occupant, occupant_at};
 use super::options::Preset;
 use super::plan::Plan;
 use super::spec::{ProxyOutput, ProxySpec};
@@ -38,16 +39,15 @@ pub(crate) async fn run(
     let cores = share(share(least_cores));
     let demand = Demand { cores, bytes: bytes(cores) };
     let make = Box::pin(make(worker, plan, cores, control));
-    Ok(ProxyOutput { warnings: control.run_long(&worker.budget, demand, make).await? })
+    control.run_long(&worker.budget, demand, make).await
 }
 
-/// Returns warnings of how the proxy differs from its source.
 async fn make(
     worker: &Worker,
     plan: &Plan<'_>,
     cores: usize,
     control: &JobControl,
-) -> Result<Vec<String>> {
+) -> Result<ProxyOutput> {
     let spec = plan.spec;
     let take = unchanged_take(worker, spec).await?;
     let footage = &Footage::open(worker, &take, &spec.input.metadata, Extent::WholeClip).await?;
@@ -94,8 +94,13 @@ async fn make(
         );
     }
     unchanged_take(worker, spec).await?;
-    part.commit(&worker.storage).await?;
-    Ok(warnings)
+    let (path, mark) = (spec.output.clone(), spec.mark());
+    // The same job may have been run twice.
+    let is_there =
+        move || matches!(occupant_at(&path, &[]), Occupant::Proxy(it) if it.mark == mark);
+    let is_in_place =
+        part.publish(&worker.storage, spec.replaces).await? || drive.run(is_there).await?;
+    Ok(ProxyOutput { warnings, was_name_taken: !is_in_place })
 }
 
 /// The encoder for a proxy, or why there is none.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rushes_media::{Fingerprint, ProxyVariant};
+use rushes_media::{FileStamp, ProxyMark, ProxyVariant};
 use serde::{Deserialize, Serialize};
 
 use super::options::{Preset, ProxySize};
@@ -28,28 +28,25 @@ pub struct ProxySpec {
     /// Where it goes.
     #[serde(with = "crate::serde_path")]
     pub output: PathBuf,
+    /// The stamp of the file there that it may replace. It replaces no other.
+    pub replaces: Option<FileStamp>,
 }
 
-/// What is known of a proxy that has been verified and put in place.
+/// What is known of a proxy that has been verified.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ProxyOutput {
     /// The ways in which it differs from its source, such as a sound track left out.
     pub warnings: Vec<String>,
-}
-
-/// A proxy's comment, by which any library knows whose it is.
-#[derive(Clone, Debug)]
-pub struct Marker {
-    pub(super) comment: String,
-    pub(super) fingerprint: Fingerprint,
+    /// Whether it was dropped, as another file took its name while it was being made.
+    pub was_name_taken: bool,
 }
 
 impl ProxySpec {
     /// It has the default size, and no output yet.
     pub fn new(input: Input, preset: Preset) -> Self {
-        let (size, burnt_in_name, hardware, lut, output) = Default::default();
-        Self { input, preset, size, burnt_in_name, hardware, lut, output }
+        let (size, burnt_in_name, hardware, lut, output, replaces) = Default::default();
+        Self { input, preset, size, burnt_in_name, hardware, lut, output, replaces }
     }
 
     /// How it differs from its clip's other proxies, apart from its LUT.
@@ -60,11 +57,9 @@ impl ProxySpec {
         ProxyVariant::new(self.preset.name(), own, self.burnt_in_name.is_some())
     }
 
-    /// Proxies on users' disks carry it, so its wording never changes.
-    pub fn marker(&self) -> Marker {
-        let lut = self.lut.as_ref().map(|(digest, _)| format!(" through LUT {digest}"));
-        let (variant, fingerprint) = (self.variant(), self.input.fingerprint);
-        let comment = format!("Rushes {variant} proxy of {fingerprint}{}", lut.unwrap_or_default());
-        Marker { comment, fingerprint }
+    /// What the proxy will be known by.
+    pub fn mark(&self) -> ProxyMark {
+        let lut = self.lut.as_ref().map(|(digest, _)| digest.clone());
+        ProxyMark::new(self.variant(), self.input.content, lut)
     }
 }

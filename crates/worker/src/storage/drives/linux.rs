@@ -93,6 +93,31 @@ pub fn mount_point(path: &Path) -> PathBuf {
     innermost(&table(), path).0.point
 }
 
+/// Whether a volume is at a mount point, found without touching it.
+pub fn is_mounted(point: &Path) -> bool {
+    mount_point(point) == point
+}
+
+/// Blocks. Where the system would mount the drive that a path is meant to be on.
+pub fn usual_mount_point(path: &Path) -> Option<PathBuf> {
+    // udisks makes `USER/LABEL` there for a drive, and removes it again.
+    let is_for_drives = |it: &Path| it == Path::new("/media") || it == Path::new("/run/media");
+    let is_drive = |it: &&Path| it.ancestors().nth(2).is_some_and(is_for_drives) && !it.exists();
+    let listed = fixed_mount_points(&fs::read("/etc/fstab").unwrap_or_default());
+    let above = listed.into_iter().filter(|point| path.starts_with(point));
+    above.chain(path.ancestors().find(is_drive).map(Into::into)).max()
+}
+
+/// As fstab(5) has them.
+fn fixed_mount_points(table: &[u8]) -> Vec<PathBuf> {
+    let point = |line: &[u8]| {
+        let mut fields = line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
+        fields.next().filter(|device| !device.starts_with(b"#"))?;
+        Some(PathBuf::from(unescape(fields.next()?, b"\\", 3, 8))).filter(|it| it.is_absolute())
+    };
+    table.split(|&byte| byte == b'\n').filter_map(point).collect()
+}
+
 /// The name of the link to a device in one of udev's folders.
 fn alias(device: &str, links: &str) -> Option<String> {
     let device = fs::canonicalize(Some(device).filter(|it| it.starts_with("/dev/"))?).ok()?;
@@ -121,6 +146,13 @@ pub(super) fn identify(folder: &Path, metadata: &Metadata) -> io::Result<FolderI
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn fstab_names_mount_points() {
+        let table =
+            b"# <device> /not/this\n//nas/a\t /mnt/Day\\0401  cifs rw 0 0\n\nUUID=1 none swap";
+        assert_eq!(fixed_mount_points(table), [Path::new("/mnt/Day 1")]);
+    }
 
     #[test]
     fn the_innermost_mount_wins() {

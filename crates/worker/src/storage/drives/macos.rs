@@ -37,6 +37,16 @@ pub fn mount_point(path: &Path) -> PathBuf {
     mounts.find(|point| path.starts_with(point)).unwrap_or_else(|| "/".into())
 }
 
+/// Whether a volume is at a mount point, found without touching it.
+pub fn is_mounted(point: &Path) -> bool {
+    mount_point(point) == point
+}
+
+/// Where the system would mount the drive that a path is meant to be on.
+pub fn usual_mount_point(path: &Path) -> Option<PathBuf> {
+    path.ancestors().find(|it| it.parent() == Some(Path::new(VOLUMES))).map(Into::into)
+}
+
 fn text(field: &[std::ffi::c_char]) -> String {
     let bytes = field.iter().map(|&byte| byte.cast_unsigned()).take_while(|&byte| byte != 0);
     String::from_utf8_lossy(&Vec::from_iter(bytes)).into()

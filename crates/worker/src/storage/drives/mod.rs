@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use rushes_media::is_housekeeping;
 
 pub use self::identity::{FolderIdentity, Mount, are_other_disks, is_conclusive};
-pub use self::os::{mount_point, mounts};
+pub use self::os::{is_mounted, mount_point, mounts, usual_mount_point};
 
 impl FolderIdentity {
     /// Blocks, on a dead share for ever.

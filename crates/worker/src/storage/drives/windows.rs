@@ -28,6 +28,18 @@ pub fn mount_point(path: &Path) -> PathBuf {
     path.components().take(2).collect()
 }
 
+/// Whether a drive has this letter. A share is not asked, and is taken to be there.
+pub fn is_mounted(point: &Path) -> bool {
+    let is_letter =
+        |it| matches!(it, Component::Prefix(it) if matches!(it.kind(), Prefix::Disk(_)));
+    !point.components().next().is_some_and(is_letter) || point.exists()
+}
+
+/// The drive that a path is meant to be on.
+pub fn usual_mount_point(path: &Path) -> Option<PathBuf> {
+    Some(mount_point(path))
+}
+
 pub(super) fn identify(folder: &Path, metadata: &Metadata) -> io::Result<FolderIdentity> {
     // A folder's time of birth is all that FAT keeps steady.
     let (point, folder_id) = (mount_point(folder), birth(metadata));

@@ -1,0 +1,16 @@
+//! What a scan asks of the catalog, and what it tells it.
+
+mod adoption;
+mod known;
+mod merge;
+mod missing;
+mod reading;
+mod record;
+mod store;
+mod succession;
+mod twins;
+
+pub use self::known::{EarlierFile, KnownFile, Sighting};
+pub use self::merge::Leftovers;
+pub use self::reading::{Finding, Reading};
+pub use self::store::Doubt;

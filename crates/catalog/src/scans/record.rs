@@ -1,0 +1,290 @@
+//! Deciding which clip a file is, and recording it there.
+
+use rushes_media::{Content, FileStamp, TakePart, is_same_time};
+
+use super::adoption::{adopt, adopt_listed};
+use super::merge::{condemn_proxies, inherit_lut, merge};
+use super::missing::{displace, forget_old_places};
+use super::reading::{Finding, Reading};
+use super::store::{Doubt, new_version, set_doubt, store_clip, with_fingerprint};
+use super::succession::{
+    Kinship, Occupant, earlier_leads, parts_of_clip, parts_of_finding, relate, relatives,
+};
+use crate::clips::{Clip, Loader, Location};
+use crate::connection::{Catalog, Write};
+use crate::error::Result;
+use crate::ids::ClipId;
+use crate::states::PRESENT;
+use crate::{annotations, paths, queue};
+
+impl Catalog {
+    /// Stores readings, all or none. Those of a source that has been removed are passed over.
+    pub fn record_readings(&self, readings: &[Reading]) -> Result<()> {
+        self.write(|write| {
+            let mut is_source = write.sql.prepare_cached("SELECT 1 FROM sources WHERE id = ?")?;
+            for reading in readings {
+                if is_source.exists([reading.finding.source])? {
+                    record(write, reading)?;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
+    let finding = &reading.finding;
+    let here = Occupant::at(write.sql, finding.source, &finding.path)?;
+    if let Some((path, file)) = &reading.as_proxy
+        && let Some(original) = adopt(write, path, file)?
+    {
+        let Some(old) = here else { return Ok(()) };
+        let is_this_file = old.clip.fingerprint == finding.fingerprint || old.clip.error.is_some();
+        let kinship = if is_this_file { Kinship::Absorbs } else { Kinship::None };
+        return succeed(write, &old, kinship, (original, &[]), false);
+    }
+    let twins = with_fingerprint(write.sql, finding.fingerprint)?;
+    let same = known_content(write, reading, here.as_ref(), &twins)?;
+    let mut earlier = earlier_clips(write, reading, here, same.map(|(id, _)| id))?;
+    let parts = parts_of_finding(finding);
+    let clip = match same {
+        // A failure that may pass says nothing against what is already known of this content.
+        Some((id, _)) if finding.reader == 0 => id,
+        Some((id, content)) => store_clip(write, Some(id), content, reading)?,
+        None => store_new_content(write, reading, &parts, &twins, &mut earlier)?,
+    };
+    for (old, kinship) in &earlier {
+        succeed(write, old, *kinship, (clip, &parts), same.is_none())?;
+    }
+    store_location(write, clip, reading)?;
+    for part in parts.iter().filter(|_| parts.len() > 1).filter_map(|part| part.fingerprint) {
+        relate(write.sql, Content { fingerprint: part, version: None }, clip)?;
+    }
+    if same.is_some() || !earlier.is_empty() || !twins.is_empty() {
+        queue::release_held_of_clip(write.sql, clip)?;
+        forget_old_places(write, clip)?;
+    }
+    reading.proxies.iter().try_for_each(|(path, file)| adopt(write, path, file).map(drop))?;
+    if same.is_none() { adopt_listed(write, finding.fingerprint) } else { Ok(()) }
+}
+
+fn needs_proof(finding: &Finding, twins: &[(ClipId, Content)]) -> bool {
+    finding.metadata.fixed_frames().is_some() || twins.iter().any(|(_, it)| it.version.is_some())
+}
+
+/// The clip that a file is a copy of, if that can be told without reading all of it.
+fn known_content(
+    write: &Write<'_>,
+    reading: &Reading,
+    here: Option<&Occupant>,
+    twins: &[(ClipId, Content)],
+) -> Result<Option<(ClipId, Content)>> {
+    let finding = &reading.finding;
+    if !needs_proof(finding, twins) {
+        return Ok(twins.first().copied());
+    }
+    let is_as_old = |copy: &Location| is_same_time(copy.written_ns, reading.written_ns);
+    if let Some(Occupant { clip, location, .. }) = here
+        && clip.fingerprint == finding.fingerprint
+        && (location.stamp == finding.stamp || is_as_old(location))
+    {
+        // A copy that a comparison found damaged may have been put right, with its time kept.
+        let was_found_damaged = clip.error.is_some() && clip.checksum.is_some();
+        return Ok((!was_found_damaged).then(|| (clip.id, clip.content())));
+    }
+    // Two files that are written together can have one time, but not one name too.
+    let is_its_copy = |copy: &Location| {
+        is_as_old(copy) && copy.relative_path.file_name() == finding.path.file_name()
+    };
+    let (mut loader, mut matches) = (Loader::new(write.sql), Vec::new());
+    for &(id, content) in twins {
+        let clip = loader.clip(id)?.filter(|clip| clip.locations.iter().any(is_its_copy));
+        matches.extend(clip.map(|_| (id, content)));
+    }
+    Ok(matches.pop().filter(|_| matches.is_empty()))
+}
+
+/// The clips that lose a location to this take, each with how the take stands to it.
+fn earlier_clips(
+    write: &Write<'_>,
+    reading: &Reading,
+    here: Option<Occupant>,
+    same: Option<ClipId>,
+) -> Result<Vec<(Occupant, Kinship)>> {
+    let (finding, mut earlier) = (&reading.finding, Vec::new());
+    if let Some(old) = here.filter(|old| Some(old.clip.id) != same) {
+        let kinship = old.kinship(write.sql, reading, same)?;
+        earlier.push((old, kinship));
+    }
+    let first_companion = finding.members.len().saturating_sub(finding.companions.len());
+    let (later_parts, companions) = finding.members.split_at(first_companion);
+    for path in later_parts.iter().chain(&earlier_leads(write.sql, finding)?) {
+        let old = Occupant::at(write.sql, finding.source, path)?;
+        earlier.extend(
+            old.map(|old| (old.kinship_by_parts(finding, true), old)).map(|(it, old)| (old, it)),
+        );
+    }
+    for path in companions {
+        let old = Occupant::at(write.sql, finding.source, path)?;
+        earlier.extend(old.map(|old| (Occupant { parts: Vec::new(), ..old }, Kinship::Absorbs)));
+    }
+    Ok(earlier)
+}
+
+/// The first earlier clip that lives on only in this file becomes it, and so keeps its number.
+fn store_new_content(
+    write: &Write<'_>,
+    reading: &Reading,
+    parts: &[TakePart],
+    twins: &[(ClipId, Content)],
+    earlier: &mut Vec<(Occupant, Kinship)>,
+) -> Result<ClipId> {
+    let (finding, fingerprint) = (&reading.finding, reading.finding.fingerprint);
+    let content = match needs_proof(finding, twins) {
+        true => new_version(fingerprint, reading.written_ns, twins),
+        false => Content { fingerprint, version: None },
+    };
+    let was_rewritten =
+        earlier.iter().any(|(old, it)| *it == Kinship::Rewrites && old.clip.error.is_none());
+    let lives_on =
+        |(old, kinship): &(Occupant, _)| *kinship != Kinship::None && old.lies_nowhere_else();
+    let Some(at) = earlier.iter().position(lives_on) else {
+        let clip = store_clip(write, None, content, reading)?;
+        note_twins(write, clip, twins, was_rewritten)?;
+        return inherit_from_relatives(write, clip, reading, parts).map(|()| clip);
+    };
+    let (old, kinship) = earlier.remove(at);
+    let clip = old.clip.id;
+    match kinship {
+        Kinship::Completes => condemn_proxies(write, clip)?,
+        Kinship::Rewrites => remember_old_version(write, &old, clip)?,
+        _ => {}
+    }
+    write
+        .sql
+        .prepare_cached("DELETE FROM locations WHERE clip_id = ?1 AND (id != ?2 OR path != ?3)")?
+        .execute((clip, old.location.id, paths::to_bytes(&finding.path)))?;
+    store_clip(write, Some(clip), content, reading)?;
+    note_twins(write, clip, twins, was_rewritten)?;
+    annotations::follow_parts(write, clip, changed_parts(&old.parts, kinship, parts)).map(|()| clip)
+}
+
+/// A file that is finished or rendered again keeps its marks at their numbers.
+fn changed_parts<'a>(
+    old: &'a [TakePart],
+    kinship: Kinship,
+    new: &'a [TakePart],
+) -> [&'a [TakePart]; 2] {
+    let is_one_file = kinship != Kinship::SharesParts && old.len() == 1 && new.len() == 1;
+    if is_one_file { [&[], &[]] } else { [old, new] }
+}
+
+fn note_twins(
+    write: &Write<'_>,
+    clip: ClipId,
+    twins: &[(ClipId, Content)],
+    was_rewritten: bool,
+) -> Result<()> {
+    if twins.iter().all(|&(twin, _)| twin == clip) {
+        return Ok(());
+    }
+    set_doubt(write.sql, clip, Some(if was_rewritten { Doubt::Rewritten } else { Doubt::NewCopy }))
+}
+
+/// A clip loses a location to its heir, which takes its log if it is new or all that is left of it.
+fn succeed(
+    write: &Write<'_>,
+    old: &Occupant,
+    kinship: Kinship,
+    (heir, parts): (ClipId, &[TakePart]),
+    is_heir_new: bool,
+) -> Result<()> {
+    displace(write, old.location.id, old.clip.id)?;
+    let is_all_that_is_left = old.lies_nowhere_else();
+    let inherits = match kinship {
+        _ if old.clip.id == heir => false,
+        Kinship::None => false,
+        Kinship::Absorbs => is_all_that_is_left,
+        _ => is_all_that_is_left || is_heir_new,
+    };
+    if !inherits {
+        return Ok(());
+    }
+    annotations::inherit(write, [old.clip.id, heir], changed_parts(&old.parts, kinship, parts))?;
+    match kinship {
+        Kinship::Completes if is_all_that_is_left => condemn_proxies(write, old.clip.id)?,
+        Kinship::Rewrites => remember_old_version(write, old, heir)?,
+        _ => {}
+    }
+    match is_all_that_is_left {
+        true => merge(write, old.clip.id, heir),
+        false => inherit_lut(write, old.clip.id, heir),
+    }
+}
+
+/// People keep the old master under another name. Whenever that is found, it has the log too.
+fn remember_old_version(write: &Write<'_>, old: &Occupant, heir: ClipId) -> Result<()> {
+    let is_old_file = |copy: &Location| is_same_time(copy.written_ns, old.location.written_ns);
+    let mut loader = Loader::new(write.sql);
+    for (twin, _) in with_fingerprint(write.sql, old.clip.fingerprint)? {
+        let is_renamed = |it: Clip| it.checksum.is_none() && it.locations.iter().any(is_old_file);
+        if twin != old.clip.id && twin != heir && loader.clip(twin)?.is_some_and(is_renamed) {
+            annotations::inherit(write, [old.clip.id, twin], [&[], &[]])?;
+        }
+    }
+    relate(write.sql, old.file_content(), heir)
+}
+
+/// A new clip that has pictures of a logged one starts with that one's log.
+fn inherit_from_relatives(
+    write: &Write<'_>,
+    clip: ClipId,
+    reading: &Reading,
+    parts: &[TakePart],
+) -> Result<()> {
+    let as_written =
+        Content { fingerprint: reading.finding.fingerprint, version: Some(reading.written_ns) };
+    for successor in relatives(write.sql, as_written)? {
+        annotations::inherit(write, [successor, clip], [&[], &[]])?;
+    }
+    let mut takes = Vec::new();
+    for fingerprint in parts.iter().filter_map(|part| part.fingerprint) {
+        takes.extend(relatives(write.sql, Content { fingerprint, version: None })?);
+        if parts.len() > 1 {
+            takes.extend(with_fingerprint(write.sql, fingerprint)?.into_iter().map(|(id, _)| id));
+        }
+    }
+    takes.sort_unstable();
+    takes.dedup();
+    for id in takes {
+        let Some(take) = Loader::new(write.sql).clip(id)? else { continue };
+        let own = parts_of_clip(write.sql, &take, &take.location().relative_path)?;
+        annotations::inherit(write, [id, clip], [&own, parts])?;
+    }
+    Ok(())
+}
+
+fn store_location(write: &Write<'_>, clip: ClipId, reading: &Reading) -> Result<()> {
+    let mut upsert = write.sql.prepare_cached(&format!(
+        "INSERT INTO locations (clip_id, source_id, path, size_bytes, modified_ns, reader, companions,
+             written_ns, state)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, {PRESENT})
+         ON CONFLICT DO UPDATE SET size_bytes = ?4, modified_ns = ?5, reader = ?6, companions = ?7,
+             written_ns = ?8, state = {PRESENT}"
+    ))?;
+    let Finding { source, path, stamp, reader, companions, .. } = &reading.finding;
+    let FileStamp { size_bytes, modified_ns } = stamp;
+    let (path, companions) = (paths::to_bytes(path), paths::list_to_bytes(companions));
+    let size_bytes = size_bytes.cast_signed();
+    upsert.execute((
+        clip,
+        source,
+        path,
+        size_bytes,
+        modified_ns,
+        reader,
+        companions,
+        reading.written_ns,
+    ))?;
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! Clips that share a fingerprint, and what comparing them has shown.
+
+use rushes_media::Checksum;
+use rusqlite::params;
+
+use super::merge::merge;
+use super::missing::forget_old_places;
+use super::store::{Doubt, new_version, set_doubt, with_fingerprint};
+use crate::annotations;
+use crate::clips::{Clip, Loader, Location};
+use crate::columns::content_bytes;
+use crate::connection::{Catalog, Write};
+use crate::error::Result;
+use crate::ids::ClipId;
+use crate::states::{THUMBNAIL_IMPOSSIBLE, THUMBNAIL_PENDING};
+
+/// A comparison takes long, and its clips may change meanwhile.
+fn is_unchanged(write: &Write<'_>, clip: &Clip) -> Result<bool> {
+    let mut select =
+        write.sql.prepare_cached("SELECT 1 FROM clips WHERE id = ? AND fingerprint = ?")?;
+    Ok(select.exists((clip.id, content_bytes(clip.content())))?)
+}
+
+/// The heir takes all that a twin has, its copies too.
+fn take_over(write: &Write<'_>, twin: &Clip, heir: ClipId) -> Result<()> {
+    annotations::inherit(write, [twin.id, heir], [&[], &[]])?;
+    write.sql.execute("UPDATE locations SET clip_id = ? WHERE clip_id = ?", (heir, twin.id))?;
+    write.sql.execute(
+        "UPDATE clips SET (checksum, doubt) = (SELECT coalesce(clips.checksum, twin.checksum),
+             coalesce(clips.doubt, twin.doubt) FROM clips AS twin WHERE twin.id = ?) WHERE id = ?",
+        (twin.id, heir),
+    )?;
+    merge(write, twin.id, heir)?;
+    forget_old_places(write, heir)
+}
+
+/// Nothing that was made of a clip serves any longer, unless it was made of this content.
+fn set_content(write: &Write<'_>, clip: ClipId, content: rushes_media::Content) -> Result<()> {
+    let update = format!(
+        "UPDATE clips SET fingerprint = ?, thumbnail = {THUMBNAIL_PENDING}, was_queued = 0 WHERE id = ?"
+    );
+    write.sql.execute(&update, (content_bytes(content), clip))?;
+    write.touch(clip)
+}
+
+impl Catalog {
+    /// The clips that are to be compared, and why.
+    pub fn doubtful_clips(&self) -> Result<Vec<(ClipId, Doubt)>> {
+        self.read(|sql| {
+            let mut select =
+                sql.prepare_cached("SELECT id, doubt FROM clips WHERE doubt NOT NULL")?;
+            let rows = select.query_map((), |row| {
+                let doubt = match row.get(1)? {
+                    2 => Doubt::Rewritten,
+                    3 => Doubt::UnprovenCopies,
+                    _ => Doubt::NewCopy,
+                };
+                Ok((row.get(0)?, doubt))
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// The other clips with a clip's fingerprint, the oldest first.
+    pub fn twins_of(&self, clip: &Clip) -> Result<Vec<Clip>> {
+        self.read(|sql| {
+            let (twins, mut loader) = (with_fingerprint(sql, clip.fingerprint)?, Loader::new(sql));
+            let others = twins.into_iter().filter(|&(id, _)| id != clip.id);
+            others.filter_map(|(id, _)| loader.clip(id).transpose()).collect()
+        })
+    }
+
+    /// Keeps a clip's checksum, so that it is read in full only once.
+    pub fn set_checksum(&self, clip: &Clip, checksum: Checksum) -> Result<()> {
+        const UPDATE: &str = "UPDATE clips SET checksum = ? WHERE id = ? AND fingerprint = ?";
+        let values = (checksum.0, clip.id, content_bytes(clip.content()));
+        self.write(|write| Ok(write.sql.execute(UPDATE, values).map(drop)?))
+    }
+
+    /// Records that a clip is like none of its twins.
+    pub fn settle_doubt(&self, clip: &Clip) -> Result<()> {
+        self.write(|write| match is_unchanged(write, clip)? {
+            true => set_doubt(write.sql, clip.id, None),
+            false => Ok(()),
+        })
+    }
+
+    /// Makes one clip of two with the same content. The older keeps its number.
+    pub fn join_twins(&self, older: &Clip, newer: &Clip) -> Result<()> {
+        self.write(|write| {
+            if !is_unchanged(write, older)? || !is_unchanged(write, newer)? {
+                return Ok(());
+            }
+            const UPDATE: &str = "UPDATE proxies SET shows = ? WHERE clip_id = ? AND shows = ?";
+            let [kept, other] = [older, newer].map(|clip| content_bytes(clip.content()));
+            write.sql.execute(UPDATE, (kept, newer.id, other))?;
+            take_over(write, newer, older.id)
+        })
+    }
+
+    /// A clip that is missing becomes its twin, which may have other pictures. It keeps its log,
+    /// and loses its thumbnail and its proxies.
+    pub fn replace_with_twin(&self, missing: &Clip, twin: &Clip) -> Result<()> {
+        self.write(|write| {
+            if !is_unchanged(write, missing)? || !is_unchanged(write, twin)? {
+                return Ok(());
+            }
+            write.sql.execute("UPDATE clips SET checksum = NULL WHERE id = ?", [missing.id])?;
+            take_over(write, twin, missing.id)?;
+            set_content(write, missing.id, twin.content())
+        })
+    }
+
+    /// Makes a clip of its own, with the same log, of a copy that has been found to differ.
+    ///
+    /// With an `error` it is unreadable. Without, nobody knows which of them the thumbnail and the
+    /// proxies show, and both lose those.
+    pub fn split_off(
+        &self,
+        clip: &Clip,
+        copy: &Location,
+        checksum: Checksum,
+        error: Option<&str>,
+    ) -> Result<()> {
+        const COLUMNS: &str = "lead, size_bytes, lut_id, is_exempt, log, codec, width, height, fps,
+            duration_s, bit_depth, audio_channels, created, timecode, camera, reel, scene, take,
+            traits, words, metadata, filled_bytes";
+        self.write(|write| {
+            const IS_ONE_OF_SEVERAL: &str = "SELECT 1 FROM locations WHERE clip_id = ?1 AND id != ?2
+                AND EXISTS (SELECT 1 FROM locations WHERE clip_id = ?1 AND id = ?2)";
+            if !write.sql.prepare(IS_ONE_OF_SEVERAL)?.exists((clip.id, copy.id))? {
+                return Ok(());
+            }
+            let version_of = |copy: &Location| -> Result<_> {
+                let twins = with_fingerprint(write.sql, clip.fingerprint)?;
+                Ok(new_version(clip.fingerprint, copy.written_ns, &twins))
+            };
+            let insert = format!(
+                "INSERT INTO clips (fingerprint, revision, checksum, error, doubt, thumbnail, {COLUMNS})
+                 SELECT ?1, ?2, ?3, ?4, ?5, iif(?4 IS NULL, {THUMBNAIL_PENDING}, {THUMBNAIL_IMPOSSIBLE}), {COLUMNS}
+                 FROM clips WHERE id = ?6"
+            );
+            let (content, doubt) = (content_bytes(version_of(copy)?), Doubt::Rewritten as u8);
+            write.sql.execute(&insert, params![content, write.revision, checksum.0, error, doubt, clip.id])?;
+            const MOVE: &str = "UPDATE locations SET clip_id = last_insert_rowid() WHERE id = ?";
+            write.sql.execute(MOVE, [copy.id])?;
+            if error.is_none() && is_unchanged(write, clip)? {
+                set_content(write, clip.id, version_of(clip.location())?)?;
+            }
+            forget_old_places(write, clip.id)
+        })
+    }
+}

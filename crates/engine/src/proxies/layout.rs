@@ -1,0 +1,133 @@
+//! The paths that a proxy may take. It is named as its editor expects. Nothing here touches a disk.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use rushes_catalog::{Clip, Location};
+use rushes_media::cards::sequence_name;
+use rushes_worker::jobs::proxy::ProxySpec;
+use rushes_worker::storage::card;
+
+use super::request::{Editor, ProxyRequest};
+use crate::error::{Error, Result};
+use crate::library::{Library, PROXIES, job_input};
+
+const RESOLVE_FOLDER: &str = "Proxy";
+const PREMIERE_FOLDER: &str = "Proxies";
+/// In bytes on Linux, and in UTF-16 units elsewhere.
+const LONGEST_NAME: usize = 255;
+
+/// What a request means for a clip's first copy. It has no LUT and no output yet.
+pub(super) fn spec_for(clip: &Clip, request: &ProxyRequest) -> ProxySpec {
+    let location = clip.location();
+    let mut spec = ProxySpec::new(job_input(clip, location), request.preset);
+    (spec.size, spec.hardware) = (request.size, request.hardware);
+    spec.burnt_in_name = request.burn_in.then(|| name_of(location).display().to_string());
+    spec
+}
+
+/// The folder under which a source's proxies go.
+pub(super) fn proxy_base(library: &Library, request: &ProxyRequest, source_root: &Path) -> PathBuf {
+    match &request.out {
+        Some(out) => out.clone(),
+        None if request.beside => source_root.into(),
+        None => library.folder.join(PROXIES).join(request.preset.name()),
+    }
+}
+
+/// The library is Rushes's own to write in, wherever it is.
+pub(super) fn must_avoid_cards(request: &ProxyRequest) -> bool {
+    !request.into_cards && (request.beside || request.out.is_some())
+}
+
+/// A clip's name, without its extension or its frame number.
+fn name_of(location: &Location) -> OsString {
+    let path = location.path();
+    match (sequence_name(&path), path.parent().and_then(Path::file_name)) {
+        (Some(name), Some(folder)) if name.is_empty() => folder.into(),
+        (Some(name), _) => name.into(),
+        _ => path.file_stem().unwrap_or_default().into(),
+    }
+}
+
+/// Where one clip's proxy may go, by its first copy.
+pub(super) struct Layout<'a> {
+    pub(super) request: &'a ProxyRequest,
+    /// From [`proxy_base`], with its links resolved.
+    pub(super) base: &'a Path,
+    pub(super) clip: &'a Clip,
+}
+
+impl Layout<'_> {
+    fn folder(&self) -> PathBuf {
+        let (source, beside) = (&self.clip.location().source, self.request.beside);
+        let mut folder = self.base.to_owned();
+        folder.extend(source.root.file_name().filter(|_| source.whole && !beside));
+        folder.extend(self.clip.location().relative_path.parent().into_iter().flatten());
+        folder.extend(match self.request.editor {
+            Some(Editor::Resolve) => Some(RESOLVE_FOLDER),
+            Some(Editor::Premiere) => Some(PREMIERE_FOLDER),
+            // Among the originals it would take a name of theirs, and pass for footage.
+            Some(Editor::Fcp) | None => beside.then_some(RESOLVE_FOLDER),
+        });
+        folder
+    }
+
+    /// Whether a path is not where its editor would look.
+    pub(super) fn is_fallback(&self, path: &Path) -> bool {
+        path.parent().and_then(Path::parent) == Some(&self.folder())
+    }
+
+    /// The best first. `A.mov` and `A.mxf` would share a path, so there are folders to fall back
+    /// on, which unlike a changed name do not break relinking.
+    pub(super) fn candidates(&self) -> Result<Vec<PathBuf>> {
+        let (folder, request, made) = (self.folder(), self.request, &self.clip.proxies);
+        let mut name = name_of(self.clip.location());
+        name.push(if request.editor == Some(Editor::Premiere) { "_Proxy.mov" } else { ".mov" });
+        let length = match cfg!(target_os = "linux") {
+            true => name.len(),
+            false => name.to_string_lossy().encode_utf16().count(),
+        };
+        if length > LONGEST_NAME {
+            let cause = format!(
+                "its proxy's name would be over the {LONGEST_NAME} bytes that drives allow"
+            );
+            return Err(Error::request(cause, "Shorten the clip's name"));
+        }
+        let extension = self.clip.location().relative_path.extension().unwrap_or_default();
+        let fallbacks = [
+            folder.join(extension.to_ascii_uppercase()),
+            folder.join(&self.clip.fingerprint.to_string()[..8]),
+        ];
+        let mut paths = Vec::from_iter([folder].iter().chain(&fallbacks).map(|it| it.join(&name)));
+        if request.out.is_none() && !request.beside {
+            // In the library, a proxy made before its clip was moved still serves.
+            let suits_resolve =
+                |path: &Path| path.iter().rev().skip(1).take(2).any(|it| it == RESOLVE_FOLDER);
+            let for_resolve = suits_resolve(&paths[0]);
+            let serves = |path: &PathBuf| {
+                path.starts_with(self.base)
+                    && path.file_name() == Some(&name)
+                    && suits_resolve(path) == for_resolve
+            };
+            paths.splice(..0, made.iter().map(|proxy| proxy.path.clone()).filter(serves));
+        } else if let Some(at) =
+            paths.iter().position(|path| made.iter().any(|it| it.path == *path))
+        {
+            paths[..=at].rotate_right(1);
+        }
+        Ok(paths)
+    }
+
+    /// The original's card, if the proxy would be written in it without leave. A mirror elsewhere
+    /// has a card's folder names too, so they alone say nothing of where a proxy goes.
+    pub(super) fn forbidden_card<'p>(
+        &self,
+        original: &'p Path,
+        card_at_top: Option<&'p Path>,
+    ) -> Option<&'p Path> {
+        let folder = original.parent().filter(|_| must_avoid_cards(self.request))?;
+        card::card_around(folder, card_at_top)
+            .filter(|card| self.request.beside || self.folder().starts_with(card))
+    }
+}
