@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use rushes_media::Rate;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::log;
@@ -10,29 +11,64 @@ use super::source::Source;
 use super::text::file_url;
 use super::timeline::{Event, Timeline};
 
-pub(super) fn write(title: &str, sources: &[Source]) -> String {
-    let timeline = Timeline::new(sources);
-    let has_sound = |source: &Source| source.clip.metadata.audio_channels() > 0;
-    let mut tracks = vec![track("V1", "Video", timeline.events.iter().map(clip))];
-    if sources.iter().any(has_sound) {
-        let sound = |event: &Event| if has_sound(event.source) { clip(event) } else { gap(event) };
-        tracks.push(track("A1", "Audio", timeline.events.iter().map(sound)));
-    }
-    let mut document = json!({
-        "OTIO_SCHEMA": "Timeline.1",
-        "name": title,
-        "global_start_time": time(timeline.start.frame().into(), timeline.model.rate),
-        "tracks": { "OTIO_SCHEMA": "Stack.1", "name": "tracks" },
-    });
-    // Moved in, where the macro would copy.
-    document["tracks"]["children"] = tracks.into();
-    format!("{document:#}\n")
+// The fields of these three are in the order in which a `Value` writes its keys.
+#[derive(Serialize)]
+#[serde(tag = "OTIO_SCHEMA", rename = "Timeline.1")]
+struct Document<'a> {
+    global_start_time: Value,
+    name: &'a str,
+    tracks: Stack<'a>,
 }
 
-fn track(name: &str, kind: &str, items: impl Iterator<Item = Value>) -> Value {
-    let mut track = json!({ "OTIO_SCHEMA": "Track.1", "name": name, "kind": kind });
-    track["children"] = items.collect();
-    track
+#[derive(Serialize)]
+#[serde(tag = "OTIO_SCHEMA", rename = "Stack.1")]
+struct Stack<'a> {
+    children: Vec<Track<'a>>,
+    name: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "OTIO_SCHEMA", rename = "Track.1")]
+struct Track<'a> {
+    children: Items<'a>,
+    kind: &'a str,
+    name: &'a str,
+}
+
+/// Each item is made as it is written, as a `Value` takes several times the memory of its text.
+struct Items<'a> {
+    events: &'a [Event<'a>],
+    item: fn(&Event) -> Value,
+}
+
+impl Serialize for Items<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.events.iter().map(self.item))
+    }
+}
+
+pub(super) fn write(title: &str, sources: &[Source]) -> String {
+    let timeline = Timeline::new(sources);
+    let track =
+        |name, kind, item| Track { children: Items { events: &timeline.events, item }, kind, name };
+    let mut tracks = vec![track("V1", "Video", clip)];
+    if sources.iter().any(has_sound) {
+        tracks.push(track("A1", "Audio", sound));
+    }
+    let document = Document {
+        global_start_time: time(timeline.start.frame().into(), timeline.model.rate),
+        name: title,
+        tracks: Stack { children: tracks, name: "tracks" },
+    };
+    serde_json::to_string_pretty(&document).expect("every key is text") + "\n"
+}
+
+fn has_sound(source: &Source) -> bool {
+    source.clip.metadata.audio_channels() > 0
+}
+
+fn sound(event: &Event) -> Value {
+    if has_sound(event.source) { clip(event) } else { gap(event) }
 }
 
 fn gap(event: &Event) -> Value {

@@ -98,6 +98,23 @@ fn timecode_at_half_the_pictures_rate_is_recounted_and_reads_back() {
 }
 
 #[test]
+fn otio_that_is_written_item_by_item_is_laid_out_as_one_value() {
+    let mut loud = pal("loud");
+    loud.metadata.audio.push(AudioTrack {
+        stream: StreamId::default(),
+        codec: "aac".into(),
+        channels: 2,
+        sample_rate_hz: 48_000,
+        misstated_size: None,
+    });
+    loud.marks = vec![select(0, 9), select(20, 29)];
+    let otio = text(Format::Otio, &[loud, pal("silent")]);
+    let whole: serde_json::Value = serde_json::from_str(&otio).unwrap();
+    assert_eq!(otio, format!("{whole:#}\n"));
+    assert_eq!(whole["tracks"]["children"][1]["children"][2]["OTIO_SCHEMA"], "Gap.1");
+}
+
+#[test]
 fn reels_are_shortened_distinctly_and_those_that_fit_are_kept() {
     let reels = ["A001_C001_x", "A001_C001_y", "A001C001", "A001C002", "bl", "雪", "A001_C001_x"];
     let short = super::reels::shorten(&reels);
