@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
+use rushes_runtime::flush_file;
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::error::{Error, Result};
@@ -38,7 +39,8 @@ pub(crate) fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(BUSY_PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(64);
-    // On macOS only `fullfsync` reaches past the disk's own cache.
+    // On macOS only `fullfsync` reaches past the disk's own cache. Where it fails, as on a
+    // share, SQLite falls back to `fsync` by itself.
     connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA fullfsync = ON")?;
     Ok(connection)
 }
@@ -106,5 +108,5 @@ pub(crate) fn copy(source: &Connection, target: &Path) -> Result<()> {
     check(&copy)?;
     copy.pragma_update(None, "journal_mode", "WAL")?;
     copy.close().map_err(|(_, error)| error)?;
-    Ok(File::options().write(true).open(target)?.sync_all()?)
+    Ok(flush_file(&File::options().write(true).open(target)?)?)
 }

@@ -30,7 +30,10 @@
 
 mod budget;
 mod child;
+#[cfg(windows)]
+mod ejectable;
 mod executor;
+mod flush;
 mod io;
 mod pool;
 mod progress;
@@ -42,7 +45,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use budget::{Budget, BudgetUse, Claim, Demand};
 pub use child::{Child, lower_process_priority, running_children, widen_pipe};
+#[cfg(windows)]
+pub use ejectable::is_ejectable;
 pub use executor::{block_on, spawn_local_io};
+pub use flush::flush_file;
 pub use io::{Drive, IoPool, IoUse, Stalled};
 pub use pool::{
     JoinError, JoinHandle, PoolUse, decode_all, pool_threads, pool_use, set_background_limit,

@@ -18,6 +18,7 @@ mod luts;
 mod metadata;
 mod migration;
 mod mixed_work;
+mod odd_drives;
 mod other_decoders;
 mod panics;
 mod pausing;

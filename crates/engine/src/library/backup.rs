@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use rushes_catalog::Catalog;
+use rushes_runtime::flush_file;
 use rushes_worker::doctor::{self, Check};
 use rushes_worker::storage::{Part, drives};
 
@@ -78,5 +79,5 @@ fn copy_into(file: &Path, folder: &Path) -> io::Result<()> {
     };
     fs::create_dir_all(folder)?;
     let mut to = File::create(folder.join(file.file_name().unwrap_or_default()))?;
-    io::copy(&mut from, &mut to).and_then(|_| to.sync_data())
+    io::copy(&mut from, &mut to).and_then(|_| flush_file(&to))
 }

@@ -87,6 +87,19 @@ impl Inbox {
     }
 }
 
+/// Blocks.
+fn reason_not_to_watch(root: &Path) -> Option<&'static str> {
+    if FolderIdentity::of(root).is_ok_and(|it| it.is_remote) {
+        return Some("it is on a network, where other machines' changes raise no events");
+    }
+    // Only there is a watch an open handle.
+    #[cfg(windows)]
+    if rushes_runtime::is_ejectable(root) {
+        return Some("it is on a removable drive, which could not be ejected while it was watched");
+    }
+    None
+}
+
 struct Watching {
     watcher: RecommendedWatcher,
     folders: HashSet<PathBuf>,
@@ -127,10 +140,10 @@ impl FolderEvents {
 
     async fn watch_folders(&mut self) -> Result<(), String> {
         let root = self.inbox.root.clone();
-        if let Ok(Ok(FolderIdentity { is_remote: true, .. })) =
-            self.drive.run(move || FolderIdentity::of(&root)).await
-        {
-            return Err("it is on a network, where other machines' changes raise no events".into());
+        let reason = self.drive.run(move || reason_not_to_watch(&root)).await;
+        if let Some(reason) = reason.map_err(|stalled| stalled.to_string())? {
+            self.watching = None;
+            return Err(reason.into());
         }
         let (mut watching, (folders, is_all)) = (self.start()?, self.list_folders().await);
         let mode =

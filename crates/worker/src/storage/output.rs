@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rushes_media::cards::has_extension;
 use rushes_media::has_video_extension;
-use rushes_runtime::Drive;
+use rushes_runtime::{Drive, flush_file};
 
 use super::access::Storage;
 use super::scratch::Scratch;
@@ -95,14 +95,14 @@ impl Part {
             .map_err(|error| Error::writing(&self.target, error))?;
         // The name lasts only once its folder is flushed, which not every system can do.
         let _ =
-            File::open(self.target.parent().unwrap_or(&self.target)).and_then(|it| it.sync_all());
+            File::open(self.target.parent().unwrap_or(&self.target)).and_then(|it| flush_file(&it));
         Ok(())
     }
 }
 
 /// Without this, a power cut could leave a short file under the final name.
 fn flush(part: &Path) -> io::Result<()> {
-    if part.is_dir() { Ok(()) } else { File::options().write(true).open(part)?.sync_data() }
+    if part.is_dir() { Ok(()) } else { flush_file(&File::options().write(true).open(part)?) }
 }
 
 impl Drop for Part {

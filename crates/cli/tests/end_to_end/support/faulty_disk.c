@@ -6,6 +6,9 @@
 // GROW_AT:        this file gains the next byte of GROW_FROM whenever its size is asked.
 // PULL_AT:        opening a folder whose path starts with this first renames PULL_FROM to PULL_TO.
 // NO_WATCHES:     inotify has no watches left.
+// NO_REALPATH:    realpath fails for Rushes with the number that a virtual drive gives on Windows.
+// FDATASYNC_ERRNO: fdatasync, which stands for macOS's F_FULLFSYNC, fails with this number.
+// FLUSH_LOG:      this file gains a line for each such failure, and for each fsync.
 
 #define _GNU_SOURCE
 #include <dirent.h>
@@ -89,4 +92,33 @@ int inotify_add_watch(int instance, const char *path, uint32_t mask) {
     if (!getenv("NO_WATCHES")) return REAL(inotify_add_watch)(instance, path, mask);
     errno = ENOSPC;
     return -1;
+}
+
+char *realpath(const char *path, char *resolved) {
+    // Looked up by name alone, it may be glibc's old one, which cannot allocate.
+    if (!getenv("NO_REALPATH") || !is_rushes())
+        return resolved ? REAL(realpath)(path, resolved) : canonicalize_file_name(path);
+    errno = 1005;
+    return NULL;
+}
+
+static void log_flush(const char *outcome, int file) {
+    FILE *log = getenv("FLUSH_LOG") ? fopen(getenv("FLUSH_LOG"), "ae") : NULL;
+    if (!log) return;
+    char link[32], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    if (readlink(link, path, sizeof path - 1) > 0) fprintf(log, "%s %s\n", outcome, path);
+    fclose(log);
+}
+
+int fdatasync(int file) {
+    if (!getenv("FDATASYNC_ERRNO")) return REAL(fdatasync)(file);
+    log_flush("refused", file);
+    errno = atoi(getenv("FDATASYNC_ERRNO"));
+    return -1;
+}
+
+int fsync(int file) {
+    log_flush("flushed", file);
+    return REAL(fsync)(file);
 }

@@ -5,6 +5,7 @@ mod identity;
 #[cfg_attr(windows, path = "windows.rs")]
 #[cfg_attr(not(any(target_os = "macos", windows)), path = "linux.rs")]
 mod os;
+mod resolve;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -44,14 +45,17 @@ pub(super) fn free_bytes(path: &Path) -> Option<u64> {
 /// Blocks. False if a path's drive fails as a share does when its server has gone.
 pub fn is_answering(path: &Path) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
-    let fault =
-        path.metadata().and_then(|_| fs4::available_space(path)).err().map(|error| error.kind());
+    let fault = path.metadata().and_then(|_| fs4::available_space(path)).err();
+    let fault = fault.filter(|it| !resolve::is_from_virtual_drive(it)).map(|error| error.kind());
     matches!(fault, None | Some(NotFound | NotADirectory | PermissionDenied))
 }
 
 /// Blocks. An absolute path with its links resolved, spelt as people and FFmpeg spell it.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-    let real = path.canonicalize()?;
+    let real = match path.canonicalize() {
+        Err(error) if resolve::is_from_virtual_drive(&error) => resolve::name_by_name(path)?,
+        real => real?,
+    };
     Ok(real.to_str().filter(|_| cfg!(windows)).and_then(without_verbatim).map_or(real, Into::into))
 }
 
