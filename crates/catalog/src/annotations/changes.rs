@@ -3,6 +3,7 @@
 use rusqlite::{OptionalExtension, Row};
 use serde::Serialize;
 
+use super::draft::Draft;
 use super::edit::Edit;
 use super::log::Log;
 use crate::columns::json_column;
@@ -85,17 +86,22 @@ impl Catalog {
         description: &str,
         edits: impl IntoIterator<Item = (ClipId, &'a Edit)>,
     ) -> Result<Change> {
+        // Each log is read and written once. The sort is stable, so its edits keep their order.
+        let mut edits = Vec::from_iter(edits);
+        edits.sort_by_key(|&(clip, _)| clip);
         self.save(|write| {
             write.sql.execute("INSERT INTO changes (description) VALUES (?)", [description])?;
             let (id, mut clips) = (write.sql.last_insert_rowid(), 0);
             let mut keep =
                 write.sql.prepare_cached("INSERT OR IGNORE INTO other_logs VALUES (?, ?, ?)")?;
-            for (clip, edit) in edits {
+            for edits in edits.chunk_by(|a, b| a.0 == b.0) {
+                let clip = edits[0].0;
                 let Some(before) = load(write, clip)? else { continue };
-                let mut log = before.clone();
-                if !edit.apply(&mut log) {
+                let mut draft = Draft::from(before.clone());
+                if !edits.iter().all(|(_, edit)| edit.apply_to_draft(&mut draft)) {
                     return Err(Error::LogFull { clip });
                 }
+                let log = Log::from(draft);
                 if log != before {
                     clips += keep.execute((id, clip, to_json(&before)))?;
                     store(write, clip, to_json(&log))?;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::draft::{Draft, Note};
 use super::log::{Log, Mark};
-use crate::text::fold;
 
 const MOST_NAME_CHARS: usize = 256;
 const MOST_TEXT_CHARS: usize = 65_536;
@@ -42,19 +42,6 @@ pub struct Edit {
     pub remove_from: Vec<String>,
 }
 
-fn is_same(a: &str, b: &str) -> bool {
-    fold(a.trim()) == fold(b.trim())
-}
-
-fn edit_names(names: &mut Vec<String>, add: &[String], remove: &[String]) {
-    names.retain(|name| !remove.iter().any(|it| is_same(it, name)));
-    for name in add.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
-        if !names.iter().any(|it| is_same(it, name)) {
-            names.push(name.into());
-        }
-    }
-}
-
 impl Edit {
     /// Why no clip could take it, with the remedy.
     pub fn fault(&self) -> Option<String> {
@@ -89,31 +76,31 @@ impl Edit {
 
     /// Makes the change. Returns whether the log is still within its limits.
     pub(super) fn apply(&self, log: &mut Log) -> bool {
-        log.rating = self.rating.or(log.rating).filter(|&stars| stars > 0);
-        edit_names(&mut log.keywords, &self.add_keywords, &self.remove_keywords);
-        edit_names(&mut log.collections, &self.add_to, &self.remove_from);
-        let mut note = self.note.clone().or(log.note.take()).unwrap_or_default();
-        if let Some(more) = self.add_note.as_deref().map(str::trim)
-            && !format!("\n{note}\n").contains(&format!("\n{more}\n"))
-        {
-            note = format!("{note}\n{more}");
-        }
-        log.note = Some(note.trim().to_owned()).filter(|note| !note.is_empty());
-        for (name, value) in &self.fields {
-            log.fields.retain(|known, _| !is_same(known, name));
-            log.fields.extend(
-                (!value.trim().is_empty()).then(|| (name.trim().into(), value.trim().into())),
-            );
-        }
-        let kept = std::mem::take(&mut log.marks).into_iter().filter(|_| !self.clear_marks);
-        let mut marks = BTreeMap::from_iter(kept.map(|mark| (mark.place(), mark)));
-        self.remove_marks.iter().for_each(|mark| drop(marks.remove(&mark.place())));
-        marks.extend(self.add_marks.iter().map(|mark| (mark.place(), mark.clone())));
-        log.marks = marks.into_values().collect();
+        let mut draft = Draft::from(std::mem::take(log));
+        let is_within_limits = self.apply_to_draft(&mut draft);
+        *log = draft.into();
+        is_within_limits
+    }
 
-        log.keywords.len().max(log.collections.len()).max(log.fields.len()) <= MOST_NAMES
+    /// The same, at a cost that does not grow with the log.
+    pub(super) fn apply_to_draft(&self, log: &mut Draft) -> bool {
+        log.rating = self.rating.or(log.rating).filter(|&stars| stars > 0);
+        log.keywords.edit(&self.add_keywords, &self.remove_keywords);
+        log.collections.edit(&self.add_to, &self.remove_from);
+        if let Some(note) = &self.note {
+            log.note = Note::new(note);
+        }
+        self.add_note.iter().for_each(|more| log.note.add(more));
+        self.fields.iter().for_each(|(name, value)| log.fields.set(name, value));
+        if self.clear_marks {
+            log.marks.clear();
+        }
+        self.remove_marks.iter().for_each(|mark| drop(log.marks.remove(&mark.place())));
+        log.marks.extend(self.add_marks.iter().map(|mark| (mark.place(), mark.clone())));
+
+        log.keywords.count().max(log.collections.count()).max(log.fields.count()) <= MOST_NAMES
             && log.marks.len() <= MOST_MARKS
-            && log.note.as_ref().is_none_or(|note| note.chars().count() <= MOST_TEXT_CHARS)
+            && log.note.chars() <= MOST_TEXT_CHARS
     }
 }
 

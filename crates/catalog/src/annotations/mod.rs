@@ -1,6 +1,7 @@
 //! What people add to the catalog: clips' logs, changes to them, and saved searches.
 
 mod changes;
+mod draft;
 mod edit;
 mod log;
 mod searches;

@@ -1,5 +1,6 @@
 //! Importing a logging sheet.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 
 use rushes_catalog::{Catalog, ClipId, Edit, Mark, Query, Sort};
@@ -78,13 +79,19 @@ impl Library {
             Vec::from_iter(rows.into_iter().map(|row| (matcher.find(&row), row)))
         };
         let (mut report, mut edits) = (Vec::new(), Vec::new());
+        // Loading a clip reads its whole log, so it is not done for each row.
+        let mut paths = HashMap::new();
         for (found, row) in spawn_decode_at(Priority::Interactive, find).await? {
             let (line, label) = (row.line, row.label.clone());
             let edit = found.map(|found| (found.clip, edit_for(row, &found)));
             report.push(match edit.and_then(|it| it.1.fault().map_or(Ok(it), Err)) {
                 Ok((clip, edit)) => {
                     edits.push((clip, edit));
-                    let path = self.clip(clip).await?.location().path().to_string_lossy().into();
+                    let path = match paths.entry(clip) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(new) => new.insert(self.clip(clip).await?.location().path()),
+                    };
+                    let path = path.to_string_lossy().into();
                     ImportedRow { line, label, clip: Some(clip), path: Some(path), error: None }
                 }
                 Err(reason) => {

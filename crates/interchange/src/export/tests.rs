@@ -101,7 +101,7 @@ fn timecode_at_half_the_pictures_rate_is_recounted_and_reads_back() {
 fn otio_that_is_written_item_by_item_is_laid_out_as_one_value() {
     let mut loud = pal("loud");
     loud.metadata.audio.push(AudioTrack {
-        stream: StreamId::default(),
+        stream: StreamId::Index(1),
         codec: "aac".into(),
         channels: 2,
         sample_rate_hz: 48_000,
