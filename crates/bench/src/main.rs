@@ -8,6 +8,7 @@ mod app;
 mod archive;
 mod bounds;
 mod codecs;
+mod growth;
 mod hardware;
 mod hostile;
 mod measure;
@@ -63,6 +64,7 @@ enum Part {
     Braw,
     Thumbnails,
     Scale,
+    Growth,
     Memory,
     Stop,
     Hostile,
@@ -95,6 +97,7 @@ fn main() -> Result<()> {
             Part::Braw => codecs::braw(&stock),
             Part::Thumbnails => speed::thumbnails(&stock),
             Part::Scale => bounds::scale(&stock),
+            Part::Growth => growth::growth(&stock),
             Part::Memory => bounds::memory(&stock),
             Part::Stop => bounds::stop(&stock),
             Part::Hostile => hostile::hostile(&stock),
