@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use crate::error::{Error, Result};
 use crate::file;
 use crate::ids::ClipId;
+use crate::unwritable::Unwritable;
 
 const IDLE_READERS: usize = 4;
 
@@ -17,7 +18,11 @@ const IDLE_READERS: usize = 4;
 pub struct Catalog {
     path: PathBuf,
     readers: Mutex<Vec<Connection>>,
-    writer: Mutex<Connection>,
+    /// `None` if it was `unwritable` from the start.
+    writer: Option<Mutex<Connection>>,
+    is_for_reading: bool,
+    /// Takes the place of the connections once one that is for reading has met such a disk.
+    unwritable: OnceLock<Unwritable>,
     /// Once damage has been seen, nothing more is written.
     is_damaged: AtomicBool,
 }
@@ -59,12 +64,33 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Catalog {
     /// Opens the catalog file, creating it or bringing it up to date as needed.
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self {
-            writer: Mutex::new(file::open(path)?),
+        let writer = file::open(path).map_err(|error| file::with_cause(error, path))?;
+        Ok(Self::new(path, Some(writer)))
+    }
+
+    /// The same for a caller that has come to read, which it can on a full or read-only disk too.
+    ///
+    /// There, an upgrade and what can be found out again, such as that a source is offline, are seen
+    /// through this value alone and are not kept. What a person saves fails.
+    pub fn open_for_reading(path: &Path) -> Result<Self> {
+        let catalog = match Self::open(path) {
+            Err(cause) if cause.is_unwritable() && path.exists() => {
+                Self { unwritable: Unwritable::open(path, cause)?.into(), ..Self::new(path, None) }
+            }
+            opened => opened?,
+        };
+        Ok(Self { is_for_reading: true, ..catalog })
+    }
+
+    fn new(path: &Path, writer: Option<Connection>) -> Self {
+        Self {
+            writer: writer.map(Mutex::new),
             path: path.into(),
             readers: Mutex::default(),
+            is_for_reading: false,
+            unwritable: OnceLock::new(),
             is_damaged: AtomicBool::new(false),
-        })
+        }
     }
 
     /// A number that rises whenever any process changes clips or sources.
@@ -79,11 +105,17 @@ impl Catalog {
 
     /// Writes a checked copy, as it is at one moment, to a path that nothing has yet.
     pub fn copy_to(&self, target: &Path) -> Result<()> {
-        self.noting_damage(file::copy(&file::connect(&self.path)?, target))
+        self.noting_damage(match self.unwritable.get() {
+            Some(unwritable) => unwritable.copy_to(target),
+            None => file::copy(&file::connect(&self.path)?, target),
+        })
     }
 
     /// Runs `query` against one consistent view.
     pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        if let Some(unwritable) = self.unwritable.get() {
+            return self.noting_damage(unwritable.read(query));
+        }
         let idle = lock(&self.readers).pop();
         let mut reader = idle.map_or_else(|| file::connect(&self.path), Ok)?;
         let output = query(&*reader.transaction()?);
@@ -94,9 +126,16 @@ impl Catalog {
         self.noting_damage(output)
     }
 
-    /// Runs a change that a scan could make again, as one transaction.
-    pub(crate) fn write<T>(&self, change: impl FnOnce(&Write<'_>) -> Result<T>) -> Result<T> {
-        self.revise(Durability::Redoable, change)
+    /// Runs a change that a scan could make again, as one transaction. If the catalog is for reading
+    /// and its disk refuses the change, it is run again on a private copy.
+    pub(crate) fn write<T>(&self, change: impl Fn(&Write<'_>) -> Result<T>) -> Result<T> {
+        match self.revise(Durability::Redoable, &change) {
+            Err(cause) if self.is_for_reading && cause.is_unwritable() => {
+                let _ = self.unwritable.set(Unwritable::open(&self.path, cause)?);
+                self.revise(Durability::Redoable, change)
+            }
+            outcome => outcome,
+        }
     }
 
     /// Runs a change that a person made, as one transaction.
@@ -126,7 +165,11 @@ impl Catalog {
         if self.is_damaged.load(Relaxed) {
             return Err(Error::Damaged("part of it could not be read".into()));
         }
-        let writer = lock(&self.writer);
+        let writer = match (self.unwritable.get(), &self.writer) {
+            (Some(it), _) if durability == Durability::Flushed => return Err(it.refusal()),
+            (Some(it), _) => return self.noting_damage(it.write(change)),
+            (None, writer) => lock(writer.as_ref().expect("it is writable or unwritable")),
+        };
         let run = || {
             let level = if durability == Durability::Flushed { "FULL" } else { "NORMAL" };
             writer.pragma_update(None, "synchronous", level)?;
@@ -135,7 +178,7 @@ impl Catalog {
             sql.commit()?;
             Ok(output)
         };
-        self.noting_damage(run())
+        self.noting_damage(run().map_err(|error| file::with_cause(error, &self.path)))
     }
 
     fn noting_damage<T>(&self, outcome: Result<T>) -> Result<T> {

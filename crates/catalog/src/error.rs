@@ -1,5 +1,7 @@
 //! The catalog's errors, each with its remedy.
 
+use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+
 use rusqlite::ErrorCode;
 
 use crate::formats::FORMAT_VERSION;
@@ -24,10 +26,14 @@ pub enum Error {
         /// Its number.
         clip: ClipId,
     },
-    /// Its file could not be made.
+    /// Its file could not be made, or its folder cannot be written to.
     Io(#[from] std::io::Error),
     /// SQLite failed.
     Sqlite(#[source] rusqlite::Error),
+    /// It cannot be written to, and nor can the temporary copy that was to stand in for it.
+    NoCopy(String),
+    /// It had to be read without locks, and another process wrote to it.
+    ChangedMeanwhile,
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -44,6 +50,10 @@ impl Error {
             Self::LogFull { clip } => format!("the log of clip {clip} is full"),
             Self::Io(error) => error.to_string(),
             Self::Sqlite(error) => error.to_string(),
+            Self::NoCopy(why) => {
+                format!("it cannot be written to, and a temporary copy of it failed too ({why})")
+            }
+            Self::ChangedMeanwhile => "another program changed it while it was being read".into(),
         }
     }
 
@@ -56,7 +66,15 @@ impl Error {
                 "Use a copy made by `rushes backup`, or choose another folder for a new library"
             }
             (Self::LogFull { .. }, _) => "Remove some of its marks, keywords or note",
-            (_, Some(ErrorCode::DiskFull)) => "Free some space on the library's disk",
+            (Self::NoCopy(_), _) => {
+                "Free some space, or set TMPDIR (on Windows, TMP) to a folder on a disk with room"
+            }
+            (Self::ChangedMeanwhile, _) => "Try again",
+            _ if self.is_disk_full() => "Free some space on the library's disk",
+            _ if self.is_read_only() => {
+                "Make the library's disk, folder and files writable, or work in a copy made by \
+                 `rushes backup`"
+            }
             (_, Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked)) => {
                 "Wait for the other program that is writing to it"
             }
@@ -71,6 +89,22 @@ impl Error {
     /// Whether the library's disk has no room.
     pub fn is_disk_full(&self) -> bool {
         self.sqlite_code() == Some(ErrorCode::DiskFull)
+            || matches!(self, Self::Io(it) if matches!(it.kind(), StorageFull | QuotaExceeded))
+    }
+
+    fn is_read_only(&self) -> bool {
+        self.sqlite_code() == Some(ErrorCode::ReadOnly)
+            || matches!(self, Self::Io(it) if matches!(it.kind(), ReadOnlyFilesystem | PermissionDenied))
+    }
+
+    /// Whether a full or read-only disk could be the cause. SQLite has vague codes for both.
+    pub(crate) fn is_unwritable(&self) -> bool {
+        self.is_disk_full()
+            || self.is_read_only()
+            || matches!(
+                self.sqlite_code(),
+                Some(ErrorCode::CannotOpen | ErrorCode::SystemIoFailure)
+            )
     }
 }
 

@@ -1,7 +1,7 @@
 //! The catalog's file: creating, opening, upgrading, checking and copying it.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rushes_runtime::flush_file;
@@ -14,25 +14,50 @@ const BUSY_PATIENCE: Duration = Duration::from_secs(30);
 const APPLICATION_ID: i64 = u32::from_be_bytes(*b"RUSH") as i64;
 /// Checking a larger catalog would be felt in every command.
 const CHECKED_AT_OPENING_BYTES: u64 = 16 << 20;
+/// More than the log's index needs at first.
+const PROBE_BYTES: usize = 64 << 10;
 
 pub(crate) fn open(path: &Path) -> Result<Connection> {
     if !fs::exists(path)? {
         create(path)?;
     }
     // SQLite would take an empty file for a new database, and discard its log.
-    let size_bytes = path.metadata()?.len();
-    if size_bytes == 0 {
+    if path.metadata()?.len() == 0 {
         return Err(Error::Damaged("the file is empty".into()));
     }
     let mut connection = connect(path)?;
-    let is_old = format_of(&connection)? < FORMAT_VERSION;
-    if is_old || size_bytes <= CHECKED_AT_OPENING_BYTES {
-        check(&connection)?;
-    }
-    if is_old {
+    if checked_format(&connection, path)? < FORMAT_VERSION {
         upgrade(&mut connection)?;
     }
     Ok(connection)
+}
+
+/// Its format, after a check if it is small or due for an upgrade.
+pub(crate) fn checked_format(connection: &Connection, path: &Path) -> Result<i64> {
+    let format = format_of(connection)?;
+    if format < FORMAT_VERSION || path.metadata()?.len() <= CHECKED_AT_OPENING_BYTES {
+        check(connection)?;
+    }
+    Ok(format)
+}
+
+/// SQLite says "disk I/O error" or "unable to open" of a full or read-only disk. A write of our own
+/// beside the catalog gets the system's reason.
+pub(crate) fn with_cause(error: Error, path: &Path) -> Error {
+    if !error.is_unwritable() || error.is_disk_full() {
+        return error;
+    }
+    let probe = path.with_added_extension("probe");
+    let cause = fs::write(&probe, vec![1; PROBE_BYTES]).err().map(Error::from);
+    let _ = fs::remove_file(probe);
+    cause.filter(Error::is_unwritable).unwrap_or(error)
+}
+
+/// The path of its write-ahead log.
+pub(crate) fn log_of(path: &Path) -> PathBuf {
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    log.into()
 }
 
 pub(crate) fn connect(path: &Path) -> Result<Connection> {
@@ -52,9 +77,7 @@ fn create(path: &Path) -> Result<()> {
     if fs::exists(path)? {
         return Ok(());
     }
-    let mut log = path.as_os_str().to_owned();
-    log.push("-wal");
-    if fs::metadata(log).is_ok_and(|log| log.len() > 0) {
+    if fs::metadata(log_of(path)).is_ok_and(|log| log.len() > 0) {
         return Err(Error::Damaged("the file is gone, and only its log is left".into()));
     }
     let (mut blank, draft) = (Connection::open_in_memory()?, path.with_added_extension("new"));
@@ -65,7 +88,7 @@ fn create(path: &Path) -> Result<()> {
     Ok(fs::rename(draft, path)?)
 }
 
-fn upgrade(connection: &mut Connection) -> Result<()> {
+pub(crate) fn upgrade(connection: &mut Connection) -> Result<()> {
     let upgrade = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Read again, as another process may have got there first.
     for migration in &MIGRATIONS[format_of(&upgrade)? as usize..] {
@@ -76,7 +99,7 @@ fn upgrade(connection: &mut Connection) -> Result<()> {
     Ok(upgrade.commit()?)
 }
 
-fn format_of(connection: &Connection) -> Result<i64> {
+pub(crate) fn format_of(connection: &Connection) -> Result<i64> {
     let (format, application, tables): (i64, i64, i64) = connection.query_row(
         "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
          FROM pragma_user_version, pragma_application_id",
@@ -102,11 +125,15 @@ pub(crate) fn check(connection: &Connection) -> Result<()> {
 pub(crate) fn copy(source: &Connection, target: &Path) -> Result<()> {
     let mut copy = connect(target)?;
     copy.pragma_update(None, "journal_mode", "OFF")?;
-    let backup = rusqlite::backup::Backup::new(source, &mut copy)?;
-    while backup.step(-1)? != rusqlite::backup::StepResult::Done {}
-    drop(backup);
+    copy_pages(source, &mut copy)?;
     check(&copy)?;
     copy.pragma_update(None, "journal_mode", "WAL")?;
     copy.close().map_err(|(_, error)| error)?;
     Ok(flush_file(&File::options().write(true).open(target)?)?)
+}
+
+pub(crate) fn copy_pages(source: &Connection, target: &mut Connection) -> Result<()> {
+    let backup = rusqlite::backup::Backup::new(source, target)?;
+    while backup.step(-1)? != rusqlite::backup::StepResult::Done {}
+    Ok(())
 }

@@ -16,6 +16,7 @@ mod error;
 mod file;
 mod formats;
 mod ids;
+mod in_place;
 pub mod jobs;
 mod luts;
 mod paths;
@@ -28,6 +29,7 @@ mod search;
 mod sources;
 mod states;
 mod text;
+mod unwritable;
 
 pub use annotations::{Change, Direction, Edit, Log, Mark, SavedSearch};
 pub use clips::{Clip, Location, Status, Thumbnail};

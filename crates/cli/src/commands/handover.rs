@@ -42,7 +42,7 @@ impl Context<'_> {
     }
 
     pub(super) async fn export(&self, export: Export) -> Result<()> {
-        let library = self.open_library().await?;
+        let library = self.open_library_for_reading().await?;
         let query = self
             .narrowed(&library, export.query.unwrap_or_default(), export.collection.as_deref())
             .await?;

@@ -30,7 +30,7 @@ impl Context<'_> {
         let text = Vec::from_iter(query.into_iter().chain(more)).join(" ");
         let wrong_usage = |error| Arguments::command().error(ErrorKind::InvalidValue, error).exit();
         let query: Query = text.parse().unwrap_or_else(wrong_usage);
-        let library = self.open_library().await?;
+        let library = self.open_library_for_reading().await?;
         library.check_sources_promptly().await?;
         let query = self.narrowed(&library, query, collection.as_deref()).await?;
         let page = library.search(query.clone(), sort, 0, usize::MAX).await?;

@@ -105,7 +105,7 @@ impl Context<'_> {
         &self,
         Collections { action, format }: Collections,
     ) -> Result<()> {
-        let library = self.open_library().await?;
+        let library = self.open_library_for_reading().await?;
         match action {
             Some(CollectionAction::Save { name, query }) => {
                 library.save_search(&name, &query).await?

@@ -99,6 +99,11 @@ impl Context<'_> {
         Ok(Library::open(&self.library_folder()?, self.engine.clone()).await?)
     }
 
+    /// For commands that must work on a full or read-only disk.
+    async fn open_library_for_reading(&self) -> Result<Library> {
+        Ok(Library::open_for_reading(&self.library_folder()?, self.engine.clone()).await?)
+    }
+
     async fn doctor(&self, as_json: bool) -> Result<()> {
         let mut checks = self.engine.doctor().await;
         if let Ok(folder) = self.library_folder() {

@@ -44,7 +44,7 @@ async fn source_named(library: &Library, name: &Path) -> Result<SourceId> {
 
 impl Context<'_> {
     pub(super) async fn sources(&self, as_json: bool) -> Result<()> {
-        let library = self.open_library().await?;
+        let library = self.open_library_for_reading().await?;
         library.check_sources_promptly().await?;
         if !as_json {
             self.console.print(HEADINGS);
@@ -106,7 +106,7 @@ impl Context<'_> {
     }
 
     pub(super) async fn backup(&self, folder: &Path) -> Result<()> {
-        self.open_library().await?.back_up(folder).await?;
+        self.open_library_for_reading().await?.back_up(folder).await?;
         self.console.say(format_args!("The copy opens with --library {}", folder.display()));
         Ok(())
     }

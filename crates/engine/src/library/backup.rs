@@ -2,12 +2,13 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rushes_catalog::Catalog;
-use rushes_runtime::flush_file;
+use rushes_runtime::{Drive, flush_file};
+use rushes_worker::ErrorKind;
 use rushes_worker::doctor::{self, Check};
-use rushes_worker::storage::{Part, drives};
+use rushes_worker::storage::{Part, WORK_FOLDER, drives};
 
 use super::{CATALOG, Library, THUMBNAILS};
 use crate::error::{Error, Result};
@@ -47,11 +48,19 @@ impl Library {
             let cause = "something is there already, and a backup replaces nothing";
             return Err(Error::request(cause, "Name a new folder").at(&target));
         }
-        let part = Part::folder(self.storage(), &target).await?;
+        let spare;
+        let part = match Part::folder(self.storage(), &target).await {
+            Err(error) if error.kind == ErrorKind::Output => {
+                spare = SpareWorkFolder::beside(&target, drive.clone());
+                let worker = self.worker().clone().working_in(spare.path.clone());
+                Part::folder(worker.storage(), &target).await?
+            }
+            part => part?,
+        };
         let copy = part.path().join(CATALOG);
         self.with_catalog(move |catalog| Ok(catalog.copy_to(&copy))).await?.map_err(|error| {
             match error {
-                rushes_catalog::Error::Damaged(_) => {
+                rushes_catalog::Error::Damaged(_) | rushes_catalog::Error::ChangedMeanwhile => {
                     Error::from(error).at(&self.folder.join(CATALOG))
                 }
                 _ => Error::writing(&target, error),
@@ -69,6 +78,27 @@ impl Library {
             }
         }
         Ok(part.commit(self.storage()).await?)
+    }
+}
+
+/// Where a backup notes its unfinished folder if the library's own disk cannot take the note. It is
+/// named after the target, so that the next try clears up after one that was killed.
+struct SpareWorkFolder {
+    path: PathBuf,
+    drive: Drive,
+}
+
+impl SpareWorkFolder {
+    fn beside(target: &Path, drive: Drive) -> Self {
+        let name = target.file_name().unwrap_or_default().display();
+        Self { path: target.with_file_name(format!(".{name}.rushes-{WORK_FOLDER}")), drive }
+    }
+}
+
+impl Drop for SpareWorkFolder {
+    fn drop(&mut self) {
+        let path = std::mem::take(&mut self.path);
+        self.drive.tidy(move || drop(fs::remove_dir_all(path)));
     }
 }
 

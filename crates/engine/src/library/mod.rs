@@ -54,13 +54,34 @@ impl Library {
     }
 
     /// Opens the library in a folder, creating it if need be, and clears up after killed runs.
-    pub async fn open(folder: &Path, mut engine: Engine) -> Result<Self> {
+    pub async fn open(folder: &Path, engine: Engine) -> Result<Self> {
+        let library = Self::open_with(Catalog::open, folder, engine).await?;
+        library.clear_abandoned_work().await?;
+        Ok(library)
+    }
+
+    /// The same for listing, exporting and backing up, which work on a full or read-only disk too.
+    ///
+    /// There, what is found out meanwhile, by a scan too, is shown but not kept, and what a person
+    /// saves fails.
+    pub async fn open_for_reading(folder: &Path, engine: Engine) -> Result<Self> {
+        let library = Self::open_with(Catalog::open_for_reading, folder, engine).await?;
+        // Tidying must not stand in the way of a rescue.
+        let _ = library.clear_abandoned_work().await;
+        Ok(library)
+    }
+
+    async fn open_with(
+        open_catalog: fn(&Path) -> Result<Catalog, rushes_catalog::Error>,
+        folder: &Path,
+        mut engine: Engine,
+    ) -> Result<Self> {
         let named = folder.to_owned();
         let open = move || {
             let folder = std::fs::create_dir_all(&named).and_then(|()| drives::real_path(&named));
             let folder = folder.map_err(|error| Error::writing(&named, error))?;
             let path = folder.join(CATALOG);
-            let catalog = Catalog::open(&path).map_err(|error| Error::from(error).at(&path))?;
+            let catalog = open_catalog(&path).map_err(|error| Error::from(error).at(&path))?;
             Result::<_>::Ok((folder, catalog))
         };
         let (folder, catalog) = spawn_local_io(open).await?;
@@ -77,7 +98,6 @@ impl Library {
             last_preview: Arc::default(),
             source_gates: Arc::default(),
         };
-        library.clear_abandoned_work().await?;
         Ok(library)
     }
 

@@ -120,6 +120,7 @@ impl Scratch {
         let written = serde_json::to_vec(part.as_os_str()).map_err(io::Error::from);
         written
             .and_then(|json| fs::write(&note, json))
+            .inspect_err(|_| drop(fs::remove_file(&note)))
             .map_err(|error| Error::writing(&note, error))?;
         Ok(note)
     }

@@ -71,7 +71,7 @@ impl Bench {
         self.command_of(env!("CARGO_BIN_EXE_rushes").as_ref(), line)
     }
 
-    fn command_of(&self, program: &Path, line: &str) -> Command {
+    pub(crate) fn command_of(&self, program: &Path, line: &str) -> Command {
         let mut command = Command::new(program);
         command
             .current_dir(&self.root)
