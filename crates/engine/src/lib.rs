@@ -46,7 +46,7 @@ pub use library::{FoundClip, Library};
 pub use proxies::{
     DiskEstimate, Editor, LutChoice, MadeProxy, ProxyEstimate, ProxyOutcome, ProxyRequest,
 };
-pub use queue::{JobId, JobInfo, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
+pub use queue::{JobId, JobInfo, JobPage, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
 pub use removal::Removal;
 pub use rushes_catalog::jobs::JobKind;
 pub use rushes_catalog::{

@@ -35,6 +35,7 @@ fn the_generated_types_are_current() {
             ImportedRow,
             JobInfo,
             JobKind,
+            JobPage,
             JobState,
             Listing,
             LocationInfo,

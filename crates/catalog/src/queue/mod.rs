@@ -3,6 +3,7 @@
 mod adding;
 mod codes;
 mod job;
+mod listing;
 mod outbox;
 mod running;
 mod steering;

@@ -57,6 +57,11 @@ impl Catalog {
         self.retry(&these, [id])
     }
 
+    /// Queues again every job that was cancelled.
+    pub fn retry_cancelled_jobs(&self) -> Result<()> {
+        self.retry(&format!("state = {CANCELLED}"), ())
+    }
+
     /// Queues again the jobs that failed by a fault in some other build than this.
     pub fn retry_faults_of_other_builds(&self, build: &str) -> Result<()> {
         self.retry(&format!("state = {FAILED} AND failed_in_build != ?"), [build])

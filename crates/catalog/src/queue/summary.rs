@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rusqlite::Connection;
 
 use super::codes::{JobKind, Stage, is_known};
-use super::job::{QueuedJob, SELECT};
+use super::job::QueuedJob;
+use super::listing::in_order;
 use crate::connection::Catalog;
 use crate::connection::Durability::Flushed;
 use crate::error::Result;
@@ -37,16 +38,9 @@ impl Catalog {
     pub fn queue_summary(&self, most: u32) -> Result<QueueSummary> {
         self.read(|sql| {
             let mut jobs = Vec::new();
-            for stage in Stage::ALL {
-                let way = if stage.has_ended() { "DESC" } else { "" };
-                let mut select = sql.prepare_cached(&format!(
-                    "{SELECT} WHERE state = ? AND kind = ?
-                     ORDER BY owner {way}, crashes {way}, jobs.id {way} LIMIT ?"
-                ))?;
-                for kind in JobKind::ALL {
-                    for job in select.query_map((stage, kind, most), QueuedJob::from_row)? {
-                        jobs.push(job?);
-                    }
+            for &stage in Stage::ALL {
+                for &kind in JobKind::ALL {
+                    jobs.extend(in_order(sql, (stage, kind), 0, most)?);
                 }
             }
             let select = format!("SELECT kind, state, count FROM job_counts WHERE {}", is_known());

@@ -151,6 +151,9 @@ pub(crate) struct Confirmation {
 pub(crate) struct QueueCommand {
     #[command(subcommand)]
     pub(crate) action: Option<QueueAction>,
+    /// List every job, and not only the first of each kind in each state
+    #[arg(long)]
+    pub(crate) all: bool,
     #[command(flatten)]
     pub(crate) format: Json,
 }
@@ -166,7 +169,12 @@ pub(crate) enum QueueAction {
     /// Cancel a job, or every unfinished one
     Cancel { job: Option<JobId> },
     /// Queue a job again, or every one that failed
-    Retry { job: Option<JobId> },
+    Retry {
+        job: Option<JobId>,
+        /// Every one that was cancelled, in place of those that failed
+        #[arg(long, conflicts_with = "job")]
+        cancelled: bool,
+    },
     /// Forget the jobs that have ended
     Clear,
 }

@@ -27,8 +27,14 @@ fn row(job: &JobInfo) -> String {
 }
 
 impl Context<'_> {
-    pub(super) async fn queue(&self, QueueCommand { action, format }: QueueCommand) -> Result<()> {
-        let library = self.open_library().await?;
+    pub(super) async fn queue(
+        &self,
+        QueueCommand { action, all, format }: QueueCommand,
+    ) -> Result<()> {
+        let library = match action {
+            Some(_) => self.open_library().await?,
+            None => self.open_library_for_reading().await?,
+        };
         let queue = Queue::new(library.clone());
         match action {
             Some(QueueAction::Run) => {
@@ -38,15 +44,30 @@ impl Context<'_> {
                 return self.run_proxies(&library, format.json, drain).await;
             }
             Some(QueueAction::Cancel { job }) => queue.cancel(job).await?,
-            Some(QueueAction::Retry { job }) => queue.retry(job).await?,
+            Some(QueueAction::Retry { cancelled: true, .. }) => queue.retry_cancelled().await?,
+            Some(QueueAction::Retry { job, .. }) => queue.retry(job).await?,
             Some(QueueAction::Clear) => queue.clear_finished().await?,
             Some(QueueAction::Pause) => queue.store_pause(true).await?,
             Some(QueueAction::Resume) => queue.store_pause(false).await?,
             None => {}
         }
         let status = queue.status().await?;
-        for job in status.jobs.iter().filter(|_| action.is_none()) {
-            self.console.print(&if format.json { serde_json::to_string(job)? } else { row(job) });
+        if all || action.is_none() {
+            let page = queue.jobs(None, 0, if all { usize::MAX } else { 0 }).await?;
+            let shown = if all { &page.jobs } else { &status.jobs };
+            for job in shown {
+                self.console.print(&if format.json {
+                    serde_json::to_string(job)?
+                } else {
+                    row(job)
+                });
+            }
+            if let hidden @ 1.. = page.total.saturating_sub(shown.len()) {
+                self.console.say(format_args!(
+                    "{} not shown. `rushes queue --all` lists every one.",
+                    count(hidden as u64, "more job is", "more jobs are"),
+                ));
+            }
         }
         self.console.say(format_args!(
             "Proxies: {} running, {} waiting ({} for a drive), {} failed, {} cancelled, {} done.",

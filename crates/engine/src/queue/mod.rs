@@ -20,7 +20,7 @@ use rushes_runtime::{AppTasks, CancellationToken, Progress};
 pub use self::batch::STEPS_PER_PROXY;
 use self::dispatcher::{Scope, dispatch};
 use self::state::QueueState;
-pub use self::status::{JobInfo, JobState, QueueStatus};
+pub use self::status::{JobInfo, JobPage, JobState, QueueStatus};
 use crate::error::{Error, Result};
 use crate::ingest::{ScanHandler, queue_scan};
 use crate::jobs::JobHandler;
@@ -107,6 +107,17 @@ impl Queue {
         status::sample(&self.state).await
     }
 
+    /// The jobs in a state, or in any, from `offset` on, and at most `limit` of them.
+    pub async fn jobs(
+        &self,
+        state: Option<JobState>,
+        offset: usize,
+        limit: usize,
+    ) -> Result<JobPage> {
+        supervisor::recover(self.library()).await?;
+        status::page(&self.state, state, offset, limit).await
+    }
+
     /// Cancels a job, or all of them. What a scan has found stays; a proxy's FFmpeg is ended.
     pub async fn cancel(&self, id: Option<JobId>) -> Result<()> {
         self.check_job(id).await?;
@@ -118,6 +129,11 @@ impl Queue {
     pub async fn retry(&self, id: Option<JobId>) -> Result<()> {
         self.check_job(id).await?;
         self.library().change_jobs(move |catalog| catalog.retry_jobs(id)).await
+    }
+
+    /// Queues again every job that was cancelled.
+    pub async fn retry_cancelled(&self) -> Result<()> {
+        self.library().change_jobs(Catalog::retry_cancelled_jobs).await
     }
 
     /// Forgets the jobs that have ended.

@@ -5,7 +5,7 @@ use rushes_catalog::{Clip, ClipId};
 use rushes_runtime::lock;
 use rushes_worker::JobProgress;
 use rushes_worker::jobs::proxy::Preset;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::state::{QueueState, Running};
 use crate::error::Result;
@@ -14,9 +14,11 @@ use crate::proxies::ProxyRequest;
 
 /// Of each kind in each state.
 const JOBS_SHOWN: u32 = 30;
+/// So many jobs have their clips loaded together.
+const JOBS_AT_ONCE: usize = 256;
 
 /// How far a job has got. Those that have not ended sort first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -82,6 +84,27 @@ pub struct QueueStatus {
     pub jobs: Vec<JobInfo>,
 }
 
+/// Some of the queue's jobs.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct JobPage {
+    /// How many there are, on this page and off it.
+    pub total: usize,
+    /// In the order of [`QueueStatus::jobs`].
+    pub jobs: Vec<JobInfo>,
+}
+
+fn state_of(stage: Stage) -> JobState {
+    match stage {
+        Stage::Running => JobState::Running,
+        Stage::Waiting | Stage::Held => JobState::Waiting,
+        Stage::Failed => JobState::Failed,
+        Stage::Cancelled => JobState::Cancelled,
+        Stage::Done => JobState::Done,
+    }
+}
+
 fn name_of(job: &QueuedJob, clips: &[Clip]) -> String {
     let name = |path: &std::path::Path| {
         path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
@@ -105,13 +128,7 @@ fn describe(job: QueuedJob, running: Option<&mut Running>, clips: &[Clip]) -> Jo
     JobInfo {
         id: job.id,
         kind,
-        state: match job.stage {
-            Stage::Running => JobState::Running,
-            Stage::Waiting | Stage::Held => JobState::Waiting,
-            Stage::Failed => JobState::Failed,
-            Stage::Cancelled => JobState::Cancelled,
-            Stage::Done => JobState::Done,
-        },
+        state: state_of(job.stage),
         automatic: is_automatic(&job.request),
         name: name_of(&job, clips),
         clip: job.clip,
@@ -127,18 +144,38 @@ fn describe(job: QueuedJob, running: Option<&mut Running>, clips: &[Clip]) -> Jo
     }
 }
 
+async fn describe_all(state: &QueueState, jobs: Vec<QueuedJob>) -> Result<Vec<JobInfo>> {
+    let (mut described, mut jobs) = (Vec::new(), jobs.into_iter());
+    while jobs.len() > 0 {
+        let some = Vec::from_iter(jobs.by_ref().take(JOBS_AT_ONCE));
+        let ids = Vec::from_iter(some.iter().filter_map(|it| it.clip));
+        let (clips, mut running) = (state.library.clips(&ids).await?, lock(&state.running));
+        for job in some {
+            let running = running.get_mut(&job.id);
+            described.push(describe(job, running, &clips));
+        }
+    }
+    Ok(described)
+}
+
+pub(super) async fn page(
+    state: &QueueState,
+    wanted: Option<JobState>,
+    offset: usize,
+    limit: usize,
+) -> Result<JobPage> {
+    let is_wanted = move |stage| wanted.is_none_or(|it| it == state_of(stage));
+    let (total, jobs) =
+        state.library.with_catalog(move |it| it.queued_jobs(is_wanted, offset, limit)).await?;
+    Ok(JobPage { total, jobs: describe_all(state, jobs).await? })
+}
+
 pub(super) async fn sample(state: &QueueState) -> Result<QueueStatus> {
     let mut summary =
         state.library.with_catalog(|catalog| catalog.queue_summary(JOBS_SHOWN)).await?;
-    let jobs = std::mem::take(&mut summary.jobs);
-    let clips = state.library.clips(&Vec::from_iter(jobs.iter().filter_map(|it| it.clip))).await?;
+    let jobs = describe_all(state, std::mem::take(&mut summary.jobs)).await?;
     let (count, pause_reason) =
         (|stage| summary.count(JobKind::Proxy, stage), state.pause_reason());
-    let mut running = lock(&state.running);
-    let describe = |job: QueuedJob| {
-        let running = running.get_mut(&job.id);
-        describe(job, running, &clips)
-    };
     Ok(QueueStatus {
         paused: summary.is_paused || pause_reason.is_some(),
         pause_reason,
@@ -148,6 +185,6 @@ pub(super) async fn sample(state: &QueueState) -> Result<QueueStatus> {
         failed: count(Stage::Failed),
         cancelled: count(Stage::Cancelled),
         done: count(Stage::Done),
-        jobs: jobs.into_iter().map(describe).collect(),
+        jobs,
     })
 }

@@ -4,9 +4,11 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use rushes_engine::{ClipId, FoundClip, JobId, Library, ProxyEstimate, ProxyRequest, QueueStatus};
+use rushes_engine::{
+    ClipId, FoundClip, JobId, JobPage, JobState, Library, ProxyEstimate, ProxyRequest, QueueStatus,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -15,6 +17,8 @@ use crate::problem::{Problem, Result};
 
 const MAX_PATHS: usize = 1000;
 const MAX_THREADS: usize = 1024;
+const DEFAULT_PAGE: usize = 100;
+const MAX_PAGE: usize = 1000;
 
 /// The server's own working folder means nothing to whoever is asking.
 pub(super) fn check_absolute<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
@@ -99,6 +103,25 @@ pub(super) async fn status(State(app): Shared) -> Result<Json<QueueStatus>> {
 }
 
 #[derive(Deserialize)]
+pub(super) struct Listing {
+    state: Option<JobState>,
+    offset: Option<usize>,
+    limit: Option<usize>,
+}
+
+pub(super) async fn page(
+    State(app): Shared,
+    Query(listing): Query<Listing>,
+) -> Result<Json<JobPage>> {
+    let limit = listing.limit.unwrap_or(DEFAULT_PAGE);
+    if limit > MAX_PAGE {
+        let reason = format!("limit is at most {MAX_PAGE}. Use offset for the rest");
+        return Err(Problem::bad_request(reason));
+    }
+    Ok(Json(app.queue.jobs(listing.state, listing.offset.unwrap_or(0), limit).await?))
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Adjustment {
     paused: Option<bool>,
@@ -127,14 +150,22 @@ pub(super) enum Action {
     Clear,
 }
 
+#[derive(Deserialize)]
+pub(super) struct Which {
+    state: Option<JobState>,
+}
+
 pub(super) async fn act_on_all(
     State(app): Shared,
     Path(action): Path<Action>,
+    Query(Which { state }): Query<Which>,
 ) -> Result<StatusCode> {
-    match action {
-        Action::Cancel => app.queue.cancel(None).await?,
-        Action::Retry => app.queue.retry(None).await?,
-        Action::Clear => app.queue.clear_finished().await?,
+    match (action, state) {
+        (Action::Cancel, None) => app.queue.cancel(None).await?,
+        (Action::Retry, None | Some(JobState::Failed)) => app.queue.retry(None).await?,
+        (Action::Retry, Some(JobState::Cancelled)) => app.queue.retry_cancelled().await?,
+        (Action::Clear, None) => app.queue.clear_finished().await?,
+        _ => return Err(Problem::bad_request("only retry takes a state: failed or cancelled")),
     }
     Ok(StatusCode::NO_CONTENT)
 }

@@ -61,6 +61,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/proxies/estimate", post(jobs::estimate))
         .route("/queue", get(jobs::status).patch(jobs::adjust))
         .route("/queue/{action}", post(jobs::act_on_all))
+        .route("/jobs", get(jobs::page))
         .route("/jobs/{id}/{action}", post(jobs::act_on_one))
         .route("/about", get(machine::about))
         .route("/browse", get(machine::browse))

@@ -282,6 +282,16 @@ messages: Array<string>, };
 
 export type JobKind = "scan" | "proxy";
 
+export type JobPage = { 
+/**
+ * How many there are, on this page and off it.
+ */
+total: number, 
+/**
+ * In the order of [`QueueStatus::jobs`].
+ */
+jobs: Array<JobInfo>, };
+
 export type JobState = "running" | "waiting" | "failed" | "cancelled" | "done";
 
 export type Listing = { 

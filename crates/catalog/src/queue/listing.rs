@@ -1,0 +1,52 @@
+//! The queue's jobs, a page at a time.
+
+use rusqlite::Connection;
+
+use super::codes::{JobKind, Stage};
+use super::job::{QueuedJob, SELECT};
+use crate::connection::Catalog;
+use crate::error::Result;
+
+/// Jobs of one kind at one stage: the next to run, or the last to end, first.
+pub(super) fn in_order(
+    sql: &Connection,
+    (stage, kind): (Stage, JobKind),
+    offset: u32,
+    limit: u32,
+) -> Result<Vec<QueuedJob>> {
+    let way = if stage.has_ended() { "DESC" } else { "" };
+    let mut select = sql.prepare_cached(&format!(
+        "{SELECT} WHERE state = ? AND kind = ?
+         ORDER BY owner {way}, crashes {way}, jobs.id {way} LIMIT ? OFFSET ?"
+    ))?;
+    let jobs = select.query_map((stage, kind, limit, offset), QueuedJob::from_row)?;
+    Ok(jobs.collect::<Result<_, _>>()?)
+}
+
+impl Catalog {
+    /// How many jobs are at the wanted stages, and at most `limit` of them from `offset` on, in the
+    /// order of [`queue_summary`](Self::queue_summary).
+    pub fn queued_jobs(
+        &self,
+        is_wanted: impl Fn(Stage) -> bool,
+        offset: usize,
+        limit: usize,
+    ) -> Result<(usize, Vec<QueuedJob>)> {
+        const COUNT: &str =
+            "SELECT coalesce(sum(count), 0) FROM job_counts WHERE state = ? AND kind = ?";
+        let at_most = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
+        let stages = Stage::ALL.iter().filter(|&&stage| is_wanted(stage));
+        self.read(|sql| {
+            let (mut total, mut jobs) = (0, Vec::new());
+            for group in stages.flat_map(|&stage| JobKind::ALL.iter().map(move |&it| (stage, it))) {
+                let count: u32 = sql.prepare_cached(COUNT)?.query_row(group, |row| row.get(0))?;
+                let skipped = at_most(offset.saturating_sub(total));
+                if skipped < count {
+                    jobs.extend(in_order(sql, group, skipped, at_most(limit - jobs.len()))?);
+                }
+                total += count as usize;
+            }
+            Ok((total, jobs))
+        })
+    }
+}
