@@ -216,7 +216,7 @@ impl Catalog {
              WHERE NOT EXISTS (SELECT 1 FROM proxies WHERE path_key = ?1 AND clip_id != ?3)
              ON CONFLICT DO UPDATE SET path = ?2"
         );
-        let values = (paths::key_of(path), paths::to_bytes(path), clip, preset);
+        let values = (&paths::key_of(path), &paths::to_bytes(path), clip, preset);
         self.write(|write| Ok(write.sql.execute(&insert, values)? == 1))
     }
 
@@ -242,7 +242,7 @@ impl Catalog {
              SELECT path_key, path, clip_id, ?, ?, ?, ?, fingerprint, {PRESENT}
              FROM proxies JOIN clips ON clips.id = clip_id WHERE path_key = ? AND clip_id = ?"
         );
-        let values = (name, divisor, without_text.is_some(), lut, paths::key_of(path), clip);
+        let values = (name, divisor, without_text.is_some(), lut, &paths::key_of(path), clip);
         self.write(|write| {
             write.sql.execute(&replace, values).map_err(Into::into).and(write.touch(clip))
         })

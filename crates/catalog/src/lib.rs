@@ -16,6 +16,7 @@ mod error;
 mod file;
 mod formats;
 mod ids;
+mod in_place;
 pub mod jobs;
 mod luts;
 mod moves;
@@ -32,6 +33,7 @@ mod states;
 mod status;
 mod text;
 mod thumbnails;
+mod unwritable;
 
 pub use annotations::{Change, Direction, Edit, Log, Mark, SavedSearch};
 pub use clips::{Clip, Location, Thumbnail};

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
-use crate::connection::Catalog;
-use crate::connection::Durability::Redoable;
+use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::paths;
 
@@ -57,7 +56,7 @@ impl Catalog {
 
     /// Records that what lay in one folder has been found in another.
     pub fn note_move(&self, from: &Path, to: &Path) -> Result<()> {
-        self.transact(Redoable, |sql| note(sql, from, to))
+        self.write(|write| note(write.sql, from, to))
     }
 
     /// Records where the drive of a folder in use is mounted, and so that none is between the two.
@@ -65,7 +64,7 @@ impl Catalog {
         if self.mount_point_above(folder)?.is_some_and(|known| known == point) {
             return Ok(());
         }
-        self.transact(Redoable, |sql| {
+        self.write(|&Write { sql, .. }| {
             for between in folder.ancestors().take_while(|it| *it != point) {
                 sql.execute("DELETE FROM mount_points WHERE path = ?", [paths::to_bytes(between)])?;
             }

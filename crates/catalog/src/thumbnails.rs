@@ -21,7 +21,7 @@ impl Catalog {
     pub fn record_thumbnails(
         &self,
         outcomes: &[(&Clip, Thumbnail, Option<String>)],
-        mut save: impl FnMut(ClipId) -> io::Result<()>,
+        save: impl Fn(ClipId) -> io::Result<()>,
     ) -> Result<Vec<ClipId>> {
         self.write(|write| {
             let mut update = write.sql.prepare_cached(&format!(

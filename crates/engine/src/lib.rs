@@ -49,7 +49,7 @@ pub use proxies::{
     ClipGroup, DiskEstimate, Editor, LutChoice, MadeProxy, ProxyEstimate, ProxyOutcome, ProxyPlan,
     ProxyRequest,
 };
-pub use queue::{JobId, JobInfo, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
+pub use queue::{JobId, JobInfo, JobPage, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
 pub use removal::{Removal, RemovedClip};
 pub use rushes_catalog::jobs::JobKind;
 pub use rushes_catalog::{

@@ -36,6 +36,7 @@ fn the_generated_types_are_current() {
             ImportedRow,
             JobInfo,
             JobKind,
+            JobPage,
             JobState,
             Listing,
             LocationInfo,

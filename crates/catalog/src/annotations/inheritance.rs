@@ -3,6 +3,7 @@
 use rushes_media::TakePart;
 
 use super::changes::{load, log_column, store, to_json};
+use super::draft::Draft;
 use super::edit::Edit;
 use super::log::{Log, Mark};
 use crate::connection::Write;
@@ -66,7 +67,9 @@ impl Log {
             add_to: other.collections,
             ..Edit::default()
         };
-        edit.apply(self);
+        let mut draft = Draft::from(std::mem::take(self));
+        edit.apply(&mut draft);
+        *self = draft.into();
         self.marks = Mark::joined(self.marks.drain(..).chain(other.marks));
         for mark in other.waiting_marks {
             if !self.waiting_marks.contains(&mark) {

@@ -73,7 +73,7 @@ impl Catalog {
     /// Keeps a clip's checksum, so that it is read in full only once.
     pub fn set_checksum(&self, clip: &Clip, checksum: Checksum) -> Result<()> {
         const UPDATE: &str = "UPDATE clips SET checksum = ? WHERE id = ? AND fingerprint = ?";
-        let values = (checksum.0, clip.id, content_bytes(clip.content()));
+        let values = (checksum.0, clip.id, &content_bytes(clip.content()));
         self.write(|write| Ok(write.sql.execute(UPDATE, values).map(drop)?))
     }
 

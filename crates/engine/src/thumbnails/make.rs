@@ -1,5 +1,6 @@
 //! Having the worker make thumbnails, and keeping them.
 
+use std::cell::Cell;
 use std::fs;
 use std::path::Path;
 
@@ -84,14 +85,14 @@ async fn keep(
         let outcomes = Vec::from_iter(
             outcomes.iter().map(|(clip, state, reason)| (clip, *state, reason.clone())),
         );
-        let mut failed_at = None;
+        let last_saved = Cell::new(None);
         let save_one = |id| {
-            let mut own = jpegs.iter().filter(|(clip, ..)| *clip == id);
-            own.try_for_each(|(_, path, jpeg)| {
-                save(jpeg, &scratch.new_path(), failed_at.insert(path))
+            jpegs.iter().filter(|(clip, ..)| *clip == id).try_for_each(|(_, path, jpeg)| {
+                last_saved.set(Some(path));
+                save(jpeg, &scratch.new_path(), path)
             })
         };
-        match (catalog.record_thumbnails(&outcomes, save_one), failed_at) {
+        match (catalog.record_thumbnails(&outcomes, save_one), last_saved.get()) {
             (Err(rushes_catalog::Error::Io(error)), Some(path)) => {
                 Ok(Err(Error::writing(path, error)))
             }

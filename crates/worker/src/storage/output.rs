@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use rushes_media::cards::has_extension;
 use rushes_media::{FileStamp, has_video_extension};
-use rushes_runtime::Drive;
+use rushes_runtime::{Drive, flush_file};
 
 use super::access::Storage;
+use super::drives::real_path;
 use super::fingerprint::stamp_of;
 use super::rename::rename_new;
 use super::scratch::Scratch;
@@ -127,14 +128,14 @@ impl Part {
         outcome.map_err(|error| Error::writing(&self.target, error))?;
         // The name lasts only once its folder is flushed, which not every system can do.
         let _ =
-            File::open(self.target.parent().unwrap_or(&self.target)).and_then(|it| it.sync_all());
+            File::open(self.target.parent().unwrap_or(&self.target)).and_then(|it| flush_file(&it));
         Ok(())
     }
 }
 
 /// Without this, a power cut could leave a short file under the final name.
 fn flush(part: &Path) -> io::Result<()> {
-    if part.is_dir() { Ok(()) } else { File::options().write(true).open(part)?.sync_data() }
+    if part.is_dir() { Ok(()) } else { flush_file(&File::options().write(true).open(part)?) }
 }
 
 impl Drop for Part {
@@ -169,11 +170,11 @@ impl Destination {
         let (drive, input) = (storage.drive_of(&path), input.to_owned());
         let check = move || {
             let is_device = path.metadata().is_ok_and(|it| !it.is_file());
-            match path.canonicalize() {
+            match real_path(&path) {
                 Ok(real)
                     if has_video_extension(&real)
                         || has_extension(&real, &["dng"])
-                        || input.canonicalize().is_ok_and(|it| it == real) =>
+                        || real_path(&input).is_ok_and(|it| it == real) =>
                 {
                     Err(Error::request("that would overwrite footage", "Choose another name")
                         .at(&path))

@@ -72,7 +72,21 @@ clips: number,
  */
 revision: number, };
 
-export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, };
+export type ClipGroup = { 
+/**
+ * What that is, as it would be said of one.
+ */
+reason: string, 
+/**
+ * How many they are.
+ */
+clips: number, 
+/**
+ * The path of the first or, in a warning, of its proxy.
+ */
+example: string, };
+
+export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: LocationInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, };
 
 export type ClipPage = { total: number, clips: Array<ClipInfo>, };
 
@@ -188,7 +202,7 @@ path: string,
  */
 name: string, 
 /**
- * The files in it and below it.
+ * The clips in it and below it.
  */
 clips: number, 
 /**
@@ -256,7 +270,7 @@ clip: number | null,
  */
 preset: Preset | null, 
 /**
- * What it is counting: `files`, `thumbnails` or `frames`.
+ * What it is counting: `files`, `thumbnails`, `comparisons` or `frames`.
  */
 unit: string, 
 /**
@@ -282,6 +296,16 @@ messages: Array<string>, };
 
 export type JobKind = "scan" | "proxy";
 
+export type JobPage = { 
+/**
+ * How many there are, on this page and off it.
+ */
+total: number, 
+/**
+ * In the order of [`QueueStatus::jobs`].
+ */
+jobs: Array<JobInfo>, };
+
 export type JobState = "running" | "waiting" | "failed" | "cancelled" | "done";
 
 export type Listing = { 
@@ -298,7 +322,7 @@ folders: Array<Place>,
  */
 videos: number, };
 
-export type LocationInfo = { path: string, status: string, volume: string, };
+export type LocationInfo = { path: string, status: string, volume: string, id: number, source: number, };
 
 export type LutChoice = "own" | "none" | { "this": number };
 
@@ -330,17 +354,37 @@ export type Preset = "h264" | "prores" | "dnxhr";
 
 export type ProxyEstimate = { 
 /**
- * How many proxies are still to be made.
+ * How many proxies there would be jobs for: those to be made now, and those waiting.
+ */
+jobs: number, 
+/**
+ * How many can be made now.
  */
 to_make: number, 
+/**
+ * Those that would wait for a drive.
+ */
+waiting: Array<ClipGroup>, 
 /**
  * How many are there already.
  */
 existing: number, 
 /**
- * How many are refused, as they would be written in a camera card.
+ * The clips that would get none.
+ */
+left_out: Array<ClipGroup>, 
+/**
+ * How many of those are refused, as they would be written in a camera card.
  */
 in_cards: number, 
+/**
+ * Those to be made that would replace a proxy, or go in a subfolder.
+ */
+warnings: Array<ClipGroup>, 
+/**
+ * Where the first would go, or lies.
+ */
+example: string | null, 
 /**
  * The size of those to be made.
  */
@@ -350,7 +394,17 @@ bytes: number,
  */
 disks: Array<DiskEstimate>, };
 
-export type ProxyOrder = { clips: Array<number>, force: boolean, 
+export type ProxyInfo = { path: string, status: string, preset: string, };
+
+export type ProxyOrder = { clips: Array<number>, 
+/**
+ * The search that found them, whose `in:` and `source:` say which copies are meant.
+ */
+q: string, force: boolean, 
+/**
+ * Whether to queue just the jobs that the estimate counts.
+ */
+as_estimated: boolean, 
 /**
  * The codec.
  */
@@ -460,7 +514,25 @@ logged: number,
 /**
  * How many proxies they have in the library. Those elsewhere stay.
  */
-proxies: number, };
+proxies: number, 
+/**
+ * The clips again, by name.
+ */
+named: Array<RemovedClip>, 
+/**
+ * How many more clips are missing, and stay because they were not announced.
+ */
+spared: number, };
+
+export type RemovedClip = { 
+/**
+ * Where it was.
+ */
+path: string, 
+/**
+ * Whether a person has logged it.
+ */
+is_logged: boolean, };
 
 export type SourceInfo = { 
 /**
@@ -482,4 +554,8 @@ watch_fault: string | null,
 /**
  * The proxies that its clips get by themselves.
  */
-proxies: ProxyRequest | null, };
+proxies: ProxyRequest | null, 
+/**
+ * The name of its LUT.
+ */
+lut: string | null, };
