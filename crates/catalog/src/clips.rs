@@ -113,8 +113,8 @@ impl Clip {
 
     /// Whether a proxy's mark and length say that it is this clip's.
     pub fn is_shown_by(&self, proxy: &ProxyFile) -> bool {
-        let written_ns = self.locations.iter().map(|location| location.written_ns).min();
-        proxy.shows(self.content(), &self.metadata, written_ns.unwrap_or_default())
+        let written_ns = Vec::from_iter(self.locations.iter().map(|location| location.written_ns));
+        proxy.shows(self.content(), &self.metadata, &written_ns)
     }
 
     /// The copies that can be read now, in the order in which to try them.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::clips::Thumbnail;
 use crate::connection::Catalog;
 use crate::error::Result;
-use crate::ids::{ClipId, LocationId, LutId, SourceId};
+use crate::ids::{ClipId, LutId, SourceId};
 use crate::named_copy::NamedCopy;
 use crate::paths;
 use crate::queue::{
@@ -17,7 +17,7 @@ use crate::queue::{
 use crate::scans::Finding;
 use crate::search::{FolderCount, Index, Sort};
 use crate::sources::Source;
-use crate::states::{DISPLACED, MISSING, PRESENT};
+use crate::states::{MISSING, PRESENT};
 
 /// What a job does.
 #[deprecated = "use `JobKind`"]
@@ -195,18 +195,6 @@ impl Catalog {
     #[deprecated = "use `record_readings`"]
     pub fn record(&self, findings: &[Finding]) -> Result<()> {
         self.record_readings(&Vec::from_iter(findings.iter().cloned().map(Into::into)))
-    }
-
-    #[deprecated = "an emptied source is online, and a scan of it marks what is missing"]
-    pub fn mark_moved_out(&self, source: SourceId) -> Result<()> {
-        let moved: Vec<LocationId> = self.read(|sql| {
-            let mut select = sql.prepare_cached(
-                &format!("SELECT id FROM locations AS here WHERE source_id = ?1 AND state != {DISPLACED} AND state = {PRESENT} AND EXISTS
-                     (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND source_id != ?1 AND state = {PRESENT})"),
-            )?;
-            Ok(select.query_map([source], |row| row.get(0))?.collect::<Result<_, _>>()?)
-        })?;
-        if moved.is_empty() { Ok(()) } else { self.mark_missing(&moved) }
     }
 
     #[deprecated = "use `reserve_output`"]

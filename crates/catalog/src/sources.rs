@@ -143,7 +143,14 @@ impl Catalog {
         proxies: Option<&str>,
     ) -> Result<()> {
         const UPDATE: &str = "UPDATE sources SET watched = ?, proxy_request = ? WHERE id = ?";
-        self.save(|write| Ok(write.sql.execute(UPDATE, (watched, proxies, source)).map(drop)?))
+        // Another setting asks again for the proxies that are lacking.
+        const ASK_AGAIN: &str = "UPDATE clips SET was_queued = 0
+            WHERE was_queued AND id IN (SELECT clip_id FROM locations WHERE source_id = ?1)
+                AND (SELECT proxy_request IS NOT ?2 FROM sources WHERE id = ?1)";
+        self.save(|write| {
+            write.sql.execute(ASK_AGAIN, (source, proxies))?;
+            Ok(write.sql.execute(UPDATE, (watched, proxies, source)).map(drop)?)
+        })
     }
 
     /// Records why a source gives no file events, or that it does.

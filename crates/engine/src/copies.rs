@@ -3,9 +3,10 @@
 use rushes_catalog::{Catalog, Clip, ClipId, Doubt, Location, SourceId, Status};
 use rushes_media::{Checksum, FixedFrames, is_same_time};
 use rushes_runtime::Progress;
+use rushes_worker::ErrorKind;
 use rushes_worker::storage::Take;
 
-use crate::error::Result;
+use crate::error::{Error, Notice, Notify, Result};
 use crate::library::Library;
 
 enum Verdict {
@@ -23,6 +24,7 @@ pub(crate) async fn compare_doubtful(
     library: &Library,
     is_wanted: impl Fn(SourceId) -> bool,
     progress: &Progress,
+    notify: Notify<'_>,
 ) -> Result<bool> {
     let mut has_changed = false;
     let mut doubtful = library.with_catalog(Catalog::doubtful_clips).await?;
@@ -30,7 +32,7 @@ pub(crate) async fn compare_doubtful(
     progress.add_found(doubtful.len() as u64);
     progress.complete_discovery();
     while let Some((id, doubt)) = doubtful.pop() {
-        let heir = compare(library, id, doubt, &is_wanted).await?;
+        let heir = compare(library, id, doubt, &is_wanted, notify).await?;
         has_changed |= heir.is_some();
         // It may be a copy of yet another.
         match heir.filter(|_| doubt != Doubt::UnprovenCopies) {
@@ -47,6 +49,7 @@ async fn compare(
     id: ClipId,
     doubt: Doubt,
     is_wanted: impl Fn(SourceId) -> bool,
+    notify: Notify<'_>,
 ) -> Result<Option<ClipId>> {
     let Some(mut clip) = library.clips(&[id]).await?.pop() else { return Ok(None) };
     let owned = clip.clone();
@@ -56,8 +59,9 @@ async fn compare(
     } else if doubt == Doubt::UnprovenCopies {
         return Ok(compare_own_copies(library, clip).await?.then_some(id));
     }
-    let mut is_settled = true;
+    let (mut is_settled, had_checksum) = (true, clip.checksum.is_some());
     for mut twin in twins {
+        let was_compared = twin.checksum.is_some() && had_checksum;
         let verdict = judge(library, &mut clip, &mut twin, doubt).await?;
         let [older, newer] =
             if twin.id < id { [&twin, &clip] } else { [&clip, &twin] }.map(Clip::clone);
@@ -75,6 +79,9 @@ async fn compare(
                     .await
                     .map(|()| heir);
             }
+            Verdict::Different if !was_compared && doubt == Doubt::NewCopy => {
+                false_copy(&clip, &twin).into_iter().for_each(|it| notify(Notice::Warning(it)));
+            }
             Verdict::Different => {}
             Verdict::Unknown => is_settled = false,
         }
@@ -83,6 +90,16 @@ async fn compare(
         library.with_catalog(move |catalog| catalog.settle_doubt(&clip)).await?;
     }
     Ok(None)
+}
+
+/// A file with another's name was probably meant to be a copy of it.
+fn false_copy(clip: &Clip, twin: &Clip) -> Option<Error> {
+    let path = clip.location().path();
+    let other =
+        twin.locations.iter().find(|it| it.relative_path.file_name() == path.file_name())?;
+    let cause = format!("it differs from {}, which has its name and size", other.path().display());
+    let remedy = "If they should be the same, one of them is damaged";
+    Some(Error::new(ErrorKind::Request, cause, remedy).at(&path))
 }
 
 async fn judge(

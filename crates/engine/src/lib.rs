@@ -42,7 +42,9 @@ mod webhook;
 pub use annotations::Collection;
 pub use error::{Error, Notice, Notify};
 pub use exchange::ImportedRow;
-pub use files::{AudioInfo, ClipInfo, Engine, LocationInfo, Lut, ProxyInfo, SHUTDOWN_DEADLINE};
+pub use files::{
+    AudioInfo, ClipInfo, CopyInfo, Engine, LocationInfo, Lut, ProxyInfo, SHUTDOWN_DEADLINE,
+};
 pub use ingest::{ScanProgress, ScanRequest};
 pub use library::{FoundClip, Library};
 pub use proxies::{

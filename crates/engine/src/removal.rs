@@ -105,10 +105,8 @@ impl Library {
 
         let losses = self.change_jobs(move |it| it.forget_only(unwanted, Some(&clips))).await?;
         if unwanted != Unwanted::Missing && losses.spared > 0 {
-            let cause = format!(
-                "{} more of its clips now lie nowhere else, so nothing was removed",
-                losses.spared
-            );
+            let cause =
+                "more of its clips lie nowhere else than were named, so nothing was removed";
             return Err(Error::request(cause, "Look again at what would go").at(what.as_ref()));
         }
         self.log(|| tracing::info!("removed {what}: {} clips", losses.clips.len()));

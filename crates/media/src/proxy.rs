@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use crate::{Content, FileStamp, Fingerprint, Metadata};
+use crate::{Content, FileStamp, Fingerprint, Metadata, is_same_time};
 
-/// Each preset, and the codec that it gives.
-const PRESETS: [(&str, &str); 3] = [("h264", "h264"), ("prores", "prores"), ("dnxhr", "dnxhd")];
+/// Each preset, and the codec that it gives. Our own reader knows DNxHR only by its code.
+const PRESETS: [(&str, &str); 4] =
+    [("h264", "h264"), ("prores", "prores"), ("dnxhr", "dnxhd"), ("dnxhr", "AVdh")];
 
 /// The way in which a proxy was made. It is shown as in `h264 1/4 burnt-in`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,15 +112,20 @@ impl ProxyFile {
         Self { mark, stamp, frames, head }
     }
 
-    /// Whether it shows a clip, whose oldest copy was written at `written_ns`.
-    pub fn shows(&self, content: Content, metadata: &Metadata, written_ns: i64) -> bool {
-        // Earlier releases gave no version, but a proxy is newer than what it was made from.
-        let is_old_mark_of_it = self.mark.content == Content { version: None, ..content }
-            && self.stamp.modified_ns >= written_ns;
+    /// Whether it shows a clip whose copies were written at these times.
+    pub fn shows(&self, content: Content, metadata: &Metadata, written_ns: &[i64]) -> bool {
+        let Content { fingerprint, version } = self.mark.content;
+        let is_of_copy = |&written_ns: &i64| match version {
+            // Another library may have come across another copy first.
+            Some(version) => is_same_time(version, written_ns),
+            // Earlier releases gave no version, but a proxy is newer than what it was made from.
+            None => self.stamp.modified_ns >= written_ns,
+        };
         // A trimmed copy may keep the mark. AVI counts frames that were dropped in recording.
         let exact = metadata.video.as_ref().filter(|it| !it.variable_rate);
         let frames = exact.filter(|_| metadata.container != "avi").and_then(|it| it.frames);
-        (self.mark.content == content || is_old_mark_of_it)
+        fingerprint == content.fingerprint
+            && (version == content.version || written_ns.iter().any(is_of_copy))
             && frames.zip(self.frames).is_none_or(|(original, own)| original == own)
     }
 }

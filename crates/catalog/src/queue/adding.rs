@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::ids::{ClipId, SourceId};
 use crate::named_copy::NamedCopy;
 use crate::sources::Source;
-use crate::states::{DISPLACED, MISSING, PRESENT};
+use crate::states::{DISPLACED, PRESENT};
 use crate::{moves, paths};
 
 /// A new batch.
@@ -118,7 +118,8 @@ impl Catalog {
         })
     }
 
-    /// Adds a proxy job for each whole clip of a source that has no proxy and never had such a job.
+    /// Adds a proxy job for each whole clip of a source that has no proxy, unless it has been
+    /// seen to before.
     pub fn queue_due_proxies(
         &self,
         source: &Source,
@@ -130,13 +131,13 @@ impl Catalog {
                 &format!("UPDATE clips SET was_queued = 1
                  WHERE id IN (SELECT clip_id FROM locations WHERE source_id = ? AND state != {DISPLACED} AND state = {PRESENT})
                      AND NOT was_queued AND error IS NULL AND codec IS NOT NULL
-                     AND NOT EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND shows = fingerprint AND +state != {MISSING})
-                 RETURNING id"),
+                 RETURNING id, EXISTS (SELECT 1 FROM proxies
+                     WHERE clip_id = clips.id AND shows = fingerprint AND +state = {PRESENT})"),
             )?;
-            let clips: Vec<ClipId> =
-                mark.query_map([source.id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            let clips: Vec<(ClipId, bool)> =
+                mark.query_map([source.id], |row| row.try_into())?.collect::<Result<_, _>>()?;
             let copy = NamedCopy::new(Some(source.id), Some(source.root.as_path().into()));
-            let clips = clips.into_iter().map(|clip| (clip, copy.clone()));
+            let clips = clips.into_iter().filter(|(_, has_proxy)| !has_proxy).map(|(clip, _)| (clip, copy.clone()));
             add_clip_jobs(sql, request, webhook, None, clips)
         })
     }

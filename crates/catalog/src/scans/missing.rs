@@ -4,11 +4,23 @@ use rusqlite::OptionalExtension;
 
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
-use crate::ids::{ClipId, LocationId};
+use crate::ids::{ClipId, LocationId, SourceId};
 use crate::luts;
 use crate::states::{DISPLACED, MISSING, PRESENT};
 
 impl Catalog {
+    /// Marks missing those of a source's files whose clips are present in another source.
+    pub fn mark_moved_out(&self, source: SourceId) -> Result<()> {
+        let moved: Vec<LocationId> = self.read(|sql| {
+            let mut select = sql.prepare_cached(
+                &format!("SELECT id FROM locations AS here WHERE source_id = ?1 AND state != {DISPLACED} AND state = {PRESENT} AND EXISTS
+                     (SELECT 1 FROM locations WHERE clip_id = here.clip_id AND source_id != ?1 AND state = {PRESENT})"),
+            )?;
+            Ok(select.query_map([source], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })?;
+        if moved.is_empty() { Ok(()) } else { self.mark_missing(&moved) }
+    }
+
     /// Records that files are no longer where they were. Their clips stay.
     pub fn mark_missing(&self, locations: &[LocationId]) -> Result<()> {
         self.write(|write| {

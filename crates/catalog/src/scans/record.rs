@@ -41,7 +41,7 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
         let Some(old) = here else { return Ok(()) };
         let is_this_file = old.clip.fingerprint == finding.fingerprint || old.clip.error.is_some();
         let kinship = if is_this_file { Kinship::Absorbs } else { Kinship::None };
-        return succeed(write, &old, kinship, (original, &[]), false);
+        return succeed(write, &old, kinship, (original, &[]));
     }
     let twins = with_fingerprint(write.sql, finding.fingerprint)?;
     let same = known_content(write, reading, here.as_ref(), &twins)?;
@@ -54,7 +54,7 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
         None => store_new_content(write, reading, &parts, &twins, &mut earlier)?,
     };
     for (old, kinship) in &earlier {
-        succeed(write, old, *kinship, (clip, &parts), same.is_none())?;
+        succeed(write, old, *kinship, (clip, &parts))?;
     }
     store_location(write, clip, reading)?;
     for part in parts.iter().filter(|_| parts.len() > 1).filter_map(|part| part.fingerprint) {
@@ -166,7 +166,8 @@ fn store_new_content(
         .execute((clip, old.location.id, paths::to_bytes(&finding.path)))?;
     store_clip(write, Some(clip), content, reading)?;
     note_twins(write, clip, twins, was_rewritten)?;
-    annotations::follow_parts(write, clip, changed_parts(&old.parts, kinship, parts)).map(|()| clip)
+    annotations::follow_parts(write, clip, changed_parts(&old.parts, kinship, parts))?;
+    inherit_from_relatives(write, clip, reading, parts).map(|()| clip)
 }
 
 /// A file that is finished or rendered again keeps its marks at their numbers.
@@ -191,13 +192,12 @@ fn note_twins(
     set_doubt(write.sql, clip, Some(if was_rewritten { Doubt::Rewritten } else { Doubt::NewCopy }))
 }
 
-/// A clip loses a location to its heir, which takes its log if it is new or all that is left of it.
+/// A clip loses a location to its heir, which takes its log if it carries it on.
 fn succeed(
     write: &Write<'_>,
     old: &Occupant,
     kinship: Kinship,
     (heir, parts): (ClipId, &[TakePart]),
-    is_heir_new: bool,
 ) -> Result<()> {
     displace(write, old.location.id, old.clip.id)?;
     let is_all_that_is_left = old.lies_nowhere_else();
@@ -205,7 +205,7 @@ fn succeed(
         _ if old.clip.id == heir => false,
         Kinship::None => false,
         Kinship::Absorbs => is_all_that_is_left,
-        _ => is_all_that_is_left || is_heir_new,
+        _ => true,
     };
     if !inherits {
         return Ok(());
@@ -244,7 +244,7 @@ fn inherit_from_relatives(
 ) -> Result<()> {
     let as_written =
         Content { fingerprint: reading.finding.fingerprint, version: Some(reading.written_ns) };
-    for successor in relatives(write.sql, as_written)? {
+    for successor in relatives(write.sql, as_written)?.into_iter().filter(|&id| id != clip) {
         annotations::inherit(write, [successor, clip], [&[], &[]])?;
     }
     let mut takes = Vec::new();
@@ -256,7 +256,7 @@ fn inherit_from_relatives(
     }
     takes.sort_unstable();
     takes.dedup();
-    for id in takes {
+    for id in takes.into_iter().filter(|&id| id != clip) {
         let Some(take) = Loader::new(write.sql).clip(id)? else { continue };
         let own = parts_of_clip(write.sql, &take, &take.location().relative_path)?;
         annotations::inherit(write, [id, clip], [&own, parts])?;

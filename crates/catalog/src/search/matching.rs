@@ -50,9 +50,36 @@ impl<'a> Matcher<'a> {
     /// One for each term. Those that read text come last, when the others have ruled out most.
     pub(super) fn all(index: &'a Index, query: &'a Query) -> Vec<Self> {
         let mut all: Vec<_> = query.terms.iter().map(|term| Self::new(index, term)).collect();
+        Self::keep_to_named_sources(&mut all);
         let reads_text = |check: &Check<'_>| matches!(check, Check::Word(..) | Check::Name(..));
         all.sort_by_key(|matcher| matcher.checks.iter().any(reads_text));
         all
+    }
+
+    /// Drives take turns at a path, so in `source:2 in:PATH` that source must have the copy there.
+    /// A path that is not in it still asks for another copy.
+    fn keep_to_named_sources(all: &mut [Self]) {
+        fn folders<'m>(
+            all: &'m mut [Matcher<'_>],
+            filter: &str,
+        ) -> impl Iterator<Item = &'m mut Vec<bool>> {
+            let wanted = all.iter_mut().filter(move |it| it.filter == filter && !it.negated);
+            wanted.flat_map(|it| &mut it.checks).filter_map(|check| match check {
+                Check::Folder(folders) => Some(folders),
+                _ => None,
+            })
+        }
+        let sources = Vec::from_iter(folders(all, "source").map(|it| it.clone()));
+        for under in folders(all, "in") {
+            let both = under
+                .iter()
+                .enumerate()
+                .map(|(at, &is_under)| is_under && sources.iter().any(|it| it[at]));
+            let both = Vec::from_iter(both);
+            if both.contains(&true) {
+                *under = both;
+            }
+        }
     }
 
     fn new(index: &'a Index, term: &'a Term) -> Self {

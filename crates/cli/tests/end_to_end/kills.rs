@@ -198,7 +198,7 @@ fn kill_and_check(bench: &Bench, work: Work, delay: Duration, undisturbed: &Undi
     }
     for mut before in shown {
         let after = clips.iter().find(|clip| clip["id"] == before["id"]);
-        before.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+        before.as_object_mut().unwrap().retain(|_, value| !value.is_null() && *value != json!([]));
         assert_has(after.unwrap_or_else(|| panic!("{before} was forgotten")), before);
     }
     for file in clips.iter().flat_map(|clip| [&clip["thumbnail"], &clip["proxy"]]) {

@@ -60,6 +60,7 @@ fn a_library_of_format_1_opens_whole() {
     }
     old.execute_batch(
         "UPDATE clips SET rating = 4, keywords = '[\"sea\"]', note = 'calm';
+         UPDATE proxies SET finished_at = 98;
          UPDATE state SET revision = 99; DETACH new; PRAGMA journal_mode = WAL;
          PRAGMA user_version = 1; PRAGMA application_id = 0x52555348",
     )

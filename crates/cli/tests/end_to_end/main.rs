@@ -20,6 +20,7 @@ mod luts;
 mod metadata;
 mod migration;
 mod mixed_work;
+mod model;
 mod odd_drives;
 mod other_decoders;
 mod panics;

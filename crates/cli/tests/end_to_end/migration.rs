@@ -167,11 +167,11 @@ fn it_opens_whole() {
     }
     assert_eq!(bench.found("has:proxy"), ["root/burnt.mp4"]);
 
-    assert_eq!(bench.rows("user_version", "pragma_user_version"), json!([[4]]));
+    assert_eq!(bench.rows("user_version", "pragma_user_version"), json!([[5]]));
     assert_eq!(bench.rows("integrity_check", "pragma_integrity_check"), json!([["ok"]]));
     assert_eq!(bench.rows("rowid", "pragma_foreign_key_check"), json!([]));
     assert_eq!(bench.rows("is_queue_paused", "state"), json!([[0]]));
-    let finished = bench.rows("preset, divisor, has_burn_in", "proxies WHERE finished_at");
+    let finished = bench.rows("preset, divisor, has_burn_in", "proxies WHERE shows NOT NULL");
     assert_eq!(finished, json!([["h264", 4, 1]]));
 }
 

@@ -65,7 +65,7 @@ pub struct ClipInfo {
     pub marks: Vec<Mark>,
     pub collections: Vec<String>,
     pub found_at: Option<u64>,
-    pub copy: Option<LocationInfo>,
+    pub copy: Option<CopyInfo>,
     pub proxies: Vec<ProxyInfo>,
     pub lut_is_its_own: bool,
     pub thumbnail_is_old: bool,
@@ -92,20 +92,32 @@ pub struct LocationInfo {
     pub path: String,
     pub status: &'static str,
     pub volume: String,
+}
+
+/// The copy of a clip that a search names.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct CopyInfo {
     pub id: LocationId,
     pub source: SourceId,
+    pub path: String,
+    pub status: &'static str,
+    pub volume: String,
 }
 
 impl From<&Location> for LocationInfo {
     fn from(location: &Location) -> Self {
-        let Location { id, source, status, .. } = location;
-        Self {
-            path: text(&location.path()),
-            status: status.name(),
-            volume: source.drive(),
-            id: *id,
-            source: source.id,
-        }
+        let (path, volume) = (text(&location.path()), location.source.drive());
+        Self { path, status: location.status.name(), volume }
+    }
+}
+
+impl From<&Location> for CopyInfo {
+    fn from(location: &Location) -> Self {
+        let LocationInfo { path, status, volume } = location.into();
+        Self { id: location.id, source: location.source.id, path, status, volume }
     }
 }
 
@@ -234,7 +246,6 @@ impl ClipInfo {
             ));
         }
         Self {
-            copy: Some(clip.location().into()),
             proxies: clip.proxies.iter().chain(&clip.absent_proxies).map(describe).collect(),
             lut_is_its_own: clip.is_lut_its_own,
             thumbnail_is_old: clip.has_old_thumbnail,

@@ -118,7 +118,7 @@ impl Scan<'_> {
             (self.library, HashSet::<_>::from_iter(roots.iter().map(|it| it.source.id)));
         let is_scanned = |source| sources.contains(&source);
         let has_compared =
-            compare_doubtful(library, is_scanned, &self.progress.comparisons).await?;
+            compare_doubtful(library, is_scanned, &self.progress.comparisons, self.notify).await?;
         // One target's clip may have become part of another's.
         if delete_leftovers(library).await? || has_compared {
             clips = clips_in(library, roots).await?;

@@ -15,8 +15,9 @@ use serde::de::DeserializeOwned;
 use crate::error::{Error, Result};
 use crate::library::Library;
 
-/// The job goes back in the queue. If a person stopped it, the catalog knows.
-pub(crate) const TRY_LATER: Ending = Ending::At(Stage::Waiting, Vec::new());
+/// The job starts again: at once, or if it was stopped, from the queue. If a person did that, the
+/// catalog knows.
+pub(crate) const START_AGAIN: Ending = Ending::At(Stage::Waiting, Vec::new());
 
 /// Tells this build from others. Builds between releases share a version, so its file counts too.
 pub(crate) static BUILD: LazyLock<String> = LazyLock::new(|| {

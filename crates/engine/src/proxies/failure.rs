@@ -10,7 +10,7 @@ use rushes_worker::{ErrorKind, FREE_SPACE};
 use super::drive::absence_of;
 use super::request::ProxyRequest;
 use crate::error::{Error, Result};
-use crate::jobs::{ActiveJob, TRY_LATER, Verdict, failure};
+use crate::jobs::{ActiveJob, START_AGAIN, Verdict, failure};
 use crate::library::{Library, reachable};
 use crate::sources::recheck_source;
 
@@ -50,7 +50,7 @@ pub(super) async fn verdict_for(
         return Verdict::Blocked { error, folder: folder.into() };
     }
     match stage_after_failure(library, tried.unwrap_or(clip), clip).await {
-        Ok(Stage::Waiting) => Verdict::End(TRY_LATER),
+        Ok(Stage::Waiting) => Verdict::End(START_AGAIN),
         Ok(Stage::Held) => held(error),
         _ => failed(),
     }

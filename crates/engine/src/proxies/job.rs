@@ -19,7 +19,7 @@ use super::place::{self, NAME_IS_TAKEN, Placement, Spot};
 use super::request::{LutChoice, ProxyRequest};
 use crate::copies::split_differing;
 use crate::error::{Error, Result};
-use crate::jobs::{ActiveJob, JobHandler, TRY_LATER, Verdict, wrong_output};
+use crate::jobs::{ActiveJob, JobHandler, START_AGAIN, Verdict, wrong_output};
 use crate::library::{Library, PROXIES, first_reachable, is_fault_of_copy, job_input, luts};
 
 /// A verified proxy.
@@ -136,7 +136,7 @@ impl JobHandler for ProxyHandler {
             library.log(|| {
                 tracing::warn!("{} was saved while its proxy was made, and is kept", path.display())
             });
-            return Ok(TRY_LATER);
+            return Ok(START_AGAIN);
         }
         let file = match existing {
             Some(file) => file.clone(),
@@ -149,7 +149,7 @@ impl JobHandler for ProxyHandler {
         match library.with_catalog(record).await? {
             Some(true) => {}
             // Its clip has changed meanwhile.
-            Some(false) => return Ok(TRY_LATER),
+            Some(false) => return Ok(START_AGAIN),
             None => {
                 if path.starts_with(library.folder.join(PROXIES)) {
                     let _ = spawn_local_io(move || std::fs::remove_file(path)).await;

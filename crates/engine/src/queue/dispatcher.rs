@@ -15,7 +15,7 @@ use super::meter::Meter;
 use super::state::{QueueState, Running};
 use super::supervisor::POLL_INTERVAL;
 use crate::error::Result;
-use crate::jobs::{ActiveJob, JobHandler, TRY_LATER, Verdict};
+use crate::jobs::{ActiveJob, JobHandler, START_AGAIN, Verdict};
 use crate::library::Library;
 
 /// Which jobs a dispatcher takes, and for how long.
@@ -136,25 +136,11 @@ async fn run_job<H: JobHandler>(
     let listed = Listed(&state, &job);
     library.log(|| tracing::debug!(job = queued.id, kind = ?H::KIND, "started"));
 
-    let mut prepared = None;
-    let ending = match catch_panic(run_steps(&*handler, &job, &mut prepared)).await {
-        Ok(ending) => ending,
-        Err(error) => {
-            match job
-                .cancel
-                .run_until_cancelled(handler.on_error(&job, prepared.as_ref(), error))
-                .await
-            {
-                Some(Verdict::End(ending)) => ending,
-                Some(Verdict::Blocked { error, folder }) => {
-                    let messages = vec![error.reason().into()];
-                    job.cancel
-                        .run_until_cancelled(state.block(error, folder, Some(queued.batch)))
-                        .await;
-                    Ending::At(Stage::Waiting, messages)
-                }
-                None => TRY_LATER,
-            }
+    let ending = loop {
+        let ending = try_job(&state, &*handler, &job).await;
+        let starts_again = matches!(&ending, Ending::At(Stage::Waiting, why) if why.is_empty());
+        if !starts_again || job.cancel.is_cancelled() {
+            break ending;
         }
     };
     library.log(|| tracing::debug!(job = queued.id, ?ending, "ended"));
@@ -169,6 +155,25 @@ async fn run_job<H: JobHandler>(
     Ok(())
 }
 
+async fn try_job<H: JobHandler>(state: &QueueState, handler: &H, job: &ActiveJob) -> Ending {
+    let mut prepared = None;
+    let error = match catch_panic(run_steps(handler, job, &mut prepared)).await {
+        Ok(ending) => return ending,
+        Err(error) => error,
+    };
+    match job.cancel.run_until_cancelled(handler.on_error(job, prepared.as_ref(), error)).await {
+        Some(Verdict::End(ending)) => ending,
+        Some(Verdict::Blocked { error, folder }) => {
+            let messages = vec![error.reason().into()];
+            job.cancel
+                .run_until_cancelled(state.block(error, folder, Some(job.queued.batch)))
+                .await;
+            Ending::At(Stage::Waiting, messages)
+        }
+        None => START_AGAIN,
+    }
+}
+
 /// Leaves in `prepared` what was prepared, for the handler to judge an error by.
 async fn run_steps<H: JobHandler>(
     handler: &H,
@@ -178,10 +183,10 @@ async fn run_steps<H: JobHandler>(
     let prepared = match job.cancel.run_until_cancelled(handler.prepare(job)).await.transpose()? {
         Some(ControlFlow::Continue(value)) => &*prepared.insert(value),
         Some(ControlFlow::Break(ending)) => return Ok(ending),
-        None => return Ok(TRY_LATER),
+        None => return Ok(START_AGAIN),
     };
     match handler.run(job, prepared).await? {
         Some(output) => handler.commit(job, prepared, output).await,
-        None => Ok(TRY_LATER),
+        None => Ok(START_AGAIN),
     }
 }

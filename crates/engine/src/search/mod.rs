@@ -37,6 +37,7 @@ impl Library {
             let clip = clip.seen_as(&copy);
             let thumbnail = thumbnail_of(self, &clip, usual_lut).await;
             let info = described.push_mut(ClipInfo::of_clip(&clip, thumbnail.as_deref()));
+            info.copy = copy.source.map(|_| clip.location().into());
             info.found_at = query.best_mark(&info.marks).map(|mark| mark.frame);
             info.note_approximate_colour(self.worker()).await;
         }

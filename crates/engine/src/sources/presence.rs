@@ -145,10 +145,10 @@ async fn find(library: &Library, source: &Source) -> Result<Result<FolderIdentit
         }
         Err(stalled) => return Ok(Err(Absence::Gone(away(&stalled.to_string())))),
     };
-    if is_bare
-        && !has_been_emptied(source, &found)
-        && library.with_catalog(move |catalog| catalog.has_files(id)).await?
-    {
+    if is_bare && has_been_emptied(source, &found) {
+        // What lies elsewhere now has moved, and is no second copy.
+        library.with_catalog(move |catalog| catalog.mark_moved_out(id)).await?;
+    } else if is_bare && library.with_catalog(move |catalog| catalog.has_files(id)).await? {
         return Ok(Err(Absence::Gone(away("the folder is empty"))));
     }
     Ok(match is_source(library, source, &found).await? {

@@ -53,7 +53,7 @@ pub struct ClipView {
 }
 
 impl Library {
-    /// A clip by one of its [locations](crate::LocationInfo), or by its best if it has no such one.
+    /// A clip by one of its [copies](crate::CopyInfo), or by its best if it has no such one.
     pub async fn view(&self, id: ClipId, location: Option<LocationId>) -> Result<ClipView> {
         let clip = self.clip(id).await?;
         let (usual_lut, named) =

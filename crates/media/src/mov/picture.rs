@@ -68,7 +68,11 @@ fn identify(format: Kind, boxes: &[u8]) -> Option<(&'static str, Sequence)> {
         b"jpeg" | b"mjpa" => plain("mjpeg", None, 8).map(|(codec, sequence)| {
             (codec, Sequence { colour: Colour::from_codes([0, 0, 5], true), ..sequence })
         }),
-        [b'x', b'd', ..] | [b'h', b'd', b'v', _] | [b'm', b'x', ..] => {
+        // XDCAM HD422 and IMX.
+        [b'x', b'd', b'5', _] | [b'm', b'x', ..] => {
+            box_in(boxes, b"fiel").and(plain("mpeg2video", Some("4:2:2"), 8))
+        }
+        [b'x', b'd', ..] | [b'h', b'd', b'v', _] => {
             box_in(boxes, b"fiel").and(plain("mpeg2video", None, 8))
         }
         b"mp4v" => {

@@ -69,7 +69,12 @@ fn is_guard(id: u32) -> bool {
 }
 
 pub(crate) fn command_line(id: u32) -> String {
-    let line = fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
+    let mut line = Vec::new();
+    // It is empty for a moment while a process starts another program.
+    wait_until("a process has its arguments", || {
+        line = fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
+        !line.is_empty() || !is_alive(id)
+    });
     String::from_utf8_lossy(&line).replace('\0', " ")
 }
 
