@@ -8,7 +8,8 @@ import { dryRun, ImportDialog } from "./dialogs/ImportDialog";
 import { KeysDialog } from "./dialogs/KeysDialog";
 import { LutDialog } from "./dialogs/LutDialog";
 import { ProxyDialog } from "./dialogs/ProxyDialog";
-import { RemovalDialog, SourceDialog } from "./dialogs/SourceDialog";
+import { RemovalDialog } from "./dialogs/RemovalDialog";
+import { SourceDialog } from "./dialogs/SourceDialog";
 import { Inspector } from "./Inspector";
 import { ActivityView } from "./jobs/ActivityView";
 import { QueueView } from "./jobs/QueueView";
@@ -31,7 +32,7 @@ export function App(): JSX.Element {
   followResults();
   listenForKeys();
   // The viewer starts afresh for another clip, or another look.
-  const viewed = (clip = focused()?.clip) => layout.viewer && clip && `${clip.id} ${clip.lut_id}`;
+  const viewed = (clip = focused()?.clip) => layout.viewer && clip && `${clip.id} ${clip.look}`;
 
   return (
     <div class="app">

@@ -1,7 +1,7 @@
 import FolderOpen from "lucide-solid/icons/folder-open";
 import Copy from "lucide-solid/icons/copy";
 import { For, Index, type JSX, Show } from "solid-js";
-import { send } from "./api/client";
+import { copyOf, send } from "./api/client";
 import type { ClipInfo } from "./api/types";
 import { LogControls, LogView } from "./log/LogView";
 import { IconButton } from "./parts/IconButton";
@@ -10,7 +10,9 @@ import { layout, setLayout } from "./state/layout";
 import { about } from "./state/library";
 import { focused, selected } from "./state/selection";
 import { attempt, say } from "./state/toasts";
+import { copyAbsence } from "./text/absence";
 import * as format from "./text/format";
+import { presetName } from "./text/presets";
 import { framesOf, timecodeAt } from "./text/timecode";
 
 type Fact = [name: string, value: string | number | false | null | undefined];
@@ -46,7 +48,7 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
     ["Transfer", clip.colour_transfer],
     ["Matrix", clip.colour_matrix],
     ["Colour", clip.approximate_colour && "Approximate: estimated from the picture"],
-    ["LUT", clip.lut],
+    ["LUT", clip.lut ?? (clip.lut_is_its_own && "None, whatever its source has")],
   ];
   const time: Fact[] = [
     [
@@ -135,7 +137,7 @@ function Details(props: { clip: ClipInfo }): JSX.Element {
       </Show>
       <h2>
         <span>
-          <For each={format.fileName(props.clip.path).split(/(?<=_)|(?=\.\w+$)/)}>
+          <For each={format.nameOf(props.clip).split(/(?<=_)|(?=\.\w+$)/)}>
             {(piece) => [piece, <wbr />]}
           </For>
         </span>
@@ -143,7 +145,9 @@ function Details(props: { clip: ClipInfo }): JSX.Element {
           <IconButton
             icon={FolderOpen}
             label="Show in the file manager"
-            onClick={() => attempt(send("POST", `clips/${props.clip.id}/reveal`))}
+            onClick={() =>
+              attempt(send("POST", `clips/${props.clip.id}/reveal`, undefined, copyOf(props.clip)))
+            }
           />
         </Show>
       </h2>
@@ -152,6 +156,13 @@ function Details(props: { clip: ClipInfo }): JSX.Element {
       </Show>
       <Show when={props.clip.status === "offline"}>
         <p class="problem mild">Offline. Connect {drivesOf(props.clip)}.</p>
+      </Show>
+      <Show when={props.clip.status === "online" && copyAbsence(props.clip)}>
+        {(absence) => (
+          <p class="problem mild">
+            This copy is {absence()}. The clip is read from {props.clip.path}.
+          </p>
+        )}
       </Show>
       <For each={[props.clip.no_picture ?? [], props.clip.warnings].flat()}>
         {(caveat) => <p class="problem mild">{format.withoutPath(props.clip, caveat)}.</p>}
@@ -182,19 +193,21 @@ function Details(props: { clip: ClipInfo }): JSX.Element {
           {(location) => <Place path={location.path} status={location.status} />}
         </For>
       </section>
-      <Show when={props.clip.proxy}>
-        {(path) => (
-          <section>
-            <h3>Proxy</h3>
-            <Place path={path()} status="online" />
-          </section>
-        )}
+      <Show when={props.clip.proxies.length > 0}>
+        <section aria-label="Proxies">
+          <h3>
+            {props.clip.proxies.length > 1 ? `${props.clip.proxies.length} proxies` : "Proxy"}
+          </h3>
+          <For each={props.clip.proxies}>
+            {(it) => <Place path={it.path} status={it.status} kind={presetName(it.preset)} />}
+          </For>
+        </section>
       </Show>
     </>
   );
 }
 
-function Place(props: { path: string; status: string }): JSX.Element {
+function Place(props: { path: string; status: string; kind?: string }): JSX.Element {
   const copy = () =>
     attempt(
       navigator.clipboard.writeText(props.path).then(() => say("The path is on the clipboard.")),
@@ -205,7 +218,7 @@ function Place(props: { path: string; status: string }): JSX.Element {
         <Show when={props.status !== "online"}>
           <em class={props.status}>{props.status} </em>
         </Show>
-        {props.path}
+        {format.joined(props.kind, props.path)}
       </p>
       <IconButton icon={Copy} label="Copy the path" onClick={copy} />
     </div>

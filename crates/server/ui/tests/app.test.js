@@ -6,6 +6,7 @@ import path from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import {
   film,
+  isGreen,
   launchBrowser,
   openPage,
   scratchFolder,
@@ -139,13 +140,6 @@ test("a LUT shows in the thumbnail and the viewer, and a broken one names its li
       buffer: Buffer.from(text),
     });
   };
-  const isGreen = (image) =>
-    image.evaluate((it) => {
-      const canvas = new OffscreenCanvas(1, 1).getContext("2d");
-      canvas.drawImage(it, 0, 0, 1, 1);
-      const [red, green] = canvas.getImageData(0, 0, 1, 1).data;
-      return red < 20 && green > 235;
-    });
   await tile("beach").click();
   await page.getByText("1 selected").waitFor();
   await setLut("LUT_1D_SIZE 2\n0 1 0\ngreen");
@@ -163,7 +157,10 @@ test("proxies are made of a selection, and a failure gives its reason", async ()
   await page.keyboard.press("Control+a");
   await page.getByText("4 selected").waitFor();
   await page.keyboard.press("p");
-  await page.getByRole("button", { name: "Make 4 proxies" }).click();
+  await page.getByRole("button", { name: "Make 3 proxies" }).click();
+  await page.getByText("3 done").waitFor();
+  // The dialog leaves it out, but a script can ask for it.
+  await rushes.api("proxies", "POST", { clips: await rushes.json("clip-ids?q=broken") });
   await page.getByText("1 failed · 3 done").waitFor();
   assert.match(
     await page.locator(".job[data-state=failed]").textContent(),
@@ -216,10 +213,12 @@ test("a source is set to make proxies, and removing it says first what will go",
   rushes.run("scan", card);
   await page.getByRole("button", { name: "Card" }).click();
   await page.getByLabel("Settings of Card").click();
-  await page.getByLabel("Make proxies of its clips").selectOption("h264");
+  await page.getByLabel("Make proxies of its clips").check();
+  await page.getByRole("button", { name: "Save" }).click();
   await tile("new.mp4").filter({ hasText: "Proxy" }).waitFor();
+  await page.getByLabel("Settings of Card").click();
   await page.getByRole("button", { name: "Remove from the library" }).click();
-  await page.getByText("1 clip will leave the library, 0 of them logged, with 1 proxy").waitFor();
+  await page.getByText("1 clip will leave the library, 0 of them logged. 1 proxy").waitFor();
   await page.getByRole("button", { name: "Remove", exact: true }).click();
   await shows(4);
 });

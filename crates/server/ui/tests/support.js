@@ -108,6 +108,60 @@ export async function openPage(browser, url, viewport = { width: 1440, height: 9
   return page;
 }
 
+/** A library and a page for one test. `open` loads the page once the footage is in place. */
+export async function startApp(t, browser) {
+  const home = scratchFolder();
+  const rushes = await serve(home);
+  const page = await openPage(browser, "about:blank");
+  t.after(async () => {
+    await page.close();
+    await rushes.stop();
+    fs.rmSync(home, { recursive: true });
+    assert.deepEqual(page.faults, []);
+  });
+  const at = (name) => path.join(home, name);
+  let filmed = 0;
+  return {
+    rushes,
+    page,
+    at,
+    /** Each is a frame longer than the last, so that no two are one clip. */
+    shoot(...names) {
+      for (const name of names)
+        film(
+          at(name),
+          `-f lavfi -i testsrc2=s=320x180:r=25 -frames:v ${5 + filmed++} -pix_fmt yuv420p`,
+        );
+    },
+    scan: (...folders) => folders.forEach((folder) => rushes.run("scan", at(folder))),
+    open: () => page.goto(rushes.url),
+    tile: (name) => page.locator(".tile").filter({ hasText: name }),
+    button: (name) => page.getByRole("button", { name }),
+    /** A source or a folder in the sidebar. */
+    entry: (name) =>
+      page.locator(".branch .entry").filter({ has: page.getByText(name, { exact: true }) }),
+    async selectAll(count) {
+      await page.locator(".tally", { hasText: new RegExp(`^${count} clip`) }).waitFor();
+      await page.keyboard.press("Control+a");
+      await page.getByText(`${count} selected`).waitFor();
+    },
+    async chooseFolder(...names) {
+      await page.locator(".destination", { hasText: "Put them in" }).getByText("Choose…").click();
+      for (const name of names)
+        await page.getByLabel("Folders", { exact: true }).getByText(name).click();
+      await page.getByRole("button", { name: `Choose ${names.at(-1)}` }).click();
+    },
+  };
+}
+
+export const isGreen = (image) =>
+  image.evaluate((it) => {
+    const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+    canvas.drawImage(it, 0, 0, 1, 1);
+    const [red, green] = canvas.getImageData(0, 0, 1, 1).data;
+    return red < 20 && green > 235;
+  });
+
 /** Fills a folder with one-frame clips, which a `free` box at the end tells apart. */
 export function manyClips(folder, count) {
   const model = path.join(folder, "model.mov");

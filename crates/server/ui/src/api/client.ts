@@ -10,12 +10,17 @@ export function address(path: string, parameters: Parameters = {}): string {
   return `/api/${path}?${new URLSearchParams(pairs)}`;
 }
 
-/** A half-copied clip keeps its number as it grows, so its size and its LUT keep the cache honest. */
+/** Names the copy whose file and LUT are meant. */
+export const copyOf = (clip: ClipInfo): Parameters => (clip.copy ? { copy: clip.copy.id } : {});
+
+/** A clip keeps its number when its picture changes, so the rest keeps the cache honest. */
 export function mediaAddress(clip: ClipInfo, kind: string, parameters: Parameters = {}): string {
   return address(`clips/${clip.id}/${kind}`, {
     ...parameters,
-    size: clip.size_bytes,
-    lut: clip.lut_id,
+    ...copyOf(clip),
+    look: clip.look,
+    // While it is away, a proxy or another copy's thumbnail stands in.
+    status: clip.status,
   });
 }
 

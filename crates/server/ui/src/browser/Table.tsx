@@ -4,6 +4,8 @@ import { Thumbnail } from "../parts/Thumbnail";
 import { setLayout } from "../state/layout";
 import { clipAt, setSort, sort, total } from "../state/results";
 import { click, focused, selected } from "../state/selection";
+import { copyAbsence, proxyAbsence } from "../text/absence";
+import { joined } from "../text/format";
 import { COLUMNS } from "./columns";
 import { createRows } from "./rows";
 
@@ -60,13 +62,20 @@ export function Table(): JSX.Element {
 }
 
 function Row(props: { clip: ClipInfo; index: number; topPx: number }): JSX.Element {
+  const caveats = (clip = props.clip): string =>
+    joined(
+      clip.status !== "online" && clip.status,
+      copyAbsence(clip) && `this copy ${copyAbsence(clip)}`,
+      proxyAbsence(clip) && `proxy ${proxyAbsence(clip)}`,
+    );
   return (
     <div
       class="row"
       role="row"
       style={{ top: `${props.topPx}px` }}
       data-status={props.clip.status}
-      title={props.clip.status === "online" ? undefined : props.clip.status}
+      data-copy={copyAbsence(props.clip)}
+      title={caveats() || undefined}
       aria-selected={selected().has(props.clip.id!)}
       aria-current={focused()?.clip.id === props.clip.id}
       onClick={(event) => click(props.index, event)}

@@ -1,10 +1,12 @@
 import { createSignal, type JSX, Show } from "solid-js";
+import { mediaAddress } from "../api/client";
 import type { ClipInfo } from "../api/types";
 import { MarkBar } from "../log/MarkBar";
 import { Thumbnail } from "../parts/Thumbnail";
 import { setLayout } from "../state/layout";
 import { click, focused, selected } from "../state/selection";
-import { codecName, fileName, frameSize, joined, length, rate, stars } from "../text/format";
+import { copyAbsence, proxyAbsence } from "../text/absence";
+import { codecName, frameSize, joined, length, nameOf, pathOf, rate, stars } from "../text/format";
 import { framesOf, timecodeAt } from "../text/timecode";
 import { Skim } from "./Skim";
 
@@ -38,12 +40,15 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
         onPointerLeave={() => setShare(undefined)}
       >
         <Thumbnail clip={props.clip} />
-        <Show when={share() !== undefined && canSkim() && props.clip.id} keyed>
-          {(_id) => <Skim clip={props.clip} share={share() ?? 0} />}
+        <Show when={share() !== undefined && canSkim() && mediaAddress(props.clip, "frame")} keyed>
+          {(_address) => <Skim clip={props.clip} share={share() ?? 0} />}
         </Show>
         <div class="badges">
           <Show when={props.clip.status !== "online"}>
             <span class={props.clip.status}>{props.clip.status}</span>
+          </Show>
+          <Show when={copyAbsence(props.clip)}>
+            {(absence) => <span class={absence()}>This copy {absence()}</span>}
           </Show>
           <Show when={props.clip.hdr}>
             <span>HDR</span>
@@ -57,6 +62,9 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
           <Show when={props.clip.proxy}>
             <span class="proxy">Proxy</span>
           </Show>
+          <Show when={proxyAbsence(props.clip)}>
+            {(absence) => <span class={absence()}>Proxy {absence()}</span>}
+          </Show>
         </div>
         <span class="stars">{stars(props.clip.rating)}</span>
         <Show when={props.clip.marks.length > 0}>
@@ -64,7 +72,7 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
         </Show>
         <span class="length">{length(props.clip.duration_s)}</span>
       </div>
-      <b title={props.clip.path}>{fileName(props.clip.path)}</b>
+      <b title={pathOf(props.clip)}>{nameOf(props.clip)}</b>
       <Show when={found()} fallback={<small>{summary()}</small>}>
         {(mark) => (
           <small class="found">{joined(timecodeAt(props.clip, mark().frame), mark().text)}</small>

@@ -1,5 +1,15 @@
 import type { ClipInfo } from "../api/types";
-import { bytes, codecName, date, fileName, frameSize, length, rate, stars } from "../text/format";
+import {
+  bytes,
+  codecName,
+  date,
+  frameSize,
+  length,
+  nameOf,
+  pathOf,
+  rate,
+  stars,
+} from "../text/format";
 
 interface Column {
   /** The key that the API sorts by. */
@@ -11,7 +21,7 @@ interface Column {
 
 /** Their widths are in `browser.css`. */
 export const COLUMNS: Column[] = [
-  { key: "name", title: "Name", text: (clip) => fileName(clip.path) },
+  { key: "name", title: "Name", text: nameOf },
   { key: "rating", title: "Rating", text: (clip) => stars(clip.rating) },
   { key: "duration", title: "Length", isNumeric: true, text: (clip) => length(clip.duration_s) },
   { key: "codec", title: "Codec", text: (clip) => codecName(clip.codec) },
@@ -27,6 +37,6 @@ export const COLUMNS: Column[] = [
   {
     key: "path",
     title: "Folder",
-    text: (clip) => clip.path.slice(0, -fileName(clip.path).length - 1),
+    text: (clip) => pathOf(clip).slice(0, -nameOf(clip).length - 1),
   },
 ];

@@ -2,12 +2,13 @@ import { createSignal, For, type JSX, Show } from "solid-js";
 import { reasonOf, send } from "../api/client";
 import type { Export } from "../api/types";
 import { Dialog } from "../parts/Dialog";
+import { Problem } from "../parts/Problem";
 import { download } from "../state/files";
 import { setLayout } from "../state/layout";
-import { fetchIds, folder, total } from "../state/results";
+import { fetchIds, folder, queryInForce, total } from "../state/results";
 import { selected } from "../state/selection";
 import { say } from "../state/toasts";
-import { count, sentence } from "../text/format";
+import { count } from "../text/format";
 
 const MOST_WARNINGS_SHOWN = 50;
 const FORMATS = {
@@ -36,7 +37,8 @@ export function ExportDialog(): JSX.Element {
       (id) => !onlySelected() || selected().has(id),
     );
     const name = title.value.trim() || "Rushes";
-    const response = await send("POST", "exports", { format: format(), title: name, clips });
+    const order = { format: format(), title: name, clips, q: queryInForce() };
+    const response = await send("POST", "exports", order);
     const made = (await response.json()) as Export;
     download(
       new Blob([made.text], { type: "application/octet-stream" }),
@@ -86,13 +88,7 @@ export function ExportDialog(): JSX.Element {
             <span>Only the {count(selected().size, "selected clip")}</span>
           </label>
         </Show>
-        <Show when={problem()}>
-          {(reason) => (
-            <p class="problem" role="alert">
-              {sentence(reason())}.
-            </p>
-          )}
-        </Show>
+        <Problem reason={problem()} />
         <Show when={warnings().length > 0}>
           <ul class="problem mild findings">
             <For each={warnings().slice(0, MOST_WARNINGS_SHOWN)}>{(it) => <li>{it}</li>}</For>

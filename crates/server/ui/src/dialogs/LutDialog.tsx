@@ -1,37 +1,44 @@
-import { type JSX, Show } from "solid-js";
-import { send } from "../api/client";
-import type { FolderInfo } from "../api/types";
+import { createSignal, type JSX, Show } from "solid-js";
+import { get, send } from "../api/client";
+import type { ClipInfo, FolderInfo } from "../api/types";
 import { Dialog } from "../parts/Dialog";
 import { setLayout } from "../state/layout";
 import { sources } from "../state/library";
 import { chooseLut } from "../state/luts";
-import { folder } from "../state/results";
+import { folder, queryInForce } from "../state/results";
 import { focused, selected } from "../state/selection";
 import { attempt } from "../state/toasts";
-import { count } from "../text/format";
+import { count, joined } from "../text/format";
 
-type Target = { clips: number[] } | { source: string };
+type Target = { clips: number[] } | { source_id: number };
+
+/** Of a larger selection, so many are looked at to say what is set. */
+const MOST_LOOKED_AT = 50;
 
 const close = (): void => setLayout("dialog", null);
+const sourceOf = (id?: number): FolderInfo | undefined =>
+  sources()?.find((it) => it.source?.id === id);
+const remove = (target: Target, exempt = false): void =>
+  attempt(send("PUT", "lut", { ...target, lut: null, exempt }).finally(close));
 
-/** That of the clip in hand, or of the open folder, or the only one. */
+/** That of the open folder, or of the copy in hand, or the only one. */
 function sourceInHand(): FolderInfo | undefined {
-  const path = (focused()?.clip.path ?? folder()?.path)?.replaceAll("\\", "/");
-  const all = sources() ?? [];
-  return path === undefined && all.length === 1
-    ? all[0]
-    : all.findLast((it) => `${path}/`.startsWith(`${it.path}/`));
+  const id = folder()?.sourceId ?? focused()?.clip.copy?.source;
+  return id === undefined && sources()?.length === 1 ? sources()![0] : sourceOf(id);
+}
+
+function lutOf({ lut, lut_is_its_own }: ClipInfo): string {
+  if (lut === null) return lut_is_its_own ? "None, whatever the source has" : "None";
+  return lut_is_its_own ? lut : `${lut}, from the source`;
 }
 
 export function LutDialog(): JSX.Element {
   return (
     <Dialog title="Set a LUT" class="luts" onClose={close}>
-      <Show when={selected().size > 0}>
-        <Row name={count(selected().size, "selected clip")} target={{ clips: [...selected()] }} />
+      <Show when={selected().size > 0 && selected()} keyed>
+        {(ids) => <ClipsRow clips={[...ids]} />}
       </Show>
-      <Show when={sourceInHand()}>
-        {(source) => <Row name={`All of ${source().name}`} target={{ source: source().path }} />}
-      </Show>
+      <Show when={sourceInHand()}>{(info) => <SourceRow info={info()} />}</Show>
       <footer>
         <small>
           {selected().size > 0 || sourceInHand()
@@ -43,18 +50,64 @@ export function LutDialog(): JSX.Element {
   );
 }
 
-function Row(props: { name: string; target: Target }): JSX.Element {
-  const set = (lut: number | null) => send("PUT", "lut", { ...props.target, lut });
+function ClipsRow(props: { clips: number[] }): JSX.Element {
+  const [clips, q] = [props.clips, queryInForce()];
+  // Fetched, as those that are selected need not be on screen.
+  const [seen, setSeen] = createSignal<ClipInfo[]>([]);
+  const look = (id: number) => get<ClipInfo>(`clips/${id}`, { q });
+  attempt(Promise.all(clips.slice(0, MOST_LOOKED_AT).map(look)).then(setSeen));
+  const isPartial = clips.length > MOST_LOOKED_AT;
+  const may = (test: (clip: ClipInfo) => unknown): boolean => isPartial || seen().some(test);
+  const sourceHasOne = (clip: ClipInfo) => sourceOf(clip.copy?.source)?.source?.lut;
+  const setNow = (): string =>
+    (isPartial ? `The first ${MOST_LOOKED_AT}: ` : "") + joined(...new Set(seen().map(lutOf)));
+  return (
+    <Row name={count(clips.length, "selected clip")} setNow={setNow()} target={{ clips }}>
+      <Show when={may((clip) => clip.lut && sourceHasOne(clip))}>
+        <button type="button" class="quiet" onClick={() => remove({ clips }, true)}>
+          Use none
+        </button>
+      </Show>
+      <Show when={may((clip) => clip.lut_is_its_own)}>
+        <button type="button" class="quiet" onClick={() => remove({ clips })}>
+          {may((clip) => !clip.lut || sourceHasOne(clip)) ? "Use the source’s" : "Remove"}
+        </button>
+      </Show>
+    </Row>
+  );
+}
+
+function SourceRow(props: { info: FolderInfo }): JSX.Element {
+  const target = (): Target => ({ source_id: props.info.source!.id });
+  const lut = () => props.info.source!.lut;
+  return (
+    <Row name={`All of ${props.info.name}`} setNow={lut() ?? "None"} target={target()}>
+      <Show when={lut()}>
+        <button type="button" class="quiet" onClick={() => remove(target())}>
+          Remove
+        </button>
+      </Show>
+    </Row>
+  );
+}
+
+function Row(props: {
+  name: string;
+  setNow: string;
+  target: Target;
+  children: JSX.Element;
+}): JSX.Element {
   const choose = async (): Promise<void> => {
-    const lut = await chooseLut();
-    if (lut) await set(lut.id);
+    const [target, lut] = [props.target, await chooseLut()];
+    if (lut !== null) await send("PUT", "lut", { ...target, lut });
   };
   return (
     <div class="destination" role="group" aria-label={props.name}>
-      <span>{props.name}</span>
-      <button type="button" class="quiet" onClick={() => attempt(set(null).finally(close))}>
-        Remove
-      </button>
+      <span>
+        {props.name}
+        <small>{props.setNow}</small>
+      </span>
+      {props.children}
       <button type="button" onClick={() => attempt(choose().finally(close))}>
         Choose…
       </button>

@@ -1,67 +1,40 @@
-import { type Accessor, createEffect, createSignal, type JSX, onCleanup, Show } from "solid-js";
-import { address, request } from "../api/client";
-import type { DiskEstimate, ProxyEstimate, ProxyOrder } from "../api/types";
-import { bytes, count, joined, number } from "../text/format";
+import { For, type JSX, Show } from "solid-js";
+import type { ClipGroup, ProxyEstimate } from "../api/types";
+import { Problem } from "../parts/Problem";
+import { type Estimator, overfullDisk } from "../state/estimate";
+import { bytes, count, fileName, joined, number, sentence } from "../text/format";
 
-/** Follows an order. The last figures stay until the next come, so that the dialog keeps still. */
-export function createEstimate(order: Accessor<ProxyOrder>): {
-  estimate: Accessor<ProxyEstimate | undefined>;
-  isStale: Accessor<boolean>;
-} {
-  const [estimate, setEstimate] = createSignal<ProxyEstimate>();
-  const [isStale, setStale] = createSignal(true);
-  createEffect(() => {
-    const [body, asking] = [JSON.stringify(order()), new AbortController()];
-    const [headers, signal] = [{ "Content-Type": "application/json" }, asking.signal];
-    const settle = (answer?: ProxyEstimate): void => {
-      if (signal.aborted) return;
-      setEstimate(answer);
-      setStale(false);
-    };
-    onCleanup(() => asking.abort());
-    setStale(true);
-    request(address("proxies/estimate"), { method: "POST", headers, body, signal })
-      .then((response) => response.json() as Promise<ProxyEstimate>)
-      // Starting the batch gives the reason.
-      .then(settle, () => settle());
-  });
-  return { estimate, isStale };
-}
-
-export const overfullDisk = (estimate?: ProxyEstimate): DiskEstimate | undefined =>
-  estimate?.disks.find((disk) => disk.bytes > (disk.free_bytes ?? Infinity));
-
-function inWords({ to_make, existing, disks, bytes: total }: ProxyEstimate): string {
+function inWords({ jobs, to_make, existing, disks, bytes: total }: ProxyEstimate): string {
   const free = disks.length === 1 ? (disks[0]?.free_bytes ?? null) : null;
+  const all = count(jobs, "proxy", "proxies");
+  const some = to_make
+    ? `${all}: about ${bytes(total)} for the ${number(to_make)} not waiting`
+    : all;
   return joined(
-    to_make ? `About ${bytes(total)} for ${count(to_make, "proxy", "proxies")}` : "Nothing to make",
+    jobs === 0 ? "Nothing to make" : to_make < jobs ? some : `About ${bytes(total)} for ${all}`,
     free !== null && `${bytes(free)} free`,
     disks.length > 1 && `on ${disks.length} disks`,
     existing && `${number(existing)} there already`,
   );
 }
 
-export function Estimate(props: {
-  estimate: ProxyEstimate | undefined;
-  isStale: boolean;
-}): JSX.Element {
+export function Estimate(props: { of: Estimator }): JSX.Element {
+  const { estimate, error, isStale } = props.of;
   return (
-    <div class="estimate" role="status" aria-label="Estimate" aria-busy={props.isStale}>
-      <Show
-        when={props.estimate}
-        fallback={props.isStale ? "Estimating…" : "There is no estimate."}
-      >
-        {(estimate) => <span>{inWords(estimate())}</span>}
-      </Show>
-      <Show when={props.estimate?.in_cards}>
-        {(clips) => (
-          <p class="problem mild">
-            {count(clips(), "proxy", "proxies")} would be written in a camera card, and will be
-            refused. Choose another folder, or allow it.
-          </p>
+    <div class="estimate" role="status" aria-label="Estimate" aria-busy={isStale()}>
+      <Show when={estimate()} fallback={isStale() ? "Estimating…" : "There is no estimate."}>
+        {(it) => (
+          <>
+            <span>{inWords(it())}</span>
+            <Show when={it().example}>{(path) => <small>For example {path()}</small>}</Show>
+            <Groups groups={it().warnings} fate="to check first" name={(proxy) => proxy} />
+            <Groups groups={it().waiting} fate="will wait" name={fileName} />
+            <Groups groups={it().left_out} fate="left out" name={fileName} />
+          </>
         )}
       </Show>
-      <Show when={overfullDisk(props.estimate)}>
+      <Problem reason={error()} />
+      <Show when={overfullDisk(estimate())}>
         {(disk) => (
           <p class="problem">
             {disk().folder} needs about {bytes(disk().bytes)} and has {bytes(disk().free_bytes)}{" "}
@@ -70,5 +43,29 @@ export function Estimate(props: {
         )}
       </Show>
     </div>
+  );
+}
+
+/** A reason is worded as of one clip, so the first is named to stand for the rest. */
+function Groups(props: {
+  groups: ClipGroup[];
+  fate: string;
+  name: (example: string) => string;
+}): JSX.Element {
+  return (
+    <For each={props.groups}>
+      {({ clips, example, reason }) => (
+        <p class="problem mild" title={example}>
+          <b>
+            {count(clips, "clip")} {props.fate}
+          </b>
+          {sentence(reason)}.
+          <small>
+            {props.name(example)}
+            {clips > 1 && ` and ${number(clips - 1)} more`}
+          </small>
+        </p>
+      )}
+    </For>
   );
 }

@@ -1,124 +1,84 @@
-import { createResource, For, type JSX, Show } from "solid-js";
-import { send } from "../api/client";
-import type { FolderInfo, Preset, ProxyRequest, Removal, SourceInfo } from "../api/types";
+import { createMemo, createSignal, type JSX, Show } from "solid-js";
+import { get, reasonOf, send } from "../api/client";
+import type { SourceInfo } from "../api/types";
 import { Dialog } from "../parts/Dialog";
-import { chooseFolder } from "../state/folders";
+import { Problem } from "../parts/Problem";
+import { Tick } from "../parts/Tick";
+import { createEstimator, overfullDisk } from "../state/estimate";
 import { setLayout } from "../state/layout";
-import { sources } from "../state/library";
-import { folder, setFolder } from "../state/results";
-import { attempt } from "../state/toasts";
-import { count, number, sentence } from "../text/format";
-import { PRESETS } from "./ProxyDialog";
+import { reloadSources, sources } from "../state/library";
+import { folder } from "../state/results";
+import { sentence } from "../text/format";
+import { Estimate } from "./ProxyEstimate";
+import { ProxyOptions, USUAL_PROXIES } from "./ProxyOptions";
 
 const close = (): void => setLayout("dialog", null);
 
-/** The settings of the source that is open. */
+/** The settings of the source that is open. Nothing changes until they are saved. */
 export function SourceDialog(): JSX.Element {
-  const info = (): FolderInfo | undefined =>
-    sources()?.find((it) => it.source?.id === folder()?.source?.id);
+  const source = () => sources()?.find((it) => it.source?.id === folder()?.sourceId)?.source;
   return (
     <Dialog title={folder()?.name ?? ""} class="source" onClose={close}>
-      <Show when={info()?.source}>{(source) => <Settings source={source()} />}</Show>
+      <Show when={source()}>{(it) => <Settings source={it()} />}</Show>
     </Dialog>
   );
 }
 
 function Settings(props: { source: SourceInfo }): JSX.Element {
-  const route = `sources/${props.source.id}`;
-  const set = (watched: boolean, proxies: Partial<ProxyRequest> | null): void =>
-    attempt(send("PUT", `${route}/watching`, { watched, proxies }));
-  const setOut = (out: string | null): void =>
-    set(true, { ...props.source.proxies, out, beside: false });
+  const { id, watched, proxies } = props.source;
+  const [isWatched, setWatched] = createSignal(watched);
+  const [makesProxies, setMakesProxies] = createSignal(proxies !== null);
+  const [request, setRequest] = createSignal(proxies ?? USUAL_PROXIES);
+  const [problem, setProblem] = createSignal<string>();
+  const fail = (error: unknown): void => void setProblem(reasonOf(error));
+
+  const q = `source:${id}`;
+  const [due, setDue] = createSignal<number[]>();
+  get<number[]>("clip-ids", { q: `${q} -has:proxy -status:missing` }).then(setDue, fail);
+  const order = createMemo(() => {
+    const clips = makesProxies() ? due() : undefined;
+    return clips && { ...request(), clips, q, force: false, as_estimated: true };
+  });
+  const estimator = createEstimator(order);
+  const startsProxies = (): boolean => isWatched() && makesProxies();
+
+  const save = (event: Event): void => {
+    event.preventDefault();
+    const settings = { watched: isWatched(), proxies: makesProxies() ? request() : null };
+    // Opened again at once, the dialog must start from what was saved.
+    send("PUT", `sources/${id}/watching`, settings).then(reloadSources).then(close, fail);
+  };
   return (
-    <>
-      <label class="destination">
-        <input
-          type="checkbox"
-          checked={props.source.watched}
-          onChange={(event) => set(event.currentTarget.checked, null)}
-        />
-        <span>Add new clips by themselves while Rushes runs</span>
-      </label>
+    <form onSubmit={save}>
+      <Tick checked={isWatched()} onChange={setWatched}>
+        Watch for new clips while Rushes runs
+      </Tick>
       <Show when={props.source.watch_fault}>
         {(fault) => <p class="problem mild">{sentence(fault())}, so it is scanned on a timer.</p>}
       </Show>
-      <label class="destination">
-        <span>Make proxies of its clips</span>
-        <select
-          disabled={!props.source.watched}
-          value={props.source.proxies?.preset ?? ""}
-          onChange={({ currentTarget: { value } }) =>
-            set(true, value ? { ...props.source.proxies, preset: value as Preset } : null)
-          }
-        >
-          <option value="">Only when asked</option>
-          <For each={Object.entries(PRESETS)}>
-            {([key, preset]) => <option value={key}>{preset.name}</option>}
-          </For>
-        </select>
-      </label>
-      <Show when={props.source.proxies}>
-        {(proxies) => (
-          <div class="destination">
-            <small>Put them in</small>
-            <span>
-              {proxies().out ??
-                (proxies().beside ? "A folder beside each original" : "The library")}
-            </span>
-            <button
-              type="button"
-              onClick={() =>
-                attempt(chooseFolder("Put proxies in", "Choose").then((it) => it && setOut(it)))
-              }
-            >
-              Choose…
-            </button>
-          </div>
-        )}
+      <Tick checked={makesProxies()} onChange={setMakesProxies}>
+        Make proxies of its clips, now and as they arrive
+      </Tick>
+      <Show when={makesProxies()}>
+        <Show when={!isWatched()}>
+          <p class="problem mild">None is made while it is not watched. These choices are kept.</p>
+        </Show>
+        <ProxyOptions
+          request={request()}
+          meetsCard={Boolean(estimator.estimate()?.in_cards)}
+          onChange={setRequest}
+        />
+        <Estimate of={estimator} />
       </Show>
+      <Problem reason={problem()} />
       <footer>
-        <small>Nothing is written on a drive to watch it.</small>
         <button type="button" onClick={() => setLayout("dialog", "remove")}>
           Remove from the library…
         </button>
-      </footer>
-    </>
-  );
-}
-
-/** Says what will go before anything does: the open source, or the missing clips. */
-export function RemovalDialog(props: { what: "remove" | "purge" }): JSX.Element {
-  const isSource = props.what === "remove";
-  const route = isSource ? `sources/${folder()?.source?.id}/remove` : "purge";
-  const [removal] = createResource(
-    async () => (await send("POST", route)).json() as Promise<Removal>,
-  );
-  const confirm = async (): Promise<void> => {
-    await send("POST", route, undefined, { yes: true });
-    if (isSource) setFolder(undefined);
-    close();
-  };
-  return (
-    <Dialog
-      title={isSource ? `Remove ${folder()?.name}?` : "Purge the missing clips?"}
-      class="source"
-      onClose={close}
-    >
-      <Show when={removal()}>
-        {(it) => (
-          <p>
-            {count(it().clips.length, "clip")} will leave the library, {number(it().logged)} of them
-            logged, with {count(it().proxies, "proxy", "proxies")} kept in it.{" "}
-            {isSource ? "Clips with a copy elsewhere stay." : "Offline clips stay."}
-          </p>
-        )}
-      </Show>
-      <footer>
-        <small>No footage is touched. This cannot be undone.</small>
-        <button type="button" disabled={!removal()} onClick={() => attempt(confirm())}>
-          {isSource ? "Remove" : "Purge"}
+        <button type="submit" class="primary" disabled={startsProxies() && estimator.isStale()}>
+          {startsProxies() && overfullDisk(estimator.estimate()) ? "Save anyway" : "Save"}
         </button>
       </footer>
-    </Dialog>
+    </form>
   );
 }

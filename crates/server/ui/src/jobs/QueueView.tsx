@@ -1,24 +1,31 @@
-import RotateCcw from "lucide-solid/icons/rotate-ccw";
-import X from "lucide-solid/icons/x";
-import { For, Index, type JSX, Match, Show, Switch } from "solid-js";
+import { createSignal, For, type JSX, Show } from "solid-js";
 import { send } from "../api/client";
-import type { JobInfo } from "../api/types";
-import { PRESETS } from "../dialogs/ProxyDialog";
-import { IconButton } from "../parts/IconButton";
+import type { JobState } from "../api/types";
 import { queue } from "../state/library";
 import { attempt } from "../state/toasts";
-import { capitalised, joined, number, sentence } from "../text/format";
-import { progressText } from "./words";
+import { joined, number } from "../text/format";
+import { Job } from "./Job";
+import { JobPages } from "./JobPages";
 
 const STATES = ["running", "waiting", "failed", "cancelled", "done"] as const;
-const act = (path: string) => () => attempt(send("POST", path));
+/** Of each kind in each state, as the heartbeat has them. */
+const MOST_SENT = 30;
+
+const act =
+  (path: string, parameters = {}) =>
+  () =>
+    attempt(send("POST", path, undefined, parameters));
+
+/** The counts are of proxies alone, so of scans all that is known is that the list is full. */
+function hasMore(state: JobState): boolean {
+  const scans = queue.jobs.filter((job) => job.kind === "scan" && job.state === state);
+  return queue[state] > MOST_SENT || scans.length >= MOST_SENT;
+}
 
 export function QueueView(): JSX.Element {
   const has = (...states: string[]): boolean =>
     queue.jobs.some((job) => states.includes(job.state));
-  const hidden = (): number =>
-    STATES.reduce((sum, state) => sum + queue[state], 0) -
-    queue.jobs.filter((job) => job.kind === "proxy").length;
+  const [listed, setListed] = createSignal<JobState>();
   return (
     <section class="queue" aria-label="Queue">
       <header>
@@ -37,6 +44,11 @@ export function QueueView(): JSX.Element {
         <button type="button" class="quiet" disabled={!has("failed")} onClick={act("queue/retry")}>
           Retry failed
         </button>
+        <Show when={has("cancelled")}>
+          <button type="button" class="quiet" onClick={act("queue/retry", { state: "cancelled" })}>
+            Retry cancelled
+          </button>
+        </Show>
         <button
           type="button"
           class="quiet"
@@ -54,6 +66,16 @@ export function QueueView(): JSX.Element {
           Clear
         </button>
       </header>
+      <Show when={listed()} keyed fallback={<Latest onList={setListed} />}>
+        {(state) => <JobPages state={state} onBack={() => setListed(undefined)} />}
+      </Show>
+    </section>
+  );
+}
+
+function Latest(props: { onList: (state: JobState) => void }): JSX.Element {
+  return (
+    <>
       <ul>
         <For
           each={queue.jobs}
@@ -63,45 +85,19 @@ export function QueueView(): JSX.Element {
         >
           {(job) => <Job job={job} />}
         </For>
-        <Show when={hidden() > 0}>
-          <li class="hint">and {number(hidden())} more</li>
-        </Show>
       </ul>
-    </section>
-  );
-}
-
-function Job(props: { job: JobInfo }): JSX.Element {
-  const job = props.job;
-  const words = (): string =>
-    job.state !== "running"
-      ? capitalised(job.state)
-      : job.kind === "proxy" && queue.paused
-        ? "Paused"
-        : progressText(job);
-  return (
-    <li class="job" data-state={job.state}>
-      <b>{job.name}</b>
-      <small>{job.preset ? PRESETS[job.preset].name : "Scan"}</small>
-      <progress value={job.state === "done" ? 1 : (job.share ?? 0)} />
-      <span>{words()}</span>
-      <Switch>
-        <Match when={job.state === "running" || job.state === "waiting"}>
-          <IconButton
-            icon={X}
-            label={`Cancel ${job.name}`}
-            onClick={act(`jobs/${job.id}/cancel`)}
-          />
-        </Match>
-        <Match when={job.state !== "done"}>
-          <IconButton
-            icon={RotateCcw}
-            label={`Retry ${job.name}`}
-            onClick={act(`jobs/${job.id}/retry`)}
-          />
-        </Match>
-      </Switch>
-      <Index each={job.messages}>{(message) => <p>{sentence(message())}.</p>}</Index>
-    </li>
+      <Show when={STATES.some(hasMore)}>
+        <footer>
+          <small>Not every job is listed here.</small>
+          <For each={STATES.filter(hasMore)}>
+            {(state) => (
+              <button type="button" class="quiet" onClick={() => props.onList(state)}>
+                Show all {state}
+              </button>
+            )}
+          </For>
+        </footer>
+      </Show>
+    </>
   );
 }

@@ -14,6 +14,12 @@ import { attempt } from "../state/toasts";
 import { count, joined, number } from "../text/format";
 import { progressText } from "./words";
 
+/** What a scan goes on to when it has found something new, by its unit. */
+const AFTER_FILES: Record<string, string> = {
+  comparisons: "Comparing copies in",
+  thumbnails: "Thumbnails for",
+};
+
 export function StatusBar(): JSX.Element {
   // A watched source's scans come and go all day, and show only when they have something to do.
   const scan = () =>
@@ -21,7 +27,7 @@ export function StatusBar(): JSX.Element {
       (job) =>
         job.kind === "scan" &&
         job.state === "running" &&
-        (!job.automatic || job.unit === "thumbnails"),
+        (!job.automatic || job.unit in AFTER_FILES),
     );
   const left = (): number => queue.running + queue.waiting;
   const failed = (): number =>
@@ -65,7 +71,7 @@ export function StatusBar(): JSX.Element {
 function Scanning(props: { job: JobInfo }): JSX.Element {
   return (
     <div class="scanning" aria-label="Scan">
-      <span>{`${props.job.unit === "files" ? "Scanning" : "Thumbnails for"} ${props.job.name}`}</span>
+      <span>{`${AFTER_FILES[props.job.unit] ?? "Scanning"} ${props.job.name}`}</span>
       <Show when={props.job.share !== null} fallback={<LoaderCircle class="spin" />}>
         <progress value={props.job.share ?? 0} />
       </Show>

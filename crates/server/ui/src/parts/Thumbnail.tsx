@@ -11,7 +11,10 @@ export function Thumbnail(props: { clip: ClipInfo }): JSX.Element {
   // A new element for each picture, or a reused tile would show the old one while it loads.
   return (
     <Show
-      when={props.clip.thumbnail && mediaAddress(props.clip, "thumbnail")}
+      when={
+        props.clip.thumbnail &&
+        mediaAddress(props.clip, "thumbnail", { old: props.clip.thumbnail_is_old })
+      }
       keyed
       fallback={<Dynamic component={standIn()} />}
     >

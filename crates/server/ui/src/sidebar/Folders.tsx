@@ -1,5 +1,5 @@
 import ChevronRight from "lucide-solid/icons/chevron-right";
-import Folder from "lucide-solid/icons/folder";
+import FolderIcon from "lucide-solid/icons/folder";
 import HardDrive from "lucide-solid/icons/hard-drive";
 import Timer from "lucide-solid/icons/timer";
 import { createSignal, For, type JSX, Show } from "solid-js";
@@ -8,13 +8,13 @@ import type { FolderInfo } from "../api/types";
 import { IconButton } from "../parts/IconButton";
 import { createFetched } from "../state/latest";
 import { revision } from "../state/library";
-import { filterFor, folder, setFolder } from "../state/results";
+import { filterFor, type Folder, folder, setFolder } from "../state/results";
 import { number, sentence } from "../text/format";
 
 /** More than this in one folder are reached by searching. */
 const MOST_SHOWN = 500;
 
-export function Folders(props: { folders: FolderInfo[] }): JSX.Element {
+export function Folders(props: { folders: Folder[] }): JSX.Element {
   // By filter, so that a branch stays open while its counts change.
   const find = (filter: string) => props.folders.find((it) => filterFor(it) === filter);
   return (
@@ -29,7 +29,7 @@ export function Folders(props: { folders: FolderInfo[] }): JSX.Element {
   );
 }
 
-function Branch(props: { info: FolderInfo }): JSX.Element {
+function Branch(props: { info: Folder }): JSX.Element {
   const [isOpen, setOpen] = createSignal(false);
   return (
     <>
@@ -54,7 +54,7 @@ function Branch(props: { info: FolderInfo }): JSX.Element {
           aria-pressed={folder() !== undefined && filterFor(folder()!) === filterFor(props.info)}
           onClick={() => setFolder(props.info)}
         >
-          {props.info.online === null ? <Folder /> : <HardDrive class="source" />}
+          {props.info.online === null ? <FolderIcon /> : <HardDrive class="source" />}
           <span>{props.info.name}</span>
           <Show when={props.info.source?.watch_fault}>
             {(fault) => (
@@ -67,15 +67,18 @@ function Branch(props: { info: FolderInfo }): JSX.Element {
         </button>
       </div>
       <Show when={isOpen()}>
-        <Children path={props.info.path} />
+        <Children parent={props.info} />
       </Show>
     </>
   );
 }
 
-function Children(props: { path: string }): JSX.Element {
-  const path = props.path;
-  const children = createFetched(revision, () => get<FolderInfo[]>("folders", { path }));
+function Children(props: { parent: Folder }): JSX.Element {
+  const { path, sourceId } = props.parent;
+  const children = createFetched(revision, async () => {
+    const found = await get<FolderInfo[]>("folders", { path, source: sourceId });
+    return found.map((it) => ({ ...it, sourceId }));
+  });
   return (
     <div class="twigs">
       <Folders folders={children() ?? []} />

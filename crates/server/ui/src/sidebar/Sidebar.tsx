@@ -42,7 +42,7 @@ export function Sidebar(): JSX.Element {
           <span>All clips</span>
         </button>
       </div>
-      <Folders folders={sources() ?? []} />
+      <Folders folders={sources()?.map((it) => ({ ...it, sourceId: it.source!.id })) ?? []} />
       <Collections />
       <Facets />
     </nav>

@@ -45,6 +45,20 @@ function receive(event: MessageEvent<string>): void {
   announce(pulse.revision);
 }
 
+/** Cards that took turns at one path have one name, and often one label too. */
+function toldApart(info: FolderInfo, _at: number, all: FolderInfo[]): FolderInfo {
+  const twins = all.filter((it) => it.path === info.path).map((it) => it.source!);
+  if (twins.length === 1) return info;
+  const { id, drive } = info.source!;
+  const hasOwnLabel = twins.filter((it) => it.drive === drive).length === 1;
+  const turn = twins.filter((it) => it.id <= id).length;
+  return { ...info, name: `${info.name} (${hasOwnLabel ? drive : turn})` };
+}
+
+export async function reloadSources(): Promise<void> {
+  setSources((await get<FolderInfo[]>("sources")).map(toldApart));
+}
+
 export function listenForPulse(): void {
   let events: EventSource | undefined;
   // A browser allows six connections to a server, which hidden tabs must not use up.
@@ -58,9 +72,7 @@ export function listenForPulse(): void {
   document.addEventListener("visibilitychange", connect);
   connect();
 
-  const loadSources = latestOnly<number>(
-    async () => void setSources(await get<FolderInfo[]>("sources")),
-  );
+  const loadSources = latestOnly<number>(reloadSources);
   createEffect(() => loadSources(revision()));
   get<About>("about").then(setAbout, () => {});
 }

@@ -20,20 +20,26 @@ interface Results {
   pages: Map<number, { revision: number; clips: ClipInfo[] }>;
 }
 
+/** Two drives can have had one path, so a folder goes with the number of its source. */
+export interface Folder extends FolderInfo {
+  sourceId: number;
+}
+
 export const [typed, setTyped] = createSignal("");
-export const [folder, setFolder] = createSignal<FolderInfo>();
+export const [folder, setFolder] = createSignal<Folder>();
 export const [sort, setSort] = createSignal("path");
 export const [queryError, setQueryError] = createSignal<string>();
 /** The first and last places on screen. */
 export const [visible, setVisible] = createSignal<[number, number]>([0, 0]);
 export const [results, setResults] = createSignal<Results>();
 
-/** Two drives can have had one path, so a source goes by its number. */
-export const filterFor = (info: FolderInfo): string =>
-  info.source ? `source:${info.source.id}` : `in:${quote(info.path)}`;
+export const filterFor = ({ source, sourceId, path }: Folder): string =>
+  `source:${sourceId}` + (source ? "" : ` in:${quote(path)}`);
 
 /** The folder goes first, where a quotation mark left open cannot swallow it. */
 export const query = (): string => (folder() ? `${filterFor(folder()!)} ` : "") + typed();
+/** The query that found what is on screen, and so says which copies are meant. */
+export const queryInForce = (): string => results()?.search.q ?? "";
 export const total = (): number => results()?.total ?? 0;
 
 export function clipAt(index: number): ClipInfo | undefined {
@@ -94,6 +100,11 @@ async function load([search, revision, [first, last]]: [
   }
 }
 
+const wantsThumbnail = (clip?: ClipInfo): clip is ClipInfo =>
+  clip?.status === "online" &&
+  clip.codec !== null &&
+  (clip.thumbnail_is_old || (!clip.thumbnail && !clip.no_picture));
+
 export function keepResultsFresh(): void {
   const refresh = latestOnly(load);
   createEffect(() => refresh([{ q: query(), sort: sort() }, revision(), visible()]));
@@ -107,12 +118,10 @@ export function keepResultsFresh(): void {
     const clips = Array.from({ length: Math.min(last - first + 1, 500) }, (_, at) =>
       clipAt(first + at),
     );
-    const ids = clips.flatMap((clip) =>
-      clip?.status === "online" && clip.codec && !clip.thumbnail && !clip.no_picture
-        ? [clip.id!]
-        : [],
-    );
-    if (ids.join() !== asked) want(ids);
-    asked = ids.join();
+    const wanted = clips.filter(wantsThumbnail);
+    // The same clips are asked for again if their LUT has changed again.
+    const asking = wanted.map((clip) => `${clip.id} ${clip.look}`).join();
+    if (asking !== asked) want(wanted.map((clip) => clip.id!));
+    asked = asking;
   });
 }

@@ -32,6 +32,9 @@ export const codecName = (codec: string | null): string =>
   codec ? (CODECS[codec] ?? codec.toUpperCase()) : "";
 export const fileName = (path: string): string =>
   path.split(path.startsWith("/") ? "/" : /[\\/]/).at(-1)!;
+/** That of the copy that is open, though it be away and another stand in for it. */
+export const pathOf = (clip: ClipInfo): string => clip.copy?.path ?? clip.path;
+export const nameOf = (clip: ClipInfo): string => fileName(pathOf(clip));
 /** The way up that it is seen. */
 export function frameSize({ width, height, rotation }: ClipInfo): string {
   return !width ? "" : (rotation ?? 0) % 180 ? `${height}×${width}` : `${width}×${height}`;
@@ -66,4 +69,4 @@ export const date = (created: string | null): string =>
 
 /** A reason without the path in front, for where the clip is already named. */
 export const withoutPath = (clip: ClipInfo, error: string): string =>
-  sentence(error.replace(`${clip.path}: `, ""));
+  sentence(error.replace(`${pathOf(clip)}: `, "").replace(`${clip.path}: `, ""));

@@ -17,6 +17,10 @@ export function hasValue(query: string, filter: string, value: string): boolean 
   return valuesOf(query, filter).some(isSame(value));
 }
 
+export function withoutFilter(query: string, filter: string): string {
+  return (query.match(TERMS) ?? []).filter((term) => !isFor(filter)(term)).join(" ");
+}
+
 export function toggleValue(query: string, filter: string, value: string): string {
   const others = valuesOf(query, filter).filter((it) => !isSame(value)(it));
   const values = hasValue(query, filter, value) ? others : [...others, value];

@@ -7,7 +7,7 @@ import type { ClipInfo } from "../api/types";
 import { IconButton } from "../parts/IconButton";
 import { total } from "../state/results";
 import { focused } from "../state/selection";
-import { codecName, fileName, fraction, frameSize, joined, number, rate } from "../text/format";
+import { codecName, fraction, frameSize, joined, nameOf, number, rate } from "../text/format";
 import { close, neighbour, setWantedFrame, wantedFrame } from "./actions";
 import { createPlayer } from "./player";
 import { Transport } from "./Transport";
@@ -48,7 +48,7 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
     >
       <header>
         <IconButton icon={ArrowLeft} label="Back" keys="Esc" onClick={close} />
-        <b>{fileName(clip.path)}</b>
+        <b>{nameOf(props.clip)}</b>
         <small>
           {joined(
             codecName(clip.codec),
@@ -56,7 +56,7 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
             clip.frame_rate && `${rate(clip)} fps`,
             clip.lut,
             clip.approximate_colour && "approximate colour",
-            clip.status === "offline" && clip.proxy && "offline, showing its proxy",
+            props.clip.status === "offline" && props.clip.proxy && "offline, showing its proxy",
           )}
         </small>
         <small>{`${number((focused()?.index ?? 0) + 1)} of ${number(total())}`}</small>

@@ -5,7 +5,7 @@ import { download } from "../state/files";
 import { setLayout } from "../state/layout";
 import { focused, moveFocus } from "../state/selection";
 import { say } from "../state/toasts";
-import { fileName } from "../text/format";
+import { nameOf } from "../text/format";
 import { timecodeAt } from "../text/timecode";
 
 /** A frame that the viewer is to go to, as soon as it is open. */
@@ -23,7 +23,7 @@ export async function saveStill(clip: ClipInfo, index: number): Promise<void> {
   const picture = await (
     await request(mediaAddress(clip, "frame", { index, format: "png" }))
   ).blob();
-  const name = `${fileName(clip.path).replace(/\.\w+$/, "")} ${timecodeAt(clip, index).replace(/[:;]/g, ".")}.png`;
+  const name = `${nameOf(clip).replace(/\.\w+$/, "")} ${timecodeAt(clip, index).replace(/[:;]/g, ".")}.png`;
   download(picture, name);
   say(`Saving ${name} to your downloads.`);
 }

@@ -1,0 +1,48 @@
+import RotateCcw from "lucide-solid/icons/rotate-ccw";
+import X from "lucide-solid/icons/x";
+import { Index, type JSX, Match, Switch } from "solid-js";
+import { send } from "../api/client";
+import type { JobInfo } from "../api/types";
+import { IconButton } from "../parts/IconButton";
+import { queue } from "../state/library";
+import { attempt } from "../state/toasts";
+import { capitalised, sentence } from "../text/format";
+import { presetName } from "../text/presets";
+import { progressText } from "./words";
+
+const act = (path: string) => () => attempt(send("POST", path));
+
+export function Job(props: { job: JobInfo }): JSX.Element {
+  const job = props.job;
+  const words = (): string =>
+    job.state !== "running"
+      ? capitalised(job.state)
+      : job.kind === "proxy" && queue.paused
+        ? "Paused"
+        : progressText(job);
+  return (
+    <li class="job" data-state={job.state}>
+      <b>{job.name}</b>
+      <small>{job.preset ? presetName(job.preset) : "Scan"}</small>
+      <progress value={job.state === "done" ? 1 : (job.share ?? 0)} />
+      <span>{words()}</span>
+      <Switch>
+        <Match when={job.state === "running" || job.state === "waiting"}>
+          <IconButton
+            icon={X}
+            label={`Cancel ${job.name}`}
+            onClick={act(`jobs/${job.id}/cancel`)}
+          />
+        </Match>
+        <Match when={job.state !== "done"}>
+          <IconButton
+            icon={RotateCcw}
+            label={`Retry ${job.name}`}
+            onClick={act(`jobs/${job.id}/retry`)}
+          />
+        </Match>
+      </Switch>
+      <Index each={job.messages}>{(message) => <p>{sentence(message())}.</p>}</Index>
+    </li>
+  );
+}

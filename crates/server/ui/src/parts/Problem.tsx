@@ -1,0 +1,15 @@
+import { type JSX, Show } from "solid-js";
+import { sentence } from "../text/format";
+
+/** A refusal in a dialog, where a toast would lie behind the backdrop. */
+export function Problem(props: { reason: string | undefined }): JSX.Element {
+  return (
+    <Show when={props.reason}>
+      {(reason) => (
+        <p class="problem" role="alert">
+          {sentence(reason())}.
+        </p>
+      )}
+    </Show>
+  );
+}

@@ -1,0 +1,19 @@
+/** What is not there, of a clip that may well be. */
+
+import type { ClipInfo } from "../api/types";
+
+type Absence = "offline" | "missing";
+
+/** Of the copy that is open, where the clip's own status does not say it. */
+export function copyAbsence({ copy, status }: ClipInfo): Absence | undefined {
+  const own = copy?.status;
+  return (own === "offline" || own === "missing") && own !== status ? own : undefined;
+}
+
+/** Of a clip that has had proxies and has none at hand. One that is offline may yet return. */
+export function proxyAbsence({ proxy, proxies }: ClipInfo): Absence | undefined {
+  if (proxy !== null) return undefined;
+  return (["offline", "missing"] as const).find((status) =>
+    proxies.some((it) => it.status === status),
+  );
+}
