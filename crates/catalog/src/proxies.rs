@@ -233,7 +233,9 @@ impl Catalog {
                     mount_point.map(paths::to_bytes),
                     id,
                 ])?;
-                mount_point.map_or(Ok(()), |point| moves::note_mount_point(write.sql, point))?;
+                if let (Some(point), Status::Online) = (mount_point, status) {
+                    moves::note_mount_point(write.sql, point)?;
+                }
                 write.touch(*clip)?;
             }
             Ok(())

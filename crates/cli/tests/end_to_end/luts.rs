@@ -65,3 +65,49 @@ fn a_broken_lut_names_its_file_and_line_and_changes_nothing() {
     bench.run("lut bad.cube card").exits(1).says("bad.cube").says("line 7");
     assert_eq!(looks(&bench, "thumbnail"), ["RGBW"; 2]);
 }
+
+#[test]
+fn one_clip_can_be_exempted_from_its_source_s_lut() {
+    let bench = shoot();
+    bench.ok("lut green.cube card");
+    bench.ok("lut off card/raw.mov");
+    bench.ok("proxy");
+    assert_eq!([looks(&bench, "thumbnail"), looks(&bench, "proxy")], [["GGGG", "RGBW"]; 2]);
+    bench.ok("lut none card/raw.mov").says("lut off");
+    assert_eq!(looks(&bench, "thumbnail"), ["GGGG"; 2]);
+}
+
+#[test]
+fn an_offline_source_keeps_its_thumbnails_until_its_new_lut_can_be_shown() {
+    let bench = shoot();
+    bench.ok("scan card");
+    fs::rename(bench.path("card"), bench.path("away")).unwrap();
+    bench.ok("lut green.cube card");
+    assert_eq!(looks(&bench, "thumbnail"), ["RGBW"; 2]);
+    fs::rename(bench.path("away"), bench.path("card")).unwrap();
+    bench.ok("scan");
+    assert_eq!(looks(&bench, "thumbnail"), ["GGGG"; 2]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_thumbnail_whose_lut_changes_while_it_is_made_is_made_again() {
+    use crate::support::processes::{Running, has_argument, wait_until};
+
+    for (next, expected) in [("a:b,'c'.cube", "BGRW"), ("none", "RGBW")] {
+        let bench = shoot();
+        fs::remove_file(bench.path("card/raw.mov")).unwrap();
+        let gate = bench.closed_gate("gate");
+        let mut first = bench.command("lut green.cube card");
+        let mut first = Running::start(
+            first.env("RUSHES_FFMPEG", bench.ffmpeg_that(&[("*ordinary*", &gate.wait)])),
+        );
+        wait_until("it is being made", || {
+            first.children().into_iter().any(|it| has_argument(it, "ordinary"))
+        });
+        bench.ok(&format!("lut {next} card"));
+        drop(gate);
+        assert_eq!(first.exit_code(), Some(0));
+        assert_eq!(looks(&bench, "thumbnail"), [expected]);
+    }
+}

@@ -204,3 +204,57 @@ fn the_app_finishes_its_jobs_and_goes_on_watching() {
     assert_eq!(bench.files_in("automatic"), ["automatic/watched/w.mov"]);
     assert_jobs_are_done(&bench);
 }
+
+/// Makes `library` one of format 3 that has what `today` has, as far as that format could.
+fn copy_as_format_3(bench: &Bench) -> rusqlite::Connection {
+    let old = bench.catalog();
+    old.execute_batch(SCHEMA).unwrap();
+    old.execute("ATTACH ? AS today", [bench.path("today/catalog.sqlite").to_str()]).unwrap();
+    for table in ["volumes", "sources", "clips", "locations"] {
+        let names = "SELECT group_concat(name) FROM pragma_table_info(?, 'main')";
+        let names: String = old.query_row(names, [table], |row| row.get(0)).unwrap();
+        old.execute(
+            &format!("INSERT INTO {table} ({names}) SELECT {names} FROM today.{table}"),
+            (),
+        )
+        .unwrap();
+    }
+    old.execute_batch(
+        "DETACH today; UPDATE state SET revision = 99;
+         UPDATE clips SET metadata = json_remove(metadata, '$.part_list')",
+    )
+    .unwrap();
+    old
+}
+
+#[test]
+fn masters_that_it_took_for_copies_are_parted_and_true_copies_stay_one() {
+    let bench = Bench::new();
+    bench.master("root/a.mov", "red");
+    bench.master("root/b.mov", "blue");
+    bench.copy("root/a.mov", "root/c.mov", false);
+    bench.ok("--library today tag root --rating 4");
+    let merge = "UPDATE locations SET clip_id = (SELECT min(id) FROM clips);
+                 DELETE FROM clips WHERE id NOT IN (SELECT clip_id FROM locations);
+                 UPDATE clips SET fingerprint = substr(fingerprint, 1, 16)";
+    copy_as_format_3(&bench).execute_batch(merge).unwrap();
+    assert_eq!(bench.list("copies:3").len(), 1);
+    bench.ok("scan").says("2 clips");
+    assert_eq!(bench.found("copies:1 rating:4"), ["root/b.mov"]);
+    assert_eq!(bench.list("copies:2 rating:4").len(), 1);
+}
+
+#[test]
+fn its_marks_follow_chapters_and_a_proxy_that_it_listed_goes_back_to_its_clip() {
+    let bench = Bench::new();
+    (2..5).for_each(|at| drop(bench.small_clip(format!("root/GX0{at}0007.MP4"), at)));
+    bench.small_clip("other/a.mp4", 9);
+    bench.ok("--library unknown proxy other --out out");
+    bench.ok("--library today scan out");
+    bench.ok("--library today mark root --at 25 --text fourth");
+    drop(copy_as_format_3(&bench));
+    bench.small_clip("root/GX010007.MP4", 1);
+    bench.ok("scan root other");
+    assert_eq!(bench.list("GX01")[0]["marks"][0]["frame"], 35);
+    assert_eq!((bench.list("").len(), bench.found("has:proxy")), (2, vec!["other/a.mp4".into()]));
+}

@@ -55,4 +55,6 @@ fn a_drive_whose_paths_the_system_cannot_resolve_holds_footage_and_a_library() {
     }
     assert_eq!(bench.found("has:proxy copies:1"), ["root/a.mp4", "root/link/b.mp4"]);
     assert_eq!(bench.ok("sources --json").json().len(), 1);
+    let mut export = bench.faulty("export --format csv -o root/a.mp4");
+    Run::of(export.env("NO_REALPATH", "1")).exits(1).says("would overwrite footage");
 }

@@ -63,3 +63,57 @@ fn a_source_that_changed_since_its_scan_is_refused() {
     bench.run("proxy").exits(1).says("changed since it was scanned");
     assert_eq!(bench.found("has:proxy"), [""; 0]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_is_saved_at_a_proxy_s_path_meanwhile_is_kept() {
+    for (has_old_proxy, lacks_exclusive_rename) in [(false, false), (true, false), (false, true)] {
+        let bench = Bench::with_clips(1);
+        if has_old_proxy {
+            bench.ok("proxy --preset prores --out out");
+        }
+        let save = "grep -qs mine out/root/0.mov || echo mine > out/root/0.mov";
+        let mut proxy = bench.faulty("proxy --out out");
+        proxy.env("RUSHES_FFMPEG", bench.ffmpeg_that(&[(tools::PROXY, save)]));
+        proxy.envs(lacks_exclusive_rename.then_some(("NO_LINKS", "1")));
+        Run::of(&mut proxy).exits(0).says("must be linked by hand").says("1 proxy made");
+        assert_eq!(fs::read(bench.path("out/root/0.mov")).unwrap(), b"mine\n");
+        assert_eq!(bench.files_in("out"), ["out/root/0.mov", "out/root/MP4/0.mov"]);
+    }
+}
+
+#[test]
+fn the_estimate_accounts_for_every_clip_and_says_what_would_be_replaced_or_moved() {
+    let bench = Bench::new();
+    for (number, name) in (0..).zip(["done.mp4", "other.mp4", "twin.mov", "twin.mp4", "gone.mp4"]) {
+        bench.small_clip(format!("root/{name}"), number);
+    }
+    bench.small_clip(format!("root/{}.mp4", "x".repeat(251)), 5);
+    bench.small_clip("away/a.mp4", 6);
+    bench.write("root/broken.mp4", b"no movie");
+    bench.ok("scan root away");
+    bench.ok("proxy root/done.mp4 --for premiere --out out");
+    bench.ok("proxy root/other.mp4 --for premiere --preset prores --out out");
+    fs::remove_file(bench.path("root/gone.mp4")).unwrap();
+    bench.ok("scan root");
+    fs::rename(bench.path("away"), bench.path("shelf")).unwrap();
+
+    let line = "proxy --query copies:<9 --for premiere --out out";
+    let estimate = bench.ok(&format!("{line} --estimate --json")).json().remove(0);
+    let example = bench.path("out/root/Proxies/other_Proxy.mov");
+    assert_has(&estimate, serde_json::json!({"jobs": 4, "to_make": 3, "existing": 1}));
+    let groups = |name: &str| {
+        let all =
+            estimate[name].as_array().unwrap().iter().inspect(|it| assert_eq!(it["clips"], 1));
+        Vec::from_iter(
+            all.map(|it| it["reason"].as_str().unwrap().split([',', '.']).next().unwrap()),
+        )
+    };
+    assert_eq!(groups("waiting"), ["it is offline"]);
+    let too_long = "its proxy's name would be over the 255 bytes that drives allow";
+    assert_eq!(groups("left_out"), ["it is unreadable", too_long, "it is missing"]);
+    let replaces = "its proxy replaces one that was made before";
+    assert_eq!(groups("warnings"), [replaces, "another file has its proxy's name"]);
+    assert_eq!(path_of(&estimate["warnings"][0]["example"]), example);
+    bench.run(line).exits(1).says("Shorten the clip's name").says("3 proxies made");
+}

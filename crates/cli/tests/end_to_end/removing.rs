@@ -143,3 +143,41 @@ fn a_command_whose_clips_are_removed_says_so() {
         bench.ok("remove gone --yes");
     });
 }
+
+#[test]
+fn only_what_was_announced_goes() {
+    let bench = Bench::with_clips(5);
+    bench.small_clip("other/5.mp4", 5);
+    bench.small_clip("other/6.mp4", 6);
+    bench.ok("tag root/2.mp4 other --rating 5");
+    let take_away =
+        |names: &[&str]| names.iter().for_each(|it| bench.rename(it, &format!("away/{it}")));
+    take_away(&["root/0.mp4", "root/1.mp4", "other/5.mp4"]);
+    bench.ok("scan");
+    bench.ok("purge --query source:1").says("would remove 2 clips");
+    take_away(&["root/2.mp4", "root/3.mp4"]);
+    bench
+        .ok("purge --query source:1 --yes")
+        .says("Removed 2 clips")
+        .says("2 more clips are missing");
+    assert_eq!(bench.found("status:missing"), ["other/5.mp4", "root/2.mp4", "root/3.mp4"]);
+
+    // Somebody else is shown more, between this announcement and its confirmation.
+    let app = App::start(&mut bench.command("serve"));
+    let announced = app.ask("POST", "purge?q=source:2", &json!(null));
+    assert_eq!(announced["named"], json!([{"path": bench.path("other/5.mp4"), "is_logged": true}]));
+    app.ask("POST", "purge", &json!(null));
+    let removed = app.ask("POST", "purge?yes=true", &json!({"clips": announced["clips"]}));
+    assert_has(&removed, json!({"clips": announced["clips"], "spared": 2}));
+}
+
+#[test]
+fn a_source_stays_if_more_would_go_with_it_than_was_announced() {
+    let bench = Bench::with_clips(2);
+    bench.small_clip("backup/0.mp4", 0);
+    bench.ok("scan backup");
+    bench.ok("remove root").says("and 1 clip");
+    bench.ok("remove backup --yes");
+    bench.run("remove root --yes").exits(1).says("nothing was removed");
+    assert_eq!(bench.list("").len(), 2);
+}

@@ -132,6 +132,12 @@ pub struct ProxyInfo {
     pub preset: String,
 }
 
+/// Text that changes whenever a clip's content or its LUT does.
+pub(crate) fn look_of(clip: &Clip) -> String {
+    let (version, lut) = (clip.version.unwrap_or(0), clip.lut.as_ref().map_or(0, |lut| lut.id));
+    format!("{:.8}{:x}-{lut}", clip.fingerprint.to_string(), version as u32)
+}
+
 fn text(path: &Path) -> String {
     path.to_string_lossy().into()
 }
@@ -233,7 +239,7 @@ impl ClipInfo {
     pub(crate) fn of_clip(clip: &Clip, thumbnail: Option<&Path>) -> Self {
         // The first copy is the one that is meant, and stands for the clip unless a better one is there.
         let best = clip.locations.iter().min_by_key(|it| it.status).unwrap_or(clip.location());
-        let (path, lut) = (best.path(), clip.lut.as_ref().map_or(0, |lut| lut.id));
+        let path = best.path();
         let describe = |it: &Proxy| ProxyInfo {
             path: text(&it.path),
             status: it.status.name(),
@@ -249,11 +255,7 @@ impl ClipInfo {
             proxies: clip.proxies.iter().chain(&clip.absent_proxies).map(describe).collect(),
             lut_is_its_own: clip.is_lut_its_own,
             thumbnail_is_old: clip.has_old_thumbnail,
-            look: Some(format!(
-                "{:.8}{:x}-{lut}",
-                clip.fingerprint.to_string(),
-                clip.version.unwrap_or(0) as u32
-            )),
+            look: Some(look_of(clip)),
             id: Some(clip.id),
             status: best.status.name(),
             rating: clip.log.rating,

@@ -148,7 +148,10 @@ async fn find(library: &Library, source: &Source) -> Result<Result<FolderIdentit
     if is_bare && has_been_emptied(source, &found) {
         // What lies elsewhere now has moved, and is no second copy.
         library.with_catalog(move |catalog| catalog.mark_moved_out(id)).await?;
-    } else if is_bare && library.with_catalog(move |catalog| catalog.has_files(id)).await? {
+    } else if is_bare
+        && library.with_catalog(move |catalog| catalog.has_files(id)).await?
+        && !sources_at(library, &source.root).await?.iter().any(|it| has_been_emptied(it, &found))
+    {
         return Ok(Err(Absence::Gone(away("the folder is empty"))));
     }
     Ok(match is_source(library, source, &found).await? {

@@ -4,13 +4,14 @@ mod footage;
 
 use std::path::PathBuf;
 
-use rushes_catalog::{Clip, ClipId, Location, LocationId};
+use rushes_catalog::{Clip, ClipId, Location, LocationId, Thumbnail};
 use rushes_runtime::{CancellationToken, lock, spawn_local_io};
 use rushes_worker::ErrorKind;
 use rushes_worker::decode::{self, FrameRequest};
 use rushes_worker::storage::OpenFile;
 
 use crate::error::{Error, Result};
+use crate::files::look_of;
 use crate::library::{Library, first_reachable, is_fault_of_copy};
 use crate::thumbnails::make_other_look;
 
@@ -155,6 +156,16 @@ impl ClipView {
         let other =
             if is_there { spawn_local_io(move || std::fs::read(path).ok()).await } else { None };
         other.or(Some(usual))
+    }
+
+    /// Its [`look`](crate::ClipInfo::look), which its frames have.
+    pub fn look(&self) -> String {
+        look_of(&self.clip)
+    }
+
+    /// Whether its thumbnail does not have that look yet.
+    pub fn is_thumbnail_old(&self) -> bool {
+        self.clip.thumbnail != Thumbnail::Made
     }
 
     /// Where it is now.

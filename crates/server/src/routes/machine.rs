@@ -55,7 +55,7 @@ pub(super) async fn pick_folder(State(app): Shared) -> Result<Json<Option<String
 pub(super) async fn reveal(
     State(app): Shared,
     Path(id): Path<ClipId>,
-    Query(CopyQuery { copy }): Query<CopyQuery>,
+    Query(CopyQuery { copy, .. }): Query<CopyQuery>,
 ) -> Result<StatusCode> {
     let revealed = desktop_of(&app)?.reveal(&app.library.view(id, copy).await?.path()?).await;
     revealed.map_err(|cause| {

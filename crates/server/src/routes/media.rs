@@ -23,23 +23,28 @@ const READ_BYTES: u64 = 512 << 10;
 /// An address holds this launch's token, so nothing cached outlasts the launch.
 const CACHED: &str = "private, max-age=3600";
 
-/// Which of a clip's locations is meant.
+/// Which of a clip's locations is meant, and the look that its asker takes it to have.
 #[derive(Deserialize)]
 pub(super) struct CopyQuery {
     pub(super) copy: Option<LocationId>,
+    look: Option<String>,
+}
+
+/// A picture that is kept under another look would show again when that look comes back.
+fn caching(asked: Option<String>, has: Option<String>) -> &'static str {
+    if asked.is_none() || asked == has { CACHED } else { "no-store" }
 }
 
 pub(super) async fn thumbnail(
     State(app): Shared,
     Path(id): Path<ClipId>,
-    Query(CopyQuery { copy }): Query<CopyQuery>,
+    Query(CopyQuery { copy, look }): Query<CopyQuery>,
 ) -> Result<Response> {
-    let jpeg = match copy {
-        Some(_) => app.library.view(id, copy).await?.thumbnail().await,
-        None => app.library.thumbnail(id).await,
-    };
-    let jpeg = jpeg.ok_or_else(|| Problem::not_found("the clip has no thumbnail"))?;
-    Ok(([(header::CONTENT_TYPE, "image/jpeg"), (header::CACHE_CONTROL, CACHED)], jpeg)
+    let view = app.library.view(id, copy).await?;
+    let caching = caching(look, Some(view.look()).filter(|_| !view.is_thumbnail_old()));
+    let jpeg =
+        view.thumbnail().await.ok_or_else(|| Problem::not_found("the clip has no thumbnail"))?;
+    Ok(([(header::CONTENT_TYPE, "image/jpeg"), (header::CACHE_CONTROL, caching)], jpeg)
         .into_response())
 }
 
@@ -81,6 +86,7 @@ pub(super) struct FrameQuery {
     #[serde(default)]
     near: bool,
     copy: Option<LocationId>,
+    look: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -105,8 +111,9 @@ pub(super) async fn frame(
     };
     let mut request = FrameRequest::new(which.index, format);
     (request.width, request.may_be_near) = (which.width, which.near);
-    let picture = app.library.view(id, which.copy).await?.frame(request).await?;
-    Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, CACHED)], picture)
+    let view = app.library.view(id, which.copy).await?;
+    let (picture, caching) = (view.frame(request).await?, caching(which.look, Some(view.look())));
+    Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, caching)], picture)
         .into_response())
 }
 
@@ -126,7 +133,7 @@ pub(super) async fn preview(
 pub(super) async fn original(
     State(app): Shared,
     Path(id): Path<ClipId>,
-    Query(CopyQuery { copy }): Query<CopyQuery>,
+    Query(CopyQuery { copy, .. }): Query<CopyQuery>,
     request: HeaderMap,
 ) -> Result<Response> {
     let original = Arc::new(app.library.view(id, copy).await?.original().await?);

@@ -106,6 +106,13 @@ impl App {
         response.into_body().into_reader()
     }
 
+    #[track_caller]
+    pub(crate) fn bytes(&self, route: &str) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.stream(route).read_to_end(&mut bytes).unwrap();
+        bytes
+    }
+
     /// The next event.
     pub(crate) fn pulse(&self) -> Value {
         let mut lines = BufReader::new(self.stream("events")).lines().map(Result::unwrap);

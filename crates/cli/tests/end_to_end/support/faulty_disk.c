@@ -5,6 +5,7 @@
 // OVERREAD_UNDER: reads of such files tell Rushes of more bytes than it asked for, so it panics.
 // GROW_AT:        this file gains the next byte of GROW_FROM whenever its size is asked.
 // PULL_AT:        opening a folder whose path starts with this first renames PULL_FROM to PULL_TO.
+// NO_LINKS:       there are no hard links, and no rename that cannot replace, as on exFAT.
 // NO_WATCHES:     inotify has no watches left.
 // NO_REALPATH:    realpath fails for Rushes with the number that a virtual drive gives on Windows.
 // FDATASYNC_ERRNO: fdatasync, which stands for macOS's F_FULLFSYNC, fails with this number.
@@ -16,12 +17,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <stdarg.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
@@ -121,4 +127,26 @@ int fdatasync(int file) {
 int fsync(int file) {
     log_flush("flushed", file);
     return REAL(fsync)(file);
+}
+
+int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
+    if (!getenv("NO_LINKS")) return REAL(linkat)(from_folder, from, to_folder, to, flags);
+    errno = EPERM;
+    return -1;
+}
+
+// Rushes calls renameat2 directly, where only a filter in the kernel can refuse it.
+__attribute__((constructor)) static void refuse_exclusive_renames(void) {
+    if (!getenv("NO_LINKS")) return;
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_renameat2, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[4])),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, RENAME_NOREPLACE, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EINVAL),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog program = {sizeof filter / sizeof *filter, filter};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program))
+        fputs("skipped: this system does not let a test refuse renames\n", stderr);
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use rushes_raw::Pattern;
 use rushes_synth::{RawMovie, distinct_copy, encoding, shoot};
@@ -46,6 +47,22 @@ impl Bench {
     /// Ten frames of H.264, which are a different clip for each number.
     pub(crate) fn small_clip(&self, relative: impl AsRef<Path>, number: u32) -> PathBuf {
         self.write(relative, &distinct_copy(&SMALL_CLIP, number))
+    }
+
+    /// Four seconds of DNxHR with a title that no fingerprint samples.
+    pub(crate) fn master(&self, relative: &str, title_colour: &str) -> PathBuf {
+        let title = format!("drawbox=c={title_colour}:t=fill:enable=between(n\\,10\\,14)");
+        let codec = "-c:v dnxhd -profile:v dnxhr_lb -pix_fmt yuv422p";
+        self.film(relative, &format!("-f lavfi -i color=s=256x144:d=4 -vf {title} {codec}"))
+    }
+
+    /// As `cp`, or as `cp -p` if it `keeps_time`.
+    pub(crate) fn copy(&self, from: &str, to: &str, keeps_time: bool) {
+        let (from, to) = (self.path(from), self.path(to));
+        fs::copy(&from, &to).unwrap();
+        let written = from.metadata().unwrap().modified().unwrap();
+        let written = written + Duration::from_secs(if keeps_time { 0 } else { 60 });
+        fs::File::options().write(true).open(to).unwrap().set_modified(written).unwrap();
     }
 
     pub(crate) fn write(&self, relative: impl AsRef<Path>, bytes: &[u8]) -> PathBuf {

@@ -18,13 +18,19 @@ const MOST_LOOKED_AT = 50;
 const close = (): void => setLayout("dialog", null);
 const sourceOf = (id?: number): FolderInfo | undefined =>
   sources()?.find((it) => it.source?.id === id);
+/** Where no search names a copy, it is the one whose path the clip shows. */
+const sourceOfClip = ({ copy, path }: ClipInfo): FolderInfo | undefined =>
+  copy
+    ? sourceOf(copy.source)
+    : sources()?.findLast((it) => it.online && path.replaceAll("\\", "/").startsWith(`${it.path}/`));
 const remove = (target: Target, exempt = false): void =>
   attempt(send("PUT", "lut", { ...target, lut: null, exempt }).finally(close));
 
 /** That of the open folder, or of the copy in hand, or the only one. */
 function sourceInHand(): FolderInfo | undefined {
-  const id = folder()?.sourceId ?? focused()?.clip.copy?.source;
-  return id === undefined && sources()?.length === 1 ? sources()![0] : sourceOf(id);
+  const clip = focused()?.clip;
+  const only = sources()?.length === 1 ? sources()![0] : undefined;
+  return sourceOf(folder()?.sourceId) ?? (clip && sourceOfClip(clip)) ?? only;
 }
 
 function lutOf({ lut, lut_is_its_own }: ClipInfo): string {
@@ -58,7 +64,8 @@ function ClipsRow(props: { clips: number[] }): JSX.Element {
   attempt(Promise.all(clips.slice(0, MOST_LOOKED_AT).map(look)).then(setSeen));
   const isPartial = clips.length > MOST_LOOKED_AT;
   const may = (test: (clip: ClipInfo) => unknown): boolean => isPartial || seen().some(test);
-  const sourceHasOne = (clip: ClipInfo) => sourceOf(clip.copy?.source)?.source?.lut;
+  const sourceHasOne = (clip: ClipInfo) =>
+    (clip.lut && !clip.lut_is_its_own) || sourceOfClip(clip)?.source?.lut;
   const setNow = (): string =>
     (isPartial ? `The first ${MOST_LOOKED_AT}: ` : "") + joined(...new Set(seen().map(lutOf)));
   return (
