@@ -9,9 +9,11 @@ use crate::named_copy::NamedCopy;
 use crate::paths;
 use crate::text::fold;
 
+type FolderTest = Box<dyn Fn(&Folder) -> bool>;
+
 impl Test {
     /// Says which folders pass, if it is a test of where a copy lies.
-    pub(super) fn of_folders(&self) -> Option<Box<dyn Fn(&Folder) -> bool>> {
+    pub(super) fn of_folders(&self) -> Option<FolderTest> {
         Some(match self {
             &Self::Source(source) => Box::new(move |folder| folder.source == source),
             Self::Under(path) if Path::new(path).has_root() => {

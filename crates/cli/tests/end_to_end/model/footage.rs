@@ -43,6 +43,10 @@ fn cached<K: Ord + Clone, V: Clone>(
 }
 
 impl Content {
+    pub(super) fn is_finished(self) -> bool {
+        !matches!(self, Self::Unfinished { .. })
+    }
+
     pub(super) fn bytes(self) -> Arc<[u8]> {
         static MADE: Mutex<BTreeMap<Content, Arc<[u8]>>> = Mutex::new(BTreeMap::new());
         cached(&MADE, &self, || self.make().into())

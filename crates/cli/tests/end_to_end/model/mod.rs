@@ -7,12 +7,12 @@
 
 mod checks;
 mod footage;
-mod steps;
+mod run;
 mod world;
 
 use rushes_engine::{Engine, Library, Settings};
 
-use self::steps::Run;
+use self::run::Run;
 use crate::support::Bench;
 
 const DEFAULT_SEEDS: u32 = 12;
