@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::clips::{Clip, Location};
 use crate::ids::SourceId;
+use crate::proxies::Proxy;
 
 /// Names one copy of a clip, by as much as is known of it. The default names none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,6 +22,17 @@ impl NamedCopy {
     pub fn new(source: Option<SourceId>, under: Option<Arc<Path>>) -> Self {
         Self { source, under }
     }
+
+    /// Whether it names a source, and a copy is neither in that nor under its path.
+    pub fn rules_out(&self, copy: &Location) -> bool {
+        self.source.is_some() && self.tests(copy) == [false; 2]
+    }
+
+    /// Whether a copy is in its source, and whether it is under its path.
+    fn tests(&self, copy: &Location) -> [bool; 2] {
+        let is_under = self.under.as_ref().is_some_and(|under| copy.path().starts_with(under));
+        [self.source == Some(copy.source.id), is_under]
+    }
 }
 
 impl From<&Location> for NamedCopy {
@@ -29,34 +41,32 @@ impl From<&Location> for NamedCopy {
     }
 }
 
+/// Whether a proxy has the name that one made from a copy would have, for any editor.
+pub(crate) fn is_named_after(proxy: &Path, copy: &Location) -> bool {
+    let [own, original] = [proxy, &copy.relative_path]
+        .map(|it| it.file_stem().unwrap_or_default().as_encoded_bytes());
+    matches!(own.strip_prefix(original), Some(b"" | b"_Proxy"))
+}
+
 impl Clip {
     /// Puts the named copy first, even if it is offline, with its source's LUT and its proxies.
     /// One that has moved within its source is still the one. If there is none, nothing changes.
     #[must_use]
     pub fn seen_as(mut self, named: &NamedCopy) -> Self {
         let ranked = self.locations.iter().enumerate().filter_map(|(at, location)| {
-            let path = location.path();
-            let is_in_source = named.source == Some(location.source.id);
-            let is_under = named.under.as_ref().is_some_and(|under| path.starts_with(under));
+            let [is_in_source, is_under] = named.tests(location);
             // The lowest path, so that every run chooses the same of several copies.
-            (is_in_source || is_under).then_some((
-                !is_in_source,
-                !is_under,
-                location.status,
-                path,
-                at,
-            ))
+            let rank = || (!is_in_source, !is_under, location.status, location.path(), at);
+            (is_in_source || is_under).then(rank)
         });
-        let Some((.., path, at)) = ranked.min() else { return self };
+        let Some((.., at)) = ranked.min() else { return self };
         self.locations[..=at].rotate_right(1);
-        let Location { source, lut, .. } = &self.locations[0];
+        let copy = &self.locations[0];
         if !self.is_lut_its_own {
-            self.lut.clone_from(lut);
+            self.lut.clone_from(&copy.lut);
         }
-        let stem = path.file_stem().unwrap_or_default().as_encoded_bytes();
-        self.proxies.sort_by_key(|proxy| {
-            let name = proxy.path.file_name().unwrap_or_default().as_encoded_bytes();
-            (!proxy.path.starts_with(&source.root), !name.starts_with(stem))
+        self.proxies.sort_by_key(|Proxy { path, .. }| {
+            (!path.starts_with(&copy.source.root), !is_named_after(path, copy))
         });
         self
     }

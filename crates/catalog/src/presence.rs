@@ -83,14 +83,7 @@ fn merge_nested(write: &Write<'_>, folder: &Path) -> Result<()> {
     for inner in online {
         // In this order, a source that does not lie above this one lies above no later one.
         outers.retain(|outer| inner.root.starts_with(&outer.root));
-        let holds = |outer: &&Source| {
-            // At one path, one of them is a drive that has left and not yet been missed.
-            let is_rival = inner.whole && outer.root == inner.root;
-            outer.volume_identity == inner.volume_identity
-                && outer.covers(&inner.root, true)
-                && !is_rival
-        };
-        match outers.iter().rfind(holds).filter(|_| !inner.has_settings()) {
+        match outers.iter().rfind(|it| holds(it, &inner)).filter(|_| !inner.has_settings()) {
             Some(outer) => take_over(write, outer, &inner)?,
             None => outers.push(inner),
         }
@@ -98,7 +91,20 @@ fn merge_nested(write: &Write<'_>, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Result<()> {
+fn holds(outer: &Source, inner: &Source) -> bool {
+    // At one path, one of them is a drive that has left and not yet been missed.
+    let is_rival = inner.whole && outer.root == inner.root;
+    outer.volume_identity == inner.volume_identity && outer.covers(&inner.root, true) && !is_rival
+}
+
+/// The source whose scans would find a source's files if that were removed, and that source.
+pub(crate) fn nesting_of(sql: &Connection, id: SourceId) -> Result<Option<[Source; 2]>> {
+    let Some(inner) = sources::by_id(sql, id)?.filter(|it| it.online) else { return Ok(None) };
+    let mut near = sources::near(sql, &inner.root)?.into_iter();
+    Ok(near.rfind(|it| it.online && holds(it, &inner)).map(|outer| [outer, inner]))
+}
+
+pub(crate) fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Result<()> {
     let prefix = inner.root.strip_prefix(&outer.root).unwrap_or(&inner.root);
     let clips = luts::clips_of_source(write.sql, inner.id)?;
     write.sql.execute(

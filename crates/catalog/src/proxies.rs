@@ -42,10 +42,14 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    /// Whether a file is this proxy, or a copy of it.
+    /// Whether a file is this proxy, or a copy of it. An editor may have added its own notes to it.
     pub fn is(&self, file: &ProxyFile) -> bool {
         match &self.file {
-            Some(seen) => seen.mark == file.mark && seen.stamp.size_bytes == file.stamp.size_bytes,
+            Some(seen) => {
+                let has_its_start = !seen.head.is_empty() && seen.head == file.head;
+                seen.mark == file.mark
+                    && (has_its_start || seen.stamp.size_bytes == file.stamp.size_bytes)
+            }
             None => self.variant == file.mark.variant && self.shows == Some(file.mark.content),
         }
     }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::ids::{ClipId, SourceId};
 use crate::states::PRESENT;
 use crate::status::Status;
-use crate::{luts, proxies, queue, sources};
+use crate::{luts, presence, proxies, queue, sources};
 
 /// A confirmation that comes later than this is taken to be a request of its own.
 const ANNOUNCEMENT_LIFE_S: u32 = 12 * 3600;
@@ -21,7 +21,7 @@ const ANNOUNCEMENT_LIFE_S: u32 = 12 * 3600;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Unwanted {
-    /// A source, and the clips that lie nowhere else.
+    /// A source, and the clips that lie nowhere else. One that lies in another gives its clips to that.
     Source(SourceId),
     /// The clips that are missing from every place where they lay. One whose source is away may be there.
     Missing,
@@ -53,6 +53,9 @@ pub struct Losses {
 /// Among the clips `only`, if that is given.
 fn losses(sql: &Connection, unwanted: Unwanted, only: Option<&[ClipId]>) -> Result<Losses> {
     let keeps_it = match unwanted {
+        Unwanted::Source(id) if presence::nesting_of(sql, id)?.is_some() => {
+            return Ok(Losses::default());
+        }
         Unwanted::Source(_) => "source_id != ?1".into(),
         Unwanted::Missing => format!(
             "(state = {PRESENT} OR source_id IN (SELECT id FROM sources WHERE online = ?1))"
@@ -113,10 +116,10 @@ impl Catalog {
         self.transact(Redoable, |sql| Ok(sql.execute(REPLACE, values).map(drop)?))
     }
 
-    /// The clips that were last announced, unless none was, or that was long ago.
+    /// The clips that were last announced, unless that was long ago, or has been acted on in full.
     pub fn announced(&self, unwanted: Unwanted) -> Result<Option<Vec<ClipId>>> {
-        const SELECT: &str = "SELECT clips FROM announcements
-                              WHERE source_id = ? AND clips != '[]' AND made_at_s > unixepoch() - ?";
+        const SELECT: &str =
+            "SELECT clips FROM announcements WHERE source_id = ? AND made_at_s > unixepoch() - ?";
         let key = (unwanted.key(), ANNOUNCEMENT_LIFE_S);
         self.read(|sql| Ok(sql.query_row(SELECT, key, |row| json_column(row, 0)).optional()?))
     }
@@ -130,9 +133,13 @@ impl Catalog {
     /// if any of its clips is spared, nothing has gone.
     pub fn forget_only(&self, unwanted: Unwanted, only: Option<&[ClipId]>) -> Result<Losses> {
         self.save(|write| {
-            write.sql.execute("DELETE FROM announcements WHERE source_id = ?", [unwanted.key()])?;
             let losses = losses(write.sql, unwanted, only)?;
-            if unwanted != Unwanted::Missing && losses.spared > 0 {
+            // While it spares a clip it stands, or confirming twice would take that clip.
+            if losses.spared == 0 {
+                write
+                    .sql
+                    .execute("DELETE FROM announcements WHERE source_id = ?", [unwanted.key()])?;
+            } else if unwanted != Unwanted::Missing {
                 return Ok(Losses { spared: losses.spared, ..Losses::default() });
             }
             for &clip in &losses.clips {
@@ -140,7 +147,12 @@ impl Catalog {
                 queue::discard_jobs_of_clip(write.sql, clip)?;
             }
             if let Unwanted::Source(source) = unwanted {
+                if let Some([outer, inner]) = presence::nesting_of(write.sql, source)? {
+                    return presence::take_over(write, &outer, &inner).map(|()| losses);
+                }
                 discard_scans_of(write.sql, source)?;
+                // Some may be waiting for its drive.
+                queue::release_held(write.sql)?;
                 let kept = luts::clips_of_source(write.sql, source)?;
                 write.sql.execute("DELETE FROM locations WHERE source_id = ?", [source])?;
                 write.sql.execute("DELETE FROM sources WHERE id = ?", [source])?;

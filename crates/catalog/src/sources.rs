@@ -143,12 +143,11 @@ impl Catalog {
         proxies: Option<&str>,
     ) -> Result<()> {
         const UPDATE: &str = "UPDATE sources SET watched = ?, proxy_request = ? WHERE id = ?";
-        // Another setting asks again for the proxies that are lacking.
+        // Each saving asks again for the proxies that are lacking, as its estimate has counted them.
         const ASK_AGAIN: &str = "UPDATE clips SET was_queued = 0
-            WHERE was_queued AND id IN (SELECT clip_id FROM locations WHERE source_id = ?1)
-                AND (SELECT proxy_request IS NOT ?2 FROM sources WHERE id = ?1)";
+            WHERE was_queued AND id IN (SELECT clip_id FROM locations WHERE source_id = ?)";
         self.save(|write| {
-            write.sql.execute(ASK_AGAIN, (source, proxies))?;
+            write.sql.execute(ASK_AGAIN, [source])?;
             Ok(write.sql.execute(UPDATE, (watched, proxies, source)).map(drop)?)
         })
     }

@@ -1,5 +1,7 @@
 //! Proving that files with one fingerprint are copies of each other, or that they are not.
 
+use std::cmp::Reverse;
+
 use rushes_catalog::{Catalog, Clip, ClipId, Doubt, Location, SourceId, Status};
 use rushes_media::{Checksum, FixedFrames, is_same_time};
 use rushes_runtime::Progress;
@@ -26,18 +28,27 @@ pub(crate) async fn compare_doubtful(
     progress: &Progress,
     notify: Notify<'_>,
 ) -> Result<bool> {
-    let mut has_changed = false;
-    let mut doubtful = library.with_catalog(Catalog::doubtful_clips).await?;
-    doubtful.reverse();
-    progress.add_found(doubtful.len() as u64);
-    progress.complete_discovery();
-    while let Some((id, doubt)) = doubtful.pop() {
-        let heir = compare(library, id, doubt, &is_wanted, notify).await?;
-        has_changed |= heir.is_some();
-        // It may be a copy of yet another.
-        match heir.filter(|_| doubt != Doubt::UnprovenCopies) {
-            Some(heir) => doubtful.push((heir, doubt)),
-            None => progress.add_done(1),
+    let (mut has_changed, mut newest) = (false, 0);
+    // Copies that are split off become new clips, which may be copies of each other.
+    loop {
+        let mut doubtful = library.with_catalog(Catalog::doubtful_clips).await?;
+        doubtful.retain(|&(id, _)| id > newest);
+        doubtful.sort_unstable_by_key(|&(id, _)| Reverse(id));
+        progress.add_found(doubtful.len() as u64);
+        progress.complete_discovery();
+        let Some(&(last, _)) = doubtful.first() else { break };
+        newest = last;
+        while let Some((id, doubt)) = doubtful.pop() {
+            let heir = compare(library, id, doubt, &is_wanted, notify).await?;
+            has_changed |= heir.is_some();
+            // It may be a copy of yet another.
+            match heir.filter(|_| doubt != Doubt::UnprovenCopies) {
+                Some(heir) => doubtful.push((heir, doubt)),
+                None => progress.add_done(1),
+            }
+        }
+        if !has_changed {
+            break;
         }
     }
     Ok(has_changed)
@@ -87,7 +98,7 @@ async fn compare(
         }
     }
     if is_settled {
-        library.with_catalog(move |catalog| catalog.settle_doubt(&clip)).await?;
+        library.with_catalog(move |catalog| catalog.settle_doubt(&clip, doubt)).await?;
     }
     Ok(None)
 }
@@ -96,7 +107,7 @@ async fn compare(
 fn false_copy(clip: &Clip, twin: &Clip) -> Option<Error> {
     let path = clip.location().path();
     let other =
-        twin.locations.iter().find(|it| it.relative_path.file_name() == path.file_name())?;
+        twin.reachable_copies().find(|it| it.relative_path.file_name() == path.file_name())?;
     let cause = format!("it differs from {}, which has its name and size", other.path().display());
     let remedy = "If they should be the same, one of them is damaged";
     Some(Error::new(ErrorKind::Request, cause, remedy).at(&path))
@@ -176,12 +187,14 @@ async fn checksum_of(library: &Library, clip: &mut Clip) -> Result<Option<Checks
 /// Splits off the copies that differ from the first. Returns whether there were any.
 async fn compare_own_copies(library: &Library, clip: Clip) -> Result<bool> {
     let copies = Vec::from_iter(clip.reachable_copies());
-    if copies.len() < clip.locations.len().min(2) {
+    let is_any_away = clip.locations.iter().any(|copy| copy.status == Status::Offline);
+    // Those at hand are not read again at every scan while it waits.
+    if is_any_away && clip.checksum.is_some() {
         return Ok(false);
     }
     let has_split = split_differing(library, &clip, &copies, None).await?;
-    for clip in library.clips(&[clip.id]).await? {
-        library.with_catalog(move |catalog| catalog.settle_doubt(&clip)).await?;
+    for clip in library.clips(&[clip.id]).await?.into_iter().filter(|_| !is_any_away) {
+        library.with_catalog(move |it| it.settle_doubt(&clip, Doubt::UnprovenCopies)).await?;
     }
     Ok(has_split)
 }

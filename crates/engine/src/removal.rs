@@ -122,15 +122,16 @@ impl Library {
     }
 }
 
-/// A clip may have come back, or have moved to where no scan has looked.
+/// A clip may have come back, or have moved to where no scan has looked. So may its proxies.
 async fn look_again(library: &Library, unwanted: Unwanted) -> Result<()> {
+    let clips = library.with_catalog(move |it| it.losses(unwanted)).await?.clips;
     if let Unwanted::Source(id) = unwanted {
         sources::by_id(library, id).await?;
-    } else if !library.with_catalog(move |it| it.losses(unwanted)).await?.clips.is_empty() {
+    } else if !clips.is_empty() {
         let request = ScanRequest { skip_thumbnails: true, ..ScanRequest::default() };
         library.scan(&request, &ScanProgress::default(), &drop, &Default::default()).await?;
     }
-    Ok(())
+    library.check_proxies(Some(&clips)).await
 }
 
 /// `None` for a source, which goes whole.

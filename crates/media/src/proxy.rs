@@ -8,6 +8,13 @@ use crate::{Content, FileStamp, Fingerprint, Metadata, is_same_time};
 const PRESETS: [(&str, &str); 4] =
     [("h264", "h264"), ("prores", "prores"), ("dnxhr", "dnxhd"), ("dnxhr", "AVdh")];
 
+/// A proxy has this as its artist, and as its seal. A converter such as FFmpeg keeps the comment and
+/// the artist, and drops the seal, whose key it does not know.
+pub(crate) const MAKER: &str = "Rushes";
+pub(crate) const SEAL_KEY: &str = "rushes.seal";
+/// The detail that a file has if it has lost its seal.
+pub(crate) const CONVERTED_FROM: &str = "Converted from";
+
 /// The way in which a proxy was made. It is shown as in `h264 1/4 burnt-in`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -56,9 +63,17 @@ impl ProxyMark {
         Self { variant, content, lut }
     }
 
-    /// The mark of a whole proxy. A conversion of one may keep its comment, but not its codec too.
+    /// The tags that a proxy is written with, as QuickTime metadata keys.
+    pub fn tags(&self) -> [(&'static str, String); 3] {
+        [("comment", self.to_string()), ("artist", MAKER.into()), (SEAL_KEY, MAKER.into())]
+    }
+
+    /// The mark of a whole proxy, and not of a conversion of one. Those of earlier releases have no
+    /// seal to lose, so only their codec can show that.
     pub fn of(metadata: &Metadata) -> Option<Self> {
-        let mark = Self::parse(metadata.details.get("Comment")?)?;
+        let comment = metadata.details.get("Comment");
+        let mark =
+            Self::parse(comment.filter(|_| !metadata.details.contains_key(CONVERTED_FROM))?)?;
         let is_as_made = PRESETS.contains(&(&mark.variant.preset, &metadata.video.as_ref()?.codec));
         (is_as_made && metadata.container == "mov" && !metadata.cut_short).then_some(mark)
     }

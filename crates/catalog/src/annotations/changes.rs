@@ -56,6 +56,12 @@ pub(super) fn store(write: &Write<'_>, clip: ClipId, json: Option<String>) -> Re
     Ok(update.execute((json, write.revision, clip)).map(drop)?)
 }
 
+/// A clip's log now says something that the clips which were given it have not heard.
+pub(super) fn stop_sharing(write: &Write<'_>, clip: ClipId) -> Result<()> {
+    let mut delete = write.sql.prepare_cached("DELETE FROM shared_logs WHERE clip_id = ?")?;
+    Ok(delete.execute([clip]).map(drop)?)
+}
+
 impl Catalog {
     /// Makes edits as one change, all or none. Unknown clips are passed over.
     pub fn edit<'a>(
@@ -82,6 +88,7 @@ impl Catalog {
                 if log != before {
                     clips += keep.execute((id, clip, to_json(&before)))?;
                     store(write, clip, to_json(&log))?;
+                    stop_sharing(write, clip)?;
                 }
             }
             // What changed nothing must not use up an undo, or spoil a redo.
@@ -116,6 +123,7 @@ impl Catalog {
             for (clip, other, current) in swaps {
                 keep.execute((id, clip, current))?;
                 store(write, clip, other)?;
+                stop_sharing(write, clip)?;
             }
             Ok(Some(Change { description, clips, revision: write.revision }))
         })

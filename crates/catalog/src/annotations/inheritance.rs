@@ -2,7 +2,7 @@
 
 use rushes_media::TakePart;
 
-use super::changes::{load, log_column, store, to_json};
+use super::changes::{load, log_column, stop_sharing, store, to_json};
 use super::draft::Draft;
 use super::edit::Edit;
 use super::log::{Log, Mark};
@@ -44,26 +44,53 @@ pub(crate) fn follow_parts(
 }
 
 /// Adds a clip's log to its heir's, given the parts of each.
+///
+/// A log that is only an untouched copy of the other counts for nothing, or it would bring back
+/// what a person has since removed.
 pub(crate) fn inherit(
     write: &Write<'_>,
     [from, heir]: [ClipId; 2],
     [before, after]: [&[TakePart]; 2],
 ) -> Result<()> {
-    let Some(mut legacy) = load(write, from)?.filter(|log| *log != Log::default()) else {
-        return Ok(());
-    };
+    let mut is_held = write
+        .sql
+        .prepare_cached("SELECT 1 FROM shared_logs WHERE clip_id = ? AND holder_id = ?")?;
+    let (is_news, is_outdated) = (!is_held.exists((from, heir))?, is_held.exists((heir, from))?);
+    let has_something = |log: &Log| is_news && (is_outdated || *log != Log::default());
+    let Some(mut legacy) = load(write, from)?.filter(has_something) else { return Ok(()) };
     legacy.follow_parts(before, after);
-    rewrite(write, heir, |log| log.merge_from(legacy.clone()))
+    let is_copy = is_outdated || load(write, heir)? == Some(Log::default());
+    let is_newer = last_change(write, from)? > last_change(write, heir)?;
+    rewrite(write, heir, |log| match is_outdated {
+        true => log.clone_from(&legacy),
+        false => log.merge_from(legacy.clone(), is_newer),
+    })?;
+    stop_sharing(write, heir)?;
+    let mut share = write.sql.prepare_cached("INSERT OR IGNORE INTO shared_logs VALUES (?, ?)")?;
+    share.execute((from, heir))?;
+    if is_copy {
+        share.execute((heir, from))?;
+    }
+    Ok(())
+}
+
+/// The number of the last change that a person made to a clip, if that can still be undone.
+fn last_change(write: &Write<'_>, clip: ClipId) -> Result<Option<i64>> {
+    let mut select = write.sql.prepare_cached(
+        "SELECT max(id) FROM changes CROSS JOIN other_logs ON change_id = id AND clip_id = ?",
+    )?;
+    Ok(select.query_row([clip], |row| row.get(0))?)
 }
 
 impl Log {
-    /// Takes from another log all that does not contradict this one.
-    fn merge_from(&mut self, other: Self) {
+    /// Takes all that another log says. Where only one can be right, the newer is.
+    fn merge_from(&mut self, other: Self, is_newer: bool) {
+        let [older, newer] = if is_newer { [&*self, &other] } else { [&other, &*self] };
         let edit = Edit {
-            rating: self.rating.or(other.rating),
+            rating: newer.rating.or(older.rating),
+            fields: older.fields.clone().into_iter().chain(newer.fields.clone()).collect(),
             add_keywords: other.keywords,
             add_note: other.note,
-            fields: other.fields.into_iter().chain(self.fields.clone()).collect(),
             add_to: other.collections,
             ..Edit::default()
         };

@@ -8,7 +8,8 @@ ALTER TABLE clips ADD checksum BLOB;
 ALTER TABLE clips ADD doubt INTEGER;
 CREATE INDEX doubtful_clips ON clips (id) WHERE doubt NOT NULL;
 UPDATE clips SET doubt = 3
-WHERE (codec IN ('dnxhd', 'dvvideo', 'rawvideo', 'v210') OR (codec = 'h264' AND metadata GLOB '* Intra"*'))
+WHERE (codec IN ('dnxhd', 'dvvideo', 'rawvideo', 'v210') OR (codec = 'h264' AND metadata GLOB '* Intra"*')
+        OR (codec = 'mpeg2video' AND metadata GLOB '*"4:2:2"*'))
     AND (SELECT count(DISTINCT modified_ns) FROM locations WHERE clip_id = clips.id AND state = 0) > 1;
 -- Where the zeros that end its file start, if it ends in many.
 ALTER TABLE clips ADD filled_bytes INTEGER;
@@ -22,6 +23,24 @@ CREATE TABLE related_contents (
     PRIMARY KEY (fingerprint, clip_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX related_contents_by_clip ON related_contents (clip_id);
+
+-- What a clip's file was before it was finished, rendered again or given other parts, where that
+-- lives on as another clip. A proxy of it makes way for the clip's own.
+CREATE TABLE predecessors (
+    content BLOB NOT NULL,
+    clip_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
+    PRIMARY KEY (content, clip_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX predecessors_by_clip ON predecessors (clip_id);
+CREATE INDEX displaced_locations ON locations (source_id, path) WHERE state = 2;
+
+-- The holder has been given all of the clip's log, and that has not changed since.
+CREATE TABLE shared_logs (
+    clip_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
+    holder_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
+    PRIMARY KEY (clip_id, holder_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX shared_logs_by_holder ON shared_logs (holder_id);
 
 -- Clips that have become part of others, until their thumbnails have been deleted.
 CREATE TABLE merged_clips (id INTEGER PRIMARY KEY) STRICT;

@@ -118,6 +118,21 @@ impl Catalog {
         })
     }
 
+    /// The options of the other requests of this kind and output folder that have unfinished jobs.
+    pub fn other_queued_options(&self, request: &BatchRequest) -> Result<Vec<String>> {
+        self.read(|sql| {
+            let mut select = sql.prepare_cached(&format!(
+                "SELECT DISTINCT request FROM jobs CROSS JOIN batches ON batches.id = batch_id
+                 WHERE state IN ({RUNNING}, {WAITING}, {HELD}) AND kind = ? AND request != ?
+                     AND output_folder IS ?"
+            ))?;
+            let folder = request.output.as_ref().map(|it| paths::to_bytes(&it.path));
+            let rows =
+                select.query_map((request.kind, &request.options, folder), |row| row.get(0))?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
     /// Adds a proxy job for each whole clip of a source that has no proxy, unless it has been
     /// seen to before.
     pub fn queue_due_proxies(

@@ -10,6 +10,7 @@ use crate::clips::{Clip, Loader};
 use crate::connection::Write;
 use crate::error::Result;
 use crate::ids::ClipId;
+use crate::named_copy::is_named_after;
 use crate::status::Status;
 use crate::{annotations, paths, proxies};
 
@@ -20,11 +21,16 @@ fn owner_of(write: &Write<'_>, path: &Path, file: &ProxyFile) -> Result<Option<(
     if let Some(known) = here.iter().chain(&alike).find(|proxy| proxy.is(file)) {
         return Ok(known.shows.map(|shows| (known.clip, shows)));
     }
-    let mut loader = Loader::new(write.sql);
-    for (id, content) in with_fingerprint(write.sql, file.mark.content.fingerprint)? {
-        if loader.clip(id)?.is_some_and(|clip| clip.is_shown_by(file)) {
-            return Ok(Some((id, content)));
-        }
+    let (mut loader, mut shown) = (Loader::new(write.sql), Vec::new());
+    for (id, _) in with_fingerprint(write.sql, file.mark.content.fingerprint)? {
+        shown.extend(loader.clip(id)?.filter(|clip| clip.is_shown_by(file)));
+    }
+    // Masters that were written together have one fingerprint and one time, but not one name.
+    if shown.len() > 1 {
+        shown.retain(|clip| clip.locations.iter().any(|copy| is_named_after(path, copy)));
+    }
+    if let [clip] = &shown[..] {
+        return Ok(Some((clip.id, clip.content())));
     }
     // An earlier release knew an outdated proxy only by its path.
     Ok(here.iter().find(|proxy| proxy.shows.is_none()).map(|proxy| (proxy.clip, file.mark.content)))

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use rushes_media::{FileStamp, Fingerprint};
-use rusqlite::OptionalExtension;
 use rusqlite::types::ValueRef;
 
+use super::succession::MOST_EARLIER_OCCUPANTS;
 use crate::columns::content_column;
 use crate::connection::Catalog;
 use crate::error::Result;
@@ -95,21 +95,25 @@ impl Catalog {
         })
     }
 
-    /// What was at a location, unless that was a take of several files.
-    pub fn earlier_file(&self, location: LocationId) -> Result<Option<EarlierFile>> {
-        const SELECT: &str =
-            "SELECT clip_id, fingerprint, clips.size_bytes, coalesce(filled_bytes, clips.size_bytes)
-             FROM locations JOIN clips ON clips.id = clip_id WHERE locations.id = ? AND lead IS NULL";
+    /// What was at a location, and lately at its path, apart from takes of several files.
+    pub fn earlier_files(&self, location: LocationId) -> Result<Vec<EarlierFile>> {
         self.read(|sql| {
-            let file = sql.prepare_cached(SELECT)?.query_row([location], |row| {
+            let mut select = sql.prepare_cached(&format!(
+                "SELECT id, fingerprint, size_bytes, coalesce(filled_bytes, size_bytes) FROM clips
+                 WHERE lead IS NULL AND id IN (SELECT clip_id FROM locations WHERE id = ?1 UNION
+                     SELECT * FROM (SELECT clip_id FROM locations WHERE state = {DISPLACED}
+                         AND (source_id, path) = (SELECT source_id, path FROM locations WHERE id = ?1)
+                         ORDER BY id DESC LIMIT {MOST_EARLIER_OCCUPANTS}))"
+            ))?;
+            let files = select.query_map([location], |row| {
                 Ok(EarlierFile {
                     clip: row.get(0)?,
                     fingerprint: content_column(row, 1)?.fingerprint,
                     size_bytes: row.get::<_, i64>(2)?.cast_unsigned(),
                     filled_bytes: row.get::<_, i64>(3)?.cast_unsigned(),
                 })
-            });
-            Ok(file.optional()?)
+            })?;
+            Ok(files.collect::<Result<_, _>>()?)
         })
     }
 

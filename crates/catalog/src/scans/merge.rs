@@ -1,5 +1,9 @@
 //! Making one clip of two, and clearing up after that.
 
+use rushes_media::Content;
+
+use crate::clips::Clip;
+use crate::columns::content_bytes;
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::ClipId;
@@ -27,10 +31,19 @@ pub(super) fn inherit_lut(write: &Write<'_>, old: ClipId, heir: ClipId) -> Resul
     luts::check_look(write, heir)
 }
 
+/// A clip lives on elsewhere, but has given up to its heir the name that its proxy was made under.
+pub(super) fn note_predecessor(write: &Write<'_>, old: &Clip, heir: ClipId) -> Result<()> {
+    let mut insert = write.sql.prepare_cached(
+        "INSERT OR IGNORE INTO predecessors
+         SELECT ?1, ?3 UNION SELECT content, ?3 FROM predecessors WHERE clip_id = ?2",
+    )?;
+    Ok(insert.execute((content_bytes(old.content()), old.id, heir)).map(drop)?)
+}
+
 /// Deletes a clip whose heir has its log already, and takes its LUT, its proxies and its jobs.
 pub(super) fn merge(write: &Write<'_>, old: ClipId, heir: ClipId) -> Result<()> {
     inherit_lut(write, old, heir)?;
-    for table in ["proxies", "related_contents"] {
+    for table in ["proxies", "related_contents", "predecessors"] {
         let update = format!("UPDATE OR IGNORE {table} SET clip_id = ? WHERE clip_id = ?");
         write.sql.prepare_cached(&update)?.execute((heir, old))?;
     }
@@ -50,6 +63,18 @@ pub(super) fn condemn_proxies(write: &Write<'_>, clip: ClipId) -> Result<()> {
 }
 
 impl Catalog {
+    /// For each content, the clips that have taken the place of a file that had it.
+    pub fn heirs_of(&self, contents: &[Content]) -> Result<Vec<Vec<ClipId>>> {
+        self.read(|sql| {
+            let mut select =
+                sql.prepare_cached("SELECT clip_id FROM predecessors WHERE content = ?")?;
+            let heirs = contents.iter().map(|&content| {
+                select.query_map([content_bytes(content)], |row| row.get(0))?.collect()
+            });
+            Ok(heirs.collect::<Result<_, _>>()?)
+        })
+    }
+
     /// What there is to delete.
     pub fn leftovers(&self) -> Result<Leftovers> {
         self.read(|sql| {

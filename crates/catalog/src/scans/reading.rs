@@ -41,8 +41,8 @@ pub struct Reading {
     pub written_ns: i64,
     /// How much of that file comes before any zeros that end it.
     pub filled_bytes: u64,
-    /// The clip at its path, if that was this file before it had been copied to its end.
-    pub completes: Option<ClipId>,
+    /// The clips that this file was, at its path, before it had been copied to its end.
+    pub completes: Vec<ClipId>,
     /// Its absolute path and its mark, if it is a proxy that Rushes made.
     pub as_proxy: Option<(PathBuf, ProxyFile)>,
     /// The same for each of its companions that is one.

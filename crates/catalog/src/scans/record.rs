@@ -3,14 +3,15 @@
 use rushes_media::{Content, FileStamp, TakePart, is_same_time};
 
 use super::adoption::{adopt, adopt_listed};
-use super::merge::{condemn_proxies, inherit_lut, merge};
+use super::merge::{condemn_proxies, inherit_lut, merge, note_predecessor};
 use super::missing::{displace, forget_old_places};
 use super::reading::{Finding, Reading};
 use super::store::{Doubt, new_version, set_doubt, store_clip, with_fingerprint};
 use super::succession::{
     Kinship, Occupant, earlier_leads, parts_of_clip, parts_of_finding, relate, relatives,
+    written_at,
 };
-use crate::clips::{Clip, Loader, Location};
+use crate::clips::{Loader, Location};
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::ClipId;
@@ -80,7 +81,7 @@ fn known_content(
     twins: &[(ClipId, Content)],
 ) -> Result<Option<(ClipId, Content)>> {
     let finding = &reading.finding;
-    if !needs_proof(finding, twins) {
+    if twins.is_empty() || !needs_proof(finding, twins) {
         return Ok(twins.first().copied());
     }
     let is_as_old = |copy: &Location| is_same_time(copy.written_ns, reading.written_ns);
@@ -96,12 +97,9 @@ fn known_content(
     let is_its_copy = |copy: &Location| {
         is_as_old(copy) && copy.relative_path.file_name() == finding.path.file_name()
     };
-    let (mut loader, mut matches) = (Loader::new(write.sql), Vec::new());
-    for &(id, content) in twins {
-        let clip = loader.clip(id)?.filter(|clip| clip.locations.iter().any(is_its_copy));
-        matches.extend(clip.map(|_| (id, content)));
-    }
-    Ok(matches.pop().filter(|_| matches.is_empty()))
+    let mut matches = written_at(write.sql, finding.fingerprint, reading.written_ns)?;
+    matches.retain(|clip| clip.locations.iter().any(is_its_copy));
+    Ok(matches.pop().filter(|_| matches.is_empty()).map(|clip| (clip.id, clip.content())))
 }
 
 /// The clips that lose a location to this take, each with how the take stands to it.
@@ -114,6 +112,9 @@ fn earlier_clips(
     let (finding, mut earlier) = (&reading.finding, Vec::new());
     if let Some(old) = here.filter(|old| Some(old.clip.id) != same) {
         let kinship = old.kinship(write.sql, reading, same)?;
+        if matches!(kinship, Kinship::Completes | Kinship::Absorbs) {
+            earlier = interrupted_clips(write, reading, same)?;
+        }
         earlier.push((old, kinship));
     }
     let first_companion = finding.members.len().saturating_sub(finding.companions.len());
@@ -129,6 +130,22 @@ fn earlier_clips(
         earlier.extend(old.map(|old| (Occupant { parts: Vec::new(), ..old }, Kinship::Absorbs)));
     }
     Ok(earlier)
+}
+
+/// The clips that this file carries on, and whose place it took while it was still being written.
+fn interrupted_clips(
+    write: &Write<'_>,
+    reading: &Reading,
+    same: Option<ClipId>,
+) -> Result<Vec<(Occupant, Kinship)>> {
+    let mut clips = Vec::new();
+    for old in Occupant::before(write.sql, reading.finding.source, &reading.finding.path)? {
+        let kinship = old.kinship(write.sql, reading, same)?;
+        if Some(old.clip.id) != same && matches!(kinship, Kinship::Completes | Kinship::Rewrites) {
+            clips.push((old, kinship));
+        }
+    }
+    Ok(clips)
 }
 
 /// The first earlier clip that lives on only in this file becomes it, and so keeps its number.
@@ -218,18 +235,18 @@ fn succeed(
     }
     match is_all_that_is_left {
         true => merge(write, old.clip.id, heir),
-        false => inherit_lut(write, old.clip.id, heir),
+        false => {
+            note_predecessor(write, &old.clip, heir)?;
+            inherit_lut(write, old.clip.id, heir)
+        }
     }
 }
 
 /// People keep the old master under another name. Whenever that is found, it has the log too.
 fn remember_old_version(write: &Write<'_>, old: &Occupant, heir: ClipId) -> Result<()> {
-    let is_old_file = |copy: &Location| is_same_time(copy.written_ns, old.location.written_ns);
-    let mut loader = Loader::new(write.sql);
-    for (twin, _) in with_fingerprint(write.sql, old.clip.fingerprint)? {
-        let is_renamed = |it: Clip| it.checksum.is_none() && it.locations.iter().any(is_old_file);
-        if twin != old.clip.id && twin != heir && loader.clip(twin)?.is_some_and(is_renamed) {
-            annotations::inherit(write, [old.clip.id, twin], [&[], &[]])?;
+    for twin in written_at(write.sql, old.clip.fingerprint, old.location.written_ns)? {
+        if twin.id != old.clip.id && twin.id != heir && twin.checksum.is_none() {
+            annotations::inherit(write, [old.clip.id, twin.id], [&[], &[]])?;
         }
     }
     relate(write.sql, old.file_content(), heir)

@@ -19,7 +19,7 @@ pub enum Doubt {
     NewCopy = 1,
     /// It was such a copy until its file was written again, perhaps with no change.
     Rewritten = 2,
-    /// An earlier release took its copies for one on their fingerprint alone.
+    /// Its copies were taken for one while a drive was away, or by an earlier release.
     UnprovenCopies = 3,
 }
 

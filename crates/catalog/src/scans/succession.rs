@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use rushes_media::cards::{Spanning, part_of};
-use rushes_media::{Content, Fingerprint, FixedFrames, Metadata, TakePart};
+use rushes_media::{Content, Fingerprint, Metadata, TakePart, is_same_time};
 use rusqlite::{Connection, OptionalExtension};
 
 use super::reading::{Finding, Reading};
+use super::store::with_fingerprint;
 use crate::clips::{Clip, Loader, Location};
 use crate::columns::content_bytes;
 use crate::error::Result;
@@ -14,6 +15,9 @@ use crate::ids::{ClipId, LocationId, SourceId};
 use crate::paths;
 use crate::states::DISPLACED;
 use crate::status::Status;
+
+/// A copy may be started again a few times. A camera gives a name again thousands of times.
+pub(super) const MOST_EARLIER_OCCUPANTS: u32 = 3;
 
 /// The clip that the catalog has at a path.
 pub(super) struct Occupant {
@@ -44,9 +48,27 @@ impl Occupant {
             "SELECT id, clip_id FROM locations WHERE source_id = ? AND path = ? AND state != {DISPLACED}"
         ))?;
         let found = select.query_row((source, paths::to_bytes(path)), |row| row.try_into());
-        let Some((id, clip)): Option<(LocationId, ClipId)> = found.optional()? else {
-            return Ok(None);
-        };
+        found.optional()?.map_or(Ok(None), |ids| Self::load(sql, ids, path))
+    }
+
+    /// The last few clips that had a path before its occupant, and lie nowhere else.
+    pub(super) fn before(sql: &Connection, source: SourceId, path: &Path) -> Result<Vec<Self>> {
+        let mut select = sql.prepare_cached(&format!(
+            "SELECT id, clip_id FROM locations WHERE source_id = ? AND path = ? AND state = {DISPLACED}
+             ORDER BY id DESC LIMIT {MOST_EARLIER_OCCUPANTS}"
+        ))?;
+        let rows = select.query_map((source, paths::to_bytes(path)), |row| row.try_into())?;
+        rows.filter_map(|ids| {
+            ids.map_err(Into::into).and_then(|ids| Self::load(sql, ids, path)).transpose()
+        })
+        .collect()
+    }
+
+    fn load(
+        sql: &Connection,
+        (id, clip): (LocationId, ClipId),
+        path: &Path,
+    ) -> Result<Option<Self>> {
         let Some(clip) = Loader::new(sql).clip(clip)? else { return Ok(None) };
         let Some(location) = clip.locations.iter().find(|it| it.id == id).cloned() else {
             return Ok(None);
@@ -76,11 +98,12 @@ impl Occupant {
             // Its other copy was rewritten first.
             Some(same) => relatives(sql, self.file_content())?.contains(&same),
             None => {
-                self.clip.fingerprint == finding.fingerprint
-                    || is_same_master(&self.clip.metadata, &finding.metadata)
+                (self.clip.fingerprint == finding.fingerprint
+                    || is_same_master(&self.clip.metadata, &finding.metadata))
+                    && !self.has_made_way_for_known_file(sql, reading)?
             }
         };
-        Ok(if reading.completes == Some(self.clip.id) {
+        Ok(if reading.completes.contains(&self.clip.id) {
             Kinship::Completes
         } else if is_rewritten {
             Kinship::Rewrites
@@ -91,6 +114,14 @@ impl Occupant {
         } else {
             self.kinship_by_parts(finding, false)
         })
+    }
+
+    /// Whether the new file has the time of another clip's, and so was moved here and not written.
+    fn has_made_way_for_known_file(&self, sql: &Connection, reading: &Reading) -> Result<bool> {
+        let twins = written_at(sql, reading.finding.fingerprint, reading.written_ns)?;
+        // Twins that nothing has yet told apart may have been rendered again together.
+        let is_other = |it: &Clip| it.checksum.is_some() || it.fingerprint != self.clip.fingerprint;
+        Ok(twins.iter().any(|twin| twin.id != self.clip.id && is_other(twin)))
     }
 
     /// A part with no fingerprint counts only if names say that it is of the same take.
@@ -110,15 +141,31 @@ impl Occupant {
     }
 }
 
-/// Whether two files with fixed frames differ in nothing that a new render would keep.
+/// The clips with a fingerprint that have a copy which was written at a time.
+pub(super) fn written_at(
+    sql: &Connection,
+    fingerprint: Fingerprint,
+    written_ns: i64,
+) -> Result<Vec<Clip>> {
+    let (mut loader, mut clips) = (Loader::new(sql), Vec::new());
+    let has_copy =
+        |it: &Clip| it.locations.iter().any(|it| is_same_time(it.written_ns, written_ns));
+    for (id, _) in with_fingerprint(sql, fingerprint)? {
+        clips.extend(loader.clip(id)?.filter(has_copy));
+    }
+    Ok(clips)
+}
+
+/// Whether two files in a format that masters have differ in nothing that a new render would keep.
 fn is_same_master(old: &Metadata, new: &Metadata) -> bool {
     let outline = |it: &Metadata| {
         let picture =
             it.video.as_ref().map(|it| (it.codec.clone(), it.width, it.height, it.rate, it.frames));
         (picture, it.duration_s, it.timecode, it.reel.clone())
     };
+    let is_prores = new.video.as_ref().is_some_and(|video| video.codec == "prores");
     // A camera gives its names again, to other recordings.
-    new.fixed_frames() == Some(FixedFrames::All)
+    (new.fixed_frames().is_some() || is_prores)
         && new.camera.is_none()
         && outline(old) == outline(new)
 }

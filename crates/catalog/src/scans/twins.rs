@@ -77,15 +77,17 @@ impl Catalog {
         self.write(|write| Ok(write.sql.execute(UPDATE, values).map(drop)?))
     }
 
-    /// Records that a clip is like none of its twins.
-    pub fn settle_doubt(&self, clip: &Clip) -> Result<()> {
-        self.write(|write| match is_unchanged(write, clip)? {
-            true => set_doubt(write.sql, clip.id, None),
-            false => Ok(()),
-        })
+    /// Records that the comparisons for a doubt are done. Those of twins settle no doubt of copies.
+    pub fn settle_doubt(&self, clip: &Clip, doubt: Doubt) -> Result<()> {
+        const UPDATE: &str = "UPDATE clips SET doubt = NULL
+                              WHERE id = ?1 AND fingerprint = ?2 AND (doubt = ?3) = (?4 = ?3)";
+        let content = content_bytes(clip.content());
+        let values = (clip.id, &content, Doubt::UnprovenCopies as u8, doubt as u8);
+        self.write(|write| Ok(write.sql.execute(UPDATE, values).map(drop)?))
     }
 
-    /// Makes one clip of two with the same content. The older keeps its number.
+    /// Makes one clip of two with the same content. The older keeps its number. Unless both have
+    /// checksums that is a guess, and its copies are compared when they can be.
     pub fn join_twins(&self, older: &Clip, newer: &Clip) -> Result<()> {
         self.write(|write| {
             if !is_unchanged(write, older)? || !is_unchanged(write, newer)? {
@@ -94,7 +96,11 @@ impl Catalog {
             const UPDATE: &str = "UPDATE proxies SET shows = ? WHERE clip_id = ? AND shows = ?";
             let [kept, other] = [older, newer].map(|clip| content_bytes(clip.content()));
             write.sql.execute(UPDATE, (kept, newer.id, other))?;
-            take_over(write, newer, older.id)
+            take_over(write, newer, older.id)?;
+            match older.checksum.and(newer.checksum) {
+                Some(_) => Ok(()),
+                None => set_doubt(write.sql, older.id, Some(Doubt::UnprovenCopies)),
+            }
         })
     }
 

@@ -34,10 +34,12 @@ impl Context<'_> {
         }
         let ids = search(library, &query, sort).await?;
         let mut named = HashMap::<_, _>::from_iter(named.into_iter().rev().map(|it| (it.id, it)));
-        let clips = match is_everywhere {
-            true => library.found_by(&query, &ids).await?,
-            false => ids.iter().filter_map(|id| named.remove(id)).collect(),
-        };
+        let found = ids.iter().filter_map(|&id| match is_everywhere {
+            true => Some(id.into()),
+            false => named.remove(&id),
+        });
+        let mut clips = Vec::from_iter(found);
+        library.narrow_copies(&mut clips, &query).await?;
         if clips.is_empty() {
             bail!("no clip matches. `rushes list` shows what the library has");
         }

@@ -148,6 +148,7 @@ impl Context<'_> {
             let wanted: HashSet<_> =
                 search(library, &query, Sort::default()).await?.into_iter().collect();
             clips.retain(|clip| wanted.contains(&clip.id));
+            library.narrow_copies(&mut clips, &query).await?;
         }
         Ok(clips)
     }

@@ -4,6 +4,7 @@
 
 use std::fs;
 use std::os::unix::fs::FileExt;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
@@ -68,10 +69,10 @@ fn a_copy_is_read_in_full_only_if_its_time_says_nothing() {
 fn a_copy_whose_original_is_away_joins_it_when_that_returns() {
     let bench = Bench::new();
     bench.master("card/a.mov", "red");
-    bench.ok("tag card --rating 4");
+    bench.ok("tag card --rating 2 --keyword sky");
     bench.copy("card/a.mov", "work/a.mov", false);
     bench.rename("card", "away");
-    bench.ok("tag work --keyword sea");
+    bench.ok("tag work --rating 4 --keyword sea");
     bench.ok("proxy work --out out");
     assert_eq!(bench.list("copies:1").len(), 2);
     bench.rename("away", "card");
@@ -79,7 +80,7 @@ fn a_copy_whose_original_is_away_joins_it_when_that_returns() {
     let [clip] = &bench.list("")[..] else { panic!() };
     assert_has(
         clip,
-        json!({"id": 1, "rating": 4, "keywords": ["sea"], "proxy": bench.path("out/work/a.mov")}),
+        json!({"id": 1, "rating": 4, "keywords": ["sky", "sea"], "proxy": bench.path("out/work/a.mov")}),
     );
 }
 
@@ -147,4 +148,109 @@ fn a_proxy_is_made_from_a_good_copy_and_the_one_that_failed_is_set_apart_until_i
     bench.copy("card/a.mp4", "backup/a.mp4", true);
     bench.ok("scan --reread");
     assert_eq!((bench.list("").len(), bench.list("copies:2 rating:3 status:online").len()), (1, 1));
+}
+
+#[test]
+fn another_library_gives_each_of_two_masters_with_one_time_its_own_proxy() {
+    let bench = Bench::new();
+    for colour in ["blue", "red"] {
+        let file =
+            fs::File::options().write(true).open(bench.master(&format!("d/{colour}.mov"), colour));
+        file.unwrap().set_modified(UNIX_EPOCH + Duration::from_secs(1_700_000_000)).unwrap();
+    }
+    bench.ok("--library another proxy d --out out");
+    bench.ok("scan d");
+    bench.ok("scan out");
+    assert_eq!(Vec::from_iter(bench.list("").iter().map(title_of)), ['B', 'R']);
+}
+
+#[test]
+fn masters_that_swap_names_keep_their_own_logs_and_proxies() {
+    let bench = Bench::new();
+    for (name, colour) in [("d/1.mov", "red"), ("d/2.mov", "blue")] {
+        bench.master(name, colour);
+        bench.ok("proxy d --out out");
+        bench.ok(&format!("tag {name} --note {colour}"));
+    }
+    bench.rename("d/1.mov", "spare");
+    bench.rename("d/2.mov", "d/1.mov");
+    bench.rename("spare", "d/2.mov");
+    assert!(!bench.ok("scan d").stderr.contains("warning"));
+    let found = bench.list("").into_iter().map(|it| json!([it["note"], title_of(&it)]));
+    assert_eq!(Value::from_iter(found), json!([["blue", "B"], ["red", "R"]]));
+}
+
+#[test]
+fn files_that_were_taken_for_copies_while_one_was_away_are_compared_when_it_returns() {
+    let bench = Bench::new();
+    let written = bench.master("a/red.mov", "red").metadata().unwrap().modified().unwrap();
+    let blue = fs::File::options().write(true).open(bench.master("b/blue.mov", "blue"));
+    blue.unwrap().set_modified(written).unwrap();
+    bench.ok("scan a");
+    bench.rename("a", "away");
+    bench.ok("list");
+    for _ in 0..2 {
+        bench.ok("scan b");
+        assert_eq!(bench.list("copies:2").len(), 1);
+    }
+    bench.rename("away", "a");
+    bench.ok("scan");
+    assert_eq!(bench.found("copies:1"), ["a/red.mov", "b/blue.mov"]);
+}
+
+#[test]
+fn a_new_render_takes_the_relink_name_and_the_log_while_a_backup_has_the_old_one() {
+    let prores = |bench: &Bench, colour: &str| {
+        let title = format!("drawbox=c={colour}:t=fill:enable=between(n\\,10\\,14)");
+        bench.film(
+            "work/a.mov",
+            &format!("-f lavfi -i testsrc2=s=256x144:d=1 -vf {title} -c:v prores"),
+        )
+    };
+    let renders: [fn(&Bench, &str) -> _; 2] =
+        [|it, colour| it.master("work/a.mov", colour), prores];
+    for render in renders {
+        let bench = Bench::new();
+        render(&bench, "red");
+        bench.copy("work/a.mov", "archive/a.mov", true);
+        bench.ok("tag work archive --rating 4 --keyword old");
+        bench.ok("proxy work --beside");
+        render(&bench, "blue");
+        bench.ok("proxy work --beside").says("replaces one that was made before");
+        assert_eq!(bench.files_in("work"), ["work/Proxy/a.mov", "work/a.mov"]);
+        assert_eq!(title_of(&bench.list("in:work rating:4")[0]), 'B');
+
+        // The backup's log is an untouched copy, so it brings nothing back.
+        bench.ok("tag work --rating 2 --remove-keyword old");
+        bench.copy("work/a.mov", "archive/a.mov", true);
+        bench.ok("scan");
+        let [clip] = &bench.list("")[..] else { panic!() };
+        assert_has(clip, json!({"rating": 2, "keywords": []}));
+    }
+}
+
+#[test]
+fn a_master_that_is_scanned_in_mid_render_keeps_its_number_and_its_log() {
+    let bench = Bench::new();
+    let whole = fs::read(bench.master("d/a.mov", "red")).unwrap();
+    bench.ok("tag d --rating 4");
+    bench.write("d/a.mov", &whole[..whole.len() / 3]);
+    bench.ok("scan d");
+    let codec = "-c:v dnxhd -profile:v dnxhr_lb -pix_fmt yuv422p";
+    bench.film("d/a.mov", &format!("-f lavfi -i testsrc2=s=256x144:d=4 {codec}"));
+    bench.ok("scan d");
+    let [clip] = &bench.list("")[..] else { panic!() };
+    assert_has(clip, json!({"id": 1, "rating": 4, "status": "online"}));
+}
+
+#[test]
+fn a_stream_that_lacks_frames_gives_way_to_a_whole_copy_or_else_a_warning() {
+    let bench = Bench::new();
+    bench.film("card/a.MTS", "-f lavfi -i testsrc2=s=320x180:d=10 -c:v libx264 -g 10");
+    bench.copy("card/a.MTS", "backup/a.MTS", true);
+    damage(&bench, "backup/a.MTS");
+    bench.ok("--library alone proxy backup").says("of its frames are missing or damaged");
+    bench.ok("scan backup card");
+    bench.ok("proxy backup --beside").says("as another copy failed");
+    assert_eq!(packets(&bench.path("backup/Proxy/a.mov"), "pts").len(), 250);
 }

@@ -111,3 +111,17 @@ fn a_thumbnail_whose_lut_changes_while_it_is_made_is_made_again() {
         assert_eq!(looks(&bench, "thumbnail"), [expected]);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_report_shows_the_new_look_of_clips_that_were_never_on_screen() {
+    let bench = shoot();
+    bench.ok("scan card");
+    bench.ok("lut green.cube card/raw.mov");
+    bench.ok("watch card --off");
+    let app = app::App::start(&mut bench.command("serve"));
+    app.ask("PUT", "lut", &serde_json::json!({"lut": 1, "source_id": 1}));
+    app.stop();
+    bench.ok("export --format html -o report.html");
+    assert_eq!(looks(&bench, "thumbnail"), ["GGGG"; 2]);
+}

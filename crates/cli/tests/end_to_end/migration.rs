@@ -230,8 +230,10 @@ fn copy_as_format_3(bench: &Bench) -> rusqlite::Connection {
 #[test]
 fn masters_that_it_took_for_copies_are_parted_and_true_copies_stay_one() {
     let bench = Bench::new();
-    bench.master("root/a.mov", "red");
+    // The odd one comes first, so both of the others are split off from it.
     bench.master("root/b.mov", "blue");
+    bench.ok("--library today scan root");
+    bench.master("root/a.mov", "red");
     bench.copy("root/a.mov", "root/c.mov", false);
     bench.ok("--library today tag root --rating 4");
     let merge = "UPDATE locations SET clip_id = (SELECT min(id) FROM clips);

@@ -108,3 +108,35 @@ fn two_cards_that_took_turns_at_one_path_are_told_apart() {
     let has_proxy = |source| bench.list(&format!("source:{source} C0001"))[0]["proxy"].is_string();
     assert_eq!([has_proxy(1), has_proxy(2)], [true, false]);
 }
+
+#[test]
+fn a_search_chooses_among_the_copies_under_a_path() {
+    let bench = Bench::new();
+    bench.small_clip("disk/backup/a.mp4", 1);
+    bench.small_clip("disk/work/a.mp4", 1);
+    bench.ok("proxy disk --query in:work --beside");
+    assert!(bench.path("disk/work/Proxy/a.mov").is_file());
+    bench.ok("export disk --query in:work --format csv -o all.csv");
+    assert!(!fs::read_to_string(bench.path("all.csv")).unwrap().contains("backup"));
+}
+
+#[test]
+fn no_other_copy_stands_in_for_one_that_has_changed_or_gone_from_beside_its_proxy() {
+    let bench = archive_then_work();
+    bench.small_clip("WORK/day/z.mp4", 3);
+    bench.run("proxy --query source:2 --out out").exits(1).says("changed since it was scanned");
+    assert_eq!(bench.files_in("out"), ["out/WORK/day/y.mov"]);
+    bench.rename("WORK/day", "WORK/night");
+    bench.run("proxy --query source:2 --beside").exits(1).says("2 failed");
+    assert!(!bench.path("WORK/day").exists());
+}
+
+#[test]
+fn jobs_that_wait_to_write_beside_a_source_that_is_then_removed_write_nowhere() {
+    let bench = archive_then_work();
+    bench.rename("WORK", "away");
+    bench.run("proxy --query source:2 --beside").exits(1).says("2 proxies wait");
+    bench.ok("remove 2 --yes");
+    bench.run("queue run").exits(1).says("no longer in the library");
+    assert_eq!(bench.files_in("ARCHIVE").len(), 2);
+}

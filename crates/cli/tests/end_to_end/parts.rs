@@ -86,3 +86,18 @@ fn marks_follow_the_frames_of_a_sequence() {
     bench.ok("scan clip");
     assert_eq!(marks(&bench), json!([[0, null, "seven"]]));
 }
+
+#[test]
+fn an_offload_that_catches_up_brings_back_nothing_that_was_removed_meanwhile() {
+    let bench = Bench::new();
+    bench.small_clip("card/GX010007.MP4", 1);
+    bench.small_clip("card/GX020007.MP4", 2);
+    bench.ok("mark card --at 13 --text old");
+    bench.copy("card/GX020007.MP4", "work/GX020007.MP4", true);
+    bench.ok("scan work");
+    assert_eq!(bench.list("marker:old").len(), 2);
+    bench.ok("mark card --remove");
+    bench.copy("card/GX010007.MP4", "work/GX010007.MP4", true);
+    bench.ok("scan work");
+    assert_eq!(marks(&bench), json!([]));
+}

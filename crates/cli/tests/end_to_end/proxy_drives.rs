@@ -75,7 +75,6 @@ fn a_library_that_is_moved_or_copied_has_its_own() {
         std::process::Command::new("cp").arg("-r").args(["moved", "copy"].map(|it| bench.path(it))),
     )
     .exits(0);
-    assert_eq!(proxies(&bench, "copy"), ["copy/proxies/h264/root/0.mov"]);
     bench.ok("--library copy remove root --yes").says("with 1 proxy in the library");
     assert_eq!(
         (bench.files_in("copy/proxies").len(), bench.files_in("moved/proxies").len()),
@@ -102,4 +101,20 @@ fn a_batch_waits_for_an_output_drive_that_is_unmounted_and_proxies_follow_it_els
     bench.small_clip("edit/2.mp4", 2);
     bench.ok("scan edit");
     bench.ok("proxy root --out edit/proxies").says("2 proxies made");
+}
+
+#[test]
+fn a_conversion_of_one_is_footage_and_one_that_an_editor_has_added_to_is_still_ours() {
+    let bench = Bench::with_clips(1);
+    bench.ok("proxy --out out");
+    let proxy = bench.path("out/root/0.mov");
+    bench.film("root/review.mov", &format!("-i {} -vf hflip -c:v libx264", proxy.display()));
+    let noted = [fs::read(&proxy).unwrap(), b"\0\0\0\x10free12345678".to_vec()].concat();
+    fs::write(&proxy, noted).unwrap();
+    for library in ["library", "another"] {
+        bench.ok(&format!("--library {library} scan root out"));
+        assert_eq!(proxies(&bench, library), ["out/root/0.mov", "none"]);
+    }
+    bench.rename("root/review.mov", "out/root/0.mov");
+    bench.ok("proxy root --preset prores --out out").says("must be linked by hand");
 }

@@ -117,3 +117,31 @@ fn the_estimate_accounts_for_every_clip_and_says_what_would_be_replaced_or_moved
     assert_eq!(path_of(&estimate["warnings"][0]["example"]), example);
     bench.run(line).exits(1).says("Shorten the clip's name").says("3 proxies made");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_estimate_also_warns_of_jobs_that_will_wait_and_of_those_in_the_queue() {
+    let bench = Bench::new();
+    for (number, name) in (0..).zip(["a.mov", "a.mp4", "b.mp4"]) {
+        bench.small_clip(format!("root/{name}"), number);
+    }
+    bench.ok("scan root");
+    bench.ok("proxy --query b.mp4 --beside");
+    bench.rename("root", "away");
+    bench.ok("list");
+    let estimate = bench.ok("proxy --beside --preset prores --estimate").stdout;
+    let estimate = String::from_utf8(estimate).unwrap();
+    assert!(estimate.contains("Proxy/b.mov: its proxy replaces"), "{estimate}");
+    assert!(estimate.contains("Proxy/MP4/a.mov: another file has"), "{estimate}");
+
+    bench.run("proxy --query a.mov --beside").exits(1);
+    let app = app::App::start(&mut bench.command("serve"));
+    let warnings = |preset: &str, editor: &str| {
+        let clips = app.get("clip-ids?q=a.mov");
+        let order =
+            serde_json::json!({"clips": clips, "beside": true, "preset": preset, "editor": editor});
+        app.ask("POST", "proxies/estimate", &order)["warnings"].to_string()
+    };
+    assert!(warnings("prores", "resolve").contains("the queue has another"));
+    assert_eq!(warnings("prores", "premiere"), "[]");
+}

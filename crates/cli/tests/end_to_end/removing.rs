@@ -160,6 +160,7 @@ fn only_what_was_announced_goes() {
         .ok("purge --query source:1 --yes")
         .says("Removed 2 clips")
         .says("2 more clips are missing");
+    bench.ok("purge --yes").says("Removed 0 clips");
     assert_eq!(bench.found("status:missing"), ["other/5.mp4", "root/2.mp4", "root/3.mp4"]);
 
     // Somebody else is shown more, between this announcement and its confirmation.
@@ -178,6 +179,29 @@ fn a_source_stays_if_more_would_go_with_it_than_was_announced() {
     bench.ok("scan backup");
     bench.ok("remove root").says("and 1 clip");
     bench.ok("remove backup --yes");
-    bench.run("remove root --yes").exits(1).says("nothing was removed");
+    for _ in 0..2 {
+        bench.run("remove root --yes").exits(1).says("nothing was removed");
+    }
     assert_eq!(bench.list("").len(), 2);
+}
+
+#[test]
+fn an_announcement_of_no_clips_lets_none_go() {
+    let bench = Bench::with_clips(2);
+    bench.ok("purge").says("would remove 0 clips");
+    bench.rename("root/0.mp4", "away/0.mp4");
+    bench.ok("scan");
+    bench.ok("purge --yes").says("Removed 0 clips").says("1 more clip is missing");
+}
+
+#[test]
+fn a_source_inside_another_gives_its_clips_to_that() {
+    let bench = Bench::new();
+    bench.small_clip("disk/day/a.mp4", 1);
+    bench.ok("tag disk/day --rating 4");
+    bench.ok("watch disk/day --off");
+    bench.ok("scan disk");
+    bench.ok("remove disk/day --yes").says("and 0 clips");
+    assert_eq!(bench.ok("sources --json").json().len(), 1);
+    assert_eq!(bench.found("rating:4 source:2"), ["disk/day/a.mp4"]);
 }

@@ -78,3 +78,15 @@ fn another_setting_asks_again_for_the_proxies_that_are_lacking() {
     bench.ok("watch root --proxies prores --out out");
     app.wait_for("queue", json!({"done": 1}));
 }
+
+#[test]
+fn saving_the_same_setting_asks_again_for_a_proxy_that_was_deleted() {
+    let bench = Bench::with_clips(1);
+    let app = App::start(&mut bench.command("serve"));
+    for _ in 0..2 {
+        bench.ok("watch root --proxies h264 --out out");
+        app.wait_for("clips?q=has:proxy", json!({"total": 1}));
+        fs::remove_file(bench.path("out/root/0.mov")).unwrap();
+        app.wait_for("clips?q=has:proxy", json!({"total": 0}));
+    }
+}

@@ -55,3 +55,30 @@ fn a_watched_folder_ends_with_one_clip_and_one_whole_proxy() {
     assert_eq!((bench.list("").len(), bench.files_in("out").len()), (1, 1));
     assert_eq!(packets(&bench.path("out/ingest/00001.mov"), "pts").len(), 150);
 }
+
+#[test]
+fn a_copy_that_is_started_again_leaves_no_ghost() {
+    let bench = Bench::new();
+    let whole = start_copy(&bench, false);
+    bench.ok("tag ingest --rating 4");
+    bench.ok("proxy ingest --beside");
+    for bytes in [whole.len() / 5, whole.len()] {
+        bench.write("ingest/00001.MTS", &whole[..bytes]);
+        bench.ok("scan ingest");
+    }
+    let [clip] = &bench.list("")[..] else { panic!("{:?}", bench.list("")) };
+    assert_has(clip, json!({"id": 1, "rating": 4, "proxy": null}));
+    assert_eq!(bench.files_in("ingest"), ["ingest/00001.MTS"]);
+}
+
+#[test]
+fn the_first_of_two_stalled_copies_to_finish_takes_the_relink_name() {
+    let bench = Bench::new();
+    let whole = start_copy(&bench, false);
+    bench.copy("ingest/00001.MTS", "backup/00001.MTS", true);
+    bench.ok("scan backup");
+    bench.ok("proxy ingest --beside");
+    bench.write("ingest/00001.MTS", &whole);
+    bench.ok("proxy ingest --beside");
+    assert_eq!(packets(&bench.path("ingest/Proxy/00001.mov"), "pts").len(), 150);
+}

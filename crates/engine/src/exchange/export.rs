@@ -11,6 +11,7 @@ use rushes_worker::storage::Destination;
 use crate::error::{Error, Result};
 use crate::library::{CATALOG, FoundClip, Library};
 use crate::sources::check_proxies;
+use crate::thumbnails::make_due_thumbnails;
 
 const CLIPS_AT_ONCE: usize = 1024;
 const MOST_CLIPS: usize = 100_000;
@@ -42,7 +43,14 @@ impl Library {
         check_proxies(self, Some(&ids), self.settings().stall_timeout).await?;
         let (mut clips, title, mut offline) = (Vec::new(), title.to_owned(), 0);
         for some in found.chunks(CLIPS_AT_ONCE) {
-            for clip in self.found_clips(some).await? {
+            let some = self.found_clips(some).await?;
+            if format == Format::Html {
+                // After a change of LUT, the app remakes first only those that are on screen.
+                let old = some.iter().filter(|it| it.has_old_thumbnail);
+                let old = old.map(|it| (it.id, it.thumbnail)).collect();
+                make_due_thumbnails(self, old, true, &Default::default(), &drop).await?;
+            }
+            for clip in some {
                 let thumbnail = match format {
                     Format::Html => {
                         self.view(clip.id, Some(clip.location().id)).await?.thumbnail().await

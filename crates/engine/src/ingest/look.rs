@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use rushes_catalog::{ClipId, LocationId, Reading};
+use rushes_catalog::{ClipId, EarlierFile, LocationId, Reading};
 use rushes_media::cards::has_extension;
-use rushes_media::{FileStamp, ProxyFile, ProxyMark};
+use rushes_media::{ProxyFile, ProxyMark};
 use rushes_runtime::Drive;
 use rushes_worker::jobs::proxy::{Occupant, occupant_at};
 use rushes_worker::storage::{beside, fingerprint};
@@ -20,14 +20,14 @@ pub(super) async fn complete(
     known: Option<LocationId>,
 ) {
     if let Some(location) = known {
-        reading.completes = completed_clip(library, drive, reading, path, location).await;
+        reading.completes =
+            completed_clips(library, drive, reading, path, location).await.unwrap_or_default();
     }
     let (finding, folder) = (&reading.finding, path.parent().unwrap_or(path));
-    reading.as_proxy = ProxyMark::of(&finding.metadata).map(|mark| {
-        let stamp = FileStamp { modified_ns: reading.written_ns, ..finding.stamp };
-        let frames = finding.metadata.video.as_ref().and_then(|video| video.frames);
-        (path.into(), ProxyFile::new(mark, stamp, frames, Vec::new()))
-    });
+    if ProxyMark::of(&finding.metadata).is_some() {
+        let path = path.to_owned();
+        reading.as_proxy = drive.run(move || proxy_at(path)).await.unwrap_or_default();
+    }
     let movies = finding.companions.iter().filter(|it| has_extension(it, &["mov"]));
     let movies = Vec::from_iter(movies.map(|it| beside(folder, it)));
     if !movies.is_empty() {
@@ -42,22 +42,23 @@ fn proxy_at(path: PathBuf) -> Option<(PathBuf, ProxyFile)> {
     Some((path, file))
 }
 
-/// The clip at a location, if all that its file had then is still the start of that file.
-async fn completed_clip(
+/// The clips at a location whose files, as far as they were filled, are the start of this one.
+async fn completed_clips(
     library: &Library,
     drive: &Drive,
     reading: &Reading,
     path: &Path,
     location: LocationId,
-) -> Option<ClipId> {
-    let earlier = library.with_catalog(move |it| it.earlier_file(location)).await.ok()??;
-    let (size_bytes, filled_bytes, path) =
-        (earlier.size_bytes, earlier.filled_bytes, path.to_owned());
-    if earlier.fingerprint == reading.finding.lead
-        || filled_bytes >= reading.finding.stamp.size_bytes
-    {
-        return None;
-    }
-    let then = drive.run(move || fingerprint::of_beginning(&path, size_bytes, filled_bytes)).await;
-    (then.ok()?.ok()? == earlier.fingerprint).then_some(earlier.clip)
+) -> Option<Vec<ClipId>> {
+    let mut earlier = library.with_catalog(move |it| it.earlier_files(location)).await.ok()?;
+    let (finding, path) = (&reading.finding, path.to_owned());
+    earlier
+        .retain(|it| it.fingerprint != finding.lead && it.filled_bytes < finding.stamp.size_bytes);
+    earlier.first()?;
+    let is_its_start = move |file: &EarlierFile| {
+        fingerprint::of_beginning(&path, file.size_bytes, file.filled_bytes)
+            .is_ok_and(|then| then == file.fingerprint)
+    };
+    let look = move || earlier.into_iter().filter(is_its_start).map(|it| it.clip).collect();
+    drive.run(look).await.ok()
 }

@@ -29,15 +29,25 @@ impl Library {
     /// Clips, each with the copy that a query's `in:` and `source:` name.
     pub async fn found_by(&self, query: &Query, ids: &[ClipId]) -> Result<Vec<FoundClip>> {
         let mut found = Vec::from_iter(ids.iter().copied().map(FoundClip::from));
+        self.narrow_copies(&mut found, query).await.map(|()| found)
+    }
+
+    /// Chooses the copy of each that a query names, among those under any path that it was found by.
+    pub async fn narrow_copies(&self, found: &mut [FoundClip], query: &Query) -> Result<()> {
         for some in found.chunks_mut(CLIPS_AT_ONCE).filter(|_| query.names_copies()) {
             let clips = self.clips(&Vec::from_iter(some.iter().map(|it| it.id))).await?;
-            let mut clips = clips.iter().peekable();
-            for found in some {
-                let clip = clips.next_if(|clip| clip.id == found.id);
-                found.copy = clip.map(|clip| query.named_copy(clip)).unwrap_or_default();
+            let mut some = some.iter_mut();
+            for mut clip in clips {
+                let Some(found) = some.find(|it| it.id == clip.id) else { break };
+                let under = found.copy.under.as_deref();
+                clip.locations.retain(|it| under.is_none_or(|under| it.path().starts_with(under)));
+                let copy = query.named_copy(&clip);
+                if copy != NamedCopy::default() {
+                    found.copy = copy;
+                }
             }
         }
-        Ok(found)
+        Ok(())
     }
 
     /// Each with its named copy first. Unknown numbers are passed over.

@@ -15,7 +15,7 @@ use tokio::sync::mpsc;
 
 use super::failure::{awaited_drive, verdict_for};
 use super::layout::{self, Layout};
-use super::place::{self, NAME_IS_TAKEN, Placement, Spot};
+use super::place::{self, Placement, Spot};
 use super::request::{LutChoice, ProxyRequest};
 use crate::copies::split_differing;
 use crate::error::{Error, Result};
@@ -55,7 +55,9 @@ pub(crate) struct PreparedProxy {
     clip: Clip,
     /// Set if it is there already.
     existing: Option<ProxyFile>,
-    is_in_subfolder: bool,
+    /// What to say of its place once it is made. The estimate may not have known.
+    notes: Vec<String>,
+    is_beside: bool,
 }
 
 impl ProxyHandler {
@@ -83,6 +85,10 @@ impl JobHandler for ProxyHandler {
         if let Some(reason) = &clip.error {
             return Err(Error::without_remedy(ErrorKind::Damaged, reason));
         }
+        if request.beside && job.queued.copy.rules_out(clip.location()) {
+            let cause = "the copy that its proxy was to go beside is no longer in the library";
+            return Err(Error::request(cause, "If this copy will do, ask for its proxy"));
+        }
         awaited_drive(job, &clip).await?.map_or(Ok(()), Err)?;
         let lut = match request.lut {
             LutChoice::Own => clip.lut.clone(),
@@ -99,9 +105,10 @@ impl JobHandler for ProxyHandler {
     /// Tries each copy in turn. If all fail, the error is the first's.
     async fn run(&self, job: &ActiveJob, prepared: &PreparedProxy) -> Result<Option<ProxyOutput>> {
         let (clip, mut failures) = (&prepared.clip, Vec::new());
-        for copy in clip.reachable_copies().filter(|_| prepared.existing.is_none()) {
+        let copies = Vec::from_iter(clip.reachable_copies());
+        for (at, &copy) in copies.iter().enumerate().filter(|_| prepared.existing.is_none()) {
             let mut spec = prepared.spec.clone();
-            spec.input = job_input(clip, copy);
+            (spec.input, spec.has_other_copy) = (job_input(clip, copy), at + 1 < copies.len());
             match job.run_spec(&Work::Proxy(Box::new(spec)).into()).await {
                 Ok(Some(JobOutput::Proxy(mut output))) => {
                     let explain = explain_failures(&job.library, clip, copy, failures);
@@ -111,7 +118,9 @@ impl JobHandler for ProxyHandler {
                 }
                 Ok(Some(_)) => return Err(wrong_output()),
                 Ok(None) => return Ok(None),
-                Err(error) if is_fault_of_copy(&error) => {
+                Err(error)
+                    if is_fault_of_copy(&error) && may_stand_in(job, prepared, copy).await =>
+                {
                     failures.push((copy, error.at(&copy.path())))
                 }
                 Err(error) => return Err(error),
@@ -129,8 +138,7 @@ impl JobHandler for ProxyHandler {
         prepared: &PreparedProxy,
         output: ProxyOutput,
     ) -> Result<Ending> {
-        let (library, PreparedProxy { spec, clip, existing, is_in_subfolder }) =
-            (&job.library, prepared);
+        let (library, PreparedProxy { spec, clip, existing, notes, .. }) = (&job.library, prepared);
         let path = spec.output.clone();
         if output.was_name_taken {
             library.log(|| {
@@ -160,8 +168,7 @@ impl JobHandler for ProxyHandler {
         let mut warnings = [&output.warnings[..], &clip.metadata.warnings].concat();
         if existing.is_none() {
             library.log(|| tracing::info!("made {}", path.display()));
-            warnings
-                .extend(is_in_subfolder.then(|| format!("{NAME_IS_TAKEN}: {}", path.display())));
+            warnings.extend(notes.iter().cloned());
         }
         let made = MadeProxy { path, existed: existing.is_some(), warnings: warnings.clone() };
         self.report(clip.location().path(), Ok(made)).await;
@@ -216,22 +223,37 @@ async fn reserve_place(
         }
         // Another job may have finished there before the reservation.
         let spot = Spot::at(library, &drive, first_look.path).await?;
-        let (existing, replaces) = match spot.placement(&clip, &spec.mark()) {
-            None => continue,
-            Some(Placement::Exists(file)) => (Some(file), None),
-            Some(Placement::Free) => (None, None),
-            Some(Placement::Replaces(stamp) | Placement::Repairs(stamp)) => (None, Some(stamp)),
+        let Some(placement) = spot.placement(&clip, &spec.mark()) else { continue };
+        let notes = placement.warnings(&layout, &spot.path);
+        let notes = Vec::from_iter(notes.map(|note| format!("{note}: {}", spot.path.display())));
+        let (existing, replaces) = match placement {
+            Placement::Exists(file) => (Some(file), None),
+            Placement::Free => (None, None),
+            Placement::Replaces(stamp) | Placement::Repairs(stamp) => (None, Some(stamp)),
         };
         // A proxy that was once allowed in a card needs no writing.
         if existing.is_none() {
             card.as_deref().map_or(Ok(()), |card| Err(place::would_be_in_card(card)))?;
             first_reachable(&clip)?;
         }
-        let is_in_subfolder = layout.is_fallback(&spot.path);
         (spec.output, spec.replaces) = (spot.path, replaces);
-        return Ok(PreparedProxy { spec, clip, existing, is_in_subfolder });
+        return Ok(PreparedProxy { spec, clip, existing, notes, is_beside: request.beside });
     }
     Err(place::every_name_is_taken())
+}
+
+/// Whether another copy may be read for one that has failed. The proxy is named after the first, so
+/// it must not show what that used to be, or make its folder again on the disk beneath its drive.
+async fn may_stand_in(job: &ActiveJob, prepared: &PreparedProxy, failed: &Location) -> bool {
+    if failed.id != prepared.clip.location().id {
+        return true;
+    }
+    let (storage, path) = (job.library.storage(), failed.path());
+    let stamp = async {
+        let take = storage.take_at(&path).await.ok()?;
+        storage.drive_of(&path).run(move || take.stamp()).await.ok()?.ok()
+    };
+    stamp.await.map_or(!prepared.is_beside, |stamp| stamp == failed.stamp)
 }
 
 async fn read_back(library: &Library, path: PathBuf) -> Result<ProxyFile> {

@@ -40,6 +40,18 @@ pub(super) fn must_avoid_cards(request: &ProxyRequest) -> bool {
     !request.into_cards && (request.beside || request.out.is_some())
 }
 
+impl ProxyRequest {
+    /// The folder that its editor looks in, by each original or its mirror.
+    pub(super) fn subfolder(&self) -> Option<&'static str> {
+        match self.editor {
+            Some(Editor::Resolve) => Some(RESOLVE_FOLDER),
+            Some(Editor::Premiere) => Some(PREMIERE_FOLDER),
+            // Among the originals it would take a name of theirs, and pass for footage.
+            Some(Editor::Fcp) | None => self.beside.then_some(RESOLVE_FOLDER),
+        }
+    }
+}
+
 /// A clip's name, without its extension or its frame number.
 fn name_of(location: &Location) -> OsString {
     let path = location.path();
@@ -64,12 +76,7 @@ impl Layout<'_> {
         let mut folder = self.base.to_owned();
         folder.extend(source.root.file_name().filter(|_| source.whole && !beside));
         folder.extend(self.clip.location().relative_path.parent().into_iter().flatten());
-        folder.extend(match self.request.editor {
-            Some(Editor::Resolve) => Some(RESOLVE_FOLDER),
-            Some(Editor::Premiere) => Some(PREMIERE_FOLDER),
-            // Among the originals it would take a name of theirs, and pass for footage.
-            Some(Editor::Fcp) | None => beside.then_some(RESOLVE_FOLDER),
-        });
+        folder.extend(self.request.subfolder());
         folder
     }
 

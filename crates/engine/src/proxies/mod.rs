@@ -8,6 +8,7 @@ mod job;
 mod layout;
 mod place;
 mod plan;
+mod queued;
 mod request;
 
 pub(crate) use self::automatic::{AutomaticProxies, queue_automatic_proxies};
@@ -16,4 +17,5 @@ pub(crate) use self::job::ProxyHandler;
 pub use self::job::{MadeProxy, ProxyOutcome};
 pub use self::plan::ProxyPlan;
 pub(crate) use self::plan::plan_proxies;
+pub(crate) use self::queued::QueuedClips;
 pub use self::request::{Editor, LutChoice, ProxyRequest};

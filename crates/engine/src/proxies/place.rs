@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use rushes_catalog::{Clip, Proxy, Status};
-use rushes_media::{FileStamp, ProxyFile, ProxyMark};
+use rushes_catalog::{Clip, ClipId, Proxy, Status};
+use rushes_media::{Content, FileStamp, ProxyFile, ProxyMark};
 use rushes_runtime::Drive;
 use rushes_worker::jobs::proxy::{Occupant, occupant_at};
 use rushes_worker::storage::card;
@@ -13,9 +13,9 @@ use super::layout::{Layout, must_avoid_cards};
 use crate::error::{Error, Result};
 use crate::library::{Library, reachable};
 
-pub(super) const NAME_IS_TAKEN: &str =
+const NAME_IS_TAKEN: &str =
     "another file has its proxy's name, so that goes in a subfolder and must be linked by hand";
-pub(super) const REPLACES: &str = "its proxy replaces one that was made before";
+const REPLACES: &str = "its proxy replaces one that was made before";
 
 /// What taking a path would mean.
 #[derive(Clone, Debug)]
@@ -30,12 +30,26 @@ pub(super) enum Placement {
     Repairs(FileStamp),
 }
 
+impl Placement {
+    /// What a person should know of a proxy that is made at a path.
+    pub(super) fn warnings(
+        &self,
+        layout: &Layout<'_>,
+        path: &Path,
+    ) -> impl Iterator<Item = &'static str> + use<> {
+        let replaces = matches!(self, Self::Replaces(_)).then_some(REPLACES);
+        replaces.into_iter().chain(layout.is_fallback(path).then_some(NAME_IS_TAKEN))
+    }
+}
+
 /// A path with its links resolved, and all that is known of it.
 pub(super) struct Spot {
     pub(super) path: PathBuf,
     occupant: Occupant,
     /// The proxies that have been there, in any letter case.
     proxies: Vec<Proxy>,
+    /// If a proxy is there, the clips that have taken the place of what it shows.
+    heirs: Vec<ClipId>,
 }
 
 impl Spot {
@@ -49,9 +63,22 @@ impl Spot {
         let known = library.with_catalog(move |it| Ok((it.proxies_at(&paths)?, paths))).await?;
         let look = |(proxies, path): (Vec<Proxy>, PathBuf)| {
             let files = Vec::from_iter(proxies.iter().filter_map(|proxy| proxy.file.clone()));
-            Self { occupant: occupant_at(&path, &files), path, proxies }
+            Self { occupant: occupant_at(&path, &files), path, proxies, heirs: Vec::new() }
         };
-        Ok(drive.run(move || known.0.into_iter().zip(known.1).map(look).collect()).await?)
+        let mut spots: Vec<_> =
+            drive.run(move || known.0.into_iter().zip(known.1).map(look).collect()).await?;
+        let (taken, shown): (Vec<_>, Vec<_>) =
+            spots.iter_mut().filter_map(|it| it.shown().map(|shown| (it, shown))).unzip();
+        let heirs = library.with_catalog(move |catalog| catalog.heirs_of(&shown)).await?;
+        taken.into_iter().zip(heirs).for_each(|(spot, heirs)| spot.heirs = heirs);
+        Ok(spots)
+    }
+
+    /// What the proxy that is there shows.
+    fn shown(&self) -> Option<Content> {
+        let Occupant::Proxy(file) = &self.occupant else { return None };
+        let recorded = self.proxies.iter().find(|it| it.is(file)).and_then(|it| it.shows);
+        recorded.or(Some(file.mark.content))
     }
 
     pub(super) async fn at(library: &Library, drive: &Drive, path: PathBuf) -> Result<Self> {
@@ -71,6 +98,7 @@ impl Spot {
             Occupant::Proxy(file) => {
                 let is_current = match own.iter().find(|it| it.is(file)) {
                     Some(recorded) => recorded.is_current,
+                    None if self.heirs.contains(&clip.id) => false,
                     None if others.iter().any(|it| it.is(file)) => return None,
                     None if clip.is_shown_by(file) => true,
                     // An earlier release knew an outdated proxy only by its path.

@@ -13,7 +13,8 @@ use rushes_worker::storage::{Storage, card, drives};
 use super::drive::absence_of;
 use super::estimate::{ClipGroup, DiskEstimate, ProxyEstimate};
 use super::layout::{self, Layout};
-use super::place::{NAME_IS_TAKEN, Placement, REPLACES, Spot, every_name_is_taken};
+use super::place::{Placement, Spot, every_name_is_taken};
+use super::queued::{HAS_RIVAL, QueuedClips};
 use super::request::{LutChoice, ProxyRequest};
 use crate::error::{Error, Result};
 use crate::library::{FoundClip, Library, first_reachable, luts, reachable};
@@ -55,21 +56,21 @@ impl Library {
         clips: &[FoundClip],
         request: &ProxyRequest,
     ) -> Result<ProxyEstimate> {
-        Ok(plan_proxies(self, clips, request, &HashSet::new()).await?.estimate)
+        Ok(plan_proxies(self, clips, request, &QueuedClips::default()).await?.estimate)
     }
 }
 
-/// `queued` are the clips that have such a job, each with the source that it names.
 pub(crate) async fn plan_proxies(
     library: &Library,
     clips: &[FoundClip],
     request: &ProxyRequest,
-    queued: &HashSet<(ClipId, Option<SourceId>)>,
+    queued: &QueuedClips,
 ) -> Result<ProxyPlan> {
     let request = request.clone().checked()?;
     let chosen_lut = if let LutChoice::This(id) = request.lut { Some(id) } else { None };
     let mut planner = Planner {
         library,
+        queued,
         chosen_lut: luts::label(library, chosen_lut).await?,
         output_absence: absence_of(
             library,
@@ -91,13 +92,7 @@ pub(crate) async fn plan_proxies(
         let (mut found, mut wanted) = (some.iter(), Vec::new());
         for clip in library.found_clips(&some).await? {
             let Some(found) = found.find(|it| it.id == clip.id) else { break };
-            let is_queued = match found.copy.source {
-                None => {
-                    clip.locations.iter().any(|it| queued.contains(&(clip.id, Some(it.source.id))))
-                }
-                source => queued.contains(&(clip.id, source)),
-            };
-            match is_queued || queued.contains(&(clip.id, None)) {
+            match queued.has(&clip, &found.copy) {
                 true => planner.leave_out(&clip, "it is in the queue already"),
                 false => wanted.extend(planner.prepare(found.clone(), clip).await),
             }
@@ -140,6 +135,7 @@ impl Wanted {
 
 struct Planner<'a> {
     library: &'a Library,
+    queued: &'a QueuedClips,
     chosen_lut: Option<LutLabel>,
     /// Why nothing can be written yet.
     output_absence: Option<Error>,
@@ -155,7 +151,8 @@ impl Planner<'_> {
     }
 
     /// A job waits for a drive, but not for a file that is missing.
-    fn wait(&mut self, found: &FoundClip, clip: &Clip, absence: &Error) {
+    fn wait(&mut self, wanted: &Wanted, absence: &Error, path: &Path, placement: &Placement) {
+        let clip = &wanted.clip;
         if clip.location().status == Status::Missing {
             return self.leave_out(clip, "it is missing");
         }
@@ -164,7 +161,32 @@ impl Planner<'_> {
             absence.reason(),
             &clip.location().path(),
         );
-        self.plan.needed.push(found.clone());
+        self.add_job(wanted, path, placement);
+    }
+
+    fn add_job(&mut self, wanted: &Wanted, path: &Path, placement: &Placement) {
+        self.show_example(path);
+        let base = &self.targets[&wanted.source()].base;
+        let layout = Layout { request: &self.plan.request, base, clip: &wanted.clip };
+        let is_rivalled = self.queued.rivals.contains(&wanted.clip.id);
+        for warning in placement.warnings(&layout, path).chain(is_rivalled.then_some(HAS_RIVAL)) {
+            ClipGroup::count(&mut self.plan.estimate.warnings, warning, path);
+        }
+        self.claimed.insert(claim_on(path));
+        self.plan.needed.push(wanted.found.clone());
+    }
+
+    /// With its proxy's drive away, only the catalog and the batch itself can say what is there.
+    fn wait_for_output(&mut self, wanted: &Wanted, absence: &Error) {
+        let free = wanted.candidates.iter().find(|it| !self.claimed.contains(&claim_on(it)));
+        let path = free.unwrap_or(&wanted.candidates[0]);
+        let mut away = wanted.clip.absent_proxies.iter().filter(|it| it.status == Status::Offline);
+        let earlier = away.find(|it| it.path == *path).and_then(|it| it.file.as_ref());
+        let placement = match earlier.filter(|file| file.mark != wanted.mark) {
+            Some(file) => Placement::Replaces(file.stamp),
+            None => Placement::Free,
+        };
+        self.wait(wanted, absence, path, &placement);
     }
 
     /// Counts a clip unless that takes a look at its proxy's drive.
@@ -188,16 +210,12 @@ impl Planner<'_> {
                 .map_err(|error| error.reason().into()),
         };
         let own_absence = reachable(clip.location()).err().filter(|_| request.beside);
-        match (sized, own_absence.or(self.output_absence.clone())) {
-            (Err(reason), _) => self.leave_out(&clip, &reason),
-            (Ok((_, candidates)), Some(absence)) => {
-                self.show_example(&candidates[0]);
-                self.wait(&found, &clip, &absence);
-            }
-            (Ok((bytes, candidates)), None) => {
-                return Some(Wanted { found, clip, mark: spec.mark(), bytes, candidates });
-            }
-        }
+        let (bytes, candidates) = sized.map_err(|reason| self.leave_out(&clip, &reason)).ok()?;
+        let wanted = Wanted { found, clip, mark: spec.mark(), bytes, candidates };
+        let Some(absence) = own_absence.or(self.output_absence.clone()) else {
+            return Some(wanted);
+        };
+        self.wait_for_output(&wanted, &absence);
         None
     }
 
@@ -220,7 +238,7 @@ impl Planner<'_> {
                 let Some(at) = spot else {
                     break Some((wanted.candidates[0].clone(), Placement::Free));
                 };
-                let is_claimed = self.claimed.contains(&at.path.to_string_lossy().to_lowercase());
+                let is_claimed = self.claimed.contains(&claim_on(&at.path));
                 match (
                     at.placement(&wanted.clip, &wanted.mark).filter(|_| !is_claimed),
                     others.next(),
@@ -240,14 +258,13 @@ impl Planner<'_> {
     }
 
     fn count(&mut self, wanted: &Wanted, path: PathBuf, placement: Placement) {
-        let Wanted { found, clip, bytes, .. } = wanted;
+        let Wanted { clip, bytes, .. } = wanted;
         let target = &self.targets[&wanted.source()];
         let layout = Layout { request: &self.plan.request, base: &target.base, clip };
         let is_in_card =
             layout.forbidden_card(&clip.location().path(), target.card_at_top.as_deref()).is_some();
-        let is_fallback = layout.is_fallback(&path);
-        self.show_example(&path);
         if let Placement::Exists(file) = placement {
+            self.show_example(&path);
             self.plan.estimate.existing += 1;
             if !clip.proxies.iter().any(|it| it.path == path) {
                 self.plan.unrecorded.push(((clip.id, clip.content()), path, file));
@@ -256,23 +273,19 @@ impl Planner<'_> {
             self.plan.estimate.in_cards += 1;
             self.leave_out(clip, "its proxy would be written in a camera card");
         } else if let Err(absence) = first_reachable(clip) {
-            self.wait(found, clip, &absence);
+            self.wait(wanted, &absence, &path, &placement);
         } else {
-            let ProxyEstimate { to_make, warnings, .. } = &mut self.plan.estimate;
-            *to_make += 1;
-            if let Placement::Replaces(_) = placement {
-                ClipGroup::count(warnings, REPLACES, &path);
-            }
-            if is_fallback {
-                ClipGroup::count(warnings, NAME_IS_TAKEN, &path);
-            }
-            self.claimed.insert(path.to_string_lossy().to_lowercase());
+            self.plan.estimate.to_make += 1;
             self.targets
                 .entry(wanted.source())
                 .and_modify(|it| it.bytes = it.bytes.saturating_add(*bytes));
-            self.plan.needed.push(found.clone());
+            self.add_job(wanted, &path, &placement);
         }
     }
+}
+
+fn claim_on(path: &Path) -> String {
+    path.to_string_lossy().to_lowercase()
 }
 
 /// A drive that does not answer is left for the jobs to report.

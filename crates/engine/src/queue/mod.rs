@@ -25,7 +25,9 @@ use crate::error::{Error, Result};
 use crate::ingest::{ScanHandler, queue_scan};
 use crate::jobs::JobHandler;
 use crate::library::{FoundClip, Library};
-use crate::proxies::{ProxyHandler, ProxyOutcome, ProxyPlan, ProxyRequest, plan_proxies};
+use crate::proxies::{
+    ProxyHandler, ProxyOutcome, ProxyPlan, ProxyRequest, QueuedClips, plan_proxies,
+};
 use crate::watch;
 
 /// A job's number. Later jobs have higher ones.
@@ -108,8 +110,7 @@ impl Queue {
         clips: &[FoundClip],
         request: &ProxyRequest,
     ) -> Result<ProxyPlan> {
-        let batch = request.clone().into_batch(self.library()).await?;
-        let queued = self.library().with_catalog(move |it| it.queued_clips(&batch)).await?;
+        let queued = QueuedClips::for_request(self.library(), request).await?;
         plan_proxies(self.library(), clips, request, &queued).await
     }
 

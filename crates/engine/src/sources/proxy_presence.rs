@@ -174,8 +174,10 @@ impl Check<'_> {
         let ask = by_drive.into_iter().map(|(point, files)| async move {
             let (drive, mut answers) = (&storage.drive_of(&point), Vec::new());
             let steps = Vec::from_iter(files.chunks(FILES_PER_STEP).map(|some| {
-                let some = some.to_vec().into_iter();
-                let look = some.map(|(at, path, known)| (at, occupant_at(&path, known.as_slice())));
+                let some = Vec::from(some);
+                let look = some
+                    .into_iter()
+                    .map(|(at, path, known)| (at, occupant_at(&path, known.as_slice())));
                 async move { drive.run_within(patience, move || Vec::from_iter(look)).await }
                     .boxed()
             }));

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::error::{Error, Result};
 use crate::ingest::queue_scan;
 use crate::library::Library;
-use crate::proxies::{AutomaticProxies, ProxyRequest};
+use crate::proxies::{AutomaticProxies, ProxyRequest, queue_automatic_proxies};
 use crate::sources::{self, check_source, follow_volumes, recheck_source};
 
 const CHECK_EVERY: Duration = Duration::from_secs(1);
@@ -42,12 +42,16 @@ impl Library {
         let json = match proxies {
             // Its drive may be away now, and is still the one that is meant.
             same if same == AutomaticProxies::of(&source).map(|it| it.request) => {
-                source.proxy_request
+                source.proxy_request.clone()
             }
             Some(request) => Some(AutomaticProxies::json_for(self, request).await?),
             None => None,
         };
-        self.with_catalog(move |catalog| catalog.set_watching(id, watched, json.as_deref())).await
+        let is_unchanged = (watched, &json) == (source.watched, &source.proxy_request);
+        self.with_catalog(move |catalog| catalog.set_watching(id, watched, json.as_deref()))
+            .await?;
+        // After a change the app scans the source, and so queues them.
+        if is_unchanged { queue_automatic_proxies(self, &[source.root]).await } else { Ok(()) }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::atom::{Atom, boxes_in};
 use crate::bytes::{text, u16_at, u32_at};
+use crate::proxy::{CONVERTED_FROM, MAKER, SEAL_KEY};
 use crate::window::Window;
 use crate::{Created, Metadata, Result, camera_name};
 
@@ -93,6 +94,9 @@ impl Tags {
         metadata.reel = self.first(REEL).map(str::to_owned);
         for (name, keys) in DETAILS {
             metadata.details.extend(self.first(keys).map(|value| ((*name).into(), value.into())));
+        }
+        if self.first(&["artist", "©ART"]) == Some(MAKER) && self.first(&[SEAL_KEY]).is_none() {
+            metadata.details.insert(CONVERTED_FROM.into(), "A proxy".into());
         }
     }
 }

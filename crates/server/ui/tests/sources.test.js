@@ -98,3 +98,24 @@ test("a source's proxy settings apply when saved, and outlast its watching", asy
   assert.equal(await page.getByLabel("Name them for").inputValue(), "premiere");
   assert.equal(await page.getByLabel("Put them in").inputValue(), "out");
 });
+
+test("the open folder follows its drive, and a folder above that takes its source in", async (t) => {
+  const { page, at, shoot, scan, open, entry } = await startApp(t, browser);
+  shoot("top/D/Day1/a.mp4", "top/D/Day2/b.mp4");
+  scan("top/D");
+  await open();
+  await page.getByLabel("Folders in D").click();
+  await entry("Day1").click();
+  await page.getByText("1 clip in Day1").waitFor();
+
+  fs.renameSync(at("top/D"), at("top/Moved"));
+  shoot("top/Moved/Day1/c.mp4");
+  scan("top/Moved");
+  await page.getByText("2 clips in Day1").waitFor();
+  await page.getByTitle(at("top/Moved/Day2")).waitFor();
+
+  await entry("Moved").click();
+  shoot("top/Moved/d.mp4", "top/e.mp4");
+  scan("top");
+  await page.getByText("4 clips in Moved").waitFor();
+});

@@ -22,7 +22,9 @@ const sourceOf = (id?: number): FolderInfo | undefined =>
 const sourceOfClip = ({ copy, path }: ClipInfo): FolderInfo | undefined =>
   copy
     ? sourceOf(copy.source)
-    : sources()?.findLast((it) => it.online && path.replaceAll("\\", "/").startsWith(`${it.path}/`));
+    : sources()?.findLast(
+        (it) => it.online && path.replaceAll("\\", "/").startsWith(`${it.path}/`),
+      );
 const remove = (target: Target, exempt = false): void =>
   attempt(send("PUT", "lut", { ...target, lut: null, exempt }).finally(close));
 

@@ -74,8 +74,8 @@ function Branch(props: { info: Folder }): JSX.Element {
 }
 
 function Children(props: { parent: Folder }): JSX.Element {
-  const { path, sourceId } = props.parent;
-  const children = createFetched(revision, async () => {
+  const wanted = () => ({ ...props.parent, revision: revision() });
+  const children = createFetched(wanted, async ({ path, sourceId }) => {
     const found = await get<FolderInfo[]>("folders", { path, source: sourceId });
     return found.map((it) => ({ ...it, sourceId }));
   });

@@ -1,9 +1,9 @@
-import { batch, createEffect, createSignal } from "solid-js";
+import { batch, createEffect, createSignal, on } from "solid-js";
 import { get, reasonOf, send } from "../api/client";
 import type { ClipInfo, ClipPage, FolderInfo } from "../api/types";
 import { quote } from "../text/query";
 import { latestOnly } from "./latest";
-import { revision } from "./library";
+import { revision, sources } from "./library";
 
 const PAGE_SIZE = 100;
 const MOST_PAGES = 12;
@@ -105,7 +105,20 @@ const wantsThumbnail = (clip?: ClipInfo): clip is ClipInfo =>
   clip.codec !== null &&
   (clip.thumbnail_is_old || (!clip.thumbnail && !clip.no_picture));
 
+/** The open folder, as it is after its drive has moved or a folder above has taken its source in. */
+function followed(open: Folder, before: FolderInfo[], now: FolderInfo[]): Folder | undefined {
+  const [old, same] = [before, now].map((all) => all.find((it) => it.source?.id === open.sourceId));
+  if (!old) return open;
+  if (same && open.source) return { ...same, sourceId: open.sourceId };
+  if (same) return { ...open, path: same.path + open.path.slice(old.path.length) };
+  const outer = now.findLast((it) => it.online && open.path.startsWith(it.path));
+  return outer && { ...open, source: null, online: null, sourceId: outer.source!.id };
+}
+
 export function keepResultsFresh(): void {
+  createEffect(
+    on(sources, (now = [], before = []) => setFolder((it) => it && followed(it, before, now))),
+  );
   const refresh = latestOnly(load);
   createEffect(() => refresh([{ q: query(), sort: sort() }, revision(), visible()]));
 

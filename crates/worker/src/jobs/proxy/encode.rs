@@ -101,7 +101,10 @@ impl Encode<'_> {
         }
 
         call.options("-map_metadata -1 -map_chapters -1 -write_tmcd 0 -max_muxing_queue_size 4096");
-        call.text("-metadata", format!("comment={}", spec.mark()));
+        call.options("-movflags use_metadata_tags");
+        for (key, value) in spec.mark().tags() {
+            call.text("-metadata", format!("{key}={value}"));
+        }
         if let Some(created) =
             spec.input.metadata.created.as_ref().filter(|it| it.offset_s.is_some())
         {
@@ -109,8 +112,7 @@ impl Encode<'_> {
         }
         // A reel normally lives in the timecode track, which we add ourselves.
         if let (Some(reel), None) = (&spec.input.metadata.reel, spec.input.metadata.timecode) {
-            call.options("-movflags use_metadata_tags")
-                .text("-metadata", format!("reel_name={reel}"));
+            call.text("-metadata", format!("reel_name={reel}"));
         }
         call.options("-f mov").file(self.output);
     }

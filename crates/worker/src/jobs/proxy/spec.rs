@@ -30,6 +30,9 @@ pub struct ProxySpec {
     pub output: PathBuf,
     /// The stamp of the file there that it may replace. It replaces no other.
     pub replaces: Option<FileStamp>,
+    /// Whether there is another copy to try, so that a stream which lacks frames is a failure.
+    #[serde(default)]
+    pub has_other_copy: bool,
 }
 
 /// What is known of a proxy that has been verified.
@@ -46,7 +49,17 @@ impl ProxySpec {
     /// It has the default size, and no output yet.
     pub fn new(input: Input, preset: Preset) -> Self {
         let (size, burnt_in_name, hardware, lut, output, replaces) = Default::default();
-        Self { input, preset, size, burnt_in_name, hardware, lut, output, replaces }
+        Self {
+            input,
+            preset,
+            size,
+            burnt_in_name,
+            hardware,
+            lut,
+            output,
+            replaces,
+            has_other_copy: false,
+        }
     }
 
     /// How it differs from its clip's other proxies, apart from its LUT.

@@ -7,6 +7,9 @@ use rushes_media::{AudioTrack, Metadata};
 use super::plan::Plan;
 use crate::error::{Error, ErrorKind, Result};
 
+/// A stream that was cut between groups of pictures may lack this many at its ends.
+const MOST_FRAMES_ADRIFT: f64 = 3.0;
+
 fn mismatch(what: &str, proxy: impl Debug, source: impl Debug) -> Error {
     let remedy = "The source may be damaged: play it through, or try a newer FFmpeg";
     let cause =
@@ -53,6 +56,15 @@ pub(super) fn compare(
     }
 
     let (proxy_s, frame_s) = (picture.duration_s.unwrap_or(0.0), 1.0 / plan.rate.fps());
+    // A transport stream has no index, and a damaged stretch of it is passed over without a word.
+    let lost = (proxy_s / frame_s - frames as f64).round();
+    if source.container == "mpegts" && !plan.video.variable_rate && lost > MOST_FRAMES_ADRIFT {
+        let fault = format!("{lost} of its frames are missing or damaged");
+        return match plan.spec.has_other_copy {
+            true => Err(Error::damaged(fault)),
+            false => Ok(vec![format!("{fault}, and the proxy holds the picture before them")]),
+        };
+    }
     // Outside MOV a duration may count frames from before the first keyframe.
     let slack_s = if plan.is_indexed() { frame_s } else { frame_s + 0.5 };
     let is_estimate = plan.video.duration_s.is_none() || source.container.starts_with("mpeg");
