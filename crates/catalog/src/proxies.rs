@@ -39,6 +39,8 @@ pub struct Proxy {
     pub file: Option<ProxyFile>,
     /// Where its drive was mounted then.
     pub mount_point: Option<PathBuf>,
+    /// Another clip that may replace it, as that has since taken its original's place.
+    pub heir: Option<ClipId>,
 }
 
 impl Proxy {
@@ -83,6 +85,7 @@ impl Proxy {
                 .map(file)
                 .transpose()?,
             mount_point: row.get::<_, Option<_>>(14)?.map(paths::from_bytes),
+            heir: row.get(15)?,
         })
     }
 }
@@ -91,7 +94,8 @@ impl Proxy {
 pub(crate) fn select(sql: &Connection, rest: &str, parameters: impl Params) -> Result<Vec<Proxy>> {
     let mut select = sql.prepare_cached(&format!(
         "SELECT proxies.id, clip_id, path, preset, divisor, has_burn_in, proxies.lut_id, shows,
-             shows IS fingerprint, state, mark, proxies.size_bytes, modified_ns, head, mount_point
+             shows IS fingerprint, state, mark, proxies.size_bytes, modified_ns, head, mount_point,
+             heir_id
          FROM proxies CROSS JOIN clips ON clips.id = clip_id WHERE {rest}"
     ))?;
     Ok(select.query_map(parameters, Proxy::from_row)?.collect::<Result<_, _>>()?)

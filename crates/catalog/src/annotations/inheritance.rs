@@ -10,24 +10,29 @@ use crate::connection::Write;
 use crate::error::Result;
 use crate::ids::ClipId;
 
-/// Changes a clip's earlier logs too, or undoing some other change would take this one back.
-fn rewrite(write: &Write<'_>, clip: ClipId, change: impl Fn(&mut Log)) -> Result<()> {
-    let changed = |log: Option<Log>| {
-        let mut log = log.unwrap_or_default();
-        change(&mut log);
-        to_json(&log)
-    };
+/// A clip's log on the other side of each change that can be undone or redone.
+fn history(write: &Write<'_>, clip: ClipId) -> Result<Vec<(i64, Log)>> {
     // By change, as that is what the table is in order of.
     let mut select = write.sql.prepare_cached(
         "SELECT id, log FROM changes CROSS JOIN other_logs ON change_id = id AND clip_id = ?",
     )?;
-    let others =
-        select.query_map([clip], |row| Ok((row.get::<_, i64>(0)?, log_column(row, 1)?)))?;
+    let rows = select
+        .query_map([clip], |row| Ok((row.get(0)?, log_column(row, 1)?.unwrap_or_default())))?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+/// Gives the heir a clip's log, changed, and its earlier logs too, or undoing some other change
+/// would take this one back.
+fn rewrite(write: &Write<'_>, [from, heir]: [ClipId; 2], change: impl Fn(&mut Log)) -> Result<()> {
+    let changed = |mut log: Log| {
+        change(&mut log);
+        to_json(&log)
+    };
     let mut replace = write.sql.prepare_cached("REPLACE INTO other_logs VALUES (?, ?, ?)")?;
-    for (id, log) in others.collect::<Result<Vec<_>, _>>()? {
-        replace.execute((id, clip, changed(log)))?;
+    for (id, log) in history(write, from)? {
+        replace.execute((id, heir, changed(log)))?;
     }
-    store(write, clip, changed(load(write, clip)?))
+    store(write, heir, changed(load(write, from)?.unwrap_or_default()))
 }
 
 /// Keeps a clip's marks on their pictures when its parts change.
@@ -39,18 +44,28 @@ pub(crate) fn follow_parts(
     if before == after {
         Ok(())
     } else {
-        rewrite(write, clip, |log| log.follow_parts(before, after))
+        rewrite(write, [clip; 2], |log| log.follow_parts(before, after))
     }
 }
 
 /// Adds a clip's log to its heir's, given the parts of each.
+pub(crate) fn inherit(
+    write: &Write<'_>,
+    clips: [ClipId; 2],
+    parts: [&[TakePart]; 2],
+) -> Result<()> {
+    inherit_favouring(write, clips, parts, None)
+}
+
+/// The same. Where only one log can be right, that of `favoured` is, or else the one changed last.
 ///
 /// A log that is only an untouched copy of the other counts for nothing, or it would bring back
 /// what a person has since removed.
-pub(crate) fn inherit(
+pub(crate) fn inherit_favouring(
     write: &Write<'_>,
     [from, heir]: [ClipId; 2],
     [before, after]: [&[TakePart]; 2],
+    favoured: Option<ClipId>,
 ) -> Result<()> {
     let mut is_held = write
         .sql
@@ -58,37 +73,42 @@ pub(crate) fn inherit(
     let (is_news, is_outdated) = (!is_held.exists((from, heir))?, is_held.exists((heir, from))?);
     let has_something = |log: &Log| is_news && (is_outdated || *log != Log::default());
     let Some(mut legacy) = load(write, from)?.filter(has_something) else { return Ok(()) };
-    legacy.follow_parts(before, after);
     let is_copy = is_outdated || load(write, heir)? == Some(Log::default());
-    let is_newer = last_change(write, from)? > last_change(write, heir)?;
-    rewrite(write, heir, |log| match is_outdated {
-        true => log.clone_from(&legacy),
-        false => log.merge_from(legacy.clone(), is_newer),
-    })?;
-    stop_sharing(write, heir)?;
-    let mut share = write.sql.prepare_cached("INSERT OR IGNORE INTO shared_logs VALUES (?, ?)")?;
-    share.execute((from, heir))?;
-    if is_copy {
-        share.execute((heir, from))?;
+    if is_outdated {
+        rewrite(write, [from, heir], |log| log.follow_parts(before, after))?;
+    } else {
+        let rank = |clip| {
+            history(write, clip)
+                .map(|all| (favoured == Some(clip), all.iter().map(|it| it.0).max()))
+        };
+        let wins = rank(from)? > rank(heir)?;
+        legacy.follow_parts(before, after);
+        rewrite(write, [heir; 2], |log| log.merge_from(legacy.clone(), wins))?;
     }
-    Ok(())
+    stop_sharing(write, heir)?;
+    note_shared(write, from, heir)?;
+    if is_copy { note_shared(write, heir, from) } else { Ok(()) }
 }
 
-/// The number of the last change that a person made to a clip, if that can still be undone.
-fn last_change(write: &Write<'_>, clip: ClipId) -> Result<Option<i64>> {
-    let mut select = write.sql.prepare_cached(
-        "SELECT max(id) FROM changes CROSS JOIN other_logs ON change_id = id AND clip_id = ?",
-    )?;
-    Ok(select.query_row([clip], |row| row.get(0))?)
+/// Records that a holder has all that a clip's log says.
+pub(crate) fn note_shared(write: &Write<'_>, clip: ClipId, holder: ClipId) -> Result<()> {
+    let mut insert = write.sql.prepare_cached("INSERT OR IGNORE INTO shared_logs VALUES (?, ?)")?;
+    Ok(insert.execute((clip, holder)).map(drop)?)
+}
+
+/// A clip has other pictures now, so what was removed from its log was not said of these.
+pub(crate) fn stop_holding(write: &Write<'_>, holder: ClipId) -> Result<()> {
+    let mut delete = write.sql.prepare_cached("DELETE FROM shared_logs WHERE holder_id = ?")?;
+    Ok(delete.execute([holder]).map(drop)?)
 }
 
 impl Log {
-    /// Takes all that another log says. Where only one can be right, the newer is.
-    fn merge_from(&mut self, other: Self, is_newer: bool) {
-        let [older, newer] = if is_newer { [&*self, &other] } else { [&other, &*self] };
+    /// Takes all that another log says. Its rating and fields replace these only if it `wins`.
+    fn merge_from(&mut self, other: Self, wins: bool) {
+        let [loser, winner] = if wins { [&*self, &other] } else { [&other, &*self] };
         let edit = Edit {
-            rating: newer.rating.or(older.rating),
-            fields: older.fields.clone().into_iter().chain(newer.fields.clone()).collect(),
+            rating: winner.rating.or(loser.rating),
+            fields: loser.fields.clone().into_iter().chain(winner.fields.clone()).collect(),
             add_keywords: other.keywords,
             add_note: other.note,
             add_to: other.collections,

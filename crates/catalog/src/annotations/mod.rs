@@ -11,6 +11,8 @@ mod searches;
 pub(crate) use self::changes::log_column;
 pub use self::changes::{Change, Direction};
 pub use self::edit::Edit;
-pub(crate) use self::inheritance::{follow_parts, inherit};
+pub(crate) use self::inheritance::{
+    follow_parts, inherit, inherit_favouring, note_shared, stop_holding,
+};
 pub use self::log::{Log, Mark};
 pub use self::searches::SavedSearch;

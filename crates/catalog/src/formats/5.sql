@@ -15,6 +15,8 @@ WHERE (codec IN ('dnxhd', 'dvvideo', 'rawvideo', 'v210') OR (codec = 'h264' AND 
 ALTER TABLE clips ADD filled_bytes INTEGER;
 -- When its first file was written. `modified_ns` also covers its other parts and its sidecars.
 ALTER TABLE locations ADD written_ns INTEGER;
+-- The clip that had its path before. This one may be only a render or a copy of that in progress.
+ALTER TABLE locations ADD previous_clip_id INTEGER;
 
 -- Files that a clip has, or had, among its parts or before it was rewritten.
 CREATE TABLE related_contents (
@@ -23,16 +25,6 @@ CREATE TABLE related_contents (
     PRIMARY KEY (fingerprint, clip_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX related_contents_by_clip ON related_contents (clip_id);
-
--- What a clip's file was before it was finished, rendered again or given other parts, where that
--- lives on as another clip. A proxy of it makes way for the clip's own.
-CREATE TABLE predecessors (
-    content BLOB NOT NULL,
-    clip_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
-    PRIMARY KEY (content, clip_id)
-) STRICT, WITHOUT ROWID;
-CREATE INDEX predecessors_by_clip ON predecessors (clip_id);
-CREATE INDEX displaced_locations ON locations (source_id, path) WHERE state = 2;
 
 -- The holder has been given all of the clip's log, and that has not changed since.
 CREATE TABLE shared_logs (
@@ -84,6 +76,8 @@ CREATE TABLE proxies (
     shows BLOB,
     -- 0 present, 1 missing, 2 its drive is away, 3 made of an unfinished copy, and to be deleted.
     state INTEGER NOT NULL,
+    -- The clip that its clip's file has become, while that lives on elsewhere. That one may replace it.
+    heir_id INTEGER,
     -- From here on: its file as last seen, or null before the first look.
     mark TEXT,
     size_bytes INTEGER,
@@ -99,6 +93,7 @@ SELECT path_key, path, clip_id, preset, divisor, has_burn_in, lut_id,
 FROM old_proxies ORDER BY finished_at;
 DROP TABLE old_proxies;
 CREATE INDEX proxies_by_clip ON proxies (clip_id);
+CREATE INDEX proxies_by_heir ON proxies (heir_id) WHERE heir_id NOT NULL;
 CREATE INDEX proxies_by_mark ON proxies (mark);
 CREATE INDEX proxies_by_drive ON proxies (mount_point, state);
 CREATE INDEX short_proxies ON proxies (id) WHERE state = 3;

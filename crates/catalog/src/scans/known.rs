@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use rushes_media::{FileStamp, Fingerprint};
 use rusqlite::types::ValueRef;
 
-use super::succession::MOST_EARLIER_OCCUPANTS;
 use crate::columns::content_column;
 use crate::connection::Catalog;
 use crate::error::Result;
@@ -95,16 +94,14 @@ impl Catalog {
         })
     }
 
-    /// What was at a location, and lately at its path, apart from takes of several files.
+    /// What was at a location, and at its path before that, apart from takes of several files.
     pub fn earlier_files(&self, location: LocationId) -> Result<Vec<EarlierFile>> {
         self.read(|sql| {
-            let mut select = sql.prepare_cached(&format!(
-                "SELECT id, fingerprint, size_bytes, coalesce(filled_bytes, size_bytes) FROM clips
-                 WHERE lead IS NULL AND id IN (SELECT clip_id FROM locations WHERE id = ?1 UNION
-                     SELECT * FROM (SELECT clip_id FROM locations WHERE state = {DISPLACED}
-                         AND (source_id, path) = (SELECT source_id, path FROM locations WHERE id = ?1)
-                         ORDER BY id DESC LIMIT {MOST_EARLIER_OCCUPANTS}))"
-            ))?;
+            let mut select = sql.prepare_cached(
+                "SELECT clips.id, fingerprint, clips.size_bytes, coalesce(filled_bytes, clips.size_bytes)
+                 FROM locations CROSS JOIN clips ON clips.id IN (clip_id, previous_clip_id)
+                 WHERE locations.id = ? AND lead IS NULL",
+            )?;
             let files = select.query_map([location], |row| {
                 Ok(EarlierFile {
                     clip: row.get(0)?,

@@ -1,9 +1,5 @@
 //! Making one clip of two, and clearing up after that.
 
-use rushes_media::Content;
-
-use crate::clips::Clip;
-use crate::columns::content_bytes;
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::ClipId;
@@ -31,22 +27,25 @@ pub(super) fn inherit_lut(write: &Write<'_>, old: ClipId, heir: ClipId) -> Resul
     luts::check_look(write, heir)
 }
 
-/// A clip lives on elsewhere, but has given up to its heir the name that its proxy was made under.
-pub(super) fn note_predecessor(write: &Write<'_>, old: &Clip, heir: ClipId) -> Result<()> {
-    let mut insert = write.sql.prepare_cached(
-        "INSERT OR IGNORE INTO predecessors
-         SELECT ?1, ?3 UNION SELECT content, ?3 FROM predecessors WHERE clip_id = ?2",
-    )?;
-    Ok(insert.execute((content_bytes(old.content()), old.id, heir)).map(drop)?)
+/// A clip lives on elsewhere, but its heir has the name that the proxies so far were made under.
+pub(super) fn yield_proxies(write: &Write<'_>, old: ClipId, heir: ClipId) -> Result<()> {
+    let mut update = write
+        .sql
+        .prepare_cached("UPDATE proxies SET heir_id = ?2 WHERE clip_id = ?1 OR heir_id = ?1")?;
+    Ok(update.execute((old, heir)).map(drop)?)
 }
 
 /// Deletes a clip whose heir has its log already, and takes its LUT, its proxies and its jobs.
 pub(super) fn merge(write: &Write<'_>, old: ClipId, heir: ClipId) -> Result<()> {
     inherit_lut(write, old, heir)?;
-    for table in ["proxies", "related_contents", "predecessors"] {
+    for table in ["proxies", "related_contents"] {
         let update = format!("UPDATE OR IGNORE {table} SET clip_id = ? WHERE clip_id = ?");
         write.sql.prepare_cached(&update)?.execute((heir, old))?;
     }
+    write
+        .sql
+        .prepare_cached("UPDATE proxies SET heir_id = ? WHERE heir_id = ?")?
+        .execute((heir, old))?;
     queue::hand_over_jobs(write.sql, old, heir)?;
     removal::delete_clip(write.sql, old)?;
     write.sql.prepare_cached("INSERT INTO merged_clips VALUES (?)")?.execute([old])?;
@@ -63,18 +62,6 @@ pub(super) fn condemn_proxies(write: &Write<'_>, clip: ClipId) -> Result<()> {
 }
 
 impl Catalog {
-    /// For each content, the clips that have taken the place of a file that had it.
-    pub fn heirs_of(&self, contents: &[Content]) -> Result<Vec<Vec<ClipId>>> {
-        self.read(|sql| {
-            let mut select =
-                sql.prepare_cached("SELECT clip_id FROM predecessors WHERE content = ?")?;
-            let heirs = contents.iter().map(|&content| {
-                select.query_map([content_bytes(content)], |row| row.get(0))?.collect()
-            });
-            Ok(heirs.collect::<Result<_, _>>()?)
-        })
-    }
-
     /// What there is to delete.
     pub fn leftovers(&self) -> Result<Leftovers> {
         self.read(|sql| {

@@ -3,7 +3,7 @@
 use rushes_media::{Content, FileStamp, TakePart, is_same_time};
 
 use super::adoption::{adopt, adopt_listed};
-use super::merge::{condemn_proxies, inherit_lut, merge, note_predecessor};
+use super::merge::{condemn_proxies, inherit_lut, merge, yield_proxies};
 use super::missing::{displace, forget_old_places};
 use super::reading::{Finding, Reading};
 use super::store::{Doubt, new_version, set_doubt, store_clip, with_fingerprint};
@@ -46,6 +46,7 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
     }
     let twins = with_fingerprint(write.sql, finding.fingerprint)?;
     let same = known_content(write, reading, here.as_ref(), &twins)?;
+    let previous = here.as_ref().map(|old| old.clip.id);
     let mut earlier = earlier_clips(write, reading, here, same.map(|(id, _)| id))?;
     let parts = parts_of_finding(finding);
     let clip = match same {
@@ -57,7 +58,7 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
     for (old, kinship) in &earlier {
         succeed(write, old, *kinship, (clip, &parts))?;
     }
-    store_location(write, clip, reading)?;
+    store_location(write, clip, reading, previous.filter(|&id| id != clip))?;
     for part in parts.iter().filter(|_| parts.len() > 1).filter_map(|part| part.fingerprint) {
         relate(write.sql, Content { fingerprint: part, version: None }, clip)?;
     }
@@ -112,8 +113,13 @@ fn earlier_clips(
     let (finding, mut earlier) = (&reading.finding, Vec::new());
     if let Some(old) = here.filter(|old| Some(old.clip.id) != same) {
         let kinship = old.kinship(write.sql, reading, same)?;
-        if matches!(kinship, Kinship::Completes | Kinship::Absorbs) {
-            earlier = interrupted_clips(write, reading, same)?;
+        // That may have been this file while it was being written over an earlier one.
+        if matches!(kinship, Kinship::Completes | Kinship::Absorbs)
+            && let Some(older) = old.previous(write.sql)?.filter(|it| Some(it.clip.id) != same)
+            && let kinship @ (Kinship::Completes | Kinship::Rewrites) =
+                older.kinship(write.sql, reading, same)?
+        {
+            earlier.push((older, kinship));
         }
         earlier.push((old, kinship));
     }
@@ -130,22 +136,6 @@ fn earlier_clips(
         earlier.extend(old.map(|old| (Occupant { parts: Vec::new(), ..old }, Kinship::Absorbs)));
     }
     Ok(earlier)
-}
-
-/// The clips that this file carries on, and whose place it took while it was still being written.
-fn interrupted_clips(
-    write: &Write<'_>,
-    reading: &Reading,
-    same: Option<ClipId>,
-) -> Result<Vec<(Occupant, Kinship)>> {
-    let mut clips = Vec::new();
-    for old in Occupant::before(write.sql, reading.finding.source, &reading.finding.path)? {
-        let kinship = old.kinship(write.sql, reading, same)?;
-        if Some(old.clip.id) != same && matches!(kinship, Kinship::Completes | Kinship::Rewrites) {
-            clips.push((old, kinship));
-        }
-    }
-    Ok(clips)
 }
 
 /// The first earlier clip that lives on only in this file becomes it, and so keeps its number.
@@ -174,7 +164,10 @@ fn store_new_content(
     let clip = old.clip.id;
     match kinship {
         Kinship::Completes => condemn_proxies(write, clip)?,
-        Kinship::Rewrites => remember_old_version(write, &old, clip)?,
+        Kinship::Rewrites => {
+            annotations::stop_holding(write, clip)?;
+            remember_old_version(write, &old, clip)?;
+        }
         _ => {}
     }
     write
@@ -236,7 +229,7 @@ fn succeed(
     match is_all_that_is_left {
         true => merge(write, old.clip.id, heir),
         false => {
-            note_predecessor(write, &old.clip, heir)?;
+            yield_proxies(write, old.clip.id, heir)?;
             inherit_lut(write, old.clip.id, heir)
         }
     }
@@ -262,7 +255,11 @@ fn inherit_from_relatives(
     let as_written =
         Content { fingerprint: reading.finding.fingerprint, version: Some(reading.written_ns) };
     for successor in relatives(write.sql, as_written)?.into_iter().filter(|&id| id != clip) {
-        annotations::inherit(write, [successor, clip], [&[], &[]])?;
+        // An old master that is known already has had its share, and has only been renamed.
+        let known = written_at(write.sql, as_written.fingerprint, reading.written_ns)?;
+        if known.iter().all(|it| it.id == clip) {
+            annotations::inherit(write, [successor, clip], [&[], &[]])?;
+        }
     }
     let mut takes = Vec::new();
     for fingerprint in parts.iter().filter_map(|part| part.fingerprint) {
@@ -281,11 +278,16 @@ fn inherit_from_relatives(
     Ok(())
 }
 
-fn store_location(write: &Write<'_>, clip: ClipId, reading: &Reading) -> Result<()> {
+fn store_location(
+    write: &Write<'_>,
+    clip: ClipId,
+    reading: &Reading,
+    previous: Option<ClipId>,
+) -> Result<()> {
     let mut upsert = write.sql.prepare_cached(&format!(
         "INSERT INTO locations (clip_id, source_id, path, size_bytes, modified_ns, reader, companions,
-             written_ns, state)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, {PRESENT})
+             written_ns, previous_clip_id, state)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, {PRESENT})
          ON CONFLICT DO UPDATE SET size_bytes = ?4, modified_ns = ?5, reader = ?6, companions = ?7,
              written_ns = ?8, state = {PRESENT}"
     ))?;
@@ -302,6 +304,7 @@ fn store_location(write: &Write<'_>, clip: ClipId, reading: &Reading) -> Result<
         reader,
         companions,
         reading.written_ns,
+        previous,
     ))?;
     Ok(())
 }

@@ -16,9 +16,6 @@ use crate::paths;
 use crate::states::DISPLACED;
 use crate::status::Status;
 
-/// A copy may be started again a few times. A camera gives a name again thousands of times.
-pub(super) const MOST_EARLIER_OCCUPANTS: u32 = 3;
-
 /// The clip that the catalog has at a path.
 pub(super) struct Occupant {
     pub(super) clip: Clip,
@@ -48,32 +45,30 @@ impl Occupant {
             "SELECT id, clip_id FROM locations WHERE source_id = ? AND path = ? AND state != {DISPLACED}"
         ))?;
         let found = select.query_row((source, paths::to_bytes(path)), |row| row.try_into());
-        found.optional()?.map_or(Ok(None), |ids| Self::load(sql, ids, path))
-    }
-
-    /// The last few clips that had a path before its occupant, and lie nowhere else.
-    pub(super) fn before(sql: &Connection, source: SourceId, path: &Path) -> Result<Vec<Self>> {
-        let mut select = sql.prepare_cached(&format!(
-            "SELECT id, clip_id FROM locations WHERE source_id = ? AND path = ? AND state = {DISPLACED}
-             ORDER BY id DESC LIMIT {MOST_EARLIER_OCCUPANTS}"
-        ))?;
-        let rows = select.query_map((source, paths::to_bytes(path)), |row| row.try_into())?;
-        rows.filter_map(|ids| {
-            ids.map_err(Into::into).and_then(|ids| Self::load(sql, ids, path)).transpose()
-        })
-        .collect()
-    }
-
-    fn load(
-        sql: &Connection,
-        (id, clip): (LocationId, ClipId),
-        path: &Path,
-    ) -> Result<Option<Self>> {
+        let Some((id, clip)): Option<(LocationId, ClipId)> = found.optional()? else {
+            return Ok(None);
+        };
         let Some(clip) = Loader::new(sql).clip(clip)? else { return Ok(None) };
         let Some(location) = clip.locations.iter().find(|it| it.id == id).cloned() else {
             return Ok(None);
         };
         Ok(Some(Self { parts: parts_of_clip(sql, &clip, path)?, clip, location }))
+    }
+
+    /// The clip that had the path before, as if it still had it.
+    pub(super) fn previous(&self, sql: &Connection) -> Result<Option<Self>> {
+        let mut select =
+            sql.prepare_cached("SELECT previous_clip_id FROM locations WHERE id = ?")?;
+        let id: Option<ClipId> = select.query_row([self.location.id], |row| row.get(0))?;
+        let Some(clip) = id.map_or(Ok(None), |id| Loader::new(sql).clip(id))? else {
+            return Ok(None);
+        };
+        let location = Location { written_ns: clip.location().written_ns, ..self.location.clone() };
+        Ok(Some(Self {
+            parts: parts_of_clip(sql, &clip, &location.relative_path)?,
+            clip,
+            location,
+        }))
     }
 
     pub(super) fn lies_nowhere_else(&self) -> bool {

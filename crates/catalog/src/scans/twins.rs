@@ -23,7 +23,16 @@ fn is_unchanged(write: &Write<'_>, clip: &Clip) -> Result<bool> {
 
 /// The heir takes all that a twin has, its copies too.
 fn take_over(write: &Write<'_>, twin: &Clip, heir: ClipId) -> Result<()> {
-    annotations::inherit(write, [twin.id, heir], [&[], &[]])?;
+    // A file that was written over brings a log that was made of other pictures.
+    let mut is_rewritten =
+        write.sql.prepare_cached("SELECT 1 FROM clips WHERE id = ? AND doubt = ?")?;
+    let favoured = match [twin.id, heir].map(|id| is_rewritten.exists((id, Doubt::Rewritten as u8)))
+    {
+        [Ok(true), Ok(false)] => Some(heir),
+        [Ok(false), Ok(true)] => Some(twin.id),
+        [own, other] => own.and(other).map(|_| None)?,
+    };
+    annotations::inherit_favouring(write, [twin.id, heir], [&[], &[]], favoured)?;
     write.sql.execute("UPDATE locations SET clip_id = ? WHERE clip_id = ?", (heir, twin.id))?;
     write.sql.execute(
         "UPDATE clips SET (checksum, doubt) = (SELECT coalesce(clips.checksum, twin.checksum),
@@ -113,6 +122,7 @@ impl Catalog {
             }
             write.sql.execute("UPDATE clips SET checksum = NULL WHERE id = ?", [missing.id])?;
             take_over(write, twin, missing.id)?;
+            annotations::stop_holding(write, missing.id)?;
             set_content(write, missing.id, twin.content())
         })
     }
@@ -148,8 +158,10 @@ impl Catalog {
             );
             let (content, doubt) = (content_bytes(version_of(copy)?), Doubt::Rewritten as u8);
             write.sql.execute(&insert, params![content, write.revision, checksum.0, error, doubt, clip.id])?;
-            const MOVE: &str = "UPDATE locations SET clip_id = last_insert_rowid() WHERE id = ?";
-            write.sql.execute(MOVE, [copy.id])?;
+            let new = write.sql.last_insert_rowid();
+            write.sql.execute("UPDATE locations SET clip_id = ? WHERE id = ?", (new, copy.id))?;
+            annotations::note_shared(write, new, clip.id)?;
+            annotations::note_shared(write, clip.id, new)?;
             if error.is_none() && is_unchanged(write, clip)? {
                 set_content(write, clip.id, version_of(clip.location())?)?;
             }

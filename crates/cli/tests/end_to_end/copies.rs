@@ -145,9 +145,10 @@ fn a_proxy_is_made_from_a_good_copy_and_the_one_that_failed_is_set_apart_until_i
     assert_eq!(bench.found("copies:1 status:online has:proxy"), ["card/a.mp4"]);
     assert!(bench.list("status:unreadable")[0]["error"].to_string().contains("differs from"));
 
+    bench.ok("tag card --rating 0");
     bench.copy("card/a.mp4", "backup/a.mp4", true);
     bench.ok("scan --reread");
-    assert_eq!((bench.list("").len(), bench.list("copies:2 rating:3 status:online").len()), (1, 1));
+    assert_eq!((bench.list("").len(), bench.list("copies:2 rating:0 status:online").len()), (1, 1));
 }
 
 #[test]
@@ -215,6 +216,8 @@ fn a_new_render_takes_the_relink_name_and_the_log_while_a_backup_has_the_old_one
         bench.copy("work/a.mov", "archive/a.mov", true);
         bench.ok("tag work archive --rating 4 --keyword old");
         bench.ok("proxy work --beside");
+        bench.write("work/a.mov", b"a render that has only begun");
+        bench.ok("scan work");
         render(&bench, "blue");
         bench.ok("proxy work --beside").says("replaces one that was made before");
         assert_eq!(bench.files_in("work"), ["work/Proxy/a.mov", "work/a.mov"]);
@@ -253,4 +256,42 @@ fn a_stream_that_lacks_frames_gives_way_to_a_whole_copy_or_else_a_warning() {
     bench.ok("scan backup card");
     bench.ok("proxy backup --beside").says("as another copy failed");
     assert_eq!(packets(&bench.path("backup/Proxy/a.mov"), "pts").len(), 250);
+}
+
+#[test]
+fn a_healthy_stream_with_a_variable_rate_is_not_taken_for_damaged() {
+    let bench = Bench::new();
+    let thinned = "select=lt(n\\,50)+not(mod(n\\,3)) -fps_mode passthrough";
+    bench.film("d/a.ts", &format!("-f lavfi -i testsrc2=s=320x180:d=6 -vf {thinned} -c:v libx264"));
+    assert!(!bench.ok("proxy d").stderr.contains("damaged"));
+}
+
+#[test]
+fn an_old_master_keeps_its_own_log_when_it_is_renamed_or_put_back() {
+    let bench = Bench::new();
+    bench.master("d/a.mov", "red");
+    bench.ok("tag d --rating 2 --keyword first");
+    bench.rename("d/a.mov", "d/v1.mov");
+    bench.master("d/a.mov", "blue");
+    bench.ok("scan d");
+    bench.ok("tag d/a.mov --rating 5 --remove-keyword first --keyword second");
+    bench.rename("d/v1.mov", "d/old.mov");
+    bench.ok("scan d");
+    assert_has(&bench.list("old.mov")[0], json!({"rating": 2, "keywords": ["first"]}));
+    bench.copy("d/old.mov", "d/a.mov", false);
+    bench.ok("scan d");
+    assert_eq!(bench.list("copies:2 rating:2 keyword:first keyword:second").len(), 1);
+}
+
+#[test]
+fn an_old_master_keeps_a_proxy_that_was_made_after_the_new_render() {
+    let bench = Bench::new();
+    bench.master("work/job/a.mov", "red");
+    bench.copy("work/job/a.mov", "archive/job/a.mov", true);
+    bench.ok("scan work/job archive/job");
+    bench.master("work/job/a.mov", "blue");
+    bench.ok("scan");
+    bench.ok("proxy archive/job --out out");
+    bench.ok("proxy work/job --out out").says("must be linked by hand");
+    assert_eq!(Vec::from_iter(bench.list("").iter().map(title_of)), ['R', 'B']);
 }

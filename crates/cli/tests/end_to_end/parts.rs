@@ -101,3 +101,18 @@ fn an_offload_that_catches_up_brings_back_nothing_that_was_removed_meanwhile() {
     bench.ok("scan work");
     assert_eq!(marks(&bench), json!([]));
 }
+
+#[test]
+fn what_was_said_of_half_an_offload_is_kept_and_can_still_be_undone() {
+    let bench = Bench::new();
+    bench.small_clip("card/GX010007.MP4", 1);
+    bench.small_clip("card/GX020007.MP4", 2);
+    bench.ok("mark card --at 13 --text old");
+    bench.copy("card/GX020007.MP4", "work/GX020007.MP4", true);
+    bench.ok("mark work --at 3 --text new");
+    bench.copy("card/GX010007.MP4", "work/GX010007.MP4", true);
+    bench.ok("scan work");
+    assert_eq!(marks(&bench), json!([[13, null, "new"]]));
+    bench.ok("undo");
+    assert_eq!(marks(&bench), json!([[13, null, "old"]]));
+}

@@ -1,9 +1,9 @@
-//! Which of its paths a proxy takes. It never takes the place of any file but its clip's own proxy.
+//! Which of its paths a proxy takes. It replaces only a proxy of its clip, or of what that was.
 
 use std::path::{Path, PathBuf};
 
-use rushes_catalog::{Clip, ClipId, Proxy, Status};
-use rushes_media::{Content, FileStamp, ProxyFile, ProxyMark};
+use rushes_catalog::{Clip, Proxy, Status};
+use rushes_media::{FileStamp, ProxyFile, ProxyMark};
 use rushes_runtime::Drive;
 use rushes_worker::jobs::proxy::{Occupant, occupant_at};
 use rushes_worker::storage::card;
@@ -48,8 +48,6 @@ pub(super) struct Spot {
     occupant: Occupant,
     /// The proxies that have been there, in any letter case.
     proxies: Vec<Proxy>,
-    /// If a proxy is there, the clips that have taken the place of what it shows.
-    heirs: Vec<ClipId>,
 }
 
 impl Spot {
@@ -63,22 +61,9 @@ impl Spot {
         let known = library.with_catalog(move |it| Ok((it.proxies_at(&paths)?, paths))).await?;
         let look = |(proxies, path): (Vec<Proxy>, PathBuf)| {
             let files = Vec::from_iter(proxies.iter().filter_map(|proxy| proxy.file.clone()));
-            Self { occupant: occupant_at(&path, &files), path, proxies, heirs: Vec::new() }
+            Self { occupant: occupant_at(&path, &files), path, proxies }
         };
-        let mut spots: Vec<_> =
-            drive.run(move || known.0.into_iter().zip(known.1).map(look).collect()).await?;
-        let (taken, shown): (Vec<_>, Vec<_>) =
-            spots.iter_mut().filter_map(|it| it.shown().map(|shown| (it, shown))).unzip();
-        let heirs = library.with_catalog(move |catalog| catalog.heirs_of(&shown)).await?;
-        taken.into_iter().zip(heirs).for_each(|(spot, heirs)| spot.heirs = heirs);
-        Ok(spots)
-    }
-
-    /// What the proxy that is there shows.
-    fn shown(&self) -> Option<Content> {
-        let Occupant::Proxy(file) = &self.occupant else { return None };
-        let recorded = self.proxies.iter().find(|it| it.is(file)).and_then(|it| it.shows);
-        recorded.or(Some(file.mark.content))
+        Ok(drive.run(move || known.0.into_iter().zip(known.1).map(look).collect()).await?)
     }
 
     pub(super) async fn at(library: &Library, drive: &Drive, path: PathBuf) -> Result<Self> {
@@ -98,7 +83,9 @@ impl Spot {
             Occupant::Proxy(file) => {
                 let is_current = match own.iter().find(|it| it.is(file)) {
                     Some(recorded) => recorded.is_current,
-                    None if self.heirs.contains(&clip.id) => false,
+                    None if others.iter().any(|it| it.is(file) && it.heir == Some(clip.id)) => {
+                        false
+                    }
                     None if others.iter().any(|it| it.is(file)) => return None,
                     None if clip.is_shown_by(file) => true,
                     // An earlier release knew an outdated proxy only by its path.

@@ -265,6 +265,7 @@ impl Planner<'_> {
             layout.forbidden_card(&clip.location().path(), target.card_at_top.as_deref()).is_some();
         if let Placement::Exists(file) = placement {
             self.show_example(&path);
+            self.claimed.insert(claim_on(&path));
             self.plan.estimate.existing += 1;
             if !clip.proxies.iter().any(|it| it.path == path) {
                 self.plan.unrecorded.push(((clip.id, clip.content()), path, file));

@@ -34,6 +34,11 @@ impl Exit {
         self.lines().find(|line| phrases.iter().any(|phrase| line.contains(phrase)))
     }
 
+    /// It is asked to report only errors.
+    pub(crate) fn has_messages(&self) -> bool {
+        self.lines().next().is_some()
+    }
+
     pub(crate) fn ran_out_of_room(&self) -> bool {
         self.line_with(&NO_ROOM).is_some()
     }

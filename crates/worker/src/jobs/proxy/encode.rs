@@ -28,9 +28,16 @@ pub(super) struct Encode<'a> {
     pub(super) control: &'a JobControl,
 }
 
+/// What FFmpeg says of a try that it has finished.
+pub(super) struct Encoded {
+    pub(super) frames: u64,
+    /// The tracks that it was given.
+    pub(super) audio: Vec<AudioTrack>,
+    pub(super) has_met_errors: bool,
+}
+
 impl Encode<'_> {
-    /// Returns how many frames FFmpeg says that it wrote, and the sound tracks that it was given.
-    pub(super) async fn run(&self, worker: &Worker) -> Result<(u64, Vec<AudioTrack>)> {
+    pub(super) async fn run(&self, worker: &Worker) -> Result<Encoded> {
         let wanted = Playback {
             first: 0,
             size: self.plan.size,
@@ -60,7 +67,8 @@ impl Encode<'_> {
         // FFmpeg 5.1 can exit with success after failing to write the end of the file.
         match frames {
             1.. if exit.status.success() && !exit.ran_out_of_room() => {
-                Ok((frames, inputs.sound.into_iter().map(|(track, _)| track).collect()))
+                let audio = inputs.sound.into_iter().map(|(track, _)| track).collect();
+                Ok(Encoded { frames, audio, has_met_errors: exit.has_messages() })
             }
             _ => Err(worker.ffmpeg.diagnose(&exit, "FFmpeg could not convert it").await),
         }

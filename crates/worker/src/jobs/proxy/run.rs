@@ -56,11 +56,11 @@ async fn make(
     let (output, drive) = (part.path(), &drive);
     let attempt = |audio: Vec<AudioTrack>, hardware: Option<Hardware>| async move {
         let encode = Encode { plan, footage, audio: &audio, hardware, cores, output, control };
-        let (frames, audio) = encode.run(worker).await?;
+        let encoded = encode.run(worker).await?;
         let (path, source) = (output.to_owned(), spec.input.metadata.clone());
         let proxy = drive.run(move || stamp_and_read(&path, &source)).await?;
         let proxy = proxy.map_err(|error| Error::writing(&spec.output, error))?;
-        verify::compare(plan, &audio, frames, &proxy)
+        verify::compare(plan, &encoded, &proxy)
     };
     let in_software = |mut warnings: Vec<String>| async move {
         warnings.extend(match attempt(footage.audio.clone(), None).await {

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use rushes_media::{AudioTrack, Metadata};
 
+use super::encode::Encoded;
 use super::plan::Plan;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -22,12 +23,7 @@ fn same<T: PartialEq + Debug>(what: &str, proxy: T, source: T) -> Result<()> {
 }
 
 /// Returns warnings of differences that the source's own vagueness may explain.
-pub(super) fn compare(
-    plan: &Plan<'_>,
-    audio: &[AudioTrack],
-    encoded_frames: u64,
-    proxy: &Metadata,
-) -> Result<Vec<String>> {
+pub(super) fn compare(plan: &Plan<'_>, encoded: &Encoded, proxy: &Metadata) -> Result<Vec<String>> {
     let source = &plan.spec.input.metadata;
     let picture = proxy.video.as_ref().filter(|_| !proxy.cut_short);
     let picture = picture.ok_or_else(|| mismatch("picture", "incomplete", "whole"))?;
@@ -39,14 +35,14 @@ pub(super) fn compare(
     let frames = picture.frames.unwrap_or(0);
     same("size", (picture.width, picture.height), (plan.size.width, plan.size.height))?;
     same("rotation", picture.rotation, 0)?;
-    same("audio layout", channels(&proxy.audio), channels(audio))?;
+    same("audio layout", channels(&proxy.audio), channels(&encoded.audio))?;
     same("timecode", timecode(proxy), timecode(source))?;
     same("reel", reel(proxy), reel(source))?;
 
     // AVI counts frames that were dropped in recording.
     let exact_frames =
         plan.video.frames.filter(|_| !plan.video.variable_rate && source.container != "avi");
-    same("frame count", frames, exact_frames.unwrap_or(encoded_frames))?;
+    same("frame count", frames, exact_frames.unwrap_or(encoded.frames))?;
     if exact_frames.is_some() {
         // Where timestamps jitter, the nominal rate is a judgement that one frame can tip.
         let fps = picture.rate.map_or(0.0, |rate| rate.fps());
@@ -56,9 +52,10 @@ pub(super) fn compare(
     }
 
     let (proxy_s, frame_s) = (picture.duration_s.unwrap_or(0.0), 1.0 / plan.rate.fps());
-    // A transport stream has no index, and a damaged stretch of it is passed over without a word.
+    // A transport stream has no index, so FFmpeg passes over a damaged stretch and goes on. Without
+    // errors, too few frames only mean pulldown or a variable rate.
     let lost = (proxy_s / frame_s - frames as f64).round();
-    if source.container == "mpegts" && !plan.video.variable_rate && lost > MOST_FRAMES_ADRIFT {
+    if source.container == "mpegts" && encoded.has_met_errors && lost > MOST_FRAMES_ADRIFT {
         let fault = format!("{lost} of its frames are missing or damaged");
         return match plan.spec.has_other_copy {
             true => Err(Error::damaged(fault)),

@@ -4,6 +4,7 @@ mod in_library;
 mod on_drives;
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use rushes_engine::{ClipInfo, Library, Notice, Query, ScanRequest, Sort};
 use rushes_synth::Scene;
@@ -142,16 +143,26 @@ impl<'a> Run<'a> {
     async fn scan(&mut self) {
         let mut request = ScanRequest::default();
         request.skip_thumbnails = true;
-        for drive in self.world.drives.iter_mut().filter(|it| it.shelf.is_none()) {
-            drive.is_known = true;
-            request.paths.push(drive.path.clone());
-        }
-        let notify = |notice| assert!(matches!(notice, Notice::Warning(_)), "{notice:?}");
+        let online = self.world.drives.iter().filter(|it| it.shelf.is_none());
+        request.paths = online.map(|drive| drive.path.clone()).collect();
+        let failures = Mutex::new(Vec::new());
+        let notify = |notice| {
+            if let Notice::Failure(error) = notice {
+                failures.lock().unwrap().push(error.to_string());
+            }
+        };
         // As `rushes scan` and then `rushes list` do.
         self.library
             .scan(&request, &Default::default(), &notify, &Default::default())
             .await
             .unwrap();
+        let mut failures = failures.into_inner().unwrap();
+        for drive in self.world.drives.iter_mut().filter(|it| it.shelf.is_none() && !it.is_known) {
+            // A new, empty drive where a source was cannot be told from that source's mount point.
+            let refusal = format!("{}: the folder is empty", drive.path.display());
+            drive.is_known = failures.extract_if(.., |it| it.starts_with(&refusal)).count() == 0;
+        }
+        assert_eq!(failures, [""; 0]);
         self.library.check_sources().await.unwrap();
         self.library.check_proxies(None).await.unwrap();
         let all = self.library.search(Query::default(), Sort::default(), 0, usize::MAX).await;
