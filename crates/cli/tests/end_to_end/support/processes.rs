@@ -31,9 +31,11 @@ impl Running {
             .unwrap()
             .flatten()
             .filter_map(|it| it.file_name().to_str()?.parse().ok());
-        ids.filter(|&id| stat(id, 4) == Some(self.0.id().to_string()))
-            .filter(|&id| !is_guard(id) && is_alive(id))
-            .collect()
+        let mut all =
+            Vec::from_iter(ids.filter(|&id| stat(id, 4) == Some(self.0.id().to_string())));
+        // Only once all are listed: the guard has its name by the time that another child is started.
+        all.retain(|&id| !is_guard(id) && is_alive(id));
+        all
     }
 
     /// The children that make proxies.
@@ -65,7 +67,7 @@ pub(crate) fn stat(id: u32, field: usize) -> Option<String> {
 }
 
 fn is_guard(id: u32) -> bool {
-    fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|line| line.ends_with(b"rushes-guard\0"))
+    command_line(id).ends_with("rushes-guard ")
 }
 
 pub(crate) fn command_line(id: u32) -> String {
