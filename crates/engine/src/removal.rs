@@ -32,7 +32,7 @@ pub struct Removal {
     pub logged: usize,
     /// How many proxies they have in the library. Those elsewhere stay.
     pub proxies: usize,
-    /// The clips again, by name.
+    /// The clips again, in order of path.
     pub named: Vec<RemovedClip>,
     /// How many more clips are missing, and stay because they were not announced.
     pub spared: usize,
@@ -166,6 +166,7 @@ async fn names_of(
             )
         }));
     }
+    named.sort_by(|a, b| a.1.path.cmp(&b.1.path));
     Ok(named)
 }
 

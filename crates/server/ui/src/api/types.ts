@@ -518,7 +518,7 @@ logged: number,
  */
 proxies: number, 
 /**
- * The clips again, by name.
+ * The clips again, in order of path.
  */
 named: Array<RemovedClip>, 
 /**
