@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use rushes_raw::Pattern;
 use rushes_synth::{RawMovie, distinct_copy, encoding, shoot};
@@ -50,6 +49,7 @@ impl Bench {
     }
 
     /// Four seconds of DNxHR with a title that no fingerprint samples.
+    #[cfg(target_os = "linux")]
     pub(crate) fn master(&self, relative: &str, title_colour: &str) -> PathBuf {
         let title = format!("drawbox=c={title_colour}:t=fill:enable=between(n\\,10\\,14)");
         let codec = "-c:v dnxhd -profile:v dnxhr_lb -pix_fmt yuv422p";
@@ -57,11 +57,12 @@ impl Bench {
     }
 
     /// As `cp`, or as `cp -p` if it `keeps_time`.
+    #[cfg(target_os = "linux")]
     pub(crate) fn copy(&self, from: &str, to: &str, keeps_time: bool) {
         let (from, to) = (self.path(from), self.path(to));
         fs::copy(&from, &to).unwrap();
         let written = from.metadata().unwrap().modified().unwrap();
-        let written = written + Duration::from_secs(if keeps_time { 0 } else { 60 });
+        let written = written + std::time::Duration::from_secs(if keeps_time { 0 } else { 60 });
         fs::File::options().write(true).open(to).unwrap().set_modified(written).unwrap();
     }
 
