@@ -5,7 +5,7 @@
 use std::fs;
 
 use rushes_raw::Pattern;
-use rushes_synth::Dng;
+use rushes_synth::{Dng, distinct_copy};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -115,4 +115,24 @@ fn what_was_said_of_half_an_offload_is_kept_and_can_still_be_undone() {
     assert_eq!(marks(&bench), json!([[13, null, "new"]]));
     bench.ok("undo");
     assert_eq!(marks(&bench), json!([[13, null, "old"]]));
+}
+
+#[test]
+fn chapters_that_are_left_alone_keep_their_logs_however_many_there_are() {
+    const TAKES: u32 = 100;
+    let bench = Bench::new();
+    let movie = fs::read(bench.small_clip("movie.MP4", 1)).unwrap();
+    let chapter = |folder, part, take| format!("{folder}/GX0{part}{take:04}.MP4");
+    for take in 1..=TAKES {
+        for (folder, part) in [("card", 1), ("card", 2), ("work", 1), ("work", 2), ("spare", 2)] {
+            bench.write(chapter(folder, part, take), &distinct_copy(&movie, take * 2 + part));
+        }
+    }
+    bench.ok("scan card work spare --no-thumbnails");
+    bench.ok("tag card --keyword late");
+    for take in 1..=TAKES {
+        fs::remove_file(bench.path(chapter("work", 1, take))).unwrap();
+    }
+    bench.ok("scan work --no-thumbnails");
+    assert_eq!(bench.list("keyword:late").len(), 2 * TAKES as usize);
 }

@@ -15,6 +15,7 @@ mod read;
 mod request;
 mod roots;
 mod scan;
+mod write;
 
 pub(crate) use self::job::{ScanHandler, is_automatic, queue_scan};
 pub use self::request::{ScanProgress, ScanRequest};

@@ -19,6 +19,7 @@ use tokio::time::{Instant, sleep_until};
 use super::context::Scan;
 use super::look;
 use super::roots::{Root, RootKind};
+use super::write::Found;
 use crate::error::{Error, Result};
 
 /// Lets the walk run about two million files ahead, at some 30 bytes each.
@@ -50,11 +51,7 @@ fn drain<T>(mut receiver: mpsc::Receiver<T>) -> impl Stream<Item = T> {
 }
 
 impl Scan<'_> {
-    pub(super) async fn read_root(
-        self,
-        root: &Root,
-        findings: &mpsc::Sender<Reading>,
-    ) -> Result<()> {
+    pub(super) async fn read_root(self, root: &Root, findings: &mpsc::Sender<Found>) -> Result<()> {
         let (source, relative) = (root.source.id, root.relative.clone());
         let mut present =
             self.library.with_catalog(move |it| it.present_under(source, &relative)).await?;
@@ -89,7 +86,7 @@ impl Scan<'_> {
             Ok(())
         };
         tokio::try_join!(walk, send_changed, inspect)?;
-        pass.mark_missing().await?;
+        pass.send_missing(findings).await?;
         pass.count_frames(findings).await;
         Ok(())
     }
@@ -180,7 +177,7 @@ impl RootScan<'_> {
         self.scan.library.storage().has_stamp(&take, file.stamp).await
     }
 
-    async fn inspect(&self, changed: Changed, findings: &mpsc::Sender<Reading>) {
+    async fn inspect(&self, changed: Changed, findings: &mpsc::Sender<Found>) {
         let Changed { listed: file, known, listed_at } = changed;
         if !self.has_settled(&file, listed_at).await {
             // Its folder by the way that leads through the source, which a link's real path does not.
@@ -222,13 +219,13 @@ impl RootScan<'_> {
         look::complete(self.scan.library, &self.drive, &mut reading, &real, known).await;
         if error.is_none() && needs_counting(&reading.finding.metadata) {
             lock(&self.uncounted).push((take, reading.clone()));
-            let _ = findings.send(reading).await;
+            let _ = findings.send(Found::File(reading.into())).await;
         } else {
             self.conclude(reading, error.map(Error::from), known.is_some(), &real, findings).await;
         }
     }
 
-    async fn count_frames(&self, findings: &mpsc::Sender<Reading>) {
+    async fn count_frames(&self, findings: &mpsc::Sender<Found>) {
         let uncounted = std::mem::take(&mut *lock(&self.uncounted));
         self.scan.progress.files.add_found(uncounted.len() as u64);
         for (take, mut reading) in uncounted {
@@ -244,7 +241,7 @@ impl RootScan<'_> {
         error: Option<Error>,
         is_known: bool,
         path: &Path,
-        findings: &mpsc::Sender<Reading>,
+        findings: &mpsc::Sender<Found>,
     ) {
         reading.finding.metadata.warnings.iter().for_each(|warning| {
             self.scan.warn(Error::without_remedy(ErrorKind::Damaged, warning).at(path))
@@ -256,7 +253,7 @@ impl RootScan<'_> {
                 if may_pass { 0 } else { READERS_VERSION },
                 error.as_ref().map(|it| it.reason().into()),
             );
-            let _ = findings.send(reading).await;
+            let _ = findings.send(Found::File(reading.into())).await;
         }
         match error {
             Some(error) if matches!(error.kind(), ErrorKind::Setup | ErrorKind::Internal) => {
@@ -274,8 +271,8 @@ impl RootScan<'_> {
         }
     }
 
-    /// Marks what was neither seen nor under something that could not be read.
-    async fn mark_missing(&self) -> Result<()> {
+    /// Passes on what was neither seen nor under something that could not be read.
+    async fn send_missing(&self, findings: &mpsc::Sender<Found>) -> Result<()> {
         let (library, source) = (self.scan.library, self.root.source.id);
         let unread = std::mem::take(&mut *lock(&self.unread));
         let kept = move |catalog: &Catalog| {
@@ -296,6 +293,7 @@ impl RootScan<'_> {
             return Ok(());
         }
         self.scan.progress.missing.fetch_add(gone.len() as u64, Relaxed);
-        library.with_catalog(move |catalog| catalog.mark_missing(&gone)).await
+        let _ = findings.send(Found::Gone(gone)).await;
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! A scan from start to end, and its one writer.
+//! A scan from start to end.
 
 use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
-use rushes_catalog::{Catalog, NamedCopy, Reading, SourceId, Thumbnail};
+use rushes_catalog::{Catalog, NamedCopy, SourceId, Thumbnail};
 use rushes_runtime::{CancellationToken, lock};
 use tokio::sync::{Semaphore, mpsc};
 
@@ -14,13 +14,13 @@ use super::context::{ClipSet, Scan, Shared};
 use super::leftovers::delete_leftovers;
 use super::request::{ScanProgress, ScanRequest};
 use super::roots::{Root, ScanTarget};
+use super::write::{FINDINGS_WAITING, Found, write_findings};
 use crate::copies::compare_doubtful;
 use crate::error::{Notify, Result};
 use crate::library::{FoundClip, Library};
 use crate::sources::{KnownSources, follow_copies};
 use crate::thumbnails::make_due_thumbnails;
 
-const FINDINGS_WAITING: usize = 64;
 /// Of sources, and of single files in one.
 const ROOTS_AT_ONCE: usize = 8;
 const REMOVAL_CHECK: Duration = Duration::from_millis(500);
@@ -141,7 +141,7 @@ impl Scan<'_> {
     }
 
     /// Gives the roots that were read, which is none if their source is away, leaves or is removed.
-    async fn read(self, target: ScanTarget, findings: mpsc::Sender<Reading>) -> Result<Vec<Root>> {
+    async fn read(self, target: ScanTarget, findings: mpsc::Sender<Found>) -> Result<Vec<Root>> {
         let roots = self.roots(target).await?;
         self.shared.walks_left.fetch_add(roots.len() as u64, Relaxed);
         self.end_walk();
@@ -177,18 +177,6 @@ async fn until_removed(library: &Library, source: SourceId) -> Result<()> {
             return Ok(());
         }
     }
-}
-
-/// Commits whatever has arrived, so batches grow by themselves when the writer falls behind.
-async fn write_findings(library: &Library, mut findings: mpsc::Receiver<Reading>) -> Result<()> {
-    let mut batch = Vec::new();
-    while findings.recv_many(&mut batch, FINDINGS_WAITING).await > 0 {
-        batch = library
-            .with_catalog(move |catalog| catalog.record_readings(&batch).map(|()| batch))
-            .await?;
-        batch.clear();
-    }
-    Ok(())
 }
 
 async fn clips_in(library: &Library, roots: Vec<Root>) -> Result<Vec<FoundClip>> {
