@@ -104,6 +104,19 @@ fn a_batch_waits_for_an_output_drive_that_is_unmounted_and_proxies_follow_it_els
 }
 
 #[test]
+fn a_blank_disk_takes_proxies_where_another_was_mounted() {
+    let bench = Bench::with_clips(2);
+    // The script's own /dev gives two disks their UUIDs, as udev would.
+    let script = "mkdir -p slot dev/disk/by-uuid; touch dev/null dev/card dev/blank
+        ln -s /dev/card dev/disk/by-uuid/1111; ln -s /dev/blank dev/disk/by-uuid/2222
+        mount --bind /dev/null dev/null; mount --rbind dev /dev
+        mount -t tmpfs /dev/card slot; mv root/0.mp4 slot; $0 scan slot; umount slot
+        mount -t tmpfs /dev/blank slot; $0 proxy root --out slot/proxies";
+    let Some(mut mounted) = bench.with_own_mounts(script) else { return };
+    Run::of(&mut mounted).exits(0).says("1 proxy made");
+}
+
+#[test]
 fn a_conversion_of_one_is_footage_and_one_that_an_editor_has_added_to_is_still_ours() {
     let bench = Bench::with_clips(1);
     bench.ok("proxy --out out");

@@ -65,6 +65,12 @@ fn has_been_emptied(source: &Source, found: &FolderIdentity) -> bool {
     }
 }
 
+/// Whether an empty folder is the top of another disk, and so no mount point that waits for this one.
+fn is_blank_disk(source: &Source, found: &FolderIdentity) -> bool {
+    similarity(source, found) == Similarity::Other
+        && drives::mount_point(&source.root) == source.root
+}
+
 pub(super) async fn sources_at(library: &Library, root: &Path) -> Result<Vec<Source>> {
     let path = root.to_owned();
     let mut near = library.with_catalog(move |catalog| catalog.sources_near(&path)).await?;
@@ -149,6 +155,7 @@ async fn find(library: &Library, source: &Source) -> Result<Result<FolderIdentit
         // What lies elsewhere now has moved, and is no second copy.
         library.with_catalog(move |catalog| catalog.mark_moved_out(id)).await?;
     } else if is_bare
+        && !is_blank_disk(source, &found)
         && library.with_catalog(move |catalog| catalog.has_files(id)).await?
         && !sources_at(library, &source.root).await?.iter().any(|it| has_been_emptied(it, &found))
     {

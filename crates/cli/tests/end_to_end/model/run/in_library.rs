@@ -68,7 +68,8 @@ impl Run<'_> {
                 folder.join("Proxy")
             }
             _ => {
-                let drive = self.drive(true)?;
+                // These drives are folders, so a blank one may pass for an offline source's mount point.
+                let drive = self.drive(true).filter(|&it| self.world.drives[it].is_known)?;
                 request.out.insert(self.world.path(&(drive, "out".into()))).join(mirror)
             }
         };
