@@ -20,7 +20,8 @@ const COPY_CACHE_KIB: i64 = 64 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Unwritable {
-    cause: io::Error,
+    /// Not an `io::Error`, which would keep a catalog from being unwind safe.
+    cause: (io::ErrorKind, String),
     is_old: bool,
     original: Mutex<InPlace>,
     private_copy: Mutex<Option<Connection>>,
@@ -37,12 +38,14 @@ impl Unwritable {
             other => io::Error::other(other.problem()),
         };
         let (is_old, original) = (format < FORMAT_VERSION, Mutex::new(original));
+        let cause = (cause.kind(), cause.to_string());
         Ok(Self { cause, is_old, original, private_copy: Mutex::default() })
     }
 
     /// The error for a change that has to last.
     pub(crate) fn refusal(&self) -> Error {
-        io::Error::new(self.cause.kind(), self.cause.to_string()).into()
+        let (kind, message) = self.cause.clone();
+        io::Error::new(kind, message).into()
     }
 
     /// Copies the catalog as its disk has it, in whichever format.
