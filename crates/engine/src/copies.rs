@@ -207,11 +207,12 @@ pub(crate) async fn split_differing(
     copies: &[&Location],
     error: Option<String>,
 ) -> Result<bool> {
-    let ([first, others @ ..], 2..) = (copies, copies.len()) else { return Ok(false) };
-    let (Some(good), mut has_split) = (checksum_of_copy(library, first).await, false) else {
+    if copies.len() < 2 {
         return Ok(false);
-    };
-    let owned = clip.clone();
+    }
+    let (first, others) = (copies[0], &copies[1..]);
+    let Some(good) = checksum_of_copy(library, first).await else { return Ok(false) };
+    let (owned, mut has_split) = (clip.clone(), false);
     library.with_catalog(move |catalog| catalog.set_checksum(&owned, good)).await?;
     for &copy in others {
         if let Some(checksum) = checksum_of_copy(library, copy).await.filter(|&it| it != good) {

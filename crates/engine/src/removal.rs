@@ -7,7 +7,7 @@ use std::time::Duration;
 use rushes_catalog::jobs::Stop;
 use rushes_catalog::{Catalog, ClipId, Losses, Query, Sort, Status, Unwanted};
 use rushes_runtime::spawn_local_io;
-use rushes_worker::jobs::proxy::{Occupant, occupant_at};
+use rushes_worker::jobs::proxy::proxy_at;
 use serde::Serialize;
 use tokio::time::{sleep, timeout};
 
@@ -68,10 +68,7 @@ impl Library {
         let clips = losses.clips.clone();
         self.with_catalog(move |catalog| catalog.announce(unwanted, &clips)).await?;
         let named = names_of(self, &losses.clips, within).await?;
-        Ok(Removal {
-            spared: 0,
-            ..removal_of(self, losses, named.into_iter().map(|it| it.1).collect())
-        })
+        Ok(removal_of(self, losses, named, 0))
     }
 
     /// Forgets a source or the missing clips, with their jobs, and says what went. After a
@@ -115,10 +112,7 @@ impl Library {
         remove_files(self, &losses).await?;
         let gone = HashSet::<_>::from_iter(&losses.clips);
         named.retain(|(clip, _)| gone.contains(clip));
-        Ok(Removal {
-            spared,
-            ..removal_of(self, losses, named.into_iter().map(|it| it.1).collect())
-        })
+        Ok(removal_of(self, losses, named, spared))
     }
 }
 
@@ -172,11 +166,13 @@ async fn names_of(
 
 fn removal_of(
     library: &Library,
-    Losses { clips, logged, proxies, spared, .. }: Losses,
-    named: Vec<RemovedClip>,
+    Losses { clips, logged, proxies, .. }: Losses,
+    named: Vec<(ClipId, RemovedClip)>,
+    spared: usize,
 ) -> Removal {
     let folder = library.folder.join(PROXIES);
     let proxies = proxies.iter().filter(|it| it.starts_with(&folder)).count();
+    let named = named.into_iter().map(|(_, clip)| clip).collect();
     Removal { clips, logged, proxies, named, spared }
 }
 
@@ -201,7 +197,7 @@ async fn remove_files(library: &Library, losses: &Losses) -> Result<()> {
         for (path, others) in paths.iter().zip(others) {
             let is_anothers =
                 others.iter().any(|it| it.status == Status::Online && it.path == *path);
-            if !is_anothers && matches!(occupant_at(path, &[]), Occupant::Proxy(_)) {
+            if !is_anothers && proxy_at(path).is_some() {
                 let _ = fs::remove_file(path);
             }
         }

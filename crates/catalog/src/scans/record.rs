@@ -126,10 +126,10 @@ fn earlier_clips(
     let first_companion = finding.members.len().saturating_sub(finding.companions.len());
     let (later_parts, companions) = finding.members.split_at(first_companion);
     for path in later_parts.iter().chain(&earlier_leads(write.sql, finding)?) {
-        let old = Occupant::at(write.sql, finding.source, path)?;
-        earlier.extend(
-            old.map(|old| (old.kinship_by_parts(finding, true), old)).map(|(it, old)| (old, it)),
-        );
+        if let Some(old) = Occupant::at(write.sql, finding.source, path)? {
+            let kinship = old.kinship_by_parts(finding, true);
+            earlier.push((old, kinship));
+        }
     }
     for path in companions {
         let old = Occupant::at(write.sql, finding.source, path)?;

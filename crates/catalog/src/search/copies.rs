@@ -52,10 +52,9 @@ impl Query {
             let relative = paths::descendants(copy.relative_path.parent().unwrap_or(Path::new("")));
             Folder::new(copy.source.id, &copy.source.root, &relative.start)
         };
-        let copies = clip.locations.iter().filter(|_| self.names_copies());
-        let scored = copies
-            .map(|copy| (self.score()(&folder_of(copy)), copy))
-            .filter(|(score, _)| *score > 0);
+        let (copies, score) = (clip.locations.iter().filter(|_| self.names_copies()), self.score());
+        let scored =
+            copies.map(|copy| (score(&folder_of(copy)), copy)).filter(|(score, _)| *score > 0);
         let best = scored
             .min_by_key(|&(score, copy)| (std::cmp::Reverse(score), copy.status, copy.path()));
         best.map(|(_, copy)| copy.into()).unwrap_or_default()

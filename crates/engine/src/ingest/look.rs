@@ -6,7 +6,7 @@ use rushes_catalog::{ClipId, EarlierFile, LocationId, Reading};
 use rushes_media::cards::has_extension;
 use rushes_media::{ProxyFile, ProxyMark};
 use rushes_runtime::Drive;
-use rushes_worker::jobs::proxy::{Occupant, occupant_at};
+use rushes_worker::jobs::proxy::proxy_at;
 use rushes_worker::storage::{beside, fingerprint};
 
 use crate::library::Library;
@@ -26,20 +26,19 @@ pub(super) async fn complete(
     let (finding, folder) = (&reading.finding, path.parent().unwrap_or(path));
     if ProxyMark::of(&finding.metadata).is_some() {
         let path = path.to_owned();
-        reading.as_proxy = drive.run(move || proxy_at(path)).await.unwrap_or_default();
+        reading.as_proxy = drive.run(move || as_proxy(path)).await.unwrap_or_default();
     }
     let movies = finding.companions.iter().filter(|it| has_extension(it, &["mov"]));
     let movies = Vec::from_iter(movies.map(|it| beside(folder, it)));
     if !movies.is_empty() {
-        let look = move || movies.into_iter().filter_map(proxy_at).collect();
+        let look = move || movies.into_iter().filter_map(as_proxy).collect();
         reading.proxies = drive.run(look).await.unwrap_or_default();
     }
 }
 
 /// Blocks.
-fn proxy_at(path: PathBuf) -> Option<(PathBuf, ProxyFile)> {
-    let Occupant::Proxy(file) = occupant_at(&path, &[]) else { return None };
-    Some((path, file))
+fn as_proxy(path: PathBuf) -> Option<(PathBuf, ProxyFile)> {
+    proxy_at(&path).map(|file| (path, file))
 }
 
 /// The clips at a location whose files, as far as they were filled, are the start of this one.

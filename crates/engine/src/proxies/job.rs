@@ -8,7 +8,7 @@ use rushes_catalog::{Clip, Location};
 use rushes_media::ProxyFile;
 use rushes_runtime::spawn_local_io;
 use rushes_worker::ErrorKind;
-use rushes_worker::jobs::proxy::{Occupant, ProxyOutput, ProxySpec, estimated_bytes, occupant_at};
+use rushes_worker::jobs::proxy::{ProxyOutput, ProxySpec, estimated_bytes, proxy_at};
 use rushes_worker::jobs::{JobOutput, Work};
 use rushes_worker::storage::drives;
 use tokio::sync::mpsc;
@@ -258,10 +258,8 @@ async fn may_stand_in(job: &ActiveJob, prepared: &PreparedProxy, failed: &Locati
 
 async fn read_back(library: &Library, path: PathBuf) -> Result<ProxyFile> {
     let (drive, owned) = (library.storage().drive_of(&path), path.clone());
-    match drive.run(move || occupant_at(&owned, &[])).await? {
-        Occupant::Proxy(file) => Ok(file),
-        _ => Err(Error::writing(&path, "it was gone as soon as it had been made")),
-    }
+    let file = drive.run(move || proxy_at(&owned)).await?;
+    file.ok_or_else(|| Error::writing(&path, "it was gone as soon as it had been made"))
 }
 
 /// Says which copies failed where a `good` one served. One that is damaged stops counting as a copy.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::future::{join_all, try_join_all};
 use futures_util::{FutureExt, StreamExt, stream};
 use rushes_catalog::{Catalog, ClipId, Move, Proxy, Status};
-use rushes_worker::jobs::proxy::{Occupant, occupant_at};
+use rushes_worker::jobs::proxy::{Occupant, occupant_at, proxy_at};
 use rushes_worker::storage::drives;
 
 use crate::error::Result;
@@ -59,7 +59,7 @@ pub(super) async fn follow_volumes(library: &Library) -> Result<()> {
         let look = move || {
             let is_there = |proxy: &Proxy| {
                 let path = moved(&proxy.path, &from, &to).filter(|path| *path != proxy.path);
-                matches!(path.map(|it| occupant_at(&it, &[])), Some(Occupant::Proxy(file)) if proxy.is(&file))
+                path.and_then(|it| proxy_at(&it)).is_some_and(|file| proxy.is(&file))
             };
             some.iter().any(is_there).then_some((from, to))
         };

@@ -117,6 +117,7 @@ async fn follow_drives(library: &Library) {
                 // By then a source that has left its path has been missed.
                 sleep(CHECK_EVERY).await;
                 let _ = library.with_catalog(Catalog::release_held_jobs).await;
+                // The first look shows which drives have left, and the second uses the moves.
                 let _ = library.check_proxies(None).await;
                 let _ = follow_volumes(&library).await;
                 let _ = library.check_proxies(None).await;

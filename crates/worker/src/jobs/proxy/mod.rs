@@ -9,7 +9,7 @@ mod run;
 mod spec;
 mod verify;
 
-pub use self::occupant::{Occupant, occupant_at};
+pub use self::occupant::{Occupant, occupant_at, proxy_at};
 pub use self::options::{LEAST_LONGEST_PX, Preset, ProxySize};
 pub use self::plan::estimated_bytes;
 pub(super) use self::run::run;

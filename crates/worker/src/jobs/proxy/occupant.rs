@@ -42,6 +42,12 @@ pub fn occupant_at(path: &Path, known: &[ProxyFile]) -> Occupant {
     }
 }
 
+/// Blocks. The file at a path, if it is a whole proxy of ours.
+pub fn proxy_at(path: &Path) -> Option<ProxyFile> {
+    let Occupant::Proxy(file) = occupant_at(path, &[]) else { return None };
+    Some(file)
+}
+
 fn read(path: &Path, known: &[ProxyFile]) -> io::Result<Occupant> {
     let stamp = stamp_of(path)?;
     if let Some(file) = known.iter().find(|it| it.stamp == stamp && !it.head.is_empty()) {

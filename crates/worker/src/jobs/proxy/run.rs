@@ -7,7 +7,7 @@ use rushes_media::{AudioTrack, Metadata, mov};
 use rushes_runtime::{Demand, Priority};
 
 use super::encode::Encode;
-use super::occupant::{Occupant, occupant_at};
+use super::occupant::proxy_at;
 use super::options::Preset;
 use super::plan::Plan;
 use super::spec::{ProxyOutput, ProxySpec};
@@ -96,8 +96,7 @@ async fn make(
     unchanged_take(worker, spec).await?;
     let (path, mark) = (spec.output.clone(), spec.mark());
     // The same job may have been run twice.
-    let is_there =
-        move || matches!(occupant_at(&path, &[]), Occupant::Proxy(it) if it.mark == mark);
+    let is_there = move || proxy_at(&path).is_some_and(|it| it.mark == mark);
     let is_in_place =
         part.publish(&worker.storage, spec.replaces).await? || drive.run(is_there).await?;
     Ok(ProxyOutput { warnings, was_name_taken: !is_in_place })
