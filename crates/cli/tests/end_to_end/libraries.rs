@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::support::old_formats::copy_tables;
 use crate::support::*;
 
 #[test]
@@ -50,18 +51,12 @@ fn a_library_of_format_1_opens_whole() {
     bench.ok("--library new tag root --rating 4 --keyword sea --note calm");
     let old = rusqlite::Connection::open(bench.path("library/catalog.sqlite")).unwrap();
     old.execute_batch(include_str!("../../../catalog/src/formats/1.sql")).unwrap();
-    old.execute("ATTACH ? AS new", [bench.path("new/catalog.sqlite").to_str()]).unwrap();
-    for table in ["volumes", "sources", "clips", "locations", "proxies"] {
-        let names = "SELECT group_concat(name) FROM pragma_table_info(?1, 'main')
-                     WHERE name IN (SELECT name FROM pragma_table_info(?1, 'new'))";
-        let names: String = old.query_row(names, [table], |row| row.get(0)).unwrap();
-        old.execute(&format!("INSERT INTO {table} ({names}) SELECT {names} FROM new.{table}"), ())
-            .unwrap();
-    }
+    let tables = ["volumes", "sources", "clips", "locations", "proxies"];
+    copy_tables(&old, &bench.path("new/catalog.sqlite"), &tables);
     old.execute_batch(
         "UPDATE clips SET rating = 4, keywords = '[\"sea\"]', note = 'calm';
          UPDATE proxies SET finished_at = 98;
-         UPDATE state SET revision = 99; DETACH new; PRAGMA journal_mode = WAL;
+         UPDATE state SET revision = 99; PRAGMA journal_mode = WAL;
          PRAGMA user_version = 1; PRAGMA application_id = 0x52555348",
     )
     .unwrap();

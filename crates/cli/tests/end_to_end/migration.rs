@@ -12,6 +12,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::support::app::App;
+use crate::support::old_formats::copy_tables;
 use crate::support::processes::wait_until;
 use crate::support::*;
 
@@ -209,18 +210,10 @@ fn the_app_finishes_its_jobs_and_goes_on_watching() {
 fn copy_as_format_3(bench: &Bench) -> rusqlite::Connection {
     let old = bench.catalog();
     old.execute_batch(SCHEMA).unwrap();
-    old.execute("ATTACH ? AS today", [bench.path("today/catalog.sqlite").to_str()]).unwrap();
-    for table in ["volumes", "sources", "clips", "locations"] {
-        let names = "SELECT group_concat(name) FROM pragma_table_info(?, 'main')";
-        let names: String = old.query_row(names, [table], |row| row.get(0)).unwrap();
-        old.execute(
-            &format!("INSERT INTO {table} ({names}) SELECT {names} FROM today.{table}"),
-            (),
-        )
-        .unwrap();
-    }
+    let tables = ["volumes", "sources", "clips", "locations"];
+    copy_tables(&old, &bench.path("today/catalog.sqlite"), &tables);
     old.execute_batch(
-        "DETACH today; UPDATE state SET revision = 99;
+        "UPDATE state SET revision = 99;
          UPDATE clips SET metadata = json_remove(metadata, '$.part_list')",
     )
     .unwrap();

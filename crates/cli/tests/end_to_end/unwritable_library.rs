@@ -9,6 +9,7 @@ use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use serde_json::json;
 
 use crate::support::app::App;
+use crate::support::old_formats::copy_tables;
 use crate::support::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,15 +82,9 @@ fn make_format_1(bench: &Bench) {
     bench.rename("library/catalog.sqlite", "new.sqlite");
     let old = bench.catalog();
     old.execute_batch(include_str!("../../../catalog/src/formats/1.sql")).unwrap();
-    old.execute("ATTACH ? AS new", [bench.path("new.sqlite").to_str()]).unwrap();
-    for table in ["volumes", "sources", "clips", "locations"] {
-        let names = "SELECT group_concat(name) FROM pragma_table_info(?1, 'main')
-                     WHERE name IN (SELECT name FROM pragma_table_info(?1, 'new'))";
-        let names: String = old.query_row(names, [table], |row| row.get(0)).unwrap();
-        let copy = format!("INSERT INTO {table} ({names}) SELECT {names} FROM new.{table}");
-        old.execute(&copy, ()).unwrap();
-    }
-    let finish = "UPDATE state SET revision = 99; DETACH new; PRAGMA journal_mode = WAL;
+    let tables = ["volumes", "sources", "clips", "locations"];
+    copy_tables(&old, &bench.path("new.sqlite"), &tables);
+    let finish = "UPDATE state SET revision = 99; PRAGMA journal_mode = WAL;
                   PRAGMA user_version = 1; PRAGMA application_id = 0x52555348";
     old.execute_batch(finish).unwrap();
 }

@@ -4,6 +4,7 @@ pub(crate) mod app;
 mod catalog;
 mod drives;
 mod fixtures;
+pub(crate) mod old_formats;
 mod oracle;
 pub(crate) mod processes;
 pub(crate) mod tools;
