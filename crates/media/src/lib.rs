@@ -20,6 +20,7 @@ mod identity;
 pub mod limits;
 mod metadata;
 pub mod mov;
+pub mod mxf;
 mod names;
 mod proxy;
 pub mod r3d;

@@ -24,3 +24,15 @@ pub const MAX_TAG_NUMBERS: u64 = 65_536;
 pub const MAX_BOX_BYTES: u64 = 4 << 20;
 /// Characters kept of a text tag. Longer text is cut, not refused.
 pub const MAX_TEXT_CHARS: usize = 1024;
+/// Bytes before an MXF file's first partition, as SMPTE ST 377-1 has it.
+pub const MAX_MXF_RUN_IN_BYTES: usize = 65_535;
+/// Partitions in an MXF file: one a second for four days.
+pub const MAX_MXF_PARTITIONS: u64 = 350_000;
+/// Items in an MXF file's metadata, and items passed over on the way to its first frame.
+pub const MAX_MXF_ITEMS: u64 = 100_000;
+/// Bytes of structural metadata in an MXF file, and bytes in one segment of its index.
+pub const MAX_MXF_METADATA_BYTES: u64 = 16 << 20;
+/// Properties read of one MXF set. Any more are ignored.
+pub const MAX_MXF_PROPERTIES: usize = 256;
+/// Packages, tracks and clips in an MXF file, all told.
+pub const MAX_MXF_COMPONENTS: u64 = 16_384;
