@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::cards::has_extension;
 use crate::envelope::is_cut_short;
-use crate::{Error, Metadata, Result, dng, mov, r3d};
+use crate::{Error, Metadata, Result, dng, mov, mxf, r3d};
 
 /// What [`read_header`] found.
 #[derive(Debug)]
@@ -23,12 +23,14 @@ pub struct Header {
 pub enum Coverage {
     /// All of it.
     Complete,
-    /// The codec's name, bit depth, colour and field order need a look at the frames.
+    /// The codec's name, bit depth, colour and field order need a look at the frames. In MXF, so
+    /// may the sound's codec.
     NeedsDecoder,
     /// No reader here knows the container. Only [`Metadata::cut_short`] is set.
     UnknownContainer,
-    /// It is a QuickTime or MP4 file that breaks the rules, and nothing is set. Many writers bend
-    /// them, so a more lenient reader may succeed. If none does, this is the error to report.
+    /// It is a QuickTime, MP4 or MXF file that breaks the rules, and at most
+    /// [`Metadata::cut_short`] is set. Many writers bend them, so a more lenient reader may succeed.
+    /// If none does, this is the error to report.
     Malformed(Error),
 }
 
@@ -45,13 +47,21 @@ pub fn read_header(mut file: impl Read + Seek, name: &Path) -> Result<Header> {
         }
         Ok(None) => match r3d::read(&mut file)? {
             Some(metadata) => (metadata, Coverage::Complete),
-            None => {
-                let cut_short = is_cut_short(file)?;
-                (Metadata { cut_short, ..Metadata::default() }, Coverage::UnknownContainer)
-            }
+            None => read_mxf_or_length(file, name)?,
         },
         Err(error @ Error::Malformed { .. }) => (Metadata::default(), Coverage::Malformed(error)),
         Err(error) => return Err(error),
     };
     Ok(Header { metadata, coverage })
+}
+
+fn read_mxf_or_length(mut file: impl Read + Seek, name: &Path) -> Result<(Metadata, Coverage)> {
+    let coverage = match mxf::read(&mut file, has_extension(name, &["mxf"])) {
+        Ok(Some(mxf)) if mxf.needs_decoder => return Ok((mxf.metadata, Coverage::NeedsDecoder)),
+        Ok(Some(mxf)) => return Ok((mxf.metadata, Coverage::Complete)),
+        Ok(None) => Coverage::UnknownContainer,
+        Err(error @ Error::Malformed { .. }) => Coverage::Malformed(error),
+        Err(error) => return Err(error),
+    };
+    Ok((Metadata { cut_short: is_cut_short(file)?, ..Metadata::default() }, coverage))
 }

@@ -28,8 +28,10 @@ pub const MAX_TEXT_CHARS: usize = 1024;
 pub const MAX_MXF_RUN_IN_BYTES: usize = 65_535;
 /// Partitions in an MXF file: one a second for four days.
 pub const MAX_MXF_PARTITIONS: u64 = 350_000;
-/// Items in an MXF file's metadata, and items passed over on the way to its first frame.
+/// Items in an MXF file's metadata.
 pub const MAX_MXF_ITEMS: u64 = 100_000;
+/// Items passed over in search of an MXF file's first frame, which is then left to a decoder.
+pub const MAX_MXF_ITEMS_BEFORE_PICTURE: usize = 1024;
 /// Bytes of structural metadata in an MXF file, and bytes in one segment of its index.
 pub const MAX_MXF_METADATA_BYTES: u64 = 16 << 20;
 /// Properties read of one MXF set. Any more are ignored.

@@ -241,6 +241,14 @@ impl Video {
             || (self.codec == "mpeg2video" && profile == "4:2:2")
     }
 
+    /// The profile of JPEG 2000 whose blocks are coded as HTJ2K, which FFmpeg has no name for.
+    pub const HIGH_THROUGHPUT: &str = "High Throughput";
+
+    /// [`Self::HIGH_THROUGHPUT`], if a JPEG 2000 codestream's capabilities say so (T.814, A.2).
+    pub fn jpeg2000_profile(capabilities: u16) -> Option<&'static str> {
+        (capabilities & 0x4000 != 0).then_some(Self::HIGH_THROUGHPUT)
+    }
+
     /// Whether it has fields.
     pub fn is_interlaced(&self) -> bool {
         self.field_order != FieldOrder::Progressive

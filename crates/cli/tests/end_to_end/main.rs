@@ -22,6 +22,7 @@ mod metadata;
 mod migration;
 mod mixed_work;
 mod model;
+mod mxf;
 mod named_copies;
 mod odd_drives;
 mod other_decoders;

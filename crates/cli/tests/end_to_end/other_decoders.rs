@@ -10,7 +10,7 @@ use crate::support::*;
 use rushes_synth::shared;
 
 /// The one that `FFMPEG9` names, or that `scripts/test` has fetched.
-fn ffmpeg9() -> PathBuf {
+pub(crate) fn ffmpeg9() -> PathBuf {
     let fetched = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/ffmpeg9/bin/ffmpeg");
     std::env::var_os("FFMPEG9").map_or_else(fetched, PathBuf::from)
 }
@@ -19,7 +19,7 @@ fn noise(x: usize, y: usize) -> [f32; 3] {
     [((x * 31 + y * 17) * (x + y * 5) % 97) as f32 / 97.0; 3]
 }
 
-fn is_installed(program: &Path) -> bool {
+pub(crate) fn is_installed(program: &Path) -> bool {
     Command::new(program).arg("-version").output().is_ok()
 }
 

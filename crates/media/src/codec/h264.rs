@@ -7,7 +7,11 @@ pub(crate) fn read_record(record: &[u8]) -> Option<Sequence> {
     if record.get(5)? & 0x1F == 0 {
         return None;
     }
-    let unit = unescape(record.get(8..8 + usize::from(u16_at(record, 6)?))?);
+    read_parameter_set(record.get(8..8 + usize::from(u16_at(record, 6)?))?)
+}
+
+pub(crate) fn read_parameter_set(unit: &[u8]) -> Option<Sequence> {
+    let unit = unescape(unit);
     let bits = &mut Bits::new(unit.get(1..)?);
     let profile = bits.read(8)?;
     // `constraint_set3_flag`, in the profiles that have an intra form (A.2.8).

@@ -1,15 +1,31 @@
 //! MXF (SMPTE ST 377-1).
+//!
+//! A file is a run of items (`klv`), grouped into partitions. Its metadata is `sets`, which make
+//! `packages`, whose tracks are its `streams`. Of the essence, only the start of the first frame
+//! is ever read.
 
+mod atom;
+mod codec;
+mod colour;
+mod describe;
+mod essence;
+mod frames;
 mod index;
 mod klv;
+mod maker;
 mod order;
+mod origin;
 mod packages;
 mod partition;
+mod picture;
 mod sets;
+mod sound;
 mod streams;
 
 use std::io::{Read, Seek};
 
+pub use self::atom::Atom;
+use self::describe::Header;
 pub use self::order::StoredFrame;
 use self::packages::Packages;
 use self::partition::Partition;
@@ -17,6 +33,15 @@ use self::sets::Sets;
 use self::streams::streams;
 use crate::window::Window;
 use crate::{Error, Result};
+
+/// `None` if this is no MXF file. Without `may_have_run_in`, one must start at its first byte.
+pub(crate) fn read(mut input: impl Read + Seek, may_have_run_in: bool) -> Result<Option<Header>> {
+    let file = &mut Window::new(&mut input)?;
+    let header = Partition::header(file)?.filter(|it| it.start == 0 || may_have_run_in);
+    let Some(header) = header else { return Ok(None) };
+    let sets = Sets::latest(file, &header)?;
+    describe::describe(file, &header, &Packages::new(&sets)?).map(Some)
+}
 
 /// Each edit unit of the picture in stored order, from the index alone: no essence is read.
 ///
@@ -27,8 +52,8 @@ use crate::{Error, Result};
 /// `None` if this is no MXF file with a picture and a complete, consistent index, or if it starts
 /// with pictures that cannot be decoded.
 pub fn stored_frames(mut input: impl Read + Seek) -> Result<Option<Vec<StoredFrame>>> {
-    let file = &mut Window::new(&mut input)?;
-    let mut read = || {
+    unless_malformed(|| {
+        let file = &mut Window::new(&mut input)?;
         let Some(header) = Partition::header(file)? else { return Ok(None) };
         let sets = Sets::latest(file, &header)?;
         let packages = Packages::new(&sets)?;
@@ -36,7 +61,23 @@ pub fn stored_frames(mut input: impl Read + Seek) -> Result<Option<Vec<StoredFra
             return Ok(None);
         };
         Ok(index::read(file, &header, &picture)?.as_ref().and_then(order::frames_of))
-    };
+    })
+}
+
+/// `None` unless this is an OP-Atom file of picture or sound. Any other MXF file costs one read.
+pub fn read_atom(mut input: impl Read + Seek) -> Result<Option<Atom>> {
+    unless_malformed(|| {
+        let file = &mut Window::new(&mut input)?;
+        let Some(header) = Partition::header(file)?.filter(|it| it.is_atom) else {
+            return Ok(None);
+        };
+        let sets = Sets::latest(file, &header)?;
+        let packages = Packages::new(&sets)?;
+        Ok(Atom::of(&packages, &streams(&packages)))
+    })
+}
+
+fn unless_malformed<T>(read: impl FnOnce() -> Result<Option<T>>) -> Result<Option<T>> {
     match read() {
         Err(Error::Malformed { .. }) => Ok(None),
         result => result,

@@ -7,9 +7,9 @@ use std::collections::HashMap;
 
 use super::klv::malformed;
 use super::sets::{Set, Sets};
-use crate::Result;
 use crate::error::within;
 use crate::limits::{MAX_MXF_COMPONENTS, MAX_TRACKS};
+use crate::{Rate, Result};
 
 const ESSENCE_GROUP: u8 = 0x05;
 const SEQUENCE: u8 = 0x0F;
@@ -27,29 +27,50 @@ const SOURCE_PACKAGE_ID: u16 = 0x1101;
 const SOURCE_TRACK_ID: u16 = 0x1102;
 const PACKAGES: u16 = 0x1901;
 const PACKAGE_ID: u16 = 0x4401;
+const PACKAGE_NAME: u16 = 0x4402;
 const TRACKS: u16 = 0x4403;
 const DESCRIPTOR: u16 = 0x4701;
 const TRACK_ID: u16 = 0x4801;
 const SEGMENT: u16 = 0x4803;
+const TRACK_NUMBER: u16 = 0x4804;
+const EDIT_RATE: u16 = 0x4B01;
 
 /// A package's id (SMPTE ST 330).
 pub(super) type Umid = [u8; 32];
 
 pub(super) struct Package<'a> {
+    pub(super) set: &'a Set,
     pub(super) id: Option<Umid>,
     pub(super) descriptor: Option<&'a Set>,
     pub(super) tracks: Vec<Track<'a>>,
 }
 
+impl Package<'_> {
+    pub(super) fn name(&self) -> Option<String> {
+        self.set.text(PACKAGE_NAME)
+    }
+}
+
 pub(super) struct Track<'a> {
+    set: &'a Set,
     pub(super) id: Option<u32>,
     /// What it holds: a sequence or, in Avid's files, at times one component by itself.
     pub(super) segment: &'a Set,
+    pub(super) components: Vec<&'a Set>,
     /// Its source clips, with the choices that an essence group offers in the group's place.
     pub(super) clips: Vec<&'a Set>,
 }
 
 impl Track<'_> {
+    /// In a file package, the end of its elements' keys. Elsewhere, its channel.
+    pub(super) fn number(&self) -> Option<u32> {
+        self.set.u32(TRACK_NUMBER)
+    }
+
+    pub(super) fn rate(&self) -> Option<Rate> {
+        self.set.ratio(EDIT_RATE).map(Rate)
+    }
+
     pub(super) fn is_sequence(&self) -> bool {
         self.segment.class() == SEQUENCE
     }
@@ -111,7 +132,7 @@ impl<'a> Reader<'a> {
             }
         }
         let descriptor = self.sets.child(set, DESCRIPTOR);
-        Ok(Package { id: set.array(PACKAGE_ID), descriptor, tracks })
+        Ok(Package { set, id: set.array(PACKAGE_ID), descriptor, tracks })
     }
 
     fn track(&mut self, set: &'a Set, segment: &'a Set) -> Result<Track<'a>> {
@@ -127,6 +148,6 @@ impl<'a> Reader<'a> {
             }
         }
         clips.retain(|it| it.class() == SOURCE_CLIP);
-        Ok(Track { id: set.u32(TRACK_ID), segment, clips })
+        Ok(Track { set, id: set.u32(TRACK_ID), segment, components, clips })
     }
 }

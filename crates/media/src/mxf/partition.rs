@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::klv::{Item, malformed};
+use super::klv::{Item, after, malformed};
 use crate::Result;
-use crate::bytes::{u32_at, u64_at};
+use crate::bytes::{array_at, u32_at, u64_at};
 use crate::error::within;
 use crate::limits::{MAX_MXF_PARTITIONS, MAX_MXF_RUN_IN_BYTES};
 use crate::window::Window;
@@ -14,10 +14,10 @@ const HEADER_KEY: [u8; 14] = [6, 0x0E, 0x2B, 0x34, 2, 5, 1, 1, 0x0D, 1, 2, 1, 1,
 const FOOTER: u8 = 4;
 const CLOSED_AND_COMPLETE: u8 = 4;
 const RANDOM_INDEX: [u8; 3] = [0x11, 0x01, 0x00];
+const OP_ATOM: [u8; 5] = [0x0D, 0x01, 0x02, 0x01, 0x10];
 const PACK_BYTES: usize = 80;
 
 /// A partition pack.
-#[derive(Clone)]
 pub(super) struct Partition {
     pub(super) start: u64,
     /// Where its copy of the header metadata lies. Index segments come next, and then essence.
@@ -25,6 +25,7 @@ pub(super) struct Partition {
     pub(super) index_bytes: u64,
     /// Whether its metadata was written once everything was known.
     pub(super) is_final: bool,
+    pub(super) is_atom: bool,
     is_footer: bool,
     /// These two count from the header partition.
     previous: u64,
@@ -44,7 +45,7 @@ impl Partition {
         Self::at(file, start)?.map(Some).ok_or(malformed("a broken partition pack", start))
     }
 
-    fn at(file: &mut Window<'_>, start: u64) -> Result<Option<Self>> {
+    pub(super) fn at(file: &mut Window<'_>, start: u64) -> Result<Option<Self>> {
         let Some(pack) = Item::at(file, start)? else { return Ok(None) };
         let Some([kind @ 2..=4, status, _]) = pack.structure() else { return Ok(None) };
         // The counts of bytes leave out the fill that follows the pack.
@@ -57,12 +58,18 @@ impl Partition {
                 metadata: content..content.checked_add(u64_at(fields, 32)?)?,
                 index_bytes: u64_at(fields, 40)?,
                 is_final: status == CLOSED_AND_COMPLETE,
+                is_atom: after(&array_at(fields, 64)?, &OP_ATOM).is_some(),
                 is_footer: kind == FOOTER,
                 previous: u64_at(fields, 16)?,
                 footer: u64_at(fields, 24)?,
             })
         };
         Ok(read())
+    }
+
+    /// Whether the file that this is the header of ends before its footer.
+    pub(super) fn is_cut_short(&self, file_bytes: u64) -> bool {
+        self.start.saturating_add(self.footer) >= file_bytes
     }
 
     /// The footer of the file that this is the header of, if it was written and is there.

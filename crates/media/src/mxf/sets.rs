@@ -6,13 +6,13 @@ use std::collections::HashMap;
 
 use super::klv::{Item, Label, after, ber_length, malformed};
 use super::partition::Partition;
-use crate::Result;
-use crate::bytes::{array_at, u16_at, u32_at};
+use crate::bytes::{array_at, text, u16_at, u32_at};
 use crate::error::within;
 use crate::limits::{
     MAX_MXF_COMPONENTS, MAX_MXF_ITEMS, MAX_MXF_METADATA_BYTES, MAX_MXF_PROPERTIES,
 };
 use crate::window::Window;
+use crate::{Ratio, Result};
 
 const INSTANCE_ID: u16 = 0x3C0A;
 const INDEX_ENTRIES: u16 = 0x3F0A;
@@ -63,6 +63,10 @@ impl Set {
         self.get(tag)?.try_into().ok()
     }
 
+    pub(super) fn u8(&self, tag: u16) -> Option<u8> {
+        self.array(tag).map(u8::from_be_bytes)
+    }
+
     pub(super) fn u32(&self, tag: u16) -> Option<u32> {
         self.array(tag).map(u32::from_be_bytes)
     }
@@ -74,6 +78,27 @@ impl Set {
     /// A count of edit units, which is negative where it was not known.
     pub(super) fn length(&self, tag: u16) -> Option<u64> {
         self.i64(tag)?.try_into().ok()
+    }
+
+    pub(super) fn ratio(&self, tag: u16) -> Option<Ratio> {
+        let terms = self.array::<8>(tag)?;
+        let term = |at| u64::try_from(u32_at(&terms, at)?.cast_signed()).ok();
+        Ratio::new(term(0)?, term(4)?)
+    }
+
+    /// One of all zeros names nothing. Avid stores some with their halves swapped, as AAF does.
+    pub(super) fn label(&self, tag: u16) -> Option<Label> {
+        let mut label = self.array(tag).filter(|it| it != &[0; 16])?;
+        if after(&label, &[]).is_none() {
+            label.rotate_left(8);
+        }
+        Some(label)
+    }
+
+    /// UTF-16 up to its first NUL, trimmed.
+    pub(super) fn text(&self, tag: u16) -> Option<String> {
+        let units = self.get(tag)?.chunks_exact(2).filter_map(|unit| u16_at(unit, 0));
+        text(String::from_utf16_lossy(&Vec::from_iter(units)).as_bytes())
     }
 }
 

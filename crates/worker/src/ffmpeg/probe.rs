@@ -104,7 +104,7 @@ impl Ffmpeg {
 impl Report {
     pub(crate) fn metadata(&self) -> Result<Metadata> {
         let mut metadata = Metadata::default();
-        metadata.container = self.format.format_name.split(',').next().unwrap_or_default().into();
+        metadata.container = self.container().into();
         metadata.duration_s = seconds(&self.format.duration);
         metadata.video = self.picture().map(|stream| stream.video(&metadata.container));
         metadata.audio = self.streams.iter().filter_map(Stream::audio).collect();
@@ -140,8 +140,17 @@ impl Report {
         Ok(metadata)
     }
 
-    /// Fills in what only a decoder can tell about a track that we have read ourselves.
-    pub(crate) fn complete(&self, video: &mut Video) {
+    /// Fills in what only a decoder can tell about tracks that we have read ourselves.
+    pub(crate) fn complete(&self, metadata: &mut Metadata) {
+        metadata.video.iter_mut().for_each(|video| self.complete_picture(video));
+        for track in metadata.audio.iter_mut().filter(|it| it.codec == "unknown") {
+            if let Some(name) = self.stream(track.stream).and_then(|it| it.codec_name.as_ref()) {
+                track.codec.clone_from(name);
+            }
+        }
+    }
+
+    fn complete_picture(&self, video: &mut Video) {
         let Some(decoded) = self.track(video.stream) else { return };
         (video.codec, video.profile) = (decoded.codec, video.profile.take().or(decoded.profile));
         (video.bit_depth, video.colour) = (decoded.bit_depth, decoded.colour);
@@ -151,12 +160,21 @@ impl Report {
         }
     }
 
-    /// A MOV or MP4 track, if FFmpeg knows its codec.
+    /// A picture track, if FFmpeg knows its codec.
     pub(crate) fn track(&self, stream: StreamId) -> Option<Video> {
-        let StreamId::Track(id) = stream else { return None };
-        let stream =
-            self.streams.iter().find(|it| it.id.as_deref() == Some(&format!("{id:#x}")))?;
-        stream.codec_name.is_some().then(|| stream.video("mov"))
+        let stream = self.stream(stream).filter(|it| it.codec_name.is_some())?;
+        Some(stream.video(self.container()))
+    }
+
+    fn stream(&self, id: StreamId) -> Option<&Stream> {
+        self.streams.iter().find(|stream| match id {
+            StreamId::Track(id) => stream.id.as_deref() == Some(&format!("{id:#x}")),
+            StreamId::Index(index) => stream.index == index,
+        })
+    }
+
+    fn container(&self) -> &str {
+        self.format.format_name.split(',').next().unwrap_or_default()
     }
 
     fn picture(&self) -> Option<&Stream> {
@@ -172,7 +190,14 @@ impl Stream {
         let mut video = Video::default();
         video.stream = StreamId::Index(self.index);
         video.codec = self.codec_name.clone().unwrap_or_else(|| "unknown".into());
-        video.profile = self.profile.clone().filter(|name| name.parse::<i32>().is_err());
+        video.profile = match number::<i32>(&self.profile) {
+            None => self.profile.clone(),
+            Some(code) if video.codec == "jpeg2000" => {
+                code.try_into().ok().and_then(Video::jpeg2000_profile).map(Into::into)
+            }
+            // A profile that has no name is given as a number, but ProRes 4444 is so named.
+            Some(_) => self.profile.clone().filter(|name| name == "4444"),
+        };
         (video.width, video.height) = (self.width, self.height);
         video.pixel_aspect = Ratio::parse(&self.sample_aspect_ratio).unwrap_or(Ratio::ONE);
         video.field_order = match &*self.field_order {

@@ -64,23 +64,24 @@ async fn complete(
     metadata: &mut Metadata,
 ) -> Result<()> {
     let probe = || worker.ffmpeg.probe(path, Priority::Background);
-    let our_verdict = match (coverage, &mut metadata.video) {
-        (Coverage::Complete, _) | (Coverage::NeedsDecoder, None) => return Ok(()),
-        (Coverage::NeedsDecoder, Some(video)) => {
+    let our_verdict = match coverage {
+        Coverage::Complete => return Ok(()),
+        Coverage::NeedsDecoder => {
             return match probe().await {
                 Err(error) if error.kind == ErrorKind::Damaged => Ok(()),
-                report => report.map(|report| report.complete(video)),
+                report => report.map(|report| report.complete(metadata)),
             };
         }
-        (Coverage::Malformed(error), _) => Some(error.into()),
+        Coverage::Malformed(_) if metadata.cut_short => Some(cut_short()),
+        Coverage::Malformed(error) => Some(error.into()),
         _ => None,
     };
-    let cut_short = metadata.cut_short;
+    let is_cut_short = metadata.cut_short;
     *metadata = match (probe().await.and_then(|report| report.metadata()), our_verdict) {
         (Ok(Metadata { video: None, .. }) | Err(_), Some(verdict)) => return Err(verdict),
         (report, _) => report?,
     };
-    metadata.cut_short = cut_short;
+    metadata.cut_short = is_cut_short;
     if metadata.container == "mpegts" {
         let (path, mut known) = (path.to_owned(), metadata.clone());
         let read = move || {
@@ -91,9 +92,13 @@ async fn complete(
     Ok(())
 }
 
+fn cut_short() -> Error {
+    Error::damaged("the file is cut short")
+}
+
 fn check(metadata: &Metadata) -> Result<()> {
     match &metadata.video {
-        _ if metadata.cut_short => Err(Error::damaged("the file is cut short")),
+        _ if metadata.cut_short => Err(cut_short()),
         None if metadata.audio.is_empty() => Err(Error::damaged("it has no picture and no sound")),
         Some(video) if video.width == 0 || video.height == 0 => {
             Err(Error::damaged("its picture has no size"))
