@@ -46,6 +46,7 @@ mod support;
 mod thumbnails;
 mod unfinished_copies;
 mod unknown_jobs;
+mod unsupported_codecs;
 mod unwritable_library;
 mod vendors;
 mod watching;

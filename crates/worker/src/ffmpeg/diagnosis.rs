@@ -85,8 +85,9 @@ impl Ffmpeg {
             return error;
         }
         if exit.line_with(&NO_DECODER).is_some() {
-            let remedy = "Install a newer one, then run `rushes scan --reread`";
-            return Error::new(ErrorKind::Damaged, "this FFmpeg has no decoder for it", remedy);
+            let remedy = "Install a newer FFmpeg, or convert it with its maker's software";
+            let cause = "its codec is unsupported, as this FFmpeg has no decoder for it";
+            return Error::new(ErrorKind::Unsupported, cause, remedy);
         }
         match (exit.status.success(), exit.lines().next()) {
             (true, None) => Error::damaged(symptom),

@@ -1,6 +1,7 @@
 //! FFmpeg and ffprobe, as child processes: a crash in a codec costs one clip.
 
 mod call;
+mod codecs;
 mod diagnosis;
 mod hardware;
 mod probe;

@@ -35,6 +35,7 @@ pub(super) struct Capabilities {
     /// One for each [`Tool`].
     pub(super) tools_work: [OnceCell<()>; 2],
     pub(super) draws_text: OnceCell<()>,
+    pub(super) decodes_htj2k: OnceCell<bool>,
     pub(super) hardware_encoder: OnceCell<Option<Hardware>>,
 }
 

@@ -67,6 +67,7 @@ impl Footage {
         extent: Extent,
     ) -> Result<Self> {
         let video = picture_of(metadata)?;
+        worker.ffmpeg.check_codec(video).await?;
         if !is_raw(video) {
             return Self::ordinary(worker, take, metadata, extent).await;
         }

@@ -32,7 +32,13 @@ pub(crate) async fn run(
     priority: Priority,
 ) -> Vec<ThumbnailOutput> {
     let (run, mut outputs) = (Run { worker, priority }, vec![Ok(None); specs.len()]);
-    let mut subjects = Vec::from_iter(specs.iter().enumerate().filter_map(Subject::of));
+    let mut subjects = Vec::new();
+    for subject in specs.iter().enumerate().filter_map(Subject::of) {
+        match worker.ffmpeg.check_codec(subject.video).await {
+            Ok(()) => subjects.push(subject),
+            Err(error) => outputs[subject.index] = Err(error.at(&subject.path)),
+        }
+    }
     subjects.sort_by_key(Subject::needs_own_ffmpeg);
     let mut rest = &subjects[..];
     while !rest.is_empty() {
