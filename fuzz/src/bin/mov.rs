@@ -18,6 +18,10 @@ fn check(bytes: &[u8]) {
     if let Ok(durations) = mov::track_durations_s(Cursor::new(bytes)) {
         assert!(durations.iter().all(|(_, duration_s)| duration_s.is_finite()));
     }
+    if let Ok(layouts) = mov::channel_layouts(Cursor::new(bytes)) {
+        let layouts = Vec::from_iter(layouts.into_iter().map(|(_, layout)| layout));
+        let _ = mov::set_channel_layouts(Cursor::new(bytes.to_vec()), &layouts);
+    }
     if let Some(timecode) = Rate::new(30_000, 1001).and_then(|rate| Timecode::new(1800, rate, true))
     {
         let _ = mov::add_timecode_track(Cursor::new(bytes.to_vec()), timecode, Some("A001"));

@@ -33,6 +33,7 @@ mod proxies;
 mod proxy_drives;
 mod proxy_options;
 mod proxy_places;
+mod proxy_sound;
 mod queue;
 mod released_api;
 mod removing;

@@ -8,7 +8,6 @@ use rushes_media::{StreamId, read_header};
 use rushes_synth::shared;
 use serde_json::{Value, json};
 
-use crate::other_decoders::{ffmpeg9, is_installed};
 use crate::support::*;
 
 const ATOM: &str = "-an -f mxf_opatom";

@@ -1,6 +1,6 @@
 //! Our RAW samples beside those of decoders that share no code with ours.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use rushes_raw::Pattern;
@@ -9,18 +9,8 @@ use rushes_synth::{Dng, RawMovie, encoding, shoot};
 use crate::support::*;
 use rushes_synth::shared;
 
-/// The one that `FFMPEG9` names, or that `scripts/test` has fetched.
-pub(crate) fn ffmpeg9() -> PathBuf {
-    let fetched = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/ffmpeg9/bin/ffmpeg");
-    std::env::var_os("FFMPEG9").map_or_else(fetched, PathBuf::from)
-}
-
 fn noise(x: usize, y: usize) -> [f32; 3] {
     [((x * 31 + y * 17) * (x + y * 5) % 97) as f32 / 97.0; 3]
-}
-
-pub(crate) fn is_installed(program: &Path) -> bool {
-    Command::new(program).arg("-version").output().is_ok()
 }
 
 /// The greatest and the mean difference between our mosaics and FFmpeg 9's, in 16-bit samples.

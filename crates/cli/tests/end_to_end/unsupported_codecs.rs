@@ -5,7 +5,6 @@ use std::fs;
 use rushes_synth::shared;
 use serde_json::json;
 
-use crate::other_decoders::{ffmpeg9, is_installed};
 use crate::support::*;
 
 /// Scans the one clip in `root`, and asks for each kind of picture.

@@ -5,6 +5,7 @@
 
 mod atom;
 mod braw;
+mod channels;
 mod edits;
 mod fragments;
 mod frames;
@@ -20,8 +21,10 @@ mod track;
 
 use std::io::{Read, Seek};
 
+pub use channels::ChannelLayout;
 pub use frames::{FramePlace, frame_places};
-pub use stamp::add_timecode_track;
+pub use sound::channel_layouts;
+pub use stamp::{add_timecode_track, set_channel_layouts};
 
 use self::edits::{ShownFrames, shown_spans};
 use self::movie::Movie;
@@ -72,7 +75,7 @@ pub fn read(mut input: impl Read + Seek) -> Result<Option<Header>> {
     }
     for track in movie.tracks.iter().filter(|track| &track.handler == b"soun") {
         if movie.sample_count(file, track)? > 0
-            && let Some(audio) = sound::describe(track)
+            && let Some(audio) = sound::read(file, track)?
         {
             within(audio.channels.into(), MAX_CHANNELS.into(), "sound channels")?;
             metadata.audio.push(audio);

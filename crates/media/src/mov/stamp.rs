@@ -1,4 +1,4 @@
-//! Adds a timecode track to a movie that we made.
+//! Adds a timecode track, and the labels of its sound channels, to a movie that we made.
 //!
 //! FFmpeg writes timecode only at the picture's average rate, which is wrong for a variable-rate
 //! clip and for a timecode that has a rate of its own. The layout is that of "Timecode media" in
@@ -7,7 +7,9 @@
 use std::io::{Read, Seek, SeekFrom, Write};
 
 use super::Movie;
-use super::atom::{Kind, box_in, boxes_in};
+use super::atom::{Atom, Kind, box_in, boxes_in};
+use super::channels::ChannelLayout;
+use super::sound::fixed_bytes;
 use super::tmcd::DROP_FRAME;
 use crate::window::Window;
 use crate::{Error, Result, Timecode};
@@ -25,10 +27,7 @@ pub fn add_timecode_track(
 ) -> Result<()> {
     let file = &mut Window::new(&mut movie)?;
     let parsed = Movie::read(file)?;
-    let moov = parsed.boxes.parent;
-    if moov.end != file.file_bytes {
-        return Err(Error::Malformed { what: "the index is not last", offset: moov.start });
-    }
+    let moov = last_moov(file, &parsed)?;
     let last_id = parsed.tracks.iter().map(|track| track.id).max().unwrap_or(0);
     let next_id = last_id.checked_add(2).ok_or(moov.malformed("no track number is left"))?;
     let sample_box_at = moov.start - 8;
@@ -42,12 +41,11 @@ pub fn add_timecode_track(
 
     let mut children = Vec::new();
     for (kind, content) in boxes_in(file.exactly(moov.start, moov.len() as usize)?) {
-        let handler = box_in(content, b"mdia").and_then(|media| box_in(media, b"hdlr")?.get(8..12));
         children.extend(match (&kind, content.split_last_chunk::<4>()) {
             (b"mvhd", Some((before_next_id, _))) => {
                 boxed(&kind, &[before_next_id, &words(&[next_id])])
             }
-            (b"trak", _) if handler == Some(b"vide") => {
+            (b"trak", _) if handler_of(content) == Some(b"vide") => {
                 boxed(&kind, &[content, &boxed(b"tref", &[&table(b"tmcd", &[track.id])])])
             }
             _ => boxed(&kind, &[content]),
@@ -57,6 +55,62 @@ pub fn add_timecode_track(
         [table(b"mdat", &[timecode.frame()]), boxed(b"moov", &[&children, &track.trak(reel)])];
     movie.seek(SeekFrom::Start(sample_box_at))?;
     Ok(movie.write_all(&tail.concat())?)
+}
+
+/// Gives the sound tracks of such a movie these layouts, in order. Any further tracks stay as they are.
+pub fn set_channel_layouts(
+    mut movie: impl Read + Write + Seek,
+    layouts: &[ChannelLayout],
+) -> Result<()> {
+    const TO_DESCRIPTIONS: [&Kind; 4] = [b"mdia", b"minf", b"stbl", b"stsd"];
+    let file = &mut Window::new(&mut movie)?;
+    let parsed = Movie::read(file)?;
+    let moov = last_moov(file, &parsed)?;
+    let (mut layouts, mut children) = (layouts.iter(), Vec::new());
+    for (kind, content) in boxes_in(file.exactly(moov.start, moov.len() as usize)?) {
+        let is_sound = &kind == b"trak" && handler_of(content) == Some(b"soun");
+        children.extend(match is_sound.then(|| layouts.next()).flatten() {
+            Some(layout) => boxed(&kind, &[&with_layout(content, &TO_DESCRIPTIONS, layout)]),
+            None => boxed(&kind, &[content]),
+        });
+    }
+    // The file cannot be shortened from here.
+    if let Some(spare @ 1..) = (moov.len() as usize).checked_sub(children.len()) {
+        children.extend(boxed(b"free", &[&vec![0; spare.saturating_sub(8)]]));
+    }
+    movie.seek(SeekFrom::Start(moov.start - 8))?;
+    Ok(movie.write_all(&boxed(b"moov", &[&children]))?)
+}
+
+/// The content of a box, with a layout in each sound description that `path` leads to.
+fn with_layout(content: &[u8], path: &[&Kind], layout: &ChannelLayout) -> Vec<u8> {
+    let Some((&next, rest)) = path.split_first() else {
+        let (count, entries) = content.split_at(content.len().min(8));
+        let entries = boxes_in(entries).flat_map(|(format, entry)| {
+            let (fixed, boxes) = entry.split_at(entry.len().min(fixed_bytes(entry)));
+            let others = boxes_in(boxes).filter(|(kind, _)| ![b"chan", b"chnl"].contains(&kind));
+            let others = Vec::from_iter(others.flat_map(|(kind, it)| boxed(&kind, &[it])));
+            let chan = layout.to_chan().map(|fields| table(b"chan", &fields));
+            boxed(&format, &[fixed, &others, &chan.unwrap_or_default()])
+        });
+        return count.iter().copied().chain(entries).collect();
+    };
+    let children = boxes_in(content).flat_map(|(kind, child)| match &kind == next {
+        true => boxed(&kind, &[&with_layout(child, rest, layout)]),
+        false => boxed(&kind, &[child]),
+    });
+    children.collect()
+}
+
+fn last_moov(file: &Window<'_>, movie: &Movie) -> Result<Atom> {
+    match movie.boxes.parent {
+        moov if moov.end == file.file_bytes => Ok(moov),
+        moov => Err(Error::Malformed { what: "the index is not last", offset: moov.start }),
+    }
+}
+
+fn handler_of(trak: &[u8]) -> Option<&[u8]> {
+    box_in(box_in(trak, b"mdia")?, b"hdlr")?.get(8..12)
 }
 
 struct NewTrack {

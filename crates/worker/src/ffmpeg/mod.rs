@@ -4,6 +4,8 @@ mod call;
 mod codecs;
 mod diagnosis;
 mod hardware;
+mod layouts;
+mod plain_sound;
 mod probe;
 mod process;
 mod still;
@@ -11,6 +13,7 @@ mod trials;
 
 pub(crate) use call::{Call, Tool, matrix_of, specifier};
 pub(crate) use hardware::Hardware;
+pub(crate) use plain_sound::{DROP_REPEATED_SOUND, plain_sound};
 pub(crate) use process::{FFMPEG_BASE_BYTES, Ffmpeg};
 pub(crate) use still::{Seek, StillRequest};
 pub(crate) use trials::DRAWTEXT;

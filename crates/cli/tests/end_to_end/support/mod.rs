@@ -3,6 +3,7 @@
 pub(crate) mod app;
 mod catalog;
 mod drives;
+mod ffmpegs;
 mod fixtures;
 pub(crate) mod old_formats;
 mod oracle;
@@ -15,6 +16,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub(crate) use ffmpegs::*;
 pub(crate) use fixtures::*;
 pub(crate) use oracle::*;
 use serde_json::Value;

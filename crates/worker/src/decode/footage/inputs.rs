@@ -10,7 +10,7 @@ use tokio::process::ChildStdin;
 use super::{Chapter, Footage, Frames, chapters_from, picture_of};
 use crate::decode::raw::{Feed, Playback, Supply};
 use crate::error::{Error, Result};
-use crate::ffmpeg::{Call, Tool, matrix_of, specifier};
+use crate::ffmpeg::{Call, Tool, matrix_of, plain_sound, specifier};
 use crate::inspect::{describe_file, walk_r3d};
 use crate::storage::{ScratchFile, Take};
 use crate::worker::Worker;
@@ -243,11 +243,17 @@ async fn add_chapters(
             let samples = ((length_s - start_s.unwrap_or(0.0)) * f64::from(track.sample_rate_hz))
                 .round()
                 .max(1.0);
-            let stream = specifier(track.stream);
+            let (stream, part) = (specifier(track.stream), format!("part{input}_{at}"));
+            // `concat` takes only channels that have a layout, and the default one moves none.
+            let plain = format!(
+                "{},aformat=channel_layouts={}c",
+                plain_sound(track, &part),
+                track.channels
+            );
             inputs
                 .sound_graph
-                .push(format!("[{input}:{stream}]atrim=end_sample={samples}[part{input}_{at}]"));
-            *join += &format!("[part{input}_{at}]");
+                .push(format!("[{input}:{stream}]{plain},atrim=end_sample={samples}[{part}]"));
+            *join += &format!("[{part}]");
         }
     }
     for (at, (track, join)) in audio.iter().zip(joins).enumerate() {

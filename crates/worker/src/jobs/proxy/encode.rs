@@ -9,8 +9,8 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::ChildStdout;
 use tokio::time::{Instant, sleep_until};
 
-use super::burn_in;
-use super::plan::{Plan, pcm_bits};
+use super::plan::Plan;
+use super::{burn_in, sound};
 use crate::control::JobControl;
 use crate::decode::{Footage, Inputs, Playback};
 use crate::error::Result;
@@ -77,11 +77,8 @@ impl Encode<'_> {
     fn add_output(&self, inputs: &mut Inputs<'_>, filters: &str) {
         let (spec, cores) = (self.plan.spec, self.cores);
         let colour_codes = self.colour_codes(inputs);
-        let Inputs { call, picture, sound, sound_graph, .. } = inputs;
+        let Inputs { call, picture, .. } = inputs;
         call.options(format!("-progress pipe:1 -stats_period 0.2 -filter_threads {cores}"));
-        if !sound_graph.is_empty() {
-            call.text("-filter_complex", sound_graph.join(";"));
-        }
         call.options(format!("-map {picture} -vf {filters}"));
         let encoder = match self.hardware {
             Some(hardware) => hardware.options(self.plan.picture_bits_a_second() as u64),
@@ -99,15 +96,9 @@ impl Encode<'_> {
             "-color_range tv -fps_mode passthrough -enc_time_base:v 1/{timescale}"
         ));
         call.options(format!("-video_track_timescale {timescale} -bsf:v {}", self.timing()));
-        for (at, (track, source)) in sound.iter().enumerate() {
-            let source = if sound_graph.is_empty() { source } else { &format!("[{source}]") };
-            call.options(format!("-map {source} -c:a:{at} pcm_s{}le", pcm_bits(track)));
-            if !self.plan.is_indexed() {
-                // PCM in MOV has no timestamps, so a gap in a stream must become silence.
-                call.options(format!("-filter:a:{at} aresample=async=1"));
-            }
-        }
+        sound::add_output(inputs);
 
+        let call = &mut inputs.call;
         call.options("-map_metadata -1 -map_chapters -1 -write_tmcd 0 -max_muxing_queue_size 4096");
         call.options("-movflags use_metadata_tags");
         for (key, value) in spec.mark().tags() {

@@ -6,6 +6,7 @@ mod occupant;
 mod options;
 mod plan;
 mod run;
+mod sound;
 mod spec;
 mod verify;
 

@@ -4,6 +4,7 @@ use rushes_media::{AudioTrack, FieldOrder, Rate, Ratio, StreamId, Video};
 use rushes_raw::PixelFormat;
 
 use super::options::Preset;
+use super::sound::pcm_format;
 use super::spec::ProxySpec;
 use crate::decode::{is_raw, picture_of, raw_memory_bytes};
 use crate::error::{Error, Result};
@@ -12,13 +13,6 @@ use crate::picture::Size;
 
 /// The smallest picture that FFmpeg's DNxHR encoder takes.
 const DNXHR_LEAST: Size = Size { width: 256, height: 120 };
-
-/// The depth at which a track is written.
-pub(super) fn pcm_bits(track: &AudioTrack) -> u32 {
-    let codec = &track.codec;
-    let is_deep = codec.starts_with("pcm_") && !codec.contains("16") && !codec.ends_with('8');
-    if is_deep { 24 } else { 16 }
-}
 
 /// About how large a proxy will be. It fails if the clip can have no such proxy.
 pub fn estimated_bytes(spec: &ProxySpec) -> Result<u64> {
@@ -157,7 +151,7 @@ impl<'a> Plan<'a> {
         let duration_s =
             self.video.duration_s.or(self.spec.input.metadata.duration_s).or(counted_s);
         let sound = |it: &AudioTrack| {
-            f64::from(it.sample_rate_hz) * f64::from(it.channels) * f64::from(pcm_bits(it))
+            f64::from(it.sample_rate_hz) * f64::from(it.channels) * f64::from(pcm_format(it).1)
         };
         // Where the rate varies, the others' size follows the frames and not the clock.
         let picture_s = counted_s.filter(|_| self.spec.preset != Preset::H264).or(duration_s);

@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::path::Path;
 
-use rushes_media::{AudioTrack, Metadata, mov};
+use rushes_media::mov::{self, ChannelLayout};
+use rushes_media::{AudioTrack, Metadata};
 use rushes_runtime::{Demand, Priority};
 
 use super::encode::Encode;
@@ -11,7 +12,7 @@ use super::occupant::proxy_at;
 use super::options::Preset;
 use super::plan::Plan;
 use super::spec::{ProxyOutput, ProxySpec};
-use super::verify;
+use super::{sound, verify};
 use crate::control::JobControl;
 use crate::decode::{Extent, Footage, gpu_memory_bytes, is_raw};
 use crate::error::{Error, ErrorKind, Result};
@@ -55,11 +56,14 @@ async fn make(
         (worker.storage.drive_of(&spec.output), Part::file(&worker.storage, &spec.output).await?);
     let (output, drive) = (part.path(), &drive);
     let attempt = |audio: Vec<AudioTrack>, hardware: Option<Hardware>| async move {
+        let (audio, layouts) = sound::describe(worker, footage, audio).await?;
         let encode = Encode { plan, footage, audio: &audio, hardware, cores, output, control };
         let encoded = encode.run(worker).await?;
         let (path, source) = (output.to_owned(), spec.input.metadata.clone());
-        let proxy = drive.run(move || stamp_and_read(&path, &source)).await?;
+        let labels = layouts.clone();
+        let proxy = drive.run(move || stamp_and_read(&path, &source, &labels)).await?;
         let proxy = proxy.map_err(|error| Error::writing(&spec.output, error))?;
+        verify::compare_layouts(sound::layouts_in(worker, output).await?, layouts)?;
         verify::compare(plan, &encoded, &proxy)
     };
     let in_software = |mut warnings: Vec<String>| async move {
@@ -147,8 +151,13 @@ async fn decodable_audio(
     Ok((decodable, warnings))
 }
 
-fn stamp_and_read(path: &Path, source: &Metadata) -> Result<Metadata, rushes_media::Error> {
+fn stamp_and_read(
+    path: &Path,
+    source: &Metadata,
+    layouts: &[ChannelLayout],
+) -> Result<Metadata, rushes_media::Error> {
     let file = File::options().read(true).write(true).open(path)?;
+    sound::label(&file, layouts)?;
     if let Some(timecode) = source.timecode {
         mov::add_timecode_track(&file, timecode, source.reel.as_deref())?;
     }

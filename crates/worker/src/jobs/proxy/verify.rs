@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use rushes_media::mov::ChannelLayout;
 use rushes_media::{AudioTrack, Metadata};
 
 use super::encode::Encoded;
@@ -20,6 +21,15 @@ fn mismatch(what: &str, proxy: impl Debug, source: impl Debug) -> Error {
 
 fn same<T: PartialEq + Debug>(what: &str, proxy: T, source: T) -> Result<()> {
     if proxy == source { Ok(()) } else { Err(mismatch(what, proxy, source)) }
+}
+
+/// Tracks beyond those whose layout is known must have no labels.
+pub(super) fn compare_layouts(
+    proxy: Vec<ChannelLayout>,
+    mut source: Vec<ChannelLayout>,
+) -> Result<()> {
+    source.resize(source.len().max(proxy.len()), ChannelLayout::default());
+    same("channel layout", proxy, source)
 }
 
 /// Returns warnings of differences that the source's own vagueness may explain.
