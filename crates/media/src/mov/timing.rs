@@ -62,12 +62,21 @@ pub(super) struct Cadence {
     pub(super) samples: u64,
     pub(super) ticks: u64,
     samples_by_duration: BTreeMap<u32, u64>,
+    /// Over all samples, the sum of each one's start, and of that times its number.
+    start_sums: [f64; 2],
 }
 
 impl Cadence {
     pub(super) fn add(&mut self, count: u64, ticks: u32) {
         // A track with more different durations than this has no usual one to find.
         const MOST_DURATIONS: usize = 1024;
+        if count > 0 {
+            let (count, step) = (count as f64, f64::from(ticks));
+            let middle = (count - 1.0) / 2.0;
+            let (number, start) = (self.samples as f64 + middle, self.ticks as f64 + middle * step);
+            self.start_sums[0] += count * start;
+            self.start_sums[1] += count * number * start + step * spread(count);
+        }
         self.samples = self.samples.saturating_add(count);
         self.ticks = self.ticks.saturating_add(count.saturating_mul(ticks.into()));
         let durations = &mut self.samples_by_duration;
@@ -81,6 +90,12 @@ impl Cadence {
         let average = Rate::new(self.samples.checked_mul(timescale.into())?, self.ticks)?;
         let (&usual_ticks, _) = self.samples_by_duration.iter().max_by_key(|(_, count)| **count)?;
         let usual = Rate::new(timescale.into(), usual_ticks.into())?;
+        if let Some(nominal) = self.rate_before_rounding(timescale, usual_ticks) {
+            // The last frame's length is rounded too, which counts in a very short clip.
+            let slack = 0.01 + f64::from(timescale) / 1000.0 / self.ticks as f64;
+            let is_variable = (average.fps() / nominal.fps() - 1.0).abs() > slack;
+            return Some((if is_variable { average } else { nominal }, is_variable));
+        }
         if self.samples_by_duration.len() == 1 && average == usual {
             return Some((usual.tidied(), false));
         }
@@ -94,6 +109,40 @@ impl Cadence {
             None => (average, !is_near(average, 0.01)),
         })
     }
+
+    /// The nominal rate of a track whose times were rounded to milliseconds, as Matroska's and FLV's
+    /// are, and then copied to a clock that may be finer. At 60 a second its frames last 16 or 17 ms.
+    fn rate_before_rounding(&self, timescale: u32, usual_ticks: u32) -> Option<Rate> {
+        let millisecond = f64::from(timescale) / 1000.0;
+        let usual = f64::from(usual_ticks);
+        if millisecond < 1.0 || (usual - (usual / millisecond).round() * millisecond).abs() > 1.0 {
+            return None;
+        }
+        let is_steady = |ticks: u32| f64::from(ticks.abs_diff(usual_ticks)) < millisecond + 1.0;
+        let steady = self.samples_by_duration.iter().filter(|(ticks, _)| is_steady(**ticks));
+        let (count, ticks) = steady.fold((0.0, 0.0), |(count, sum), (&ticks, &more)| {
+            (count + more as f64, sum + more as f64 * f64::from(ticks))
+        });
+        // 59.94 and 60 are only a millisecond apart after a second, and the lengths at a track's
+        // ends are often guesses. A line fitted to every start is closer than their mean, unless
+        // frames were dropped, when the two are further apart than those guesses can explain.
+        let (samples, [starts, weighted]) = (self.samples as f64, self.start_sums);
+        let fitted = (weighted - starts * (samples - 1.0) / 2.0) / spread(samples);
+        let is_fit = (fitted * count - ticks).abs() <= 3.0 * millisecond;
+        let frame_ticks = if is_fit { fitted } else { ticks / count };
+        let (fps, rounding) = (f64::from(timescale) / frame_ticks, millisecond / ticks);
+        // Frames that all last the same have that rate, unless they are too few to tell.
+        let jitter = if self.samples_by_duration.len() > 1 { 0.01 } else { 0.0 };
+        let measured = Rate::new((fps * 1e6).round() as u64, 1_000_000)?;
+        let whole = Rate::new(fps.round() as u64, 1);
+        (measured.nearest_standard(rounding.max(jitter)))
+            .or(whole.filter(|whole| (fps / whole.fps() - 1.0).abs() <= rounding))
+    }
+}
+
+/// The sum of the squared distances of `count` consecutive numbers from their mean.
+fn spread(count: f64) -> f64 {
+    count * (count * count - 1.0) / 12.0
 }
 
 #[cfg(test)]
@@ -113,6 +162,50 @@ mod tests {
         assert_eq!(rate_of(600, &[(390, 25), (10, 26)]), ("24000/1001".into(), false));
         assert_eq!(rate_of(90_000, &[(50, 2999), (50, 3001)]), ("30/1".into(), false));
         assert_eq!(rate_of(24_000, &[(500, 1000), (1, 1400)]), ("24/1".into(), false));
+    }
+
+    /// Frames at a rate, less those that are dropped, with their times rounded to milliseconds.
+    fn rounded(rate: Rate, frames: u64, timescale: u32, drop_every: u64) -> (String, bool) {
+        let ticks = |frame: u64| {
+            let milliseconds = (frame as f64 * 1000.0 / rate.fps()).round();
+            (milliseconds * f64::from(timescale) / 1000.0).round() as u32
+        };
+        let kept = (0..frames).filter(|frame| frame % drop_every != drop_every - 1);
+        let starts = Vec::from_iter(kept.map(ticks));
+        let runs = starts.windows(2).map(|pair| (1, pair[1] - pair[0]));
+        // Matroska's default duration is rounded down.
+        let last = (1000.0 / rate.fps()) as u32 * timescale / 1000;
+        rate_of(timescale, &Vec::from_iter(runs.chain([(1, last)])))
+    }
+
+    #[test]
+    fn every_rate_is_found_again_after_rounding_to_milliseconds() {
+        let ntsc = [24, 30, 48, 60, 120, 240].map(|fps| Rate::new(fps * 1000, 1001));
+        let whole = [12, 15, 24, 25, 30, 48, 50, 60, 72, 90, 100, 120, 144, 165, 200, 240];
+        for rate in ntsc.into_iter().chain(whole.map(|fps| Rate::new(fps, 1))).flatten() {
+            for timescale in [1000, 15_360, 16_000, 90_000] {
+                let second = rate.fps().round() as u64;
+                for frames in (second..3 * second).step_by(5).chain([10 * second, 60 * second]) {
+                    let found = rounded(rate, frames, timescale, u64::MAX);
+                    assert_eq!(found, (rate.to_string(), false), "{frames} at {timescale}");
+                }
+                // Too few frames cannot tell 59.94 from 60, but are still not variable.
+                for frames in 2..second {
+                    let (found, is_variable) = rounded(rate, frames, timescale, u64::MAX);
+                    assert!(!is_variable, "{frames} of {rate} at {timescale}: {found}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn rounded_times_are_variable_once_over_1_percent_of_frames_are_dropped() {
+        let rate = Rate::new(60, 1).unwrap();
+        assert_eq!(rounded(rate, 36_000, 16_000, 301), ("60/1".into(), false));
+        for drop_every in [7, 40, 61] {
+            assert!(rounded(rate, 36_000, 16_000, drop_every).1, "{drop_every}");
+        }
+        assert_eq!(rate_of(16_000, &[(90, 33 * 16)]), ("1000/33".into(), false));
     }
 
     #[test]
