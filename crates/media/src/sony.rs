@@ -58,10 +58,10 @@ pub fn read_clip_xml(xml: &str, metadata: &mut Metadata) {
         )
     });
     metadata.camera = camera.or(metadata.camera.take());
-    metadata.timecode = metadata.timecode.or_else(|| {
-        let label = u32::from_str_radix(&attribute("LtcChange", "value")?, 16).ok()?;
-        smpte_timecode(label.to_be_bytes(), metadata.video.as_ref()?.rate?)
-    });
+    let ltc = attribute("LtcChange", "value").and_then(|it| u32::from_str_radix(&it, 16).ok());
+    let frames = attribute("Duration", "value").and_then(|it| it.parse().ok());
+    let timecode = ltc.and_then(|ltc| decide_timecode(ltc.to_be_bytes(), frames, metadata));
+    metadata.timecode = timecode.or(metadata.timecode);
     metadata.add_details([
         ("Lens", attribute("Lens", "modelName")),
         ("Gamma", item("CaptureGammaEquation")),
@@ -69,4 +69,29 @@ pub fn read_clip_xml(xml: &str, metadata: &mut Metadata) {
         ("ISO", item("ISOSensitivity")),
         ("White balance", item("WhiteBalance").map(|kelvin| kelvin + "K")),
     ]);
+}
+
+/// The timecode of an `LtcChange`, in XML that describes a clip of `xml_frames`.
+///
+/// It beats the clip's own, as cameras leave the `rtmd` flag at 0 on drop-frame clips. Above 30 frames
+/// a second it counts pairs, so where the clip's own counts every frame, it is put at that rate.
+fn decide_timecode(ltc: [u8; 4], xml_frames: Option<u64>, metadata: &Metadata) -> Option<Timecode> {
+    const DROP_FRAME: u8 = 0x40;
+    let video = metadata.video.as_ref()?;
+    let Some(own) = metadata.timecode else { return smpte_timecode(ltc, video.rate?) };
+    let stated = smpte_timecode(ltc, own.rate())?;
+    let step = i64::from(own.label_fps() / stated.label_fps());
+    let frame_of = |timecode: Timecode| i64::from(timecode.frame()) * step;
+
+    // With the clip's own flag, the two counts show whether the labels are the same.
+    let mut alike = ltc;
+    alike[0] = ltc[0] & !DROP_FRAME | if own.is_drop_frame() { DROP_FRAME } else { 0 };
+    let in_pair = i64::from(own.frame()) - frame_of(smpte_timecode(alike, own.rate())?);
+    let in_pair = match (0..step).contains(&in_pair) {
+        true => in_pair,
+        // A trimmed copy starts later than the recording that the XML describes.
+        false if xml_frames.is_some_and(|frames| Some(frames) != video.frames) => return None,
+        false => 0,
+    };
+    Timecode::new(frame_of(stated) + in_pair, own.rate(), stated.is_drop_frame())
 }
