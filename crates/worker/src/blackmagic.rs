@@ -1,9 +1,10 @@
 //! Blackmagic RAW through the user's own copy of Blackmagic's library, in a helper process.
 
-use std::io;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
+use std::{env, io};
 
 use rushes_raw::Picture;
 use rushes_runtime::{Child, Priority, spawn_local_io};
@@ -18,6 +19,9 @@ use crate::error::{Error, ErrorKind, Result};
 pub(crate) const INSTALL_BRAW: &str =
     "Install Blackmagic RAW or DaVinci Resolve, or set RUSHES_BRAW_LIBRARY to its library";
 
+/// On Linux the library loads those beside it by name alone, so its folder must be named here.
+const SEARCH_PATH: &str = "LD_LIBRARY_PATH";
+
 /// A library that has been seen to load.
 #[derive(Clone)]
 pub(crate) struct BrawLibrary {
@@ -25,6 +29,8 @@ pub(crate) struct BrawLibrary {
     pub(crate) interface: String,
     /// The program that can load it.
     helper: PathBuf,
+    /// The helper's own value of [`SEARCH_PATH`].
+    search_path: Option<OsString>,
     patience: Duration,
 }
 
@@ -32,11 +38,18 @@ impl BrawLibrary {
     /// `None` if there is none, and an error if it cannot be used.
     pub(crate) async fn find(config: &WorkerConfig) -> Option<Result<Self>> {
         let (helper, named) = (config.helper.clone()?, config.braw_library.clone());
-        let path =
-            spawn_local_io(move || rushes_vendor::find_braw_library(named.as_deref())).await?;
-        let library =
-            Self { path, interface: String::new(), helper, patience: config.stall_timeout };
-        let tried = library.start(None, 1, Priority::Interactive).await;
+        let find = move || {
+            let path = rushes_vendor::find_braw_library(named.as_deref())?;
+            Some((search_path_for(&path), path))
+        };
+        let (search_path, path) = spawn_local_io(find).await?;
+        let (interface, patience) = (String::new(), config.stall_timeout);
+        let mut library = Self { path, interface, helper, search_path, patience };
+        let mut tried = library.start(None, 1, Priority::Interactive).await;
+        // Resolve's folder also has its own copies of system libraries, which may not suit the helper.
+        if tried.is_err() && library.search_path.take().is_some() {
+            tried = library.start(None, 1, Priority::Interactive).await.or(tried);
+        }
         Some(tried.map(|(_, interface)| Self {
             interface,
             patience: 3 * library.patience,
@@ -64,6 +77,7 @@ impl BrawLibrary {
     ) -> Result<(Helper, String)> {
         let mut command = Command::new(&self.helper);
         command.arg(helper::ARGUMENT).arg(&self.path).arg(threads.to_string()).args(clip);
+        command.envs(self.search_path.iter().map(|folders| (SEARCH_PATH, folders)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child =
             Child::spawn(command, priority).await.map_err(|error| self.failure(error))?;
@@ -108,6 +122,16 @@ impl BrawLibrary {
             _ => Err(self.failure("it gave no picture")),
         }
     }
+}
+
+/// Blocks. The library's folder, and its target's if it is a link, before those that we were given.
+fn search_path_for(library: &Path) -> Option<OsString> {
+    let files = [Some(library.to_owned()), library.canonicalize().ok()].into_iter().flatten();
+    let given = env::var_os(SEARCH_PATH).unwrap_or_default();
+    // An empty entry would stand for the working folder.
+    let given = env::split_paths(&given).filter(|folder| !folder.as_os_str().is_empty());
+    let folders = files.filter_map(|file| Some(file.parent()?.to_owned())).chain(given);
+    env::join_paths(folders).ok().filter(|_| cfg!(target_os = "linux"))
 }
 
 pub(crate) struct Helper {

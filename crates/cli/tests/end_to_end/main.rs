@@ -12,6 +12,7 @@ mod copies;
 mod drives;
 mod frames;
 mod gpu;
+mod headers;
 mod job_lists;
 mod kills;
 mod libraries;

@@ -10,13 +10,16 @@ use serde_json::json;
 use crate::support::processes::*;
 use crate::support::*;
 
+fn build_library(bench: &Bench, name: &str, options: &str) {
+    bench.write("stand_in.c", include_bytes!("support/braw_stand_in.c"));
+    let line = format!("-shared -fPIC -pthread stand_in.c {options} -ldl -o");
+    Run::of(bench.command_of("cc".as_ref(), &line).arg(bench.path(name))).exits(0);
+}
+
 /// A card of Blackmagic RAW clips, and a stand-in library in the folder `sdk`.
 fn with_library(layout: u32, clips: &[&str]) -> Bench {
     let bench = Bench::new();
-    let source = bench.write("stand_in.c", include_bytes!("support/braw_stand_in.c"));
-    let mut compiler = Command::new("cc");
-    compiler.args(["-shared", "-fPIC", "-pthread", &format!("-DLAYOUT={layout}"), "-o"]);
-    Run::of(compiler.arg(bench.path("sdk/libBlackmagicRawAPI.so")).arg(source)).exits(0);
+    build_library(&bench, "sdk/libBlackmagicRawAPI.so", &format!("-DLAYOUT={layout}"));
     for (frames, name) in (3..).zip(clips) {
         let movie = RawMovie {
             audio_channels: vec![2],
@@ -56,6 +59,41 @@ fn either_layout_of_the_library_gives_the_pictures() {
             assert_eq!(quadrants(&picture(made)), "WBGR", "{made:?}");
         }
         assert_eq!(ffprobe(path_of(&clip["proxy"])).channels(), [2]);
+    }
+}
+
+#[test]
+fn the_library_finds_those_beside_it_unless_they_keep_the_helper_from_starting() {
+    let bench = with_library(6, &["a"]);
+    let look = || {
+        run(&bench, "frame card/a.braw -o a.png").exits(0);
+        quadrants(&picture(&bench.path("a.png")))
+    };
+    let clash = bench.write("sdk/libgcc_s.so.1", b"not the system's");
+    assert_eq!(look(), "WBGR");
+    std::fs::remove_file(clash).unwrap();
+
+    build_library(&bench, "sdk/libBlackmagicRawAPI.so", r#"-DLAYOUT=6 -DBESIDE="libDecoder.so""#);
+    run(&bench, "frame card/a.braw -o a.png").exits(1).says("open the clip");
+    build_library(&bench, "sdk/libDecoder.so", "-DLAYOUT=6");
+    assert_eq!(look(), "WBGR");
+}
+
+#[test]
+fn a_rotated_clip_is_turned_once_whether_or_not_the_library_turns_it() {
+    let bench = with_library(6, &[]);
+    for (frames, name) in [(2, "as_stored"), (3, "turned")] {
+        let movie = RawMovie::new(vec![braw_frame((640, 352))], frames);
+        let movie = RawMovie { tags: vec![("rotation", "90")], ..movie };
+        movie.write(&bench.path(format!("card/{name}.braw"))).unwrap();
+    }
+    run(&bench, "scan card").exits(0);
+    run(&bench, "proxy").exits(0);
+    let clips = bench.list("");
+    assert_eq!(clips.len(), 2);
+    for made in clips.iter().flat_map(|clip| [&clip["thumbnail"], &clip["proxy"]]) {
+        let shown = picture(path_of(made));
+        assert_eq!((quadrants(&shown), shown.height() > shown.width()), ("GWRB".into(), true));
     }
 }
 

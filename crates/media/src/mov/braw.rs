@@ -12,6 +12,12 @@ pub(super) fn describe(tags: &Tags, first_frame: &[u8], metadata: &mut Metadata)
     let Some(video) = &mut metadata.video else { return };
     video.profile = tags.first(&["braw_compression_ratio"]).map(Into::into);
     crop(tags, video);
+    // A display matrix that turns it too says the same thing again.
+    if video.rotation == 0
+        && let Some(degrees) = tags.first(&["rotation"]).and_then(|it| it.parse::<f64>().ok())
+    {
+        video.rotation = ((degrees / 90.0).round() as i32).rem_euclid(4) as u16 * 90;
+    }
     let squeeze =
         tags.first(&["anamorphic"]).and_then(|text| text.trim_end_matches('x').parse::<f64>().ok());
     if let Some(squeeze @ 1.0..=4.0) =

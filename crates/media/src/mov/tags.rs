@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::atom::{Atom, boxes_in};
-use crate::bytes::{text, u16_at, u32_at};
+use crate::bytes::{text, u16_at, u32_at, u64_at};
 use crate::proxy::{CONVERTED_FROM, MAKER, SEAL_KEY};
 use crate::window::Window;
 use crate::{Created, Metadata, Result, camera_name};
@@ -111,12 +111,18 @@ fn latin1(bytes: &[u8]) -> String {
     bytes.iter().copied().map(char::from).collect()
 }
 
-/// The `data` box of an item as text, if it is UTF-8, a pair of floats or an unsigned number.
+/// The `data` box of an item as text, if it is UTF-8, a number or a pair of floats.
 fn item_text(item: &[u8]) -> Option<String> {
     let value = item.get(16..item.len().min(u32_at(item, 0)? as usize))?;
     let float = |at| u32_at(value, at).map(f32::from_bits);
     match (&item[4..8], u32_at(item, 8)?) {
         (b"data", 1) => text(value),
+        (b"data", 23) => Some(float(0)?.to_string()),
+        (b"data", 24) => Some(f64::from_bits(u64_at(value, 0)?).to_string()),
+        (b"data", 65..=67 | 74) => {
+            let sign = i64::from(value.first()?.cast_signed() >> 7);
+            Some(value.iter().fold(sign, |sum, &it| (sum << 8) | i64::from(it)).to_string())
+        }
         (b"data", 70 | 71) => Some(format!("{} {}", float(0)?, float(4)?)),
         (b"data", 75..=78) => {
             Some(value.iter().fold(0, |sum, &it| (sum << 8) | u64::from(it)).to_string())

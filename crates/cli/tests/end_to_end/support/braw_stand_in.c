@@ -1,7 +1,9 @@
 /* Stands in for Blackmagic's library, with the function tables of version LAYOUT: 5, 6, or another.
  * A call to any slot that it does not expect crashes. Its picture is white, blue, green and red,
- * and it crashes or hangs on a clip with that word in its name. */
+ * and it crashes, hangs or turns the picture a quarter clockwise on a clip with that word in its name.
+ * With BESIDE, it loads the library of that name when it opens a clip. */
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -25,7 +27,7 @@ static const char CONFIGURATION_ID[] = "\x26\x7E\x98\x66\xFB\x40\x4B\xFB\x8B\xF8
 
 static Object factory, codec, configuration, clip, attributes, reading, frame, decoding, image, *callback;
 static uint32_t threads, divisor, rec709_settings, pixels[640 * 352 + 64];
-static int is_prepared, is_working;
+static int is_prepared, is_working, is_turned;
 static pthread_t worker;
 static char clip_name[4096];
 
@@ -50,6 +52,10 @@ static int prepare(Object *self, uint32_t pipeline) { is_prepared = pipeline == 
 static int flush(Object *self) { if (is_working) pthread_join(worker, NULL); return is_working = 0; }
 static int open_clip(Object *self, const char *path, Object **out) {
     snprintf(clip_name, sizeof clip_name, "%s", strrchr(path, '/'));
+#ifdef BESIDE
+    if (!dlopen(BESIDE, RTLD_NOW)) return (int)0x80004005;
+#endif
+    is_turned = strstr(clip_name, "turn") != NULL;
     return access(path, R_OK) ? (int)0x80004005 : give(out, &clip);
 }
 
@@ -74,15 +80,17 @@ static int create_decoding(Object *self, Object *of_clip, Object *of_frame, Obje
     require(of_clip == &attributes && rec709_settings == 2 && !of_frame);
     return give(out, &decoding);
 }
+static int get_width(Object *self, uint32_t *out) { *out = (is_turned ? 352 : 640) / divisor; return 0; }
+static int get_height(Object *self, uint32_t *out) { *out = (is_turned ? 640 : 352) / divisor; return 0; }
 static int submit_decoding(Object *self) {
-    const uint32_t colours[] = {0xFFFFFFFF, 0xFFFF0000, 0xFF00FF00, 0xFF0000FF}, width = 640 / divisor, height = 352 / divisor;
-    for (uint32_t at = 0; at < width * height; at++) pixels[at] = colours[at % width * 2 / width + at / width * 2 / height * 2];
+    const uint32_t colours[2][4] = {{0xFFFFFFFF, 0xFFFF0000, 0xFF00FF00, 0xFF0000FF}, {0xFF00FF00, 0xFFFFFFFF, 0xFF0000FF, 0xFFFF0000}};
+    uint32_t width, height;
+    get_width(self, &width), get_height(self, &height);
+    for (uint32_t at = 0; at < width * height; at++) pixels[at] = colours[is_turned][at % width * 2 / width + at / width * 2 / height * 2];
     report(4 + NEWER, &decoding, NULL);
     return report(5 + NEWER, &decoding, &image);
 }
 
-static int get_width(Object *self, uint32_t *out) { *out = 640 / divisor; return 0; }
-static int get_height(Object *self, uint32_t *out) { *out = 352 / divisor; return 0; }
 static int get_pixels(Object *self, void **out) { *out = pixels; return 0; }
 static int get_size(Object *self, uint32_t *out) { *out = 4 * (640 * 352 / divisor / divisor + 64); return 0; }
 

@@ -5,9 +5,10 @@ use std::sync::Mutex;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use image::{RgbImage, imageops};
 use rushes_media::Video;
 use rushes_raw::{Picture, PixelFormat};
-use rushes_runtime::{Priority, lock};
+use rushes_runtime::{Priority, lock, spawn_decode_at};
 use tokio::sync::mpsc;
 
 use super::decoder::{Playback, RawDecoder, Supply, divisor_for};
@@ -37,6 +38,29 @@ impl BrawClip {
             idle: Mutex::default(),
         }
     }
+
+    /// A frame as it is stored. Whether the library heeds a clip's rotation is not known, so a
+    /// picture whose shape shows that it has is turned back, as our callers will turn it.
+    async fn picture(
+        &self,
+        helper: &mut Helper,
+        index: u64,
+        divisor: u32,
+        priority: Priority,
+    ) -> Result<Picture> {
+        let (picture, video) = (self.library.picture(helper, index, divisor).await?, &self.video);
+        let (width, height) = picture.size();
+        let shape = video.width.cmp(&video.height);
+        if !video.is_turned() || shape.is_eq() || width.cmp(&height) != shape.reverse() {
+            return Ok(picture);
+        }
+        let turn_back = if video.rotation == 90 { imageops::rotate270 } else { imageops::rotate90 };
+        let restore = move || {
+            let turned = RgbImage::from_raw(width as u32, height as u32, picture.pieces().concat());
+            Picture::from_rgb(height, turn_back(&turned.expect("three bytes a pixel")).into_raw())
+        };
+        Ok(spawn_decode_at(priority, restore).await?)
+    }
 }
 
 impl RawDecoder for BrawClip {
@@ -49,7 +73,7 @@ impl RawDecoder for BrawClip {
                 None => self.library.start(Some(&self.path), threads, priority).await?.0,
             };
             let picture =
-                self.library.picture(&mut helper, index, divisor_for(&self.video, size)).await?;
+                self.picture(&mut helper, index, divisor_for(&self.video, size), priority).await?;
             *lock(&self.idle) = Some(helper);
             Ok(Still::of(&picture))
         };
@@ -62,14 +86,15 @@ impl RawDecoder for BrawClip {
             let mut helper =
                 library.start(Some(&self.path), wanted.threads, wanted.priority).await?.0;
             // Only a picture says what size the library gives.
-            let mut picture = library.picture(&mut helper, wanted.first, divisor).await?;
+            let mut picture =
+                self.picture(&mut helper, wanted.first, divisor, wanted.priority).await?;
             let size = picture.size();
             let produce = move |pictures: mpsc::Sender<Picture>| async move {
                 let mut rest = wanted.first + 1..self.video.frames.unwrap_or(0);
                 while pictures.send(picture).await.is_ok()
                     && let Some(index) = rest.next()
                 {
-                    picture = library.picture(&mut helper, index, divisor).await?;
+                    picture = self.picture(&mut helper, index, divisor, wanted.priority).await?;
                     if picture.size() != size {
                         return Err(library.failure(format_args!(
                             "frame {index} differs in size from the first"
