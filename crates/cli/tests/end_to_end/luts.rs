@@ -57,6 +57,37 @@ fn a_sources_lut_reaches_new_clips_and_a_run_can_take_another_or_none() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn video_range_keywords_count_in_stills_thumbnails_previews_and_proxies() {
+    let bench = Bench::new();
+    let halves = "color=black:64x36:d=0.2,drawbox=32:0:32:36:white:fill";
+    bench.film("card/a.mp4", &format!("-f lavfi -i {halves}"));
+    for (keywords, ends, expected) in [
+        ("LUT_OUT_VIDEO_RANGE", [0.062_561, 0.918_866], [0, 255]),
+        ("LUT_IN_VIDEO_RANGE", [0.0, 1.0], [16, 234]),
+        ("LUT_IN_VIDEO_RANGE\nLUT_OUT_VIDEO_RANGE", [0.0, 1.0], [0, 255]),
+    ] {
+        let row = |at: usize| format!("{} {} {}\n", ends[at & 1], ends[at >> 1 & 1], ends[at >> 2]);
+        let rows = String::from_iter((0..8).map(row));
+        bench.write("a.cube", format!("LUT_3D_SIZE 2\n{keywords}\n{rows}").as_bytes());
+        bench.ok("frame card/a.mp4 --lut a.cube -o a.png");
+        bench.ok("lut a.cube card");
+        let app = app::App::start(&mut bench.command("serve"));
+        let preview = bench.write("preview.mp4", &app.bytes("clips/1/preview"));
+        app.stop();
+        bench.ok("proxy");
+        let clip = bench.list("").remove(0);
+        let (thumbnail, proxy) = (path_of(&clip["thumbnail"]), path_of(&clip["proxy"]));
+        for made in [&bench.path("a.png"), thumbnail, &preview, proxy] {
+            let shown = picture(made);
+            let found = [1, 3].map(|quarter| shown[(shown.width() * quarter / 4, 8)][1]);
+            let is_near = found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 3);
+            assert!(is_near, "{keywords} in {made:?}: {found:?}");
+        }
+    }
+}
+
 #[test]
 fn a_broken_lut_names_its_file_and_line_and_changes_nothing() {
     let bench = shoot();

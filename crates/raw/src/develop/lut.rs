@@ -44,8 +44,13 @@ struct CubeFile {
     curve: Table,
     cube: Table,
     rows: Vec<Rgb>,
+    /// Whether the tables take, and whether they give, black and white at [`VIDEO_LEVELS`].
+    takes_video_range: bool,
+    gives_video_range: bool,
 }
 
+/// Black and white in video range: 64 and 940 of 1023.
+const VIDEO_LEVELS: [f32; 2] = [64.0 / 1023.0, 940.0 / 1023.0];
 const UNIT: [Rgb; 2] = [[0.0; 3], [1.0; 3]];
 const DISORDERED: &str = "the domain above has a minimum that is not below its maximum";
 
@@ -83,6 +88,8 @@ impl CubeFile {
             "LUT_3D_SIZE" => self.cube.points = size(MOST_CUBE_POINTS)?,
             "LUT_1D_INPUT_RANGE" => self.curve.domain = range()?,
             "LUT_3D_INPUT_RANGE" => self.cube.domain = range()?,
+            "LUT_IN_VIDEO_RANGE" => self.takes_video_range = true,
+            "LUT_OUT_VIDEO_RANGE" => self.gives_video_range = true,
             keyword @ ("DOMAIN_MIN" | "DOMAIN_MAX") => {
                 let (end, value) = (usize::from(keyword == "DOMAIN_MAX"), numbers(rest)?);
                 (self.curve.domain[end], self.cube.domain[end]) = (value, value);
@@ -104,13 +111,30 @@ impl CubeFile {
         Ok(())
     }
 
-    fn bake(mut self) -> Lut {
+    /// One cube from full range to full range, so that whoever applies it need know no keyword.
+    fn bake(self) -> Lut {
+        let ([black, white], gives_video_range) = (VIDEO_LEVELS, self.gives_video_range);
+        let mut lut = self.into_cube();
+        if gives_video_range {
+            let levels = lut.colours.as_flattened_mut().iter_mut();
+            levels.for_each(|level| *level = ((*level - black) / (white - black)).clamp(-1e8, 1e8));
+        }
+        lut
+    }
+
+    fn into_cube(mut self) -> Lut {
         let cube =
             Lut { points: self.cube.points, colours: self.rows.split_off(self.curve.points) };
-        if self.rows.is_empty() && self.cube.domain == UNIT && cube.points <= BAKED_POINTS {
+        let takes_unit =
+            self.rows.is_empty() && self.cube.domain == UNIT && !self.takes_video_range;
+        if takes_unit && cube.points <= BAKED_POINTS {
             return cube;
         }
         Lut::sampled(BAKED_POINTS, |mut colour| {
+            if self.takes_video_range {
+                let [black, white] = VIDEO_LEVELS;
+                colour = colour.map(|level| black + level * (white - black));
+            }
             if !self.rows.is_empty() {
                 let places = self.curve.place(colour).map(|share| between(share, self.rows.len()));
                 colour = [0, 1, 2].map(|at| {
@@ -134,8 +158,14 @@ impl Lut {
     /// Reads a `.cube` file: a 3D table, a 1D one, or a 1D one that shapes the input of a 3D one.
     pub fn parse(text: &str) -> Result<Self, LutError> {
         let absent = Table { points: 0, domain: UNIT };
-        let (mut file, mut last_line) =
-            (CubeFile { curve: absent, cube: absent, rows: Vec::new() }, 1);
+        let mut file = CubeFile {
+            curve: absent,
+            cube: absent,
+            rows: Vec::new(),
+            takes_video_range: false,
+            gives_video_range: false,
+        };
+        let mut last_line = 1;
         let lines = text.trim_start_matches('\u{FEFF}').lines().flat_map(|line| line.split('\r'));
         for (line, text) in (1..).zip(lines) {
             let text = text.split('#').next().unwrap_or_default().trim();
@@ -206,7 +236,7 @@ mod tests {
     #[test]
     fn a_file_as_people_have_it_is_the_same_table() {
         let heading =
-            "\u{FEFF}# Made by hand\nTITLE \"Day #1\"\n\ndomain_min 0 0 0\nLUT_IN_VIDEO_RANGE\n";
+            "\u{FEFF}# Made by hand\nTITLE \"Day #1\"\n\ndomain_min 0 0 0\nMAKERS_OWN_KEY\n";
         let spaced = SWAP.to_lowercase().replace(' ', "\t ").replace("1\n", "1,0e0 # note\n\n");
         for ending in ["\n", "\r\n", "\r"] {
             assert_eq!(
@@ -224,6 +254,19 @@ mod tests {
         let shaped =
             SWAP.replacen('\n', "\nLUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE -1 1\n0 0 0\n1 1 1\n", 1);
         assert_maps(&shaped, [0.0, 0.5, 1.0], [1.0, 0.75, 0.5]);
+    }
+
+    #[test]
+    fn video_range_keywords_scale_what_goes_in_and_what_comes_out() {
+        let (full, video) = ([0.0, 0.5, 1.0], [64.0, 502.0, 940.0].map(|code| code / 1023.0));
+        for table in [SWAP, "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n"] {
+            let plain = Lut::parse(table).unwrap();
+            let widen = |colour: Rgb| colour.map(|level| (level * 1023.0 - 64.0) / 876.0);
+            let (taken, given) = ("LUT_IN_VIDEO_RANGE\n", "lut_out_video_range\n");
+            assert_maps(&format!("{taken}{table}"), full, plain.look_up(video));
+            assert_maps(&format!("{given}{table}"), video, widen(plain.look_up(video)));
+            assert_maps(&format!("{taken}{given}{table}"), full, widen(plain.look_up(video)));
+        }
     }
 
     #[test]
