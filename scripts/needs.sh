@@ -56,6 +56,22 @@ need_vulkan() {
         install_packages "libvulkan1 mesa-vulkan-drivers"
 }
 
+has_drawtext() {
+    [[ $("${RUSHES_FFMPEG:-ffmpeg}" -filters 2>/dev/null) == *" drawtext "* ]]
+}
+
+# Homebrew's ffmpeg does all but burn-in. Its ffmpeg-full, which it keeps off the search path, is
+# used if it is there, and is too large to install unasked.
+need_ffmpeg() {
+    local full
+    if ! has_drawtext && full=$(brew --prefix 2>/dev/null)/opt/ffmpeg-full/bin && [ -x "$full/ffmpeg" ]; then
+        PATH="$full:$PATH"
+    fi
+    need "${RUSHES_FFMPEG:-ffmpeg}" ffmpeg
+    has_drawtext || echo "This FFmpeg has no drawtext filter, so there is no burn-in and its tests are skipped." \
+        "With Homebrew, run: brew install ffmpeg-full" >&2
+}
+
 # Exports FFMPEG9, the other decoder of ProRes RAW, which few systems have yet. Fails if there is
 # none and no micromamba to fetch it.
 need_ffmpeg9() {
@@ -95,7 +111,7 @@ add_rust_targets() {
 need_build_tools() {
     need_node
     need cc build-essential gcc
-    need "${RUSHES_FFMPEG:-ffmpeg}" ffmpeg
+    need_ffmpeg
     if ! command -v cargo >/dev/null; then
         need curl "curl ca-certificates" curl
         curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y

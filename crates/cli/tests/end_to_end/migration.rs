@@ -155,6 +155,9 @@ fn assert_jobs_are_done(bench: &Bench) {
 
 #[test]
 fn it_opens_whole() {
+    if !has_drawtext() {
+        return;
+    }
     let bench = old_library();
     let jobs = bench.ok("queue --json").says("0 running, 4 waiting").json();
     assert_eq!(jobs.len(), 5);
@@ -178,6 +181,9 @@ fn it_opens_whole() {
 
 #[test]
 fn its_proxy_is_known_and_not_made_again() {
+    if !has_drawtext() {
+        return;
+    }
     let bench = old_library();
     // The file was made today, and must bear the mark that the old one would.
     let fingerprint = bench.rows("lower(hex(fingerprint))", "clips WHERE id = 1");
@@ -189,6 +195,9 @@ fn its_proxy_is_known_and_not_made_again() {
 
 #[test]
 fn a_command_finishes_its_jobs() {
+    if !has_drawtext() {
+        return;
+    }
     let bench = old_library();
     bench.ok("queue run").says("4 proxies made");
     assert_jobs_are_done(&bench);
@@ -196,6 +205,9 @@ fn a_command_finishes_its_jobs() {
 
 #[test]
 fn the_app_finishes_its_jobs_and_goes_on_watching() {
+    if !has_drawtext() {
+        return;
+    }
     let bench = old_library();
     let app = App::start(&mut bench.command("serve"));
     app.wait_for("queue", json!({"done": 5, "failed": 0}));

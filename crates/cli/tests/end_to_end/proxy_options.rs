@@ -103,6 +103,9 @@ fn sizes_divide_the_original_and_do_not_pass_for_each_other() {
         ("--size full --burn-in", 960, 540, "h264 burnt-in"),
         ("--size full", 960, 540, "h264"),
     ] {
+        if options.contains("--burn-in") && !has_drawtext() {
+            continue;
+        }
         let line = format!("proxy a.mp4 --out out {options}");
         bench.ok(&line).says("1 proxy to make").says("1 proxy made");
         bench.ok(&line).says("0 proxies to make").says("1 there already");
@@ -129,6 +132,9 @@ fn shows(bench: &Bench, proxy: &Path, frame: u32, y: u32, text: &str) -> bool {
 
 #[test]
 fn the_burnt_in_timecode_is_right_at_drop_frame_midnight_and_half_rate() {
+    if !has_drawtext() {
+        return;
+    }
     let bench = Bench::new();
     bench.film("root/drop.mov", &format!("{GREY}:r=30000/1001:d=0.2 -timecode 01:00:59;28"));
     bench.film("root/tenth.mov", &format!("{GREY}:r=60000/1001:d=0.1 -timecode 00:09:59;59"));
@@ -166,6 +172,9 @@ fn the_burnt_in_timecode_is_right_at_drop_frame_midnight_and_half_rate() {
 
 #[test]
 fn any_name_is_burnt_in_as_text_and_raw_gets_it_too() {
+    if !has_drawtext() {
+        return;
+    }
     let bench = Bench::new();
     let name = r"50% 'é' a:b,c;[d] \ %{n}";
     fs::rename(
@@ -192,9 +201,18 @@ fn an_ffmpeg_that_cannot_draw_text_is_named_as_the_cause() {
         exec ffmpeg "$@""#;
     let tool = bench.script("tool", lacking);
     let run = |line| Run::of(bench.command(line).env("RUSHES_FFMPEG", &tool));
-    run("proxy a.mp4 --burn-in").exits(1).says("cannot draw text (No such filter").says("a font");
+    run("proxy a.mp4 --burn-in")
+        .exits(1)
+        .says("cannot draw text (No such filter")
+        .says("ffmpeg-full");
+    run("proxy a.mp4").exits(0);
     let checks = run("doctor --json").exits(0).json();
-    assert_eq!(checks.iter().find(|it| it["name"] == "burn-in").unwrap()["ok"], false);
+    let check = checks.iter().find(|it| it["name"] == "burn-in").unwrap();
+    assert_has(check, json!({"ok": false, "required": false}));
+    assert!(check["remedy"].as_str().unwrap().contains("brew install ffmpeg-full"));
+
+    bench.script("tool", &lacking.replace("No such filter:", "Cannot find a valid font for"));
+    run("proxy a.mp4 --burn-in").exits(1).says("Install a font");
 }
 
 /// Has x264 play the encoder in `$WORKS`, fails on `bad.mp4` with it, and logs each H.264 encoder.

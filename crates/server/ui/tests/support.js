@@ -35,6 +35,10 @@ export function film(file, options) {
   ]);
 }
 
+/** Whether FFmpeg can burn text in, which Homebrew's cannot. */
+export const hasDrawtext = () =>
+  execFileSync("ffmpeg", ["-v", "error", "-filters"]).includes(" drawtext ");
+
 export const scratchFolder = () =>
   fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "rushes-")));
 

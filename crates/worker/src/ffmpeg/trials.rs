@@ -11,6 +11,9 @@ use super::process::Ffmpeg;
 use crate::error::{Error, ErrorKind, Result};
 
 pub(crate) const DRAWTEXT: &str = "drawtext=font=monospace";
+const INSTALL_DRAWTEXT: &str = "Leave out the burn-in, or set RUSHES_FFMPEG to an FFmpeg with the \
+    drawtext filter. Homebrew's ffmpeg has none: run `brew install ffmpeg-full`, and name \
+    $(brew --prefix ffmpeg-full)/bin/ffmpeg";
 const TRIAL_FRAMES: usize = 15;
 const TRIAL_BITS_A_SECOND: u64 = 1_000_000;
 
@@ -41,8 +44,12 @@ impl Ffmpeg {
             if exit.status.success() && picture.iter().any(|&level| level > 128) {
                 return Ok(());
             }
-            let remedy = "Install a font, and an FFmpeg with the drawtext filter and fontconfig";
-            let cause = format!("FFmpeg cannot draw text ({})", exit.summary());
+            let (program, summary) = (self.program(Tool::Ffmpeg).display(), exit.summary());
+            let remedy = match summary.contains("No such filter") {
+                true => INSTALL_DRAWTEXT,
+                false => "Install a font, and an FFmpeg that was built with fontconfig",
+            };
+            let cause = format!("FFmpeg ({program}) cannot draw text ({summary})");
             Err(Error::new(ErrorKind::Setup, cause, remedy))
         };
         self.capabilities.draws_text.get_or_try_init(|| check).await.copied()
