@@ -214,6 +214,7 @@ fn a_movies_labels_are_kept_and_its_channels_stay_in_their_order() {
         same(3, labelled(&[DISCRETE, DISCRETE + 1, DISCRETE + 2])),
         (2, iso(&[2, 0, 0, 0, 0, 0, 0, 0, 0]), tagged(101, 2)),
         (6, iso(&[0, 0, 1, 2, 3, 4, 5]), tagged(121, 6)),
+        (4, iso(&[0, 0, 1, 8, 9]), boxed(b"chan", &words(&[0, 1 << 16, 0x33, 0]))),
         (2, iso(&[0, 127, 127]), labelled(&[u32::MAX; 2])),
     ];
     for (at, (channels, stated, expected)) in cases.into_iter().enumerate() {
@@ -239,6 +240,7 @@ fn other_sound_has_the_layout_that_ffprobe_finds_in_its_source() {
         ("aac.mov", "5.1", "aac", Some("5.1")),
         ("7.1.mp4", "7.1", "aac", Some("7.1")),
         ("ac3.ts", "5.1(side)", "ac3", Some("5.1(side)")),
+        ("dts.mp4", "5.1(side)", "dca -strict -2", Some("5.1(side)")),
         ("quad.mkv", "quad", "flac", Some("quad")),
         ("pair.mxf", "stereo", "pcm_s24le", None),
         ("six.mxf", "5.1", "pcm_s24le", None),

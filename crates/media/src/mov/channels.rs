@@ -17,6 +17,7 @@ const MONO: u32 = tag(100, 1);
 const STEREO: u32 = tag(101, 2);
 const MPEG_5_0: u32 = tag(117, 5);
 const MPEG_5_1: u32 = tag(121, 6);
+const MPEG_5_1_CENTRE_FIRST: u32 = tag(124, 6);
 const DISCRETE_IN_ORDER: u32 = 147;
 const UNKNOWN_LAYOUT: u32 = 0xFFFF;
 
@@ -31,6 +32,9 @@ const ISO_SPEAKERS: [u32; 27] = [
     1, 2, 3, 4, 5, 6, 7, 8, 33, 34, 9, 10, 11, 55, 56, 35, 36, 13, 15, 14, 16, 18, 17, 49, 51, 12,
     37,
 ];
+/// The positions that the bits of a WAVE channel mask stand for, from the lowest up.
+const ISO_SPEAKERS_IN_MASK: [u32; 18] =
+    [0, 1, 2, 3, 8, 9, 6, 7, 10, 4, 5, 25, 17, 19, 18, 20, 22, 21];
 /// Its numbered layouts, as speaker positions in stored order.
 const ISO_LAYOUTS: [(u32, &[u32]); 12] = [
     (1, &[2]),
@@ -106,15 +110,16 @@ impl ChannelLayout {
     pub(super) fn from_chnl(chnl: &[u8], channels: u32) -> Option<Self> {
         let positions = iso_positions(chnl, channels).filter(|it| it.len() == channels as usize)?;
         let label = |&at: &u32| ISO_SPEAKERS.get(at as usize).copied().unwrap_or(UNKNOWN_LABEL);
-        Some(Self(match positions[..] {
-            [2] => Form::Tag(MONO),
-            [0, 1] => Form::Tag(STEREO),
-            [0, 1, 2, 4, 5] => Form::Tag(MPEG_5_0),
-            [0, 1, 2, 3, 4, 5] => Form::Tag(MPEG_5_1),
-            // FFmpeg writes its plain 5.1 with rear surrounds, and reads this mask as that.
-            [0, 1, 2, 3, 8, 9] => Form::Mask(0x3F),
-            _ => Form::Labels(positions.iter().map(label).collect()),
-        }))
+        // More programs know a layout by its tag or its mask than by its labels.
+        let mask = positions.iter().try_fold(0, |mask, position| {
+            let bit = 1 << ISO_SPEAKERS_IN_MASK.iter().position(|own| own == position)?;
+            (bit > mask).then_some(mask | bit)
+        });
+        Some(match (mask, &positions[..]) {
+            (Some(mask), _) => Self::of_wave_mask(mask),
+            (_, [2, 0, 1, 4, 5, 3]) => Self(Form::Tag(MPEG_5_1_CENTRE_FIRST)),
+            _ => Self(Form::Labels(positions.iter().map(label).collect())),
+        })
     }
 
     /// The content of its `chan` box, if it needs one.
@@ -182,10 +187,11 @@ mod tests {
         let later = |rest: &[u8]| [&[1, 0, 0, 0, 0x11, 3], rest].concat();
         for (chnl, channels, expected) in [
             (first(&[2, 0, 0, 0, 0, 0, 0, 0, 0]), 2, Some(ChannelLayout(Form::Tag(STEREO)))),
-            (first(&[6, 0, 0, 0, 0, 0, 0, 0, 0]), 6, labels(&[3, 1, 2, 5, 6, 4])),
+            (first(&[6, 0, 0, 0, 0, 0, 0, 0, 0]), 6, Some(ChannelLayout(Form::Tag(tag(124, 6))))),
+            (first(&[5, 0, 0, 0, 0, 0, 0, 0, 0]), 5, labels(&[3, 1, 2, 5, 6])),
             (first(&[6, 0, 0, 0, 0, 0, 0, 0, 0b110]), 4, labels(&[3, 5, 6, 4])),
             (first(&[0, 1, 126, 0, 30, 0, 127]), 3, labels(&[2, u32::MAX, u32::MAX])),
-            (later(&[0, 3, 0, 1, 3]), 3, labels(&[1, 2, 4])),
+            (later(&[0, 3, 0, 1, 3]), 3, Some(ChannelLayout(Form::Mask(0xB)))),
             (later(&[3, 0]), 3, labels(&[3, 1, 2])),
             (later(&[3, 2]), 3, None),
             (first(&[2, 0, 0, 0, 0, 0, 0, 0, 0]), 4, None),

@@ -101,6 +101,8 @@ fn describe(track: &Track) -> Option<AudioTrack> {
         }
         b"mp4a" => match find(b"esds").and_then(read_descriptor) {
             Some((0x69 | 0x6B, _)) => "mp3".into(),
+            Some((0xA9, _)) => "dts".into(),
+            Some((0xDD, _)) => "vorbis".into(),
             descriptor => {
                 let aac = descriptor.map(|(_, aac)| aac).unwrap_or_default();
                 channels = aac_channels(aac).unwrap_or(channels);

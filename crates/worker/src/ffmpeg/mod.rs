@@ -13,7 +13,7 @@ mod trials;
 
 pub(crate) use call::{Call, Tool, matrix_of, specifier};
 pub(crate) use hardware::Hardware;
-pub(crate) use plain_sound::{DROP_REPEATED_SOUND, plain_sound};
+pub(crate) use plain_sound::{DROP_REPEATED_SOUND, has_fixed_format, plain_sound};
 pub(crate) use process::{FFMPEG_BASE_BYTES, Ffmpeg};
 pub(crate) use still::{Seek, StillRequest};
 pub(crate) use trials::DRAWTEXT;

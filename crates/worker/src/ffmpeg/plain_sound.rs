@@ -31,7 +31,7 @@ pub(crate) fn plain_sound(track: &AudioTrack, name: &str) -> String {
     let unlabel = format!("aformat=channel_layouts={count}C,channelmap={order}:{count}C");
     // One sample is copied to an earlier time, which makes a gap of the stretch up to the first.
     // Cut with `atrim`, its branch would stay open under FFmpeg 5.1 and hold back all the rest.
-    let lead_s = match may_change_format(track) {
+    let lead_s = match is_likely_to_change(track) {
         true => format!(r"max(-1\,{REACH_S}*floor(T/{REACH_S}-1))"),
         false => "-1".into(),
     };
@@ -45,8 +45,13 @@ pub(crate) fn plain_sound(track: &AudioTrack, name: &str) -> String {
     format!("{unlabel},{lead_in},{fill},atrim=start=0")
 }
 
-/// PCM, and AAC in MOV or MP4, have one format in the file's header. Others state it in each packet.
-fn may_change_format(track: &AudioTrack) -> bool {
+/// Whether a track's one format is in its file's header, so that no sound is ever repeated.
+pub(crate) fn has_fixed_format(track: &AudioTrack) -> bool {
+    track.codec.starts_with("pcm_") && !["pcm_bluray", "pcm_dvd"].contains(&&*track.codec)
+}
+
+/// AAC in MOV or MP4 is meant to have one format too, though its decoder would follow a change.
+fn is_likely_to_change(track: &AudioTrack) -> bool {
     let is_in_movie = matches!(track.stream, StreamId::Track(_));
-    !(track.codec.starts_with("pcm_") || (track.codec == "aac" && is_in_movie))
+    !(has_fixed_format(track) || (track.codec == "aac" && is_in_movie))
 }

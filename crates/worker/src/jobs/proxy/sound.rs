@@ -11,7 +11,7 @@ use rushes_media::{AudioTrack, StreamId};
 
 use crate::decode::{Footage, Inputs};
 use crate::error::{Error, Result};
-use crate::ffmpeg::{DROP_REPEATED_SOUND, plain_sound};
+use crate::ffmpeg::{DROP_REPEATED_SOUND, has_fixed_format, plain_sound};
 use crate::worker::Worker;
 
 /// Repeated sound is dropped by whole packets, so for that they are cut this short.
@@ -47,11 +47,13 @@ pub(super) fn add_output(inputs: &mut Inputs<'_>) {
         } else {
             call.options(format!("-map {source} -filter:a:{at} {plain}"));
         }
-        call.options(format!(
-            "-c:a:{at} {} -bsf:a:{at} pcm_rechunk=n={SHORT_PACKET_SAMPLES}:p=0,\
-             {DROP_REPEATED_SOUND},pcm_rechunk=n={PACKET_SAMPLES}:p=0",
-            pcm_format(track).0
-        ));
+        call.options(format!("-c:a:{at} {}", pcm_format(track).0));
+        if !has_fixed_format(track) {
+            call.options(format!(
+                "-bsf:a:{at} pcm_rechunk=n={SHORT_PACKET_SAMPLES}:p=0,{DROP_REPEATED_SOUND},\
+                 pcm_rechunk=n={PACKET_SAMPLES}:p=0"
+            ));
+        }
     }
     if has_graph {
         call.text("-filter_complex", sound_graph.join(";"));
