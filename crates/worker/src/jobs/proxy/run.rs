@@ -68,7 +68,7 @@ async fn make(
     };
     let in_software = |mut warnings: Vec<String>| async move {
         warnings.extend(match attempt(footage.audio.clone(), None).await {
-            Err(error) if error.kind == ErrorKind::Damaged => {
+            Err(error) if matches!(error.kind, ErrorKind::Damaged | ErrorKind::Unsupported) => {
                 let (audio, left_out) = decodable_audio(worker, footage).await?;
                 if left_out.is_empty() {
                     return Err(error);
