@@ -35,6 +35,21 @@ fn probe(bench: &Bench, path: impl AsRef<Path>) -> Value {
     Run::of(command.env("RUSHES_FFPROBE", "not-installed").arg(path.as_ref())).json().remove(0)
 }
 
+#[track_caller]
+fn assert_streams_equal_ffprobe(path: &Path, what: &str) {
+    let ours = read_header(File::open(path).unwrap(), path).unwrap().metadata;
+    let sound = ours.audio.iter().map(|it| (it.stream, json!(it.channels)));
+    let ours =
+        Vec::from_iter(ours.video.map(|it| (it.stream, Value::Null)).into_iter().chain(sound));
+    for ffmpeg in ffmpegs() {
+        let streams = report(&ffmpeg, "-show_streams", path)["streams"].take();
+        let streams = (0..).zip(streams.as_array().unwrap());
+        let theirs = streams.filter(|(_, it)| it["codec_type"] != "data");
+        let theirs = theirs.map(|(index, it)| (StreamId::Index(index), it["channels"].clone()));
+        assert_eq!(ours, Vec::from_iter(theirs), "{what}, by {ffmpeg:?}");
+    }
+}
+
 /// Compares all that both give, and returns ours.
 #[track_caller]
 fn assert_equals_ffprobe(bench: &Bench, path: &Path, what: &str) -> Value {
@@ -182,6 +197,7 @@ fn real_files_equal_ffprobe_and_have_their_published_timecodes() {
     for path in files {
         let ours = assert_equals_ffprobe(&bench, &path, &path.display().to_string());
         assert_eq!(ours["camera"], Value::Null, "{path:?}");
+        assert_streams_equal_ffprobe(&path, &path.display().to_string());
     }
     assert_has(
         &probe(&bench, samples.join("avid_opatom_onemore_truncated.mxf")),
@@ -209,6 +225,26 @@ fn the_camera_and_date_are_read_and_sound_alone_has_its_timecode() {
     let sound = bench.film("sound.mxf", &format!("{TONE} -timecode 10:00:00:00 -f mxf_opatom"));
     let expected = json!({"timecode": "10:00:00:00", "duration_s": 2.0, "created": null});
     assert_has(&assert_equals_ffprobe(&bench, &sound, "sound"), expected);
+}
+
+/// As Avid's files are, whose material package has no timecode.
+#[test]
+fn the_timecode_is_the_tapes_at_the_place_that_the_file_starts() {
+    let bench = Bench::new();
+    let options = "-t 0.2 -c:v mpeg2video -timecode 00:59:59;00 -metadata reel_name=A001";
+    let mut bytes = fs::read(bench.film("a.mxf", &format!("{PICTURE} {options} {ATOM}"))).unwrap();
+    let ends = |bytes: &[u8], wanted: &[u8]| {
+        let places = bytes.windows(wanted.len()).enumerate().filter(|it| it.1 == wanted);
+        Vec::from_iter(places.map(|(at, _)| at + wanted.len()))
+    };
+    // The material package's timecode becomes filler, and the file package's clip starts later.
+    let (timecode, start) =
+        (ends(&bytes, &[SET, &[0x14]].concat())[0], ends(&bytes, b"\x12\x01\0\x08")[1]);
+    bytes[timecode - 1] = 0x09;
+    bytes[start..start + 8].copy_from_slice(&1900u64.to_be_bytes());
+    let path = bench.write("a.mxf", &bytes);
+    let expected = json!({"timecode": "01:01:02;12", "reel": "A001"});
+    assert_has(&assert_equals_ffprobe(&bench, &path, "a clip of a tape"), expected);
 }
 
 #[test]
@@ -257,16 +293,7 @@ fn streams_have_the_numbers_that_ffmpeg_gives_them() {
         let path = bench.write("b.mxf", &bytes);
         let ours = read_header(File::open(&path).unwrap(), &path).unwrap().metadata;
         assert!(ours.audio.iter().map(|it| &it.channels).eq(channels), "{what}: {ours:?}");
-        let sound = ours.audio.iter().map(|it| (it.stream, json!(it.channels)));
-        let ours =
-            Vec::from_iter([(ours.video.unwrap().stream, Value::Null)].into_iter().chain(sound));
-        for ffmpeg in ffmpegs() {
-            let streams = report(&ffmpeg, "-show_streams", &path)["streams"].take();
-            let streams = (0..).zip(streams.as_array().unwrap());
-            let theirs = streams.filter(|(_, it)| it["codec_type"] != "data");
-            let theirs = theirs.map(|(index, it)| (StreamId::Index(index), it["channels"].clone()));
-            assert_eq!(ours, Vec::from_iter(theirs), "{what}, by {ffmpeg:?}");
-        }
+        assert_streams_equal_ffprobe(&path, what);
     }
 }
 

@@ -71,6 +71,11 @@ impl Track<'_> {
         self.set.ratio(EDIT_RATE).map(Rate)
     }
 
+    /// Whether it has a clip outside any essence group.
+    pub(super) fn has_plain_clip(&self) -> bool {
+        self.components.iter().any(|it| it.class() == SOURCE_CLIP)
+    }
+
     pub(super) fn is_sequence(&self) -> bool {
         self.segment.class() == SEQUENCE
     }

@@ -68,7 +68,8 @@ impl Stream<'_> {
 }
 
 /// FFmpeg makes a stream of each sequence that has a clip, even if its essence is in another file,
-/// unless the clip plays a track of another kind.
+/// unless the clip plays a track of another kind. An essence group counts only if one of its
+/// choices is described here as a file.
 pub(super) fn streams<'a>(packages: &'a Packages<'a>) -> Vec<Stream<'a>> {
     let containers =
         Vec::from_iter(packages.sets.of_class(ESSENCE_CONTAINER_DATA).take(MAX_TRACKS));
@@ -76,10 +77,10 @@ pub(super) fn streams<'a>(packages: &'a Packages<'a>) -> Vec<Stream<'a>> {
     for played_by in &packages.material.tracks {
         let mut sources =
             played_by.clips.iter().filter_map(|&clip| Some((clip, packages.source_of(clip)?)));
-        let source = sources.find(|(_, (package, _))| package.descriptor.is_some());
+        let source = sources.find(|(_, (package, _))| package.descriptor.is_some_and(is_of_file));
         let kind = |track: &'a Track<'a>| track.segment.get(DATA_DEFINITION);
         if !played_by.is_sequence()
-            || played_by.clips.is_empty()
+            || (source.is_none() && !played_by.has_plain_clip())
             || source.is_some_and(|(_, (_, track))| kind(track) != kind(played_by))
         {
             continue;
@@ -105,6 +106,13 @@ pub(super) fn streams<'a>(packages: &'a Packages<'a>) -> Vec<Stream<'a>> {
         }
     }
     found
+}
+
+/// The others describe a tape, a film, or what was imported.
+fn is_of_file(descriptor: &Set) -> bool {
+    [SAMPLE_RATE, SUB_DESCRIPTORS, STORED_WIDTH, SAMPLING_RATE]
+        .iter()
+        .any(|&tag| descriptor.get(tag).is_some())
 }
 
 fn descriptor_of<'a>(
