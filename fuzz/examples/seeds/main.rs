@@ -20,6 +20,7 @@ fn main() -> Result<()> {
         ("cube", texts::cube()),
         ("headers", movies::headers()?),
         ("mov", movies::mov()?),
+        ("mxf", movies::mxf()?),
         ("prores_raw", frames::prores_raw()?),
         ("query", texts::query()),
         ("redcode", frames::redcode()?),
