@@ -32,12 +32,21 @@ pub struct Take {
     pub parts: Vec<(u64, OsString)>,
     /// Proxies, thumbnails, sound and settings, by their paths from the take's folder.
     pub companions: Vec<PathBuf>,
+    /// Those of its companions that are OP-Atom files of its sound, in order of channel.
+    pub sound: Vec<PathBuf>,
 }
 
 impl Take {
     /// A file by itself.
     pub fn alone(name: &OsStr) -> Self {
         Self { parts: vec![(1, name.into())], ..Self::default() }
+    }
+
+    /// Gives it sound that names did not show to be its own.
+    pub fn join_sound(&mut self, atoms: Vec<PathBuf>) {
+        self.companions.extend_from_slice(&atoms);
+        self.companions.sort();
+        self.sound = atoms;
     }
 
     /// The numbers that are skipped between its first part and its last.
@@ -72,7 +81,8 @@ pub fn sequence_name(frame: &Path) -> Option<String> {
 }
 
 impl Survey {
-    /// `names` are the folder's own files, and `proxies` the paths from it to those in its proxy folders.
+    /// `names` are the folder's own files, and `proxies` the paths from it to those in its proxy
+    /// folders or, on a P2 card, in the folders beside it.
     pub fn new<'a>(names: impl Iterator<Item = &'a Path> + Clone, proxies: &[PathBuf]) -> Self {
         let mut survey = Self::default();
         let mut series = BTreeMap::<_, BTreeMap<u64, &Path>>::new();
@@ -112,7 +122,7 @@ impl Survey {
                 );
             }
             let parts = parts.into_iter().map(|(number, name)| (number, name.into())).collect();
-            let take = Take { spanning: Some(spanning), parts, companions: Vec::new() };
+            let take = Take { spanning: Some(spanning), parts, ..Take::default() };
             survey.add(take, keys.iter().filter_map(|key| satellites.get(key)).flatten());
         }
         if !satellites.is_empty() {
@@ -133,6 +143,10 @@ impl Survey {
         take.companions = companions.map(PathBuf::from).collect();
         take.companions.sort();
         take.companions.dedup();
+        if has_extension(take.parts[0].1.as_ref(), &["mxf"]) {
+            take.sound.extend(take.companions.iter().filter(|it| is_p2_sound(it)).cloned());
+            take.sound.sort_by_key(|atom| stem_of(atom));
+        }
         let members = take.parts.iter().map(|(_, name)| name.into()).chain(take.companions.clone());
         self.owners.extend(members.map(|member| (member, self.takes.len())));
         self.takes.push(take);
@@ -206,8 +220,31 @@ fn link_key(name: &Path) -> String {
     let stem = stem_of(name);
     match numbered(&stem, "", 6) {
         Some(("gh" | "gx" | "gs" | "gl", _)) => format!("/gopro/{}", &stem[2..]),
-        _ => stem,
+        _ => insta360_file(&stem).map_or(stem, |(key, _)| key),
     }
+}
+
+/// Insta360's `VID_DATE_TIME_00_NUMBER`: its recording's key, and whether it is the file that leads.
+/// The second lens has `10` for `00`, and the preview is `LRV`, with `01` or `11`.
+fn insta360_file(stem: &str) -> Option<(String, bool)> {
+    let (rest, recording) = numbered(stem, "_", 3)?;
+    let (rest, lens) = numbered(rest, "_", 2)?;
+    let (rest, time) = numbered(rest, "_", 6)?;
+    let (kind, date) = numbered(rest, "_", 8)?;
+    let is_lead = match (kind.strip_prefix("pro_").unwrap_or(kind), lens) {
+        ("vid", 0) => true,
+        ("vid", 10) | ("lrv", 1 | 11) => false,
+        _ => return None,
+    };
+    Some((format!("/insta360/{date}/{time}/{recording}"), is_lead))
+}
+
+fn is_in(path: &Path, folder: &str) -> bool {
+    path.parent().and_then(Path::file_name).is_some_and(|it| it.eq_ignore_ascii_case(folder))
+}
+
+fn is_p2_sound(path: &Path) -> bool {
+    is_in(path, "audio") && has_extension(path, &["mxf"])
 }
 
 fn sidecar_key(name: &Path) -> Option<String> {
@@ -215,20 +252,23 @@ fn sidecar_key(name: &Path) -> Option<String> {
         numbered(&stem_of(name), "m", 2).map(|(clip, _)| clip.into())
     } else if has_extension(name, &["wav"]) {
         Some(format!("/wav/{}", stem_of(name)))
+    } else if has_extension(name, &["insv"]) {
+        insta360_file(&stem_of(name)).filter(|(_, is_lead)| !is_lead).map(|(key, _)| key)
     } else {
         (has_extension(name, &SIDECARS) || has_extension(name, &["lrv", "lrf"]))
             .then(|| link_key(name))
     }
 }
 
-/// `Proxy/NAME`, `Proxies/NAME_Proxy`, or Sony's `Sub/NAMES03`.
+/// `Proxy/NAME`, `Proxies/NAME_Proxy`, Sony's `Sub/NAMES03`, or P2's `CLIP/NAME` and `AUDIO/NAME00`.
 fn proxy_key(path: &Path) -> String {
     let stem = stem_of(path);
-    let is_sony =
-        path.parent().and_then(Path::file_name).is_some_and(|it| it.eq_ignore_ascii_case("sub"));
-    let original = match is_sony {
-        true => numbered(&stem, "s", 2).map(|(clip, _)| clip),
-        false => stem.strip_suffix("_proxy"),
+    let original = if is_in(path, "sub") {
+        numbered(&stem, "s", 2).map(|(clip, _)| clip)
+    } else if is_p2_sound(path) {
+        numbered(&stem, "", 2).map(|(clip, _)| clip)
+    } else {
+        stem.strip_suffix("_proxy")
     };
     link_key(Path::new(&format!("{}.", original.unwrap_or(&stem))))
 }
@@ -298,6 +338,34 @@ mod tests {
     }
 
     #[test]
+    fn a_p2_picture_takes_its_sound_in_order_of_channel() {
+        let beside = "../AUDIO/0001AB01.MXF ../AUDIO/0001ab00.mxf ../AUDIO/0002CD00.MXF \
+                      ../CLIP/0001AB.XML ../PROXY/0001AB.MP4";
+        let beside = Vec::from_iter(beside.split(' ').map(PathBuf::from));
+        let survey = Survey::new(["0001AB.MXF", "0003EF.MXF"].map(Path::new).into_iter(), &beside);
+        let [take] = Vec::from_iter(survey.takes())[..] else { panic!("{survey:?}") };
+        assert_eq!(take.sound, [&*beside[1], &*beside[0]]);
+        assert_eq!(take.companions.len(), 4);
+    }
+
+    #[test]
+    fn an_insta360_recording_is_led_by_its_first_lens() {
+        assert_eq!(
+            clips(
+                "LRV_20240309_101500_11_001.insv VID_20240309_101500_10_001.insv VID_20240309_101500_00_001.insv \
+                 PRO_VID_20240309_111500_00_002.mp4 PRO_LRV_20240309_111500_01_002.lrv \
+                 VID_20240309_121500_10_003.insv",
+                ""
+            ),
+            [
+                "VID_20240309_101500_00_001.insv LRV_20240309_101500_11_001.insv VID_20240309_101500_10_001.insv",
+                "PRO_VID_20240309_111500_00_002.mp4 PRO_LRV_20240309_111500_01_002.lrv",
+                "VID_20240309_121500_10_003.insv"
+            ]
+        );
+    }
+
+    #[test]
     fn frames_are_numbered_by_their_last_long_run_of_digits() {
         assert_eq!(
             clips("A001_20240309_0007_v2.dng A001_20240309_0005_v2.DNG sound.wav lone12.dng", ""),
@@ -310,7 +378,7 @@ mod tests {
 
         #[test]
         fn every_video_file_is_in_a_take_that_is_listed(
-            names in prop::collection::btree_set("(G[HLx]0[0-2]0001|[aAİ](_00[12])?(_p|M01)?)\\.(mp4|MP4|LRV|r3d|R3D|mov|xml)", 0..12),
+            names in prop::collection::btree_set("(G[HLx]0[0-2]0001|[aAİ](_00[12])?(_p|M01)?|(VID|LRV)_20240309_101500_[01][01]_001)\\.(mp4|MP4|LRV|r3d|R3D|mov|xml|insv)", 0..12),
         ) {
             let listed = clips(&Vec::from_iter(names.clone()).join(" "), "").join(" ");
             for name in names.iter().filter(|name| !name.ends_with("xml")) {

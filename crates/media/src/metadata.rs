@@ -45,6 +45,9 @@ pub struct Metadata {
     /// For a take that can gain or lose parts, where its frames come from, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub part_list: Vec<TakePart>,
+    /// If its sound is in OP-Atom files beside the picture's, how many: one for each of `audio`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub sound_atoms: usize,
     /// What is amiss with it, short of making it unreadable.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -125,6 +128,7 @@ impl Metadata {
             Some(video) if video.has_fixed_frames() => Some(FixedFrames::All),
             // Nobody lays new sound back on a camera's own file.
             Some(_) if self.camera.is_some() || !self.part_list.is_empty() => None,
+            Some(_) if self.sound_atoms > 0 => None,
             Some(_) => has_pcm.then_some(FixedFrames::Sound),
             None => has_pcm.then_some(FixedFrames::All),
         }

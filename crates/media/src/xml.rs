@@ -1,13 +1,16 @@
-//! The small XML documents that cameras write, which keep their values in attributes.
+//! The small XML documents that cameras write, which keep their values in attributes or as text.
 
+use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-/// An element, without what is inside it.
+/// An element, without the elements inside it.
 pub(crate) struct Element {
     /// Without any namespace prefix.
     pub(crate) name: String,
     attributes: Vec<(String, String)>,
+    /// What it has before any element inside it.
+    pub(crate) text: String,
 }
 
 impl Element {
@@ -19,7 +22,7 @@ impl Element {
             Some((attribute.key.into_inner().into(), value.into()))
         });
         let name = tag.local_name().into_inner().into();
-        Some(Self { name, attributes: attributes.collect::<Option<_>>()? })
+        Some(Self { name, attributes: attributes.collect::<Option<_>>()?, text: String::new() })
     }
 
     pub(crate) fn attribute(&self, name: &str) -> Option<&str> {
@@ -35,8 +38,17 @@ pub(crate) fn elements(xml: &str) -> Option<Vec<Element>> {
         return None;
     }
     let (mut reader, mut elements, mut depth) = (Reader::from_str(xml), Vec::new(), 0usize);
+    let mut is_in_text = false;
     loop {
-        match reader.read_event().ok()? {
+        let event = reader.read_event().ok()?;
+        if let Some(part) = text_of(&event) {
+            if let Some(Element { text, .. }) = elements.last_mut().filter(|_| is_in_text) {
+                *text += &part;
+            }
+            continue;
+        }
+        is_in_text = matches!(event, Event::Start(_));
+        match event {
             Event::Start(tag) => {
                 elements.push(Element::read(&tag)?);
                 depth += 1;
@@ -47,6 +59,18 @@ pub(crate) fn elements(xml: &str) -> Option<Vec<Element>> {
             Event::Eof => return (depth == 0).then_some(elements),
             _ => {}
         }
+    }
+}
+
+/// Text comes in pieces, as each `&amp;` is one of its own.
+fn text_of(event: &Event<'_>) -> Option<String> {
+    match event {
+        Event::Text(text) => Some(text.xml10_content().into()),
+        Event::GeneralRef(name) => match name.resolve_char_ref() {
+            Ok(Some(letter)) => Some(letter.into()),
+            _ => resolve_xml_entity(&name.xml10_content()).map(Into::into),
+        },
+        _ => None,
     }
 }
 
@@ -72,6 +96,12 @@ mod tests {
         let found = elements(xml).unwrap();
         assert!(found.iter().map(|element| &element.name).eq(["a", "b"]));
         assert_eq!(found[1].attribute("v"), Some("<&é \n"));
+    }
+
+    #[test]
+    fn text_belongs_to_the_element_that_it_opens() {
+        let found = elements("<a>1<b>R&amp;D &#233;</b>2<c/>3</a>").unwrap();
+        assert!(found.iter().map(|element| &element.text).eq(["1", "R&D é", ""]));
     }
 
     #[test]

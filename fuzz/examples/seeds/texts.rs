@@ -17,6 +17,8 @@ fn seeds(texts: &[&str]) -> Seeds {
 pub(crate) fn tags() -> Seeds {
     seeds(&[
         &format!("60000/1001\n{CLIP_XML}"),
+        "\n<P2Main><Audio/><UserClipName>R&amp;D</UserClipName><ModelName>AJ-PX270</ModelName>\
+         <StartDate>2024-03-09T14:02:11+01:00</StartDate></P2Main>",
         "30000/1001\n01:09:59;29",
         "25:1\n23:59:59:24",
         "2997/100\n2015-01-19T23:45:11-0330",
@@ -29,6 +31,8 @@ pub(crate) fn cards() -> Seeds {
         "GX010007.MP4 gx020007.mp4 GL020007.LRV GX010007.THM GP010003.MP4 GOPR0003.MP4",
         "A_C1_003.r3d A_C1_001.R3D a_c1_001.mov A_C1_P.mov A_C1.RMD İ.mov",
         "C0001.MP4 c0001m01.xml b.1.mxf c.wav ../SUB/C0001S03.MP4 Proxy/B.1_Proxy.mov",
+        "0001AB.MXF ../AUDIO/0001AB00.MXF ../CLIP/0001AB.XML ../PROXY/0001AB.MP4",
+        "VID_20240309_101500_00_001.insv VID_20240309_101500_10_001.insv LRV_20240309_101500_01_001.lrv",
         "A001_20240309_0007_v2.dng A001_20240309_0005_v2.DNG sound.wav lone12.dng",
     ];
     folders.map(|names| names.replace(' ', "\n").into()).into()

@@ -16,6 +16,7 @@ fn check(bytes: &[u8]) {
     let survey = Survey::new(names.clone(), &Vec::from_iter(proxies.iter().map(PathBuf::from)));
     for take in survey.takes() {
         assert!(take.parts.is_sorted_by(|a, b| a.0 < b.0));
+        assert!(take.sound.iter().all(|atom| take.companions.contains(atom)));
         assert!(take.gaps().count() < take.parts.len());
     }
     for name in names {

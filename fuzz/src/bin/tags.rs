@@ -1,7 +1,8 @@
-//! Text that cameras write: Sony's clip XML, and timecodes, dates and fractions.
+//! Text that cameras write: Sony's and P2's clip XML, and timecodes, dates and fractions.
 
 #![cfg_attr(feature = "libfuzzer", no_main)]
 
+use rushes_media::mxf::read_p2_xml;
 use rushes_media::{Created, Metadata, Rate, Ratio, Timecode, Video, read_clip_xml};
 
 rushes_fuzz::target!(check);
@@ -23,5 +24,6 @@ fn check(bytes: &[u8]) {
     let mut metadata = Metadata::default();
     metadata.video.insert(Video::default()).rate = rate;
     read_clip_xml(rest, &mut metadata);
+    read_p2_xml(rest, &mut metadata);
     rushes_fuzz::check_metadata(&metadata);
 }

@@ -1,5 +1,6 @@
 //! Deciding which clip a file is, and recording it there.
 
+use rushes_media::cards::has_extension;
 use rushes_media::{Content, FileStamp, TakePart, is_same_time};
 
 use super::adoption::{adopt, adopt_listed};
@@ -16,6 +17,7 @@ use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::ClipId;
 use crate::states::PRESENT;
+use crate::status::Status;
 use crate::{annotations, paths, queue};
 
 impl Catalog {
@@ -52,6 +54,7 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
     let clip = match same {
         // A failure that may pass says nothing against what is already known of this content.
         Some((id, _)) if finding.reader == 0 => id,
+        Some((id, _)) if has_more_sound_elsewhere(write, id, finding)? => id,
         Some((id, content)) => store_clip(write, Some(id), content, reading)?,
         None => store_new_content(write, reading, &parts, &twins, &mut earlier)?,
     };
@@ -68,6 +71,21 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
     }
     reading.proxies.iter().try_for_each(|(path, file)| adopt(write, path, file).map(drop))?;
     if same.is_none() { adopt_listed(write, finding.fingerprint) } else { Ok(()) }
+}
+
+/// A picture that was copied without all its OP-Atom sound must not silence the copy that has it.
+fn has_more_sound_elsewhere(write: &Write<'_>, clip: ClipId, finding: &Finding) -> Result<bool> {
+    if finding.metadata.container != "mxf" {
+        return Ok(false);
+    }
+    let Some(clip) = Loader::new(write.sql).clip(clip)? else { return Ok(false) };
+    let atoms = clip.metadata.sound_atoms;
+    let has_them = |copy: &Location| {
+        (copy.source.id, &copy.relative_path) != (finding.source, &finding.path)
+            && copy.status != Status::Missing
+            && copy.companions.iter().filter(|it| has_extension(it, &["mxf"])).count() >= atoms
+    };
+    Ok(atoms > finding.metadata.sound_atoms && clip.locations.iter().any(has_them))
 }
 
 fn needs_proof(finding: &Finding, twins: &[(ClipId, Content)]) -> bool {

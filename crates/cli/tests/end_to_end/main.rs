@@ -3,6 +3,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, clippy::print_stderr)]
 
+mod atoms;
 mod bad_input;
 mod bounds;
 mod camera_files;

@@ -1,5 +1,6 @@
 //! One root's files: which have changed, what those are, and which have gone.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
@@ -42,6 +43,8 @@ struct RootScan<'a> {
     /// Locations that were present and have not been seen yet, sorted, each with whether it is so.
     unseen: Mutex<Vec<(LocationId, bool)>>,
     unread: Mutex<Vec<PathBuf>>,
+    /// The pictures of the OP-Atom recordings that have been met, each by way of any of its files.
+    recordings: Mutex<HashSet<PathBuf>>,
     /// Takes whose length costs a seek a frame, and so waits until every header is in.
     uncounted: Mutex<Vec<(Take, Reading)>>,
 }
@@ -62,6 +65,7 @@ impl Scan<'_> {
             drive: self.library.storage().drive_of(&root.path()),
             unseen: Mutex::new(present.into_iter().map(|location| (location, true)).collect()),
             unread: Mutex::default(),
+            recordings: Mutex::default(),
             uncounted: Mutex::default(),
         };
 
@@ -80,10 +84,8 @@ impl Scan<'_> {
         };
         let inspect = async {
             let at_once = 2 * self.library.settings().io_threads;
-            drain(to_inspect)
-                .for_each_concurrent(at_once, |file| pass.inspect(file, findings))
-                .await;
-            Ok(())
+            let inspect_one = |file| pass.inspect_with_atoms(file, findings);
+            drain(to_inspect).map(Ok).try_for_each_concurrent(at_once, inspect_one).await
         };
         tokio::try_join!(walk, send_changed, inspect)?;
         pass.send_missing(findings).await?;
@@ -140,6 +142,19 @@ impl RootScan<'_> {
             lock(&self.unread).push(relative);
             self.scan.fail(error.into());
         }
+        let files = self.keep_changed(files, listed_at).await?;
+        self.scan.progress.files.add_done((count - files.len()) as u64);
+        for file in files {
+            let _ = changed.send(file).await;
+        }
+        Ok(())
+    }
+
+    async fn keep_changed(
+        &self,
+        files: Vec<ListedTake>,
+        listed_at: Instant,
+    ) -> Result<Vec<Changed>> {
         let source = self.root.source.id;
         let look_up = move |catalog: &Catalog| {
             let keys = files.iter().map(|file| Sighting {
@@ -151,7 +166,7 @@ impl RootScan<'_> {
             Ok((catalog.known_files(source, READERS_VERSION, keys)?, files))
         };
         let (known, files) = self.scan.library.with_catalog(look_up).await?;
-        let mut settled = count;
+        let mut changed = Vec::new();
         for (known, file) in known.into_iter().zip(files) {
             let location = match known {
                 KnownFile::Unchanged(location) | KnownFile::Changed(location) => Some(location),
@@ -159,11 +174,37 @@ impl RootScan<'_> {
             };
             location.into_iter().for_each(|location| self.see(location));
             if let KnownFile::New | KnownFile::Changed(_) = known {
-                settled -= 1;
-                let _ = changed.send(Changed { listed: file, known: location, listed_at }).await;
+                changed.push(Changed { listed: file, known: location, listed_at });
             }
         }
-        self.scan.progress.files.add_done(settled as u64);
+        Ok(changed)
+    }
+
+    /// An OP-Atom file stands for its whole recording, which may prove not to have changed.
+    async fn inspect_with_atoms(
+        &self,
+        file: Changed,
+        findings: &mpsc::Sender<Found>,
+    ) -> Result<()> {
+        let files = &self.scan.progress.files;
+        let mut takes = match file.listed.recordings(self.scan.library.storage(), &self.drive).await
+        {
+            Ok(takes) if takes.is_empty() => {
+                self.inspect(file, findings).await;
+                return Ok(());
+            }
+            Ok(takes) => takes,
+            Err(error) => {
+                self.scan.warn(error.at(&file.listed.real).into());
+                Vec::new()
+            }
+        };
+        takes.retain(|take| lock(&self.recordings).insert(take.relative.clone()));
+        for take in self.keep_changed(takes, file.listed_at).await? {
+            files.add_found(1);
+            self.inspect(take, findings).await;
+        }
+        files.add_done(1);
         Ok(())
     }
 

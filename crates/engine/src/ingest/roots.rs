@@ -142,11 +142,7 @@ impl Scan<'_> {
                 }
                 // Any file of a take stands for all of it.
                 (path, RootKind::File) => {
-                    let (folder, name) =
-                        path.parent().zip(path.file_name()).ok_or_else(|| not_found(&path))?;
-                    let survey = self.library.storage().survey(&drive, folder).await?;
-                    let lead = survey.take_of(name.as_ref()).map_or(name, |take| &take.parts[0].1);
-                    Ok((folder.join(lead), RootKind::File))
+                    Ok((self.library.storage().lead_of(&drive, &path).await?, RootKind::File))
                 }
                 resolved => Ok(resolved),
             }

@@ -5,6 +5,7 @@ use std::io::Read;
 
 use rushes_media::cards::Spanning;
 use rushes_media::limits::MAX_FRAMES;
+use rushes_media::mxf::read_p2_xml;
 use rushes_media::{Metadata, TakePart, read_clip_xml, wav};
 use rushes_runtime::Drive;
 
@@ -37,18 +38,43 @@ pub(super) async fn join_parts(
     take: &Take,
     found: &mut Inspection,
 ) -> Result<()> {
+    let sound = join_sound(worker, drive, take, &mut found.metadata).await;
     if let Some(path) = take.sidecar("xml") {
         let mut xml = Vec::new();
         let read =
             move || File::open(path)?.take(MOST_XML_BYTES).read_to_end(&mut xml).map(|_| xml);
         let xml = drive.run(read).await?.unwrap_or_default();
-        read_clip_xml(&String::from_utf8_lossy(&xml), &mut found.metadata);
+        let xml = String::from_utf8_lossy(&xml);
+        read_clip_xml(&xml, &mut found.metadata);
+        read_p2_xml(&xml, &mut found.metadata);
     }
     match take.files.spanning {
-        None => Ok(()),
+        None => sound,
         Some(Spanning::Frames) => join_frames(drive, take, found).await,
         Some(spanning) => join_movies(worker, drive, take, spanning, found).await,
     }
+}
+
+/// A track for each atom, as far as the first that is at fault.
+async fn join_sound(
+    worker: &Worker,
+    drive: &Drive,
+    take: &Take,
+    whole: &mut Metadata,
+) -> Result<()> {
+    for path in take.sound_atoms() {
+        let atom = inspect_file(worker, drive, &path).await.into_result();
+        let track = atom.and_then(|atom| match <[_; 1]>::try_from(atom.audio) {
+            Ok([track]) => Ok(track),
+            Err(_) => Err(Error::damaged("there is not one track of sound")),
+        });
+        let track = track.map_err(|error| error.in_part(&path))?;
+        // They take the place of any sound in the picture's own file.
+        whole.audio.truncate(whole.sound_atoms);
+        whole.audio.push(track);
+        whole.sound_atoms += 1;
+    }
+    Ok(())
 }
 
 async fn join_movies(

@@ -12,8 +12,9 @@ use rushes_media::has_video_extension;
 use rushes_runtime::{Drive, IoPool, IoUse, spawn_local_io};
 use tokio::sync::OnceCell;
 
+use super::atoms::{AtomFolders, Recordings};
 use super::drives;
-use super::folders::Surveys;
+use super::folders::{Surveys, p2_pictures_beside};
 use super::scratch::{self, InHand, Scratch, WORK_FOLDER};
 use super::take::Take;
 use crate::error::{Error, Result};
@@ -27,6 +28,7 @@ pub struct Storage {
     io: IoPool,
     pub(super) stall_timeout: Duration,
     surveys: Arc<Surveys>,
+    atoms: Arc<AtomFolders>,
     /// Where each process has its working folder.
     work: Arc<Path>,
     scratch: Arc<OnceCell<Arc<Scratch>>>,
@@ -36,8 +38,9 @@ impl Storage {
     pub(crate) fn new(io_permits: usize, stall_timeout: Duration) -> Self {
         let folders = directories::ProjectDirs::from("", "", "Rushes");
         let cache = folders.map_or_else(std::env::temp_dir, |it| it.cache_dir().into());
-        let (io, (surveys, scratch)) = (IoPool::new(io_permits, stall_timeout), Default::default());
-        Self { io, stall_timeout, surveys, work: cache.join(WORK_FOLDER).into(), scratch }
+        let (io, (surveys, atoms, scratch)) =
+            (IoPool::new(io_permits, stall_timeout), Default::default());
+        Self { io, stall_timeout, surveys, atoms, work: cache.join(WORK_FOLDER).into(), scratch }
     }
 
     pub(crate) fn working_in(self, work: PathBuf) -> Self {
@@ -84,6 +87,22 @@ impl Storage {
         self.surveys.get(drive, folder).await
     }
 
+    /// The file that leads the take which, by its name, this one is a part or a companion of.
+    pub async fn lead_of(&self, drive: &Drive, path: &Path) -> Result<PathBuf> {
+        let Some((folder, name)) = path.parent().zip(path.file_name()) else {
+            return Ok(path.into());
+        };
+        let (folder, name) = match p2_pictures_beside(drive, folder).await {
+            Some(pictures) => {
+                let way = Path::new("..").join(folder.file_name().unwrap_or_default());
+                (folder.with_file_name(pictures), way.join(name))
+            }
+            None => (folder.into(), name.into()),
+        };
+        let survey = self.survey(drive, &folder).await?;
+        Ok(survey.take_of(&name).map_or_else(|| path.into(), |take| folder.join(&take.parts[0].1)))
+    }
+
     /// The take that a file leads, or the only one in a folder such as a RED or CinemaDNG clip has.
     pub async fn take_at(&self, path: &Path) -> Result<Take> {
         let (drive, owned) = (&self.drive_of(path), path.to_owned());
@@ -95,7 +114,20 @@ impl Storage {
                 return Ok(Take { folder: path.into(), files: (*files).clone() });
             }
         }
-        Ok(Take::led_by(path, &*self.survey(drive, path.parent().unwrap_or(path)).await?))
+        let mut take =
+            Take::led_by(path, &*self.survey(drive, path.parent().unwrap_or(path)).await?);
+        if take.files.sound.is_empty()
+            && let Some(sound) =
+                self.recordings_of(drive, path).await?.remove(Path::new(&take.files.parts[0].1))
+        {
+            take.files.join_sound(sound);
+        }
+        Ok(take)
+    }
+
+    /// The recordings in its folder that an OP-Atom file is the picture or a sound track of.
+    pub(super) async fn recordings_of(&self, drive: &Drive, path: &Path) -> Result<Recordings> {
+        self.atoms.recordings_of(drive, path).await
     }
 
     /// This process's working folder, which is made when it is first needed.

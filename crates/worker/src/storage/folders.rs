@@ -1,13 +1,12 @@
 //! Reading a folder's names, and what they say of its takes.
 
-use std::ffi::OsStr;
 use std::fs::{self, ReadDir};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-use rushes_media::cards::{Survey, is_of_interest};
+use rushes_media::cards::{Survey, has_extension, is_of_interest};
 use rushes_media::{has_video_extension, is_housekeeping};
 use rushes_runtime::{Drive, lock};
 use tokio::sync::OnceCell;
@@ -21,7 +20,11 @@ const PROXY_FOLDERS: [&str; 2] = ["proxy", "proxies"];
 /// Sony keeps clips and their proxies in folders side by side.
 const SONY_CLIPS: &str = "clip";
 const SONY_PROXIES: &str = "sub";
-const SURVEY_LIFE: Duration = Duration::from_secs(2);
+/// P2 keeps a clip's picture, sound, XML and proxy in folders side by side, inside one.
+const P2_CONTENTS: &str = "contents";
+const P2_PICTURES: &str = "video";
+const P2_OTHERS: [&str; 3] = ["audio", "clip", "proxy"];
+pub(super) const SURVEY_LIFE: Duration = Duration::from_secs(2);
 
 /// A folder's names, without those that cannot matter.
 #[derive(Default)]
@@ -36,6 +39,10 @@ pub(crate) struct Entries {
 
 fn is_named(path: &Path, names: &[&str]) -> bool {
     path.file_name().is_some_and(|own| names.iter().any(|name| own.eq_ignore_ascii_case(name)))
+}
+
+fn is_p2(folder: &Path, names: &[&str]) -> bool {
+    is_named(folder, names) && folder.parent().is_some_and(|it| is_named(it, &[P2_CONTENTS]))
 }
 
 /// An unmounted share leaves a folder with nothing in it, or with a file manager's litter.
@@ -91,43 +98,54 @@ impl Entries {
     pub(crate) async fn survey(&self, drive: &Drive, folder: &Path) -> Survey {
         let mut places =
             Vec::from_iter(self.folders.iter().filter(|it| is_named(it, &PROXY_FOLDERS)).cloned());
-        if is_named(folder, &[SONY_CLIPS]) {
-            places.extend(
-                sibling(drive, folder, SONY_PROXIES).await.map(|name| Path::new("..").join(name)),
-            );
-        }
+        let beside = if is_named(folder, &[SONY_CLIPS]) {
+            siblings(drive, folder, &[SONY_PROXIES]).await
+        } else if is_p2(folder, &[P2_PICTURES]) {
+            siblings(drive, folder, &P2_OTHERS).await
+        } else {
+            Vec::new()
+        };
+        places.extend(beside.iter().map(|name| Path::new("..").join(name)));
         let mut proxies = Vec::new();
         for place in places {
             let files = Self::of(drive, &folder.join(&place)).await.unwrap_or_default().files;
-            proxies.extend(
-                files.iter().filter(|it| has_video_extension(it)).map(|name| place.join(name)),
-            );
+            let matters = |name: &&PathBuf| match is_named(&place, &["clip"]) {
+                true => has_extension(name, &["xml"]),
+                false => has_video_extension(name),
+            };
+            proxies.extend(files.iter().filter(matters).map(|name| place.join(name)));
         }
         Survey::new(self.files.iter().map(PathBuf::as_path), &proxies)
     }
 }
 
-async fn sibling(drive: &Drive, folder: &Path, name: &str) -> Option<PathBuf> {
-    Entries::of(drive, folder.parent()?)
-        .await
-        .ok()?
-        .folders
-        .into_iter()
-        .find(|it| is_named(it, &[name]))
+async fn siblings(drive: &Drive, folder: &Path, names: &[&str]) -> Vec<PathBuf> {
+    let Some(parent) = folder.parent() else { return Vec::new() };
+    let mut found = Entries::of(drive, parent).await.unwrap_or_default().folders;
+    found.retain(|it| is_named(it, names));
+    found
 }
 
-/// For a folder of proxies, the survey of their originals' folder, and the way from there to it.
+/// For one of a P2 card's other folders, the name of the one that has its pictures.
+pub(crate) async fn p2_pictures_beside(drive: &Drive, folder: &Path) -> Option<PathBuf> {
+    if is_p2(folder, &P2_OTHERS) {
+        siblings(drive, folder, &[P2_PICTURES]).await.pop()
+    } else {
+        None
+    }
+}
+
+/// For a folder of companions, the survey of their originals' folder, and the way from there to it.
 pub(crate) async fn originals_of(drive: &Drive, folder: &Path) -> Option<(Survey, PathBuf)> {
     let (parent, name) = folder.parent().zip(folder.file_name())?;
-    let (originals, way) = if is_named(folder, &PROXY_FOLDERS) {
-        (parent.into(), name.into())
-    } else if is_named(folder, &[SONY_PROXIES]) {
-        (
-            parent.join(sibling(drive, folder, SONY_CLIPS).await?),
-            [OsStr::new(".."), name].iter().collect(),
-        )
-    } else {
-        return None;
+    let beside = match is_named(folder, &[SONY_PROXIES]) {
+        true => siblings(drive, folder, &[SONY_CLIPS]).await.pop(),
+        false => p2_pictures_beside(drive, folder).await,
+    };
+    let (originals, way) = match beside {
+        Some(sibling) => (parent.join(sibling), Path::new("..").join(name)),
+        None if is_named(folder, &PROXY_FOLDERS) => (parent.into(), name.into()),
+        None => return None,
     };
     Some((Entries::of(drive, &originals).await.ok()?.survey(drive, &originals).await, way))
 }

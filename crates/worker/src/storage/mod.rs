@@ -1,6 +1,7 @@
 //! Drives, the folders and takes on them, and outputs that appear whole or not at all.
 
 mod access;
+mod atoms;
 mod browse;
 pub mod card;
 mod checksum;

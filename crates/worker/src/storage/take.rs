@@ -75,7 +75,16 @@ impl Take {
 
     /// Movies that go with it, such as the camera's own proxy.
     pub(crate) fn movies(&self) -> impl Iterator<Item = PathBuf> {
-        self.companions().filter(|path| has_video_extension(path))
+        let is_movie = |it: &&PathBuf| has_video_extension(it) && !self.files.sound.contains(it);
+        self.files.companions.iter().filter(is_movie).map(|it| beside(&self.folder, it))
+    }
+
+    /// The OP-Atom file of each sound track, in order. Any other take has none.
+    ///
+    /// A copy of a clip may lack atoms that another has. Only if there are
+    /// [`Metadata::sound_atoms`](rushes_media::Metadata::sound_atoms) of them are these its tracks.
+    pub fn sound_atoms(&self) -> impl ExactSizeIterator<Item = PathBuf> {
+        self.files.sound.iter().map(|atom| beside(&self.folder, atom))
     }
 
     /// Whether each frame is a file.
@@ -83,15 +92,15 @@ impl Take {
         self.files.spanning == Some(Spanning::Frames)
     }
 
-    /// Blocks. Its parts' size, and a time that changes with any part or any sidecar that is read.
+    /// Blocks. Its parts' size, and a time that changes with any part or any companion that is read.
     pub fn stamp(&self) -> io::Result<FileStamp> {
         let stamps: Vec<_> =
             self.some_parts(STAMPED_PARTS).map(|it| stamp_of(&it)).collect::<Result<_, _>>()?;
         let sampled_bytes: u128 = stamps.iter().map(|stamp| u128::from(stamp.size_bytes)).sum();
         let size_bytes =
             (sampled_bytes * self.files.parts.len() as u128 / stamps.len() as u128) as u64;
-        let sidecars =
-            ["xml", "wav"].into_iter().filter_map(|it| stamp_of(&self.sidecar(it)?).ok());
+        let sidecars = ["xml", "wav"].into_iter().filter_map(|it| self.sidecar(it));
+        let sidecars = sidecars.chain(self.sound_atoms()).filter_map(|it| stamp_of(&it).ok());
         let mix = |sum: i64, next: FileStamp| {
             (sum.rotate_left(7) ^ next.modified_ns).wrapping_add_unsigned(next.size_bytes)
         };

@@ -14,9 +14,9 @@ use tokio::sync::mpsc;
 use super::access::Storage;
 use super::drives;
 use super::fingerprint::stamp_of;
-use super::folders::{Entries, originals_of};
+use super::folders::{Entries, originals_of, p2_pictures_beside};
 use super::take::Take;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Result};
 
 /// Each round trip to a NAS costs the same, however little it brings.
 const FOLDERS_AT_ONCE: usize = 8;
@@ -60,6 +60,28 @@ pub struct ListedTake {
     pub take: Option<Take>,
     /// Its size and time.
     pub stamp: FileStamp,
+}
+
+impl ListedTake {
+    /// If this is an OP-Atom file that is joined to others, the takes that it is part of.
+    ///
+    /// Only headers tell, so a walk lists each such file by itself. Ask this of files that are new
+    /// or changed, as those always seem to be, and a folder of other MXF costs nothing to rescan.
+    pub async fn recordings(&self, storage: &Storage, drive: &Drive) -> Result<Vec<Self>> {
+        if self.take.as_ref().is_some_and(|take| !take.files.sound.is_empty()) {
+            return Ok(Vec::new());
+        }
+        let mut found = Vec::new();
+        for (name, sound) in storage.recordings_of(drive, &self.real).await? {
+            let [relative, real] = [&self.relative, &self.real].map(|it| it.with_file_name(&name));
+            let survey = storage.survey(drive, real.parent().unwrap_or(&real)).await?;
+            let mut take = Take::led_by(&real, &survey);
+            take.files.join_sound(sound);
+            let (stamp, take) = drive.run(move || (take.stamp(), take)).await?;
+            found.extend(stamp.map(|stamp| Self { relative, real, take: Some(take), stamp }));
+        }
+        Ok(found)
+    }
 }
 
 /// What a batch's drive says of it.
@@ -126,7 +148,8 @@ struct Branches {
 /// and returns the paths inside the source that it could not look under.
 ///
 /// Proxies beside their originals are left out, unless `is_named` says that this folder of them
-/// is wanted for its own sake.
+/// is wanted for its own sake. A change in any folder of a P2 card is one to its pictures' takes,
+/// so those are sent too, if they are in the source.
 pub async fn walk(
     observer: &impl Observer,
     drive: &Drive,
@@ -138,7 +161,15 @@ pub async fn walk(
     // Those are sources of their own.
     let mounted = drives::mounted_under(&top.real);
     let mut trees = vec![top.real.clone()];
-    let mut pending = Branches { folders: vec![top], ..Branches::default() };
+    let mut pending = Branches::default();
+    if top.relative.file_name().is_some()
+        && let Some(name) = p2_pictures_beside(drive, &top.real).await
+    {
+        let [relative, real] = [&top.relative, &top.real].map(|it| it.with_file_name(&name));
+        pending.folders.push(Folder { relative, real });
+    }
+    let is_named = is_named && pending.folders.is_empty();
+    pending.folders.push(top);
     let mut reading = FuturesUnordered::new();
     loop {
         while reading.len() < FOLDERS_AT_ONCE

@@ -1,0 +1,135 @@
+//! Joining a folder's OP-Atom files by their headers, as Avid's names say nothing.
+//!
+//! Avid keeps thousands in one folder, so a header is read once for as long as its file is unchanged.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::panic::catch_unwind;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant, SystemTime};
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use rushes_media::FileStamp;
+use rushes_media::cards::has_extension;
+use rushes_media::mxf::{Atom, read_atom};
+use rushes_runtime::{Drive, lock};
+
+use super::fingerprint::stamp_of;
+use super::folders::{Entries, SURVEY_LIFE};
+use crate::error::Result;
+
+const FOLDERS_KEPT: usize = 16;
+const FILES_PER_READ: usize = 16;
+const READS_AT_ONCE: usize = 8;
+/// A listing serves for this many times as long as it took, or a slow drive would do little else.
+const LIFE_FACTOR: u32 = 10;
+const LONGEST_LIFE: Duration = Duration::from_secs(60);
+
+/// Pictures by name, each with the names of its sound in order of channel.
+pub(super) type Recordings = BTreeMap<PathBuf, Vec<PathBuf>>;
+
+/// What an MXF file's header said, when it had this stamp.
+#[derive(Clone, Copy, PartialEq)]
+struct Seen {
+    stamp: FileStamp,
+    atom: Option<Atom>,
+}
+
+impl Seen {
+    /// Blocks. `None` if it cannot be read now, which a scan reports when it comes to that file.
+    fn look(path: &Path, known: Option<Self>) -> Option<Self> {
+        let stamp = stamp_of(path).ok()?;
+        let read = || match read_atom(File::open(path).ok()?) {
+            Err(rushes_media::Error::Io(_)) => None,
+            atom => Some(Self { stamp, atom: atom.unwrap_or_default() }),
+        };
+        known.filter(|it| it.stamp == stamp).or_else(|| catch_unwind(read).ok()?)
+    }
+}
+
+#[derive(Default)]
+struct Folder {
+    modified: Option<SystemTime>,
+    /// Not every file system changes a folder's time when its files come and go.
+    expires: Option<Instant>,
+    files: HashMap<PathBuf, Seen>,
+    recordings: Recordings,
+}
+
+impl Folder {
+    async fn refresh(&mut self, drive: &Drive, path: &Path) -> Result<()> {
+        let started = Instant::now();
+        // In a folder that cannot be listed, every file stands alone.
+        let mut names = Entries::of(drive, path).await.unwrap_or_default().files;
+        names.retain(|name| has_extension(name, &["mxf"]));
+        let with_known = |name: &PathBuf| (name.clone(), self.files.get(name).copied());
+        let groups =
+            names.chunks(FILES_PER_READ).map(|it| Vec::from_iter(it.iter().map(with_known)));
+        let reads = stream::iter(Vec::from_iter(groups)).map(|group| {
+            let path = path.to_owned();
+            let look =
+                move |(name, known)| Seen::look(&path.join(&name), known).map(|it| (name, it));
+            drive.run(move || Vec::<(PathBuf, _)>::from_iter(group.into_iter().filter_map(look)))
+        });
+        self.files =
+            reads.buffer_unordered(READS_AT_ONCE).try_concat().await?.into_iter().collect();
+        let atoms = self.files.iter().filter_map(|(name, seen)| Some((name.clone(), seen.atom?)));
+        self.recordings = Atom::recordings(atoms);
+        let life = (started.elapsed() * LIFE_FACTOR).clamp(SURVEY_LIFE, LONGEST_LIFE);
+        self.expires = Some(Instant::now() + life);
+        Ok(())
+    }
+}
+
+/// Its lock is held while it is read, so that the files of one folder wait for one reading.
+type SharedFolder = Arc<tokio::sync::Mutex<Folder>>;
+
+/// The folders in which atoms were met last, the latest at the end.
+#[derive(Default)]
+pub(super) struct AtomFolders(Mutex<Vec<(PathBuf, SharedFolder)>>);
+
+impl AtomFolders {
+    /// Only a file that is itself an atom has its neighbours read.
+    pub(super) async fn recordings_of(&self, drive: &Drive, path: &Path) -> Result<Recordings> {
+        let place = path.parent().zip(path.file_name()).filter(|_| has_extension(path, &["mxf"]));
+        let Some((parent, name)) = place.map(|(parent, name)| (parent, Path::new(name))) else {
+            return Ok(Recordings::new());
+        };
+        let kept = lock(&self.0).iter().find(|it| it.0 == parent).map(|it| it.1.clone());
+        let known = match kept {
+            Some(folder) => folder.lock().await.files.get(name).copied(),
+            None => None,
+        };
+        let (file, its_folder) = (path.to_owned(), parent.to_owned());
+        let look = move || {
+            let seen = Seen::look(&file, known).filter(|it| it.atom.is_some())?;
+            Some((seen, its_folder.metadata().and_then(|it| it.modified()).ok()))
+        };
+        let Some((seen, modified)) = drive.run(look).await? else { return Ok(Recordings::new()) };
+
+        let folder = self.keep(parent);
+        let mut folder = folder.lock().await;
+        if folder.files.get(name) != Some(&seen)
+            || folder.modified != modified
+            || folder.expires <= Some(Instant::now())
+        {
+            folder.refresh(drive, parent).await?;
+            folder.modified = modified;
+        }
+        let has_it = |(picture, sound): &(&PathBuf, &Vec<PathBuf>)| {
+            sound.iter().chain([*picture]).any(|it| it.as_os_str() == name.as_os_str())
+        };
+        let found = folder.recordings.iter().filter(has_it);
+        Ok(found.map(|(picture, sound)| (picture.clone(), sound.clone())).collect())
+    }
+
+    fn keep(&self, path: &Path) -> SharedFolder {
+        let mut kept = lock(&self.0);
+        let known = kept.iter().position(|it| it.0 == path).map(|at| kept.remove(at));
+        if kept.len() == FOLDERS_KEPT {
+            kept.remove(0);
+        }
+        kept.push_mut(known.unwrap_or_else(|| (path.into(), Arc::default()))).1.clone()
+    }
+}
