@@ -214,6 +214,24 @@ fn real_files_equal_ffprobe_and_have_their_published_timecodes() {
 }
 
 #[test]
+fn each_codec_gets_its_thumbnail_and_proxy() {
+    let bench = Bench::new();
+    let codecs = ["-c:v libx264", DNXHR, "-c:v prores", "-s 720x576 -c:v dvvideo"];
+    for (number, codec) in codecs.iter().enumerate() {
+        bench.film(&format!("root/{number}.mxf"), &format!("{QUADRANTS} -t 0.2 {codec} {ATOM}"));
+    }
+    bench.ok("scan root");
+    bench.ok("proxy");
+    let pictures = bench.list("").into_iter().flat_map(|clip| {
+        ["thumbnail", "proxy"].map(|kind| quadrants(&picture(path_of(&clip[kind]))))
+    });
+    assert_eq!(Vec::from_iter(pictures), ["RGBW"; 8]);
+    if let Some(title) = shared("samples/mxf/avid_title.mxf") {
+        Run::of(bench.command("proxy --out out").arg(title)).exits(0);
+    }
+}
+
+#[test]
 fn the_camera_and_date_are_read_and_sound_alone_has_its_timecode() {
     let bench = Bench::new();
     let tags = "-metadata company_name=Sony -metadata product_name=PXW-FS7 \
