@@ -107,13 +107,13 @@ pub(crate) fn headers() -> Result<Seeds> {
 /// Each is under the fuzzer's 16 KiB, but for those whose frames cannot be small, which are cut.
 pub(crate) fn mxf() -> Result<Seeds> {
     let films = [
-        "-ar 48000 -bf 2 -flags +ildct -timecode 10:00:00:00 -metadata reel_name=A001".into(),
+        "-ar 48000 -ac 1 -t 0.12 -bf 1 -flags +ildct -timecode 10:00:00:00".into(),
         format!("-an -c:v libx264 {H264} -metadata company_name=Sony -metadata product_name=F55"),
         "-an -c:v prores -frames:v 2 -f mxf_opatom".into(),
-        "-an -c:v jpeg2000 -frames:v 2".into(),
+        "-an -c:v jpeg2000 -frames:v 2 -metadata reel_name=A001".into(),
         "-an -s 256x128 -c:v dnxhd -profile:v dnxhr_lb -pix_fmt yuv422p -frames:v 1".into(),
         "-an -s 720x576 -c:v dvvideo -frames:v 1".into(),
-        "-vn -ar 48000 -f mxf_opatom".to_owned(),
+        "-vn -ar 48000 -ac 1 -f mxf_opatom".to_owned(),
     ];
     let start = |bytes: Vec<u8>| bytes[..bytes.len().min(16 << 10)].to_vec();
     films.iter().map(|options| film("a.mxf", options).map(start)).collect()
