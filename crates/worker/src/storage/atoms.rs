@@ -55,6 +55,8 @@ struct Folder {
     expires: Option<Instant>,
     files: HashMap<PathBuf, Seen>,
     recordings: Recordings,
+    /// For each picture and sound file in those, the pictures that it goes with.
+    pictures_of: HashMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Folder {
@@ -76,6 +78,12 @@ impl Folder {
             reads.buffer_unordered(READS_AT_ONCE).try_concat().await?.into_iter().collect();
         let atoms = self.files.iter().filter_map(|(name, seen)| Some((name.clone(), seen.atom?)));
         self.recordings = Atom::recordings(atoms);
+        self.pictures_of.clear();
+        for (picture, sound) in &self.recordings {
+            for name in sound.iter().chain([picture]) {
+                self.pictures_of.entry(name.clone()).or_default().push(picture.clone());
+            }
+        }
         let life = (started.elapsed() * LIFE_FACTOR).clamp(SURVEY_LIFE, LONGEST_LIFE);
         self.expires = Some(Instant::now() + life);
         Ok(())
@@ -117,11 +125,8 @@ impl AtomFolders {
             folder.refresh(drive, parent).await?;
             folder.modified = modified;
         }
-        let has_it = |(picture, sound): &(&PathBuf, &Vec<PathBuf>)| {
-            sound.iter().chain([*picture]).any(|it| it.as_os_str() == name.as_os_str())
-        };
-        let found = folder.recordings.iter().filter(has_it);
-        Ok(found.map(|(picture, sound)| (picture.clone(), sound.clone())).collect())
+        let pictures = folder.pictures_of.get(name).into_iter().flatten();
+        Ok(pictures.map(|it| (it.clone(), folder.recordings[it].clone())).collect())
     }
 
     fn keep(&self, path: &Path) -> SharedFolder {
