@@ -14,13 +14,16 @@ use crate::unwritable::Unwritable;
 
 const IDLE_READERS: usize = 4;
 
+/// Brings what is derived from the tables up to date, just before each commit to the file.
+pub(crate) type Upkeep = fn(&Connection) -> Result<()>;
+
 /// An open catalog.
 #[derive(Debug)]
 pub struct Catalog {
     path: PathBuf,
     readers: Mutex<Vec<Connection>>,
     /// `None` if it was `unwritable` from the start.
-    writer: Option<Mutex<Connection>>,
+    writer: Option<(Mutex<Connection>, Upkeep)>,
     is_for_reading: bool,
     /// Takes the place of the connections once one that is for reading has met such a disk.
     unwritable: OnceLock<Unwritable>,
@@ -59,29 +62,21 @@ impl Write<'_> {
 }
 
 impl Catalog {
-    /// Opens the catalog file, creating it or bringing it up to date as needed.
-    pub fn open(path: &Path) -> Result<Self> {
-        let writer = file::open(path).map_err(|error| file::with_cause(error, path))?;
-        Ok(Self::new(path, Some(writer)))
+    pub(crate) fn writable(path: &Path, writer: Connection, upkeep: Upkeep) -> Self {
+        Self { writer: Some((Mutex::new(writer), upkeep)), ..Self::new(path) }
     }
 
-    /// The same for a caller that has come to read, which it can on a full or read-only disk too.
-    ///
-    /// There, an upgrade and what can be found out again, such as that a source is offline, are seen
-    /// through this value alone and are not kept. What a person saves fails.
-    pub fn open_for_reading(path: &Path) -> Result<Self> {
-        let catalog = match Self::open(path) {
-            Err(cause) if cause.is_unwritable() && path.exists() => {
-                Self { unwritable: Unwritable::open(path, cause)?.into(), ..Self::new(path, None) }
-            }
-            opened => opened?,
-        };
-        Ok(Self { is_for_reading: true, ..catalog })
+    pub(crate) fn unwritable(path: &Path, unwritable: Unwritable) -> Self {
+        Self { unwritable: unwritable.into(), ..Self::new(path) }
     }
 
-    fn new(path: &Path, writer: Option<Connection>) -> Self {
+    pub(crate) fn for_reading(self) -> Self {
+        Self { is_for_reading: true, ..self }
+    }
+
+    fn new(path: &Path) -> Self {
         Self {
-            writer: writer.map(Mutex::new),
+            writer: None,
             path: path.into(),
             readers: Mutex::default(),
             is_for_reading: false,
@@ -162,20 +157,29 @@ impl Catalog {
         if self.is_damaged.load(Relaxed) {
             return Err(Error::Damaged("part of it could not be read".into()));
         }
-        let writer = match (self.unwritable.get(), &self.writer) {
+        let (writer, upkeep) = match (self.unwritable.get(), &self.writer) {
             (Some(it), _) if durability == Durability::Flushed => return Err(it.refusal()),
             (Some(it), _) => return self.noting_damage(it.write(change)),
-            (None, writer) => lock(writer.as_ref().expect("it is writable or unwritable")),
+            (None, writer) => writer.as_ref().expect("it is writable or unwritable"),
         };
+        let writer = lock(writer);
         let run = || {
             let level = if durability == Durability::Flushed { "FULL" } else { "NORMAL" };
             writer.pragma_update(None, "synchronous", level)?;
             let sql = Transaction::new_unchecked(&writer, TransactionBehavior::Immediate)?;
             let output = change(&sql)?;
+            upkeep(&sql)?;
             sql.commit()?;
             Ok(output)
         };
         self.noting_damage(run().map_err(|error| file::with_cause(error, &self.path)))
+    }
+
+    /// Runs a transaction that only saves time later, so it may fail, and needs no private copy.
+    pub(crate) fn try_to(&self, change: impl FnOnce(&Connection) -> Result<()>) {
+        if self.unwritable.get().is_none() {
+            let _ = self.transact(Durability::Redoable, change);
+        }
     }
 
     fn noting_damage<T>(&self, outcome: Result<T>) -> Result<T> {

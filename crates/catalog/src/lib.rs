@@ -21,6 +21,7 @@ pub mod jobs;
 mod luts;
 mod moves;
 mod named_copy;
+mod opening;
 mod paths;
 mod presence;
 mod proxies;

@@ -120,7 +120,7 @@ pub(crate) fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Re
         .execute(&format!("UPDATE OR IGNORE {adopt} WHERE source_id = ?2"), parameters.clone())?;
     write.sql.execute(
         "DELETE FROM locations WHERE source_id = ?2
-         AND EXISTS (SELECT 1 FROM locations AS kept WHERE kept.clip_id = locations.clip_id AND source_id = ?1)",
+         AND EXISTS (SELECT 1 FROM locations AS kept WHERE kept.clip_id = locations.clip_id AND +source_id = ?1)",
         (outer.id, inner.id),
     )?;
     write.sql.execute(

@@ -52,18 +52,23 @@ pub struct Losses {
 
 /// Among the clips `only`, if that is given.
 fn losses(sql: &Connection, unwanted: Unwanted, only: Option<&[ClipId]>) -> Result<Losses> {
-    let keeps_it = match unwanted {
+    let (among, keeps_it) = match unwanted {
         Unwanted::Source(id) if presence::nesting_of(sql, id)?.is_some() => {
             return Ok(Losses::default());
         }
-        Unwanted::Source(_) => "source_id != ?1".into(),
-        Unwanted::Missing => format!(
-            "(state = {PRESENT} OR source_id IN (SELECT id FROM sources WHERE online = ?1))"
+        Unwanted::Source(_) => {
+            ("id IN (SELECT clip_id FROM locations WHERE source_id = ?1)", "source_id != ?1".into())
+        }
+        Unwanted::Missing => (
+            "1",
+            format!(
+                "(state = {PRESENT} OR +source_id IN (SELECT id FROM sources WHERE online = ?1))"
+            ),
         ),
     };
     let mut select = sql.prepare(&format!(
         "SELECT id, log IS NOT NULL FROM clips
-         WHERE NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = clips.id AND {keeps_it})"
+         WHERE {among} AND NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = clips.id AND {keeps_it})"
     ))?;
     let (only, mut losses) = (only.map(HashSet::<_>::from_iter), Losses::default());
     for row in select.query_map([unwanted.key()], |row| row.try_into())? {

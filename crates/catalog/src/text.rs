@@ -9,15 +9,38 @@ pub(crate) fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
+    // Normalising is slow, and neither changes ASCII nor moves anything past it.
+    let (mut folded, mut start) = (String::with_capacity(text.len()), 0);
+    for bytes in text.as_bytes().chunk_by(|a, b| a.is_ascii() == b.is_ascii()) {
+        let run = &text[start..start + bytes.len()];
+        if run.is_ascii() {
+            folded.push_str(run)
+        } else {
+            folded.extend(fold_characters(run))
+        }
+        start += bytes.len();
+    }
+    folded.make_ascii_lowercase();
+    folded
+}
+
+fn fold_characters(text: &str) -> impl Iterator<Item = char> {
     let is_accent = |character: &char| ('\u{300}'..='\u{36F}').contains(character);
-    text.nfkd().filter(|character| !is_accent(character)).flat_map(char::to_lowercase).collect()
+    text.nfkd().filter(move |character| !is_accent(character)).flat_map(char::to_lowercase)
+}
+
+/// Paths share long beginnings, so it goes eight bytes at a time for as long as it can.
+fn common_start(a: &[u8], b: &[u8]) -> usize {
+    let words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let same = 8 * words.take_while(|(a, b)| a == b).count();
+    same + a[same..].iter().zip(&b[same..]).take_while(|(a, b)| a == b).count()
 }
 
 /// Alphabetical, except that where two texts first differ inside a number, the shorter number
 /// comes first: take 9 before take 10.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     let (a, b) = (a.as_bytes(), b.as_bytes());
-    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let same = common_start(a, b);
     let digits = |text: &[u8]| text[same..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let follows_digit = same > 0 && a[same - 1].is_ascii_digit();
     let (in_a, in_b) = (digits(a), digits(b));
@@ -41,6 +64,17 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn folding_in_runs_is_folding_it_all(text in "([aZ /\u{301}\u{316}\u{5B0}\u{93C}İÉﬁ™ｶﾞ한]|.){0,16}") {
+            prop_assert_eq!(fold(&text), String::from_iter(fold_characters(&text)));
+        }
+
+        #[test]
+        fn a_common_start_is_counted_to_the_byte(start in "[ab]{0,30}", a in "(a.{0,9})?", b in "(b.{0,9})?") {
+            let [a, b] = [a, b].map(|end| format!("{start}{end}"));
+            prop_assert_eq!(common_start(a.as_bytes(), b.as_bytes()), start.len());
+        }
 
         /// The standard sorts may panic if it is not.
         #[test]

@@ -45,7 +45,7 @@ fn result_of(sql: &Connection, id: BatchId) -> Result<BatchResult> {
     let jobs = count.query_map([id], |row| Ok((row.get(0)?, row.get::<_, u32>(1)? as usize)))?;
     let jobs = jobs.collect::<Result<_, _>>()?;
     let mut select = sql.prepare_cached(&format!(
-        "SELECT coalesce((SELECT path FROM locations WHERE clip_id = jobs.clip_id AND source_id = jobs.source_id),
+        "SELECT coalesce((SELECT path FROM locations WHERE clip_id = jobs.clip_id AND +source_id = jobs.source_id),
                  (SELECT path FROM locations WHERE clip_id = jobs.clip_id ORDER BY state), x''),
              coalesce(messages ->> 0, '')
          FROM jobs WHERE batch_id = ? AND state = {FAILED} LIMIT ?"

@@ -1,9 +1,11 @@
-//! What the index holds for each clip.
+//! What the index holds for each clip. Catalogs store entries too: see `block.rs` before changing one.
 
 use std::collections::HashMap;
 use std::path::Path;
 
+use foldhash::fast::RandomState;
 use rushes_media::Metadata;
+use serde::{Deserialize, Serialize};
 
 use super::pairs::Pairs;
 use super::places::{Place, Places};
@@ -65,12 +67,12 @@ pub(super) type Label = u32;
 pub(super) struct Labels {
     /// Each as written and as folded.
     pub(super) texts: Vec<(String, String)>,
-    numbers: HashMap<String, Label>,
+    numbers: HashMap<String, Label, RandomState>,
 }
 
 impl Default for Labels {
     fn default() -> Self {
-        Self { texts: vec![Default::default()], numbers: HashMap::new() }
+        Self { texts: vec![Default::default()], numbers: HashMap::default() }
     }
 }
 
@@ -113,7 +115,7 @@ impl Folder {
 }
 
 /// A part of a log that has a filter of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Part {
     Keyword,
     Collection,
@@ -124,7 +126,7 @@ pub(super) enum Part {
 }
 
 /// Most clips have none, and pay only for the pointer.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Logged {
     pub(super) labels: Vec<(Part, Label)>,
     /// Folded.
@@ -132,7 +134,7 @@ pub(super) struct Logged {
 }
 
 /// A number that is not known is NaN, which no comparison matches.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Entry {
     pub(super) id: ClipId,
     /// The name of each copy, then the clip's words, a line each.

@@ -116,6 +116,18 @@ impl<'a> Matcher<'a> {
     }
 }
 
+/// Whether an index of only some clips says of them what one of all would. `codec:` and `in:` with
+/// `source:` take their meaning from what else the library has.
+pub(super) fn is_decided_by(index: &Index, query: &Query) -> bool {
+    let has = |filter| query.terms.iter().any(|term| term.filter == filter && !term.negated);
+    let is_decided = |test: &Test| {
+        let Test::Codec(name) = test else { return true };
+        let labels = || index.labels.texts.iter().map(|(_, folded)| bare(folded));
+        labels().any(|it| !it.is_empty() && it == *name) || !labels().any(|it| it.starts_with(name))
+    };
+    !(has("in") && has("source")) && query.terms.iter().flat_map(|term| &term.tests).all(is_decided)
+}
+
 fn prepare<'a>(index: &Index, test: &'a Test) -> Check<'a> {
     let folders = |wanted: &dyn Fn(&Folder) -> bool| index.folders.iter().map(wanted).collect();
     let labels = |wanted: &dyn Fn(&str) -> bool| -> Vec<bool> {

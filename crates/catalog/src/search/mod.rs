@@ -4,6 +4,8 @@
 //! first keystrokes match nearly everything, where a text index saves nothing. One pass over small
 //! rows in memory gives all three, and no text from a user ever reaches SQL.
 
+mod among;
+mod block;
 mod copies;
 mod entry;
 mod facets;
@@ -16,8 +18,13 @@ mod page;
 mod pairs;
 mod places;
 mod query;
+mod refresh;
+mod rows;
 mod sort;
+mod stored;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod values;
 
 pub(crate) use entry::{traits_of, words_of};
@@ -27,3 +34,4 @@ pub use index::Index;
 pub use page::Page;
 pub use query::{Query, QueryError};
 pub use sort::{Sort, SortKey};
+pub(crate) use stored::{has_backlog, pack_stale};

@@ -20,9 +20,20 @@ pub struct Page {
 impl Index {
     /// The clips that match, from `offset` on, and at most `limit` of them.
     pub fn search(&self, query: &Query, sort: Sort, offset: usize, limit: usize) -> Page {
+        self.page_of(self.entries.iter(), query, sort, offset, limit)
+    }
+
+    pub(super) fn page_of<'a>(
+        &self,
+        entries: impl DoubleEndedIterator<Item = &'a Entry>,
+        query: &Query,
+        sort: Sort,
+        offset: usize,
+        limit: usize,
+    ) -> Page {
         let (terms, mut total) = (Matcher::all(self, query), 0);
         let matches = |entry: &&Entry| terms.iter().all(|term| term.matches(entry));
-        let found = self.entries.iter().filter(matches).inspect(|_| total += 1);
+        let found = entries.filter(matches).inspect(|_| total += 1);
         let scores = query
             .names_copies()
             .then(|| self.folders.iter().map(query.score()).collect::<Vec<_>>());

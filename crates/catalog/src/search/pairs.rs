@@ -1,8 +1,11 @@
 //! A summary of a text that rules out most words without the text being read.
 
+use postcard::fixint;
+use serde::{Deserialize, Serialize};
+
 /// One bit for each pair of neighbouring bytes, many pairs sharing each bit.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pairs([u64; 2]);
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Pairs(#[serde(with = "fixint::le")] u64, #[serde(with = "fixint::le")] u64);
 
 impl Pairs {
     pub(super) fn of(text: &str) -> Self {
@@ -12,12 +15,12 @@ impl Pairs {
             let bit = pair.wrapping_mul(0x9E37_79B1) >> 25;
             bits[bit as usize / 64] |= 1 << (bit % 64);
         }
-        Self(bits)
+        Self(bits[0], bits[1])
     }
 
     /// False only if this text cannot contain the other.
     pub(super) fn may_contain(self, part: Self) -> bool {
-        (part.0[0] & !self.0[0]) | (part.0[1] & !self.0[1]) == 0
+        (part.0 & !self.0) | (part.1 & !self.1) == 0
     }
 }
 

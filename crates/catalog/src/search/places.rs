@@ -1,8 +1,10 @@
 //! Where a clip's copies lie.
 
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 
-#[derive(Clone, Copy, Debug)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Place {
     pub(super) folder: u32,
     pub(super) is_present: bool,
@@ -10,7 +12,7 @@ pub(super) struct Place {
 
 /// A list that keeps its first two within itself. Nearly every search reads them for every clip,
 /// and few clips have more.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) enum Places {
     #[default]
     None,
@@ -35,6 +37,17 @@ impl Deref for Places {
     fn deref(&self) -> &[Place] {
         match self {
             Self::None => &[],
+            Self::One(places) => places,
+            Self::Two(places) => places,
+            Self::Many(places) => places,
+        }
+    }
+}
+
+impl DerefMut for Places {
+    fn deref_mut(&mut self) -> &mut [Place] {
+        match self {
+            Self::None => &mut [],
             Self::One(places) => places,
             Self::Two(places) => places,
             Self::Many(places) => places,

@@ -163,7 +163,10 @@ fn least<T: Copy>(
 fn label_ranks(index: &Index) -> Vec<f64> {
     let texts = &index.labels.texts;
     let mut order: Vec<usize> = (0..texts.len()).collect();
-    order.sort_unstable_by(|&a, &b| natural_order(&texts[a].1, &texts[b].1));
+    let as_written = |a: usize, b: usize| texts[a].0.cmp(&texts[b].0);
+    order.sort_unstable_by(|&a, &b| {
+        natural_order(&texts[a].1, &texts[b].1).then_with(|| as_written(a, b))
+    });
     let mut ranks = vec![0.0; texts.len()];
     order.into_iter().enumerate().for_each(|(rank, label)| ranks[label] = rank as f64);
     ranks

@@ -1,0 +1,119 @@
+//! Reading entries from the catalog's tables.
+
+use std::ops::RangeInclusive;
+
+use rusqlite::{Connection, Params, Row};
+
+use super::entry::{Entry, traits};
+use super::index::{Index, Sources};
+use super::pairs::Pairs;
+use super::places::{Place, Places};
+use crate::annotations::log_column;
+use crate::error::Result;
+use crate::ids::ClipId;
+use crate::states::PRESENT;
+use crate::text::fold;
+
+impl Index {
+    /// Adds the clips with these numbers.
+    pub(super) fn read_range(
+        &mut self,
+        sql: &Connection,
+        sources: &Sources,
+        ids: RangeInclusive<ClipId>,
+    ) -> Result<()> {
+        self.read_rows(sql, sources, ["NOT INDEXED", "clips.id BETWEEN ? AND ?"], ids.into_inner())
+    }
+
+    /// Adds or replaces the clips that have changed since a revision.
+    pub(super) fn read_changes(
+        &mut self,
+        sql: &Connection,
+        sources: &Sources,
+        revision: i64,
+    ) -> Result<()> {
+        self.read_rows(sql, sources, ["INDEXED BY clips_by_revision", "revision > ?"], [revision])
+    }
+
+    /// The triggers of `stale_blocks` must watch every column that this reads.
+    fn read_rows(
+        &mut self,
+        sql: &Connection,
+        sources: &Sources,
+        [access, condition]: [&str; 2],
+        parameters: impl Params,
+    ) -> Result<()> {
+        let mut select = sql.prepare_cached(&format!(
+            "SELECT clips.id, source_id, path, state = {PRESENT}, error IS NOT NULL, traits, codec, camera,
+                 reel, max(width, height), min(width, height), fps, duration_s, bit_depth,
+                 audio_channels, log, clips.size_bytes, created, timecode, words,
+                 EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND shows = fingerprint AND +proxies.state = {PRESENT}),
+                 scene, take
+             FROM clips {access} CROSS JOIN locations ON clip_id = clips.id WHERE {condition}"
+        ))?;
+        let mut rows = select.query(parameters)?;
+        let mut current: Option<Entry> = None;
+        while let Some(row) = rows.next()? {
+            let id: ClipId = row.get(0)?;
+            if let Some(finished) = current.take_if(|entry| entry.id != id) {
+                self.finish(finished);
+            }
+            let entry = match &mut current {
+                Some(entry) => entry,
+                None => current.insert(self.entry_from(row)?),
+            };
+            let path = row.get_ref(2)?.as_blob().map_err(rusqlite::Error::from)?;
+            let (folder, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |at| at + 1));
+            let folder = self.folder_number(sources, row.get(1)?, folder);
+            let name = fold(&String::from_utf8_lossy(name)).replace('\n', " ") + "\n";
+            let after_names = entry.names().map(|name| name.len() + 1).sum();
+            entry.text.insert_str(after_names, &name);
+            entry.places.push(Place { folder, is_present: row.get(3)? });
+        }
+        current.into_iter().for_each(|entry| self.finish(entry));
+        Ok(())
+    }
+
+    fn entry_from(&mut self, row: &Row<'_>) -> rusqlite::Result<Entry> {
+        let text =
+            |column: usize| -> rusqlite::Result<_> { Ok(row.get_ref(column)?.as_str_or_null()?) };
+        let number = |column| row.get::<_, Option<f32>>(column).map(|n| n.unwrap_or(f32::NAN));
+        let digits = |text: &str| {
+            let digits = text.bytes().filter(u8::is_ascii_digit);
+            digits.fold(0.0, |value, digit| value * 10.0 + f64::from(digit - b'0'))
+        };
+        let mut entry = Entry {
+            id: row.get(0)?,
+            text: row.get(19)?,
+            pairs: Pairs::default(),
+            places: Places::default(),
+            logged: None,
+            is_unreadable: row.get(4)?,
+            traits: row.get::<_, u16>(5)? | if row.get(20)? { traits::HAS_PROXY } else { 0 },
+            codec: self.labels.number(text(6)?),
+            camera: self.labels.number(text(7)?),
+            reel: self.labels.number(text(8)?),
+            long_side_px: number(9)?,
+            short_side_px: number(10)?,
+            fps: number(11)?,
+            duration_s: number(12)?,
+            bit_depth: number(13)?,
+            audio_channels: number(14)?,
+            rating: 0.0,
+            size_bytes: row.get(16)?,
+            created: text(17)?.map_or(f64::NAN, digits),
+            timecode: text(18)?.map_or(f64::NAN, digits),
+        };
+        let (log, slate) = (log_column(row, 15)?, [text(21)?, text(22)?]);
+        if log.is_some() || slate != [None; 2] {
+            entry.add_log(log.unwrap_or_default(), slate, &mut self.labels);
+        }
+        Ok(entry)
+    }
+
+    fn finish(&mut self, mut entry: Entry) {
+        // A copy lies next to the one before it in memory, which a text that grew may not.
+        (entry.pairs, entry.text) = (Pairs::of(&entry.text), entry.text.as_str().into());
+        self.store(entry);
+    }
+}
