@@ -135,6 +135,13 @@ impl Catalog {
         self.read(|sql| near(sql, folder))
     }
 
+    /// The sources in which any of these clips lies, in order of path.
+    pub fn sources_of(&self, clips: &[ClipId]) -> Result<Vec<Source>> {
+        const HOLDS_ONE: &str = "sources.id IN
+            (SELECT source_id FROM json_each(?) CROSS JOIN locations ON clip_id = value)";
+        self.read(|sql| select(sql, HOLDS_ONE, [serde_json::json!(clips).to_string()]))
+    }
+
     /// Sets whether a source is watched, and the proxies that its clips get by themselves.
     pub fn set_watching(
         &self,

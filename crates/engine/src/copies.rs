@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rushes_catalog::{Catalog, Clip, ClipId, Doubt, Location, SourceId, Status};
+use rushes_catalog::{Clip, ClipId, Doubt, Location, SourceId, Status};
 use rushes_media::{Checksum, FixedFrames, is_same_time};
 use rushes_runtime::Progress;
 use rushes_worker::ErrorKind;
@@ -20,18 +20,19 @@ enum Verdict {
     Unknown,
 }
 
-/// Compares the clips in doubt that have a copy in a wanted source, or a twin that has. Returns
-/// whether any were joined or split.
+/// Compares the clips in doubt that have a copy in one of the sources, or a twin that has.
+/// Returns whether any were joined or split.
 pub(crate) async fn compare_doubtful(
     library: &Library,
-    is_wanted: impl Fn(SourceId) -> bool,
+    sources: &[SourceId],
     progress: &Progress,
     notify: Notify<'_>,
 ) -> Result<bool> {
     let (mut has_changed, mut newest) = (false, 0);
     // Copies that are split off become new clips, which may be copies of each other.
     loop {
-        let mut doubtful = library.with_catalog(Catalog::doubtful_clips).await?;
+        let sources = sources.to_vec();
+        let mut doubtful = library.with_catalog(move |it| it.doubtful_clips_in(&sources)).await?;
         doubtful.retain(|&(id, _)| id > newest);
         doubtful.sort_unstable_by_key(|&(id, _)| Reverse(id));
         progress.add_found(doubtful.len() as u64);
@@ -39,7 +40,7 @@ pub(crate) async fn compare_doubtful(
         let Some(&(last, _)) = doubtful.first() else { break };
         newest = last;
         while let Some((id, doubt)) = doubtful.pop() {
-            let heir = compare(library, id, doubt, &is_wanted, notify).await?;
+            let heir = compare(library, id, doubt, notify).await?;
             has_changed |= heir.is_some();
             // It may be a copy of yet another.
             match heir.filter(|_| doubt != Doubt::UnprovenCopies) {
@@ -59,17 +60,14 @@ async fn compare(
     library: &Library,
     id: ClipId,
     doubt: Doubt,
-    is_wanted: impl Fn(SourceId) -> bool,
     notify: Notify<'_>,
 ) -> Result<Option<ClipId>> {
     let Some(mut clip) = library.clips(&[id]).await?.pop() else { return Ok(None) };
-    let owned = clip.clone();
-    let twins = library.with_catalog(move |catalog| catalog.twins_of(&owned)).await?;
-    if !twins.iter().chain([&clip]).flat_map(|it| &it.locations).any(|it| is_wanted(it.source.id)) {
-        return Ok(None);
-    } else if doubt == Doubt::UnprovenCopies {
+    if doubt == Doubt::UnprovenCopies {
         return Ok(compare_own_copies(library, clip).await?.then_some(id));
     }
+    let owned = clip.clone();
+    let twins = library.with_catalog(move |catalog| catalog.twins_of(&owned)).await?;
     let (mut is_settled, had_checksum) = (true, clip.checksum.is_some());
     for mut twin in twins {
         let was_compared = twin.checksum.is_some() && had_checksum;

@@ -131,7 +131,7 @@ impl Catalog {
     pub fn files_of(&self, source: SourceId) -> Result<Vec<PathBuf>> {
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
-                "SELECT path FROM locations WHERE source_id = ? AND state != {DISPLACED}"
+                "SELECT path FROM locations WHERE source_id = ? AND state != {DISPLACED} ORDER BY path"
             ))?;
             let rows = select.query_map([source], |row| row.get(0).map(paths::from_bytes))?;
             Ok(rows.collect::<Result<_, _>>()?)
@@ -146,6 +146,26 @@ impl Catalog {
                  WHERE clip_id IN (SELECT id FROM clips WHERE error IS NOT NULL);
                  UPDATE clips SET thumbnail = {THUMBNAIL_PENDING} WHERE error IS NOT NULL AND thumbnail = {THUMBNAIL_IMPOSSIBLE}"),
             )?)
+        })
+    }
+
+    /// The same for the files at or under a path in a source.
+    pub fn forget_failures_under(&self, source: SourceId, path: &Path) -> Result<()> {
+        let under = paths::descendants(path);
+        self.write(|write| {
+            let mut forget = write.sql.prepare_cached(&format!(
+                "UPDATE locations SET reader = 0 WHERE source_id = ?1 AND state != {DISPLACED} AND {}
+                     AND (SELECT error NOT NULL FROM clips WHERE id = clip_id) RETURNING clip_id",
+                paths::AT_OR_UNDER
+            ))?;
+            let mut retry = write.sql.prepare_cached(&format!(
+                "UPDATE clips SET thumbnail = {THUMBNAIL_PENDING} WHERE id = ? AND thumbnail = {THUMBNAIL_IMPOSSIBLE}"
+            ))?;
+            let key = (source, paths::to_bytes(path), &under.start, &under.end);
+            for clip in Vec::from_iter(forget.query_map(key, |row| row.get::<_, ClipId>(0))?) {
+                retry.execute([clip?])?;
+            }
+            Ok(())
         })
     }
 }

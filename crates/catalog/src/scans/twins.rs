@@ -1,7 +1,7 @@
 //! Clips that share a fingerprint, and what comparing them has shown.
 
 use rushes_media::Checksum;
-use rusqlite::params;
+use rusqlite::{Connection, Params, params};
 
 use super::merge::merge;
 use super::missing::forget_old_places;
@@ -11,7 +11,7 @@ use crate::clips::{Clip, Loader, Location};
 use crate::columns::content_bytes;
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
-use crate::ids::ClipId;
+use crate::ids::{ClipId, SourceId};
 use crate::states::{THUMBNAIL_IMPOSSIBLE, THUMBNAIL_PENDING};
 
 /// A comparison takes long, and its clips may change meanwhile.
@@ -52,21 +52,50 @@ fn set_content(write: &Write<'_>, clip: ClipId, content: rushes_media::Content) 
     write.touch(clip)
 }
 
+fn doubts(sql: &Connection, select: &str, key: impl Params) -> Result<Vec<(ClipId, Doubt)>> {
+    let mut select = sql.prepare_cached(select)?;
+    let rows = select.query_map(key, |row| {
+        let doubt = match row.get(1)? {
+            2 => Doubt::Rewritten,
+            3 => Doubt::UnprovenCopies,
+            _ => Doubt::NewCopy,
+        };
+        Ok((row.get(0)?, doubt))
+    })?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
 impl Catalog {
     /// The clips that are to be compared, and why.
     pub fn doubtful_clips(&self) -> Result<Vec<(ClipId, Doubt)>> {
+        self.read(|sql| doubts(sql, "SELECT id, doubt FROM clips WHERE doubt NOT NULL", ()))
+    }
+
+    /// Those of them that have a copy in one of these sources, or a twin that has.
+    pub fn doubtful_clips_in(&self, sources: &[SourceId]) -> Result<Vec<(ClipId, Doubt)>> {
+        const IN_SOURCES: &str = "source_id IN (SELECT value FROM json_each(?1))";
+        const ARE_TWINS: &str = "other.fingerprint BETWEEN substr(one.fingerprint, 1, 16)
+            AND unhex(hex(substr(one.fingerprint, 1, 16)) || 'FFFFFFFFFFFFFFFF')";
+        let sources = [serde_json::json!(sources).to_string()];
         self.read(|sql| {
-            let mut select =
-                sql.prepare_cached("SELECT id, doubt FROM clips WHERE doubt NOT NULL")?;
-            let rows = select.query_map((), |row| {
-                let doubt = match row.get(1)? {
-                    2 => Doubt::Rewritten,
-                    3 => Doubt::UnprovenCopies,
-                    _ => Doubt::NewCopy,
-                };
-                Ok((row.get(0)?, doubt))
-            })?;
-            Ok(rows.collect::<Result<_, _>>()?)
+            // An archive can have many doubts that wait for drives, and a source many files.
+            let mut has_more_files = sql.prepare_cached(&format!(
+                "SELECT 1 FROM locations WHERE {IN_SOURCES}
+                 LIMIT 1 OFFSET (SELECT count(*) FROM clips WHERE doubt NOT NULL)"
+            ))?;
+            let select = match has_more_files.exists(sources.clone())? {
+                true => format!(
+                    "SELECT id, doubt FROM clips AS one WHERE doubt NOT NULL AND EXISTS
+                         (SELECT 1 FROM clips AS other CROSS JOIN locations ON clip_id = other.id
+                          WHERE {ARE_TWINS} AND +{IN_SOURCES})"
+                ),
+                false => format!(
+                    "SELECT DISTINCT other.id, other.doubt FROM locations
+                         CROSS JOIN clips AS one ON one.id = clip_id CROSS JOIN clips AS other ON {ARE_TWINS}
+                     WHERE {IN_SOURCES} AND +other.doubt NOT NULL"
+                ),
+            };
+            doubts(sql, &select, sources)
         })
     }
 
@@ -167,5 +196,48 @@ impl Catalog {
             }
             forget_old_places(write, clip.id)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use rushes_media::Volume;
+
+    use super::*;
+
+    #[test]
+    fn the_doubts_of_a_source_are_its_own_and_its_twins_whichever_there_are_more_of() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("catalog.sqlite");
+        let (catalog, sql) = (Catalog::open(&path).unwrap(), Connection::open(&path).unwrap());
+        let volume = Volume { identity: "1".into(), label: "Drive".into() };
+        let [a, b, _] = ["/a", "/b", "/c"]
+            .map(|root| catalog.add_source(Path::new(root), true, &volume).unwrap().id);
+        // Clips with one `kind` are twins.
+        let add = |id: ClipId, kind: u8, source: SourceId, doubt: Option<u8>| {
+            let fingerprint = [&[kind; 16][..], &id.to_be_bytes()].concat();
+            let clip = "INSERT INTO clips (id, fingerprint, doubt, revision, size_bytes,
+                audio_channels, traits, words, metadata) VALUES (?, ?, ?, 1, 0, 0, 0, '', '')";
+            sql.execute(clip, (id, &fingerprint, doubt)).unwrap();
+            let location = "INSERT INTO locations (clip_id, source_id, path, size_bytes,
+                modified_ns, companions, reader, state) VALUES (?, ?, ?, 0, 0, x'', 1, ?1 % 3)";
+            sql.execute(location, (id, source, fingerprint)).unwrap();
+        };
+        let doubts_in = |sources: &[SourceId]| {
+            let mut found = catalog.doubtful_clips_in(sources).unwrap();
+            found.sort_by_key(|&(id, _)| id);
+            found
+        };
+        add(1, 1, a, Some(3));
+        add(2, 2, a, None);
+        add(3, 2, b, Some(1));
+        add(4, 3, b, Some(2));
+        let own = [(1, Doubt::UnprovenCopies), (3, Doubt::NewCopy)];
+        assert_eq!(doubts_in(&[a]), own);
+        (5..9).for_each(|id| add(id, id as u8, a, None));
+        assert_eq!(doubts_in(&[a]), own);
+        assert_eq!((doubts_in(&[a, b]).len(), doubts_in(&[b + 1]).len()), (3, 0));
     }
 }

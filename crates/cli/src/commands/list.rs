@@ -19,6 +19,19 @@ pub(super) async fn search(library: &Library, query: &Query, sort: Sort) -> Resu
     Ok(library.search(query.clone(), sort, 0, usize::MAX).await?.ids)
 }
 
+/// The same among some clips.
+pub(super) async fn search_among(
+    library: &Library,
+    clips: Vec<ClipId>,
+    query: &Query,
+    sort: Sort,
+) -> Result<Vec<ClipId>> {
+    if query.asks_for_proxies() {
+        library.check_proxies(Some(&clips)).await?;
+    }
+    Ok(library.search_among(clips, query.clone(), sort).await?)
+}
+
 impl Context<'_> {
     /// A query, within a collection or a saved search if one is named.
     pub(super) async fn narrowed(

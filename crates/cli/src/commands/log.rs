@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
-use rushes_engine::{Direction, Edit, FoundClip, Library, Query, Sort};
+use rushes_engine::{ClipId, Direction, Edit, FoundClip, Library, Query, Sort};
 
 use super::Context;
-use super::list::search;
+use super::list::{search, search_among};
 use crate::arguments::{CollectionAction, Collections, Mark, Tag};
 use crate::console::{count, printable};
 
@@ -20,8 +20,32 @@ impl Context<'_> {
         query: Query,
         sort: Sort,
     ) -> Result<Vec<FoundClip>> {
-        library.check_sources_promptly().await?;
-        let (is_everywhere, mut named, mut to_scan) = (paths.is_empty(), Vec::new(), Vec::new());
+        let mut clips = Vec::new();
+        if paths.is_empty() {
+            library.check_sources_promptly().await?;
+            clips.extend(search(library, &query, sort).await?.into_iter().map(FoundClip::from));
+        } else {
+            let mut named = self.clips_at(library, paths).await?;
+            let ids = Vec::from_iter(named.keys().copied());
+            library.check_sources_of(&ids).await?;
+            let ids = search_among(library, ids, &query, sort).await?;
+            clips.extend(ids.iter().filter_map(|id| named.remove(id)));
+        }
+        library.narrow_copies(&mut clips, &query).await?;
+        if clips.is_empty() {
+            bail!("no clip matches. `rushes list` shows what the library has");
+        }
+        Ok(clips)
+    }
+
+    /// Each with the first copy that was found.
+    async fn clips_at(
+        &self,
+        library: &Library,
+        paths: Vec<PathBuf>,
+    ) -> Result<HashMap<ClipId, FoundClip>> {
+        library.check_sources_near(&paths).await?;
+        let (mut named, mut to_scan) = (Vec::new(), Vec::new());
         for path in paths {
             match library.offline_copies_at(&path).await? {
                 Some(clips) => named.extend(clips),
@@ -32,18 +56,7 @@ impl Context<'_> {
             named.extend(self.choose_clips(library, to_scan, None).await?);
             self.console.hide_progress();
         }
-        let ids = search(library, &query, sort).await?;
-        let mut named = HashMap::<_, _>::from_iter(named.into_iter().rev().map(|it| (it.id, it)));
-        let found = ids.iter().filter_map(|&id| match is_everywhere {
-            true => Some(id.into()),
-            false => named.remove(&id),
-        });
-        let mut clips = Vec::from_iter(found);
-        library.narrow_copies(&mut clips, &query).await?;
-        if clips.is_empty() {
-            bail!("no clip matches. `rushes list` shows what the library has");
-        }
-        Ok(clips)
+        Ok(named.into_iter().rev().map(|clip| (clip.id, clip)).collect())
     }
 
     pub(super) async fn tag(&self, tag: Tag) -> Result<()> {

@@ -15,7 +15,7 @@ use rushes_runtime::{Progress, heartbeat};
 use serde_json::json;
 
 use super::Context;
-use super::list::search;
+use super::list::{search, search_among};
 use crate::arguments::Proxy;
 use crate::console::{count, printable};
 
@@ -145,8 +145,9 @@ impl Context<'_> {
         let mut clips =
             self.scan_with_bar(library, &request, &ScanProgress::default(), &notify).await?;
         if let Some(query) = query {
+            let ids = Vec::from_iter(clips.iter().map(|clip| clip.id));
             let wanted: HashSet<_> =
-                search(library, &query, Sort::default()).await?.into_iter().collect();
+                search_among(library, ids, &query, Sort::default()).await?.into_iter().collect();
             clips.retain(|clip| wanted.contains(&clip.id));
             library.narrow_copies(&mut clips, &query).await?;
         }

@@ -27,6 +27,7 @@ mod model;
 mod mxf;
 mod named_copies;
 mod odd_drives;
+mod one_file;
 mod other_decoders;
 mod panics;
 mod parts;

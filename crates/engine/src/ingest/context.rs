@@ -1,5 +1,6 @@
 //! What the stages of one scan share.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -34,14 +35,15 @@ pub(super) struct Shared {
     pub(super) thumbnails_queued: Mutex<ClipSet>,
 }
 
+/// A bit for each clip, in words by their numbers, so its size does not depend on the library's.
 #[derive(Default)]
-pub(super) struct ClipSet(Vec<bool>);
+pub(super) struct ClipSet(BTreeMap<ClipId, u64>);
 
 impl ClipSet {
     /// Whether it is new.
     pub(super) fn insert(&mut self, clip: ClipId) -> bool {
-        self.0.resize(self.0.len().max(clip as usize + 1), false);
-        !std::mem::replace(&mut self.0[clip as usize], true)
+        let (word, bit) = (self.0.entry(clip / 64).or_default(), 1 << (clip % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
     }
 }
 

@@ -56,8 +56,15 @@ fn drain<T>(mut receiver: mpsc::Receiver<T>) -> impl Stream<Item = T> {
 impl Scan<'_> {
     pub(super) async fn read_root(self, root: &Root, findings: &mpsc::Sender<Found>) -> Result<()> {
         let (source, relative) = (root.source.id, root.relative.clone());
-        let mut present =
-            self.library.with_catalog(move |it| it.present_under(source, &relative)).await?;
+        // A scan of every source has done this for them all.
+        let rereads = self.request.reread && !self.request.paths.is_empty();
+        let prepare = move |catalog: &Catalog| {
+            if rereads {
+                catalog.forget_failures_under(source, &relative)?;
+            }
+            catalog.present_under(source, &relative)
+        };
+        let mut present = self.library.with_catalog(prepare).await?;
         present.sort_unstable();
         let pass = &RootScan {
             scan: self,

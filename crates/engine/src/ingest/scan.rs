@@ -1,6 +1,5 @@
 //! A scan from start to end.
 
-use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -47,7 +46,7 @@ impl Library {
         let shared = &Shared { known_sources, turns, walks_left, thumbnails_queued };
         let scan =
             Scan { library: self, request, progress, notify, shared, read_failed: &read_failed };
-        if request.reread {
+        if request.reread && request.paths.is_empty() {
             self.with_catalog(Catalog::forget_failures).await?;
         }
         let targets =
@@ -115,10 +114,9 @@ impl Scan<'_> {
     /// What needs every target to have been read. Returns their clips as they are then, each once.
     async fn finish(self, roots: Vec<Root>, mut clips: Vec<FoundClip>) -> Result<Vec<FoundClip>> {
         let (library, sources) =
-            (self.library, HashSet::<_>::from_iter(roots.iter().map(|it| it.source.id)));
-        let is_scanned = |source| sources.contains(&source);
+            (self.library, Vec::from_iter(roots.iter().map(|it| it.source.id)));
         let has_compared =
-            compare_doubtful(library, is_scanned, &self.progress.comparisons, self.notify).await?;
+            compare_doubtful(library, &sources, &self.progress.comparisons, self.notify).await?;
         // One target's clip may have become part of another's.
         if delete_leftovers(library).await? || has_compared {
             clips = clips_in(library, roots).await?;

@@ -36,7 +36,7 @@ pub struct Library {
     engine: Engine,
     pub(crate) folder: Arc<Path>,
     pub(crate) catalog: Arc<Catalog>,
-    index: Arc<Mutex<Index>>,
+    pub(crate) index: Arc<Mutex<Index>>,
     log: tracing::Dispatch,
     /// Saves this process's queue waiting for its next poll of the catalog.
     pub(crate) jobs_changed: watch::Sender<()>,

@@ -5,7 +5,7 @@ mod overview;
 use std::path::PathBuf;
 
 use rushes_catalog::{Clip, ClipId, LutId, Page, Query, Sort, Thumbnail};
-use rushes_runtime::spawn_local_io;
+use rushes_runtime::{lock, spawn_local_io};
 
 pub use self::overview::{Facet, FacetChoice, FolderInfo, SourceInfo};
 use crate::error::Result;
@@ -22,6 +22,17 @@ impl Library {
         limit: usize,
     ) -> Result<Page> {
         self.with_index(move |index| index.search(&query, sort, offset, limit)).await
+    }
+
+    /// Those of some clips that match, each once, in order. A few cost the same in any library.
+    pub async fn search_among(
+        &self,
+        clips: Vec<ClipId>,
+        query: Query,
+        sort: Sort,
+    ) -> Result<Vec<ClipId>> {
+        let index = self.index.clone();
+        self.with_catalog(move |it| lock(&index).search_among(it, &clips, &query, sort)).await
     }
 
     /// Describes clips, in the order given. Unknown numbers are passed over.

@@ -4,9 +4,10 @@ mod moves;
 mod presence;
 mod proxy_presence;
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use futures_util::future::join_all;
+use futures_util::future::{join_all, try_join_all};
 use rushes_catalog::{Catalog, ClipId, LutId, Source, SourceId};
 use rushes_worker::storage::{QUICK_TIMEOUT, drives};
 use tokio::time::timeout;
@@ -29,15 +30,31 @@ impl Library {
     /// Looks whether each source is there, without scanning it. A slow one is left as it was, for
     /// work that can wait for a disk to spin up.
     pub async fn check_sources(&self) -> Result<()> {
-        check_quickly(self).await.map(drop)
+        check_quickly(self, self.with_catalog(Catalog::sources).await?).await.map(drop)
     }
 
     /// The same, but one that does not answer within two seconds is offline.
     pub async fn check_sources_promptly(&self) -> Result<()> {
-        for source in check_quickly(self).await? {
-            self.with_catalog(move |catalog| catalog.set_offline(source)).await?;
-        }
-        Ok(())
+        check_promptly(self, self.with_catalog(Catalog::sources).await?).await
+    }
+
+    /// The same for only those that lie above, at or inside these paths.
+    pub async fn check_sources_near(&self, paths: &[PathBuf]) -> Result<()> {
+        let paths = try_join_all(paths.iter().map(|path| real_path(self, path))).await?;
+        let near = move |catalog: &Catalog| {
+            let mut near = BTreeMap::new();
+            for path in paths {
+                near.extend(catalog.sources_near(&path)?.into_iter().map(|it| (it.id, it)));
+            }
+            Ok(near.into_values().collect())
+        };
+        check_promptly(self, self.with_catalog(near).await?).await
+    }
+
+    /// The same for only those that have a copy of any of these clips.
+    pub async fn check_sources_of(&self, clips: &[ClipId]) -> Result<()> {
+        let clips = clips.to_vec();
+        check_promptly(self, self.with_catalog(move |it| it.sources_of(&clips)).await?).await
     }
 
     /// Sets or clears the LUT of the source at a path, which serves those of its clips that have
@@ -66,7 +83,13 @@ impl Library {
 
 /// Looks on every mounted volume for the sources and the proxies that have left their paths.
 pub(crate) async fn follow_volumes(library: &Library) -> Result<()> {
-    tokio::try_join!(moves::follow_volumes(library), proxy_presence::follow_volumes(library))
+    follow_volumes_of(library, |_| true).await
+}
+
+async fn follow_volumes_of(library: &Library, is_wanted: impl Fn(&Source) -> bool) -> Result<()> {
+    let mut lost = library.with_catalog(Catalog::sources).await?;
+    lost.retain(|source| !source.online && is_wanted(source));
+    tokio::try_join!(moves::follow_volumes(library, &lost), proxy_presence::follow_volumes(library))
         .map(drop)
 }
 
@@ -82,15 +105,24 @@ pub(crate) async fn by_id(library: &Library, id: SourceId) -> Result<Source> {
     source.ok_or_else(|| Error::unknown("source", id))
 }
 
+async fn check_promptly(library: &Library, sources: Vec<Source>) -> Result<()> {
+    for source in check_quickly(library, sources).await? {
+        library.with_catalog(move |catalog| catalog.set_offline(source)).await?;
+    }
+    Ok(())
+}
+
 /// Returns those that were online and gave no answer.
-async fn check_quickly(library: &Library) -> Result<Vec<SourceId>> {
-    let (all, mut slow) = (library.with_catalog(Catalog::sources).await?, Vec::new());
-    let checks = join_all(all.iter().map(|it| timeout(QUICK_TIMEOUT, check_source(library, it))));
-    for (source, outcome) in all.iter().zip(checks.await) {
+async fn check_quickly(library: &Library, sources: Vec<Source>) -> Result<Vec<SourceId>> {
+    let checks = sources.iter().map(|it| timeout(QUICK_TIMEOUT, check_source(library, it)));
+    let mut slow = Vec::new();
+    for (source, outcome) in sources.iter().zip(join_all(checks).await) {
         match outcome {
             Ok(checked) => drop(checked?),
             Err(_) => slow.extend(source.online.then_some(source.id)),
         }
     }
-    timeout(QUICK_TIMEOUT, follow_volumes(library)).await.unwrap_or(Ok(())).map(|()| slow)
+    let checked = HashSet::<_>::from_iter(sources.iter().map(|source| source.id));
+    let follow = follow_volumes_of(library, |source| checked.contains(&source.id));
+    timeout(QUICK_TIMEOUT, follow).await.unwrap_or(Ok(())).map(|()| slow)
 }

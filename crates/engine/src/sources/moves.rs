@@ -116,17 +116,15 @@ impl KnownSources {
     }
 }
 
-/// Looks on every mounted volume for the offline sources that were on it.
-pub(super) async fn follow_volumes(library: &Library) -> Result<()> {
-    let all = &library.with_catalog(Catalog::sources).await?;
-    let is_lost = |source: &&Source| !source.online;
+/// Looks on every mounted volume for those of some offline sources that were on it.
+pub(super) async fn follow_volumes(library: &Library, lost: &[Source]) -> Result<()> {
     let follow = |point: PathBuf| async move {
         // A folder that has left a volume which is still where it was has been put away.
         let has_moved = |source: &&Source| !source.root.starts_with(&point);
-        let lost = all.iter().filter(is_lost).filter(has_moved);
+        let lost = lost.iter().filter(has_moved);
         relocate_all(library, &point, lost.map(|it| (it, places_under(&point, it))).collect()).await
     };
-    let mounts = if all.iter().any(|it| is_lost(&it)) { drives::mounts() } else { Vec::new() };
+    let mounts = if lost.is_empty() { Vec::new() } else { drives::mounts() };
     try_join_all(mounts.into_iter().map(|mount| follow(mount.point))).await.map(drop)
 }
 
