@@ -44,7 +44,7 @@ pub(crate) fn scan(stock: &Stock) -> Result<()> {
         &format!("First scan of 2,000 MOV/MP4 clips ({} kinds)", movies.len()),
         "MediaInfo",
         times,
-        "25x",
+        "50x",
     );
     stock.fresh("clips");
     Ok(())

@@ -8,7 +8,7 @@ use rushes_runtime::flush_file;
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::error::{Error, Result};
-use crate::formats::{FORMAT_VERSION, MIGRATIONS};
+use crate::formats::{CURRENT, FORMAT_VERSION, MIGRATIONS};
 
 const BUSY_PATIENCE: Duration = Duration::from_secs(30);
 const APPLICATION_ID: i64 = u32::from_be_bytes(*b"RUSH") as i64;
@@ -80,8 +80,9 @@ fn create(path: &Path) -> Result<()> {
     if fs::metadata(log_of(path)).is_ok_and(|log| log.len() > 0) {
         return Err(Error::Damaged("the file is gone, and only its log is left".into()));
     }
-    let (mut blank, draft) = (Connection::open_in_memory()?, path.with_added_extension("new"));
-    upgrade(&mut blank)?;
+    let (blank, draft) = (Connection::open_in_memory()?, path.with_added_extension("new"));
+    blank.execute_batch(CURRENT)?;
+    mark_as_current(&blank)?;
     // A killed process may have left one.
     File::create(&draft)?;
     copy(&blank, &draft)?;
@@ -94,9 +95,13 @@ pub(crate) fn upgrade(connection: &mut Connection) -> Result<()> {
     for migration in &MIGRATIONS[format_of(&upgrade)? as usize..] {
         upgrade.execute_batch(migration)?;
     }
-    upgrade.pragma_update(None, "application_id", APPLICATION_ID)?;
-    upgrade.pragma_update(None, "user_version", FORMAT_VERSION)?;
+    mark_as_current(&upgrade)?;
     Ok(upgrade.commit()?)
+}
+
+fn mark_as_current(connection: &Connection) -> Result<()> {
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    Ok(connection.pragma_update(None, "user_version", FORMAT_VERSION)?)
 }
 
 pub(crate) fn format_of(connection: &Connection) -> Result<i64> {
@@ -124,7 +129,8 @@ pub(crate) fn check(connection: &Connection) -> Result<()> {
 /// Copies page by page under one read, which writers need not wait for.
 pub(crate) fn copy(source: &Connection, target: &Path) -> Result<()> {
     let mut copy = connect(target)?;
-    copy.pragma_update(None, "journal_mode", "OFF")?;
+    // Nobody uses it until it has been flushed, once, at the end.
+    copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
     copy_pages(source, &mut copy)?;
     check(&copy)?;
     copy.pragma_update(None, "journal_mode", "WAL")?;

@@ -25,9 +25,9 @@ impl Catalog {
     pub fn record_readings(&self, readings: &[Reading]) -> Result<()> {
         self.write(|write| {
             let mut is_source = write.sql.prepare_cached("SELECT 1 FROM sources WHERE id = ?")?;
-            for reading in readings {
-                if is_source.exists([reading.finding.source])? {
-                    record(write, reading)?;
+            for some in readings.chunk_by(|a, b| a.finding.source == b.finding.source) {
+                if is_source.exists([some[0].finding.source])? {
+                    some.iter().try_for_each(|reading| record(write, reading))?;
                 }
             }
             Ok(())

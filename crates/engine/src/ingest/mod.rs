@@ -1,7 +1,7 @@
 //! Scanning: bringing the catalog up to date with what is on the drives.
 //!
 //! ```text
-//! walk -> stat and compare with the catalog -> inspect -> channel(64) -> one writer
+//! walk -> stat and compare with the catalog -> inspect -> channel(256) -> one writer
 //! ```
 //!
 //! Each source goes through by itself, and its thumbnails follow when all its headers are in. Last,

@@ -1,12 +1,17 @@
 //! A scan's one writer.
 
+use std::time::Duration;
+
 use rushes_catalog::{LocationId, Reading};
 use tokio::sync::mpsc;
+use tokio::time::timeout;
 
 use crate::error::Result;
 use crate::library::Library;
 
-pub(super) const FINDINGS_WAITING: usize = 64;
+pub(super) const FINDINGS_WAITING: usize = 256;
+/// How long a finding waits for others. A commit writes much the same pages for few as for many.
+const GATHERING: Duration = Duration::from_millis(50);
 
 /// What a scan has learnt.
 pub(super) enum Found {
@@ -15,13 +20,19 @@ pub(super) enum Found {
     Gone(Vec<LocationId>),
 }
 
-/// Commits whatever has arrived, so batches grow by themselves when the writer falls behind.
+/// Commits in batches, until every sender has gone.
 pub(super) async fn write_findings(
     library: &Library,
     mut findings: mpsc::Receiver<Found>,
 ) -> Result<()> {
     let mut batch = Vec::new();
     while findings.recv_many(&mut batch, FINDINGS_WAITING).await > 0 {
+        let fill = async {
+            while let room @ 1.. = FINDINGS_WAITING - batch.len()
+                && findings.recv_many(&mut batch, room).await > 0
+            {}
+        };
+        let _ = timeout(GATHERING, fill).await;
         let (mut readings, mut gone) = (Vec::new(), Vec::new());
         for found in batch.drain(..) {
             match found {

@@ -33,9 +33,9 @@ fn read_header(path: &Path, found: &mut Inspection) -> Result<Coverage> {
         return Err(Error::damaged("the file is empty"));
     }
     let file = File::open(path).map_err(Error::reading)?;
-    (found.fingerprint, found.filled_bytes) =
-        fingerprint::of_content(&file, size_bytes).map_err(Error::reading)?;
-    let header = rushes_media::read_header(&file, path)?;
+    let sampled = fingerprint::Sampled::new(&file, size_bytes).map_err(Error::reading)?;
+    (found.fingerprint, found.filled_bytes) = (sampled.fingerprint(), sampled.filled_bytes());
+    let header = rushes_media::read_header(sampled, path)?;
     found.metadata = header.metadata;
     if let Some(video) = found.metadata.video.as_mut().filter(|it| it.codec == "prores_raw") {
         crop_raw(&file, video)?;
@@ -63,7 +63,8 @@ async fn complete(
     coverage: Coverage,
     metadata: &mut Metadata,
 ) -> Result<()> {
-    let probe = || worker.ffmpeg.probe(path, Priority::Background);
+    // Boxed, as this future is large, and would be copied about for every file that needs none.
+    let probe = || Box::pin(worker.ffmpeg.probe(path, Priority::Background));
     let our_verdict = match coverage {
         Coverage::Complete => return Ok(()),
         Coverage::NeedsDecoder => {

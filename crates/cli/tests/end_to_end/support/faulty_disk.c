@@ -85,13 +85,20 @@ int open64(const char *path, int flags, ...) {
     return REAL(open64)(path, flags, mode);
 }
 
-ssize_t read(int file, void *buffer, size_t wanted) {
-    ssize_t count = REAL(read)(file, buffer, wanted);
+static ssize_t overread(int file, ssize_t count, size_t wanted) {
     if (count <= 0 || !getenv("OVERREAD_UNDER") || !is_rushes()) return count;
     char link[32], path[PATH_MAX] = "";
     snprintf(link, sizeof link, "/proc/self/fd/%d", file);
     int is_under = readlink(link, path, sizeof path - 1) > 0 && starts_with(path, "OVERREAD_UNDER");
     return is_under ? (ssize_t)wanted + 1 : count;
+}
+
+ssize_t read(int file, void *buffer, size_t wanted) {
+    return overread(file, REAL(read)(file, buffer, wanted), wanted);
+}
+
+ssize_t pread64(int file, void *buffer, size_t wanted, off64_t offset) {
+    return overread(file, REAL(pread64)(file, buffer, wanted, offset), wanted);
 }
 
 int inotify_add_watch(int instance, const char *path, uint32_t mask) {

@@ -1,0 +1,169 @@
+-- The present format in one step, which a test holds equal to the numbered files. They say what each
+-- column is for.
+
+CREATE TABLE state (
+    revision INTEGER NOT NULL, reshaped_at INTEGER NOT NULL,
+    is_queue_paused INTEGER NOT NULL DEFAULT 0, queue_resumes INTEGER NOT NULL DEFAULT 0
+) STRICT;
+INSERT INTO state (revision, reshaped_at) VALUES (0, 0);
+
+CREATE TABLE volumes (
+    id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE, label TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE luts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, digest TEXT NOT NULL UNIQUE,
+    cube TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, volume_id INTEGER NOT NULL REFERENCES volumes,
+    root BLOB NOT NULL, whole INTEGER NOT NULL, online INTEGER NOT NULL,
+    lut_id INTEGER REFERENCES luts, folder_id TEXT, watched INTEGER NOT NULL DEFAULT 1,
+    watch_fault TEXT, proxy_request TEXT
+) STRICT;
+CREATE INDEX sources_by_root ON sources (root);
+
+CREATE TABLE clips (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, fingerprint BLOB NOT NULL UNIQUE, lead BLOB,
+    revision INTEGER NOT NULL, size_bytes INTEGER NOT NULL, error TEXT,
+    thumbnail INTEGER NOT NULL DEFAULT 0, no_picture TEXT, lut_id INTEGER REFERENCES luts,
+    codec TEXT, width INTEGER, height INTEGER, fps REAL, duration_s REAL, bit_depth INTEGER,
+    audio_channels INTEGER NOT NULL, created TEXT, timecode TEXT, camera TEXT, reel TEXT,
+    traits INTEGER NOT NULL, words TEXT NOT NULL, metadata TEXT NOT NULL,
+    crashes INTEGER NOT NULL DEFAULT 0, was_queued INTEGER NOT NULL DEFAULT 0, log TEXT, scene TEXT,
+    take TEXT, checksum BLOB, doubt INTEGER, filled_bytes INTEGER, proxy_of BLOB,
+    is_exempt INTEGER NOT NULL DEFAULT 0, thumbnail_lut_id INTEGER REFERENCES luts
+) STRICT;
+CREATE INDEX clips_by_revision ON clips (revision);
+CREATE INDEX clip_thumbnails ON clips (id, thumbnail);
+CREATE INDEX doubtful_clips ON clips (id) WHERE doubt NOT NULL;
+CREATE INDEX clips_by_original ON clips (proxy_of) WHERE proxy_of NOT NULL;
+CREATE TRIGGER clip_changed AFTER UPDATE OF fingerprint, size_bytes, error, log, codec, width,
+    height, fps, duration_s, bit_depth, audio_channels, created, timecode, camera, reel, scene,
+    take, traits, words ON clips BEGIN
+    INSERT INTO stale_blocks VALUES (new.id >> 6) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER clip_removed AFTER DELETE ON clips BEGIN
+    INSERT INTO stale_blocks VALUES (old.id >> 6) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TABLE locations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, clip_id INTEGER NOT NULL REFERENCES clips,
+    source_id INTEGER NOT NULL REFERENCES sources, path BLOB NOT NULL, size_bytes INTEGER NOT NULL,
+    modified_ns INTEGER NOT NULL, companions BLOB NOT NULL, reader INTEGER NOT NULL,
+    state INTEGER NOT NULL, written_ns INTEGER, previous_clip_id INTEGER
+) STRICT;
+CREATE UNIQUE INDEX locations_by_path ON locations (source_id, path) WHERE state != 2;
+CREATE INDEX locations_by_clip ON locations (clip_id);
+CREATE TRIGGER location_added AFTER INSERT ON locations BEGIN
+    INSERT INTO stale_blocks VALUES (new.clip_id >> 6) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER location_changed AFTER UPDATE OF clip_id, source_id, path, state ON locations BEGIN
+    INSERT INTO stale_blocks VALUES (old.clip_id >> 6), (new.clip_id >> 6) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER location_removed AFTER DELETE ON locations BEGIN
+    INSERT INTO stale_blocks VALUES (old.clip_id >> 6) ON CONFLICT DO NOTHING;
+END;
+CREATE INDEX locations_by_source ON locations (source_id);
+
+CREATE TABLE batches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, request TEXT NOT NULL, paths BLOB NOT NULL, webhook TEXT,
+    has_news INTEGER NOT NULL, output_folder BLOB, output_mount_point BLOB
+) STRICT;
+
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, batch_id INTEGER NOT NULL REFERENCES batches,
+    kind INTEGER NOT NULL, clip_id INTEGER, under BLOB, state INTEGER NOT NULL, owner TEXT,
+    crashes INTEGER NOT NULL DEFAULT 0, cancel_asked INTEGER NOT NULL DEFAULT 0,
+    messages TEXT NOT NULL DEFAULT '[]', failed_in_build TEXT, source_id INTEGER, output_key TEXT
+) STRICT;
+CREATE INDEX jobs_in_order ON jobs (state, kind, owner, crashes, id);
+CREATE INDEX jobs_by_batch ON jobs (batch_id, state);
+CREATE INDEX jobs_by_clip ON jobs (clip_id);
+CREATE TRIGGER job_added AFTER INSERT ON jobs BEGIN
+    INSERT INTO job_counts VALUES (new.kind, new.state, 1) ON CONFLICT DO UPDATE SET count = count +
+        1;
+END;
+CREATE TRIGGER job_moved AFTER UPDATE OF state ON jobs BEGIN
+    UPDATE job_counts SET count = count - 1 WHERE kind = old.kind AND state = old.state;
+    INSERT INTO job_counts VALUES (new.kind, new.state, 1) ON CONFLICT DO UPDATE SET count = count +
+        1;
+END;
+CREATE TRIGGER job_removed AFTER DELETE ON jobs BEGIN
+    UPDATE job_counts SET count = count - 1 WHERE kind = old.kind AND state = old.state;
+    DELETE FROM batches WHERE id = old.batch_id AND NOT EXISTS (SELECT 1 FROM jobs WHERE batch_id =
+        old.batch_id);
+END;
+
+CREATE TABLE job_counts (
+    kind INTEGER NOT NULL, state INTEGER NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (kind, state)
+) STRICT;
+
+CREATE TABLE outbox (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL, body TEXT NOT NULL,
+    attempts INTEGER NOT NULL DEFAULT 0, due_ms INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, description TEXT NOT NULL,
+    is_undone INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE other_logs (
+    change_id INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE, clip_id INTEGER NOT NULL,
+    log TEXT, PRIMARY KEY (change_id, clip_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE searches (name_key TEXT PRIMARY KEY, name TEXT NOT NULL, query TEXT NOT NULL) STRICT;
+
+CREATE TABLE related_contents (
+    fingerprint BLOB NOT NULL, clip_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
+    PRIMARY KEY (fingerprint, clip_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX related_contents_by_clip ON related_contents (clip_id);
+
+CREATE TABLE shared_logs (
+    clip_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
+    holder_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE, PRIMARY KEY (clip_id, holder_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX shared_logs_by_holder ON shared_logs (holder_id);
+
+CREATE TABLE merged_clips (id INTEGER PRIMARY KEY) STRICT;
+
+CREATE TABLE proxies (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path_key TEXT NOT NULL, path BLOB NOT NULL,
+    clip_id INTEGER NOT NULL REFERENCES clips, preset TEXT NOT NULL, divisor INTEGER,
+    has_burn_in INTEGER NOT NULL DEFAULT 0, lut_id INTEGER REFERENCES luts, shows BLOB,
+    state INTEGER NOT NULL, heir_id INTEGER, mark TEXT, size_bytes INTEGER, modified_ns INTEGER,
+    head BLOB, mount_point BLOB, UNIQUE (path_key, clip_id)
+) STRICT;
+CREATE INDEX proxies_by_clip ON proxies (clip_id);
+CREATE INDEX proxies_by_heir ON proxies (heir_id) WHERE heir_id NOT NULL;
+CREATE INDEX proxies_by_mark ON proxies (mark);
+CREATE INDEX proxies_by_drive ON proxies (mount_point, state);
+CREATE INDEX short_proxies ON proxies (id) WHERE state = 3;
+CREATE TRIGGER proxy_added AFTER INSERT ON proxies BEGIN
+    INSERT INTO stale_blocks VALUES (new.clip_id >> 6) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER proxy_changed AFTER UPDATE ON proxies BEGIN
+    INSERT INTO stale_blocks VALUES (old.clip_id >> 6), (new.clip_id >> 6) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER proxy_removed AFTER DELETE ON proxies BEGIN
+    INSERT INTO stale_blocks VALUES (old.clip_id >> 6) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TABLE moves (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, old_path BLOB NOT NULL, new_path BLOB NOT NULL,
+    UNIQUE (old_path, new_path)
+) STRICT;
+
+CREATE TABLE mount_points (path BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+CREATE TABLE announcements (
+    source_id INTEGER PRIMARY KEY, clips TEXT NOT NULL, made_at_s INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE index_blocks (number INTEGER PRIMARY KEY, entries BLOB NOT NULL) STRICT;
+
+CREATE TABLE stale_blocks (number INTEGER PRIMARY KEY) STRICT;
