@@ -9,6 +9,7 @@
 mod avchd;
 mod bytes;
 pub mod cards;
+mod clock;
 mod codec;
 mod colour;
 mod created;
@@ -27,6 +28,7 @@ pub mod r3d;
 mod ratio;
 mod sony;
 mod timecode;
+mod timeline;
 pub mod wav;
 mod window;
 mod xml;
@@ -47,5 +49,6 @@ pub use proxy::{ProxyFile, ProxyMark, ProxyVariant};
 pub use ratio::{Rate, Ratio};
 pub use sony::read_clip_xml;
 pub use timecode::Timecode;
+pub use timeline::Timeline;
 
 type Result<T, E = Error> = std::result::Result<T, E>;

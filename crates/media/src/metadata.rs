@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Colour, Created, Fingerprint, Rate, Ratio, Timecode};
+use crate::{Colour, Created, Fingerprint, Rate, Ratio, Timecode, Timeline};
 
 /// A clip's technical description.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,9 @@ pub struct Metadata {
     pub details: BTreeMap<String, String>,
     /// Whether the header promises more than the file holds.
     pub cut_short: bool,
+    /// Whether it is a recording in fragments that stops in the middle of one, and can still be used.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_unfinished: bool,
     /// Whether it has sound that its header does not describe.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_unread_audio: bool,
@@ -205,6 +208,18 @@ pub struct Video {
     pub bit_depth: Option<u8>,
     /// Colour tags.
     pub colour: Colour,
+    /// Whether parts of it can be transparent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_alpha: bool,
+    /// Whether the container marks a smaller picture inside the one that the size here gives.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_clean_aperture: bool,
+    /// Whether its edit list joins several pieces.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_cuts: bool,
+    /// Set by whoever has read the index, if frames are not evenly spaced. It is never stored.
+    #[serde(skip)]
+    pub timeline: Option<Timeline>,
 }
 
 impl Default for Video {
@@ -228,6 +243,10 @@ impl Default for Video {
             field_order: FieldOrder::Progressive,
             bit_depth: None,
             colour: Colour::default(),
+            has_alpha: false,
+            has_clean_aperture: false,
+            has_cuts: false,
+            timeline: None,
         }
     }
 }

@@ -13,6 +13,10 @@ const TURN: Duration = Duration::from_millis(250);
 /// A short job that has run this long may be stuck on a drive, so no long job waits for it.
 const OVERDUE_AFTER: Duration = Duration::from_secs(2);
 
+/// So many streams always have a place, and more only while memory allows.
+const LEAST_STREAMS: usize = 2;
+const MOST_STREAMS: usize = 4;
+
 /// All that a job needs, its children included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Demand {
@@ -40,7 +44,7 @@ pub struct BudgetUse {
 /// - Jobs start in order of arrival, interactive ones first, so a large job is never starved.
 /// - A job larger than the budget runs alone.
 /// - One extra place is kept for an interactive job, which therefore never waits for a batch, and
-///   one for a [stream](Self::admit_stream).
+///   a few for [streams](Self::admit_stream).
 /// - A [long job](Self::run_long) takes turns with the others, and holds no core while it is
 ///   paused. It cannot give back its memory, so one short job at a time may go over that limit.
 ///   Beside a short job that is overdue, it takes the cores that are left.
@@ -54,6 +58,7 @@ enum Purpose {
     /// The place kept for an interactive job.
     ExtraPlace,
     Stream,
+    Reserved,
     /// A long job's memory, and the right to take turns on its cores.
     Long,
     /// One of those turns.
@@ -106,8 +111,14 @@ impl Ledger {
         Demand { cores: self.total(Purpose::holds_cores).cores, bytes: self.total(|_| true).bytes }
     }
 
-    fn is_free(&self, place: Purpose) -> bool {
-        self.claims.iter().all(|held| held.purpose != place)
+    fn count(&self, purpose: Purpose) -> usize {
+        self.claims.iter().filter(|held| held.purpose == purpose).count()
+    }
+
+    fn has_place_for_stream(&self, demand: Demand) -> bool {
+        let streams = self.count(Purpose::Stream);
+        streams < LEAST_STREAMS
+            || (streams < MOST_STREAMS && self.has_bytes_for(demand, self.claimed()))
     }
 
     fn overdue_cores(&self, now: Instant) -> usize {
@@ -149,10 +160,10 @@ impl Ledger {
             are_long_jobs_full |=
                 purpose == Purpose::Long && !self.has_room_among_long_jobs(demand);
             let granted = match purpose {
-                Purpose::Short(Priority::Interactive) if self.is_free(Purpose::ExtraPlace) => {
+                Purpose::Short(Priority::Interactive) if self.count(Purpose::ExtraPlace) == 0 => {
                     Some(Purpose::ExtraPlace)
                 }
-                Purpose::Stream => self.is_free(purpose).then_some(purpose),
+                Purpose::Stream => self.has_place_for_stream(demand).then_some(purpose),
                 Purpose::Long if are_long_jobs_full => None,
                 _ if is_line_blocked => None,
                 _ => {
@@ -213,7 +224,16 @@ impl Budget {
         self.wait_for(Purpose::Short(priority), demand).await
     }
 
-    /// Waits for the one place that is kept for work which goes at a person's pace, such as
+    /// Counts memory against the budget at once, for work that cannot wait and that its caller
+    /// keeps few. Other jobs make room for it as they end.
+    pub fn reserve(&self, bytes: u64) -> Claim {
+        let demand = Demand { cores: 0, bytes };
+        let held = Held { purpose: Purpose::Reserved, demand, since: Instant::now() };
+        lock(&self.0).claims.push(held);
+        Claim { budget: self.clone(), held }
+    }
+
+    /// Waits for one of the few places that are kept for work which goes at a person's pace, such as
     /// playback. It takes no core from the others, however long it lasts.
     pub async fn admit_stream(&self, demand: Demand) -> Claim {
         self.wait_for(Purpose::Stream, demand).await

@@ -44,7 +44,7 @@ mod tasks;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use budget::{Budget, BudgetUse, Claim, Demand};
-pub use child::{Child, lower_process_priority, running_children, widen_pipe};
+pub use child::{Child, lower_process_priority, running_children, widen_output_pipe, widen_pipe};
 #[cfg(windows)]
 pub use ejectable::is_ejectable;
 pub use executor::{block_on, spawn_local_io};

@@ -74,6 +74,8 @@ fn a_stream_takes_neither_a_core_nor_the_place_of_a_frame() {
     let budget = Budget::new(Demand { cores: 1, bytes: 100 });
     let demand = Demand { cores: 1, bytes: 1 };
     let playing = poll(pin!(budget.admit_stream(demand))).unwrap();
+    let _in_another_window =
+        poll(pin!(budget.admit_stream(Demand { bytes: 99, ..demand }))).unwrap();
     let mut next = pin!(budget.admit_stream(demand));
     assert!(poll(next.as_mut()).is_none());
     let _batch = try_admit(&budget, 1, 1, Background).unwrap();

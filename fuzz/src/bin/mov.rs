@@ -15,6 +15,11 @@ fn check(bytes: &[u8]) {
     if let Ok(places) = mov::frame_places(Cursor::new(bytes)) {
         assert!(places.len() <= bytes.len());
     }
+    if let Ok(times) = mov::frame_times(Cursor::new(bytes)) {
+        assert!(times.shown_at.len() <= bytes.len());
+        assert!(times.keyframes.iter().all(|&frame| frame < times.shown_at.len()));
+    }
+    let _ = mov::lone_keyframe(Cursor::new(bytes), 0.5);
     if let Ok(durations) = mov::track_durations_s(Cursor::new(bytes)) {
         assert!(durations.iter().all(|(_, duration_s)| duration_s.is_finite()));
     }

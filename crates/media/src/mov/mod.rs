@@ -9,6 +9,7 @@ mod channels;
 mod edits;
 mod fragments;
 mod frames;
+mod keyframe;
 mod movie;
 mod picture;
 mod samples;
@@ -22,7 +23,8 @@ mod track;
 use std::io::{Read, Seek};
 
 pub use channels::ChannelLayout;
-pub use frames::{FramePlace, frame_places};
+pub use frames::{FramePlace, FrameTimes, frame_places, frame_times};
+pub use keyframe::{LoneKeyframe, lone_keyframe};
 pub use sound::channel_layouts;
 pub use stamp::{add_timecode_track, set_channel_layouts};
 
@@ -35,6 +37,9 @@ use crate::error::within;
 use crate::limits::{MAX_CHANNELS, MAX_FRAMES, MAX_SIDE_PX};
 use crate::window::Window;
 use crate::{Created, Error, Metadata, Result, StreamId, Video, sony};
+
+const UNFINISHED: &str = "it stops short, as when a recorder crashes or a copy is unfinished. \
+                          The frames that it has can be used";
 
 /// What [`read`] found.
 #[derive(Debug)]
@@ -69,6 +74,11 @@ pub fn read(mut input: impl Read + Seek) -> Result<Option<Header>> {
         within(video.width.max(video.height).into(), MAX_SIDE_PX.into(), "pixels on a side")?;
         video.orient(movie.matrix_of(track));
         read_timing(file, &movie, track, &mut video)?;
+        // Fragments are chosen so that a recording outlives a crash, and this is then the only copy.
+        if movie.overruns_file && movie.fragments.cadence_of(track.id).samples > 0 {
+            (metadata.cut_short, metadata.is_unfinished) = (false, true);
+            metadata.warnings.push(UNFINISHED.into());
+        }
         metadata.cut_short |= Samples::of(file, track)?.least_file_bytes(file)? > file.file_bytes;
         header.needs_decoder = !is_complete;
         metadata.video = Some(video);
@@ -126,7 +136,7 @@ fn read_timing(
         (shown.total()?, lengths.fold(0, u64::saturating_add))
     };
     within(frames, MAX_FRAMES, "frames")?;
-    video.frames = Some(frames);
+    (video.frames, video.has_cuts) = (Some(frames), spans.len() > 1);
     video.duration_s = Some(track.clock.seconds(shown_ticks));
     if let Some((rate, variable)) = cadence.rate(track.clock.timescale) {
         (video.rate, video.variable_rate) = (Some(rate), variable);

@@ -1,7 +1,7 @@
 //! The top level of a file, and its `moov` box.
 
 use super::atom::{Atom, Children};
-use super::fragments::Fragments;
+use super::fragments::{FragmentRun, Fragments};
 use super::samples::Samples;
 use super::track::{Clock, Track, matrix_at};
 use crate::error::within;
@@ -40,7 +40,7 @@ impl Movie {
             }
             match (&atom.kind, &mut movie) {
                 (b"moov", None) => movie = Some(Self::read_moov(file, atom)?),
-                (b"moof", Some(movie)) => movie.fragments.add(file, atom)?,
+                (b"moof", Some(movie)) => movie.fragments.add(file, (offset, atom), &mut drop)?,
                 (b"meta", _) => meta = Some(atom),
                 _ => {}
             }
@@ -80,6 +80,29 @@ impl Movie {
         });
         let declared = (self.clock.duration > 0).then(|| self.clock.seconds(self.clock.duration));
         with_fragments.reduce(f64::max).or(declared)
+    }
+
+    /// Goes through the fragments again, for one track's samples.
+    pub(super) fn for_each_fragment_run(
+        &self,
+        file: &mut Window<'_>,
+        track: &Track,
+        mut visit: impl FnMut(FragmentRun),
+    ) -> Result<()> {
+        if self.fragments.cadence_of(track.id).samples == 0 {
+            return Ok(());
+        }
+        let (mut fragments, mut offset) = (self.fragments.emptied(), self.boxes.parent.end);
+        let mut visit = |run: FragmentRun| _ = (run.track_id == track.id).then(|| visit(run));
+        while let Some(atom) = Atom::at(file, offset, file.file_bytes)?
+            && atom.end <= file.file_bytes
+        {
+            if &atom.kind == b"moof" {
+                fragments.add(file, (offset, atom), &mut visit)?;
+            }
+            offset = atom.end;
+        }
+        Ok(())
     }
 
     pub(super) fn sample_count(&self, file: &mut Window<'_>, track: &Track) -> Result<u64> {

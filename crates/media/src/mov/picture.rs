@@ -8,12 +8,18 @@ use crate::{Colour, FieldOrder, Ratio, StreamId, Video};
 
 /// The fixed part of a visual sample entry, after which its boxes follow.
 const FIXED_BYTES: usize = 78;
+const DEPTH_AT: usize = 74;
+
+/// Those in its sample entry.
+pub(super) fn boxes_of(track: &Track) -> &[u8] {
+    track.description.get(FIXED_BYTES..).unwrap_or_default()
+}
 
 /// Describes the picture, and says whether the description is complete. It is not when the codec
 /// is one we do not know, or when only the frames themselves tell the field order.
 pub(super) fn describe(track: &Track) -> (Video, bool) {
     let entry = &track.description[..];
-    let boxes = entry.get(FIXED_BYTES..).unwrap_or_default();
+    let boxes = boxes_of(track);
     let known = identify(track.format, boxes);
     let is_known = known.is_some();
     let (codec, sequence) = known.map(|(codec, s)| (codec.to_owned(), s)).unwrap_or_else(|| {
@@ -21,7 +27,9 @@ pub(super) fn describe(track: &Track) -> (Video, bool) {
     });
 
     let side = |at| u16_at(entry, at).map_or(0, u32::from);
-    let (width, height) = sequence.size.unwrap_or((side(24), side(26)));
+    let declared = (side(24), side(26));
+    let is_padded = sequence.size.is_some_and(|coded| is_padding(declared, coded));
+    let (width, height) = sequence.size.filter(|_| !is_padded).unwrap_or(declared);
     let fields = box_in(boxes, b"fiel").and_then(field_order);
     let colour = box_in(boxes, b"colr").and_then(colour_box).unwrap_or_default();
     let coded_aspect = sequence.pixel_aspect.filter(|&aspect| aspect != Ratio::ONE);
@@ -31,16 +39,35 @@ pub(super) fn describe(track: &Track) -> (Video, bool) {
         profile: sequence.profile.map(str::to_owned),
         width,
         height,
+        crop_origin: is_padded.then_some((0, 0)),
         pixel_aspect: (box_in(boxes, b"pasp").and_then(aspect_box).or(coded_aspect))
-            .or_else(|| aspect_from_shown_size(track, (side(24), side(26))))
+            .or_else(|| aspect_from_shown_size(track, declared))
             .unwrap_or(Ratio::ONE),
         timescale: track.clock.timescale,
         field_order: fields.unwrap_or_default(),
         bit_depth: sequence.bit_depth,
         colour: sequence.colour.or(colour),
+        has_alpha: matches!(&track.format, b"ap4h" | b"ap4x") && side(DEPTH_AT) == 32,
+        has_clean_aperture: box_in(boxes, b"clap").is_some_and(|it| is_aperture(it, declared)),
         ..Video::default()
     };
     (video, is_known && (fields.is_some() || !sequence.interlaced))
+}
+
+/// Some encoders fill a picture out to whole blocks, and leave it to the container to say so. A
+/// greater difference is no crop: old files give the size at which to show the picture there.
+fn is_padding(declared: (u32, u32), coded: (u32, u32)) -> bool {
+    const BLOCK_PX: u32 = 16;
+    let fits = |declared: u32, coded: u32| {
+        declared <= coded && declared.div_ceil(BLOCK_PX) == coded.div_ceil(BLOCK_PX)
+    };
+    declared != coded && fits(declared.0, coded.0) && fits(declared.1, coded.1)
+}
+
+/// Many writers give the whole picture as its clean aperture.
+fn is_aperture(clap: &[u8], whole: (u32, u32)) -> bool {
+    let side = |at| u32_at(clap, at)?.checked_div(u32_at(clap, at + 4)?);
+    side(0).zip(side(8)) != Some(whole)
 }
 
 fn identify(format: Kind, boxes: &[u8]) -> Option<(&'static str, Sequence)> {

@@ -49,6 +49,11 @@ pub fn widen_pipe(stdin: &ChildStdin) {
     os::widen_pipe(stdin);
 }
 
+/// The same for what a child writes.
+pub fn widen_output_pipe(stdout: &ChildStdout) {
+    os::widen_pipe(stdout);
+}
+
 /// How many children have been started and are not yet gone.
 pub fn running_children() -> usize {
     RUNNING.load(Relaxed)

@@ -180,4 +180,4 @@ pub(crate) fn lower_thread_priority() {
 }
 
 /// A pipe's size is fixed when it is made.
-pub(super) fn widen_pipe(_: &tokio::process::ChildStdin) {}
+pub(super) fn widen_pipe<T>(_: &T) {}
