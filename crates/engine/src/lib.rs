@@ -25,6 +25,7 @@ mod deprecated;
 mod error;
 mod exchange;
 mod files;
+mod filmstrips;
 mod ingest;
 mod jobs;
 mod library;
@@ -45,6 +46,7 @@ pub use exchange::ImportedRow;
 pub use files::{
     AudioInfo, ClipInfo, CopyInfo, Engine, LocationInfo, Lut, ProxyInfo, SHUTDOWN_DEADLINE,
 };
+pub use filmstrips::FilmstripTile;
 pub use ingest::{ScanProgress, ScanRequest};
 pub use library::{FoundClip, Library};
 pub use proxies::{
@@ -60,7 +62,7 @@ pub use rushes_catalog::{
 };
 pub use rushes_interchange::{Exported, Format as ExportFormat, MAX_SHEET_BYTES};
 pub use rushes_vendor::helper::run_if_asked as run_helper_if_asked;
-pub use rushes_worker::decode::{FrameRequest, MosaicSink};
+pub use rushes_worker::decode::{FrameRequest, MosaicSink, PreviewRequest};
 pub use rushes_worker::doctor::Check;
 pub use rushes_worker::jobs::proxy::{Preset, ProxySize};
 pub use rushes_worker::storage::{Listing, Place};
@@ -69,4 +71,4 @@ pub use rushes_worker::{
 };
 pub use search::{Facet, FacetChoice, FolderInfo, SourceInfo};
 pub use settings::{Settings, Webhook};
-pub use viewing::{ClipView, Original, Preview};
+pub use viewing::{ClipView, Original, Preview, Still, TimelineInfo, Waveform};

@@ -33,6 +33,7 @@ fn the_generated_types_are_current() {
             Editor,
             Facet,
             FacetChoice,
+            FilmstripTile,
             FolderInfo,
             ImportedRow,
             JobInfo,
@@ -54,7 +55,8 @@ fn the_generated_types_are_current() {
             QueueStatus,
             Removal,
             RemovedClip,
-            SourceInfo
+            SourceInfo,
+            TimelineInfo
         );
     if std::env::var_os("UPDATE_TYPES").is_some() {
         std::fs::write(PATH, &types).unwrap();

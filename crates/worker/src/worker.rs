@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rushes_raw::Kernel;
 use rushes_raw::gpu::Gpu;
-use rushes_runtime::{Budget, Demand};
+use rushes_runtime::{Budget, CancellationToken, Demand};
 use serde::Serialize;
 use tokio::sync::{Mutex, OnceCell};
 
@@ -23,6 +23,8 @@ pub struct Worker {
     pub(crate) storage: Storage,
     pub(crate) ffmpeg: Arc<Ffmpeg>,
     pub(crate) decoders: Arc<Decoders>,
+    /// What ends each preview that is playing, the oldest first.
+    pub(crate) previews: Arc<std::sync::Mutex<Vec<CancellationToken>>>,
 }
 
 /// What decodes RAW besides the processor. Each is looked for when it is first needed.
@@ -75,6 +77,7 @@ impl Worker {
             storage: Storage::new(config.io_threads, config.stall_timeout),
             ffmpeg: Arc::new(Ffmpeg::new(config.clone(), budget.clone())),
             decoders: Arc::default(),
+            previews: Arc::default(),
             budget,
             config,
         }
@@ -129,6 +132,12 @@ impl Worker {
     /// `None` if there is none, and an error if it cannot be used. It is tried once.
     pub(crate) async fn braw_library(&self) -> &Option<Result<BrawLibrary>> {
         self.decoders.braw_library.get_or_init(|| BrawLibrary::find(&self.config)).await
+    }
+
+    /// What an FFmpeg that decodes several inputs at once may hold.
+    pub(crate) fn group_bytes(&self) -> u64 {
+        const MOST_BYTES: u64 = 320 << 20;
+        (self.config.memory_bytes / self.threads() as u64).min(MOST_BYTES)
     }
 
     pub(crate) fn kernel(&self) -> Kernel {

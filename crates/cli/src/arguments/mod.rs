@@ -211,6 +211,9 @@ pub(crate) struct Scan {
     /// Stop when the headers are read
     #[arg(long)]
     pub(crate) no_thumbnails: bool,
+    /// Make filmstrips too, as the app does when it is idle. Use it before shelving a drive
+    #[arg(long, conflicts_with = "no_thumbnails")]
+    pub(crate) filmstrips: bool,
     /// Try unreadable files again, as after upgrading FFmpeg
     #[arg(long)]
     pub(crate) reread: bool,

@@ -4,21 +4,27 @@ use std::time::Instant;
 
 use anyhow::Result;
 use rushes_engine::{FoundClip, Library, Notify, ScanProgress, ScanRequest};
-use rushes_runtime::heartbeat;
+use rushes_runtime::{Progress, heartbeat};
 
 use super::Context;
 use crate::arguments::Scan;
 use crate::console::count;
 
 impl Context<'_> {
-    pub(super) async fn scan(&self, Scan { paths, no_thumbnails, reread }: Scan) -> Result<()> {
+    pub(super) async fn scan(&self, scan: Scan) -> Result<()> {
+        let Scan { paths, no_thumbnails, filmstrips, reread } = scan;
         let mut request = ScanRequest::default();
         (request.paths, request.skip_thumbnails, request.reread) = (paths, no_thumbnails, reread);
         let (library, progress, started) =
             (self.open_library().await?, ScanProgress::default(), Instant::now());
-        let clips = self
-            .scan_with_bar(&library, &request, &progress, &|notice| self.console.notify(notice))
-            .await?;
+        let notify = |notice| self.console.notify(notice);
+        let clips = self.scan_with_bar(&library, &request, &progress, &notify).await?;
+        if filmstrips {
+            let progress = Progress::default();
+            let show = || self.console.show_items("Filmstrips", progress.snapshot());
+            let make = heartbeat(library.make_filmstrips(&clips, &progress, &notify), show);
+            self.until_cancelled(async { Ok(make.await?) }).await?;
+        }
         self.console.hide_progress();
         if self.tasks.token().is_cancelled() {
             self.console.say("Stopped. What was found so far has been kept.");

@@ -108,6 +108,24 @@ fn a_p2_recording_is_one_clip_with_its_sound_and_what_its_xml_says() {
 }
 
 #[test]
+fn its_proxy_has_each_atom_as_a_track() {
+    let bench = Bench::new();
+    p2_card(&bench);
+    for ffmpeg in &each_ffmpeg() {
+        let made =
+            bench.run_with(ffmpeg, &format!("proxy {P2_PICTURE} --force --json")).exits(0).json();
+        let proxy = path_of(&made[0]["proxy"]);
+        assert_eq!(ffprobe(proxy).channels(), [1, 1]);
+        for track in 0..2 {
+            let atom = bench.path(format!("card/CONTENTS/AUDIO/0001AB0{track}.MXF"));
+            assert!(
+                decode(proxy, &format!("-map 0:a:{track} -f s32le")) == decode(&atom, "-f s32le")
+            );
+        }
+    }
+}
+
+#[test]
 fn folders_that_are_only_named_as_p2s_are_not_joined() {
     let bench = Bench::new();
     picture(&bench, "job/Video/a.mxf");

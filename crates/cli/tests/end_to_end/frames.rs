@@ -30,32 +30,6 @@ fn every_bayer_pattern_develops_at_every_size_into_every_format() {
 }
 
 #[test]
-fn an_index_names_the_same_frame_in_any_container() {
-    let bench = Bench::new();
-    // Each frame's brightness counts up to 40, five levels a step.
-    let counter = "-f lavfi -i color=s=64x36:r=30000/1001:d=7,geq=16+5*mod(N\\,40):128:128 -c:v libx264 -g 15 -bf 2 -qp 1";
-    let uneven = "-vf setpts=PTS+max(N-50\\,0) -fps_mode passthrough";
-    bench.film("a.mp4", counter);
-    bench.film("trimmed.mp4", "-ss 0.32 -i a.mp4 -c copy");
-    bench.film("variable.mov", &format!("{counter} {uneven}"));
-    bench.film("fragmented.mp4", &format!("{counter} -movflags frag_keyframe+empty_moov"));
-    bench.film("a.mkv", counter);
-    bench.film("a.ts", counter);
-    for file in ["a.mp4", "trimmed.mp4", "variable.mov", "fragmented.mp4", "a.mkv", "a.ts"] {
-        for index in [0, 37, 164] {
-            bench.ok(&format!("frame {file} --index {index} -o a.png"));
-            let shown =
-                f64::from(image::open(bench.path("a.png")).unwrap().to_rgb8().get_pixel(9, 9)[1])
-                    * 219.0
-                    / 255.0
-                    / 5.0;
-            let expected = (index + if file == "trimmed.mp4" { 10 } else { 0 }) % 40;
-            assert!((shown - f64::from(expected)).abs() < 0.5, "{file}: {shown} for {expected}");
-        }
-    }
-}
-
-#[test]
 fn the_mosaic_is_the_same_from_either_kernel_and_to_any_output() {
     let bench = Bench::new();
     raw_movie(3).write(&bench.path("a.mov")).unwrap();

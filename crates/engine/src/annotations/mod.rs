@@ -13,6 +13,7 @@ pub use self::collections::Collection;
 use crate::error::{Error, Result};
 use crate::library::{FoundClip, Library};
 use crate::sources::real_path;
+use crate::viewing::consult_index;
 
 /// As in `rating 4, keyword beach`.
 fn describe(edit: &Edit) -> String {
@@ -37,7 +38,7 @@ fn describe(edit: &Edit) -> String {
 
 /// A clip with sound alone is counted at 25 frames a second, as the viewer counts it.
 fn rate_of(clip: &Clip) -> Option<Rate> {
-    clip.metadata.video.as_ref().map_or(Rate::new(25, 1), |video| video.rate)
+    clip.metadata.video.as_ref().map_or(Rate::new(25, 1), |_| clip.metadata.clock_rate())
 }
 
 pub(crate) fn frames_of(clip: &Clip) -> Option<u64> {
@@ -52,7 +53,11 @@ impl Library {
             .map_or(Ok(()), |fault| Err(Error::without_remedy(ErrorKind::Request, fault)))?;
         let last = edit.add_marks.iter().map(|mark| mark.last_frame.unwrap_or(mark.frame)).max();
         for &id in clips.iter().filter(|_| last.is_some()) {
-            let clip = self.clip(id).await?;
+            let mut clip = self.clip(id).await?;
+            // Where the header has no count, the estimate may be short.
+            if last >= frames_of(&clip) {
+                consult_index(self, &mut clip).await;
+            }
             let frames = frames_of(&clip).unwrap_or(rushes_media::limits::MAX_FRAMES);
             if let Some(last) = last.filter(|&last| last >= frames) {
                 let (cause, remedy) =
@@ -76,7 +81,8 @@ impl Library {
         if let Ok(frame) = text.trim().parse() {
             return Ok(frame);
         }
-        let clip = self.clip(id).await?;
+        let mut clip = self.clip(id).await?;
+        consult_index(self, &mut clip).await;
         let find = || {
             let rate = rate_of(&clip)?;
             let start = clip.metadata.timecode.or_else(|| Timecode::new(0, rate, false))?;
@@ -89,8 +95,10 @@ impl Library {
             let elapsed =
                 Timecode::parse(&label, start.rate())?.plus(-i64::from(start.frame())).frame();
             let step = rate.fps() / start.rate().fps();
-            let frame = (f64::from(elapsed) * if (step - 1.0).abs() < 0.01 { 1.0 } else { step })
+            let tick = (f64::from(elapsed) * if (step - 1.0).abs() < 0.01 { 1.0 } else { step })
                 .round() as u64;
+            let frame =
+                clip.metadata.video.as_ref().map_or(Some(tick), |it| it.frame_at(tick, rate))?;
             Some(frame).filter(|&frame| frames_of(&clip).is_none_or(|frames| frame < frames))
         };
         find().ok_or_else(|| {

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::library::{CATALOG, FoundClip, Library};
 use crate::sources::check_proxies;
 use crate::thumbnails::make_due_thumbnails;
+use crate::viewing::consult_index;
 
 const CLIPS_AT_ONCE: usize = 1024;
 const MOST_CLIPS: usize = 100_000;
@@ -50,7 +51,10 @@ impl Library {
                 let old = old.map(|it| (it.id, it.thumbnail)).collect();
                 make_due_thumbnails(self, old, true, &Default::default(), &drop).await?;
             }
-            for clip in some {
+            for mut clip in some {
+                if !clip.log.marks.is_empty() {
+                    consult_index(self, &mut clip).await;
+                }
                 let thumbnail = match format {
                     Format::Html => {
                         self.view(clip.id, Some(clip.location().id)).await?.thumbnail().await

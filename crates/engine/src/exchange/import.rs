@@ -1,9 +1,10 @@
 //! Importing a logging sheet.
 
+use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 
-use rushes_catalog::{Catalog, ClipId, Edit, Mark, Query, Sort};
+use rushes_catalog::{Catalog, Clip, ClipId, Edit, Mark, Query, Sort};
 use rushes_interchange::{self as interchange, Candidate, Match, Matcher, Row};
 use rushes_runtime::{Priority, spawn_decode_at};
 use rushes_worker::ErrorKind;
@@ -12,6 +13,7 @@ use serde::Serialize;
 use crate::annotations::frames_of;
 use crate::error::{Error, Result};
 use crate::library::Library;
+use crate::viewing::consult_index;
 
 const CLIPS_AT_ONCE: usize = 1024;
 
@@ -33,10 +35,10 @@ pub struct ImportedRow {
 }
 
 /// A row that names part of a clip is a select, and its note is about that part.
-fn edit_for(row: Row, found: &Match) -> Edit {
+fn edit_for(row: Row, span: Option<(u64, u64)>) -> Edit {
     let mut edit = Edit::default();
     (edit.rating, edit.add_keywords, edit.fields) = (row.rating, row.keywords, row.fields);
-    match found.span {
+    match span {
         Some((frame, last)) => edit.add_marks.push(Mark {
             frame,
             last_frame: Some(last),
@@ -45,6 +47,34 @@ fn edit_for(row: Row, found: &Match) -> Edit {
         None => edit.add_note = row.note,
     }
     edit
+}
+
+/// A sheet's times are matched in ticks of the clip's clock.
+fn candidate(clip: Clip) -> Candidate {
+    let rate = clip.metadata.clock_rate();
+    let ticks = |frames| match clip.metadata.video.as_ref().zip(rate) {
+        Some((video, rate)) => video.clock_frame(frames, rate),
+        None => frames,
+    };
+    Candidate {
+        id: clip.id,
+        path: clip.location().path(),
+        frames: frames_of(&clip).map(ticks),
+        timecode: clip.metadata.timecode,
+        rate,
+        reel: clip.metadata.reel,
+    }
+}
+
+/// The frames that show from one such tick to another.
+fn frames_between(clip: &Clip, (first, last): (u64, u64)) -> Option<(u64, u64)> {
+    let (video, rate) = clip.metadata.video.as_ref().zip(clip.metadata.clock_rate())?;
+    let first = video.frame_at(first, rate)?;
+    let end = match video.frame_at(last + 1, rate) {
+        Some(next) => next + u64::from(video.clock_frame(next, rate) <= last),
+        None => frames_of(clip)?,
+    };
+    Some((first, end.max(first + 1) - 1))
 }
 
 impl Library {
@@ -65,14 +95,7 @@ impl Library {
         for ids in
             self.search(within, Sort::default(), 0, usize::MAX).await?.ids.chunks(CLIPS_AT_ONCE)
         {
-            candidates.extend(self.clips(ids).await?.into_iter().map(|clip| Candidate {
-                id: clip.id,
-                path: clip.location().path(),
-                frames: frames_of(&clip),
-                timecode: clip.metadata.timecode,
-                rate: clip.metadata.video.and_then(|video| video.rate),
-                reel: clip.metadata.reel,
-            }));
+            candidates.extend(self.clips(ids).await?.into_iter().map(candidate));
         }
         let find = move || {
             let matcher = Matcher::new(candidates);
@@ -80,17 +103,26 @@ impl Library {
         };
         let (mut report, mut edits) = (Vec::new(), Vec::new());
         // Loading a clip reads its whole log, so it is not done for each row.
-        let mut paths = HashMap::new();
+        let (mut clips, mut indexed) = (HashMap::new(), HashSet::new());
         for (found, row) in spawn_decode_at(Priority::Interactive, find).await? {
             let (line, label) = (row.line, row.label.clone());
-            let edit = found.map(|found| (found.clip, edit_for(row, &found)));
-            report.push(match edit.and_then(|it| it.1.fault().map_or(Ok(it), Err)) {
-                Ok((clip, edit)) => {
-                    edits.push((clip, edit));
-                    let path = match paths.entry(clip) {
+            let edit = match found {
+                Ok(Match { clip: id, span, .. }) => {
+                    let clip = match clips.entry(id) {
                         Entry::Occupied(known) => known.into_mut(),
-                        Entry::Vacant(new) => new.insert(self.clip(clip).await?.location().path()),
+                        Entry::Vacant(new) => new.insert(self.clip(id).await?),
                     };
+                    if span.is_some() && indexed.insert(id) {
+                        consult_index(self, clip).await;
+                    }
+                    let edit = edit_for(row, span.map(|it| frames_between(clip, it).unwrap_or(it)));
+                    edit.fault().map_or(Ok((id, clip.location().path(), edit)), Err)
+                }
+                Err(reason) => Err(reason),
+            };
+            report.push(match edit {
+                Ok((clip, path, edit)) => {
+                    edits.push((clip, edit));
                     let path = path.to_string_lossy().into();
                     ImportedRow { line, label, clip: Some(clip), path: Some(path), error: None }
                 }

@@ -70,6 +70,8 @@ pub struct ClipInfo {
     pub lut_is_its_own: bool,
     pub thumbnail_is_old: bool,
     pub look: Option<String>,
+    pub clock_rate: Option<String>,
+    pub has_alpha: Option<bool>,
 }
 
 /// One sound track.
@@ -227,6 +229,8 @@ impl ClipInfo {
             lut_is_its_own: false,
             thumbnail_is_old: false,
             look: None,
+            clock_rate: metadata.clock_rate().map(|rate| rate.to_string()),
+            has_alpha: video.map(|video| video.has_alpha),
         }
     }
 

@@ -3,22 +3,24 @@
 //! This is what every feature shares. Each adds its own public methods to [`Library`].
 
 mod backup;
+mod derived_files;
 mod found_clip;
 mod log;
 pub(crate) mod luts;
 mod thumbnail_files;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use rushes_catalog::{Catalog, Clip, ClipId, Index, LutId, SourceId};
-use rushes_runtime::{CancellationToken, lock, spawn_local_io};
+use rushes_runtime::{lock, spawn_local_io};
 use rushes_worker::Worker;
 use rushes_worker::decode::RecentFootage;
 use rushes_worker::storage::{Storage, WORK_FOLDER, drives};
 use tokio::sync::watch;
 
+pub(crate) use self::derived_files::Derived;
 pub use self::found_clip::FoundClip;
 pub(crate) use self::found_clip::{first_reachable, is_fault_of_copy, job_input, reachable};
 use crate::error::{Error, Notice, Result};
@@ -43,7 +45,8 @@ pub struct Library {
     /// Those used last.
     luts: Arc<Mutex<Vec<(LutId, rushes_worker::Lut)>>>,
     pub(crate) recent: RecentFootage,
-    pub(crate) last_preview: Arc<Mutex<CancellationToken>>,
+    /// Clips whose filmstrips this process need not look at again, until it remakes their thumbnails.
+    pub(crate) settled_filmstrips: Arc<Mutex<HashSet<ClipId>>>,
     /// Held while a source is being asked whether it is there.
     pub(crate) source_gates: Arc<Mutex<HashMap<SourceId, Arc<tokio::sync::Mutex<()>>>>>,
 }
@@ -96,7 +99,7 @@ impl Library {
             jobs_changed: watch::Sender::default(),
             luts: Arc::default(),
             recent: RecentFootage::default(),
-            last_preview: Arc::default(),
+            settled_filmstrips: Arc::default(),
             source_gates: Arc::default(),
         };
         Ok(library)

@@ -1,13 +1,19 @@
 //! Where thumbnails lie in a library.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use rushes_catalog::{ClipId, LutId};
 
-use super::{Library, THUMBNAILS};
+use super::{Derived, Library, THUMBNAILS};
 
 const OTHER_LOOK: &str = "lut-";
+
+/// A file that a power cut has left empty was never written.
+fn written(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok().filter(|it| it.len() > 0)?.modified().ok()
+}
 
 impl Library {
     /// A thousand to a folder, and named by number, so that no file name can be misread.
@@ -23,9 +29,15 @@ impl Library {
 
     /// Blocks. Whether that is there. One that is older than the clip's own may show old content.
     pub(crate) fn has_other_thumbnail(&self, clip: ClipId, lut: Option<LutId>) -> bool {
-        let written = |path: PathBuf| path.metadata().and_then(|it| it.modified()).ok();
-        let other = written(self.other_thumbnail_path(clip, lut));
-        other.is_some() && other >= written(self.thumbnail_path(clip))
+        let other = written(&self.other_thumbnail_path(clip, lut));
+        other.is_some() && other >= written(&self.thumbnail_path(clip))
+    }
+
+    /// Blocks. A filmstrip follows its thumbnail, which is made again whenever its look changes.
+    /// `None` while it has no thumbnail.
+    pub(crate) fn is_filmstrip_due(&self, clip: ClipId) -> Option<bool> {
+        let thumbnail = written(&self.thumbnail_path(clip))?;
+        Some(written(&self.derived_path(clip, Derived::Filmstrip)) < Some(thumbnail))
     }
 
     /// Blocks.
@@ -35,7 +47,11 @@ impl Library {
         let looks = Vec::from_iter(folders.filter(is_look).map(|it| it.path()));
         for &clip in clips {
             let others = looks.iter().map(|folder| folder.join(format!("{clip}.jpg")));
-            others.chain([self.thumbnail_path(clip)]).for_each(|file| drop(fs::remove_file(file)));
+            let derived = Derived::ALL.map(|kind| self.derived_path(clip, kind));
+            others
+                .chain(derived)
+                .chain([self.thumbnail_path(clip)])
+                .for_each(|file| drop(fs::remove_file(file)));
         }
     }
 }

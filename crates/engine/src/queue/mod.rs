@@ -15,13 +15,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rushes_catalog::{Catalog, ClipId};
-use rushes_runtime::{AppTasks, CancellationToken, Progress};
+use rushes_runtime::{AppTasks, CancellationToken, Progress, lock};
 
 pub use self::batch::STEPS_PER_PROXY;
 use self::dispatcher::{Scope, dispatch};
 use self::state::QueueState;
 pub use self::status::{JobInfo, JobPage, JobState, QueueStatus};
 use crate::error::{Error, Result};
+use crate::filmstrips::make_filmstrips_when_idle;
 use crate::ingest::{ScanHandler, queue_scan};
 use crate::jobs::JobHandler;
 use crate::library::{FoundClip, Library};
@@ -48,7 +49,7 @@ impl Queue {
     }
 
     /// Until `tasks` shuts down, runs the jobs, those left by earlier runs too, follows drives
-    /// as they come and go, watches the sources and delivers the webhook's messages.
+    /// as they come and go, watches the sources, delivers the webhook's messages and makes filmstrips.
     pub fn start(library: Library, tasks: &AppTasks) -> Self {
         let queue = Self::new(library.clone());
         queue.start_dispatcher(ScanHandler::default(), tasks);
@@ -63,6 +64,13 @@ impl Queue {
                 && wait_to_retry(&state, error, &cancel).await
             {}
         });
+        if library.settings().filmstrips {
+            let state = queue.state.clone();
+            tasks.spawn_cancellable(|cancel| async move {
+                let is_idle = || lock(&state.running).is_empty() && !*state.is_paused.borrow();
+                cancel.run_until_cancelled(make_filmstrips_when_idle(&state.library, is_idle)).await
+            });
+        }
         tasks.spawn_cancellable(|cancel| cancel.run_until_cancelled_owned(watch::run(library)));
         queue
     }

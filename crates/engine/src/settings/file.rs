@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
 const KEYS: &str = "library, threads, io-threads, memory, stall-timeout, rescan-every, settle, notify, \
-                    backend, log-level, ffmpeg, ffprobe, braw-library and redline";
+                    filmstrips, backend, log-level, ffmpeg, ffprobe, braw-library and redline";
 
 /// Its keys, in any letter case and with `-` or `_`.
 #[derive(Deserialize)]
@@ -29,6 +29,7 @@ pub(super) struct SettingsFile {
     pub(super) rescan_every: Option<Text<Whole<NonZero<u32>>>>,
     pub(super) settle: Option<Text<Whole<NonZero<u32>>>>,
     pub(super) notify: Option<Text<Webhook>>,
+    pub(super) filmstrips: Option<Text<Switch>>,
     pub(super) backend: Option<Text<Backend>>,
     pub(super) log_level: Option<Text<LogLevel>>,
     pub(super) ffmpeg: Option<Text<UserPath>>,
@@ -78,6 +79,7 @@ impl<'de, T: FromStr<Err: std::fmt::Display>> Deserialize<'de> for Text<T> {
         let text = match toml::Value::deserialize(deserializer)? {
             toml::Value::String(text) => text,
             toml::Value::Integer(number) => number.to_string(),
+            toml::Value::Boolean(switch) => switch.to_string(),
             _ => String::new(),
         };
         text.trim().parse().map(Self).map_err(D::Error::custom)
@@ -140,5 +142,20 @@ impl UserPath {
     /// A bare name is looked for on the `PATH`.
     pub(super) fn resolve_program(self, file: &Path) -> PathBuf {
         if self.0.iter().count() == 1 { self.0 } else { self.resolve(file) }
+    }
+}
+
+/// On or off, in any of the usual words.
+pub(super) struct Switch(pub(super) bool);
+
+impl FromStr for Switch {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match &*text.to_ascii_lowercase() {
+            "true" | "yes" | "on" | "1" => Ok(Self(true)),
+            "false" | "no" | "off" | "0" => Ok(Self(false)),
+            _ => Err("write true or false"),
+        }
     }
 }

@@ -50,6 +50,8 @@ pub struct Settings {
     pub settle: Duration,
     /// How often a watched source that gives no file events is scanned.
     pub rescan_every: Duration,
+    /// Whether the app makes filmstrips while it is idle.
+    pub filmstrips: bool,
     pub(crate) log_level: LevelFilter,
 }
 
@@ -72,6 +74,7 @@ impl Default for Settings {
             webhook: None,
             settle: Duration::from_secs(3),
             rescan_every: Duration::from_secs(30),
+            filmstrips: true,
             log_level: LevelFilter::INFO,
         }
     }
@@ -113,9 +116,9 @@ impl Settings {
     }
 
     /// The most children there are at once: a long job and a short one for each thread, of which
-    /// one is stopped, a frame and a preview.
+    /// one is stopped, and for the viewer a frame, two decoders, four previews and four indexes.
     pub fn most_children(&self) -> usize {
-        2 * self.threads + 2
+        2 * self.threads + 11
     }
 
     pub(crate) fn webhook_url(&self) -> Option<String> {
@@ -165,6 +168,7 @@ impl Settings {
             rescan_every: file.rescan_every.map_or(default.rescan_every, seconds),
             settle: file.settle.map_or(default.settle, seconds),
             webhook: file.notify.map(|it| it.0),
+            filmstrips: file.filmstrips.map_or(default.filmstrips, |Text(switch)| switch.0),
             backend: file.backend.map_or(default.backend, |it| it.0),
             log_level: file.log_level.map_or(default.log_level, |Text(level)| level.0),
             ffmpeg: file.ffmpeg.map_or(default.ffmpeg, program),

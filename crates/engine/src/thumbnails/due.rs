@@ -10,7 +10,7 @@ use crate::error::{Notify, Result};
 use crate::library::{FoundClip, Library};
 
 const CLIPS_PER_CHECK: usize = 4096;
-const CLIPS_PER_JOB: usize = 12;
+const CLIPS_PER_JOB: usize = 48;
 
 impl Library {
     /// Makes the thumbnails that these clips lack.

@@ -1,11 +1,9 @@
 //! Having the worker make thumbnails, and keeping them.
 
 use std::cell::Cell;
-use std::fs;
-use std::path::Path;
 
 use rushes_catalog::{Catalog, Clip, ClipId, Location, Thumbnail};
-use rushes_runtime::{Priority, spawn_local_io};
+use rushes_runtime::{Priority, lock, spawn_local_io};
 use rushes_worker::jobs::thumbnails::ThumbnailSpec;
 use rushes_worker::jobs::{JobOutput, JobSpec, Work};
 use rushes_worker::{ErrorKind, JobControl};
@@ -56,7 +54,10 @@ pub(super) async fn make_and_keep(
             }
         }
     }
-    keep(library, clips.into_iter().zip(outcomes), notify).await
+    let not_kept = keep(library, clips.into_iter().zip(outcomes), notify).await;
+    let mut settled = lock(&library.settled_filmstrips);
+    ids.iter().for_each(|id| _ = settled.remove(id));
+    not_kept
 }
 
 async fn keep(
@@ -89,7 +90,7 @@ async fn keep(
         let save_one = |id| {
             jpegs.iter().filter(|(clip, ..)| *clip == id).try_for_each(|(_, path, jpeg)| {
                 last_saved.set(Some(path));
-                save(jpeg, &scratch.new_path(), path)
+                scratch.put(jpeg, path)
             })
         };
         match (catalog.record_thumbnails(&outcomes, save_one), last_saved.get()) {
@@ -111,8 +112,8 @@ pub(crate) async fn make_other_look(library: &Library, clip: &Clip) -> Result<()
         return Ok(());
     };
     let path = library.other_thumbnail_path(clip.id, clip.lut.as_ref().map(|lut| lut.id));
-    let part = library.storage().scratch().await?.new_path();
-    spawn_local_io(move || save(&jpeg, &part, &path).map_err(|error| Error::writing(&path, error)))
+    let scratch = library.storage().scratch().await?;
+    spawn_local_io(move || scratch.put(&jpeg, &path).map_err(|error| Error::writing(&path, error)))
         .await
 }
 
@@ -129,11 +130,4 @@ fn report_failure(clip: &Clip, error: Error, notify: Notify<'_>) -> Option<Thumb
         notify(Notice::Warning(error));
     }
     state
-}
-
-/// It is not flushed: a scan makes again any thumbnail that a power cut left empty.
-fn save(jpeg: &[u8], part: &Path, path: &Path) -> std::io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(part, jpeg)?;
-    fs::rename(part, path)
 }

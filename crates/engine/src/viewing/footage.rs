@@ -15,17 +15,21 @@ use crate::library::{Library, luts};
 pub(super) type View = (Arc<Footage>, Option<Lut>);
 
 pub(super) async fn of_original(library: &Library, clip: &Clip, copy: &Location) -> Result<View> {
-    let footage = open(library, clip, copy.path()).await?;
+    let footage = recent(library, clip, copy.path(), open_copy(library, clip, copy)).await?;
     Ok((footage, luts::table(library, clip.lut.as_ref()).await?))
 }
 
 /// A proxy that can show a clip as it now looks, and if possible one with no text on it.
 pub(super) async fn of_proxy(library: &Library, clip: &Clip) -> Result<Option<View>> {
-    let mut proxies = Vec::from_iter(&clip.proxies);
+    let (worker, mut proxies) = (library.worker(), Vec::from_iter(&clip.proxies));
     proxies.sort_by_key(|proxy| proxy.variant.has_burn_in);
     for proxy in proxies {
+        let open = async {
+            let (take, metadata) = open_file(worker, &proxy.path).await?;
+            Ok(Footage::for_viewing(worker, &take, &metadata).await?)
+        };
         if (proxy.lut.is_none() || proxy.lut == clip.lut.as_ref().map(|lut| lut.id))
-            && let Ok(footage) = open(library, clip, proxy.path.clone()).await
+            && let Ok(footage) = recent(library, clip, proxy.path.clone(), open).await
         {
             let lut = clip.lut.as_ref().filter(|_| proxy.lut.is_none());
             return Ok(Some((footage, luts::table(library, lut).await?)));
@@ -34,19 +38,26 @@ pub(super) async fn of_proxy(library: &Library, clip: &Clip) -> Result<Option<Vi
     Ok(None)
 }
 
-async fn open(library: &Library, clip: &Clip, path: PathBuf) -> Result<Arc<Footage>> {
-    let (worker, key) = (library.worker(), (clip.content(), path));
-    if let Some(footage) = library.recent.get(&key) {
-        return Ok(footage);
+async fn recent(
+    library: &Library,
+    clip: &Clip,
+    path: PathBuf,
+    open: impl Future<Output = Result<Footage>>,
+) -> Result<Arc<Footage>> {
+    let key = (clip.content(), path);
+    match library.recent.get(&key) {
+        Some(footage) => Ok(footage),
+        None => Ok(library.recent.insert(key, Box::pin(open).await?)),
     }
-    let (take, metadata) = match (&clip.error, &clip.metadata.video) {
-        _ if clip.locations.iter().all(|copy| copy.path() != key.1) => {
-            open_file(worker, &key.1).await?
-        }
-        (Some(reason), None) => return Err(Error::without_remedy(ErrorKind::Damaged, reason)),
-        _ => (worker.storage().take_at(&key.1).await?, clip.metadata.clone()),
-    };
-    let footage = Arc::new(Footage::for_viewing(worker, &take, &metadata).await?);
-    library.recent.insert(key, footage.clone());
-    Ok(footage)
+}
+
+/// It is not kept open, so work that nobody is watching can use it too.
+pub(crate) async fn open_copy(library: &Library, clip: &Clip, copy: &Location) -> Result<Footage> {
+    if let (Some(reason), None) = (&clip.error, &clip.metadata.video) {
+        return Err(Error::without_remedy(ErrorKind::Damaged, reason));
+    }
+    let take = library.storage().take_at(&copy.path()).await?;
+    let footage = Footage::for_viewing(library.worker(), &take, &clip.metadata).await?;
+    // Another copy of a damaged clip may be whole.
+    Ok(if clip.error.is_none() { footage.keeping_index(library.index_file(clip)) } else { footage })
 }

@@ -1,15 +1,21 @@
 //! What a person at a screen asks of a library: frames, previews, thumbnails and originals, at once.
 
 mod footage;
+mod timeline;
+mod waveform;
 
 use std::path::PathBuf;
 
 use rushes_catalog::{Clip, ClipId, Location, LocationId, Thumbnail};
-use rushes_runtime::{CancellationToken, lock, spawn_local_io};
-use rushes_worker::ErrorKind;
-use rushes_worker::decode::{self, FrameRequest};
+use rushes_runtime::spawn_local_io;
+use rushes_worker::decode::{self, Chunks, FrameRequest, PreviewRequest, Sounding};
 use rushes_worker::storage::OpenFile;
+use rushes_worker::{ErrorKind, Lut};
 
+pub(crate) use self::footage::open_copy;
+pub use self::timeline::TimelineInfo;
+pub(crate) use self::timeline::consult_index;
+pub use self::waveform::Waveform;
 use crate::error::{Error, Result};
 use crate::files::look_of;
 use crate::library::{Library, first_reachable, is_fault_of_copy};
@@ -31,17 +37,32 @@ impl Original {
     }
 }
 
+/// One frame as a picture file.
+#[non_exhaustive]
+pub struct Still {
+    /// The file.
+    pub bytes: Vec<u8>,
+    /// Which frame it is.
+    pub frame: u64,
+    /// When that frame starts, if the clip's index has been read so far.
+    pub time_s: Option<f64>,
+    /// Whether it comes from a proxy, ours or the camera's, and not from the clip itself.
+    pub is_from_proxy: bool,
+}
+
 /// A running preview. Dropping it ends its FFmpeg.
 pub struct Preview {
     /// Its media type, with codecs, as Media Source Extensions want it.
     pub media_type: &'static str,
-    stream: decode::Preview,
+    /// The frame before which it stops, if the clip goes on there with a clock that starts again.
+    pub stops_before: Option<u64>,
+    chunks: Chunks,
 }
 
 impl Preview {
-    /// The next piece of the stream, or `None` at its end.
+    /// The next piece of the stream, or `None` at its end. One that is broken off ends in an error.
     pub async fn next(&mut self) -> Option<Result<Vec<u8>>> {
-        Some(self.stream.next().await?.map_err(Error::from))
+        Some(self.chunks.next().await?.map_err(Error::from))
     }
 }
 
@@ -92,56 +113,100 @@ impl Library {
 }
 
 impl ClipView {
-    /// One frame as a picture file, ahead of all background work. If no copy is there, it comes
-    /// from the clip's proxy.
+    /// The same as it was recorded, whatever LUT it has.
+    #[must_use]
+    pub fn without_lut(mut self) -> Self {
+        self.has_other_look |= self.clip.lut.take().is_some();
+        self
+    }
+
+    /// The bytes of a [`still`](Self::still).
     pub async fn frame(&self, request: FrameRequest) -> Result<Vec<u8>> {
+        Ok(self.still(request).await?.bytes)
+    }
+
+    /// One frame, ahead of all background work. If no copy is there, it comes from the clip's proxy.
+    pub async fn still(&self, request: FrameRequest) -> Result<Still> {
         let Self { library, clip, .. } = self;
-        let picture = async |(footage, lut): footage::View| {
-            Result::<_>::Ok(footage.picture(library.worker(), request, lut.as_ref()).await?)
+        let picture = async |(footage, lut): footage::View, is_proxy: bool| {
+            let (frame, bytes) =
+                library.recent.picture(library.worker(), &footage, request, lut.as_ref()).await?;
+            let (time_s, is_stand_in) =
+                (footage.index_so_far().time_s(frame), footage.is_stand_in());
+            Result::<_>::Ok(Still { bytes, frame, time_s, is_from_proxy: is_proxy || is_stand_in })
         };
         let mut failure = first_reachable(clip).err();
         if failure.is_some()
             && let Some(proxy) = footage::of_proxy(library, clip).await?
         {
-            return picture(proxy).await.map_err(|error| error.at(&clip.location().path()));
+            return picture(proxy, true).await.map_err(|error| self.naming_it(error));
         }
         for copy in clip.reachable_copies() {
-            let take = async { picture(footage::of_original(library, clip, copy).await?).await };
+            let take =
+                async { picture(footage::of_original(library, clip, copy).await?, false).await };
             match take.await.map_err(|error| error.at(&copy.path())) {
                 Err(error) if is_fault_of_copy(&error) => failure = failure.or(Some(error)),
                 outcome => return outcome,
             }
         }
-        Err(failure.unwrap_or_else(|| Error::unknown("clip", clip.id)).at(&clip.location().path()))
+        Err(self.naming_it(failure.unwrap_or_else(|| Error::unknown("clip", clip.id))))
     }
 
-    /// Starts a preview at a frame, from the clip's proxy if it has one, and ends the one before.
+    /// [Plays](Self::play) all of its sound from a frame.
     pub async fn preview(&self, first_frame: u64) -> Result<Preview> {
-        let Self { library, clip, .. } = self;
-        let (worker, stop) = (library.worker(), CancellationToken::new());
-        std::mem::replace(&mut *lock(&library.last_preview), stop.clone()).cancel();
+        let mut request = PreviewRequest::default();
+        request.first_frame = first_frame;
+        self.play(request).await
+    }
+
+    /// Starts a preview, from the clip's proxy if it has one. Two can always play at once, and up to
+    /// four if memory allows. One more ends the oldest.
+    pub async fn play(&self, request: PreviewRequest) -> Result<Preview> {
         let start = async {
-            let audio = &clip.metadata.audio;
-            if clip.metadata.video.is_none() && !audio.is_empty() {
-                return Ok(decode::Preview::of_sound(
-                    worker,
-                    self.path()?,
-                    audio,
-                    first_frame,
-                    stop,
-                )
-                .await?);
-            }
-            let (footage, lut) = match footage::of_proxy(library, clip).await? {
-                Some(proxy) => proxy,
-                None => footage::of_original(library, clip, first_reachable(clip)?).await?,
-            };
+            let (played, lut) = self.quickest_to_read().await?;
             Result::<_>::Ok(
-                decode::Preview::of_footage(worker, footage, lut, first_frame, stop).await?,
+                decode::Preview::start(self.library.worker(), played, lut, request).await?,
             )
         };
-        let stream = start.await.map_err(|error| error.at(&clip.location().path()))?;
-        Ok(Preview { media_type: stream.media_type, stream })
+        let decode::Preview { media_type, stops_before, chunks } =
+            start.await.map_err(|error| self.naming_it(error))?;
+        Ok(Preview { media_type, stops_before, chunks })
+    }
+
+    /// Its sound's peaks. Once they have been measured to the end, they need no drive.
+    pub async fn waveform(&self) -> Result<Waveform> {
+        let open = async { Ok(self.quickest_to_read().await?.0) };
+        Waveform::of(&self.library, &self.clip, open).await.map_err(|error| self.naming_it(error))
+    }
+
+    /// When its frames are shown, as far as one of them at least. A file with no index of its own
+    /// has to be read that far. `None` if it has no picture, or if nothing at hand can tell.
+    pub async fn timeline(&self, through_frame: u64) -> Result<Option<TimelineInfo>> {
+        if self.clip.metadata.video.is_none() {
+            return Ok(None);
+        }
+        let info = timeline::describe(&self.library, &self.clip, through_frame).await;
+        info.map_err(|error| self.naming_it(error))
+    }
+
+    /// A proxy, unless that lacks some of the sound and the original is at hand.
+    async fn quickest_to_read(&self) -> Result<(Sounding, Option<Lut>)> {
+        let Self { library, clip, .. } = self;
+        let (audio, original) = (&clip.metadata.audio, first_reachable(clip));
+        if clip.metadata.video.is_none() && !audio.is_empty() {
+            return Ok((Sounding::File(original?.path(), audio.clone()), None));
+        }
+        let will_do =
+            |(proxy, _): &footage::View| original.is_err() || proxy.sound_tracks() == audio.len();
+        let (footage, lut) = match footage::of_proxy(library, clip).await?.filter(will_do) {
+            Some(proxy) => proxy,
+            None => footage::of_original(library, clip, original?).await?,
+        };
+        Ok((Sounding::Footage(footage), lut))
+    }
+
+    fn naming_it(&self, error: Error) -> Error {
+        error.at(&self.clip.location().path())
     }
 
     /// Its thumbnail as a JPEG, if its clip's has been made. One with another LUT is made now.
@@ -170,9 +235,7 @@ impl ClipView {
 
     /// Where it is now.
     pub fn path(&self) -> Result<PathBuf> {
-        first_reachable(&self.clip)
-            .map(Location::path)
-            .map_err(|error| error.at(&self.clip.location().path()))
+        first_reachable(&self.clip).map(Location::path).map_err(|error| self.naming_it(error))
     }
 
     /// Opens its own file.

@@ -55,7 +55,9 @@ pub(super) fn heading(name: &str) -> String {
 /// The clip's own timecode at a picture frame, rounded down or up where it counts more slowly.
 fn timecode_at(clip: &Clip, frame: u64, round_up: bool) -> Option<Timecode> {
     let start = clip.metadata.timecode?;
-    let labels = frame as f64 / clock::frames_a_label(start, clip.metadata.video.as_ref()?.rate?);
+    let rate = clip.metadata.clock_rate()?;
+    let tick = clip.metadata.video.as_ref()?.clock_frame(frame, rate);
+    let labels = tick as f64 / clock::frames_a_label(start, rate);
     Some(start.plus(if round_up { labels.ceil() } else { labels.floor() } as i64))
 }
 

@@ -6,8 +6,6 @@ use super::text::one_line;
 use crate::{Clip, Format, Mark, Refusal, clock};
 
 const MAX_DURATION_S: f64 = 23.0 * 3600.0;
-/// How far a variable rate's average may be from the standard rate that stands in for it.
-const VARIABLE_RATE_TOLERANCE: f64 = 0.1;
 const MAX_LOG_FPS: u32 = 60;
 
 pub(super) struct Source<'a> {
@@ -69,27 +67,22 @@ impl<'a> Source<'a> {
         if duration_s > MAX_DURATION_S {
             return Err("it lasts over 23 hours".into());
         }
-        let (rate, frames) = if video.variable_rate {
-            let whole = Rate::new(own_rate.fps().round() as u64, 1);
-            let rate =
-                own_rate.nearest_standard(VARIABLE_RATE_TOLERANCE).or(whole).unwrap_or(own_rate);
-            (rate, ((duration_s * rate.fps()).round() as u64).max(1))
-        } else {
-            (own_rate.tidied(), own_frames)
-        };
+        let rate = video.steady_rate().unwrap_or(own_rate);
+        let frames = video.clock_frame(own_frames, rate).max(1);
         let start = match clip.metadata.timecode {
             Some(timecode) => clock::at_rate(timecode, rate),
             None => Timecode::new(0, rate, false),
         };
         let start = start.ok_or_else(|| format!("no timecode counts {} fps", rate.label()))?;
-        let place = |frame: u64| frame.min(own_frames - 1) * frames / own_frames;
+        let place = |frame: u64| video.clock_frame(frame, rate).min(frames - 1);
+        let end_of = |last: u64| video.clock_frame(last.saturating_add(1), rate).min(frames);
         let is_inside = |mark: &&Mark| {
             mark.frame < own_frames && mark.last_frame.is_none_or(|last| last >= mark.frame)
         };
         let mut marks: Vec<_> = (clip.marks.iter().filter(is_inside))
             .map(|mark| Mark {
                 frame: place(mark.frame),
-                last_frame: mark.last_frame.map(place),
+                last_frame: mark.last_frame.map(|last| end_of(last).max(place(mark.frame) + 1) - 1),
                 text: mark.text.clone(),
             })
             .collect();
@@ -115,7 +108,8 @@ impl<'a> Source<'a> {
     fn changes(&self, format: Format) -> Vec<String> {
         let (mut changes, fps) = (Vec::new(), self.rate.label());
         if self.video.variable_rate {
-            changes.push(format!("has a variable rate, so its times at {fps} fps are approximate"));
+            let how = if self.video.timeline.is_some() { "rounded" } else { "approximate" };
+            changes.push(format!("has a variable rate, so its times at {fps} fps are {how}"));
         }
         match self.clip.metadata.timecode {
             // The other formats find a frame by its file, so that zero does no harm.

@@ -1,14 +1,18 @@
 //! Pictures and video, always by clip number and never by path.
 
+use std::io;
 use std::sync::Arc;
 
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
-use futures_util::{StreamExt, stream};
-use rushes_engine::{ClipId, FrameRequest, LocationId, StillFormat};
+use axum::response::{AppendHeaders, IntoResponse, Response};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use rushes_engine::{
+    ClipId, ClipView, Error, FilmstripTile, FrameRequest, LocationId, PreviewRequest, StillFormat,
+    TimelineInfo,
+};
 use serde::Deserialize;
 
 use super::Shared;
@@ -85,8 +89,18 @@ pub(super) struct FrameQuery {
     format: Format,
     #[serde(default)]
     near: bool,
+    lut: Option<bool>,
+    /// Channels from 0, with commas between.
+    #[serde(default)]
+    solo: String,
     copy: Option<LocationId>,
     look: Option<String>,
+}
+
+impl FrameQuery {
+    fn shown(&self, view: ClipView) -> ClipView {
+        if self.lut == Some(false) { view.without_lut() } else { view }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -112,9 +126,15 @@ pub(super) async fn frame(
     let mut request = FrameRequest::new(which.index, format);
     (request.width, request.may_be_near) = (which.width, which.near);
     let view = app.library.view(id, which.copy).await?;
-    let (picture, caching) = (view.frame(request).await?, caching(which.look, Some(view.look())));
-    Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, caching)], picture)
-        .into_response())
+    let caching = caching(which.look.clone(), Some(view.look()));
+    let still = which.shown(view).still(request).await?;
+    let facts = [
+        Some(("rushes-frame", still.frame.to_string())),
+        still.time_s.map(|time_s| ("rushes-time", time_s.to_string())),
+        still.is_from_proxy.then(|| ("rushes-source", "proxy".into())),
+    ];
+    let headers = [(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, caching)];
+    Ok((headers, AppendHeaders(facts.into_iter().flatten()), still.bytes).into_response())
 }
 
 pub(super) async fn preview(
@@ -122,12 +142,56 @@ pub(super) async fn preview(
     Path(id): Path<ClipId>,
     Query(which): Query<FrameQuery>,
 ) -> Result<Response> {
-    let preview = app.library.view(id, which.copy).await?.preview(which.index).await?;
+    let solo = which.solo.split(',').filter(|it| !it.is_empty()).map(|it| it.trim().parse());
+    let solo = solo.collect::<Result<_, _>>();
+    let mut request = PreviewRequest::default();
+    request.first_frame = which.index;
+    request.solo =
+        solo.map_err(|_| Problem::bad_request("solo is channels from 0, such as 2,3"))?;
+    let preview = which.shown(app.library.view(id, which.copy).await?).play(request).await?;
     let headers = [(header::CONTENT_TYPE, preview.media_type)];
-    let chunks =
-        stream::unfold(preview, |mut preview| async { Some((preview.next().await?, preview)) });
-    Ok((headers, Body::from_stream(chunks.take_until(app.stopping.clone().cancelled_owned())))
-        .into_response())
+    let stop = preview.stops_before.map(|frame| ("rushes-stops-before", frame.to_string()));
+    let chunks = stream::unfold(preview, |mut it| async { Some((it.next().await?, it)) });
+    Ok((headers, AppendHeaders(stop), until_shutdown(&app, chunks)).into_response())
+}
+
+pub(super) async fn waveform(
+    State(app): Shared,
+    Path(id): Path<ClipId>,
+    Query(CopyQuery { copy, .. }): Query<CopyQuery>,
+) -> Result<Response> {
+    let waveform = app.library.view(id, copy).await?.waveform().await?;
+    let channels = [("rushes-channels", waveform.channels.to_string())];
+    let chunks = stream::unfold(waveform, |mut it| async { Some((it.next().await?, it)) });
+    let headers = [(header::CONTENT_TYPE, "application/octet-stream")];
+    Ok((headers, channels, until_shutdown(&app, chunks)).into_response())
+}
+
+/// An error breaks the connection, so that the reader cannot take what it has for the whole.
+fn until_shutdown(
+    app: &App,
+    chunks: impl Stream<Item = Result<Vec<u8>, Error>> + Send + 'static,
+) -> Body {
+    let stopping = app.stopping.clone();
+    let chunks = chunks.map_err(io::Error::other).take_until(stopping.clone().cancelled_owned());
+    let last =
+        async move { stopping.is_cancelled().then(|| Err(io::ErrorKind::Interrupted.into())) };
+    Body::from_stream(chunks.chain(stream::once(last).filter_map(std::future::ready)))
+}
+
+pub(super) async fn timeline(
+    State(app): Shared,
+    Path(id): Path<ClipId>,
+    Query(which): Query<FrameQuery>,
+) -> Result<Json<Option<TimelineInfo>>> {
+    Ok(Json(app.library.view(id, which.copy).await?.timeline(which.index).await?))
+}
+
+pub(super) async fn filmstrip(
+    State(app): Shared,
+    Path(id): Path<ClipId>,
+) -> Result<Json<Option<Vec<FilmstripTile>>>> {
+    Ok(Json(app.library.filmstrip(id).await?))
 }
 
 pub(super) async fn original(

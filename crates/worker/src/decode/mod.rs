@@ -1,17 +1,28 @@
-//! Pictures from footage: single frames, previews and RAW mosaics.
+//! What is decoded from footage: frames, previews, filmstrips, waveforms and RAW mosaics.
 
+mod chunks;
+mod filmstrip;
 mod footage;
+mod index;
+mod mix;
 mod mosaic;
 mod preview;
 mod raw;
 mod recent;
+mod warm;
+mod waveform;
 
+pub use self::chunks::Chunks;
+pub use self::filmstrip::{Tile, filmstrip};
+pub(crate) use self::footage::{Decoding, Inputs, picture_of};
 pub use self::footage::{Footage, FrameRequest, save_frame};
-pub(crate) use self::footage::{Inputs, picture_of};
+pub use self::index::{FrameIndex, IndexFile};
+pub use self::mix::{MOST_CHANNELS, Sounding};
 pub use self::mosaic::{MosaicSink, decode_mosaic};
-pub use self::preview::Preview;
+pub use self::preview::{Preview, PreviewRequest};
 pub(crate) use self::raw::{
     Extent, INSTALL_REDLINE, Playback, find_redline, gpu_memory_bytes, is_raw, open_gpu,
     raw_memory_bytes,
 };
 pub use self::recent::RecentFootage;
+pub use self::waveform::waveform;

@@ -1,22 +1,24 @@
 //! A clip as a stream that any browser plays: fragmented MP4, made while it is watched.
 //!
-//! Nothing is stored. To seek is to start another stream.
+//! Nothing is stored. To seek is to start another stream. Each picture keeps its time in the clip,
+//! less that of the first, so a player can tell from the index which frame it is showing.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::ops::Range;
 use std::time::Duration;
 
-use rushes_media::{AudioTrack, Video};
+use rushes_media::AudioTrack;
 use rushes_raw::PixelFormat;
-use rushes_runtime::{CancellationToken, Demand, Priority, spawn_decode_at};
+use rushes_runtime::{CancellationToken, Claim, Demand, Priority, lock, spawn_decode_at};
 use tokio::io::AsyncReadExt;
-use tokio::sync::mpsc;
 use tokio::time::timeout;
 
+use super::chunks::{ChunkSender, Chunks};
 use super::footage::{Footage, Inputs};
+use super::index::Cue;
+use super::mix::{Sounding, Tracks};
 use super::raw::Playback;
-use crate::error::{Error, ErrorKind, Result, catch_panic};
-use crate::ffmpeg::{FFMPEG_BASE_BYTES, Tool};
+use crate::error::{Error, ErrorKind, Result};
+use crate::ffmpeg::{DROP_REPEATED_SOUND, FFMPEG_BASE_BYTES, Tool, fit, seconds};
 use crate::picture::{Lut, Size, ToneMap};
 use crate::worker::Worker;
 
@@ -24,250 +26,270 @@ const PRIORITY: Priority = Priority::Interactive;
 const LONG_SIDE_PX: u32 = 1280;
 /// A quarter of 4K, which decodes several times faster than a half.
 const RAW_LONG_SIDE_PX: u32 = 960;
-/// A clip with sound alone is counted as if it had this rate.
-const SOUND_FPS: f64 = 25.0;
-const MOST_MIXED_TRACKS: usize = 8;
+/// A clip with sound alone is counted as if it had 25 frames a second.
+const SOUND_FRAME_US: i64 = 40_000;
 const CHUNK_BYTES: usize = 128 << 10;
-const CHUNKS_WAITING: usize = 4;
-/// A viewer that takes nothing for this long has gone, and its FFmpeg is ended.
-const VIEWER_PATIENCE: Duration = Duration::from_secs(60);
+/// Frames that last longer leave a player dry, and a screen cannot show ones that are shorter.
+const PLAYABLE_FRAME_US: Range<u64> = 16_000..250_000;
+/// A player takes a frame to be showing from this long before its time, to allow for rounding.
+const EARLY_S: f64 = 0.002;
+/// AAC starts with so many samples of its own. They take the place of ours, or the picture would
+/// be put back by as much.
+const AAC_DELAY_SAMPLES: u32 = 1024;
+/// A window that starts to play again lets go of its last preview within this time.
+const PLACE_PATIENCE: Duration = Duration::from_secs(1);
+
+/// What to play.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PreviewRequest {
+    /// Counted from 0.
+    pub first_frame: u64,
+    /// The only channels to be heard, counted from 0 across the tracks. Without any, all are.
+    pub solo: Vec<usize>,
+}
 
 /// A running preview. Dropping it ends its FFmpeg.
 pub struct Preview {
     /// Its media type, with codecs, as Media Source Extensions want it.
     pub media_type: &'static str,
-    first: Option<Vec<u8>>,
-    chunks: mpsc::Receiver<Result<Vec<u8>>>,
-}
-
-enum Played {
-    Picture(Arc<Footage>, Option<Lut>),
-    SoundAlone(PathBuf),
+    /// The frame before which it stops, if the clip goes on there with a clock that starts again.
+    pub stops_before: Option<u64>,
+    /// The stream.
+    pub chunks: Chunks,
 }
 
 struct Stream {
     worker: Worker,
-    played: Played,
-    audio: Vec<AudioTrack>,
-    first_frame: u64,
+    played: Sounding,
+    lut: Option<Lut>,
+    request: PreviewRequest,
+    tracks: Tracks,
+    cues: Vec<Cue>,
+    /// How long the picture lasts from the first frame on, as far as is known.
+    length_s: f64,
+    /// Whether every picture is shown at the time that the clip's rate gives it.
+    is_steady: bool,
+    /// The rate to play at, if the clip's own frames will not do.
+    refill_fps: Option<u32>,
 }
 
 impl Preview {
-    /// Plays footage from a frame, until it ends or `stop` is cancelled.
-    pub async fn of_footage(
+    /// Plays a clip until it ends. When too many play at once, the oldest ends with an error.
+    pub async fn start(
         worker: &Worker,
-        footage: Arc<Footage>,
+        played: Sounding,
         lut: Option<Lut>,
-        first_frame: u64,
-        stop: CancellationToken,
+        request: PreviewRequest,
     ) -> Result<Self> {
-        footage.check_index(first_frame)?;
-        let audio = playable(worker, footage.sound_file(), &footage.audio).await?;
-        let played = Played::Picture(footage, lut);
-        Self::start(Stream { worker: worker.clone(), played, audio, first_frame }, stop).await
-    }
-
-    /// The same for a file that has sound alone.
-    pub async fn of_sound(
-        worker: &Worker,
-        path: PathBuf,
-        tracks: &[AudioTrack],
-        first_frame: u64,
-        stop: CancellationToken,
-    ) -> Result<Self> {
-        let audio = playable(worker, Some(path.clone()), tracks).await?;
-        let played = Played::SoundAlone(path);
-        Self::start(Stream { worker: worker.clone(), played, audio, first_frame }, stop).await
-    }
-
-    async fn start(stream: Stream, stop: CancellationToken) -> Result<Self> {
-        let media_type = match (&stream.played, stream.audio.is_empty()) {
-            (Played::SoundAlone(_), _) => r#"audio/mp4; codecs="mp4a.40.2""#,
+        let (first, tracks) = (request.first_frame, played.tracks(worker).await?);
+        let media_type = match (&played, tracks.tracks.is_empty()) {
+            (Sounding::File(..), _) => r#"audio/mp4; codecs="mp4a.40.2""#,
             (_, true) => r#"video/mp4; codecs="avc1.42C028""#,
             (_, false) => r#"video/mp4; codecs="avc1.42C028, mp4a.40.2""#,
         };
-        let (sender, mut chunks) = mpsc::channel(CHUNKS_WAITING);
-        tokio::spawn(async move {
-            tokio::select! {
-                outcome = catch_panic(stream.run(&sender)) => {
-                    let _ = outcome.map_err(|error| sender.try_send(Err(error)));
-                }
-                () = sender.closed() => {}
-                () = stop.cancelled() => {}
-            }
-        });
-        // So that a clip that cannot be played is an error, and not an empty stream.
-        let stopped =
-            || Error::without_remedy(ErrorKind::Request, "another preview took its place");
-        let first = chunks.recv().await.ok_or_else(stopped)??;
-        Ok(Self { media_type, first: Some(first), chunks })
+        let (cues, length_s, is_steady, refill_fps) = Default::default();
+        let worker = worker.clone();
+        let mut stream =
+            Stream { worker, played, lut, request, tracks, cues, length_s, is_steady, refill_fps };
+        let stops_before = stream.consult_index(first).await?;
+        let chunks = Chunks::start(|sender| async move { stream.run(&sender).await }).await?;
+        Ok(Self { media_type, stops_before, chunks })
     }
-
-    /// The next piece of the stream, or `None` at its end.
-    pub async fn next(&mut self) -> Option<Result<Vec<u8>>> {
-        match self.first.take() {
-            Some(first) => Some(Ok(first)),
-            None => self.chunks.recv().await,
-        }
-    }
-}
-
-async fn playable(
-    worker: &Worker,
-    file: Option<PathBuf>,
-    tracks: &[AudioTrack],
-) -> Result<Vec<AudioTrack>> {
-    let mut playable = Vec::new();
-    for track in tracks.iter().take(MOST_MIXED_TRACKS) {
-        let is_common = track.codec.starts_with("pcm_")
-            || ["aac", "ac3", "opus", "mp3"].contains(&&*track.codec);
-        if let Some(file) = file.as_ref().filter(|_| !is_common) {
-            let _claim =
-                worker.budget.admit(Demand { cores: 1, bytes: FFMPEG_BASE_BYTES }, PRIORITY).await;
-            if !worker.ffmpeg.can_decode(file, track, PRIORITY).await? {
-                continue;
-            }
-        }
-        playable.push(track.clone());
-    }
-    Ok(playable)
 }
 
 impl Stream {
-    fn video(&self) -> Option<&Video> {
+    /// Returns the frame before which it must stop, if there is one.
+    async fn consult_index(&mut self, first: u64) -> Result<Option<u64>> {
+        let cue_at = |frame_us: i64| Cue {
+            sound_us: frame_us.saturating_mul(first as i64),
+            ..Cue::default()
+        };
+        let Sounding::Footage(footage) = &self.played else {
+            self.cues = vec![cue_at(SOUND_FRAME_US)];
+            return Ok(None);
+        };
+        let rate = footage.video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
+        if footage.is_raw() && footage.video.frames.is_none() {
+            self.cues = vec![cue_at((1e6 / rate.fps()) as i64)];
+            return Ok(None);
+        }
+        let index = footage.index_with(&self.worker, first, PRIORITY).await?;
+        let (timeline, stops_before) = (index.timeline(), index.restart_after(first));
+        let end_s = match (stops_before, footage.video.duration_s) {
+            (None, Some(duration_s)) if !index.is_whole() => duration_s,
+            _ => timeline.time_s(stops_before.unwrap_or(u64::MAX)),
+        };
+        let durations_us = || timeline.times_us().windows(2).map(|pair| pair[1] - pair[0]);
+        let is_quick = durations_us().any(|us| us < PLAYABLE_FRAME_US.start) && rate.fps() > 31.0;
+        let has_gaps = durations_us().any(|us| us >= PLAYABLE_FRAME_US.end);
+        self.refill_fps = (is_quick || has_gaps).then_some(if is_quick { 60 } else { 30 });
+        (self.cues, self.length_s) = (index.cues(first), end_s - timeline.time_s(first));
+        self.is_steady = timeline.is_steady_at(rate);
+        Ok(stops_before)
+    }
+
+    fn footage(&self) -> Option<&Footage> {
         match &self.played {
-            Played::Picture(footage, _) => Some(&footage.video),
-            Played::SoundAlone(_) => None,
+            Sounding::Footage(footage) => Some(footage),
+            Sounding::File(..) => None,
         }
     }
 
-    fn start_s(&self) -> f64 {
-        self.first_frame as f64
-            / self.video().and_then(|video| video.rate).map_or(SOUND_FPS, |rate| rate.fps())
+    /// Waits for a place, and ends the oldest preview if none comes free.
+    async fn admit(&self, stop: &CancellationToken) -> Claim {
+        let Worker { budget, previews, .. } = &self.worker;
+        let pixels =
+            self.footage().map_or(0, |it| u64::from(it.video.width) * u64::from(it.video.height));
+        let demand = Demand { cores: 1, bytes: 2 * FFMPEG_BASE_BYTES + 40 * pixels };
+        let mut place = std::pin::pin!(budget.admit_stream(demand));
+        loop {
+            let claim = timeout(PLACE_PATIENCE, &mut place).await;
+            let mut previews = lock(previews);
+            previews.retain(|it| !it.is_cancelled());
+            match claim {
+                Ok(claim) => return (claim, previews.push(stop.clone())).0,
+                Err(_) => previews.iter().take(1).for_each(CancellationToken::cancel),
+            }
+        }
     }
 
-    async fn run(&self, chunks: &mpsc::Sender<Result<Vec<u8>>>) -> Result<()> {
-        let worker = &self.worker;
-        let pixels =
-            self.video().map_or(0, |video| u64::from(video.width) * u64::from(video.height));
-        let demand = Demand { cores: 1, bytes: 2 * FFMPEG_BASE_BYTES + 40 * pixels };
-        let _claim = worker.budget.admit_stream(demand).await;
-        let mut inputs = self.call().await?;
-        let (process, stdin, mut stdout) = worker.ffmpeg.start(&inputs.call, PRIORITY).await?;
+    async fn run(&self, sender: &ChunkSender) -> Result<()> {
+        let stop = CancellationToken::new();
+        let (_claim, _ended) = (self.admit(&stop).await, stop.drop_guard_ref());
+        let play = async {
+            for cue in &self.cues {
+                if self.play(cue, sender).await? {
+                    return Ok(());
+                }
+            }
+            Err(Error::damaged(format_args!(
+                "frame {} could not be decoded",
+                self.request.first_frame
+            )))
+        };
+        let ousted =
+            || Error::new(ErrorKind::Unavailable, "too many clips are playing at once", "Stop one");
+        stop.run_until_cancelled(play).await.ok_or_else(ousted)?
+    }
+
+    /// Returns false, having sent nothing, if the cue did not lead to the first frame.
+    async fn play(&self, cue: &Cue, sender: &ChunkSender) -> Result<bool> {
+        let (ffmpeg, mut inputs) = (&self.worker.ffmpeg, self.call(cue).await?);
+        let (mut process, stdin, mut stdout) = ffmpeg.start(&inputs.call, PRIORITY).await?;
+        let (patience, stuck) = (ffmpeg.patience(Tool::Ffmpeg), |_| ffmpeg.stuck(Tool::Ffmpeg));
+        let mut has_started = self.footage().is_none_or(Footage::is_raw);
+        if !has_started
+            && let Some(stamp_us) =
+                timeout(patience, process.next_stamp_us()).await.map_err(stuck)?
+        {
+            if !cue.is_met_by(stamp_us) {
+                return Ok(false);
+            }
+            has_started = true;
+        }
+        process.ignore_stamps();
         let relay = async {
             loop {
                 let mut chunk = Vec::with_capacity(CHUNK_BYTES);
-                let read =
-                    timeout(worker.ffmpeg.patience(Tool::Ffmpeg), stdout.read_buf(&mut chunk))
-                        .await;
-                if read.map_err(|_| worker.ffmpeg.stuck(Tool::Ffmpeg))?.map_err(Error::reading)?
-                    == 0
-                {
+                let read = timeout(patience, stdout.read_buf(&mut chunk)).await.map_err(stuck)?;
+                if read.map_err(Error::reading)? == 0 || !has_started {
                     return Ok(());
                 }
-                let sent = chunks.send_timeout(Ok(chunk), VIEWER_PATIENCE).await;
-                sent.map_err(|_| {
-                    Error::without_remedy(ErrorKind::Request, "nobody is watching the preview")
-                })?;
+                sender.send(chunk).await?;
             }
         };
         tokio::try_join!(inputs.write_frames(stdin), relay)?;
         match process.finish().await? {
-            exit if exit.status.success() => Ok(()),
-            exit => Err(worker.ffmpeg.diagnose(&exit, "FFmpeg could not play it").await),
+            exit if exit.status.success() && !exit.lost_its_input() => Ok(has_started),
+            exit => Err(ffmpeg.diagnose(&exit, "FFmpeg could not play it").await),
         }
     }
 
-    async fn call(&self) -> Result<Inputs<'_>> {
-        let (mut inputs, mut graph) = match &self.played {
-            Played::Picture(footage, lut) => self.picture_graph(footage, lut.as_ref()).await?,
-            Played::SoundAlone(path) => {
-                let mut inputs = Inputs::new();
-                inputs.add_file(path, None, &self.audio, Some(self.start_s()))?;
-                (inputs, Vec::new())
-            }
+    async fn call<'a>(&'a self, cue: &'a Cue) -> Result<Inputs<'a>> {
+        let audio = &self.tracks.tracks;
+        let mut inputs = match &self.played {
+            Sounding::Footage(footage) => self.picture(footage, cue).await?,
+            Sounding::File(path, _) => Inputs::of_sound(path, audio, cue.sound_us)?,
         };
-        graph.append(&mut inputs.sound_graph);
-        graph.extend(self.mix(&inputs.sound));
-        let call = inputs
-            .call
-            .options(format!("-filter_complex_threads 2 -filter_complex {}", graph.join(";")));
-        if self.video().is_some() {
-            call.options("-map [picture] -c:v libx264 -preset ultrafast -tune zerolatency -crf 21 -g 15 -threads 2");
-            call.options("-color_primaries 1 -color_trc 1 -colorspace 1");
+        if !audio.is_empty() {
+            let mix = self
+                .tracks
+                .graph(&inputs, "stereo", |track, at, number| self.gains(track, at, number));
+            // A player waits for sound that ends before the picture does.
+            let graph = format!(
+                "{mix},apad=whole_dur={:.3},atrim=start_pts={AAC_DELAY_SAMPLES}",
+                self.length_s.max(0.001)
+            );
+            inputs
+                .call
+                .text("-filter_complex", graph + "[sound]")
+                .options("-filter_complex_threads 1");
+            inputs
+                .call
+                .options(format!("-map [sound] -c:a aac -b:a 160k -bsf:a {DROP_REPEATED_SOUND}"));
         }
-        call.options(if self.audio.is_empty() { "" } else { "-map [sound] -c:a aac -b:a 160k" });
-        call.options("-map_metadata -1 -map_chapters -1 -write_tmcd 0");
-        call.options("-movflags empty_moov+default_base_moof+frag_keyframe -frag_duration 200000 -f mp4 pipe:1");
+        inputs.call.options("-map_metadata -1 -map_chapters -1 -write_tmcd 0");
+        inputs.call.options("-movflags empty_moov+default_base_moof+frag_keyframe -frag_duration 200000 -f mp4 pipe:1");
         Ok(inputs)
     }
 
-    async fn picture_graph<'a>(
-        &'a self,
-        footage: &'a Footage,
-        lut: Option<&Lut>,
-    ) -> Result<(Inputs<'a>, Vec<String>)> {
+    /// A track's first two channels go left and right. The rest, and any that is soloed, go to both.
+    fn gains(&self, track: &AudioTrack, at: usize, number: usize) -> Vec<f32> {
+        let solo = &self.request.solo;
+        match at {
+            _ if !solo.is_empty() => vec![f32::from(solo.contains(&number)); 2],
+            0 | 1 if track.channels > 1 => vec![f32::from(at == 0), f32::from(at == 1)],
+            _ => vec![std::f32::consts::FRAC_1_SQRT_2; 2],
+        }
+    }
+
+    async fn picture<'a>(&'a self, footage: &'a Footage, cue: &'a Cue) -> Result<Inputs<'a>> {
         let (worker, video) = (&self.worker, &footage.video);
-        let rate = video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
         let size =
             Size::within(video, if footage.is_raw() { RAW_LONG_SIDE_PX } else { LONG_SIDE_PX });
-        let (first, format, audio) = (self.first_frame, PixelFormat::Yuv420p, &self.audio);
         let wanted = Playback {
-            first,
+            first: self.request.first_frame,
             size,
-            format,
-            keeps_times: false,
-            audio,
+            format: PixelFormat::Yuv420p,
+            audio: &self.tracks.tracks,
             threads: 2,
             priority: PRIORITY,
             control: None,
         };
-        let mut inputs = footage.inputs(worker, wanted).await?;
-        let look_up = match (lut, ToneMap::of(video.colour).filter(|_| !footage.is_raw())) {
+        let mut inputs = footage.inputs(worker, wanted, Some(cue)).await?;
+        let look_up = match (&self.lut, ToneMap::of(video.colour).filter(|_| !footage.is_raw())) {
             (Some(lut), _) => inputs.look_up(worker, lut.cube.clone()).await?,
             (_, Some(map)) => {
-                inputs
-                    .look_up(worker, spawn_decode_at(PRIORITY, move || map.cube().into()).await?)
-                    .await?
+                let cube = spawn_decode_at(PRIORITY, move || map.cube().into()).await?;
+                inputs.look_up(worker, cube).await?
             }
             _ => ":".into(),
         };
 
         let deinterlace = if video.is_interlaced() { "yadif," } else { "" };
-        // A steady rate keeps a player from running dry between the frames of a screen recording.
-        let is_odd = video.variable_rate || !(10.0..=61.0).contains(&rate.fps());
-        let steady = if is_odd { "30".into() } else { rate.to_string() };
+        let choice = if footage.is_raw() { String::new() } else { cue.seek.filter() };
+        let time = match video.rate {
+            _ if footage.is_raw() => "PTS-STARTPTS".into(),
+            // Unlike the others, this outlasts a change of size, at which filters start afresh.
+            _ if cue.is_shown_as_stamped => format!("PTS-({})/TB", seconds(cue.sound_us)),
+            Some(rate) if self.is_steady => format!("N/({rate})/TB"),
+            _ => "PTS-STARTPTS".into(),
+        };
+        let refill = self
+            .refill_fps
+            .map_or(String::new(), |fps| format!(",setpts=PTS-{EARLY_S}/TB,fps={fps}:round=up"));
         let [width, height] = [size.width, size.height].map(|side| side.next_multiple_of(2));
-        let Inputs { picture, turn, matrix: (_, matrix), .. } = &inputs;
-        let graph = format!(
-            "[{picture}]{turn}{deinterlace}fps={steady}:start_time=0,scale={width}:{height}:in_color_matrix={matrix}\
-             {look_up}out_color_matrix=bt709:out_range=tv,format=yuv420p,setsar=1[picture]"
-        );
-        Ok((inputs, vec![graph]))
-    }
-
-    /// Every track, mixed to stereo. Beyond 5.1 there is no agreed layout, so the first two serve.
-    fn mix(&self, tracks: &[(AudioTrack, String)]) -> Vec<String> {
-        let (mut graph, mut labels) = (Vec::new(), String::new());
-        for (at, (track, source)) in tracks.iter().enumerate() {
-            let pick =
-                if [1, 2, 6].contains(&track.channels) { "" } else { "pan=stereo|c0=c0|c1=c1," };
-            let stereo = "aresample=48000:async=1:first_pts=0,aformat=channel_layouts=stereo";
-            graph.push(format!("[{source}]{pick}{stereo}[track{at}]"));
-            labels += &format!("[track{at}]");
-        }
-        if !tracks.is_empty() {
-            // A player waits for sound that ends before the picture does.
-            let left_s = self
-                .video()
-                .and_then(|video| video.duration_s)
-                .map_or(0.0, |total_s| total_s - self.start_s());
-            graph.push(format!(
-                "{labels}amix=inputs={}:normalize=0,apad=whole_dur={:.3}[sound]",
-                tracks.len(),
-                left_s.max(0.001)
-            ));
-        }
-        graph
+        let (scale, bars) = fit(inputs.shape, Size { width, height });
+        let Inputs { call, picture, preparation, matrix: (_, matrix), .. } = &mut inputs;
+        call.options(format!(
+            "-map {picture} -filter_threads 2 -vf {deinterlace}{choice}settb=AVTB,setpts=round({time}){refill},\
+             {preparation}scale={scale}:in_color_matrix={matrix}{look_up}out_color_matrix=bt709:out_range=tv,\
+             format=yuv420p{bars},setsar=1"
+        ));
+        call.options("-fps_mode passthrough -enc_time_base:v 1/90000 -video_track_timescale 90000");
+        call.options("-c:v libx264 -preset ultrafast -tune zerolatency -crf 21 -g 15 -threads 2");
+        call.options("-color_primaries 1 -color_trc 1 -colorspace 1");
+        Ok(inputs)
     }
 }

@@ -1,6 +1,7 @@
 //! Command lines. A user's text is always an argument of its own, and never part of a filter.
 
 use std::ffi::{OsStr, OsString};
+use std::ops::Range;
 use std::path::Path;
 
 use rushes_media::{AudioTrack, MisstatedSize, StreamId, Video};
@@ -36,6 +37,14 @@ impl Call {
         call
     }
 
+    /// An FFmpeg that leaves timestamps as its inputs have them.
+    pub(crate) fn keeping_timestamps() -> Self {
+        let mut call = Self::new(Tool::Ffmpeg);
+        // Two pictures may report the same one.
+        call.options("-copyts -v repeat+error");
+        call
+    }
+
     /// Adds options that we wrote ourselves, split at spaces.
     pub(crate) fn options(&mut self, options: impl AsRef<str>) -> &mut Self {
         self.arguments.extend(options.as_ref().split_whitespace().map(OsString::from));
@@ -50,6 +59,13 @@ impl Call {
     pub(crate) fn input(&mut self, path: &Path) -> &mut Self {
         self.options(format!("-protocol_whitelist file -format_whitelist {CONTAINERS} -i"))
             .file(path)
+    }
+
+    /// The same for some of a file's bytes, or for all. An end of 0 is the file's.
+    pub(crate) fn part_of_input(&mut self, path: &Path, bytes: Option<&Range<u64>>) -> &mut Self {
+        let Some(bytes) = bytes else { return self.input(path) };
+        self.options(format!("-protocol_whitelist subfile,file -format_whitelist {CONTAINERS}"))
+            .text("-i", subfile(path, bytes.start, bytes.end))
     }
 
     /// Adds an input whose sound tracks will be decoded.
@@ -75,8 +91,7 @@ impl Call {
         }
         let mut address = OsString::from("concat:");
         for (start, end) in pieces.into_iter().chain([(start, 0)]) {
-            address.push(format!("subfile,,start,{start},end,{end},,:file:"));
-            address.push(path);
+            address.push(subfile(path, start, end));
             address.push(if end == 0 { "" } else { "|" });
         }
         Ok(self.options("-protocol_whitelist concat,subfile,file -f mov").text("-i", address))
@@ -94,6 +109,12 @@ impl Call {
         self.arguments.push([OsStr::new("file:"), path.as_os_str()].into_iter().collect());
         self
     }
+}
+
+fn subfile(path: &Path, start: u64, end: u64) -> OsString {
+    let mut address = OsString::from(format!("subfile,,start,{start},end,{end},,:file:"));
+    address.push(path);
+    address
 }
 
 pub(crate) fn specifier(stream: StreamId) -> String {

@@ -39,6 +39,11 @@ impl Exit {
         self.lines().next().is_some()
     }
 
+    /// A failed read is taken for the end of the file, and the call then succeeds.
+    pub(crate) fn lost_its_input(&self) -> bool {
+        self.line_with(&TRANSIENT_ERRORS).or(self.line_with(&["Input/output error"])).is_some()
+    }
+
     pub(crate) fn ran_out_of_room(&self) -> bool {
         self.line_with(&NO_ROOM).is_some()
     }

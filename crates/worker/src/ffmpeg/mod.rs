@@ -3,17 +3,23 @@
 mod call;
 mod codecs;
 mod diagnosis;
+mod framing;
 mod hardware;
 mod layouts;
+mod listing;
 mod plain_sound;
 mod probe;
 mod process;
+mod seek;
 mod still;
 mod trials;
 
 pub(crate) use call::{Call, Tool, matrix_of, specifier};
+pub(crate) use framing::{Shape, cleaning_filters, fit};
 pub(crate) use hardware::Hardware;
+pub(crate) use listing::{Entry, Listed};
 pub(crate) use plain_sound::{DROP_REPEATED_SOUND, has_fixed_format, plain_sound};
 pub(crate) use process::{FFMPEG_BASE_BYTES, Ffmpeg};
-pub(crate) use still::{Seek, StillRequest};
+pub(crate) use seek::{First, STAMP_ROUNDING_US, Seek, seconds};
+pub(crate) use still::{Pictures, StillRequest};
 pub(crate) use trials::DRAWTEXT;

@@ -67,6 +67,8 @@ struct Stream {
 #[serde(default)]
 struct SideData {
     displaymatrix: Option<String>,
+    /// Given from 7.1 on, which is also when FFmpeg began to apply it.
+    crop_top: Option<u32>,
 }
 
 #[derive(Default, Deserialize)]
@@ -155,6 +157,7 @@ impl Report {
         (video.codec, video.profile) = (decoded.codec, video.profile.take().or(decoded.profile));
         (video.bit_depth, video.colour) = (decoded.bit_depth, decoded.colour);
         (video.field_order, video.pixel_aspect) = (decoded.field_order, decoded.pixel_aspect);
+        video.has_alpha = decoded.has_alpha;
         if decoded.width > 0 && decoded.width.max(decoded.height) <= MAX_SIDE_PX {
             (video.width, video.height) = (decoded.width, decoded.height);
         }
@@ -221,6 +224,9 @@ impl Stream {
         video.bit_depth = number(&self.bits_per_raw_sample).or_else(|| bit_depth_of(&self.pix_fmt));
         let names = [&self.color_primaries, &self.color_transfer, &self.color_space];
         video.colour = Colour::from_names(names.map(Option::as_deref), self.color_range == "pc");
+        video.has_alpha =
+            has_alpha(&self.pix_fmt) || self.tags.get("alpha_mode").is_some_and(|it| it == "1");
+        video.has_clean_aperture = self.side_data_list.iter().any(|data| data.crop_top.is_some());
         if let Some(matrix) =
             self.side_data_list.iter().find_map(|data| data.displaymatrix.as_ref())
         {
@@ -244,7 +250,13 @@ impl Stream {
                     Rate::new(base.0.numerator().into(), 2 * u64::from(base.0.denominator()))?
                 }
                 _ if base.zip(average).is_some_and(is_twice)
-                    && self.codec_name.as_deref() == Some("h264") =>
+                    && matches!(self.codec_name.as_deref(), Some("h264" | "mpeg1video")) =>
+                {
+                    average?
+                }
+                // A program stream stamps only some frames, and the base rate may be theirs.
+                Some(base)
+                    if average.is_some_and(|it| (1.5 * base.fps()..=30.0).contains(&it.fps())) =>
                 {
                     average?
                 }
@@ -273,6 +285,12 @@ impl Stream {
     }
 }
 
+fn has_alpha(pixel_format: &str) -> bool {
+    ["yuva", "gbrap", "argb", "abgr", "rgba", "bgra", "ya"]
+        .iter()
+        .any(|it| pixel_format.starts_with(it))
+}
+
 /// Formats deeper than 8 bits end in their depth and byte order, as `yuv422p10le` does.
 fn bit_depth_of(pixel_format: &str) -> Option<u8> {
     let Some(name) = pixel_format.strip_suffix("le").or(pixel_format.strip_suffix("be")) else {
@@ -294,6 +312,7 @@ mod tests {
             ("50/1", "25/1", "tt", "25/1"),
             ("60000/1001", "0/0", "tt", "30000/1001"),
             ("50/1", "0/0", "progressive", "50/1"),
+            ("25/2", "25/1", "progressive", "25/1"),
             ("25/1", "60000/1", "unknown", "25/1"),
             ("60/1", "1000/1", "progressive", "60/1"),
             ("1000/1", "2997/100", "progressive", "30000/1001"),

@@ -7,20 +7,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rushes_runtime::{Budget, Child, Priority};
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, mpsc};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::call::{Call, Tool};
 use super::hardware::Hardware;
+use super::seek::reported_stamp_us;
 use crate::config::WorkerConfig;
 use crate::error::{Error, ErrorKind, Result};
 
 /// What FFmpeg takes before it has opened anything.
 pub(crate) const FFMPEG_BASE_BYTES: u64 = 80 << 20;
+const TUNABLES: &str = "GLIBC_TUNABLES";
 const KEPT_STDERR_BYTES: usize = 8 << 10;
+/// More than there are pictures in FFmpeg's queues and a pipe, however small they are.
+const STAMPS_WAITING: usize = 1 << 19;
 
 /// This machine's FFmpeg and ffprobe.
 pub(crate) struct Ffmpeg {
@@ -34,6 +38,8 @@ pub(crate) struct Ffmpeg {
 pub(super) struct Capabilities {
     /// One for each [`Tool`].
     pub(super) tools_work: [OnceCell<()>; 2],
+    pub(super) crops_by_container: OnceCell<bool>,
+    pub(super) has_libvpx: OnceCell<bool>,
     pub(super) draws_text: OnceCell<()>,
     pub(super) decodes_htj2k: OnceCell<bool>,
     pub(super) hardware_encoder: OnceCell<Option<Hardware>>,
@@ -44,6 +50,7 @@ pub(crate) struct Process {
     pub(crate) child: Child,
     tool: Tool,
     stderr_tail: JoinHandle<Vec<u8>>,
+    stamps_us: mpsc::Receiver<i64>,
 }
 
 /// How a call ended.
@@ -56,6 +63,17 @@ pub(crate) struct Exit {
 }
 
 impl Process {
+    /// The timestamp of the next picture that a [seek](super::Seek::filter) lets through, or `None`
+    /// if the call ends first.
+    pub(crate) async fn next_stamp_us(&mut self) -> Option<i64> {
+        self.stamps_us.recv().await
+    }
+
+    /// Keeps no more of them.
+    pub(crate) fn ignore_stamps(&mut self) {
+        self.stamps_us.close();
+    }
+
     pub(crate) async fn finish(mut self) -> Result<Exit> {
         let status = self.child.wait().await.map_err(Error::reading)?;
         let stderr_tail =
@@ -114,14 +132,19 @@ impl Ffmpeg {
             command.current_dir(folder);
         }
         command.args(&call.arguments).env_remove("FFREPORT").env("AV_LOG_FORCE_NOCOLOR", "1");
+        // Large pages save FFmpeg a tenth of its time on a single frame. Only glibc looks at this.
+        command.envs(
+            std::env::var_os(TUNABLES).is_none().then_some((TUNABLES, "glibc.malloc.hugetlb=1")),
+        );
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let spawned = Child::spawn(command, priority).await;
         let mut child = spawned.map_err(|error| self.unusable(call.tool, error))?;
         let (Some(stdin), Some(stdout), Some(stderr)) = child.take_pipes() else {
             unreachable!("all three pipes were asked for");
         };
-        let stderr_tail = tokio::spawn(tail_of(stderr));
-        Ok((Process { child, tool: call.tool, stderr_tail }, stdin, stdout))
+        let (stamps, stamps_us) = mpsc::channel(STAMPS_WAITING);
+        let stderr_tail = tokio::spawn(read_messages(stderr, stamps));
+        Ok((Process { child, tool: call.tool, stderr_tail, stamps_us }, stdin, stdout))
     }
 
     /// Runs a short call and returns at most `limit_bytes` of its output.
@@ -142,10 +165,19 @@ impl Ffmpeg {
     }
 }
 
-async fn tail_of(mut stderr: ChildStderr) -> Vec<u8> {
-    let mut tail = Vec::with_capacity(2 * KEPT_STDERR_BYTES);
-    while stderr.read_buf(&mut tail).await.is_ok_and(|bytes| bytes > 0) {
+/// Passes on the timestamps among them, and returns the end of the rest.
+async fn read_messages(stderr: ChildStderr, stamps_us: mpsc::Sender<i64>) -> Vec<u8> {
+    let (mut stderr, mut tail, mut line) = (BufReader::new(stderr), Vec::new(), Vec::new());
+    loop {
+        let mut some = (&mut stderr).take(KEPT_STDERR_BYTES as u64);
+        if !some.read_until(b'\n', &mut line).await.is_ok_and(|bytes| bytes > 0) {
+            return tail;
+        }
+        match reported_stamp_us(&line) {
+            Some(stamp_us) => _ = stamps_us.try_send(stamp_us),
+            None => tail.extend(&line),
+        }
+        line.clear();
         tail.drain(..tail.len().saturating_sub(KEPT_STDERR_BYTES));
     }
-    tail
 }

@@ -1,37 +1,23 @@
-//! Single frames of ordinary codecs, decoded and scaled by FFmpeg.
+//! Frames of ordinary codecs, decoded and scaled by FFmpeg.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use rushes_media::{FieldOrder, StreamId, Video};
-use rushes_runtime::{Priority, spawn_decode_at};
+use rushes_runtime::{Priority, spawn_local_io};
+use tokio::io::AsyncReadExt;
+use tokio::process::ChildStdout;
+use tokio::time::timeout;
 
 use super::call::{Call, Tool, matrix_of, specifier};
-use super::process::Ffmpeg;
-use crate::error::Result;
+use super::framing::{Shape, cleaning_filters, fit};
+use super::process::{Ffmpeg, Process};
+use super::seek::{Seek, seconds};
+use crate::error::{Error, Result};
 use crate::picture::{Lut, Size, Still};
+use crate::storage::Scratch;
 
-/// Streams without an index are sought inexactly, so decoding starts this long before the frame.
-const PREROLL_S: f64 = 2.0;
-
-/// An index is in decoding order, so a seek can land on a keyframe that is shown this much later.
-const REORDERING_S: f64 = 0.2;
-
-fn is_intra_only(video: &Video) -> bool {
-    matches!(&*video.codec, "prores" | "dnxhd" | "mjpeg" | "dvvideo" | "cfhd")
-}
-
-/// Which frame to take.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Seek {
-    /// The one after this many, found by decoding them all.
-    Frames(u64),
-    /// The first whose timestamp is at least this.
-    Exactly { seconds: f64 },
-    /// A keyframe near this timestamp, which is the cheapest frame there is.
-    Near { seconds: f64 },
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct StillRequest<'a> {
     pub(crate) path: &'a Path,
     pub(crate) video: &'a Video,
@@ -39,6 +25,15 @@ pub(crate) struct StillRequest<'a> {
     /// Upright.
     pub(crate) size: Size,
     pub(crate) lut: Option<&'a Lut>,
+    /// Whether the file is one frame of that picture, with no container.
+    pub(crate) is_lone_keyframe: bool,
+}
+
+/// A running FFmpeg that gives one picture after another. Dropping it ends it.
+pub(crate) struct Pictures {
+    process: Process,
+    stdout: ChildStdout,
+    picture_bytes: usize,
 }
 
 impl StillRequest<'_> {
@@ -46,106 +41,155 @@ impl StillRequest<'_> {
         self.size.turned_if(self.video.is_turned())
     }
 
+    fn is_halved(&self) -> bool {
+        2 * self.stored_size().width <= self.video.width
+    }
+
     /// What is to be tone-mapped or looked up comes out at 16 bits.
     fn is_deep(&self) -> bool {
         self.video.colour.hdr().is_some() || self.lut.is_some()
     }
 
-    pub(crate) fn output_bytes(&self) -> usize {
+    fn output_bytes(&self) -> usize {
         self.size.pixels() * if self.is_deep() { 6 } else { 3 }
     }
 
-    /// What one still needs, beyond what FFmpeg needs to start.
-    pub(crate) fn memory_bytes(video: &Video, size: Size) -> u64 {
-        u64::from(video.width) * u64::from(video.height) * 20 + 16 * size.pixels() as u64
+    /// What decoding needs, beyond what FFmpeg needs to start.
+    pub(crate) fn memory_bytes(video: &Video, size: Size, threads: usize) -> u64 {
+        let pixels = u64::from(video.width) * u64::from(video.height);
+        pixels * (14 + 6 * threads as u64) + 16 * size.pixels() as u64
     }
 
-    pub(crate) fn add_input(&self, call: &mut Call, threads: usize) {
+    /// The same for this one, on one thread. A decoder that is given one frame holds a third as much.
+    pub(crate) fn own_memory_bytes(&self) -> u64 {
+        Self::memory_bytes(self.video, self.size, 1) / if self.is_lone_keyframe { 3 } else { 1 }
+    }
+
+    async fn add_input(&self, ffmpeg: &Ffmpeg, call: &mut Call, threads: usize) -> Result<()> {
         call.options(format!("-threads {threads} -noautorotate"));
-        let has_index = matches!(self.video.stream, StreamId::Track(_));
-        // The index says all that is needed, and looking further would decode a frame twice.
-        if has_index && matches!(&*self.video.codec, "h264" | "hevc" | "prores") {
+        // The header says all that is needed, and looking further would decode a frame twice.
+        if matches!(self.video.stream, StreamId::Track(_))
+            && matches!(&*self.video.codec, "h264" | "hevc" | "prores")
+        {
             call.options("-nofind_stream_info");
         }
-        let seek_s = match self.seek {
-            Seek::Frames(_) => 0.0,
-            Seek::Exactly { seconds } if !has_index => seconds - PREROLL_S,
-            Seek::Exactly { seconds } if !is_intra_only(self.video) => seconds - REORDERING_S,
-            Seek::Exactly { seconds } | Seek::Near { seconds } => seconds,
-        };
-        if seek_s > self.video.start_s.max(0.0) {
-            call.options(format!("-noaccurate_seek -seek_timestamp 1 -ss {seek_s:.6}"));
+        if self.is_lone_keyframe {
+            // No frame depends on it, and the edges of blocks do not outlast halving it.
+            call.options(if self.is_halved() { "-skip_loop_filter all" } else { "" });
+            call.options(format!("-f {}", self.video.codec)).input(self.path);
+            return Ok(());
         }
-        call.input(self.path);
+        ffmpeg.add_decoder_options(call, self.video).await?;
+        self.seek.add_jump(call);
+        call.part_of_input(self.path, self.seek.bytes.as_ref());
+        Ok(())
     }
 
-    /// Adds all of the output but its name.
-    pub(crate) fn add_output(&self, call: &mut Call, input: usize) {
-        let (video, Size { width, height }) = (self.video, self.stored_size());
-        let mut filters = Vec::new();
-        if video.is_interlaced() {
-            // One field has enough lines for a small picture, and needs no second frame.
-            let parity = if video.field_order == FieldOrder::TopFirst { "tff" } else { "bff" };
-            let is_small = 2 * height <= video.height || width.max(height) <= 480;
-            filters.push(if is_small {
-                "field=top".into()
-            } else {
-                format!("yadif=parity={parity}")
-            });
-        }
-        // Newer codecs hold back frames until a keyframe; older ones show them broken.
-        let waits_for_keyframe = matches!(video.stream, StreamId::Track(_))
-            && matches!(&*video.codec, "h264" | "hevc" | "av1" | "vp9");
-        match self.seek {
-            Seek::Frames(frames) => filters.push(format!("trim=start_frame={frames}")),
-            Seek::Exactly { seconds } => filters.push(format!("select='gte(t,{seconds:.6})'")),
-            Seek::Near { .. } if waits_for_keyframe => {}
-            Seek::Near { .. } => filters.insert(0, "select='eq(pict_type,I)'".into()),
-        }
-        let method = if 2 * width <= video.width { "area" } else { "bicubic+full_chroma_int" };
-        let matrix = matrix_of(video).1;
-        filters.push(format!(
-            "scale={width}:{height}:flags={method}+accurate_rnd:in_color_matrix={matrix}"
-        ));
-        let format = if self.is_deep() { "rgb48le" } else { "rgb24" };
-        call.options(format!("-map {input}:{} -vf {}", specifier(video.stream), filters.join(",")));
+    /// Adds all of the output but its name. `choice` is the filters that choose the pictures.
+    fn add_output(&self, call: &mut Call, input: usize, choice: &str) {
+        let (video, size) = (self.video, self.stored_size());
+        let mut shape = Shape::stored(video);
+        // One field has enough lines for a small picture, and needs no second frame.
+        let is_small = 2 * size.height <= video.height || size.width.max(size.height) <= 480;
+        let (deinterlace, field) = match video.field_order {
+            FieldOrder::Progressive => ("", ""),
+            _ if is_small => {
+                shape = shape.of_one_field();
+                ("", "field=top,")
+            }
+            FieldOrder::TopFirst => ("yadif=parity=tff,", ""),
+            FieldOrder::BottomFirst => ("yadif=parity=bff,", ""),
+        };
+        let method = if self.is_halved() { "area" } else { "bicubic+full_chroma_int" };
+        let (clean, (scale, bars)) = (cleaning_filters(video, false), fit(Some(shape), size));
+        let (matrix, format) =
+            (matrix_of(video).1, if self.is_deep() { "rgb48le" } else { "rgb24" });
+        // It may be only the container that says so.
+        let range =
+            if self.is_lone_keyframe && video.colour.full_range { ":in_range=pc" } else { "" };
         call.options(format!(
-            "-frames:v 1 -fps_mode passthrough -threads 1 -pix_fmt {format} -f rawvideo"
+            "-map {input}:{} -vf {deinterlace}{choice}{clean}{field}\
+             scale={scale}:flags={method}+accurate_rnd:in_color_matrix={matrix}{range},format={format}{bars}",
+            specifier(if self.is_lone_keyframe { StreamId::Index(0) } else { video.stream })
         ));
+        call.options("-fps_mode passthrough -threads 1 -f rawvideo");
     }
 
     /// Turns FFmpeg's output into an upright Rec.709 picture.
-    pub(crate) fn finisher(&self) -> impl FnOnce(Vec<u8>) -> Still + Send + use<> {
+    pub(crate) fn finisher(&self) -> impl Fn(Vec<u8>) -> Still + Clone + Send + use<> {
         let (video, size, lut) = (self.video.clone(), self.stored_size(), self.lut.cloned());
         move |pixels| Still::from_decoder(size, pixels, video.colour, lut.as_ref()).upright(&video)
     }
 }
 
-impl Call {
-    /// A call that takes stills, with timestamps left as the file has them.
-    pub(crate) fn for_stills() -> Self {
-        let mut call = Self::new(Tool::Ffmpeg);
-        call.options("-copyts -filter_threads 1");
-        call
+impl Pictures {
+    /// The next one's timestamp and pixels, or `None` when FFmpeg gives no more.
+    pub(crate) async fn next(&mut self, ffmpeg: &Ffmpeg) -> Result<Option<(i64, Vec<u8>)>> {
+        let read = async {
+            let mut pixels = Vec::with_capacity(self.picture_bytes);
+            let mut picture = (&mut self.stdout).take(self.picture_bytes as u64);
+            picture.read_to_end(&mut pixels).await.map_err(Error::reading)?;
+            Ok(match pixels.len() == self.picture_bytes {
+                true => self.process.next_stamp_us().await.map(|stamp_us| (stamp_us, pixels)),
+                false => None,
+            })
+        };
+        timeout(ffmpeg.patience(Tool::Ffmpeg), read)
+            .await
+            .map_err(|_| ffmpeg.stuck(Tool::Ffmpeg))?
+    }
+
+    /// Why there was no next one.
+    pub(crate) async fn failure(self, ffmpeg: &Ffmpeg, symptom: &str) -> Error {
+        match timeout(ffmpeg.patience(Tool::Ffmpeg), self.process.finish()).await {
+            Ok(Ok(exit)) => ffmpeg.diagnose(&exit, symptom).await,
+            Ok(Err(error)) => error,
+            Err(_) => ffmpeg.stuck(Tool::Ffmpeg),
+        }
     }
 }
 
 impl Ffmpeg {
-    /// The caller holds a claim on the budget.
-    pub(crate) async fn still(
+    /// The pictures from a request's on. The caller holds a claim on the budget.
+    pub(crate) async fn pictures(
         &self,
-        request: StillRequest<'_>,
+        request: &StillRequest<'_>,
+        threads: usize,
         priority: Priority,
-    ) -> Result<Still> {
-        let mut call = Call::for_stills();
-        request.add_input(&mut call, 1);
-        request.add_output(&mut call, 0);
-        let (pixels, exit) =
-            self.capture(call.options("pipe:1"), request.output_bytes(), priority).await?;
-        if pixels.len() < request.output_bytes() {
-            return Err(self.diagnose(&exit, "no picture could be decoded").await);
+    ) -> Result<Pictures> {
+        let mut call = Call::keeping_timestamps();
+        request.add_input(self, call.options("-filter_threads 1"), threads).await?;
+        request.add_output(&mut call, 0, &request.seek.filter());
+        let (process, _, stdout) = self.start(call.options("pipe:1"), priority).await?;
+        rushes_runtime::widen_output_pipe(&stdout);
+        Ok(Pictures { process, stdout, picture_bytes: request.output_bytes() })
+    }
+
+    /// One picture for each request, from one FFmpeg, as starting it costs more than a keyframe.
+    /// Each gives up at the timestamp that goes with it. FFmpeg stops at the first bad input, and a
+    /// try alone will say why any is lacking.
+    pub(crate) async fn stills(
+        &self,
+        requests: &[(StillRequest<'_>, Option<i64>)],
+        scratch: &Scratch,
+        priority: Priority,
+    ) -> Result<Vec<Option<Vec<u8>>>> {
+        let mut call = Call::keeping_timestamps();
+        call.options("-filter_threads 1");
+        for (request, _) in requests {
+            request.add_input(self, &mut call, 1).await?;
         }
-        let finish = request.finisher();
-        Ok(spawn_decode_at(priority, move || finish(pixels)).await?)
+        let mut outputs = Vec::<(PathBuf, usize)>::new();
+        for (input, (request, until_us)) in requests.iter().enumerate() {
+            let end = until_us.map(|us| format!("trim=end={},", seconds(us))).unwrap_or_default();
+            request.add_output(&mut call, input, &(end + &request.seek.filter()));
+            let (output, _) = outputs.push_mut((scratch.new_path(), request.output_bytes()));
+            call.options("-frames:v 1").file(output);
+        }
+        let _ = self.capture(&call, 1, priority).await;
+        let take = |(output, bytes): (PathBuf, usize)| {
+            (fs::read(&output), fs::remove_file(&output)).0.ok().filter(|it| it.len() == bytes)
+        };
+        Ok(spawn_local_io(move || outputs.into_iter().map(take).collect()).await)
     }
 }

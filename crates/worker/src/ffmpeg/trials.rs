@@ -55,6 +55,24 @@ impl Ffmpeg {
         self.capabilities.draws_text.get_or_try_init(|| check).await.copied()
     }
 
+    /// Whether it applies a container's crop, and so has the option that says not to.
+    pub(super) async fn crops_by_container(&self) -> Result<bool> {
+        let options = "-apply_cropping codec -f lavfi -i color=s=16x16:d=0.04 -f framecrc pipe:1";
+        let ask = || self.prints(options, "16x16");
+        self.capabilities.crops_by_container.get_or_try_init(ask).await.copied()
+    }
+
+    pub(super) async fn has_libvpx(&self) -> Result<bool> {
+        let ask = || self.prints("-h decoder=libvpx-vp9", "Decoder libvpx-vp9");
+        self.capabilities.has_libvpx.get_or_try_init(ask).await.copied()
+    }
+
+    async fn prints(&self, options: &str, words: &str) -> Result<bool> {
+        let mut call = Call::new(Tool::Ffmpeg);
+        let (output, _) = self.capture(call.options(options), 4096, Priority::Interactive).await?;
+        Ok(String::from_utf8_lossy(&output).contains(words))
+    }
+
     /// The first that passes a trial, which is held once.
     pub(crate) async fn hardware_encoder(&self) -> Option<Hardware> {
         let find = || async {

@@ -85,6 +85,15 @@ impl Scratch {
         self.folder.join(unique_name())
     }
 
+    /// Blocks. Saves a file whole, on this folder's disk. It is not flushed, so it must be one
+    /// that is made again if a power cut leaves it empty.
+    pub fn put(&self, bytes: &[u8], path: &Path) -> io::Result<()> {
+        let part = self.new_path();
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let saved = fs::write(&part, bytes).and_then(|()| fs::rename(&part, path));
+        saved.inspect_err(|_| drop(fs::remove_file(&part)))
+    }
+
     pub(crate) async fn file(
         self: Arc<Self>,
         extension: &str,

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Mutex;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use ureq::Body;
 use ureq::http::Response;
@@ -111,6 +112,24 @@ impl App {
         let mut bytes = Vec::new();
         self.stream(route).read_to_end(&mut bytes).unwrap();
         bytes
+    }
+
+    /// An answer's body, and one of its headers.
+    #[track_caller]
+    pub(crate) fn bytes_with(&self, route: &str, header: &str) -> (Vec<u8>, Option<String>) {
+        let mut response = self.send("GET", route, &Value::Null);
+        let bytes = response.body_mut().read_to_vec().unwrap();
+        assert_eq!(response.status(), 200, "{route}: {}", String::from_utf8_lossy(&bytes));
+        (bytes, response.headers().get(header).map(|it| it.to_str().unwrap().into()))
+    }
+
+    /// Each tile of a clip's filmstrip, as its frame and its JPEG.
+    pub(crate) fn filmstrip(&self, id: &Value) -> Option<Vec<(usize, Vec<u8>)>> {
+        let tile = |it: &Value| {
+            let jpeg = BASE64_STANDARD.decode(it["jpeg"].as_str().unwrap()).unwrap();
+            (count(it, "frame") as usize, jpeg)
+        };
+        Some(self.get(&format!("clips/{id}/filmstrip")).as_array()?.iter().map(tile).collect())
     }
 
     /// The next event.

@@ -37,10 +37,14 @@ pub(crate) fn has_drawtext() -> bool {
 impl Bench {
     /// Runs with this FFmpeg, and the ffprobe beside it.
     pub(crate) fn run_with(&self, ffmpeg: &Path, line: &str) -> Run {
+        Run::of(&mut self.command_with(ffmpeg, line))
+    }
+
+    pub(crate) fn command_with(&self, ffmpeg: &Path, line: &str) -> Command {
         let mut command = self.command(line);
         command
             .env("RUSHES_FFMPEG", ffmpeg)
             .env("RUSHES_FFPROBE", ffmpeg.with_file_name("ffprobe"));
-        Run::of(&mut command)
+        command
     }
 }

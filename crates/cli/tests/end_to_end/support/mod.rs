@@ -5,6 +5,8 @@ mod catalog;
 mod drives;
 mod ffmpegs;
 mod fixtures;
+pub(crate) mod labels;
+pub(crate) mod numbered;
 pub(crate) mod old_formats;
 mod oracle;
 pub(crate) mod processes;

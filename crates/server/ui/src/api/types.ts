@@ -86,7 +86,7 @@ clips: number,
  */
 example: string, };
 
-export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, };
+export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, clock_rate: string | null, has_alpha: boolean | null, };
 
 export type ClipPage = { total: number, clips: Array<ClipInfo>, };
 
@@ -193,6 +193,20 @@ value: string,
  * The clips that would match.
  */
 count: number, };
+
+export type FilmstripTile = { 
+/**
+ * Exactly which frame it shows.
+ */
+frame: number, 
+/**
+ * When that frame starts.
+ */
+time_s: number, 
+/**
+ * The picture, in Base64.
+ */
+jpeg: string, };
 
 export type FolderInfo = { 
 /**
@@ -561,3 +575,21 @@ proxies: ProxyRequest | null,
  * The name of its LUT.
  */
 lut: string | null, };
+
+export type TimelineInfo = { 
+/**
+ * How many are known.
+ */
+frames: number, 
+/**
+ * Whether that is all of them.
+ */
+is_whole: boolean, 
+/**
+ * When each starts and then when the last ends, unless the clip's rate gives those times.
+ */
+times_us: Array<number> | null, 
+/**
+ * The time that a player of the original gives the first. Without one, players may disagree.
+ */
+start_s: number | null, };

@@ -1,16 +1,19 @@
 //! A take's picture and sound as the inputs of an FFmpeg call, for a proxy or a preview to encode.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek as _, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use rushes_media::{AudioTrack, Rate, Video, mov};
 use tokio::process::ChildStdin;
 
-use super::{Chapter, Footage, Frames, chapters_from, picture_of};
-use crate::decode::raw::{Feed, Playback, Supply};
-use crate::error::{Error, Result};
-use crate::ffmpeg::{Call, Tool, matrix_of, plain_sound, specifier};
+use super::{Footage, picture_of};
+use crate::decode::index::{Cue, Part};
+use crate::decode::raw::{Feed, Playback, RawDecoder, Supply};
+use crate::error::{Error, ErrorKind, Result};
+use crate::ffmpeg::{
+    Call, Seek, Shape, Tool, cleaning_filters, matrix_of, plain_sound, seconds, specifier,
+};
 use crate::inspect::{describe_file, walk_r3d};
 use crate::storage::{ScratchFile, Take};
 use crate::worker::Worker;
@@ -25,11 +28,16 @@ pub(crate) struct Inputs<'a> {
     /// The picture's stream, and its matrix as [`matrix_of`] gives it.
     pub(crate) picture: String,
     pub(crate) matrix: (u8, &'static str),
-    /// Filters that turn it upright, each with a comma after it. FFmpeg turns what it decodes itself.
-    pub(crate) turn: String,
+    /// Filters that make it upright and opaque, each with a comma after it.
+    pub(crate) preparation: String,
+    /// What it then is, if FFmpeg decodes it.
+    pub(crate) shape: Option<Shape>,
     /// Each track, with its stream or, if there is a graph, its label there.
     pub(crate) sound: Vec<(AudioTrack, String)>,
     pub(crate) sound_graph: Vec<String>,
+    /// The timestamp of the sound that goes with the first picture, if there was a cue.
+    pub(crate) sound_start_us: i64,
+    count: usize,
     feed: Option<Feed<'a>>,
     /// What must last until FFmpeg has ended.
     files: Vec<ScratchFile>,
@@ -45,41 +53,86 @@ fn upright_filters(video: &Video) -> String {
     format!("{}{turn}", if video.mirrored { "vflip," } else { "" })
 }
 
-fn seek(call: &mut Call, seconds: Option<f64>) -> &mut Call {
-    call.options(
-        seconds.map(|seconds| format!("-seek_timestamp 1 -ss {seconds:.6}")).unwrap_or_default(),
-    )
-}
-
 impl Inputs<'_> {
-    pub(crate) fn new() -> Self {
-        let (call, matrix) = (Call::new(Tool::Ffmpeg), (1, "bt709"));
-        let (picture, turn, sound, sound_graph, files) = Default::default();
-        Self { call, picture, matrix, turn, sound, sound_graph, feed: None, files }
+    /// With a cue, timestamps are the files' own.
+    fn new(cue: Option<&Cue>) -> Self {
+        let call = cue.map_or_else(|| Call::new(Tool::Ffmpeg), |_| Call::keeping_timestamps());
+        let (picture, preparation, shape, sound, sound_graph, count, feed, files) =
+            Default::default();
+        let (matrix, sound_start_us) = ((1, "bt709"), cue.map_or(0, |cue| cue.sound_us));
+        Self {
+            call,
+            picture,
+            matrix,
+            preparation,
+            shape,
+            sound,
+            sound_graph,
+            sound_start_us,
+            count,
+            feed,
+            files,
+        }
     }
 
-    /// Adds an ordinary file as the first input.
-    pub(crate) fn add_file(
-        &mut self,
-        path: &Path,
-        video: Option<&Video>,
-        audio: &[AudioTrack],
-        start_s: Option<f64>,
-    ) -> Result<()> {
-        seek(&mut self.call, start_s).sound_input(path, audio)?;
-        if let Some(video) = video {
-            (self.picture, self.matrix) =
-                (format!("0:{}", specifier(video.stream)), matrix_of(video));
-        }
-        self.take_sound(audio, 0);
+    /// A file that has sound alone, from a time on.
+    pub(crate) fn of_sound(path: &Path, audio: &[AudioTrack], start_us: i64) -> Result<Self> {
+        // Its own clock may start anywhere, so FFmpeg is left to count from its beginning.
+        let mut inputs = Self::new(None);
+        inputs.call.options(if start_us > 0 {
+            format!("-ss {}", seconds(start_us))
+        } else {
+            String::new()
+        });
+        inputs.call.sound_input(path, audio)?;
+        inputs.take_sound(audio);
+        Ok(inputs)
+    }
+
+    /// Adds an ordinary file, for its sound and perhaps its picture.
+    fn add_file(&mut self, path: &Path, audio: &[AudioTrack], seek: &Seek) -> Result<()> {
+        seek.add_jump(&mut self.call);
+        match &seek.bytes {
+            Some(bytes) => self.call.part_of_input(path, Some(bytes)),
+            None => self.call.sound_input(path, audio)?,
+        };
+        self.take_sound(audio);
         Ok(())
     }
 
-    fn take_sound(&mut self, audio: &[AudioTrack], input: usize) {
-        self.sound = audio
-            .iter()
-            .map(|it| (it.clone(), format!("{input}:{}", specifier(it.stream))))
-            .collect();
+    /// Takes the picture from the input that is added next.
+    async fn expect_picture(
+        &mut self,
+        worker: &Worker,
+        video: &Video,
+        threads: usize,
+    ) -> Result<()> {
+        worker
+            .ffmpeg
+            .add_decoder_options(self.call.options(format!("-threads {threads}")), video)
+            .await?;
+        (self.picture, self.matrix) =
+            (format!("{}:{}", self.count, specifier(video.stream)), matrix_of(video));
+        // FFmpeg turns what it decodes itself.
+        (self.preparation, self.shape) =
+            (cleaning_filters(video, true), Some(Shape::upright(video)));
+        Ok(())
+    }
+
+    /// Takes tracks from the input that was added last.
+    fn take_sound(&mut self, audio: &[AudioTrack]) {
+        let stream =
+            |it: &AudioTrack| (it.clone(), format!("{}:{}", self.count, specifier(it.stream)));
+        self.sound.extend(audio.iter().map(stream));
+        self.count += 1;
+    }
+
+    /// Starts the next input, which has sound alone, where the picture starts.
+    fn seek_sound(&mut self) -> &mut Call {
+        let start_us = Some(self.sound_start_us).filter(|&us| us > 0);
+        self.call.options(
+            start_us.map(|us| format!("-seek_timestamp 1 -ss {}", seconds(us))).unwrap_or_default(),
+        )
     }
 
     /// What goes between a `scale` filter's input options and its output ones, in place of a colon,
@@ -112,102 +165,132 @@ impl Inputs<'_> {
 }
 
 impl Footage {
+    /// From a cue on or, without one, all of it.
     pub(crate) async fn inputs<'a>(
         &'a self,
         worker: &Worker,
         wanted: Playback<'a>,
+        cue: Option<&Cue>,
     ) -> Result<Inputs<'a>> {
-        let mut inputs = Inputs::new();
-        let threads = format!("-threads {}", wanted.threads);
-        match &self.frames {
-            Frames::Ordinary(chapters) => {
-                let (chapters, index) = chapters_from(chapters, wanted.first);
-                let start_s = (index > 0).then(|| chapters[0].time_of(index));
-                inputs.call.options(threads);
-                match chapters {
-                    [only] => {
-                        inputs.add_file(&only.path, Some(&only.video), wanted.audio, start_s)?
-                    }
-                    _ => add_chapters(worker, &mut inputs, chapters, wanted.audio, start_s).await?,
-                }
+        let (mut inputs, whole) = (Inputs::new(cue), Cue::default());
+        let Cue { part, seek, .. } = cue.unwrap_or(&whole);
+        match (&self.raw, &self.parts[*part..]) {
+            (Some(decoder), _) => self.add_raw(worker, &mut inputs, &**decoder, wanted).await?,
+            (None, [only]) if self.sound_atoms > 0 => {
+                inputs.expect_picture(worker, &only.video, wanted.threads).await?;
+                inputs.add_file(&only.path, &[], seek)?;
+                self.add_sound_atoms(&mut inputs, wanted.audio)?;
             }
-            Frames::Raw(decoder) => match decoder
-                .supply(wanted.size.turned_if(self.video.is_turned()), wanted)
-                .await?
-            {
-                Supply::Movie(movie) => {
-                    let metadata = describe_file(worker, movie.path()).await?;
-                    inputs.call.options(threads);
-                    inputs.add_file(
-                        movie.path(),
-                        Some(picture_of(&metadata)?),
-                        &metadata.audio,
-                        None,
-                    )?;
-                    inputs.files.push(movie);
-                }
-                Supply::Pictures(mut feed) => {
-                    let rate =
-                        self.video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
-                    let timescale = (wanted.keeps_times && self.video.variable_rate)
-                        .then_some(self.video.timescale);
-                    feed.add_input(&mut inputs.call, rate, timescale);
-                    (inputs.picture, inputs.turn, inputs.feed) =
-                        ("0:0".into(), upright_filters(&self.video), Some(feed));
-                    self.add_raw_sound(worker, &mut inputs, wanted, rate).await?;
-                }
-            },
+            (None, [only]) => {
+                inputs.expect_picture(worker, &only.video, wanted.threads).await?;
+                inputs.add_file(&only.path, wanted.audio, seek)?;
+            }
+            (None, chapters) => {
+                inputs.expect_picture(worker, &chapters[0].video, wanted.threads).await?;
+                add_chapters(worker, &mut inputs, chapters, seek).await?;
+                add_sound_of_chapters(worker, &mut inputs, chapters, wanted.audio).await?;
+            }
         }
         Ok(inputs)
+    }
+
+    /// The sound of the one file that a cue is in.
+    pub(crate) async fn sound_inputs(
+        &self,
+        worker: &Worker,
+        audio: &[AudioTrack],
+        cue: &Cue,
+    ) -> Result<Inputs<'_>> {
+        let mut inputs = Inputs::new(Some(cue));
+        match self.is_raw() {
+            true => self.add_raw_sound(worker, &mut inputs, audio).await?,
+            false if self.sound_atoms > 0 => self.add_sound_atoms(&mut inputs, audio)?,
+            false => inputs.add_file(&self.parts[cue.part].path, audio, &cue.seek)?,
+        }
+        Ok(inputs)
+    }
+
+    fn add_sound_atoms(&self, inputs: &mut Inputs<'_>, audio: &[AudioTrack]) -> Result<()> {
+        if self.lacks_its_sound() && !audio.is_empty() {
+            let cause = "this copy lacks the files of its sound";
+            return Err(Error::new(ErrorKind::Unavailable, cause, "Copy the whole card or folder"));
+        }
+        for (atom, track) in self.take.sound_atoms().zip(audio.chunks(1)) {
+            inputs.seek_sound().input(&atom);
+            inputs.take_sound(track);
+        }
+        Ok(())
+    }
+
+    async fn add_raw<'a>(
+        &self,
+        worker: &Worker,
+        inputs: &mut Inputs<'a>,
+        decoder: &'a dyn RawDecoder,
+        wanted: Playback<'a>,
+    ) -> Result<()> {
+        match decoder.supply(wanted.size.turned_if(self.video.is_turned()), wanted).await? {
+            Supply::Movie(movie) => {
+                let metadata = describe_file(worker, movie.path()).await?;
+                inputs.expect_picture(worker, picture_of(&metadata)?, wanted.threads).await?;
+                inputs.add_file(movie.path(), &metadata.audio, &Seek::default())?;
+                inputs.files.push(movie);
+                inputs.sound_start_us = 0;
+                Ok(())
+            }
+            Supply::Pictures(mut feed) => {
+                let rate = self.video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
+                let timescale = self.video.variable_rate.then_some(self.video.timescale);
+                feed.add_input(&mut inputs.call, rate, timescale);
+                (inputs.picture, inputs.preparation) = ("0:0".into(), upright_filters(&self.video));
+                (inputs.feed, inputs.count) = (Some(feed), 1);
+                self.add_raw_sound(worker, inputs, wanted.audio).await
+            }
+        }
     }
 
     async fn add_raw_sound(
         &self,
         worker: &Worker,
         inputs: &mut Inputs<'_>,
-        wanted: Playback<'_>,
-        rate: Rate,
+        audio: &[AudioTrack],
     ) -> Result<()> {
-        let Some(track) = wanted.audio.first() else { return Ok(()) };
-        let call =
-            seek(&mut inputs.call, (wanted.first > 0).then(|| wanted.first as f64 / rate.fps()));
+        let Some(track) = audio.first() else { return Ok(()) };
         if self.video.codec == "redcode" {
-            let pcm = inputs.files.push_mut(gather_red_sound(worker, &self.take).await?);
-            call.options(format!(
-                "-f s32be -ar {} -ac {} -i",
-                track.sample_rate_hz, track.channels
-            ))
-            .file(pcm.path());
+            let pcm = gather_red_sound(worker, &self.take).await?;
+            let format = format!("-f s32be -ar {} -ac {} -i", track.sample_rate_hz, track.channels);
+            inputs.seek_sound().options(format).file(pcm.path());
+            inputs.files.push(pcm);
         } else if self.take.is_sequence() {
             let wav = self
                 .take
                 .sidecar("wav")
                 .ok_or_else(|| Error::damaged("its WAV file is missing"))?;
-            call.options("-f wav -i").file(&wav);
+            inputs.seek_sound().options("-f wav -i").file(&wav);
         } else {
-            call.options(SOUND_ONLY).sound_input(&self.take.lead(), wanted.audio)?;
+            inputs.seek_sound().options(SOUND_ONLY).sound_input(&self.take.lead(), audio)?;
         }
-        inputs.take_sound(wanted.audio, 1);
+        inputs.take_sound(audio);
         Ok(())
     }
 
     /// The file in which a track can be tried by itself.
     pub(crate) fn sound_file(&self) -> Option<PathBuf> {
-        (!["redcode", "cinemadng"].contains(&&*self.video.codec)).then(|| self.take.lead())
+        let is_apart =
+            self.sound_atoms > 0 || ["redcode", "cinemadng"].contains(&&*self.video.codec);
+        (!is_apart).then(|| self.take.lead())
     }
 }
 
-/// Pictures are joined by a list, so that one decoder serves. Sound is joined sample to sample,
-/// each chapter's cut where its own header ends it: by timestamps there would be gaps.
+/// Pictures are joined by a list, so that one decoder serves.
 async fn add_chapters(
     worker: &Worker,
     inputs: &mut Inputs<'_>,
-    chapters: &[Chapter],
-    audio: &[AudioTrack],
-    start_s: Option<f64>,
+    chapters: &[Part],
+    seek: &Seek,
 ) -> Result<()> {
     let mut list = b"ffconcat version 1.0\n".to_vec();
-    for Chapter { path, video, .. } in chapters {
+    for Part { path, video, .. } in chapters {
         let name = path.as_os_str().as_encoded_bytes();
         if name.iter().any(u8::is_ascii_control) {
             return Err(Error::request(
@@ -223,26 +306,38 @@ async fn add_chapters(
         );
     }
     let list = inputs.files.push_mut(worker.storage.scratch().await?.file("txt", list).await?);
-    seek(&mut inputs.call, start_s)
+    // With no time given, FFmpeg would count from the lead-in of the sound.
+    Seek { jump_us: seek.jump_us.or(Some(0)), ..Seek::default() }.add_jump(&mut inputs.call);
+    inputs
+        .call
         .options("-protocol_whitelist file -format_whitelist concat,mov -f concat -safe 0 -i")
         .file(list.path());
-    (inputs.picture, inputs.matrix) = ("0:V:0".into(), matrix_of(&chapters[0].video));
+    (inputs.picture, inputs.count) = ("0:V:0".into(), 1);
+    Ok(())
+}
 
+/// Sound is joined sample to sample, each chapter's cut where its own header ends it: by timestamps
+/// there would be gaps.
+async fn add_sound_of_chapters(
+    worker: &Worker,
+    inputs: &mut Inputs<'_>,
+    chapters: &[Part],
+    audio: &[AudioTrack],
+) -> Result<()> {
     let mut joins = vec![String::new(); audio.len()];
     for (input, chapter) in (1..).zip(chapters).take_while(|_| !audio.is_empty()) {
-        let (path, start_s) = (chapter.path.clone(), start_s.filter(|_| input == 1));
+        let path = chapter.path.clone();
         let lengths = worker
             .storage
             .drive_of(&path)
             .run(move || mov::track_durations_s(File::open(path)?))
             .await??;
-        seek(&mut inputs.call, start_s).options(SOUND_ONLY).sound_input(&chapter.path, audio)?;
+        inputs.seek_sound().options(SOUND_ONLY).sound_input(&chapter.path, audio)?;
+        let start_s = std::mem::take(&mut inputs.sound_start_us) as f64 / 1e6;
         for (at, (track, join)) in audio.iter().zip(&mut joins).enumerate() {
             let length_s =
                 lengths.iter().find(|(stream, _)| *stream == track.stream).map_or(0.0, |it| it.1);
-            let samples = ((length_s - start_s.unwrap_or(0.0)) * f64::from(track.sample_rate_hz))
-                .round()
-                .max(1.0);
+            let samples = ((length_s - start_s) * f64::from(track.sample_rate_hz)).round().max(1.0);
             let (stream, part) = (specifier(track.stream), format!("part{input}_{at}"));
             // `concat` takes only channels that have a layout, and the default one moves none.
             let plain = format!(
@@ -250,9 +345,9 @@ async fn add_chapters(
                 plain_sound(track, &part),
                 track.channels
             );
-            inputs
-                .sound_graph
-                .push(format!("[{input}:{stream}]{plain},atrim=end_sample={samples}[{part}]"));
+            inputs.sound_graph.push(format!(
+                "[{input}:{stream}]asetpts=PTS-{start_s}/TB,{plain},atrim=end_sample={samples}[{part}]"
+            ));
             *join += &format!("[{part}]");
         }
     }

@@ -1,17 +1,19 @@
 //! A take opened for its picture and sound, whatever its codec and however many its files.
 
+mod frames;
 mod inputs;
 mod stills;
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rushes_media::limits::MAX_FRAMES;
-use rushes_media::{AudioTrack, Metadata, Rate, Video, mov};
+use rushes_media::{AudioTrack, Metadata, Video};
 use rushes_runtime::Priority;
 
+pub(crate) use self::frames::Decoding;
 pub(crate) use self::inputs::Inputs;
 pub use self::stills::{FrameRequest, save_frame};
+use super::index::{FrameIndex, IndexFile, Indexer, Part};
 use super::raw::{Extent, RawDecoder, is_raw, open_decoder};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
 use crate::inspect::describe_file;
@@ -26,22 +28,14 @@ pub struct Footage {
     pub(crate) take: Take,
     pub(crate) video: Video,
     pub(crate) audio: Vec<AudioTrack>,
-    /// Whether it is the camera's proxy, in place of a clip that cannot be decoded.
-    pub(crate) is_stand_in: bool,
-    frames: Frames,
-}
-
-enum Frames {
-    Raw(Box<dyn RawDecoder>),
-    /// FFmpeg's to decode, from one file or from a GoPro's several.
-    Ordinary(Vec<Chapter>),
-}
-
-struct Chapter {
-    path: PathBuf,
-    video: Video,
-    /// Each frame's timestamp in ticks, if the container has an index that we read.
-    times: Vec<u64>,
+    /// How many of those tracks are in files of their own, which is all or none.
+    sound_atoms: usize,
+    is_stand_in: bool,
+    /// Without one, it is FFmpeg's to decode.
+    raw: Option<Box<dyn RawDecoder>>,
+    /// One file, or a GoPro's several. RAW has only its first here.
+    parts: Arc<[Part]>,
+    indexer: Indexer,
 }
 
 pub(crate) fn picture_of(metadata: &Metadata) -> Result<&Video> {
@@ -69,10 +63,14 @@ impl Footage {
         let video = picture_of(metadata)?;
         worker.ffmpeg.check_codec(video).await?;
         if !is_raw(video) {
-            return Self::ordinary(worker, take, metadata, extent).await;
+            return Self::ordinary(worker, take, metadata).await;
         }
         match open_decoder(worker, take, video, extent).await {
-            Ok(decoder) => Ok(Self::new(take, metadata, video, Frames::Raw(decoder))),
+            Ok(decoder) => {
+                let (path, container) = (take.lead(), metadata.container.clone());
+                let parts = [Part { number: 0, path, container, video: video.clone() }].into();
+                Ok(Self { raw: Some(decoder), ..Self::new(take, metadata, video, parts) })
+            }
             Err(error) if error.kind == ErrorKind::Unsupported => {
                 Self::stand_in(worker, take, video, extent).await.ok_or(error)
             }
@@ -80,14 +78,29 @@ impl Footage {
         }
     }
 
-    fn new(take: &Take, metadata: &Metadata, video: &Video, frames: Frames) -> Self {
+    fn new(take: &Take, metadata: &Metadata, video: &Video, parts: Arc<[Part]>) -> Self {
         Self {
             take: take.clone(),
             video: video.clone(),
             audio: metadata.audio.clone(),
+            sound_atoms: metadata.sound_atoms,
             is_stand_in: false,
-            frames,
+            raw: None,
+            indexer: Indexer::new(parts.clone(), None),
+            parts,
         }
+    }
+
+    /// The same, with its index kept in a file.
+    #[must_use]
+    pub fn keeping_index(self, file: IndexFile) -> Self {
+        let file = Some(file).filter(|_| !self.is_stand_in);
+        Self { indexer: Indexer::new(self.parts.clone(), file), ..self }
+    }
+
+    /// Whether it is the camera's proxy, in place of a clip that cannot be decoded.
+    pub fn is_stand_in(&self) -> bool {
+        self.is_stand_in
     }
 
     /// The camera's proxy, if it shows the same frames. For a proxy of ours, it must have the same shape.
@@ -111,84 +124,91 @@ impl Footage {
             if !is_ours
                 && metadata.video.as_ref().is_some_and(|it| will_do(it) && it.bit_depth.is_some())
             {
-                let footage =
-                    Self::ordinary(worker, &Take::alone(&path), &metadata, extent).await.ok()?;
+                let footage = Self::ordinary(worker, &Take::alone(&path), &metadata).await.ok()?;
                 return Some(Self { is_stand_in: true, ..footage });
             }
         }
         None
     }
 
-    async fn ordinary(
-        worker: &Worker,
-        take: &Take,
-        metadata: &Metadata,
-        extent: Extent,
-    ) -> Result<Self> {
-        let mut chapters = Vec::new();
-        for path in take.parts() {
+    async fn ordinary(worker: &Worker, take: &Take, metadata: &Metadata) -> Result<Self> {
+        let mut parts = Vec::new();
+        for (number, path) in take.parts().enumerate() {
             let own = match take.parts().len() {
                 1 => metadata.clone(),
                 _ => describe_file(worker, &path).await?,
             };
-            let mut chapter = Chapter { video: picture_of(&own)?.clone(), path, times: Vec::new() };
-            if extent == Extent::SomeFrames && own.container == "mov" {
-                chapter.read_index(worker).await?;
-            }
-            chapters.push(chapter);
+            parts.push(Part {
+                number,
+                path,
+                video: picture_of(&own)?.clone(),
+                container: own.container,
+            });
         }
-        Ok(Self::new(take, metadata, picture_of(metadata)?, Frames::Ordinary(chapters)))
+        Ok(Self::new(take, metadata, picture_of(metadata)?, parts.into()))
+    }
+
+    /// How many it has.
+    pub fn sound_tracks(&self) -> usize {
+        self.audio.len()
+    }
+
+    /// Whether it is a picture that was copied without the files of its sound.
+    pub(crate) fn lacks_its_sound(&self) -> bool {
+        self.sound_atoms > 0 && self.take.sound_atoms().len() != self.sound_atoms
+    }
+
+    pub(crate) fn container(&self) -> &str {
+        &self.parts[0].container
     }
 
     pub(crate) fn is_raw(&self) -> bool {
-        matches!(self.frames, Frames::Raw(_))
+        self.raw.is_some()
     }
 
-    pub(crate) fn check_index(&self, index: u64) -> Result<()> {
-        match self.video.frames.unwrap_or(MAX_FRAMES) {
-            frames if index < frames => Ok(()),
-            frames => Err(Error::request(
-                format!("there is no frame {index}"),
-                format!("Ask for one below {frames}"),
-            )),
+    /// Its index, as far as a frame at least, or to its end.
+    pub async fn index(
+        &self,
+        worker: &Worker,
+        frame: u64,
+        priority: Priority,
+    ) -> Result<Arc<FrameIndex>> {
+        self.indexer.through(worker, frame, priority).await
+    }
+
+    pub(crate) fn is_index_awaited(&self) -> bool {
+        self.indexer.is_awaited()
+    }
+
+    /// As much of it as is known without waiting.
+    pub fn index_so_far(&self) -> Arc<FrameIndex> {
+        self.indexer.so_far()
+    }
+
+    /// The same, or an error if it has no such frame.
+    pub(crate) async fn index_with(
+        &self,
+        worker: &Worker,
+        frame: u64,
+        priority: Priority,
+    ) -> Result<Arc<FrameIndex>> {
+        self.check_frame(frame)?;
+        let index = self.index(worker, frame, priority).await?;
+        match index.frames() {
+            0 => Err(Error::damaged("no picture could be decoded")),
+            frames => check_below(frame, frames).map(|()| index),
         }
+    }
+
+    /// By its header, which is quick, and may not say.
+    fn check_frame(&self, frame: u64) -> Result<()> {
+        check_below(frame, self.video.frames.unwrap_or(MAX_FRAMES))
     }
 }
 
-/// The chapters from the one that holds a frame on, and the frame's place in that one.
-fn chapters_from(mut chapters: &[Chapter], mut index: u64) -> (&[Chapter], u64) {
-    while let [first, rest @ ..] = chapters
-        && let Some(later) = first.video.frames.and_then(|frames| index.checked_sub(frames))
-        && !rest.is_empty()
-    {
-        (chapters, index) = (rest, later);
+fn check_below(frame: u64, frames: u64) -> Result<()> {
+    if frame < frames {
+        return Ok(());
     }
-    (chapters, index)
-}
-
-impl Chapter {
-    async fn read_index(&mut self, worker: &Worker) -> Result<()> {
-        let path: Box<Path> = self.path.as_path().into();
-        let read = move || File::open(path).map(|file| mov::frame_places(file).unwrap_or_default());
-        let places =
-            worker.storage.drive_of(&self.path).run(read).await?.map_err(Error::reading)?;
-        if places.is_empty() {
-            let report = worker.ffmpeg.probe(&self.path, Priority::Interactive).await?;
-            self.video.start_s = report.track(self.video.stream).map_or(0.0, |track| track.start_s);
-        }
-        self.times = places.iter().map(|place| place.shown_at).collect();
-        Ok(())
-    }
-
-    /// A timestamp just short of a frame's, so that no rounding can pass it.
-    fn time_of(&self, index: u64) -> f64 {
-        let video = &self.video;
-        if let Ok(at @ 1..) = usize::try_from(index)
-            && let Some(&[before, wanted]) = self.times.get(at - 1..=at)
-        {
-            let ticks = wanted as f64 - (wanted as f64 - before as f64) / 4.0;
-            return ticks / f64::from(video.timescale.max(1));
-        }
-        video.start_s + (index as f64 - 0.25).max(0.0) / video.rate.map_or(25.0, Rate::fps)
-    }
+    Err(Error::request(format!("there is no frame {frame}"), format!("Ask for one below {frames}")))
 }

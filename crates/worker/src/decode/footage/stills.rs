@@ -4,17 +4,16 @@ use std::path::Path;
 
 use rushes_runtime::{Demand, Priority, spawn_decode_at};
 
-use super::{Footage, Frames, chapters_from};
+use super::Footage;
+use super::frames::Decoding;
+use crate::decode::index::Cue;
 use crate::decode::raw::Extent;
-use crate::error::{Error, ErrorKind, Result, catch_panic};
-use crate::ffmpeg::{FFMPEG_BASE_BYTES, Seek, StillRequest};
+use crate::error::{Result, catch_panic};
+use crate::ffmpeg::{FFMPEG_BASE_BYTES, StillRequest};
 use crate::inspect::open_file;
 use crate::picture::{Lut, Size, Still, StillFormat};
 use crate::storage::Destination;
 use crate::worker::Worker;
-
-/// Without an index, counting frames is the only exact way, and this far in it is also quick.
-const COUNTED_FRAMES: u64 = 100;
 
 /// Which frame to take, and in what form.
 #[derive(Clone, Copy, Debug)]
@@ -38,65 +37,52 @@ impl FrameRequest {
 }
 
 impl Footage {
-    /// One frame as a picture file, upright.
+    /// One frame as a picture file, upright, and which frame that is.
     pub async fn picture(
         &self,
         worker: &Worker,
         wanted: FrameRequest,
         lut: Option<&Lut>,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<(u64, Vec<u8>)> {
         const PRIORITY: Priority = Priority::Interactive;
-        let FrameRequest { index, format, width, may_be_near } = wanted;
-        self.check_index(index)?;
+        let FrameRequest { index: frame, format, width, may_be_near } = wanted;
         let size = Size::shown(&self.video, width)?;
-        let bytes = FFMPEG_BASE_BYTES + StillRequest::memory_bytes(&self.video, size);
+        let frame = self.find(worker, frame, may_be_near, PRIORITY).await?;
+        let how = Decoding { size, lut: lut.cloned(), threads: 1, priority: PRIORITY };
+        let bytes = FFMPEG_BASE_BYTES + StillRequest::memory_bytes(&self.video, size, how.threads);
         let _claim = worker.budget.admit(Demand { cores: 1, bytes }, PRIORITY).await;
-        let still = catch_panic(self.still(worker, index, may_be_near, size, lut, PRIORITY)).await;
-        let may_be_past_the_end = self.video.frames.is_none() && index > 0;
-        let still = still.map_err(|error| match error.kind {
-            ErrorKind::Damaged if may_be_past_the_end => Error::request(
-                format!("it seems to end before frame {index}"),
-                "Ask for an earlier one",
-            ),
-            _ => error,
-        })?;
-        Ok(spawn_decode_at(PRIORITY, move || still.encode(format)).await?)
+        let still = catch_panic(self.still(worker, frame, &how)).await?;
+        Ok((frame, spawn_decode_at(PRIORITY, move || still.encode(format)).await?))
     }
 
-    /// One frame, upright, at this size. The caller holds a claim on the budget.
-    pub(crate) async fn still(
+    /// Checks that it has a frame, and gives that or, if one may be near, the cheapest close by.
+    /// It can wait for a long file to be indexed, so the caller holds no claim.
+    pub(crate) async fn find(
         &self,
         worker: &Worker,
-        index: u64,
+        frame: u64,
         may_be_near: bool,
-        size: Size,
-        lut: Option<&Lut>,
         priority: Priority,
-    ) -> Result<Still> {
-        let (chapters, index) = match &self.frames {
-            Frames::Ordinary(chapters) => chapters_from(chapters, index),
-            Frames::Raw(decoder) => {
-                let (video, lut, size) =
-                    (self.video.clone(), lut.cloned(), size.turned_if(self.video.is_turned()));
-                let still = decoder.still(index, size, priority).await?;
-                let finish = move || still.resized(size).through(lut.as_ref()).upright(&video);
-                return Ok(spawn_decode_at(priority, finish).await?);
-            }
+    ) -> Result<u64> {
+        if frame == 0 || self.is_raw() {
+            return self.check_frame(frame).map(|()| frame);
+        }
+        let index = self.index_with(worker, frame, priority).await?;
+        Ok(if may_be_near { index.keyframe_near(frame) } else { frame })
+    }
+
+    /// One frame, upright. The caller holds a claim on the budget.
+    pub(crate) async fn still(&self, worker: &Worker, frame: u64, how: &Decoding) -> Result<Still> {
+        let Some(decoder) = &self.raw else {
+            let (pixels, _) = self.decode_from(worker, frame, how).await?;
+            let finish = self.request(&Cue::default(), how).finisher();
+            return Ok(spawn_decode_at(how.priority, move || finish(pixels)).await?);
         };
-        let chapter = &chapters[0];
-        let counted = if chapter.times.is_empty() { COUNTED_FRAMES } else { 0 };
-        let seek = match chapter.time_of(index) {
-            seconds if index > 0 && may_be_near => Seek::Near { seconds },
-            seconds if index > counted => Seek::Exactly { seconds },
-            _ => Seek::Frames(index),
-        };
-        worker
-            .ffmpeg
-            .still(
-                StillRequest { path: &chapter.path, video: &chapter.video, seek, size, lut },
-                priority,
-            )
-            .await
+        let (video, lut) = (self.video.clone(), how.lut.clone());
+        let size = how.size.turned_if(video.is_turned());
+        let still = decoder.still(frame, size, how.priority).await?;
+        let finish = move || still.resized(size).through(lut.as_ref()).upright(&video);
+        Ok(spawn_decode_at(how.priority, finish).await?)
     }
 }
 
@@ -112,7 +98,7 @@ pub async fn save_frame(
         let (take, metadata) = open_file(worker, input).await?;
         let destination = Destination::check(&worker.storage, &take.lead(), output).await?;
         let footage = Footage::open(worker, &take, &metadata, Extent::SomeFrames).await?;
-        let bytes = footage.picture(worker, wanted, lut).await?;
+        let (_, bytes) = footage.picture(worker, wanted, lut).await?;
         destination.save(bytes).await
     };
     catch_panic(save).await.map_err(|error| error.at(input))

@@ -19,8 +19,6 @@ pub(crate) struct Playback<'a> {
     pub(crate) size: Size,
     /// What RAW is best developed to.
     pub(crate) format: PixelFormat,
-    /// Whether the frames of a variable-rate RAW clip keep their times.
-    pub(crate) keeps_times: bool,
     pub(crate) audio: &'a [AudioTrack],
     pub(crate) threads: usize,
     pub(crate) priority: Priority,

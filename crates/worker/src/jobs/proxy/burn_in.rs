@@ -40,7 +40,8 @@ pub(super) async fn filters(
 /// Text that `drawtext` expands to each frame's timecode. Its own `timecode` option counts one label
 /// a frame, which is wrong where the two rates differ or frames are missing.
 fn clock(plan: &Plan<'_>) -> String {
-    let start = plan.spec.input.metadata.timecode.or_else(|| Timecode::new(0, plan.rate, false));
+    let metadata = &plan.spec.input.metadata;
+    let start = metadata.timecode.or_else(|| Timecode::new(0, metadata.clock_rate()?, false));
     let Some(start) = start else { return "%{n}".into() };
     let (fps, timecode_fps) = (start.label_fps(), start.rate().fps());
     let ratio = timecode_fps / plan.rate.fps();

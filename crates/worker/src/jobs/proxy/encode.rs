@@ -14,7 +14,7 @@ use super::{burn_in, sound};
 use crate::control::JobControl;
 use crate::decode::{Footage, Inputs, Playback};
 use crate::error::Result;
-use crate::ffmpeg::{Hardware, Tool};
+use crate::ffmpeg::{Hardware, Tool, fit};
 use crate::worker::Worker;
 
 /// One try at a proxy.
@@ -42,20 +42,19 @@ impl Encode<'_> {
             first: 0,
             size: self.plan.size,
             format: self.plan.raw_format(),
-            keeps_times: true,
             audio: self.audio,
             threads: self.cores,
             priority: Priority::Background,
             control: Some(self.control),
         };
-        let mut inputs = self.footage.inputs(worker, wanted).await?;
+        let mut inputs = self.footage.inputs(worker, wanted, None).await?;
         let look_up = match &self.plan.spec.lut {
             Some((_, cube)) => inputs.look_up(worker, cube.clone()).await?,
             None => ":".into(),
         };
         let text = burn_in::filters(worker, self.plan, &mut inputs).await?;
         let filters = self.filters(&inputs, &look_up, &text);
-        self.add_output(&mut inputs, &filters);
+        self.add_output(&mut inputs, &filters, self.is_counted(worker).await?);
 
         let (process, stdin, stdout) =
             worker.ffmpeg.start(&inputs.call, Priority::Background).await?;
@@ -74,12 +73,14 @@ impl Encode<'_> {
         }
     }
 
-    fn add_output(&self, inputs: &mut Inputs<'_>, filters: &str) {
+    fn add_output(&self, inputs: &mut Inputs<'_>, filters: &str, is_counted: bool) {
         let (spec, cores) = (self.plan.spec, self.cores);
         let colour_codes = self.colour_codes(inputs);
         let Inputs { call, picture, .. } = inputs;
         call.options(format!("-progress pipe:1 -stats_period 0.2 -filter_threads {cores}"));
-        call.options(format!("-map {picture} -vf {filters}"));
+        // The encoder wants timestamps that rise, though `timing` has the last word.
+        let in_order = if is_counted { "setpts='if(N,max(PTS,PREV_OUTPTS+1),PTS)'," } else { "" };
+        call.options(format!("-map {picture} -vf {in_order}{filters}"));
         let encoder = match self.hardware {
             Some(hardware) => hardware.options(self.plan.picture_bits_a_second() as u64),
             None => self.plan.encoder_options(),
@@ -95,7 +96,10 @@ impl Encode<'_> {
         call.options(format!(
             "-color_range tv -fps_mode passthrough -enc_time_base:v 1/{timescale}"
         ));
-        call.options(format!("-video_track_timescale {timescale} -bsf:v {}", self.timing()));
+        call.options(format!(
+            "-video_track_timescale {timescale} -bsf:v {}",
+            self.timing(is_counted)
+        ));
         sound::add_output(inputs);
 
         let call = &mut inputs.call;
@@ -127,7 +131,7 @@ impl Encode<'_> {
     }
 
     fn filters(&self, inputs: &Inputs<'_>, look_up: &str, text: &str) -> String {
-        let (plan, video, Inputs { turn, matrix: (_, from), .. }) =
+        let (plan, video, Inputs { preparation, shape, matrix: (_, from), .. }) =
             (self.plan, self.plan.video, inputs);
         let to = if plan.is_graded() { "bt709" } else { from };
         let fields = match video.field_order {
@@ -136,22 +140,35 @@ impl Encode<'_> {
             _ => ":field_mode=prog",
         };
         let [primaries, transfer, matrix_code] = self.colour_codes(inputs);
-        let (size, is_interlaced) = (plan.size, u8::from(plan.is_interlaced()));
+        let ((size, bars), is_interlaced) =
+            (fit(*shape, plan.size), u8::from(plan.is_interlaced()));
         format!(
-            "{turn}scale={}:{}:interl={is_interlaced}:in_color_matrix={from}{look_up}interl={is_interlaced}:out_color_matrix={to}\
-             :out_range=tv,format={}{text},setsar={}:max=65535,setparams=range=tv\
+            "{preparation}scale={size}:interl={is_interlaced}:in_color_matrix={from}{look_up}interl={is_interlaced}:out_color_matrix={to}\
+             :out_range=tv,format={}{bars}{text},setsar={}:max=65535,setparams=range=tv\
              :color_primaries={primaries}:color_trc={transfer}:colorspace={matrix_code}{fields}{}",
-            size.width,
-            size.height,
             plan.pixel_format(),
             plan.pixel_aspect(),
             self.hardware.map_or("", |hardware| hardware.upload),
         )
     }
 
-    /// Timestamps pass through, but for two repairs. FFmpeg guesses how long the last frame lasts,
-    /// and Matroska rounds each frame's time to a millisecond.
-    fn timing(&self) -> String {
+    /// Whether its frames are evenly spaced, and FFmpeg's timestamps for them may not be.
+    async fn is_counted(&self, worker: &Worker) -> Result<bool> {
+        let (footage, video) = (self.footage, self.plan.video);
+        Ok(match footage.container() {
+            "mxf" | "gxf" => true,
+            "mpeg" => {
+                let index = footage.index(worker, u64::MAX, Priority::Background).await?;
+                index.timeline().is_steady_at(self.plan.rate)
+            }
+            _ => video.has_cuts && !video.variable_rate,
+        })
+    }
+
+    /// Otherwise timestamps pass through, but for three repairs. FFmpeg guesses how long the last
+    /// frame lasts, Matroska rounds each time to a millisecond, and where a container stores no
+    /// times of showing, FFmpeg's are late by the decoder's delay.
+    fn timing(&self, is_counted: bool) -> String {
         let (plan, timescale) = (self.plan, f64::from(self.plan.timescale()));
         let step = timescale / plan.rate.fps();
         let duration = match plan.video.frames.zip(plan.video.duration_s) {
@@ -162,11 +179,16 @@ impl Encode<'_> {
             _ => step.round().max(1.0).to_string(),
         };
         let on_grid = format!("(STARTPTS+round((TS-STARTPTS)/{step})*{step})");
+        let lag = match self.footage.container() {
+            "avi" | "gxf" | "mxf" => "STARTPTS",
+            _ => "0",
+        };
         let time = match plan.is_indexed() {
+            _ if is_counted => format!("round(STARTPTS+N*{step})"),
             true => "TS".into(),
             false => format!("if(lt(abs(TS-{on_grid}),{}),round{on_grid},TS)", timescale * 0.0011),
         };
-        format!("setts=ts={time}:duration={duration}").replace(',', "\\,")
+        format!("setts=ts={time}-{lag}:duration={duration}").replace(',', "\\,")
     }
 
     /// Follows FFmpeg's reports until it closes them, stopping it while the job is suspended.

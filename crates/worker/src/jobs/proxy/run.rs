@@ -92,7 +92,10 @@ async fn make(
             outcome => outcome?,
         },
     };
-    if footage.is_stand_in {
+    if footage.video.has_alpha {
+        warnings.push("a proxy has no alpha, so what is transparent is black in it".into());
+    }
+    if footage.is_stand_in() {
         warnings.push(
             "it was made from the camera's own proxy, as nothing here decodes the original".into(),
         );

@@ -11,6 +11,8 @@ use crate::error::{Error, ErrorKind, Result};
 
 /// A stream that was cut between groups of pictures may lack this many at its ends.
 const MOST_FRAMES_ADRIFT: f64 = 3.0;
+/// A recording that stops short may lack this many before its last frame.
+const MOST_LOST_B_FRAMES: f64 = 8.0;
 
 fn mismatch(what: &str, proxy: impl Debug, source: impl Debug) -> Error {
     let remedy = "The source may be damaged: play it through, or try a newer FFmpeg";
@@ -56,7 +58,8 @@ pub(super) fn compare(plan: &Plan<'_>, encoded: &Encoded, proxy: &Metadata) -> R
     if exact_frames.is_some() {
         // Where timestamps jitter, the nominal rate is a judgement that one frame can tip.
         let fps = picture.rate.map_or(0.0, |rate| rate.fps());
-        let slack = if frames < 100 { 1.0 / frames as f64 } else { 0.01 };
+        let adrift = if source.is_unfinished { MOST_LOST_B_FRAMES } else { 1.0 };
+        let slack = (adrift / frames as f64).max(0.01);
         let is_kept = (fps / plan.rate.fps() - 1.0).abs() <= slack;
         return is_kept.then(Vec::new).ok_or_else(|| mismatch("frame rate", fps, plan.rate.fps()));
     }

@@ -1,5 +1,6 @@
 //! Thumbnails. Starting FFmpeg costs more than decoding one frame, so several clips share one.
 
+mod keyframe;
 mod run;
 mod spec;
 mod subject;

@@ -1,22 +1,20 @@
 //! Decoding the thumbnails of a few clips, with as few FFmpegs as will do.
 
-use std::fs;
-use std::path::PathBuf;
+use futures_util::{StreamExt, stream};
+use rushes_runtime::{Claim, Demand, Priority, spawn_decode_at};
 
-use rushes_runtime::{Claim, Demand, Priority, spawn_decode_at, spawn_local_io};
-
+use super::keyframe;
 use super::spec::{ThumbnailOutput, ThumbnailSpec};
 use super::subject::{LONG_SIDE_PX, Subject};
-use crate::decode::{Extent, Footage, is_raw};
+use crate::decode::{Decoding, Extent, Footage, is_raw};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
-use crate::ffmpeg::{Call, FFMPEG_BASE_BYTES, Seek, StillRequest};
+use crate::ffmpeg::{FFMPEG_BASE_BYTES, Seek, StillRequest};
 use crate::picture::{Size, Still};
-use crate::storage::fingerprint;
+use crate::storage::{ScratchFile, fingerprint};
 use crate::worker::Worker;
 
 const JPEG_QUALITY: u8 = 82;
-/// What the decoders of one FFmpeg may hold together.
-const GROUP_BYTES: u64 = 320 << 20;
+const READS_AT_ONCE: usize = 4;
 
 type Jpeg = Vec<u8>;
 
@@ -33,9 +31,17 @@ pub(crate) async fn run(
 ) -> Vec<ThumbnailOutput> {
     let (run, mut outputs) = (Run { worker, priority }, vec![Ok(None); specs.len()]);
     let mut subjects = Vec::new();
-    for subject in specs.iter().enumerate().filter_map(Subject::of) {
-        match worker.ffmpeg.check_codec(subject.video).await {
-            Ok(()) => subjects.push(subject),
+    let wanted = Vec::from_iter(
+        specs.iter().enumerate().filter_map(Subject::of).map(|it| prepare(worker, it)),
+    );
+    for (mut subject, keyframe) in
+        stream::iter(wanted).buffered(READS_AT_ONCE).collect::<Vec<_>>().await
+    {
+        match keyframe {
+            Ok(keyframe) => {
+                subject.keyframe = keyframe;
+                subjects.push(subject);
+            }
             Err(error) => outputs[subject.index] = Err(error.at(&subject.path)),
         }
     }
@@ -49,21 +55,33 @@ pub(crate) async fn run(
     outputs
 }
 
+async fn prepare<'a>(
+    worker: &Worker,
+    subject: Subject<'a>,
+) -> (Subject<'a>, Result<Option<ScratchFile>>) {
+    let extract = async {
+        worker.ffmpeg.check_codec(subject.video).await?;
+        keyframe::extract(worker, &subject).await
+    };
+    let keyframe = catch_panic(extract).await;
+    (subject, keyframe)
+}
+
 impl Run<'_> {
     /// Splits off the subjects for one FFmpeg, or one that goes alone.
     fn take_group<'a>(self, rest: &mut &'a [Subject<'a>]) -> &'a [Subject<'a>] {
-        let share = self.worker.config.memory_bytes / self.worker.threads() as u64;
-        let mut bytes = FFMPEG_BASE_BYTES + rest[0].memory_bytes();
+        let mut bytes = FFMPEG_BASE_BYTES + rest[0].quick_request().own_memory_bytes();
         let fits = |subject: &&Subject<'_>| {
-            bytes += subject.memory_bytes();
-            !subject.needs_own_ffmpeg() && bytes <= share.min(GROUP_BYTES)
+            bytes += subject.quick_request().own_memory_bytes();
+            !subject.needs_own_ffmpeg() && bytes <= self.worker.group_bytes()
         };
         let count = 1 + rest[1..].iter().take_while(fits).count();
         rest.split_off(..count).unwrap_or_default()
     }
 
-    async fn admit(self, subjects: &[&Subject<'_>]) -> Claim {
-        let bytes = FFMPEG_BASE_BYTES + subjects.iter().map(|it| it.memory_bytes()).sum::<u64>();
+    async fn admit(self, requests: impl IntoIterator<Item = StillRequest<'_>>) -> Claim {
+        let bytes =
+            FFMPEG_BASE_BYTES + requests.into_iter().map(|it| it.own_memory_bytes()).sum::<u64>();
         self.worker.budget.admit(Demand { cores: 1, bytes }, self.priority).await
     }
 
@@ -90,26 +108,17 @@ impl Run<'_> {
 
     /// Whatever one FFmpeg gives for several clips. A try alone will say why any is lacking.
     async fn together(self, subjects: &[&Subject<'_>]) -> Vec<Option<Jpeg>> {
-        if subjects.len() == 1 {
+        if matches!(subjects, [only] if only.keyframe.is_none()) {
             return Vec::new();
         }
         let Ok(scratch) = self.worker.storage.scratch().await else { return Vec::new() };
-        let (_claim, mut call) = (self.admit(subjects).await, Call::for_stills());
-        let outputs: Vec<PathBuf> = subjects.iter().map(|_| scratch.new_path()).collect();
-        subjects.iter().for_each(|subject| subject.request().add_input(&mut call, 1));
-        for (input, (subject, output)) in subjects.iter().zip(&outputs).enumerate() {
-            subject.request().add_output(&mut call, input);
-            call.file(output);
-        }
-        let _ = self.worker.ffmpeg.capture(&call, 1, self.priority).await;
-
-        let take = |output| (fs::read(&output).unwrap_or_default(), fs::remove_file(&output)).0;
-        let pictures: Vec<_> =
-            spawn_local_io(move || outputs.into_iter().map(take).collect()).await;
+        let _claim = self.admit(Vec::from_iter(subjects.iter().map(|it| it.quick_request()))).await;
+        let requests = Vec::from_iter(subjects.iter().map(|it| (it.quick_request(), None)));
+        let pictures = self.worker.ffmpeg.stills(&requests, &scratch, self.priority).await;
         let mut jpegs = Vec::new();
-        for (request, pixels) in subjects.iter().map(|it| it.request()).zip(pictures) {
-            let (is_whole, finish) = (pixels.len() == request.output_bytes(), request.finisher());
-            let encode = move || is_whole.then(|| finish(pixels).jpeg(JPEG_QUALITY));
+        for (subject, pixels) in subjects.iter().zip(pictures.unwrap_or_default()) {
+            let finish = subject.request().finisher();
+            let encode = move || Some(finish(pixels?).jpeg(JPEG_QUALITY));
             jpegs.push(spawn_decode_at(self.priority, encode).await.ok().flatten());
         }
         jpegs
@@ -119,9 +128,9 @@ impl Run<'_> {
     async fn alone(self, subject: &Subject<'_>) -> Result<Jpeg> {
         let is_damaged =
             |still: &Result<Still>| still.as_ref().is_err_and(|it| it.kind == ErrorKind::Damaged);
-        let mut still = self.still(subject, subject.seek).await;
-        if is_damaged(&still) && subject.seek != Seek::Frames(0) {
-            still = self.still(subject, Seek::Frames(0)).await;
+        let mut still = self.still(subject, subject.seek.clone()).await;
+        if is_damaged(&still) && subject.seek.jump_us.is_some() {
+            still = self.still(subject, Seek::default()).await;
         }
         if is_damaged(&still) {
             // FFmpeg says much the same of a failing drive as of a damaged file.
@@ -135,15 +144,24 @@ impl Run<'_> {
     async fn still(self, subject: &Subject<'_>, seek: Seek) -> Result<Still> {
         let Self { worker, priority } = self;
         if !is_raw(subject.video) {
-            let _claim = self.admit(&[subject]).await;
-            return worker.ffmpeg.still(StillRequest { seek, ..subject.request() }, priority).await;
+            let _claim = self.admit([subject.request()]).await;
+            let request = StillRequest { seek, ..subject.request() };
+            let mut pictures = worker.ffmpeg.pictures(&request, 1, priority).await?;
+            let Some((_, pixels)) = pictures.next(&worker.ffmpeg).await? else {
+                return Err(pictures.failure(&worker.ffmpeg, "no picture could be decoded").await);
+            };
+            let finish = request.finisher();
+            drop(pictures);
+            return Ok(spawn_decode_at(priority, move || finish(pixels)).await?);
         }
         // Opening may need ffprobe, which takes a claim of its own, so ours comes after.
         let still_of = async |footage: Footage| {
-            let _claim = self.admit(&[subject]).await;
-            let index = footage.video.frames.filter(|_| seek != Seek::Frames(0)).unwrap_or(0) / 3;
-            let size = Size::within(&footage.video, LONG_SIDE_PX);
-            footage.still(worker, index, true, size, subject.spec.lut.as_ref(), priority).await
+            let frame = footage.video.frames.filter(|_| seek.jump_us.is_some()).unwrap_or(0) / 3;
+            let frame = footage.find(worker, frame, true, priority).await?;
+            let (size, lut) =
+                (Size::within(&footage.video, LONG_SIDE_PX), subject.spec.lut.clone());
+            let _claim = self.admit([subject.request()]).await;
+            footage.still(worker, frame, &Decoding { size, lut, threads: 1, priority }).await
         };
         let (take, extent) = (worker.storage.take_at(&subject.path).await?, Extent::SomeFrames);
         // A RED camera's own proxy is by far the cheapest source of its picture.

@@ -1,0 +1,99 @@
+//! A clip's sound tracks as one stream, for the viewer. Channels are numbered from 0 across tracks.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rushes_media::AudioTrack;
+use rushes_runtime::{Demand, Priority};
+
+use super::footage::{Footage, Inputs};
+use crate::error::Result;
+use crate::ffmpeg::{FFMPEG_BASE_BYTES, plain_sound, seconds};
+use crate::worker::Worker;
+
+/// So many of a clip's channels can be heard and metered.
+pub const MOST_CHANNELS: usize = 32;
+pub(super) const SAMPLE_RATE_HZ: usize = 48_000;
+
+/// What is played or measured.
+#[derive(Clone)]
+pub enum Sounding {
+    /// A clip with a picture.
+    Footage(Arc<Footage>),
+    /// A file with sound alone.
+    File(PathBuf, Vec<AudioTrack>),
+}
+
+/// The tracks that can be decoded, each with the number of its first channel.
+pub(super) struct Tracks {
+    pub(super) tracks: Vec<AudioTrack>,
+    first_channels: Vec<usize>,
+    /// Those of the other tracks are counted too, and are silent.
+    pub(super) channels: usize,
+}
+
+impl Sounding {
+    fn audio(&self) -> &[AudioTrack] {
+        match self {
+            Self::Footage(footage) if footage.lacks_its_sound() => &[],
+            Self::Footage(footage) => &footage.audio,
+            Self::File(_, audio) => audio,
+        }
+    }
+
+    pub(super) async fn tracks(&self, worker: &Worker) -> Result<Tracks> {
+        let file = match self {
+            Self::Footage(footage) => footage.sound_file(),
+            Self::File(path, _) => Some(path.clone()),
+        };
+        let mut found = Tracks { tracks: Vec::new(), first_channels: Vec::new(), channels: 0 };
+        for track in self.audio() {
+            if found.channels < MOST_CHANNELS && can_decode(worker, file.as_deref(), track).await? {
+                found.tracks.push(track.clone());
+                found.first_channels.push(found.channels);
+            }
+            found.channels = (found.channels + track.channels as usize).min(MOST_CHANNELS);
+        }
+        Ok(found)
+    }
+}
+
+async fn can_decode(worker: &Worker, file: Option<&Path>, track: &AudioTrack) -> Result<bool> {
+    const PRIORITY: Priority = Priority::Interactive;
+    let is_common = track.codec.starts_with("pcm_")
+        || ["aac", "ac3", "mp2", "mp3", "opus"].contains(&&*track.codec);
+    let Some(file) = file.filter(|_| !is_common) else { return Ok(track.channels > 0) };
+    let _claim = worker.budget.admit(Demand { cores: 1, bytes: FFMPEG_BASE_BYTES }, PRIORITY).await;
+    worker.ffmpeg.can_decode(file, track, PRIORITY).await
+}
+
+impl Tracks {
+    /// A graph that ends in an open chain of `layout`, to which more filters can be added. `gains`
+    /// gives a channel's share in each of those, from its track, its place there and its number.
+    pub(super) fn graph(
+        &self,
+        inputs: &Inputs<'_>,
+        layout: &str,
+        gains: impl Fn(&AudioTrack, usize, usize) -> Vec<f32>,
+    ) -> String {
+        let (mut graph, mut labels) = (inputs.sound_graph.clone(), String::new());
+        for ((track, source), &first) in inputs.sound.iter().zip(&self.first_channels) {
+            let channels = 0..(track.channels as usize).min(self.channels - first);
+            let gains = Vec::from_iter(channels.map(|at| gains(track, at, first + at)));
+            let row = |output: usize| {
+                let terms =
+                    gains.iter().enumerate().map(|(at, it)| format!("{}*c{at}", it[output]));
+                format!("|c{output}={}", Vec::from_iter(terms).join("+"))
+            };
+            let (name, start) = (format!("track{first}"), seconds(inputs.sound_start_us));
+            graph.push(format!(
+                "[{source}]asetpts=PTS-({start})/TB,{},aresample={SAMPLE_RATE_HZ},\
+                 pan={layout}{}[{name}]",
+                plain_sound(track, &name),
+                String::from_iter((0..gains[0].len()).map(row)),
+            ));
+            labels += &format!("[{name}]");
+        }
+        format!("{};{labels}amix=inputs={}:normalize=0", graph.join(";"), inputs.sound.len())
+    }
+}
