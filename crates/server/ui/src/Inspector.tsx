@@ -9,11 +9,12 @@ import { Thumbnail } from "./parts/Thumbnail";
 import { layout, setLayout } from "./state/layout";
 import { about } from "./state/library";
 import { focused, selected } from "./state/selection";
+import { framesOf } from "./state/timelines";
 import { attempt, say } from "./state/toasts";
 import { copyAbsence } from "./text/absence";
 import * as format from "./text/format";
 import { presetName } from "./text/presets";
-import { framesOf, timecodeAt } from "./text/timecode";
+import { timecodeAt } from "./text/timecode";
 
 type Fact = [name: string, value: string | number | false | null | undefined];
 

@@ -1,25 +1,24 @@
-import { createSignal, type JSX, Show } from "solid-js";
+import { createEffect, createSignal, type JSX, Show } from "solid-js";
 import { mediaAddress } from "../api/client";
 import type { ClipInfo } from "../api/types";
 import { MarkBar } from "../log/MarkBar";
 import { Thumbnail } from "../parts/Thumbnail";
 import { setLayout } from "../state/layout";
 import { click, focused, selected } from "../state/selection";
+import { loadTimesOfMarks } from "../state/timelines";
 import { copyAbsence, proxyAbsence } from "../text/absence";
 import { codecName, frameSize, joined, length, nameOf, pathOf, rate, stars } from "../text/format";
-import { framesOf, timecodeAt } from "../text/timecode";
+import { timecodeAt } from "../text/timecode";
 import { Skim } from "./Skim";
 
 export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
   const [share, setShare] = createSignal<number>();
-  const canSkim = (): boolean =>
-    props.clip.status === "online" &&
-    props.clip.thumbnail !== null &&
-    Number.isFinite(framesOf(props.clip));
+  const canSkim = (): boolean => props.clip.thumbnail !== null && props.clip.error === null;
   const summary = (): string =>
     joined(codecName(props.clip.codec), frameSize(props.clip), rate(props.clip)) ||
     (props.clip.error ? "Cannot be read" : "Sound only");
   const found = () => props.clip.marks.find((mark) => mark.frame === props.clip.found_at);
+  createEffect(() => found() && props.clip.variable_rate && loadTimesOfMarks(props.clip));
 
   return (
     <div

@@ -6,9 +6,10 @@ import Star from "lucide-solid/icons/star";
 import Note from "lucide-solid/icons/sticky-note";
 import Tag from "lucide-solid/icons/tag";
 import X from "lucide-solid/icons/x";
-import { For, Index, type JSX, Show } from "solid-js";
+import { createEffect, For, Index, type JSX, onCleanup, Show } from "solid-js";
 import type { ClipInfo, Edit, Mark } from "../api/types";
 import { IconButton } from "../parts/IconButton";
+import { loadTimesOfMarks } from "../state/timelines";
 import { timecodeAt } from "../text/timecode";
 import { openAt } from "../viewer/actions";
 import { askForCollection, askForKeywords, askForMark, askForNote, edit } from "./actions";
@@ -41,6 +42,11 @@ export function LogControls(props: { rating: number }): JSX.Element {
 }
 
 export function LogView(props: { clip: ClipInfo }): JSX.Element {
+  createEffect(() => {
+    const leaving = new AbortController();
+    onCleanup(() => leaving.abort());
+    loadTimesOfMarks(props.clip, leaving.signal);
+  });
   const chips = (names: string[], kind: string, remove: (name: string) => Partial<Edit>) => (
     <For each={names}>
       {(name) => (

@@ -1,6 +1,6 @@
 import { For, type JSX } from "solid-js";
 import type { ClipInfo, Mark } from "../api/types";
-import { framesOf } from "../text/timecode";
+import { framesOf } from "../state/timelines";
 
 /** Where a clip's markers and selects lie. An `open` one has its in point and no out point yet. */
 export function MarkBar(props: { clip: ClipInfo; open?: Mark | undefined }): JSX.Element {

@@ -10,32 +10,38 @@ import StepBack from "lucide-solid/icons/step-back";
 import StepForward from "lucide-solid/icons/step-forward";
 import Volume from "lucide-solid/icons/volume-2";
 import VolumeOff from "lucide-solid/icons/volume-x";
-import { createEffect, createSignal, type JSX, onCleanup } from "solid-js";
+import { createSignal, type JSX, onCleanup, Show } from "solid-js";
 import type { ClipInfo, Mark } from "../api/types";
 import { dispatch, type Keymap } from "../keys";
 import { askForMark, edit } from "../log/actions";
-import { MarkBar } from "../log/MarkBar";
 import { IconButton } from "../parts/IconButton";
+import type { Still } from "../state/filmstrip";
 import { focused } from "../state/selection";
+import { framesOf } from "../state/timelines";
 import { attempt } from "../state/toasts";
 import { joined, number } from "../text/format";
-import { framesOf, timecodeAt } from "../text/timecode";
-import { close, neighbour, saveStill } from "./actions";
+import { timecodeAt } from "../text/timecode";
+import { saveStill } from "./actions";
+import { GoTo } from "./GoTo";
+import { isMuted, setMuted } from "./options";
 import type { Player } from "./player";
+import { Scrubber } from "./Scrubber";
+import type { Waveform } from "./waveform";
 
 const FASTEST = 16;
-/** It lasts from clip to clip. */
-const [isMuted, setMuted] = createSignal(false);
 
 export function Transport(props: {
   clip: ClipInfo;
   player: Player;
-  video: () => HTMLVideoElement;
+  filmstrip: Still[];
+  waveform: Waveform;
 }): JSX.Element {
   const { clip, player } = props;
-  const lastIndex = framesOf(clip) - 1;
-  const hasLength = Number.isFinite(lastIndex);
-  createEffect(() => (props.video().muted = isMuted()));
+  const [isTyping, setTyping] = createSignal(false);
+  const askWhere = (): void => {
+    player.run(0);
+    setTyping(true);
+  };
 
   let isKHeld = false;
   const step = (frames: number): void => player.seek(player.index() + frames);
@@ -87,13 +93,11 @@ export function Transport(props: {
     },
     ArrowLeft: (event) => step(event.shiftKey ? -10 : -1),
     ArrowRight: (event) => step(event.shiftKey ? 10 : 1),
-    ArrowUp: () => neighbour(-1),
-    ArrowDown: () => neighbour(1),
     Home: () => player.seek(0),
-    End: () => hasLength && player.seek(lastIndex),
+    End: () => Number.isFinite(framesOf(clip)) && player.seek(Infinity),
+    "=": askWhere,
     m: (event) => (event.shiftKey ? setMuted(!isMuted()) : addMarker()),
     s: save,
-    Escape: close,
   };
   const leaving = new AbortController();
   document.addEventListener("keydown", (event) => dispatch(event, keymap), leaving);
@@ -104,32 +108,27 @@ export function Transport(props: {
   );
   onCleanup(() => leaving.abort());
 
-  const scrub = (event: PointerEvent & { currentTarget: HTMLElement }): void => {
-    const box = event.currentTarget.getBoundingClientRect();
-    if (event.buttons !== 1 || !hasLength) return;
-    event.currentTarget.setPointerCapture(event.pointerId);
-    player.seek(((event.clientX - box.left) / box.width) * (lastIndex + 1));
-  };
-
   return (
     <footer>
-      <div
-        class="scrubber"
-        role="slider"
-        aria-label="Position"
-        aria-valuenow={player.index()}
-        aria-valuemax={hasLength ? lastIndex : undefined}
-        style={{ "--played": `${(100 * player.index()) / Math.max(1, lastIndex)}%` }}
-        onPointerDown={scrub}
-        onPointerMove={scrub}
-      >
-        <MarkBar clip={logged()} open={openSelect()} />
-      </div>
+      <Scrubber
+        clip={logged()}
+        openSelect={openSelect()}
+        player={player}
+        filmstrip={props.filmstrip}
+        waveform={props.waveform}
+      />
       <div class="clock">
-        <output aria-label="Timecode">{timecodeAt(clip, player.index())}</output>
-        <small>
-          {joined(!clip.timecode && "no source timecode", `frame ${number(player.index())}`)}
-        </small>
+        <Show
+          when={!isTyping()}
+          fallback={<GoTo clip={clip} player={player} onDone={() => setTyping(false)} />}
+        >
+          <output aria-label="Timecode" title="Go to a timecode (=)" onClick={askWhere}>
+            {timecodeAt(clip, player.index())}
+          </output>
+          <small>
+            {joined(!clip.timecode && "no source timecode", `frame ${number(player.index())}`)}
+          </small>
+        </Show>
       </div>
       <div class="group">
         <IconButton icon={Rewind} label="Reverse" keys="J" onClick={() => shuttle(-1)} />

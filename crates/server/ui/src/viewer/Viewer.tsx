@@ -1,47 +1,60 @@
 import ArrowLeft from "lucide-solid/icons/arrow-left";
 import ChevronDown from "lucide-solid/icons/chevron-down";
 import ChevronUp from "lucide-solid/icons/chevron-up";
-import CircleX from "lucide-solid/icons/circle-x";
-import { createEffect, createSignal, type JSX, on, onCleanup, onMount, Show } from "solid-js";
+import Maximize from "lucide-solid/icons/maximize";
+import Palette from "lucide-solid/icons/palette";
+import ZoomIn from "lucide-solid/icons/zoom-in";
+import { createEffect, createSignal, type JSX, on, onCleanup, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
+import { dispatch, type Keymap } from "../keys";
 import { IconButton } from "../parts/IconButton";
+import { createFilmstrip } from "../state/filmstrip";
+import { layout, setLayout } from "../state/layout";
 import { total } from "../state/results";
 import { focused } from "../state/selection";
-import { codecName, fraction, frameSize, joined, nameOf, number, rate } from "../text/format";
+import { codecName, frameSize, joined, nameOf, number, rate } from "../text/format";
 import { close, neighbour, setWantedFrame, wantedFrame } from "./actions";
+import { Meters } from "./Meters";
+import { isFullScreen, isLutOn, isZoomed, setLutOn, setZoomed, showFullScreen } from "./options";
 import { createPlayer } from "./player";
+import { Stage } from "./Stage";
 import { Transport } from "./Transport";
-
-/** The widest frame worth fetching: one that fills the stage, and is never enlarged. */
-function fittingWidthPx(clip: ClipInfo, stage: HTMLElement): number {
-  const sides = [(clip.width ?? 1) * fraction(clip.pixel_aspect ?? "1/1"), clip.height ?? 1];
-  const [width, height] = ((clip.rotation ?? 0) % 180 ? sides.reverse() : sides) as [
-    number,
-    number,
-  ];
-  const fit = Math.min(stage.clientWidth, (stage.clientHeight * width) / height) * devicePixelRatio;
-  return Math.ceil(Math.min(fit, width, 4096));
-}
+import { createWaveform } from "./waveform";
 
 export function Viewer(props: { clip: ClipInfo }): JSX.Element {
   const clip = props.clip;
-  let stage!: HTMLDivElement;
-  let video!: HTMLVideoElement;
+  const video = (<video playsinline />) as HTMLVideoElement;
   const [widthPx, setWidthPx] = createSignal(0);
-  const player = createPlayer(clip, () => video, widthPx);
+  const [filmstrip, waveform] = [createFilmstrip(clip), createWaveform(clip)];
+  const player = createPlayer(() => props.clip, video, widthPx, filmstrip);
   createEffect(
     on(wantedFrame, (frame) => {
       if (frame !== undefined) player.seek(frame);
       setWantedFrame(undefined);
     }),
   );
-  const resizes = new ResizeObserver(() => setWidthPx(fittingWidthPx(clip, stage)));
-  onMount(() => resizes.observe(stage));
-  onCleanup(() => resizes.disconnect());
+
+  const toggleLut = (): unknown => clip.lut_id !== null && setLutOn(!isLutOn());
+  const toggleZoom = (): unknown => setZoomed(!isZoomed());
+  const toggleFullScreen = (): void => showFullScreen(!isFullScreen());
+  const keymap: Keymap = {
+    u: (event) => (event.shiftKey ? toggleLut() : setLayout("dialog", "lut")),
+    z: toggleZoom,
+    f: toggleFullScreen,
+    ArrowUp: () => neighbour(-1),
+    ArrowDown: () => neighbour(1),
+    Escape: () => (isFullScreen() ? showFullScreen(false) : close()),
+  };
+  const leaving = new AbortController();
+  document.addEventListener("keydown", (event) => dispatch(event, keymap), leaving);
+  onCleanup(() => {
+    leaving.abort();
+    if (!layout.viewer || !focused()) showFullScreen(false);
+  });
 
   return (
     <section
-      class="viewer"
+      classList={{ viewer: true, "full-screen": isFullScreen() }}
       aria-label="Viewer"
       data-source={player.source()}
       data-frame={player.still()?.index}
@@ -54,28 +67,47 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
             codecName(clip.codec),
             frameSize(clip),
             clip.frame_rate && `${rate(clip)} fps`,
-            clip.lut,
+            clip.lut && (isLutOn() ? clip.lut : `${clip.lut} is off`),
+            clip.has_alpha && "alpha over black",
             clip.approximate_colour && "approximate colour",
-            props.clip.status === "offline" && props.clip.proxy && "offline, showing its proxy",
+            props.clip.status === "offline" && "offline",
           )}
         </small>
-        <small>{`${number((focused()?.index ?? 0) + 1)} of ${number(total())}`}</small>
+        <Show when={clip.lut_id !== null}>
+          <IconButton
+            icon={Palette}
+            label="Show the LUT"
+            keys="Shift+U"
+            pressed={isLutOn()}
+            onClick={toggleLut}
+          />
+        </Show>
+        <IconButton
+          icon={ZoomIn}
+          label="Zoom to 100%"
+          keys="Z"
+          pressed={isZoomed()}
+          disabled={!clip.codec}
+          onClick={toggleZoom}
+        />
+        <IconButton
+          icon={Maximize}
+          label="Full screen"
+          keys="F"
+          pressed={isFullScreen()}
+          onClick={toggleFullScreen}
+        />
+        <small class="place">{`${number((focused()?.index ?? 0) + 1)} of ${number(total())}`}</small>
         <IconButton icon={ChevronUp} label="Previous clip" keys="↑" onClick={() => neighbour(-1)} />
         <IconButton icon={ChevronDown} label="Next clip" keys="↓" onClick={() => neighbour(1)} />
       </header>
-      <div ref={stage} class="stage" onClick={() => player.run(player.speed() ? 0 : 1)}>
-        <video ref={video} playsinline />
-        <Show when={player.still()}>
-          {(still) => <img src={still().url} alt="" draggable={false} />}
-        </Show>
-        <Show when={player.error()}>
-          <div class="nothing" role="alert">
-            <CircleX />
-            <p>{player.error()}.</p>
-          </div>
+      <div class="monitor">
+        <Stage clip={clip} player={player} video={video} onWidth={setWidthPx} />
+        <Show when={clip.audio_channels}>
+          <Meters clip={clip} player={player} waveform={waveform()} />
         </Show>
       </div>
-      <Transport clip={clip} player={player} video={() => video} />
+      <Transport clip={clip} player={player} filmstrip={filmstrip() ?? []} waveform={waveform()} />
     </section>
   );
 }

@@ -7,6 +7,7 @@ import { focused, moveFocus } from "../state/selection";
 import { say } from "../state/toasts";
 import { nameOf } from "../text/format";
 import { timecodeAt } from "../text/timecode";
+import { lookOf } from "./options";
 
 /** A frame that the viewer is to go to, as soon as it is open. */
 export const [wantedFrame, setWantedFrame] = createSignal<number>();
@@ -20,10 +21,13 @@ export const close = (): void => setLayout("viewer", false);
 export const neighbour = (step: number): void => moveFocus((focused()?.index ?? 0) + step);
 
 export async function saveStill(clip: ClipInfo, index: number): Promise<void> {
-  const picture = await (
-    await request(mediaAddress(clip, "frame", { index, format: "png" }))
-  ).blob();
-  const name = `${nameOf(clip).replace(/\.\w+$/, "")} ${timecodeAt(clip, index).replace(/[:;]/g, ".")}.png`;
-  download(picture, name);
-  say(`Saving ${name} to your downloads.`);
+  const which = { index, format: "png", ...lookOf(clip) };
+  const response = await request(mediaAddress(clip, "frame", which));
+  const isFromProxy = response.headers.get("Rushes-Source") === "proxy";
+  const timecode = timecodeAt(clip, index).replace(/[:;]/g, ".");
+  const name = `${nameOf(clip).replace(/\.\w+$/, "")} ${timecode}${isFromProxy ? " proxy" : ""}.png`;
+  download(await response.blob(), name);
+  say(
+    `Saving ${name} to your downloads.${isFromProxy ? " It is from the proxy, at that size." : ""}`,
+  );
 }

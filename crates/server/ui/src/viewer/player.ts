@@ -1,125 +1,201 @@
-import { type Accessor, batch, createEffect, createSignal, onCleanup } from "solid-js";
+import {
+  type Accessor,
+  batch,
+  createEffect,
+  createMemo,
+  createSignal,
+  on,
+  onCleanup,
+} from "solid-js";
 import { mediaAddress, reasonOf, request } from "../api/client";
 import type { ClipInfo } from "../api/types";
+import { nearestStill, type Still, stillOf } from "../state/filmstrip";
 import { latestOnly } from "../state/latest";
+import { frameAt, framesOf, loadTimeline, timelineOf, timeOf } from "../state/timelines";
 import { withoutPath } from "../text/format";
-import { fpsOf, framesOf } from "../text/timecode";
+import { isMuted, lookOf } from "./options";
 import { canPlayOriginal, nextEvent, streamPreview } from "./sources";
+
+/** At these the video element plays, with sound. Other speeds show frame after frame. */
+const SPEEDS_WITH_SOUND = [1, 2];
 
 export interface Player {
   index: Accessor<number>;
-  /** 0 is paused. At 1 the video element plays, with sound; other speeds show frame after frame. */
+  /** 0 is paused. */
   speed: Accessor<number>;
-  /** The frame to show, and which it is. While there is none, the video element shows. */
-  still: Accessor<{ url: string; index: number } | undefined>;
+  /** The frame to show. While there is none, the video element shows. */
+  still: Accessor<Still | undefined>;
   source: Accessor<"original" | "preview" | undefined>;
   error: Accessor<string | undefined>;
+  /** The only channels that are heard. Without any, all are. */
+  solo: Accessor<number[]>;
+  setSolo: (channels: number[]) => void;
   seek: (index: number) => void;
   run: (speed: number) => void;
 }
 
+/** The clip stays the same one, though its drive may come and go. */
 export function createPlayer(
-  clip: ClipInfo,
-  video: () => HTMLVideoElement,
+  current: Accessor<ClipInfo>,
+  video: HTMLVideoElement,
   widthPx: Accessor<number>,
+  filmstrip: Accessor<Still[] | undefined>,
 ): Player {
-  const [fps, lastIndex] = [fpsOf(clip), framesOf(clip) - 1];
-  const [index, setIndex] = createSignal(clip.found_at ?? 0);
+  const opened = current();
+  const latest = createMemo(() => (current()?.id === opened.id ? current() : opened), opened, {
+    equals: (a, b) => a.status === b.status && a.proxy === b.proxy,
+  });
+  const [index, setIndex] = createSignal(opened.found_at ?? 0);
   const [speed, setSpeed] = createSignal(0);
-  const [still, setStill] = createSignal<{ url: string; index: number }>();
+  const [still, setStill] = createSignal<Still>();
   const [source, setSource] = createSignal<"original" | "preview">();
-  const [error, setError] = createSignal<string>();
+  const [stillError, setStillError] = createSignal<string>();
+  const [playError, setPlayError] = createSignal<string>();
+  const [solo, setSolo] = createSignal<number[]>([]);
   const closing = new AbortController();
   let running = new AbortController();
   let originalFailed = false;
 
-  const clamp = (at: number): number => Math.max(0, Math.min(Math.floor(at), lastIndex));
-  const fail = (cause: unknown): void => void setError(withoutPath(clip, reasonOf(cause)));
-  const replaceStill = (next?: { url: string; index: number }): void => {
-    URL.revokeObjectURL(still()?.url ?? "");
+  const lastIndex = (): number => framesOf(opened) - 1;
+  const isPlaying = createMemo(() => SPEEDS_WITH_SOUND.includes(speed()));
+  const isShelved = (): boolean => ["offline", "missing"].includes(latest().status);
+  const clamp = (at: number): number => Math.max(0, Math.min(Math.floor(at), lastIndex()));
+  const explain = (cause: unknown): string => withoutPath(latest(), reasonOf(cause));
+  const error = (): string | undefined => playError() ?? stillError();
+  const replaceStill = (next?: Still): void => {
+    if (still() && still()!.standIn !== "filmstrip") URL.revokeObjectURL(still()!.url);
     setStill(next);
   };
 
   // One request at a time and always for the latest frame, so that scrubbing never falls behind.
-  const showFrame = latestOnly<{ index: number; width: number }>(async (wanted) => {
+  const showFrame = latestOnly<{ url: string; index: number; tiles: Still[] }>(async (wanted) => {
     try {
-      const picture = await (await request(mediaAddress(clip, "frame", wanted), closing)).blob();
-      if (source() === undefined)
-        replaceStill({ url: URL.createObjectURL(picture), index: wanted.index });
-      if (wanted.index !== 0 || speed() !== 0) setError(undefined);
+      const fetched = await stillOf(await request(wanted.url, closing));
+      if (source() === undefined) replaceStill(fetched);
+      else URL.revokeObjectURL(fetched.url);
+      setStillError(undefined);
     } catch (cause) {
-      fail(cause);
+      const tile = nearestStill(wanted.tiles, wanted.index);
+      if (tile) replaceStill(tile);
+      setStillError(tile ? undefined : explain(cause));
     }
   });
-  createEffect(
-    () =>
-      speed() !== 1 &&
-      clip.codec &&
-      widthPx() > 0 &&
-      showFrame({ index: index(), width: widthPx() }),
-  );
-  if (clip.error && !clip.codec) fail(clip.error);
+  createEffect(() => {
+    const tiles = isShelved() ? filmstrip() : [];
+    if (isPlaying() || !opened.codec || widthPx() === 0 || !tiles) return;
+    const which = { index: index(), width: widthPx(), ...lookOf(opened) };
+    showFrame({ url: mediaAddress(latest(), "frame", which), index: index(), tiles });
+  });
+  if (opened.error && !opened.codec) setStillError(explain(opened.error));
 
-  /** Calls `position` at each screen refresh, until the run is over or it leaves the clip. */
-  function follow(position: () => number, signal: AbortSignal): void {
+  // A file that has to be read through gives its index a piece at a time, and only then its length.
+  createEffect(
+    on(latest, async (clip) => {
+      try {
+        let known = await loadTimeline(clip, 0, closing.signal);
+        for (let before = 0; known && !known.is_whole && known.frames > before;) {
+          before = known.frames;
+          known = await loadTimeline(clip, before, closing.signal);
+        }
+      } catch {
+        // Asking for a frame will say what is wrong.
+      }
+    }),
+  );
+  createEffect(() => index() > lastIndex() && setIndex(lastIndex()));
+  createEffect(() => (video.muted = isMuted()));
+  const restart = (): unknown => isPlaying() && start(speed());
+  createEffect(on([solo, () => lookOf(opened).lut], restart, { defer: true }));
+
+  /** Follows the frames that the video element presents. Its time 0 is `offsetS` in the clip. */
+  function followVideo(offsetS: number, first: number, signal: AbortSignal): void {
+    const show = (timeS: number): void => {
+      if (signal.aborted) return;
+      setIndex(clamp(Math.max(first, frameAt(opened, offsetS + timeS))));
+      if (opened.codec && "requestVideoFrameCallback" in video)
+        video.requestVideoFrameCallback((_, frame) => show(frame.mediaTime));
+      else requestAnimationFrame(() => show(video.currentTime));
+    };
+    show(timeOf(opened, first) - offsetS);
+  }
+
+  /** Moves the playhead by the clock, until the run is over or it leaves the clip. */
+  function shuttle(signal: AbortSignal): void {
+    const [fromS, startedMs] = [timeOf(opened, index()), performance.now()];
     const tick = (): void => {
       if (signal.aborted) return;
-      const at = position();
-      setIndex(clamp(at));
-      if (speed() !== 1 && (at < 0 || at > lastIndex)) run(0);
+      const timeS = fromS + ((performance.now() - startedMs) / 1000) * speed();
+      setIndex(clamp(frameAt(opened, timeS)));
+      if (timeS < 0 || timeS >= timeOf(opened, lastIndex() + 1)) run(0);
       else requestAnimationFrame(tick);
     };
     tick();
   }
 
   async function play(signal: AbortSignal): Promise<void> {
-    const [element, first] = [video(), index()];
-    const isOriginal = !originalFailed && canPlayOriginal(clip, element);
-    const watch = async (): Promise<void> => {
-      await nextEvent(element, "playing", signal);
-      setSource(isOriginal ? "original" : "preview");
-      replaceStill();
-      follow(() => Math.max(first, element.currentTime * fps + (isOriginal ? 0 : first)), signal);
-      await nextEvent(element, "ended", signal);
-    };
-    if (isOriginal) {
-      if (!element.src.includes("/original") || element.error)
-        element.src = mediaAddress(clip, "original");
-      element.currentTime = (first + 0.1) / fps;
-      element.play().catch(() => {});
-    }
+    const [clip, first] = [latest(), index()];
+    let isOriginal = false;
     try {
-      await Promise.all([watch(), isOriginal || streamPreview(element, clip, first, signal)]);
-      if (Number.isFinite(lastIndex) && clip.frames !== null) setIndex(lastIndex);
-      run(0);
+      await loadTimeline(clip, first, signal);
+      const options = { ...lookOf(clip), ...(solo().length > 0 && { solo: solo().join() }) };
+      isOriginal = !originalFailed && canPlayOriginal(clip, video, options);
+      const startS = timeOf(clip, first);
+      const watch = async (): Promise<void> => {
+        await nextEvent(video, "playing", signal);
+        setSource(isOriginal ? "original" : "preview");
+        replaceStill();
+        followVideo(isOriginal ? 0 : startS, first, signal);
+        await nextEvent(video, "ended", signal);
+      };
+      signal.throwIfAborted();
+      if (isOriginal) {
+        if (!video.src.includes("/original") || video.error)
+          video.src = mediaAddress(clip, "original");
+        video.currentTime = startS + (timeOf(clip, first + 1) - startS) / 4;
+        video.play().catch(() => {});
+      }
+      const url = mediaAddress(clip, "preview", { index: first, ...options });
+      const [, next] = await Promise.all([
+        watch(),
+        isOriginal ? undefined : streamPreview(video, url, signal),
+      ]);
+      if (next !== undefined || clip.frames !== null || timelineOf(clip)?.is_whole)
+        setIndex(clamp(next ?? Infinity));
+      start(next === undefined ? 0 : speed());
     } catch (cause) {
       if (signal.aborted) return;
       // A browser can be wrong about what it plays.
-      originalFailed = true;
-      run(isOriginal ? 1 : 0);
-      if (!isOriginal) fail(cause);
+      originalFailed ||= isOriginal;
+      start(isOriginal ? speed() : 0);
+      if (!isOriginal) setPlayError(explain(cause));
     }
   }
 
-  function run(wanted: number): void {
+  function start(wanted: number): void {
     running.abort();
     running = new AbortController();
-    video().pause();
+    video.pause();
     batch(() => {
-      if (wanted > 0 && index() >= lastIndex) setIndex(0);
-      if (wanted !== 0) setError(undefined);
+      if (wanted !== 0) setStillError(undefined);
+      setPlayError(undefined);
       setSource(undefined);
       setSpeed(wanted);
     });
-    const [first, startedMs] = [index(), performance.now()];
-    if (wanted === 1) void play(running.signal);
-    else if (wanted !== 0)
-      follow(() => first + ((performance.now() - startedMs) / 1000) * fps * wanted, running.signal);
+    if (SPEEDS_WITH_SOUND.includes(wanted)) void play(running.signal);
+    else if (wanted !== 0) shuttle(running.signal);
+  }
+
+  function run(wanted: number): void {
+    const hasSound = SPEEDS_WITH_SOUND.includes(wanted);
+    if (hasSound) video.playbackRate = video.defaultPlaybackRate = wanted;
+    if (hasSound && isPlaying()) return void setSpeed(wanted);
+    if (wanted > 0 && index() >= lastIndex()) setIndex(0);
+    start(wanted);
   }
 
   function seek(at: number): void {
     batch(() => {
-      run(0);
+      start(0);
       setIndex(clamp(at));
     });
   }
@@ -129,8 +205,8 @@ export function createPlayer(
     closing.abort();
     replaceStill();
     // Lets go of the original, which the element would otherwise go on reading.
-    video().removeAttribute("src");
-    video().load();
+    video.removeAttribute("src");
+    video.load();
   });
-  return { index, speed, still, source, error, seek, run };
+  return { index, speed, still, source, error, solo, setSolo, seek, run };
 }

@@ -1,8 +1,9 @@
 /** The two ways to get a moving picture into a video element. */
 
-import { mediaAddress, request } from "../api/client";
+import { request } from "../api/client";
 import type { ClipInfo } from "../api/types";
 import { sleep } from "../state/latest";
+import { timelineOf } from "../state/timelines";
 
 const AHEAD_S = 8;
 const BEHIND_S = 10;
@@ -17,8 +18,12 @@ const CODECS: Record<string, string> = {
   vorbis: "vorbis",
 };
 
-/** Whether the browser would show the original as it is meant to be, with all of its sound. */
-export function canPlayOriginal(clip: ClipInfo, video: HTMLVideoElement): boolean {
+/** Whether the browser would show the original as a preview with these options would. */
+export function canPlayOriginal(
+  clip: ClipInfo,
+  video: HTMLVideoElement,
+  options: { lut?: boolean; solo?: string },
+): boolean {
   const container = { mov: "mp4", matroska: "webm" }[clip.container ?? ""];
   const names = [clip.codec, ...clip.audio_tracks.map((track) => track.codec)].filter(
     (it) => it !== null,
@@ -26,14 +31,19 @@ export function canPlayOriginal(clip: ClipInfo, video: HTMLVideoElement): boolea
   const isPlain =
     !clip.mirrored &&
     clip.parts <= 1 &&
-    clip.lut_id === null &&
+    !clip.has_alpha &&
+    (clip.lut_id === null || options.lut === false) &&
     (clip.field_order ?? "progressive") === "progressive" &&
     (clip.bit_depth ?? 8) === 8 &&
     !clip.profile?.includes("4:");
   return (
     clip.status === "online" &&
     isPlain &&
+    // Only then is the browser's clock sure to be the index's.
+    (!clip.codec || timelineOf(clip)?.start_s === 0) &&
     clip.audio_tracks.length <= 1 &&
+    (clip.audio_channels ?? 0) <= 2 &&
+    options.solo === undefined &&
     video.canPlayType(
       `video/${container}; codecs="${names.map((name) => CODECS[name] ?? "none").join(", ")}"`,
     ) !== ""
@@ -62,14 +72,16 @@ export function nextEvent(target: EventTarget, name: string, signal: AbortSignal
   });
 }
 
-/** Feeds the element a preview that starts at a frame, reading only a little ahead of it. */
+/**
+ * Feeds the element a preview, reading only a little ahead of it. Gives the frame at which the clip
+ * goes on, if the preview stops before its end.
+ */
 export async function streamPreview(
   video: HTMLVideoElement,
-  clip: ClipInfo,
-  index: number,
+  url: string,
   signal: AbortSignal,
-): Promise<void> {
-  const response = await request(mediaAddress(clip, "preview", { index }), { signal });
+): Promise<number | undefined> {
+  const response = await request(url, { signal });
   const source = new MediaSource();
   video.src = URL.createObjectURL(source);
   await nextEvent(source, "sourceopen", signal);
@@ -78,7 +90,13 @@ export async function streamPreview(
   video.play().catch(() => {});
 
   const reader = response.body!.getReader();
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+  const read = () =>
+    reader.read().catch(() => {
+      throw new Error(
+        "Playing was broken off: the file could not be read, or too many are playing",
+      );
+    });
+  for (let chunk = await read(); !chunk.done; chunk = await read()) {
     buffer.appendBuffer(chunk.value);
     await nextEvent(buffer, "updateend", signal);
     if (buffer.buffered.length === 0) continue;
@@ -93,4 +111,5 @@ export async function streamPreview(
       await sleep(100);
   }
   source.endOfStream();
+  return Number(response.headers.get("Rushes-Stops-Before")) || undefined;
 }
