@@ -20,6 +20,7 @@ mod server;
 mod soak;
 mod speed;
 mod stock;
+mod viewer;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -63,6 +64,8 @@ enum Part {
     Proxy,
     Braw,
     Thumbnails,
+    Steps,
+    Filmstrips,
     Scale,
     Growth,
     Memory,
@@ -96,6 +99,8 @@ fn main() -> Result<()> {
             Part::Proxy => speed::proxy(&stock),
             Part::Braw => codecs::braw(&stock),
             Part::Thumbnails => speed::thumbnails(&stock),
+            Part::Steps => viewer::steps(&stock),
+            Part::Filmstrips => viewer::filmstrips(&stock),
             Part::Scale => bounds::scale(&stock),
             Part::Growth => growth::growth(&stock),
             Part::Memory => bounds::memory(&stock),

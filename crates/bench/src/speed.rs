@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::io::Cursor;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rushes_media::mov;
 
 use crate::measure::race;
 use crate::row;
-use crate::stock::Stock;
+use crate::stock::{Stock, video_files_in};
 
 fn report(work: &str, peer_name: &str, [ours_s, peer_s]: [f64; 2], target: &str) {
     let time = |seconds: f64| {
@@ -23,7 +24,8 @@ fn report(work: &str, peer_name: &str, [ours_s, peer_s]: [f64; 2], target: &str)
     );
 }
 
-pub(crate) fn scan(stock: &Stock) -> Result<()> {
+/// The footage's whole MOV and MP4 files that are small enough to copy many times.
+fn movies(stock: &Stock) -> Result<Vec<Vec<u8>>> {
     let is_whole_movie = |bytes: &Vec<u8>| {
         mov::read(Cursor::new(bytes))
             .is_ok_and(|header| header.is_some_and(|it| !it.metadata.cut_short))
@@ -33,7 +35,11 @@ pub(crate) fn scan(stock: &Stock) -> Result<()> {
         .1
         .into_iter()
         .filter(|file| file.metadata().is_ok_and(|it| it.len() < 8 << 20));
-    let movies: Vec<_> = small.flat_map(fs::read).filter(is_whole_movie).collect();
+    Ok(small.flat_map(fs::read).filter(is_whole_movie).collect())
+}
+
+pub(crate) fn scan(stock: &Stock) -> Result<()> {
+    let movies = movies(stock)?;
     stock.many_clips("clips", &movies, 2000)?;
     let times = race(
         3,
@@ -98,22 +104,35 @@ pub(crate) fn proxy(stock: &Stock) -> Result<()> {
     Ok(())
 }
 
-/// The peer takes each file's first frame, which is the least work that it could do.
 pub(crate) fn thumbnails(stock: &Stock) -> Result<()> {
     let (folder, files) = stock.footage()?;
+    race_thumbnails(stock, (&folder, &files), "mixed files", "1.5x")?;
+    let folder = stock.many_clips("clips", &movies(stock)?, 300)?;
+    race_thumbnails(stock, (&folder, &video_files_in(&folder)?), "MOV/MP4 clips", "8x")?;
+    stock.fresh("clips");
+    Ok(())
+}
+
+/// The peer takes each file's first frame, which is the least work that it could do.
+fn race_thumbnails(
+    stock: &Stock,
+    (folder, files): (&Path, &[PathBuf]),
+    kind: &str,
+    target: &str,
+) -> Result<()> {
     let ours = || {
         let mut command = stock.rushes("scan");
-        command.arg(&folder);
+        command.arg(folder);
         command
     };
     let peer = || {
         let script = "printf '%s\\0' \"$@\" | xargs -0 -P \"$(nproc)\" -I FILE \
                       ffmpeg -v error -y -i FILE -frames:v 1 -vf scale=480:-2 -update 1 peer.jpg; true";
         let mut command = stock.command("sh", "-c");
-        command.args([script, "sh"]).args(&files);
+        command.args([script, "sh"]).args(files);
         command
     };
-    let work = format!("Scan and thumbnails of {} mixed files", files.len());
-    report(&work, "one FFmpeg a file under `xargs -P`", race(3, ours, peer)?, "1.5x");
+    let work = format!("Scan and thumbnails of {} {kind}", files.len());
+    report(&work, "one FFmpeg a file under `xargs -P`", race(3, ours, peer)?, target);
     Ok(())
 }

@@ -23,6 +23,19 @@ pub(crate) fn landscape() -> impl Fn(usize, usize) -> [f32; 3] {
     }
 }
 
+pub(crate) fn video_files_in(root: &Path) -> Result<Vec<PathBuf>> {
+    let (mut folders, mut files) = (vec![root.canonicalize()?], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder)? {
+            let path = entry?.path();
+            if path.is_dir() { &mut folders } else { &mut files }.push(path);
+        }
+    }
+    files.retain(|file| has_video_extension(file));
+    files.sort();
+    Ok(files)
+}
+
 pub(crate) struct Stock {
     folder: tempfile::TempDir,
     rushes: PathBuf,
@@ -97,16 +110,7 @@ impl Stock {
         if self.footage.is_none() {
             run(self.rushes("demo").arg(&root))?;
         }
-        let (mut folders, mut files) = (vec![root.canonicalize()?], Vec::new());
-        while let Some(folder) = folders.pop() {
-            for entry in fs::read_dir(folder)? {
-                let path = entry?.path();
-                if path.is_dir() { &mut folders } else { &mut files }.push(path);
-            }
-        }
-        files.retain(|file| has_video_extension(file));
-        files.sort();
-        Ok((root.canonicalize()?, files))
+        Ok((root.canonicalize()?, video_files_in(&root)?))
     }
 
     /// Fills a folder with `count` distinct clips, copied in turn from these movies.
