@@ -217,6 +217,9 @@ pub struct Video {
     /// Whether its edit list joins several pieces.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_cuts: bool,
+    /// Where its last whole fragment ends, if the file stops inside the header of the next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub readable_bytes: Option<u64>,
     /// Set by whoever has read the index, if frames are not evenly spaced. It is never stored.
     #[serde(skip)]
     pub timeline: Option<Timeline>,
@@ -246,6 +249,7 @@ impl Default for Video {
             has_alpha: false,
             has_clean_aperture: false,
             has_cuts: false,
+            readable_bytes: None,
             timeline: None,
         }
     }

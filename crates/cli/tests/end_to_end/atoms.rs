@@ -116,8 +116,8 @@ fn its_proxy_has_each_atom_as_a_track() {
             bench.run_with(ffmpeg, &format!("proxy {P2_PICTURE} --force --json")).exits(0).json();
         let proxy = path_of(&made[0]["proxy"]);
         assert_eq!(ffprobe(proxy).channels(), [1, 1]);
-        for track in 0..2 {
-            let atom = bench.path(format!("card/CONTENTS/AUDIO/0001AB0{track}.MXF"));
+        for (track, name) in ["0001AB00.MXF", "0001ab01.mxf"].iter().enumerate() {
+            let atom = bench.path(format!("card/CONTENTS/AUDIO/{name}"));
             assert!(
                 decode(proxy, &format!("-map 0:a:{track} -f s32le")) == decode(&atom, "-f s32le")
             );

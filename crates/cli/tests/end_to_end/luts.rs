@@ -131,10 +131,10 @@ fn a_thumbnail_whose_lut_changes_while_it_is_made_is_made_again() {
         let gate = bench.closed_gate("gate");
         let mut first = bench.command("lut green.cube card");
         let mut first = Running::start(
-            first.env("RUSHES_FFMPEG", bench.ffmpeg_that(&[("*ordinary*", &gate.wait)])),
+            first.env("RUSHES_FFMPEG", bench.ffmpeg_that(&[("*.h264*", &gate.wait)])),
         );
         wait_until("it is being made", || {
-            first.children().into_iter().any(|it| has_argument(it, "ordinary"))
+            first.children().into_iter().any(|it| has_argument(it, ".h264"))
         });
         bench.ok(&format!("lut {next} card"));
         drop(gate);

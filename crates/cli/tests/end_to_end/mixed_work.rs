@@ -366,7 +366,14 @@ fn check_children(app: &App, Budget { cores, .. }: Budget) {
     };
     assert_at_most(cores, "proxies", &is_encoder);
     assert_at_most(cores, "background children run", &|id| is_background(id) && !is_stopping(id));
-    assert_at_most(cores + 2, "children run", &|id| !is_stopping(id));
+    let is_preview = |id| has_argument(id, "empty_moov");
+    // A pass for an index takes no core, and nor do the viewer's two decoders.
+    let takes_core = |id| !is_stopping(id) && !is_preview(id) && !has_argument(id, "-of compact");
+    assert_at_most(4, "previews", &is_preview);
+    assert_at_most(cores + 3, "children run", &takes_core);
+    assert_at_most(cores + 1, "children run that give no frames", &|id| {
+        takes_core(id) && !has_argument(id, "-f rawvideo pipe:1")
+    });
     // Listing every process is dear.
     thread::sleep(4 * POLL);
 }

@@ -118,11 +118,14 @@ fn a_clip_whose_proxy_crashes_the_app_is_set_aside_and_its_neighbours_are_not() 
 
 #[test]
 fn a_clip_whose_thumbnail_crashes_the_app_is_set_aside_until_a_person_scans() {
-    let bench = Bench::with_clips(4);
+    let bench = Bench::with_clips(3);
+    // Of this codec, FFmpeg is given the file, and so can know it by name.
+    bench.film("root/bad.mp4", &format!("{QUADRANTS} -c:v mpeg4"));
+    bench.ok("scan");
     fs::remove_dir_all(bench.path("library/thumbnails")).unwrap();
-    let fatal = bench.ffmpeg_that(&[("*root/1.mp4*", "kill -9 $PPID; exit")]);
+    let fatal = bench.ffmpeg_that(&[("*root/bad.mp4*", "kill -9 $PPID; exit")]);
     assert_eq!(
-        deaths(&bench, &fatal, || bench.list("1.mp4")[0]["no_picture"].is_string()
+        deaths(&bench, &fatal, || bench.list("bad.mp4")[0]["no_picture"].is_string()
             && bench.files_in("library/thumbnails").len() == 3),
         3
     );

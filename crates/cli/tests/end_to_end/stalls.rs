@@ -89,12 +89,12 @@ fn paused_proxies_give_up_their_cores() {
 fn a_proxy_stops_while_a_thumbnail_has_its_core() {
     let bench = Bench::with_clips(3);
     let thumbnail_gate = bench.closed_gate("thumbnail-gate");
-    let (app, gate) = busy_app(&bench, 1, ("*held.mp4*", &thumbnail_gate.wait));
+    let (app, gate) = busy_app(&bench, 1, ("*.h264*", &thumbnail_gate.wait));
     let encoder = app.process.encoders()[0];
     bench.small_clip("new/held.mp4", 10);
     let scan = app.start_scan(&bench.path("new"));
     wait_until("the thumbnail has the core", || {
-        app.process.children().iter().any(|&id| has_argument(id, "held.mp4")) && is_stopped(encoder)
+        app.process.children().iter().any(|&id| has_argument(id, ".h264")) && is_stopped(encoder)
     });
     drop(thumbnail_gate);
     app.wait_for_job(&scan, "done");

@@ -78,6 +78,7 @@ pub fn read(mut input: impl Read + Seek) -> Result<Option<Header>> {
         if movie.overruns_file && movie.fragments.cadence_of(track.id).samples > 0 {
             (metadata.cut_short, metadata.is_unfinished) = (false, true);
             metadata.warnings.push(UNFINISHED.into());
+            video.readable_bytes = movie.cut_header_offset;
         }
         metadata.cut_short |= Samples::of(file, track)?.least_file_bytes(file)? > file.file_bytes;
         header.needs_decoder = !is_complete;

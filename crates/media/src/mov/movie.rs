@@ -18,6 +18,8 @@ pub(super) struct Movie {
     pub(super) top_level_meta: Option<Atom>,
     /// Whether a box of media data is declared to run past the end of the file.
     pub(super) overruns_file: bool,
+    /// Where the header of a fragment starts, if that box is one.
+    pub(super) cut_header_offset: Option<u64>,
 }
 
 impl Movie {
@@ -29,13 +31,14 @@ impl Movie {
 
     pub(super) fn read(file: &mut Window<'_>) -> Result<Self> {
         let (mut movie, mut meta, mut overruns_file) = (None::<Self>, None, false);
-        let (mut offset, mut count) = (0, 0);
+        let (mut offset, mut count, mut cut_header_offset) = (0, 0, None);
         // Anything that is not a box ends the walk: some cameras append data of their own.
         while let Some(atom) = Atom::at(file, offset, file.file_bytes)? {
             count += 1;
             within(count, MAX_TOP_LEVEL_BOXES as u64, "boxes")?;
             if atom.end > file.file_bytes {
                 overruns_file = matches!(&atom.kind, b"mdat" | b"moof");
+                cut_header_offset = (&atom.kind == b"moof").then_some(offset);
                 break;
             }
             match (&atom.kind, &mut movie) {
@@ -46,7 +49,8 @@ impl Movie {
             }
             offset = atom.end;
         }
-        Ok(Self { top_level_meta: meta, overruns_file, ..movie.ok_or(Error::NoIndex)? })
+        let movie = movie.ok_or(Error::NoIndex)?;
+        Ok(Self { top_level_meta: meta, overruns_file, cut_header_offset, ..movie })
     }
 
     fn read_moov(file: &mut Window<'_>, moov: Atom) -> Result<Self> {
@@ -67,6 +71,7 @@ impl Movie {
             boxes,
             top_level_meta: None,
             overruns_file: false,
+            cut_header_offset: None,
         })
     }
 

@@ -1,6 +1,6 @@
 //! A clip's sound tracks as one stream, for the viewer. Channels are numbered from 0 across tracks.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rushes_media::AudioTrack;
@@ -8,7 +8,7 @@ use rushes_runtime::{Demand, Priority};
 
 use super::footage::{Footage, Inputs};
 use crate::error::Result;
-use crate::ffmpeg::{FFMPEG_BASE_BYTES, plain_sound, seconds};
+use crate::ffmpeg::{FFMPEG_BASE_BYTES, plain_sound, readable_part, seconds};
 use crate::worker::Worker;
 
 /// So many of a clip's channels can be heard and metered.
@@ -42,13 +42,9 @@ impl Sounding {
     }
 
     pub(super) async fn tracks(&self, worker: &Worker) -> Result<Tracks> {
-        let file = match self {
-            Self::Footage(footage) => footage.sound_file(),
-            Self::File(path, _) => Some(path.clone()),
-        };
         let mut found = Tracks { tracks: Vec::new(), first_channels: Vec::new(), channels: 0 };
         for track in self.audio() {
-            if found.channels < MOST_CHANNELS && can_decode(worker, file.as_deref(), track).await? {
+            if found.channels < MOST_CHANNELS && self.can_decode(worker, track).await? {
                 found.tracks.push(track.clone());
                 found.first_channels.push(found.channels);
             }
@@ -56,15 +52,20 @@ impl Sounding {
         }
         Ok(found)
     }
-}
 
-async fn can_decode(worker: &Worker, file: Option<&Path>, track: &AudioTrack) -> Result<bool> {
-    const PRIORITY: Priority = Priority::Interactive;
-    let is_common = track.codec.starts_with("pcm_")
-        || ["aac", "ac3", "mp2", "mp3", "opus"].contains(&&*track.codec);
-    let Some(file) = file.filter(|_| !is_common) else { return Ok(track.channels > 0) };
-    let _claim = worker.budget.admit(Demand { cores: 1, bytes: FFMPEG_BASE_BYTES }, PRIORITY).await;
-    worker.ffmpeg.can_decode(file, track, PRIORITY).await
+    async fn can_decode(&self, worker: &Worker, track: &AudioTrack) -> Result<bool> {
+        const PRIORITY: Priority = Priority::Interactive;
+        let (file, bytes) = match self {
+            Self::Footage(footage) => (footage.sound_file(), readable_part(&footage.video)),
+            Self::File(path, _) => (Some(path.clone()), None),
+        };
+        let is_common = track.codec.starts_with("pcm_")
+            || ["aac", "ac3", "mp2", "mp3", "opus"].contains(&&*track.codec);
+        let Some(file) = file.filter(|_| !is_common) else { return Ok(track.channels > 0) };
+        let _claim =
+            worker.budget.admit(Demand { cores: 1, bytes: FFMPEG_BASE_BYTES }, PRIORITY).await;
+        worker.ffmpeg.can_decode(&file, bytes, track, PRIORITY).await
+    }
 }
 
 impl Tracks {

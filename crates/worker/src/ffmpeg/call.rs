@@ -62,7 +62,7 @@ impl Call {
     }
 
     /// The same for some of a file's bytes, or for all. An end of 0 is the file's.
-    pub(crate) fn part_of_input(&mut self, path: &Path, bytes: Option<&Range<u64>>) -> &mut Self {
+    pub(crate) fn part_of_input(&mut self, path: &Path, bytes: Option<Range<u64>>) -> &mut Self {
         let Some(bytes) = bytes else { return self.input(path) };
         self.options(format!("-protocol_whitelist subfile,file -format_whitelist {CONTAINERS}"))
             .text("-i", subfile(path, bytes.start, bytes.end))
@@ -97,6 +97,19 @@ impl Call {
         Ok(self.options("-protocol_whitelist concat,subfile,file -f mov").text("-i", address))
     }
 
+    /// The same for some of a file's bytes, or for all.
+    pub(crate) fn part_of_sound_input(
+        &mut self,
+        path: &Path,
+        bytes: Option<Range<u64>>,
+        tracks: &[AudioTrack],
+    ) -> Result<&mut Self> {
+        match bytes {
+            Some(_) => Ok(self.part_of_input(path, bytes)),
+            None => self.sound_input(path, tracks),
+        }
+    }
+
     /// The name by which a filter can read a working file. The call then runs in that file's folder,
     /// whose own path may hold anything.
     pub(crate) fn name_for_filter(&mut self, file: &Path) -> String {
@@ -115,6 +128,11 @@ fn subfile(path: &Path, start: u64, end: u64) -> OsString {
     let mut address = OsString::from(format!("subfile,,start,{start},end,{end},,:file:"));
     address.push(path);
     address
+}
+
+/// The bytes of a picture's file that FFmpeg may be given, if it would refuse the whole.
+pub(crate) fn readable_part(video: &Video) -> Option<Range<u64>> {
+    video.readable_bytes.map(|end| 0..end)
 }
 
 pub(crate) fn specifier(stream: StreamId) -> String {

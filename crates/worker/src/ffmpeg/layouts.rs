@@ -1,5 +1,6 @@
 //! The channels that FFmpeg's decoders give, for sound whose header we do not read or cannot trust.
 
+use std::ops::Range;
 use std::path::Path;
 
 use rushes_media::StreamId;
@@ -74,13 +75,17 @@ fn mask_of(layout: &str) -> Option<u32> {
 impl Ffmpeg {
     /// The sound streams of a movie or a WAV file; none if it cannot be read. The caller holds a
     /// claim on the budget.
-    pub(crate) async fn decoded_sound(&self, path: &Path) -> Result<Vec<DecodedSound>> {
+    pub(crate) async fn decoded_sound(
+        &self,
+        path: &Path,
+        bytes: Option<Range<u64>>,
+    ) -> Result<Vec<DecodedSound>> {
         let mut call = Call::new(Tool::Ffprobe);
         call.options("-threads 1 -skip_frame:v all -select_streams a -of json");
         call.options("-show_entries stream=index,id,channels,channel_layout");
         match path.extension().is_some_and(|it| it.eq_ignore_ascii_case("wav")) {
             true => call.options("-f wav -i").file(path),
-            false => call.input(path),
+            false => call.part_of_input(path, bytes),
         };
         let (json, _) = self.capture(&call, MAX_REPORT_BYTES, Priority::Background).await?;
         Ok(serde_json::from_slice::<Report>(&json).unwrap_or_default().streams)

@@ -9,7 +9,7 @@ use tokio::io::AsyncReadExt;
 use tokio::process::ChildStdout;
 use tokio::time::timeout;
 
-use super::call::{Call, Tool, matrix_of, specifier};
+use super::call::{Call, Tool, matrix_of, readable_part, specifier};
 use super::framing::{Shape, cleaning_filters, fit};
 use super::process::{Ffmpeg, Process};
 use super::seek::{Seek, seconds};
@@ -81,7 +81,7 @@ impl StillRequest<'_> {
         }
         ffmpeg.add_decoder_options(call, self.video).await?;
         self.seek.add_jump(call);
-        call.part_of_input(self.path, self.seek.bytes.as_ref());
+        call.part_of_input(self.path, self.seek.bytes.clone().or(readable_part(self.video)));
         Ok(())
     }
 
@@ -112,7 +112,8 @@ impl StillRequest<'_> {
              scale={scale}:flags={method}+accurate_rnd:in_color_matrix={matrix}{range},format={format}{bars}",
             specifier(if self.is_lone_keyframe { StreamId::Index(0) } else { video.stream })
         ));
-        call.options("-fps_mode passthrough -threads 1 -f rawvideo");
+        // FFmpeg 5.1 adds bars to deep pixels in planes, and would leave them so.
+        call.options(format!("-pix_fmt {format} -fps_mode passthrough -threads 1 -f rawvideo"));
     }
 
     /// Turns FFmpeg's output into an upright Rec.709 picture.

@@ -1,5 +1,6 @@
 //! What this FFmpeg can do, learnt by having it try.
 
+use std::ops::Range;
 use std::path::Path;
 
 use rushes_media::AudioTrack;
@@ -100,11 +101,16 @@ impl Ffmpeg {
     pub(crate) async fn can_decode(
         &self,
         input: &Path,
+        bytes: Option<Range<u64>>,
         track: &AudioTrack,
         priority: Priority,
     ) -> Result<bool> {
         let mut call = Call::new(Tool::Ffmpeg);
-        call.options("-threads 1").sound_input(input, std::slice::from_ref(track))?;
+        call.options("-threads 1").part_of_sound_input(
+            input,
+            bytes,
+            std::slice::from_ref(track),
+        )?;
         call.options(format!("-map 0:{} -frames:a 1 -f s16le pipe:1", specifier(track.stream)));
         Ok(!self.capture(&call, 1, priority).await?.0.is_empty())
     }

@@ -197,7 +197,7 @@ mod tests {
     #[test]
     fn the_recipe_is_the_one_that_libraries_store() {
         // The large one comes first, so that the others are sampled into its memory.
-        let blocks = [238_489, 411_442, 584_395, 757_348].map(|start| start..start + 4096);
+        let blocks = [238_502, 411_468, 584_434, 757_400].map(|start| start..start + 4096);
         let large = [0..65_536, 934_464..1_000_000].into_iter().chain(blocks).collect();
         let whole = |size| (size, Vec::from_iter(Some(0..size)));
         for (size, spans) in [(1_000_000, large), whole(147_456), whole(5000), whole(0)] {

@@ -12,7 +12,8 @@ use crate::decode::index::{Cue, Part};
 use crate::decode::raw::{Feed, Playback, RawDecoder, Supply};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::{
-    Call, Seek, Shape, Tool, cleaning_filters, matrix_of, plain_sound, seconds, specifier,
+    Call, Seek, Shape, Tool, cleaning_filters, matrix_of, plain_sound, readable_part, seconds,
+    specifier,
 };
 use crate::inspect::{describe_file, walk_r3d};
 use crate::storage::{ScratchFile, Take};
@@ -90,12 +91,10 @@ impl Inputs<'_> {
     }
 
     /// Adds an ordinary file, for its sound and perhaps its picture.
-    fn add_file(&mut self, path: &Path, audio: &[AudioTrack], seek: &Seek) -> Result<()> {
+    fn add_file(&mut self, part: &Part, audio: &[AudioTrack], seek: &Seek) -> Result<()> {
         seek.add_jump(&mut self.call);
-        match &seek.bytes {
-            Some(bytes) => self.call.part_of_input(path, Some(bytes)),
-            None => self.call.sound_input(path, audio)?,
-        };
+        let bytes = seek.bytes.clone().or(readable_part(&part.video));
+        self.call.part_of_sound_input(&part.path, bytes, audio)?;
         self.take_sound(audio);
         Ok(())
     }
@@ -178,12 +177,12 @@ impl Footage {
             (Some(decoder), _) => self.add_raw(worker, &mut inputs, &**decoder, wanted).await?,
             (None, [only]) if self.sound_atoms > 0 => {
                 inputs.expect_picture(worker, &only.video, wanted.threads).await?;
-                inputs.add_file(&only.path, &[], seek)?;
+                inputs.add_file(only, &[], seek)?;
                 self.add_sound_atoms(&mut inputs, wanted.audio)?;
             }
             (None, [only]) => {
                 inputs.expect_picture(worker, &only.video, wanted.threads).await?;
-                inputs.add_file(&only.path, wanted.audio, seek)?;
+                inputs.add_file(only, wanted.audio, seek)?;
             }
             (None, chapters) => {
                 inputs.expect_picture(worker, &chapters[0].video, wanted.threads).await?;
@@ -205,7 +204,7 @@ impl Footage {
         match self.is_raw() {
             true => self.add_raw_sound(worker, &mut inputs, audio).await?,
             false if self.sound_atoms > 0 => self.add_sound_atoms(&mut inputs, audio)?,
-            false => inputs.add_file(&self.parts[cue.part].path, audio, &cue.seek)?,
+            false => inputs.add_file(&self.parts[cue.part], audio, &cue.seek)?,
         }
         Ok(inputs)
     }
@@ -233,7 +232,8 @@ impl Footage {
             Supply::Movie(movie) => {
                 let metadata = describe_file(worker, movie.path()).await?;
                 inputs.expect_picture(worker, picture_of(&metadata)?, wanted.threads).await?;
-                inputs.add_file(movie.path(), &metadata.audio, &Seek::default())?;
+                inputs.call.sound_input(movie.path(), &metadata.audio)?;
+                inputs.take_sound(&metadata.audio);
                 inputs.files.push(movie);
                 inputs.sound_start_us = 0;
                 Ok(())

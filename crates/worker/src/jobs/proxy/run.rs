@@ -16,7 +16,7 @@ use super::{sound, verify};
 use crate::control::JobControl;
 use crate::decode::{Extent, Footage, gpu_memory_bytes, is_raw};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ffmpeg::Hardware;
+use crate::ffmpeg::{Hardware, readable_part};
 use crate::storage::{Part, Take};
 use crate::worker::Worker;
 
@@ -143,7 +143,11 @@ async fn decodable_audio(
     let (mut decodable, mut warnings) = (Vec::new(), Vec::new());
     let Some(file) = footage.sound_file() else { return Ok((footage.audio.clone(), warnings)) };
     for (number, track) in (1..).zip(&footage.audio) {
-        if worker.ffmpeg.can_decode(&file, track, Priority::Background).await? {
+        if worker
+            .ffmpeg
+            .can_decode(&file, readable_part(&footage.video), track, Priority::Background)
+            .await?
+        {
             decodable.push(track.clone());
         } else {
             let codec = &track.codec;

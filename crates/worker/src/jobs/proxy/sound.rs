@@ -11,7 +11,7 @@ use rushes_media::{AudioTrack, StreamId};
 
 use crate::decode::{Footage, Inputs};
 use crate::error::{Error, Result};
-use crate::ffmpeg::{DROP_REPEATED_SOUND, has_fixed_format, plain_sound};
+use crate::ffmpeg::{DROP_REPEATED_SOUND, has_fixed_format, plain_sound, readable_part};
 use crate::worker::Worker;
 
 /// Repeated sound is dropped by whole packets, so for that they are cut this short.
@@ -79,7 +79,7 @@ pub(super) async fn describe(
     };
     let known = Vec::from_iter(tracks.iter().map(|track| known_layout(track, stated_for(track))));
     let decoded = match known.contains(&None) {
-        true => worker.ffmpeg.decoded_sound(&path).await?,
+        true => worker.ffmpeg.decoded_sound(&path, readable_part(&footage.video)).await?,
         false => Vec::new(),
     };
     let layouts = tracks.iter_mut().zip(known).map(|(track, known)| {
