@@ -136,7 +136,7 @@ impl Worker {
 
     /// What an FFmpeg that decodes several inputs at once may hold.
     pub(crate) fn group_bytes(&self) -> u64 {
-        const MOST_BYTES: u64 = 320 << 20;
+        const MOST_BYTES: u64 = 512 << 20;
         (self.config.memory_bytes / self.threads() as u64).min(MOST_BYTES)
     }
 

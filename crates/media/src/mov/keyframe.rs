@@ -6,6 +6,7 @@ use super::Movie;
 use super::atom::box_in;
 use super::frames::shown_keyframes;
 use super::picture::boxes_of;
+use super::samples::Samples;
 use crate::Result;
 use crate::bytes::{u16_at, u32_at};
 use crate::window::Window;
@@ -19,7 +20,8 @@ const MOST_KEYFRAME_BYTES: u64 = 64 << 20;
 pub enum LoneKeyframe {
     /// The parameter sets and the picture.
     Stream(Vec<u8>),
-    /// Where keyframes should be, at the start, there and at the end, is nothing that could be one.
+    /// Its first frame is not in the file, whatever the codec. Or where keyframes should be, at the
+    /// start, there and at the end, is nothing that could be one.
     Blank,
     /// The track is not of a kind that one can be taken from.
     Unavailable,
@@ -30,12 +32,17 @@ pub fn lone_keyframe(mut input: impl Read + Seek, share: f64) -> Result<LoneKeyf
     let file = &mut Window::new(&mut input)?;
     let movie = Movie::read(file)?;
     let Some(track) = movie.main_picture(file)? else { return Ok(LoneKeyframe::Unavailable) };
+    if movie.fragments.cadence_of(track.id).samples > 0 {
+        return Ok(LoneKeyframe::Unavailable);
+    }
+    if Samples::of(file, track)?.first(file)?.is_none_or(|bytes| bytes.end > file.file_bytes) {
+        return Ok(LoneKeyframe::Blank);
+    }
     let record = |kind| box_in(boxes_of(track), kind);
     let found = record(b"avcC").and_then(h264_sets).or_else(|| hevc_sets(record(b"hvcC")?));
     // With a second description, any frame may need other parameter sets.
     let descriptions = track.tables.find(b"stsd").map(|it| it.head(file, 8)).transpose()?;
-    let is_plain = descriptions.and_then(|it| u32_at(it, 4)) == Some(1)
-        && movie.fragments.cadence_of(track.id).samples == 0;
+    let is_plain = descriptions.and_then(|it| u32_at(it, 4)) == Some(1);
     let Some((length_bytes, mut stream)) = found.filter(|_| is_plain) else {
         return Ok(LoneKeyframe::Unavailable);
     };
