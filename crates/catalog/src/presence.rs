@@ -112,6 +112,11 @@ pub(crate) fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Re
          WHERE ?1 NOT NULL AND lut_id IS NULL AND NOT is_exempt AND id IN (SELECT clip_id FROM locations WHERE source_id = ?2)",
         (inner.lut, inner.id),
     )?;
+    // Their companions may have been clips of a source next door, which reading them takes in.
+    write.sql.execute(
+        "UPDATE locations SET reader = 0 WHERE source_id = ? AND instr(companions, CAST('..' AS BLOB))",
+        [inner.id],
+    )?;
     // Where the outer one has a path already, its account is the newer.
     let adopt = "locations SET source_id = ?1, path = unhex(hex(?3) || hex(path))";
     let parameters = (outer.id, inner.id, paths::descendants(prefix).start);

@@ -55,12 +55,14 @@ pub struct ProxyMark {
     pub content: Content,
     /// The digest of the LUT that is baked in.
     pub lut: Option<String>,
+    /// How many OP-Atom files its sound came from. More may arrive with no change to the content.
+    pub sound_atoms: usize,
 }
 
 impl ProxyMark {
-    /// A mark with these fields.
+    /// A mark with these fields, and no sound atoms.
     pub fn new(variant: ProxyVariant, content: Content, lut: Option<String>) -> Self {
-        Self { variant, content, lut }
+        Self { variant, content, lut, sound_atoms: 0 }
     }
 
     /// The tags that a proxy is written with, as QuickTime metadata keys.
@@ -84,6 +86,7 @@ impl ProxyMark {
             text.split_once(lead).map_or((text, None), |(rest, value)| (rest, Some(value)))
         }
         let (variant, rest) = comment.strip_prefix("Rushes ")?.split_once(" proxy of ")?;
+        let (rest, sound_atoms) = suffix(rest, " with sound files: ");
         let (rest, version) = suffix(rest, " written ");
         let (fingerprint, lut) = suffix(rest, " through LUT ");
         let (variant, burn_in) = suffix(variant, " burnt-in");
@@ -94,6 +97,7 @@ impl ProxyMark {
             variant: ProxyVariant::new(preset, divisor, burn_in.is_some()),
             content: Content { fingerprint: Fingerprint::parse(fingerprint)?, version },
             lut: lut.map(Into::into),
+            sound_atoms: sound_atoms.map_or(Ok(0), str::parse).ok()?,
         })
     }
 }
@@ -103,7 +107,11 @@ impl fmt::Display for ProxyMark {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "Rushes {} proxy of {}", self.variant, self.content.fingerprint)?;
         self.lut.iter().try_for_each(|digest| write!(out, " through LUT {digest}"))?;
-        self.content.version.iter().try_for_each(|version| write!(out, " written {version}"))
+        self.content.version.iter().try_for_each(|version| write!(out, " written {version}"))?;
+        match self.sound_atoms {
+            0 => Ok(()),
+            count => write!(out, " with sound files: {count}"),
+        }
     }
 }
 
@@ -173,9 +181,11 @@ mod tests {
         fn every_mark_reads_back(
             (divisor, has_burn_in, fingerprint, version) in any::<(Option<u32>, bool, [u8; 16], Option<i64>)>(),
             lut in prop::option::of("[0-9a-f]{16}"),
+            sound_atoms in 0..3_usize,
         ) {
             let content = Content { fingerprint: Fingerprint(fingerprint), version };
             let mark = ProxyMark::new(ProxyVariant::new("h264", divisor, has_burn_in), content, lut);
+            let mark = ProxyMark { sound_atoms, ..mark };
             prop_assert_eq!(ProxyMark::parse(&mark.to_string()), Some(mark));
         }
     }

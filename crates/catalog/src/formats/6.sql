@@ -40,3 +40,10 @@ END;
 
 -- The index of paths leaves some out, so removing or merging a source read every location.
 CREATE INDEX locations_by_source ON locations (source_id);
+
+-- A clip lists the OP-Atom sound of the copy that has most, so when that goes the others are read again.
+CREATE TRIGGER sound_removed AFTER DELETE ON locations WHEN old.companions != x'' BEGIN
+    UPDATE locations SET reader = 0
+    WHERE clip_id = old.clip_id AND length(companions) < length(old.companions)
+        AND (SELECT metadata ->> 'sound_atoms' FROM clips WHERE id = old.clip_id);
+END;

@@ -65,6 +65,11 @@ END;
 CREATE TRIGGER location_removed AFTER DELETE ON locations BEGIN
     INSERT INTO stale_blocks VALUES (old.clip_id >> 6) ON CONFLICT DO NOTHING;
 END;
+CREATE TRIGGER sound_removed AFTER DELETE ON locations WHEN old.companions != x'' BEGIN
+    UPDATE locations SET reader = 0
+    WHERE clip_id = old.clip_id AND length(companions) < length(old.companions)
+        AND (SELECT metadata ->> 'sound_atoms' FROM clips WHERE id = old.clip_id);
+END;
 CREATE INDEX locations_by_source ON locations (source_id);
 
 CREATE TABLE batches (

@@ -49,6 +49,10 @@ fn avid_recording(bench: &Bench, [picture_name, left, right]: [&str; 3], recordi
 
 fn p2_card(bench: &Bench) {
     picture(bench, P2_PICTURE);
+    p2_sound(bench);
+}
+
+fn p2_sound(bench: &Bench) {
     sound(bench, "card/CONTENTS/AUDIO/0001AB00.MXF", 24);
     sound(bench, "card/CONTENTS/AUDIO/0001ab01.mxf", 16);
 }
@@ -110,18 +114,21 @@ fn a_p2_recording_is_one_clip_with_its_sound_and_what_its_xml_says() {
 #[test]
 fn its_proxy_has_each_atom_as_a_track() {
     let bench = Bench::new();
-    p2_card(&bench);
+    picture(&bench, P2_PICTURE);
+    bench.ok("proxy card");
+    p2_sound(&bench);
     for ffmpeg in &each_ffmpeg() {
-        let made =
-            bench.run_with(ffmpeg, &format!("proxy {P2_PICTURE} --force --json")).exits(0).json();
+        let made = bench.run_with(ffmpeg, "proxy card --json").exits(0).json();
         let proxy = path_of(&made[0]["proxy"]);
         assert_eq!(ffprobe(proxy).channels(), [1, 1]);
+        bench.ok("proxy card").says("1 there already");
         for (track, name) in ["0001AB00.MXF", "0001ab01.mxf"].iter().enumerate() {
             let atom = bench.path(format!("card/CONTENTS/AUDIO/{name}"));
             assert!(
                 decode(proxy, &format!("-map 0:a:{track} -f s32le")) == decode(&atom, "-f s32le")
             );
         }
+        fs::remove_file(proxy).unwrap();
     }
 }
 
@@ -207,6 +214,42 @@ fn a_copy_of_the_picture_alone_does_not_silence_its_recording() {
     scan(&bench, "desk", &["0001AB.MXF 24 16"]);
     fs::remove_dir_all(bench.path("card/CONTENTS/AUDIO")).unwrap();
     scan(&bench, "card", &["0001AB.MXF"]);
+}
+
+#[test]
+fn a_copy_of_the_picture_alone_gets_a_proxy_once_the_card_is_gone() {
+    for is_removed in [false, true] {
+        let bench = Bench::new();
+        p2_card(&bench);
+        bench.copy(P2_PICTURE, "desk/0001AB.MXF", true);
+        scan(&bench, "card desk", &["0001AB.MXF 24 16"]);
+        if is_removed {
+            bench.ok("remove card --yes");
+        } else {
+            fs::remove_dir_all(bench.path("card/CONTENTS")).unwrap();
+            bench.ok("scan card");
+        }
+        bench.ok("proxy desk").says("1 proxy made");
+        assert_eq!(clips(&bench), ["0001AB.MXF"]);
+    }
+}
+
+#[test]
+fn sound_that_was_a_source_by_itself_joins_its_picture_when_the_card_is_added() {
+    let bench = Bench::new();
+    p2_card(&bench);
+    bench.ok("scan card/CONTENTS/AUDIO card/CONTENTS/VIDEO");
+    bench.ok("tag card/CONTENTS/AUDIO --keyword wind");
+    scan(&bench, "card", &["0001AB.MXF 24 16"]);
+    assert_has(&bench.list("")[0], json!({"keywords": ["wind"]}));
+}
+
+#[test]
+fn a_sound_atom_that_is_named_stands_for_its_recording() {
+    let bench = Bench::new();
+    avid_recording(&bench, ["1/m.mxf", "1/z.mxf", "1/a.mxf"], 1);
+    bench.ok("tag 1/a.mxf --rating 3");
+    assert_eq!(bench.found("rating:3"), ["1/m.mxf"]);
 }
 
 #[test]

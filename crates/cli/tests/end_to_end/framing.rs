@@ -153,16 +153,13 @@ fn a_recording_that_crashed_gives_the_frames_that_it_has_and_keeps_its_log_if_th
     )
     .unwrap();
     let starts = packets(&bench.path("whole.mp4"), "pos");
-    // In a frame, in the header of a fragment, and just after a frame whose B-frames are lost.
-    for (frame, past) in [(110, 5), (100, -20), (106, 0)] {
+    // In a frame, in the header of a fragment, just after one, and after a frame whose B-frames are lost.
+    for (frame, past) in [(110, 5), (100, -20), (75, -8), (106, 0)] {
         let name = format!("{frame}.mp4");
         bench.write(&name, &whole[..(number(&starts[frame]) as isize + past) as usize]);
         for ffmpeg in &each_ffmpeg() {
-            let proxy = bench
-                .run_with(ffmpeg, &format!("proxy {name} --force --json"))
-                .exits(0)
-                .json()
-                .remove(0);
+            let proxy =
+                bench.run_with(ffmpeg, &format!("proxy {name} --json")).exits(0).json().remove(0);
             let clip = bench.list(&name).remove(0);
             assert_has(&clip, json!({"status": "online", "frames": frame}));
             assert!(clip["warnings"][0].as_str().unwrap().contains("stops short"));
@@ -172,6 +169,7 @@ fn a_recording_that_crashed_gives_the_frames_that_it_has_and_keeps_its_log_if_th
                 .run_with(ffmpeg, &format!("frame {name} --index {} -o last.jpg", frame - 1))
                 .exits(0);
             assert_eq!(numbers_in(ffmpeg, &bench.path("last.jpg")), numbers[frame - 1..]);
+            fs::remove_file(path_of(&proxy["proxy"])).unwrap();
         }
     }
     bench.ok("tag 110.mp4 --rating 4");

@@ -91,8 +91,10 @@ impl Spot {
                     // An earlier release knew an outdated proxy only by its path.
                     None => own.iter().find(|it| it.shows.is_none()).map(|_| false)?,
                 };
-                let is_as_wanted =
-                    (&file.mark.variant, &file.mark.lut) == (&wanted.variant, &wanted.lut);
+                // Sound that has left the clip is safer in its proxy than nowhere.
+                let is_as_wanted = (&file.mark.variant, &file.mark.lut)
+                    == (&wanted.variant, &wanted.lut)
+                    && file.mark.sound_atoms >= wanted.sound_atoms;
                 Some(match is_current && is_as_wanted {
                     true => Placement::Exists(file.clone()),
                     false => Placement::Replaces(file.stamp),

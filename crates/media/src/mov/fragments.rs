@@ -94,14 +94,15 @@ impl Fragments {
     }
 
     /// Counts the samples of the fragment whose box starts at `moof_offset`, and visits them.
+    /// Returns whether the file holds them all.
     pub(super) fn add(
         &mut self,
         file: &mut Window<'_>,
         (moof_offset, moof): (u64, Atom),
         visit: &mut dyn FnMut(FragmentRun),
-    ) -> Result<()> {
+    ) -> Result<bool> {
         const STARTS_AT_MOOF: u32 = 0x2_0000;
-        let mut data_end = moof_offset;
+        let (mut data_end, mut is_whole) = (moof_offset, true);
         for traf in moof.children(file)?.all(b"traf") {
             let children = traf.children(file)?;
             let header =
@@ -133,8 +134,9 @@ impl Fragments {
                 })?;
             }
             data_end = cursor.offset;
+            is_whole &= data_end <= file.file_bytes;
         }
-        Ok(())
+        Ok(is_whole)
     }
 }
 

@@ -16,7 +16,7 @@ pub(super) struct Movie {
     pub(super) boxes: Children,
     pub(super) fragments: Fragments,
     pub(super) top_level_meta: Option<Atom>,
-    /// Whether a box of media data is declared to run past the end of the file.
+    /// Whether a fragment or a box of media data is declared to run past the end of the file.
     pub(super) overruns_file: bool,
     /// Where the header of a fragment starts, if that box is one.
     pub(super) cut_header_offset: Option<u64>,
@@ -37,13 +37,15 @@ impl Movie {
             count += 1;
             within(count, MAX_TOP_LEVEL_BOXES as u64, "boxes")?;
             if atom.end > file.file_bytes {
-                overruns_file = matches!(&atom.kind, b"mdat" | b"moof");
+                overruns_file |= matches!(&atom.kind, b"mdat" | b"moof");
                 cut_header_offset = (&atom.kind == b"moof").then_some(offset);
                 break;
             }
             match (&atom.kind, &mut movie) {
                 (b"moov", None) => movie = Some(Self::read_moov(file, atom)?),
-                (b"moof", Some(movie)) => movie.fragments.add(file, (offset, atom), &mut drop)?,
+                (b"moof", Some(movie)) => {
+                    overruns_file |= !movie.fragments.add(file, (offset, atom), &mut drop)?
+                }
                 (b"meta", _) => meta = Some(atom),
                 _ => {}
             }

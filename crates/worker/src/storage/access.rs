@@ -87,7 +87,7 @@ impl Storage {
         self.surveys.get(drive, folder).await
     }
 
-    /// The file that leads the take which, by its name, this one is a part or a companion of.
+    /// The file that leads the take which this one is a part, a sound track or a companion of.
     pub async fn lead_of(&self, drive: &Drive, path: &Path) -> Result<PathBuf> {
         let Some((folder, name)) = path.parent().zip(path.file_name()) else {
             return Ok(path.into());
@@ -100,7 +100,11 @@ impl Storage {
             None => (folder.into(), name.into()),
         };
         let survey = self.survey(drive, &folder).await?;
-        Ok(survey.take_of(&name).map_or_else(|| path.into(), |take| folder.join(&take.parts[0].1)))
+        if let Some(take) = survey.take_of(&name) {
+            return Ok(folder.join(&take.parts[0].1));
+        }
+        let picture = self.recordings_of(drive, path).await?.into_keys().next();
+        Ok(picture.map_or_else(|| path.into(), |name| path.with_file_name(name)))
     }
 
     /// The take that a file leads, or the only one in a folder such as a RED or CinemaDNG clip has.

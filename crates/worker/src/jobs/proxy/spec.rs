@@ -73,6 +73,8 @@ impl ProxySpec {
     /// What the proxy will be known by.
     pub fn mark(&self) -> ProxyMark {
         let lut = self.lut.as_ref().map(|(digest, _)| digest.clone());
-        ProxyMark::new(self.variant(), self.input.content, lut)
+        let mut mark = ProxyMark::new(self.variant(), self.input.content, lut);
+        mark.sound_atoms = self.input.metadata.sound_atoms;
+        mark
     }
 }
