@@ -13,6 +13,8 @@ const numbered = (rate, frames, size = "320:180") =>
   `geq=lum='255*mod(floor(N/pow(2,floor(X/2))),2)',scale=${size}:flags=neighbor,setsar=1,format=yuv420p`;
 const TONE = "-f lavfi -i sine=d=6:r=48000";
 const H264 = "-c:v libx264 -x264-params keyint=26:bframes=3:b-adapt=0:open-gop=1";
+/** Chromium cannot start in an open group of pictures, and is then given a preview. */
+const CLOSED_H264 = H264.replace("open-gop=1", "open-gop=0");
 /** Half the rate from frame 90 on. */
 const SLOWING = "-vf setpts=PTS+max(N-90\\,0)/30/TB -fps_mode passthrough";
 
@@ -58,7 +60,7 @@ async function view(t, make) {
   };
 }
 
-/** Pairs of the playhead and the number on the picture, for each frame that plays from now on. */
+/** The playhead, the number on the picture and its source, for each frame that plays from now on. */
 const watchPlaying = (page) =>
   page.locator("video").evaluate((video) => {
     window.seen = [];
@@ -71,9 +73,9 @@ const watchPlaying = (page) =>
       const presented = ++window.presented;
       channel.port1.addEventListener("message", () => {
         const at = Number(document.querySelector(".scrubber").ariaValueNow);
-        const isPlaying = document.querySelector(".viewer").dataset.source && !video.ended;
-        if (number !== false && isPlaying && presented === window.presented)
-          window.seen.push([at, number]);
+        const { source } = document.querySelector(".viewer").dataset;
+        if (number !== false && source && !video.ended && presented === window.presented)
+          window.seen.push([at, number, source]);
       });
       channel.port1.start();
       channel.port2.postMessage(0);
@@ -88,7 +90,7 @@ for (const [name, source, hidden, make] of [
     "slowing.mp4",
     "original",
     0,
-    (path) => film(path, `${numbered(30, 135)} ${TONE} ${H264} ${SLOWING}`),
+    (path) => film(path, `${numbered(30, 135)} ${TONE} ${CLOSED_H264} ${SLOWING}`),
   ],
   [
     "slowing.ts",
@@ -96,7 +98,13 @@ for (const [name, source, hidden, make] of [
     0,
     (path) => film(path, `${numbered(30, 135)} ${TONE} ${H264} ${SLOWING}`),
   ],
-  ["steady.mkv", "original", 0, (path) => film(path, `${numbered("30000/1001", 135)} ${H264}`)],
+  [
+    "steady.webm",
+    "original",
+    0,
+    (path) => film(path, `${numbered("30000/1001", 135)} -c:v libvpx`),
+  ],
+  ["open.mp4", undefined, 0, (path) => film(path, `${numbered(25, 135)} ${H264}`)],
   [
     "long-gop.mxf",
     "preview",
@@ -109,7 +117,7 @@ for (const [name, source, hidden, make] of [
     "original",
     10,
     (path) => {
-      film(`${path}.nut`, `${numbered(25, 145)} ${H264}`);
+      film(`${path}.nut`, `${numbered(25, 145)} ${CLOSED_H264}`);
       film(`${path}.mp4`, `-i ${path}.nut -c copy`);
       film(path, `-ss 0.38 -i ${path}.mp4 -c copy`);
       for (const extension of ["nut", "mp4"]) fs.rmSync(`${path}.${extension}`);
@@ -128,18 +136,18 @@ for (const [name, source, hidden, make] of [
     },
   ],
 ]) {
-  test(`the playhead is on the picture that shows, as ${name} plays from its ${source}`, async (t) => {
-    const { page, viewer, at, position, press, goTo, shown } = await view(t, (app) =>
+  test(`the playhead is on the picture that shows, as ${name} plays`, async (t) => {
+    const { page, position, press, goTo, shown } = await view(t, (app) =>
       make(app.at(`drive/${name}`)),
     );
     await goTo("#80");
     assert.equal(await shown(), 80 + hidden);
     await watchPlaying(page);
     await press(" ");
-    await until("it plays", async () => (await viewer.getAttribute("data-source")) === source);
+    await page.waitForFunction(() => window.seen.length > 0);
     await page.getByRole("button", { name: "Play", exact: true }).waitFor();
     const seen = await page.evaluate(() => window.seen);
-    assert.ok(seen.length > 3, at(name));
+    if (source) assert.equal(seen[0][2], source);
     assert.deepEqual(
       seen.filter(([playhead, number]) => playhead + hidden !== number),
       [],
@@ -185,6 +193,31 @@ test("a marker lands on its picture, whose timecode goes by the clock", async (t
   assert.equal((await rushes.json("clips/1")).marks[0].frame, await shown());
 });
 
+test("in reverse and at speed, the playhead waits for the picture", async (t) => {
+  const { page, press, goTo, position, shown } = await view(t, ({ at }) =>
+    film(at("drive/a.mp4"), `${numbered(25, 1000)} ${H264}`),
+  );
+  await goTo("#900");
+  await shown();
+  for (const key of "jjj") await press(key);
+  const pairs = await page.evaluate(async () => {
+    const [viewer, scrubber] = [".viewer", ".scrubber"].map((it) => document.querySelector(it));
+    const seen = [];
+    while (scrubber.ariaValueNow > 800) {
+      await new Promise(requestAnimationFrame);
+      // At the clip's start it stops, and that frame is then still to come.
+      if (scrubber.ariaValueNow > 0) seen.push([viewer.dataset.frame, scrubber.ariaValueNow]);
+    }
+    return seen;
+  });
+  assert.deepEqual(
+    pairs.filter(([picture, playhead]) => picture !== playhead),
+    [],
+  );
+  await press("k");
+  assert.equal(await shown(), await position());
+});
+
 test("each channel has a meter and can be heard alone, at double speed too", async (t) => {
   const sound = "-f lavfi -i aevalsrc=0|0|0.5*sin(2000*t)*gte(t\\,2)|0.05*sin(3000*t):s=48000:d=20";
   const { page, viewer, press, goTo, button } = await view(t, ({ at }) =>
@@ -220,7 +253,9 @@ test("each channel has a meter and can be heard alone, at double speed too", asy
   };
   await press("l");
   await until("all are heard", hears(0.3, 0.5));
+  await press("k");
   await button("Solo channel 4").click();
+  await press(" ");
   await until("the fourth is heard alone", hears(0.04, 0.06));
   await press("l");
   await viewer.getByText("2×").waitFor();

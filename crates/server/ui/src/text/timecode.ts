@@ -34,6 +34,11 @@ class Clock {
     return (allMinutes * 60 + seconds) * this.fps + frames - skipped;
   }
 
+  hasLabel([, minutes = 0, seconds = 0, frames = 0]: number[]): boolean {
+    const isDropped = minutes % 10 > 0 && seconds === 0 && frames < this.skipped;
+    return minutes < 60 && seconds < 60 && frames < this.fps && !isDropped;
+  }
+
   labelOf(count: number): string {
     const { fps, skipped, tenMinutes } = this;
     const frame = count % this.day;
@@ -70,8 +75,8 @@ export function frameNamed(clip: ClipInfo, text: string, current: number): numbe
   if (!body || (!sign && typed.length > 4) || typed.includes(""))
     throw new Error("Type a timecode, +10, -10 or #250");
 
-  const now = timecodeAt(clip, current).split(/[:;]/);
-  const fields = [...(sign ? ["0", "0", "0", "0"] : now), ...typed].slice(-4).map(Number);
+  const now = (sign ? "0:0:0:0" : timecodeAt(clip, current)).split(/[:;]/);
+  const fields = [...now.slice(0, -typed.length), ...typed].slice(-4).map(Number);
   const direction = sign === "-" ? -1 : 1;
   const elapsedAt = (index: number): number => clock.elapsedAt(timeOf(clip, index));
   const at = (elapsed: number): number => {
@@ -82,9 +87,12 @@ export function frameNamed(clip: ClipInfo, text: string, current: number): numbe
   if (sign === "#") index = Number(body);
   else if (sign && /^\d+$/.test(body)) index = current + direction * Number(body);
   else if (sign) index = at(elapsedAt(current) + direction * clock.countOf(fields));
-  else if (fields[1]! < 60 && fields[2]! < 60 && fields[3]! < clock.fps)
+  else if (clock.hasLabel(fields))
     index = at((((clock.countOf(fields) - clock.first) % clock.day) + clock.day) % clock.day);
-  else throw new Error(`There is no such timecode at ${clock.fps} fps`);
+  else
+    throw new Error(
+      `There is no such timecode at ${clock.fps} fps${clock.skipped ? " drop-frame" : ""}`,
+    );
 
   if (index >= 0 && index < framesOf(clip)) return index;
   const isKnown = clip.frames !== null || timelineOf(clip)?.is_whole;

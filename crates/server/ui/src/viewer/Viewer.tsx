@@ -25,7 +25,7 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
   const clip = props.clip;
   const video = (<video playsinline />) as HTMLVideoElement;
   const [widthPx, setWidthPx] = createSignal(0);
-  const [filmstrip, waveform] = [createFilmstrip(clip), createWaveform(clip)];
+  const [filmstrip, waveform] = [createFilmstrip(clip), createWaveform(() => props.clip)];
   const player = createPlayer(() => props.clip, video, widthPx, filmstrip);
   createEffect(
     on(wantedFrame, (frame) => {
@@ -58,6 +58,8 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
       aria-label="Viewer"
       data-source={player.source()}
       data-frame={player.still()?.index}
+      // A button that kept the focus after a click would take Space for itself.
+      onClick={(event) => event.detail > 0 && event.target.closest("button")?.blur()}
     >
       <header>
         <IconButton icon={ArrowLeft} label="Back" keys="Esc" onClick={close} />
@@ -97,7 +99,7 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
           pressed={isFullScreen()}
           onClick={toggleFullScreen}
         />
-        <small class="place">{`${number((focused()?.index ?? 0) + 1)} of ${number(total())}`}</small>
+        <small class="count">{`${number((focused()?.index ?? 0) + 1)} of ${number(total())}`}</small>
         <IconButton icon={ChevronUp} label="Previous clip" keys="↑" onClick={() => neighbour(-1)} />
         <IconButton icon={ChevronDown} label="Next clip" keys="↓" onClick={() => neighbour(1)} />
       </header>

@@ -19,13 +19,23 @@ import { canPlayOriginal, nextEvent, streamPreview } from "./sources";
 /** At these the video element plays, with sound. Other speeds show frame after frame. */
 const SPEEDS_WITH_SOUND = [1, 2];
 
+type Source = "original" | "preview";
+
+interface WantedFrame {
+  url: string;
+  index: number;
+  /** What to show instead if it cannot be had. */
+  tiles: Still[];
+  shuttle: AbortSignal | null;
+}
+
 export interface Player {
   index: Accessor<number>;
   /** 0 is paused. */
   speed: Accessor<number>;
   /** The frame to show. While there is none, the video element shows. */
   still: Accessor<Still | undefined>;
-  source: Accessor<"original" | "preview" | undefined>;
+  source: Accessor<Source | undefined>;
   error: Accessor<string | undefined>;
   /** The only channels that are heard. Without any, all are. */
   solo: Accessor<number[]>;
@@ -46,9 +56,11 @@ export function createPlayer(
     equals: (a, b) => a.status === b.status && a.proxy === b.proxy,
   });
   const [index, setIndex] = createSignal(opened.found_at ?? 0);
+  /** Where the clock is while shuttling. The playhead follows as each picture arrives. */
+  const [aim, setAim] = createSignal<number>();
   const [speed, setSpeed] = createSignal(0);
   const [still, setStill] = createSignal<Still>();
-  const [source, setSource] = createSignal<"original" | "preview">();
+  const [source, setSource] = createSignal<Source>();
   const [stillError, setStillError] = createSignal<string>();
   const [playError, setPlayError] = createSignal<string>();
   const [solo, setSolo] = createSignal<number[]>([]);
@@ -68,10 +80,11 @@ export function createPlayer(
   };
 
   // One request at a time and always for the latest frame, so that scrubbing never falls behind.
-  const showFrame = latestOnly<{ url: string; index: number; tiles: Still[] }>(async (wanted) => {
+  const showFrame = latestOnly<WantedFrame>(async (wanted) => {
     try {
       const fetched = await stillOf(await request(wanted.url, closing));
-      if (source() === undefined) replaceStill(fetched);
+      // One that comes after the shuttle has stopped would overshoot.
+      if (source() === undefined && !wanted.shuttle?.aborted) replaceStill(fetched);
       else URL.revokeObjectURL(fetched.url);
       setStillError(undefined);
     } catch (cause) {
@@ -79,12 +92,16 @@ export function createPlayer(
       if (tile) replaceStill(tile);
       setStillError(tile ? undefined : explain(cause));
     }
+    if (wanted.shuttle?.aborted === false) setIndex(wanted.index);
   });
+  const wantedIndex = createMemo(() => aim() ?? index());
+  const isShuttling = createMemo(() => aim() !== undefined);
   createEffect(() => {
     const tiles = isShelved() ? filmstrip() : [];
     if (isPlaying() || !opened.codec || widthPx() === 0 || !tiles) return;
-    const which = { index: index(), width: widthPx(), ...lookOf(opened) };
-    showFrame({ url: mediaAddress(latest(), "frame", which), index: index(), tiles });
+    const which = { index: wantedIndex(), width: widthPx(), ...lookOf(opened) };
+    const url = mediaAddress(latest(), "frame", which);
+    showFrame({ url, index: which.index, tiles, shuttle: isShuttling() ? running.signal : null });
   });
   if (opened.error && !opened.codec) setStillError(explain(opened.error));
 
@@ -107,27 +124,34 @@ export function createPlayer(
   const restart = (): unknown => isPlaying() && start(speed());
   createEffect(on([solo, () => lookOf(opened).lut], restart, { defer: true }));
 
-  /** Follows the frames that the video element presents. Its time 0 is `offsetS` in the clip. */
-  function followVideo(offsetS: number, first: number, signal: AbortSignal): void {
+  /** Follows the video element, which stays covered until it has said which frame it shows. */
+  function followVideo(from: Source, first: number, signal: AbortSignal): void {
+    const offsetS = from === "original" ? 0 : timeOf(opened, first);
     const show = (timeS: number): void => {
       if (signal.aborted) return;
+      setSource(from);
+      replaceStill();
       setIndex(clamp(Math.max(first, frameAt(opened, offsetS + timeS))));
-      if (opened.codec && "requestVideoFrameCallback" in video)
-        video.requestVideoFrameCallback((_, frame) => show(frame.mediaTime));
-      else requestAnimationFrame(() => show(video.currentTime));
+      awaitFrame();
     };
-    show(timeOf(opened, first) - offsetS);
+    const awaitFrame = (): unknown =>
+      opened.codec && "requestVideoFrameCallback" in video
+        ? video.requestVideoFrameCallback((_, frame) => show(frame.mediaTime))
+        : requestAnimationFrame(() => show(video.currentTime));
+    awaitFrame();
   }
 
-  /** Moves the playhead by the clock, until the run is over or it leaves the clip. */
+  /** Asks for frames by the clock, until the run is over or it leaves the clip. */
   function shuttle(signal: AbortSignal): void {
     const [fromS, startedMs] = [timeOf(opened, index()), performance.now()];
     const tick = (): void => {
       if (signal.aborted) return;
       const timeS = fromS + ((performance.now() - startedMs) / 1000) * speed();
-      setIndex(clamp(frameAt(opened, timeS)));
-      if (timeS < 0 || timeS >= timeOf(opened, lastIndex() + 1)) run(0);
-      else requestAnimationFrame(tick);
+      const frame = clamp(frameAt(opened, timeS));
+      if (timeS < 0 || timeS >= timeOf(opened, lastIndex() + 1)) return seek(frame);
+      if (opened.codec) setAim(frame);
+      else setIndex(frame);
+      requestAnimationFrame(tick);
     };
     tick();
   }
@@ -142,9 +166,7 @@ export function createPlayer(
       const startS = timeOf(clip, first);
       const watch = async (): Promise<void> => {
         await nextEvent(video, "playing", signal);
-        setSource(isOriginal ? "original" : "preview");
-        replaceStill();
-        followVideo(isOriginal ? 0 : startS, first, signal);
+        followVideo(isOriginal ? "original" : "preview", first, signal);
         await nextEvent(video, "ended", signal);
       };
       signal.throwIfAborted();
@@ -179,6 +201,7 @@ export function createPlayer(
       if (wanted !== 0) setStillError(undefined);
       setPlayError(undefined);
       setSource(undefined);
+      setAim(undefined);
       setSpeed(wanted);
     });
     if (SPEEDS_WITH_SOUND.includes(wanted)) void play(running.signal);

@@ -1,4 +1,4 @@
-import { type Accessor, createSignal, onCleanup } from "solid-js";
+import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import { mediaAddress, request } from "../api/client";
 import type { ClipInfo } from "../api/types";
 import { sleep } from "../state/latest";
@@ -16,29 +16,32 @@ export interface Waveform {
 }
 
 /** A clip's peaks, which fill in from its start while they are being measured. */
-export function createWaveform(clip: ClipInfo): Accessor<Waveform> {
+export function createWaveform(current: Accessor<ClipInfo>): Accessor<Waveform> {
+  const clip = current();
   const channels = Math.min(clip.audio_channels ?? 0, MOST_CHANNELS);
   const [peaks, setPeaks] = createSignal(new Uint8Array());
-  const leaving = new AbortController();
 
-  const read = async (): Promise<void> => {
-    const reader = (await request(mediaAddress(clip, "waveform"), leaving)).body!.getReader();
-    let room = new Uint8Array();
+  const read = async (url: string, leaving: AbortController): Promise<void> => {
+    const reader = (await request(url, leaving)).body!.getReader();
+    let [room, end] = [new Uint8Array(), 0];
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-      const [start, end] = [peaks().length, peaks().length + chunk.value.length];
-      if (end > room.length) (room = new Uint8Array(2 * end)).set(peaks());
+      const start = end;
+      end += chunk.value.length;
+      if (end > room.length) (room = new Uint8Array(2 * end)).set(peaks().subarray(0, start));
       room.set(chunk.value, start);
       setPeaks(room.subarray(0, end));
     }
   };
   // A browser allows six connections for all of its windows, so one of them measures at a time.
-  const load = async (): Promise<void> => {
+  const load = async (status: ClipInfo["status"]): Promise<void> => {
+    const [url, leaving] = [mediaAddress({ ...clip, status }, "waveform"), new AbortController()];
+    onCleanup(() => leaving.abort());
     await sleep(SETTLE_MS);
-    await navigator.locks.request("waveform", { signal: leaving.signal }, read);
+    await navigator.locks.request("waveform", { signal: leaving.signal }, () => read(url, leaving));
   };
-  // Sound that cannot be read is simply flat.
-  if (channels > 0) load().catch(() => {});
-  onCleanup(() => leaving.abort());
+  const status = createMemo(() => (current()?.id === clip.id ? current() : clip).status);
+  // Sound that cannot be read is flat, until its drive comes back.
+  if (channels > 0) createEffect(on(status, (now) => void load(now).catch(() => {})));
 
   return () => {
     const all = peaks();
