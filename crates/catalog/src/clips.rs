@@ -124,6 +124,14 @@ impl Clip {
 }
 
 impl Catalog {
+    /// The clips that any process has changed since a [revision](Self::revision).
+    pub fn clips_changed_since(&self, revision: i64) -> Result<Vec<ClipId>> {
+        self.read(|sql| {
+            let mut select = sql.prepare_cached("SELECT id FROM clips WHERE revision > ?")?;
+            Ok(select.query_map([revision], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })
+    }
+
     /// The clips with these numbers, in that order. Unknown numbers are passed over.
     pub fn clips(&self, ids: &[ClipId]) -> Result<Vec<Clip>> {
         self.read(|sql| {

@@ -127,6 +127,7 @@ fn in_every_other_container() {
             ("closed.mxf", CLOSED_GROUPS, pcm),
             ("open.mxf", OPEN_GROUPS, pcm),
             ("mpeg2.mxf", MPEG2, pcm),
+            ("intra.mxf", "-c:v mpeg2video -g 1", pcm),
             ("dnxhr.mxf", "-c:v dnxhd -profile:v dnxhr_lb -pix_fmt yuv422p -s 320x128", pcm),
             ("open.mkv", OPEN_GROUPS, ""),
             ("slowing.mkv", HEVC, SLOWING),

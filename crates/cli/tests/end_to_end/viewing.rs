@@ -177,6 +177,107 @@ fn heard(bench: &Bench, app: &App, route: &str) -> [Vec<usize>; 2] {
 }
 
 #[test]
+fn frames_that_are_counted_keep_their_numbers_across_a_change_of_size() {
+    let bench = Bench::new();
+    let halves = [("160:96", "end_frame=60"), ("320:192", "start_frame=60")].map(|(size, trim)| {
+        let picture = format!("{},trim={trim},setpts=PTS-STARTPTS", numbered("25", 120, size));
+        fs::read(bench.film("half.m2v", &format!("{picture} -g 12 -bf 2 -sc_threshold 1000000000")))
+            .unwrap()
+    });
+    bench.write("clips/bare.m2v", &halves.concat());
+    bench.film("clips/program.mpg", "-fflags +genpts -i clips/bare.m2v -c copy");
+    bench.ok("scan clips");
+    for ffmpeg in &each_ffmpeg() {
+        let app = serve_without_filmstrips(&bench, ffmpeg, "");
+        for id in [1, 2] {
+            let all = numbers_in(ffmpeg, path_of(&app.get(&format!("clips/{id}"))["path"]));
+            let frames = Vec::from_iter((55..70).chain([100]).chain((50..70).rev()));
+            assert_eq!(
+                numbers_at(&bench, &app, id, &frames),
+                Vec::from_iter(frames.iter().map(|&it| all[it]))
+            );
+            let (movie, end) =
+                app.bytes_with(&format!("clips/{id}/preview?index=55"), "rushes-stops-before");
+            let end: usize = end.unwrap().parse().unwrap();
+            assert_eq!(numbers_in(ffmpeg, &bench.write("preview.mp4", &movie)), all[55..end]);
+        }
+    }
+}
+
+#[test]
+fn a_frame_of_an_mxf_that_cannot_be_decoded_does_not_shift_later_ones() {
+    let bench = Bench::new();
+    for (id, codec, lost) in
+        [(1, "prores", 62..63), (2, "mpeg2video -g 12 -bf 2 -sc_threshold 1000000000", 61..72)]
+    {
+        let path = bench
+            .film(&format!("{id}.mxf"), &format!("{} -c:v {codec}", numbered("25", 100, "160:96")));
+        let [start, size] = ["pos", "size"].map(|it| number(&packets(&path, it)[62]) as usize);
+        let mut bytes = fs::read(&path).unwrap();
+        // After the packet's key and length.
+        bytes[start + 20..][..size].fill(0);
+        bench.write(format!("{id}.mxf"), &bytes);
+        bench.ok(&format!("scan {id}.mxf"));
+        let app = serve_without_filmstrips(&bench, "ffmpeg".as_ref(), "");
+        assert_eq!(
+            numbers_at(&bench, &app, id, &Vec::from_iter(50..lost.start)),
+            Vec::from_iter(50..lost.start)
+        );
+        let status = |frame| {
+            app.status_of("GET", &format!("clips/{id}/frame?index={frame}&width=80"), &json!(null))
+        };
+        let statuses = Vec::from_iter(lost.clone().map(status));
+        assert!(codec != "prores" || statuses == [422], "{statuses:?}");
+        assert_eq!(
+            numbers_at(&bench, &app, id, &Vec::from_iter(lost.end..100)),
+            Vec::from_iter(lost.end..100)
+        );
+    }
+}
+
+#[test]
+fn what_is_read_from_a_file_that_was_replaced_is_not_kept_for_its_old_clip() {
+    let bench = Bench::new();
+    bench.film("a/clip.mkv", &format!("{} {TONE} -t 2", numbered("25", 50, "160:96")));
+    bench.copy("a/clip.mkv", "b/clip.mkv", true);
+    for line in ["scan a b", "watch a --off", "watch b --off"] {
+        bench.ok(line);
+    }
+    let replaced = path_of(&bench.list("")[0]["path"]).to_owned();
+    let other =
+        bench.film("other.mkv", &format!("{} -f lavfi -i sine -t 3", numbered("30", 90, "160:96")));
+    fs::rename(other, replaced).unwrap();
+    let lengths = || {
+        let app = serve_without_filmstrips(&bench, "ffmpeg".as_ref(), "");
+        let frames = count(&app.get("clips/1/timeline?index=1000"), "frames");
+        let waveform_s = app.bytes("clips/1/waveform").len() / 25;
+        app.stop();
+        (frames, waveform_s)
+    };
+    assert_eq!(lengths(), (90, 3));
+    bench.ok("scan");
+    assert_eq!(lengths(), (50, 2));
+}
+
+#[test]
+fn a_waveform_from_a_proxy_that_lacks_a_track_has_every_channel_and_is_not_kept() {
+    let bench = Bench::new();
+    let picture = numbered("25", 50, "160:96");
+    bench.film(
+        "drive/a.mov",
+        &format!("{picture} {TONE} -map 0 -map 1 -map 1 -t 2 -c:a:0 pcm_s16le -c:a:1 alac"),
+    );
+    bench.patch("drive/a.mov", b"alac", 0, b"apac");
+    bench.ok("proxy drive").says("left out");
+    fs::rename(bench.path("drive"), bench.path("shelf")).unwrap();
+    let app = serve_without_filmstrips(&bench, "ffmpeg".as_ref(), "");
+    app.wait_for("clips/1", json!({"status": "offline"}));
+    let peaks = app.bytes("clips/1/waveform");
+    assert_eq!(Vec::from_iter(peaks.iter().map(|&peak| peak > 0)), [true, false].repeat(50));
+    assert!(!bench.files_in("library/thumbnails").iter().any(|it| it.ends_with(".waveform")));
+}
+
+#[test]
 fn every_channel_is_heard_in_sync_and_metered_and_can_be_heard_alone() {
     let bench = Bench::new();
     // Channel N sounds from 1 + N/2 s for a quarter of a second, 6 dB below the one before.

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::background::make_filmstrips_when_idle;
 use crate::error::{Error, Notice, Notify, Result};
-use crate::library::{Derived, FoundClip, Library, first_reachable, luts};
+use crate::library::{Derived, FoundClip, Library, luts};
 use crate::viewing::open_copy;
 
 /// One picture of a filmstrip.
@@ -63,19 +63,26 @@ impl Library {
 async fn make_and_keep(library: &Library, id: ClipId, notify: Notify<'_>) -> Result<()> {
     let clip = library.clips(&[id]).await?.pop();
     let Some(clip) = clip.filter(|it| it.thumbnail == Thumbnail::Made) else { return Ok(()) };
-    let Ok(copy) = first_reachable(&clip) else { return Ok(()) };
-    let make = async {
-        let footage = open_copy(library, &clip, copy).await?;
-        let lut = luts::table(library, clip.lut.as_ref()).await?;
-        Result::<_>::Ok(decode::filmstrip(library.worker(), &footage, lut).await?)
-    };
-    let tiles = match Box::pin(make).await.map_err(|error| error.at(&copy.path())) {
-        Ok(tiles) => tiles,
-        Err(error) if error.kind() == ErrorKind::Damaged => {
-            (notify(Notice::Warning(error)), Vec::new()).1
+    let mut tiles = None;
+    for copy in clip.reachable_copies() {
+        let make = async {
+            let footage = open_copy(library, &clip, copy).await?;
+            let lut = luts::table(library, clip.lut.as_ref()).await?;
+            Result::<_>::Ok(decode::filmstrip(library.worker(), &footage, lut).await?)
+        };
+        match Box::pin(make).await.map_err(|error| error.at(&copy.path())) {
+            Ok(made) => tiles = Some(made),
+            Err(error) if error.kind() == ErrorKind::Damaged => {
+                notify(Notice::Warning(error));
+                tiles = Some(Vec::new());
+            }
+            Err(error) => notify(Notice::Failure(error)),
         }
-        Err(error) => return Ok(notify(Notice::Failure(error))),
-    };
+        if tiles.as_ref().is_some_and(|it| !it.is_empty()) {
+            break;
+        }
+    }
+    let Some(tiles) = tiles else { return Ok(()) };
     let stored = |Tile { frame, time_s, jpeg }| FilmstripTile {
         frame,
         time_s,

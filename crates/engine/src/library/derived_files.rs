@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::PathBuf;
 
-use rushes_catalog::{Clip, ClipId};
+use rushes_catalog::{Clip, ClipId, Location};
 use rushes_runtime::spawn_local_io;
 use rushes_worker::decode::IndexFile;
 
-use super::Library;
+use super::{Library, first_reachable};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -47,12 +47,27 @@ impl Library {
             .await
     }
 
+    /// Whether a copy's files have changed since they were scanned, and so may be of another clip.
+    pub(crate) async fn has_changed(&self, copy: &Location) -> bool {
+        let take = self.storage().take_at(&copy.path()).await;
+        match take {
+            Ok(take) => !self.storage().has_stamp(&take, copy.stamp).await,
+            Err(_) => true,
+        }
+    }
+
+    /// Passes over what may have been made from a file that has changed.
     pub(crate) async fn save_derived(
         &self,
         clip: &Clip,
         kind: Derived,
         bytes: Vec<u8>,
     ) -> Result<()> {
+        if let Ok(copy) = first_reachable(clip)
+            && self.has_changed(copy).await
+        {
+            return Ok(());
+        }
         let (path, heading) = (self.derived_path(clip.id, kind), heading(clip));
         let scratch = self.storage().scratch().await?;
         let save = move || {

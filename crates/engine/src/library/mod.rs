@@ -9,7 +9,7 @@ mod log;
 pub(crate) mod luts;
 mod thumbnail_files;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -45,8 +45,6 @@ pub struct Library {
     /// Those used last.
     luts: Arc<Mutex<Vec<(LutId, rushes_worker::Lut)>>>,
     pub(crate) recent: RecentFootage,
-    /// Clips whose filmstrips this process need not look at again, until it remakes their thumbnails.
-    pub(crate) settled_filmstrips: Arc<Mutex<HashSet<ClipId>>>,
     /// Held while a source is being asked whether it is there.
     pub(crate) source_gates: Arc<Mutex<HashMap<SourceId, Arc<tokio::sync::Mutex<()>>>>>,
 }
@@ -99,7 +97,6 @@ impl Library {
             jobs_changed: watch::Sender::default(),
             luts: Arc::default(),
             recent: RecentFootage::default(),
-            settled_filmstrips: Arc::default(),
             source_gates: Arc::default(),
         };
         Ok(library)

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use rushes_catalog::{Catalog, Clip, ClipId, Location, Thumbnail};
-use rushes_runtime::{Priority, lock, spawn_local_io};
+use rushes_runtime::{Priority, spawn_local_io};
 use rushes_worker::jobs::thumbnails::ThumbnailSpec;
 use rushes_worker::jobs::{JobOutput, JobSpec, Work};
 use rushes_worker::{ErrorKind, JobControl};
@@ -54,10 +54,7 @@ pub(super) async fn make_and_keep(
             }
         }
     }
-    let not_kept = keep(library, clips.into_iter().zip(outcomes), notify).await;
-    let mut settled = lock(&library.settled_filmstrips);
-    ids.iter().for_each(|id| _ = settled.remove(id));
-    not_kept
+    keep(library, clips.into_iter().zip(outcomes), notify).await
 }
 
 async fn keep(

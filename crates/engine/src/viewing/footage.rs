@@ -59,5 +59,6 @@ pub(crate) async fn open_copy(library: &Library, clip: &Clip, copy: &Location) -
     let take = library.storage().take_at(&copy.path()).await?;
     let footage = Footage::for_viewing(library.worker(), &take, &clip.metadata).await?;
     // Another copy of a damaged clip may be whole.
-    Ok(if clip.error.is_none() { footage.keeping_index(library.index_file(clip)) } else { footage })
+    let is_the_clip = clip.error.is_none() && !library.has_changed(copy).await;
+    Ok(if is_the_clip { footage.keeping_index(library.index_file(clip)) } else { footage })
 }

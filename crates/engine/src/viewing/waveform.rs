@@ -18,6 +18,8 @@ pub struct Waveform {
     /// Those that were stored, or else all that have been given so far.
     peaks: Vec<u8>,
     measuring: Option<Chunks>,
+    /// A proxy may lack a track.
+    has_every_track: bool,
 }
 
 impl Waveform {
@@ -28,11 +30,23 @@ impl Waveform {
         open: impl Future<Output = Result<Sounding>>,
     ) -> Result<Self> {
         let channels = (clip.metadata.audio_channels() as usize).min(MOST_CHANNELS);
-        let (peaks, measuring) = match library.load_derived(clip, Derived::Waveform).await {
-            Some(peaks) => (peaks, None),
-            None => (Vec::new(), Some(decode::waveform(library.worker(), open.await?).await?)),
+        let (peaks, measuring, has_every_track) = match library
+            .load_derived(clip, Derived::Waveform)
+            .await
+        {
+            Some(peaks) => (peaks, None, true),
+            None => {
+                let sounding = open.await?;
+                let is_short = matches!(&sounding, Sounding::Footage(it) if it.sound_tracks() < clip.metadata.audio.len());
+                (
+                    Vec::new(),
+                    Some(decode::waveform(library.worker(), sounding, channels).await?),
+                    !is_short,
+                )
+            }
         };
-        Ok(Self { channels, library: library.clone(), clip: clip.clone(), peaks, measuring })
+        let (library, clip) = (library.clone(), clip.clone());
+        Ok(Self { channels, library, clip, peaks, measuring, has_every_track })
     }
 
     /// The next peaks, or `None` at their end.
@@ -46,6 +60,7 @@ impl Waveform {
         } else if let (Some(_), peaks) = (self.measuring.take(), std::mem::take(&mut self.peaks))
             && next.is_none()
             && !peaks.is_empty()
+            && self.has_every_track
         {
             // A library that is full or read-only measures it again next time.
             let _ = self.library.save_derived(&self.clip, Derived::Waveform, peaks).await;

@@ -68,6 +68,8 @@ struct Stream {
     cues: Vec<Cue>,
     /// How long the picture lasts from the first frame on, as far as is known.
     length_s: f64,
+    /// How many frames it has, if it stops before the clip's end.
+    frames: Option<u64>,
     /// Whether every picture is shown at the time that the clip's rate gives it.
     is_steady: bool,
     /// The rate to play at, if the clip's own frames will not do.
@@ -88,10 +90,20 @@ impl Preview {
             (_, true) => r#"video/mp4; codecs="avc1.42C028""#,
             (_, false) => r#"video/mp4; codecs="avc1.42C028, mp4a.40.2""#,
         };
-        let (cues, length_s, is_steady, refill_fps) = Default::default();
+        let (cues, length_s, frames, is_steady, refill_fps) = Default::default();
         let worker = worker.clone();
-        let mut stream =
-            Stream { worker, played, lut, request, tracks, cues, length_s, is_steady, refill_fps };
+        let mut stream = Stream {
+            worker,
+            played,
+            lut,
+            request,
+            tracks,
+            cues,
+            length_s,
+            frames,
+            is_steady,
+            refill_fps,
+        };
         let stops_before = stream.consult_index(first).await?;
         let chunks = Chunks::start(|sender| async move { stream.run(&sender).await }).await?;
         Ok(Self { media_type, stops_before, chunks })
@@ -125,6 +137,7 @@ impl Stream {
         let has_gaps = durations_us().any(|us| us >= PLAYABLE_FRAME_US.end);
         self.refill_fps = (is_quick || has_gaps).then_some(if is_quick { 60 } else { 30 });
         (self.cues, self.length_s) = (index.cues(first), end_s - timeline.time_s(first));
+        self.frames = stops_before.map(|end| end - first).filter(|_| self.refill_fps.is_none());
         self.is_steady = timeline.is_steady_at(rate);
         Ok(stops_before)
     }
@@ -287,6 +300,7 @@ impl Stream {
              {preparation}scale={scale}:in_color_matrix={matrix}{look_up}out_color_matrix=bt709:out_range=tv,\
              format=yuv420p{bars},setsar=1"
         ));
+        call.options(self.frames.map(|count| format!("-frames:v {count}")).unwrap_or_default());
         call.options("-fps_mode passthrough -enc_time_base:v 1/90000 -video_track_timescale 90000");
         call.options("-c:v libx264 -preset ultrafast -tune zerolatency -crf 21 -g 15 -threads 2");
         call.options("-color_primaries 1 -color_trc 1 -colorspace 1");

@@ -17,9 +17,10 @@ const PEAKS_AT_ONCE: usize = 4 * PEAKS_A_SECOND;
 const PRIORITY: Priority = Priority::Background;
 
 /// For each moment from the first frame on, a byte for each channel: 255 is full scale, each step
-/// below is half a decibel, and 0 is silence.
-pub async fn waveform(worker: &Worker, sounding: Sounding) -> Result<Chunks> {
-    let (worker, tracks) = (worker.clone(), sounding.tracks(worker).await?);
+/// below is half a decibel, and 0 is silence, as in those of the `channels` that it lacks.
+pub async fn waveform(worker: &Worker, sounding: Sounding, channels: usize) -> Result<Chunks> {
+    let (worker, mut tracks) = (worker.clone(), sounding.tracks(worker).await?);
+    tracks.channels = channels;
     Chunks::start(|sender| async move {
         let mut meter = Meter { worker: &worker, tracks: &tracks, sender, sent_peaks: 0 };
         match &sounding {

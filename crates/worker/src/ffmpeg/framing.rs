@@ -53,8 +53,11 @@ pub(crate) fn fit(shape: Option<Shape>, Size { width, height }: Size) -> (String
 
 /// Filters that cut off an encoder's padding and lay what is transparent over black, each with a
 /// comma after it. `is_upright` says whether FFmpeg has turned the picture by then.
+///
+/// They also take off the tags that we read ourselves, as FFmpeg 9 refuses to scale a picture whose
+/// transfer or primaries are "reserved", which is how ProRes says "unknown".
 pub(crate) fn cleaning_filters(video: &Video, is_upright: bool) -> String {
-    let mut filters = String::new();
+    let mut filters = String::from("setparams=color_primaries=2:color_trc=2,");
     if video.crop_origin.is_some() {
         // The padding is at the right and the bottom, until it is turned.
         let (mut is_left, mut is_top) = (false, is_upright && video.mirrored);

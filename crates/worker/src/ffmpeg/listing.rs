@@ -31,6 +31,8 @@ pub(crate) struct Entry {
     pub(crate) decoded_us: Option<i64>,
     pub(crate) duration_us: Option<i64>,
     pub(crate) offset: Option<u64>,
+    /// A frame's width and height.
+    pub(crate) size_px: [u32; 2],
     pub(crate) is_keyframe: bool,
     /// It is decoded and not shown, as an edit list asks.
     pub(crate) is_hidden: bool,
@@ -58,6 +60,8 @@ impl Entry {
                 "dts_time" => entry.decoded_us = micros(value),
                 "duration_time" => entry.duration_us = micros(value),
                 "pos" | "pkt_pos" => entry.offset = value.parse().ok(),
+                "width" => entry.size_px[0] = value.parse().unwrap_or(0),
+                "height" => entry.size_px[1] = value.parse().unwrap_or(0),
                 "key_frame" => entry.is_keyframe = value == "1",
                 "flags" => {
                     (entry.is_keyframe, entry.is_hidden) =
@@ -87,7 +91,7 @@ impl Ffmpeg {
             // Nobody looks at the pictures.
             Listed::Frames => {
                 "-threads 2 -skip_loop_filter all \
-                 -show_entries frame=key_frame,best_effort_timestamp_time,pkt_pos"
+                 -show_entries frame=key_frame,best_effort_timestamp_time,pkt_pos,width,height"
             }
         });
         call.options(packets.map(|it| format!("-read_intervals %+#{it}")).unwrap_or_default());

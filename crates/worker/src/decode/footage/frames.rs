@@ -1,6 +1,6 @@
 //! Consecutive frames of an ordinary codec, from one FFmpeg.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rushes_runtime::Priority;
 
@@ -25,17 +25,26 @@ pub(crate) struct Decoding {
 pub(crate) struct FrameRun {
     pictures: Pictures,
     index: Arc<FrameIndex>,
+    first: u64,
     /// The frames that are still to come.
     rest: std::ops::Range<u64>,
+    /// Set if its index counts frames that may not decode.
+    usual_lag_frames: Option<Arc<OnceLock<i64>>>,
 }
 
 impl FrameRun {
-    /// The next frame that can be decoded, with its number.
+    /// The next frame that can be decoded, with its number. A run that has lost count ends.
     pub(crate) async fn next(&mut self, worker: &Worker) -> Result<Option<(u64, Vec<u8>)>> {
         while !self.rest.is_empty()
             && let Some((stamp_us, pixels)) = self.pictures.next(&worker.ffmpeg).await?
         {
             if let Some(frame) = self.index.identify(self.rest.start, stamp_us) {
+                if let Some(usual) = &self.usual_lag_frames
+                    && let Some(lag) = self.index.lag_frames(self.first, frame, stamp_us)
+                    && lag > *usual.get_or_init(|| lag)
+                {
+                    break;
+                }
                 self.rest.start = frame + 1;
                 return Ok(Some((frame, pixels)));
             }
@@ -109,6 +118,8 @@ impl Footage {
         priority: Priority,
     ) -> Result<FrameRun> {
         let index = self.index(worker, frame + 1, priority).await?;
-        Ok(FrameRun { pictures, rest: frame + 1..index.span_of(frame).end, index })
+        let rest = frame + 1..index.span_of(frame).end;
+        let usual_lag_frames = (self.container() == "mxf").then(|| self.lag_frames.clone());
+        Ok(FrameRun { pictures, index, first: frame, rest, usual_lag_frames })
     }
 }

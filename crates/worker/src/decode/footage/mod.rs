@@ -4,7 +4,7 @@ mod frames;
 mod inputs;
 mod stills;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rushes_media::limits::MAX_FRAMES;
 use rushes_media::{AudioTrack, Metadata, Video};
@@ -36,6 +36,8 @@ pub struct Footage {
     /// One file, or a GoPro's several. RAW has only its first here.
     parts: Arc<[Part]>,
     indexer: Indexer,
+    /// The [lag](FrameIndex::lag_frames) of the first picture that had one.
+    lag_frames: Arc<OnceLock<i64>>,
 }
 
 pub(crate) fn picture_of(metadata: &Metadata) -> Result<&Video> {
@@ -87,6 +89,7 @@ impl Footage {
             is_stand_in: false,
             raw: None,
             indexer: Indexer::new(parts.clone(), None),
+            lag_frames: Arc::default(),
             parts,
         }
     }

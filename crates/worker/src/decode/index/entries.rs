@@ -86,15 +86,18 @@ impl Part {
             let (stamps_us, in_step) = self.repaired_stamps(frames);
             let keyframes = (0..frames.len()).filter(|&at| frames[at].is_keyframe);
             let offsets = keyframes.clone().filter_map(|at| Some((at, frames[at].offset?)));
+            let is_resized = |&at: &usize| frames[at].size_px != frames[at - 1].size_px;
+            let resizes = (1..frames.len()).filter(is_resized).collect();
             if self.is_bare() {
                 let stretch = self.stretch(stamps_us, keyframes.collect(), Naming::Counted);
                 return Stretch {
                     jumping: Jumping::Nowhere { offsets: offsets.collect() },
+                    resizes,
                     ..stretch
                 };
             }
             let keyframes = keyframes.take_while(|&at| at < in_step).collect();
-            Stretch { bytes, ..self.stretch(stamps_us, keyframes, Naming::Counted) }
+            Stretch { bytes, resizes, ..self.stretch(stamps_us, keyframes, Naming::Counted) }
         };
         self.pieces(frames).into_iter().map(stretch).filter(Stretch::is_sound).collect()
     }

@@ -72,11 +72,17 @@ impl FrameIndex {
 
     /// The frames that one FFmpeg can give along with this one.
     pub(crate) fn span_of(&self, frame: u64) -> Range<u64> {
-        self.locate(frame).map_or(frame..frame, |(.., span)| span)
+        let Some((stretch, at, span)) = self.locate(frame) else { return frame..frame };
+        let Range { start, end } = stretch.same_size_as(at);
+        span.start + start as u64..span.start + end as u64
     }
 
-    /// The next frame at which a file's clock starts again.
+    /// The next frame at which a file's clock, or FFmpeg's count, starts again.
     pub(crate) fn restart_after(&self, frame: u64) -> Option<u64> {
+        let end = self.span_of(frame).end;
+        if end < self.locate(frame)?.2.end {
+            return Some(end);
+        }
         let mut later = self.spans().filter(|(_, span)| span.start > frame);
         later.find(|(stretch, _)| stretch.bytes.is_some()).map(|(_, span)| span.start)
     }
@@ -99,6 +105,13 @@ impl FrameIndex {
             .locate(frame)
             .and_then(|(stretch, at, span)| Some(span.start + stretch.keyframe_after(at)? as u64));
         after.filter(|after| after - frame < frame - before).unwrap_or(before)
+    }
+
+    /// For a picture that was counted, in a run that began at a frame: by how many frames its
+    /// timestamp is late. That grows only when one before it could not be decoded.
+    pub(crate) fn lag_frames(&self, began: u64, frame: u64, stamp_us: i64) -> Option<i64> {
+        let (stretch, at, span) = self.locate(frame)?;
+        stretch.lag_frames((began - span.start) as usize, at, stamp_us)
     }
 
     /// Which frame a decoded picture is, when `expected` should be next. `None` if it is none.

@@ -57,6 +57,7 @@ impl Part {
             times_us,
             last_duration_us,
             keyframes,
+            resizes: Vec::new(),
             naming,
             jumping,
         }

@@ -25,6 +25,8 @@ pub(super) struct Stretch {
     pub(super) stamps_us: Vec<i64>,
     pub(super) last_duration_us: i64,
     pub(super) keyframes: Vec<usize>,
+    /// The frames at which a picture that is counted changes its size. FFmpeg's count starts again there.
+    pub(super) resizes: Vec<usize>,
     pub(super) naming: Naming,
     pub(super) jumping: Jumping,
     /// When each frame is shown against the sound, where that is not at its timestamp.
@@ -105,14 +107,22 @@ impl Stretch {
         let is_time = |us: &i64| us.unsigned_abs() < 1 << 56;
         self.stamps_us.iter().chain(self.shown_us()).chain([&self.last_duration_us]).all(is_time)
             && self.shown_us().len() == self.frames()
-            && self.keyframes.last().unwrap_or(&0) < &self.frames()
-            && self.keyframes.is_sorted()
+            && [&self.keyframes, &self.resizes]
+                .iter()
+                .all(|it| it.is_sorted() && it.last().unwrap_or(&0) < &self.frames())
     }
 
     pub(super) fn truncate(&mut self, frames: usize) {
         self.stamps_us.truncate(frames);
         self.times_us.iter_mut().for_each(|times_us| times_us.truncate(frames));
         self.keyframes.retain(|&at| at < frames);
+        self.resizes.retain(|&at| at < frames);
+    }
+
+    /// The frames around one that have its size.
+    pub(super) fn same_size_as(&self, at: usize) -> Range<usize> {
+        let (before, after) = self.resizes.split_at(self.resizes.partition_point(|&it| it <= at));
+        before.last().copied().unwrap_or(0)..after.first().copied().unwrap_or(self.frames())
     }
 
     /// Drops the keyframes that could be taken for the one before.
@@ -162,6 +172,8 @@ impl Stretch {
         let mut starts = vec![back(0), back(2)];
         starts.extend((at <= MOST_FRAMES_FROM_START).then_some(0));
         starts.dedup();
+        let (own, first) = (starts[0], self.same_size_as(at).start);
+        starts.retain(|&keyframe| keyframe == own || keyframe >= first);
         starts.into_iter().map(|keyframe| self.cue(at, keyframe)).collect()
     }
 
@@ -186,7 +198,7 @@ impl Stretch {
             },
             _ => First::Stamped { us: self.stamps_us[at] },
         };
-        let is_checked = jumps || self.naming != Naming::Counted;
+        let is_checked = jumps || self.naming != Naming::Counted || self.slack_frames() == 0;
         let jump_us = jumps.then(|| self.jump_us(keyframe));
         Cue {
             part: self.part,
@@ -213,6 +225,16 @@ impl Stretch {
                 self.stamp_us(keyframe, -2 * slack as isize) - STREAM_PREROLL_US
             }
         }
+    }
+
+    /// How far a counted picture's timestamp is past its frame's, where that is the same for all.
+    /// Just after the keyframe at which decoding began, and at the end, it is not.
+    pub(super) fn lag_frames(&self, began: usize, at: usize, stamp_us: i64) -> Option<i64> {
+        let is_regular = self.naming == Naming::Counted
+            && at >= self.keyframe_before(began) + self.slack_frames()
+            && at + self.slack_frames() < self.frames();
+        let lag = (stamp_us - self.stamps_us[at]) as f64 / self.last_duration_us as f64;
+        is_regular.then_some(lag.round() as i64)
     }
 
     pub(super) fn identify(&self, expected: usize, stamp_us: i64) -> Option<usize> {
