@@ -54,7 +54,9 @@ pub(crate) async fn make_due_thumbnails(
     progress.complete_discovery();
 
     let threads = library.worker().threads();
-    let clips_per_job = due.len().div_ceil(2 * threads).clamp(1, CLIPS_PER_JOB);
+    // In whole rounds, so that no core stands idle during the last job.
+    let rounds = due.len().div_ceil(threads * CLIPS_PER_JOB).max(2);
+    let clips_per_job = due.len().div_ceil(rounds * threads).max(1);
     let make = |ids| {
         make_some(library, ids, 0, Priority::Background, notify)
             .inspect_ok(|_| progress.add_done(ids.len() as u64))

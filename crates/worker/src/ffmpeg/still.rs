@@ -100,7 +100,9 @@ impl StillRequest<'_> {
             FieldOrder::TopFirst => ("yadif=parity=tff,", ""),
             FieldOrder::BottomFirst => ("yadif=parity=bff,", ""),
         };
-        let method = if self.is_halved() { "area" } else { "bicubic+full_chroma_int" };
+        // A lone keyframe becomes a thumbnail, whose JPEG has no use for full chroma.
+        let is_coarse = self.is_halved() || self.is_lone_keyframe;
+        let method = if is_coarse { "area" } else { "bicubic+full_chroma_int" };
         let (clean, (scale, bars)) = (cleaning_filters(video, false), fit(Some(shape), size));
         let (matrix, format) =
             (matrix_of(video).1, if self.is_deep() { "rgb48le" } else { "rgb24" });
