@@ -83,7 +83,7 @@ fn across_the_chapters_of_a_take() {
             &format!("-ss {start_s} -i source.nut {length} {OPEN_GROUPS}"),
         );
     }
-    check_each(&bench, &bench.path("clips"), |subject, ways| {
+    check_each(&bench, &each_ffmpeg(), |subject, ways| {
         let proxy = ways.iter().find(|it| it.way == "proxy").unwrap();
         assert_eq!(times_in(&proxy.file)[0], 0.0);
         check_numbers(subject, ways, &Vec::from_iter(0..160))
@@ -240,16 +240,17 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// Gets each clip's frames in every way. `check` compares them with a full decode, and gives the faults.
+/// Gets the frames of each clip in `clips` in every way. `check` compares them with a full decode, and
+/// gives the faults.
 fn check_each(
     bench: &Bench,
-    folder: &Path,
+    ffmpegs: &[PathBuf],
     check: impl Fn(&Subject<'_>, &[Pictures]) -> Vec<String>,
 ) {
     let mut faults = Vec::new();
-    for ffmpeg in &each_ffmpeg() {
+    for ffmpeg in ffmpegs {
         let _ = fs::remove_dir_all(bench.path("library"));
-        Run::of(bench.command_with(ffmpeg, "scan --filmstrips").arg(folder)).exits(0);
+        bench.run_with(ffmpeg, "scan --filmstrips clips").exits(0);
         let app = &App::start(&mut bench.command_with(ffmpeg, "serve"));
         let clips =
             bench.list("status:online").into_iter().filter(|it| it["thumbnail"].is_string());
@@ -295,7 +296,7 @@ fn check_numbers(subject: &Subject<'_>, ways: &[Pictures], numbers: &[usize]) ->
 }
 
 fn check_numbered_clips(bench: &Bench) {
-    check_each(bench, &bench.path("clips"), |subject, ways| {
+    check_each(bench, &each_ffmpeg(), |subject, ways| {
         check_numbers(subject, ways, &numbers_in(subject.ffmpeg, subject.path()))
     });
     let clips = bench.list("status:online");
@@ -305,12 +306,27 @@ fn check_numbered_clips(bench: &Bench) {
     );
 }
 
-/// Real frames have no numbers, so each must be as like its own frame of the full decode as any other.
+/// The FFmpegs take the files in turn, unless `RUSHES_EVERY_FFMPEG` is set.
 #[test]
 fn in_files_from_cameras_phones_and_editors() {
+    let Some(footage) = shared("footage") else { return };
+    let mut files = Vec::from_iter(fs::read_dir(footage).unwrap().map(|it| it.unwrap().path()));
+    files.sort();
+    let ffmpegs = each_ffmpeg();
+    let step = if std::env::var_os("RUSHES_EVERY_FFMPEG").is_some() { 1 } else { ffmpegs.len() };
+    for (turn, ffmpeg) in ffmpegs.into_iter().enumerate() {
+        let bench = Bench::new();
+        for file in files.iter().skip(turn % step).step_by(step) {
+            fs::copy(file, bench.path(Path::new("clips").join(file.file_name().unwrap()))).unwrap();
+        }
+        check_real_clips(&bench, ffmpeg);
+    }
+}
+
+/// Real frames have no numbers, so each must be as like its own frame of the full decode as any other.
+fn check_real_clips(bench: &Bench, ffmpeg: PathBuf) {
     const PIXELS: usize = 48 * 48;
-    let (Some(footage), bench) = (shared("footage"), Bench::new()) else { return };
-    check_each(&bench, &footage, |subject, ways| {
+    check_each(bench, &[ffmpeg], |subject, ways| {
         let decode = |file: &Path, stream: &str| {
             Vec::from_iter(
                 grey_frames(subject.ffmpeg, file, stream, "48:48").chunks(PIXELS).map(edges),

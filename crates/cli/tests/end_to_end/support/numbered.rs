@@ -26,8 +26,10 @@ pub(crate) fn numbered(rate: &str, frames: usize, size: &str) -> String {
 
 /// Every picture of a full decode in grey, at a size such as `10:1`. A file of several JPEGs will do.
 pub(crate) fn grey_frames(ffmpeg: &Path, file: &Path, stream: &str, size: &str) -> Vec<u8> {
+    // FFmpeg 9 refuses to scale ProRes whose colour is unknown, unless it is told that in other words.
     let options = format!(
-        "-map 0:{stream} -fps_mode passthrough -vf scale={size}:flags=area,format=gray -f rawvideo -"
+        "-map 0:{stream} -fps_mode passthrough -vf setparams=color_primaries=2:color_trc=2,\
+         scale={size}:flags=area,format=gray -f rawvideo -"
     );
     let mut command = Command::new(ffmpeg);
     Run::of(command.args(["-v", "fatal", "-i"]).arg(file).args(options.split(' '))).stdout
