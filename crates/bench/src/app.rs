@@ -15,9 +15,17 @@ pub(crate) fn app(stock: &Stock) -> Result<()> {
     for number in 0..std::thread::available_parallelism()?.get() as u32 {
         stock.raw_clip(&format!("batch/{number}.mov"), &raw, 5000 + number)?;
     }
-    stock.raw_clip("view/scrub_raw.mov", &raw, 48)?;
-    let film = "-y -f lavfi -i testsrc2=s=1920x1080:d=2 -g 24 -pix_fmt yuv420p view/scrub_h264.mp4";
+    let film = "-y -f lavfi -i testsrc2=s=1920x1080:d=2 -g 24 -pix_fmt yuv420p short.mp4";
     run(&mut stock.command("ffmpeg", film))?;
+    // Each pass has its own clips, and the H.264 is long, or frames would come from the cache.
+    for (pass, extra) in [("idle", 0), ("busy", 1)] {
+        stock.raw_clip(&format!("view/scrub_raw_{pass}.mov"), &raw, 48 + extra)?;
+        let repeat = format!(
+            "-y -stream_loop {} -i short.mp4 -c copy view/scrub_h264_{pass}.mp4",
+            120 + extra
+        );
+        run(&mut stock.command("ffmpeg", &repeat))?;
+    }
 
     let mut node = stock.command("node", "");
     node.arg(SCRIPT).arg(stock.folder()).env("RUSHES", stock.program());

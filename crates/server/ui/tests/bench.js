@@ -36,9 +36,10 @@ function keystrokes(rounds) {
   ).flat();
 }
 
-async function scrub(name, phase) {
-  const [{ id }] = (await rushes.json(`clips?q=${name}`)).clips;
-  const frames = Array.from({ length: 30 }, (_, at) => (at * 7 + phase) % 48);
+/** Jumps about the whole clip. */
+async function scrub(name) {
+  const [{ id, frames: count }] = (await rushes.json(`clips?q=${name}`)).clips;
+  const frames = Array.from({ length: 30 }, (_, at) => Math.floor((((at * 7) % 47) / 47) * count));
   return percentile(
     await time(frames.map((index) => `clips/${id}/frame?index=${index}&width=960`)),
     0.5,
@@ -92,7 +93,7 @@ row(
 
 const SCRUBBED = { "4K ProRes RAW": "scrub_raw", "1080p H.264": "scrub_h264" };
 const idle = {};
-for (const name of Object.values(SCRUBBED)) idle[name] = await scrub(name, 0);
+for (const name of Object.values(SCRUBBED)) idle[name] = await scrub(`${name}_idle`);
 await rushes.api("proxies", "POST", { clips: await rushes.json("clip-ids?q=batch") });
 await until("the batch runs", async () =>
   (await rushes.json("queue")).jobs.some((job) => job.count > 0),
@@ -106,7 +107,7 @@ row(
   "under 50 ms",
 );
 for (const [what, name] of Object.entries(SCRUBBED)) {
-  const busy = await scrub(name, 1);
+  const busy = await scrub(`${name}_busy`);
   row(
     `A scrubbed ${what} frame during the batch`,
     ms(busy),
