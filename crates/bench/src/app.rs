@@ -18,6 +18,7 @@ pub(crate) fn app(stock: &Stock) -> Result<()> {
     let film = "-y -f lavfi -i testsrc2=s=1920x1080:d=2 -g 24 -pix_fmt yuv420p short.mp4";
     run(&mut stock.command("ffmpeg", film))?;
     // Each pass has its own clips, and the H.264 is long, or frames would come from the cache.
+    // Their lengths differ, or they would be copies of one clip.
     for (pass, extra) in [("idle", 0), ("busy", 1)] {
         stock.raw_clip(&format!("view/scrub_raw_{pass}.mov"), &raw, 48 + extra)?;
         let repeat = format!(
