@@ -49,6 +49,9 @@ pub use proxies::Proxy;
 pub use removal::{Losses, Unwanted};
 pub use rushes_media::{FileStamp, Fingerprint, Volume};
 pub use scans::{Doubt, EarlierFile, Finding, KnownFile, Leftovers, Reading, Sighting};
-pub use search::{FacetValue, Facets, FolderCount, Index, Page, Query, QueryError, Sort, SortKey};
+pub use search::{
+    ClipList, FacetValue, Facets, FolderCount, Hold, Index, Page, Query, QueryError, Selection,
+    Sort, SortKey, Totals,
+};
 pub use sources::{Landmark, Source};
 pub use status::Status;

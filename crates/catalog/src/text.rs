@@ -40,7 +40,17 @@ fn common_start(a: &[u8], b: &[u8]) -> usize {
 /// comes first: take 9 before take 10.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     let (a, b) = (a.as_bytes(), b.as_bytes());
+    order_after(common_start(a, b), a, b)
+}
+
+/// The same, of texts that each have a line's end. It is sooner than finding those first.
+pub(crate) fn natural_order_of_first_lines(a: &str, b: &str) -> Ordering {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
     let same = common_start(a, b);
+    if a[..same].contains(&b'\n') { Ordering::Equal } else { order_after(same, a, b) }
+}
+
+fn order_after(same: usize, a: &[u8], b: &[u8]) -> Ordering {
     let digits = |text: &[u8]| text[same..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let follows_digit = same > 0 && a[same - 1].is_ascii_digit();
     let (in_a, in_b) = (digits(a), digits(b));

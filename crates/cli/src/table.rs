@@ -1,8 +1,9 @@
 //! Clips as text for people.
 
-use rushes_engine::ClipInfo;
+use bytesize::ByteSize;
+use rushes_engine::{ClipInfo, Totals};
 
-use crate::console::printable;
+use crate::console::{count, printable};
 
 pub(crate) const HEADINGS: &str =
     "STATUS      CODEC       SIZE           FPS   LENGTH  CH  TIMECODE     DATE        STARS  PATH";
@@ -31,6 +32,16 @@ pub(crate) fn row(clip: &ClipInfo) -> String {
         found.map(|it| format!("  (frame {}: {})", it.frame, it.text)).unwrap_or_default(),
         drive.map(|it| format!("  (on {})", it.volume)).unwrap_or_default(),
     ))
+}
+
+/// As in `3 clips, 1:30 long, 2.4 GB.`
+pub(crate) fn sum(clips: usize, totals: Totals) -> String {
+    format!(
+        "{}, {} long, {}.",
+        count(clips as u64, "clip", "clips"),
+        length(totals.duration_ms as f64 / 1000.0),
+        ByteSize(totals.size_bytes).display().si()
+    )
 }
 
 fn fps(fraction: &str) -> Option<String> {

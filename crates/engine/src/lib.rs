@@ -57,8 +57,8 @@ pub use queue::{JobId, JobInfo, JobPage, JobState, Queue, QueueStatus, STEPS_PER
 pub use removal::{Removal, RemovedClip};
 pub use rushes_catalog::jobs::JobKind;
 pub use rushes_catalog::{
-    Change, ClipId, Direction, Edit, LocationId, LutId, Mark, Page, Query, QueryError, Sort,
-    SourceId, Unwanted,
+    Change, ClipId, ClipList, Direction, Edit, Hold, LocationId, LutId, Mark, Page, Query,
+    QueryError, Selection, Sort, SourceId, Totals, Unwanted,
 };
 pub use rushes_interchange::{Exported, Format as ExportFormat, MAX_SHEET_BYTES};
 pub use rushes_vendor::helper::run_if_asked as run_helper_if_asked;

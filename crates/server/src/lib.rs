@@ -4,6 +4,7 @@
 
 mod assets;
 mod guard;
+mod holds;
 mod problem;
 mod pulse;
 mod routes;
@@ -37,6 +38,7 @@ struct App {
     queue: Queue,
     desktop: Option<Box<dyn Desktop>>,
     guard: guard::Guard,
+    holds: holds::Holds,
     /// The latest heartbeat, as JSON.
     pulse: watch::Sender<Arc<str>>,
     /// The clips on screen that have no thumbnail yet.
@@ -66,6 +68,7 @@ impl Server {
             queue: queue.clone(),
             desktop,
             guard,
+            holds: holds::Holds::default(),
             pulse: watch::Sender::default(),
             wanted_thumbnails: watch::Sender::default(),
             stopping: tasks.token(),

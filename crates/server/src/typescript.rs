@@ -55,8 +55,10 @@ fn the_generated_types_are_current() {
             QueueStatus,
             Removal,
             RemovedClip,
+            Selection,
             SourceInfo,
-            TimelineInfo
+            TimelineInfo,
+            Totals
         );
     if std::env::var_os("UPDATE_TYPES").is_some() {
         std::fs::write(PATH, &types).unwrap();

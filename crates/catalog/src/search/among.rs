@@ -1,6 +1,8 @@
 //! Searching among some clips, at a cost that does not grow with the library.
 
+use super::hold::HeldClips;
 use super::index::Index;
+use super::list::Listed;
 use super::matching::is_decided_by;
 use super::query::Query;
 use super::refresh::most_read_singly;
@@ -27,7 +29,7 @@ impl Index {
         }
         self.refresh(catalog)?;
         let named = self.entries.iter().filter(|entry| ids.binary_search(&entry.id).is_ok());
-        Ok(self.page_of(named, query, sort, 0, usize::MAX).ids)
+        Ok(Listed::new(self, query, sort, &HeldClips::default()).page(named, 0, usize::MAX).ids)
     }
 }
 

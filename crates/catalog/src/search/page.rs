@@ -1,43 +1,40 @@
 //! Answering a query, a page at a time.
 
+use serde::Serialize;
+
 use super::entry::Entry;
-use super::index::Index;
-use super::matching::Matcher;
-use super::query::Query;
-use super::sort::Sort;
 use crate::ids::ClipId;
 
 /// Part of a search's results.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Page {
-    /// How many clips match in all.
+    /// How many clips there are in all.
     pub total: usize,
     /// The clips of this page, in order.
     pub ids: Vec<ClipId>,
+    /// Of all the clips.
+    pub totals: Totals,
+    /// Those of all the clips that are listed only because they are held, by number.
+    pub lapsed: Vec<ClipId>,
 }
 
-impl Index {
-    /// The clips that match, from `offset` on, and at most `limit` of them.
-    pub fn search(&self, query: &Query, sort: Sort, offset: usize, limit: usize) -> Page {
-        self.page_of(self.entries.iter(), query, sort, offset, limit)
-    }
+/// What some clips add up to. Each counts once, however many copies it has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Totals {
+    /// Of those whose length is known.
+    pub duration_ms: u64,
+    /// Of their files.
+    pub size_bytes: u64,
+}
 
-    pub(super) fn page_of<'a>(
-        &self,
-        entries: impl DoubleEndedIterator<Item = &'a Entry>,
-        query: &Query,
-        sort: Sort,
-        offset: usize,
-        limit: usize,
-    ) -> Page {
-        let (terms, mut total) = (Matcher::all(self, query), 0);
-        let matches = |entry: &&Entry| terms.iter().all(|term| term.matches(entry));
-        let found = entries.filter(matches).inspect(|_| total += 1);
-        let scores = query
-            .names_copies()
-            .then(|| self.folders.iter().map(query.score()).collect::<Vec<_>>());
-        let page = sort.page(self, found, scores.as_deref(), offset, limit);
-        Page { total, ids: page.iter().map(|e| e.id).collect() }
+impl Totals {
+    pub(super) fn add(&mut self, entry: &Entry) {
+        // An unknown length is NaN, which is cast to 0.
+        let duration_ms = (f64::from(entry.duration_s) * 1000.0 + 0.5) as i64;
+        self.duration_ms = self.duration_ms.saturating_add_signed(duration_ms);
+        self.size_bytes = self.size_bytes.saturating_add_signed(entry.size_bytes as i64);
     }
 }

@@ -4,8 +4,11 @@ use std::cmp::{Ordering, Reverse};
 use std::str::FromStr;
 
 use super::entry::{Entry, Label, Measure};
+use super::hold::HeldClips;
 use super::index::Index;
-use crate::text::natural_order;
+use super::query::Query;
+use crate::ids::ClipId;
+use crate::text::{natural_order, natural_order_of_first_lines};
 
 /// What to sort by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,30 +70,46 @@ impl FromStr for Sort {
     }
 }
 
-impl Sort {
-    /// Takes every entry, and returns those of one page in order, without sorting all the rest.
-    /// Paths and names are those of the copy whose folder has the highest of the `scores`.
-    pub(super) fn page<'a>(
-        self,
-        index: &Index,
-        entries: impl DoubleEndedIterator<Item = &'a Entry>,
-        scores: Option<&[u128]>,
-        offset: usize,
-        limit: usize,
-    ) -> Vec<&'a Entry> {
-        let by_label = matches!(self.key, SortKey::Codec | SortKey::Camera | SortKey::Reel);
-        let ranks = if by_label { label_ranks(index) } else { Vec::new() };
-        let label = |label: Label| if label == 0 { f64::NAN } else { ranks[label as usize] };
-        let shown = |entry: &Entry| match scores {
+/// An entry, and the value that it is sorted by.
+pub(super) type Keyed<'a> = (f64, &'a Entry);
+
+/// A sort made ready for one index.
+pub(super) struct Order<'a> {
+    sort: Sort,
+    index: &'a Index,
+    held: &'a HeldClips,
+    label_ranks: Vec<f64>,
+    /// Paths and names are those of the copy whose folder has the highest.
+    folder_scores: Option<Vec<u128>>,
+}
+
+impl<'a> Order<'a> {
+    pub(super) fn new(index: &'a Index, query: &Query, sort: Sort, held: &'a HeldClips) -> Self {
+        let by_label = matches!(sort.key, SortKey::Codec | SortKey::Camera | SortKey::Reel);
+        let label_ranks = if by_label { label_ranks(index) } else { Vec::new() };
+        let folder_scores =
+            query.names_copies().then(|| index.folders.iter().map(query.score()).collect());
+        Self { sort, index, held, label_ranks, folder_scores }
+    }
+
+    fn shown_copy(&self, entry: &Entry) -> usize {
+        match &self.folder_scores {
             Some(scores) if entry.places.len() > 1 => (0..entry.places.len())
                 .min_by_key(|&at| Reverse(scores[entry.places[at].folder as usize]))
                 .unwrap_or(0),
             _ => 0,
-        };
-        let folder_rank =
-            |entry: &Entry| index.folders[entry.places[shown(entry)].folder as usize].rank;
-        let value = |entry: &Entry| match self.key {
-            SortKey::Path => folder_rank(entry).into(),
+        }
+    }
+
+    fn folder_rank(&self, entry: &Entry) -> u32 {
+        self.index.folders[entry.places[self.shown_copy(entry)].folder as usize].rank
+    }
+
+    #[inline]
+    pub(super) fn keyed(&self, entry: &'a Entry) -> Keyed<'a> {
+        let label = |it: Label| if it == 0 { f64::NAN } else { self.label_ranks[it as usize] };
+        let value = match self.sort.key {
+            SortKey::Path => self.folder_rank(entry).into(),
             SortKey::Name => 0.0,
             SortKey::Codec => label(entry.codec),
             SortKey::Camera => label(entry.camera),
@@ -102,24 +121,35 @@ impl Sort {
             SortKey::Fps => Measure::Fps.of(entry),
             SortKey::Timecode => Measure::Timecode.of(entry),
             SortKey::Channels => Measure::AudioChannels.of(entry),
-            SortKey::Rating => Measure::Rating.of(entry),
+            SortKey::Rating => self.held.rating_of(entry).into(),
             SortKey::Bits => Measure::BitDepth.of(entry),
         };
-        let last = if self.descending { f64::NEG_INFINITY } else { f64::INFINITY };
-        let keyed = |entry| (Some(value(entry)).filter(|v| !v.is_nan()).unwrap_or(last), entry);
-        let compare = |a: &(f64, &Entry), b: &(f64, &Entry)| {
-            let by_name = || {
-                natural_order(a.1.text_from(shown(a.1)), b.1.text_from(shown(b.1)))
-                    .then(a.1.id.cmp(&b.1.id))
-            };
-            let order = a.0.total_cmp(&b.0).then_with(by_name);
-            if self.descending { order.reverse() } else { order }
-        };
+        let last = if self.sort.descending { f64::NEG_INFINITY } else { f64::INFINITY };
+        (if value.is_nan() { last } else { value }, entry)
+    }
 
+    /// Ties go by name and then by folder, which logging cannot change.
+    #[inline]
+    pub(super) fn compare(&self, &(a_value, a): &Keyed<'_>, &(b_value, b): &Keyed<'_>) -> Ordering {
+        let from_name = |entry| Entry::text_from(entry, self.shown_copy(entry));
+        let order = (a_value.total_cmp(&b_value))
+            .then_with(|| natural_order_of_first_lines(from_name(a), from_name(b)))
+            .then_with(|| (self.folder_rank(a), a.id).cmp(&(self.folder_rank(b), b.id)));
+        if self.sort.descending { order.reverse() } else { order }
+    }
+
+    /// Takes every entry, and returns those of one page in order, without sorting all the rest.
+    pub(super) fn page(
+        &self,
+        entries: impl DoubleEndedIterator<Item = &'a Entry>,
+        offset: usize,
+        limit: usize,
+    ) -> Vec<ClipId> {
+        let compare = |a: &Keyed<'_>, b: &Keyed<'_>| self.compare(a, b);
         // Later clips tend to have later dates, names and paths, and it is quickest to meet the
         // best first.
-        let (entries, end) = (entries.map(keyed), offset.saturating_add(limit));
-        let mut all = if self.descending {
+        let (entries, end) = (entries.map(|it| self.keyed(it)), offset.saturating_add(limit));
+        let mut all = if self.sort.descending {
             least(entries.rev(), end, compare)
         } else {
             least(entries, end, compare)
@@ -129,7 +159,7 @@ impl Sort {
         }
         all.select_nth_unstable_by(offset, compare);
         all[offset..].sort_unstable_by(compare);
-        all[offset..].iter().map(|(_, entry)| *entry).collect()
+        all[offset..].iter().map(|(_, entry)| entry.id).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use rushes_engine::{ClipId, Library, Query, Sort};
+use rushes_engine::{ClipId, Library, Page, Query, Sort};
 
 use super::Context;
 use crate::arguments::{Arguments, List};
@@ -12,11 +12,11 @@ use crate::table;
 const CLIPS_AT_ONCE: usize = 512;
 
 /// Every clip that matches as the drives are now.
-pub(super) async fn search(library: &Library, query: &Query, sort: Sort) -> Result<Vec<ClipId>> {
+pub(super) async fn search(library: &Library, query: &Query, sort: Sort) -> Result<Page> {
     if query.asks_for_proxies() {
         library.check_proxies(None).await?;
     }
-    Ok(library.search(query.clone(), sort, 0, usize::MAX).await?.ids)
+    Ok(library.search(query.clone(), sort, 0, usize::MAX).await?)
 }
 
 /// The same among some clips.
@@ -54,7 +54,7 @@ impl Context<'_> {
         let library = self.open_library_for_reading().await?;
         library.check_sources_promptly().await?;
         let query = self.narrowed(&library, query, collection.as_deref()).await?;
-        let ids = search(&library, &query, sort).await?;
+        let Page { ids, totals, .. } = search(&library, &query, sort).await?;
         if !query.asks_for_proxies() {
             library.check_proxies(Some(&ids)).await?;
         }
@@ -72,8 +72,11 @@ impl Context<'_> {
             let lines: Result<Vec<_>, _> =
                 library.describe_found(ids, &query).await?.into_iter().map(line).collect();
             if !self.console.print(&lines?.join("\n")) {
-                break;
+                return Ok(());
             }
+        }
+        if !format.json && !ids.is_empty() {
+            self.console.say(table::sum(ids.len(), totals));
         }
         Ok(())
     }

@@ -23,7 +23,7 @@ impl Context<'_> {
         let mut clips = Vec::new();
         if paths.is_empty() {
             library.check_sources_promptly().await?;
-            clips.extend(search(library, &query, sort).await?.into_iter().map(FoundClip::from));
+            clips.extend(search(library, &query, sort).await?.ids.into_iter().map(FoundClip::from));
         } else {
             let mut named = self.clips_at(library, paths).await?;
             let ids = Vec::from_iter(named.keys().copied());

@@ -132,7 +132,7 @@ impl Context<'_> {
         if paths.is_empty() {
             library.check_sources().await?;
             let query = query.map_or_else(|| "-status:missing".parse(), Ok)?;
-            let ids = search(library, &query, Sort::default()).await?;
+            let ids = search(library, &query, Sort::default()).await?.ids;
             return Ok(library.found_by(&query, &ids).await?);
         }
         let mut request = ScanRequest::default();

@@ -21,6 +21,8 @@ fn describe(edit: &Edit) -> String {
         (!names.is_empty()).then(|| format!("{what} {}", names.join(", ")))
     };
     let has_select = edit.add_marks.iter().any(|mark| mark.last_frame.is_some());
+    // One that is removed as another is added has only moved.
+    let removes_marks = edit.remove_marks.len() > edit.add_marks.len();
     let parts = [
         edit.rating
             .map(|stars| if stars == 0 { "no rating".into() } else { format!("rating {stars}") }),
@@ -28,7 +30,7 @@ fn describe(edit: &Edit) -> String {
         names("removing keyword", &edit.remove_keywords),
         edit.note.as_ref().or(edit.add_note.as_ref()).map(|_| "note".into()),
         names("field", &Vec::from_iter(edit.fields.keys().cloned())),
-        (edit.clear_marks || !edit.remove_marks.is_empty()).then(|| "removing marks".into()),
+        (edit.clear_marks || removes_marks).then(|| "removing marks".into()),
         edit.add_marks.first().map(|_| if has_select { "select" } else { "marker" }.into()),
         names("adding to", &edit.add_to),
         names("removing from", &edit.remove_from),

@@ -7,6 +7,7 @@ mod derived_files;
 mod found_clip;
 mod log;
 pub(crate) mod luts;
+mod preferences;
 mod thumbnail_files;
 
 use std::collections::HashMap;

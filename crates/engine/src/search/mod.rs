@@ -1,5 +1,6 @@
 //! Finding clips and describing them.
 
+mod lists;
 mod overview;
 
 use std::path::PathBuf;

@@ -2,7 +2,9 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use rushes_engine::{ClipId, ClipInfo, Facet, FolderInfo, FoundClip, Page, Sort, SourceId};
+use rushes_engine::{
+    ClipId, ClipInfo, ClipList, Facet, FolderInfo, FoundClip, Page, Selection, SourceId, Totals,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
@@ -18,6 +20,8 @@ pub(super) struct Search {
     #[serde(default)]
     q: String,
     sort: Option<String>,
+    /// Names the clips that stay in the list because they were logged in it.
+    pub(super) hold: Option<String>,
     offset: Option<usize>,
     limit: Option<usize>,
 }
@@ -26,6 +30,12 @@ pub(super) struct Search {
 pub(crate) struct ClipPage {
     total: usize,
     clips: Vec<ClipInfo>,
+    /// Of the whole list.
+    totals: Totals,
+    /// How many in the whole list no longer match, and are there because they are held.
+    total_lapsed: usize,
+    /// Those of this page.
+    lapsed: Vec<ClipId>,
 }
 
 impl Search {
@@ -33,19 +43,23 @@ impl Search {
         self.q.parse().map_err(Problem::bad_request)
     }
 
+    pub(super) fn list(&self, app: &App) -> Result<ClipList> {
+        let mut list = ClipList::default();
+        let sort = self.sort.as_deref().map(str::parse).transpose();
+        list.sort = sort.map_err(Problem::bad_request)?.unwrap_or_default();
+        list.query = self.query()?;
+        list.hold = self.hold.as_deref().and_then(|name| app.holds.get(name)).unwrap_or_default();
+        Ok(list)
+    }
+
     async fn run(&self, app: &App, default_limit: usize, max_limit: usize) -> Result<Page> {
-        let sort = self
-            .sort
-            .as_deref()
-            .map_or(Ok(Sort::default()), str::parse)
-            .map_err(Problem::bad_request)?;
-        let limit = self.limit.unwrap_or(default_limit);
+        let (list, limit) = (self.list(app)?, self.limit.unwrap_or(default_limit));
         if limit > max_limit {
             return Err(Problem::bad_request(format!(
                 "limit is at most {max_limit}. Use offset for the rest"
             )));
         }
-        Ok(app.library.search(self.query()?, sort, self.offset.unwrap_or(0), limit).await?)
+        Ok(app.library.page(list, self.offset.unwrap_or(0), limit).await?)
     }
 }
 
@@ -58,18 +72,44 @@ pub(super) async fn page(
     State(app): Shared,
     Query(search): Query<Search>,
 ) -> Result<Json<ClipPage>> {
-    let page = search.run(&app, DEFAULT_PAGE, MAX_PAGE).await?;
+    let Page { total, ids, totals, lapsed, .. } = search.run(&app, DEFAULT_PAGE, MAX_PAGE).await?;
     Ok(Json(ClipPage {
-        total: page.total,
-        clips: app.library.describe_found(&page.ids, &search.query()?).await?,
+        total,
+        clips: app.library.describe_found(&ids, &search.query()?).await?,
+        totals,
+        total_lapsed: lapsed.len(),
+        lapsed: ids.into_iter().filter(|id| lapsed.binary_search(id).is_ok()).collect(),
     }))
+}
+
+#[derive(Deserialize)]
+pub(super) struct Ends {
+    from: Option<ClipId>,
+    to: Option<ClipId>,
 }
 
 pub(super) async fn ids(
     State(app): Shared,
     Query(search): Query<Search>,
+    Query(ends): Query<Ends>,
 ) -> Result<Json<Vec<ClipId>>> {
-    Ok(Json(search.run(&app, MAX_IDS, MAX_IDS).await?.ids))
+    let ids = match (ends.from, ends.to) {
+        (None, None) => search.run(&app, MAX_IDS, MAX_IDS).await?.ids,
+        (Some(from), Some(to)) => app.library.range(search.list(&app)?, [from, to]).await?,
+        _ => return Err(Problem::bad_request("a range has two ends. Give both from and to")),
+    };
+    if ids.len() > MAX_IDS {
+        return Err(Problem::bad_request(format!("a range has at most {MAX_IDS} clips")));
+    }
+    Ok(Json(ids))
+}
+
+pub(super) async fn selection(
+    State(app): Shared,
+    Query(search): Query<Search>,
+    Json(clips): Json<Vec<ClipId>>,
+) -> Result<Json<Selection>> {
+    Ok(Json(app.library.selection(search.list(&app)?, clips).await?))
 }
 
 pub(super) async fn one(

@@ -8,7 +8,7 @@ use rushes_engine::{Change, ClipId, Collection, Direction, Edit, ExportFormat, I
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
-use super::clips::found_by;
+use super::clips::{Search, found_by};
 use crate::problem::{Problem, Result};
 
 #[derive(Deserialize)]
@@ -18,7 +18,15 @@ pub(super) struct EditOrder {
     edit: Edit,
 }
 
-pub(super) async fn edit(State(app): Shared, Json(order): Json<EditOrder>) -> Result<Json<Change>> {
+pub(super) async fn edit(
+    State(app): Shared,
+    Query(search): Query<Search>,
+    Json(order): Json<EditOrder>,
+) -> Result<Json<Change>> {
+    if let Some(name) = &search.hold {
+        app.holds.start(name);
+        app.library.hold(search.list(&app)?, order.clips.clone()).await?;
+    }
     Ok(Json(app.library.edit(order.clips, order.edit).await?))
 }
 

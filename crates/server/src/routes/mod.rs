@@ -6,6 +6,7 @@ mod logs;
 mod luts;
 mod machine;
 mod media;
+mod preferences;
 mod sources;
 
 use std::sync::Arc;
@@ -29,6 +30,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/events", get(pulse::events))
         .route("/clips", get(clips::page))
         .route("/clip-ids", get(clips::ids))
+        .route("/selection", post(clips::selection))
         .route("/facets", get(clips::facets))
         .route("/sources", get(clips::sources))
         .route("/sources/{id}/watching", put(sources::watch))
@@ -66,6 +68,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/queue/{action}", post(jobs::act_on_all))
         .route("/jobs", get(jobs::page))
         .route("/jobs/{id}/{action}", post(jobs::act_on_one))
+        .route("/preferences", get(preferences::all).patch(preferences::change))
         .route("/about", get(machine::about))
         .route("/browse", get(machine::browse))
         .route("/pick-folder", post(machine::pick_folder));

@@ -1,36 +1,37 @@
-import { For, type JSX, Match, Show, Switch } from "solid-js";
+import { type JSX, Match, Show, Switch } from "solid-js";
 import { Browser } from "./browser/Browser";
 import { Toolbar } from "./browser/Toolbar";
 import { Welcome } from "./browser/Welcome";
-import { ExportDialog } from "./dialogs/ExportDialog";
-import { FolderDialog } from "./dialogs/FolderDialog";
-import { dryRun, ImportDialog } from "./dialogs/ImportDialog";
-import { KeysDialog } from "./dialogs/KeysDialog";
-import { LutDialog } from "./dialogs/LutDialog";
-import { ProxyDialog } from "./dialogs/ProxyDialog";
-import { RemovalDialog } from "./dialogs/RemovalDialog";
-import { SourceDialog } from "./dialogs/SourceDialog";
-import { Inspector } from "./Inspector";
+import { Dialogs } from "./dialogs/Dialogs";
+import { bindKeys, listenForKeys } from "./input/keyboard";
+import { listenForPointer } from "./input/pointer";
+import { Inspector } from "./inspector/Inspector";
 import { ActivityView } from "./jobs/ActivityView";
 import { QueueView } from "./jobs/QueueView";
 import { StatusBar } from "./jobs/StatusBar";
-import { listenForKeys } from "./keys";
-import { question } from "./log/actions";
-import { QuestionDialog } from "./log/QuestionDialog";
+import { Resizer } from "./parts/Resizer";
+import { Toasts } from "./parts/Toasts";
+import { shortcuts } from "./shortcuts";
 import { Sidebar } from "./sidebar/Sidebar";
-import { folderQuestion } from "./state/folders";
-import { layout } from "./state/layout";
-import { isConnected, listenForPulse, queue, sources } from "./state/library";
-import { keepResultsFresh } from "./state/results";
-import { focused, followResults } from "./state/selection";
-import { toasts } from "./state/toasts";
+import { followAddress } from "./state/address";
+import { layout, setWidthsPx, shows, USUAL_WIDTHS_PX, widthsPx } from "./state/layout";
+import { listenForPulse, sources } from "./state/library";
+import { topModal } from "./state/modals";
+import { keepFresh } from "./state/refresh";
+import { focused } from "./state/selection";
+import { hurryThumbnails } from "./state/thumbnails";
 import { Viewer } from "./viewer/Viewer";
 
+const [LEAST_PANE_PX, MOST_PANE_PX] = [180, 640];
+
 export function App(): JSX.Element {
+  followAddress();
   listenForPulse();
-  keepResultsFresh();
-  followResults();
+  keepFresh();
+  hurryThumbnails();
   listenForKeys();
+  listenForPointer();
+  bindKeys(shortcuts);
   // The viewer starts afresh for another clip, or another look.
   const viewed = (clip = focused()?.clip) => layout.viewer && clip && `${clip.id} ${clip.look}`;
 
@@ -43,18 +44,18 @@ export function App(): JSX.Element {
         <Match when={sources()}>
           <Toolbar />
           <div class="panes">
-            <Show when={layout.sidebar}>
+            <Pane name="sidebar" edge="right">
               <Sidebar />
-            </Show>
+            </Pane>
             <main>
               <Browser />
               <Show when={viewed()} keyed>
-                {(_key) => <Viewer clip={focused()!.clip} />}
+                {(_key) => <Viewer />}
               </Show>
             </main>
-            <Show when={layout.inspector}>
+            <Pane name="inspector" edge="left">
               <Inspector />
-            </Show>
+            </Pane>
           </div>
         </Match>
       </Switch>
@@ -65,47 +66,32 @@ export function App(): JSX.Element {
         </div>
       </Show>
       <StatusBar />
-
-      <Show when={layout.dialog === "proxies"}>
-        <ProxyDialog />
+      <Dialogs />
+      <Show when={!topModal()}>
+        <Toasts />
       </Show>
-      <Show when={layout.dialog === "lut"}>
-        <LutDialog />
-      </Show>
-      <Show when={layout.dialog === "source"}>
-        <SourceDialog />
-      </Show>
-      <Show when={(layout.dialog === "remove" || layout.dialog === "purge") && layout.dialog} keyed>
-        {(what) => <RemovalDialog what={what} />}
-      </Show>
-      <Show when={layout.dialog === "export"}>
-        <ExportDialog />
-      </Show>
-      <Show when={dryRun()} keyed>
-        {(run) => <ImportDialog run={run} />}
-      </Show>
-      <Show when={question()} keyed>
-        {(asked) => <QuestionDialog question={asked} />}
-      </Show>
-      <Show when={layout.dialog === "keys"}>
-        <KeysDialog />
-      </Show>
-      <Show when={folderQuestion()} keyed>
-        {(question) => <FolderDialog question={question} />}
-      </Show>
-      <div class="toasts" role="status">
-        <Show when={!isConnected()}>
-          <p class="toast bad">
-            Rushes has stopped. Start it again, and use the window that it opens.
-          </p>
-        </Show>
-        <Show when={queue.pause_reason}>
-          {(reason) => <p class="toast bad">The queue is paused: {reason()}.</p>}
-        </Show>
-        <For each={toasts()}>
-          {(toast) => <p classList={{ toast: true, bad: toast.isBad }}>{toast.text}</p>}
-        </For>
-      </div>
     </div>
+  );
+}
+
+function Pane(props: {
+  name: "sidebar" | "inspector";
+  edge: "left" | "right";
+  children: JSX.Element;
+}): JSX.Element {
+  const name = props.name;
+  return (
+    <Show when={shows(name)}>
+      <div class={`pane ${name}-pane`} style={{ width: `${widthsPx()[name]}px` }}>
+        {props.children}
+        <Resizer
+          name={`the ${name}`}
+          edge={props.edge}
+          widthPx={widthsPx()[name]}
+          limitsPx={[LEAST_PANE_PX, USUAL_WIDTHS_PX[name], Math.min(MOST_PANE_PX, innerWidth / 3)]}
+          onResize={(px) => setWidthsPx({ [name]: px })}
+        />
+      </div>
+    </Show>
   );
 }

@@ -1,5 +1,7 @@
 import { render } from "solid-js/web";
 import { App } from "./App";
+import { reloadSources } from "./state/library";
+import { loadPreferences } from "./state/preferences";
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/sidebar.css";
@@ -9,5 +11,8 @@ import "./styles/inspector.css";
 import "./styles/jobs.css";
 import "./styles/dialogs.css";
 import "./styles/log.css";
+import "./styles/menu.css";
 
+// The first screen depends on both. If they fail, the page says that Rushes has stopped.
+await Promise.allSettled([loadPreferences(), reloadSources()]);
 render(App, document.body);

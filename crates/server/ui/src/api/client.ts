@@ -24,11 +24,26 @@ export function mediaAddress(clip: ClipInfo, kind: string, parameters: Parameter
   });
 }
 
-/** Throws the server's own reason if it refuses. */
+/** The server's own reason for not doing something. */
+export class Refusal extends Error {
+  constructor(
+    reason: string,
+    readonly status: number,
+  ) {
+    super(reason);
+  }
+}
+
+export class Unreachable extends Error {
+  override message = "Rushes did not answer. Check that it is still running, and try again";
+}
+
 export async function request(url: string, options?: RequestInit): Promise<Response> {
-  const response = await fetch(url, options);
-  if (!response.ok) throw new Error(((await response.json()) as { error: string }).error);
-  return response;
+  const response = await fetch(url, options).catch((cause: unknown) => {
+    throw options?.signal?.aborted ? cause : new Unreachable();
+  });
+  if (response.ok) return response;
+  throw new Refusal(((await response.json()) as { error: string }).error, response.status);
 }
 
 export async function get<T>(path: string, parameters?: Parameters): Promise<T> {

@@ -88,7 +88,19 @@ example: string, };
 
 export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, clock_rate: string | null, has_alpha: boolean | null, };
 
-export type ClipPage = { total: number, clips: Array<ClipInfo>, };
+export type ClipPage = { total: number, clips: Array<ClipInfo>, 
+/**
+ * Of the whole list.
+ */
+totals: Totals, 
+/**
+ * How many in the whole list no longer match, and are there because they are held.
+ */
+total_lapsed: number, 
+/**
+ * Those of this page.
+ */
+lapsed: Array<number>, };
 
 export type Collection = { 
 /**
@@ -550,6 +562,44 @@ path: string,
  */
 is_logged: boolean, };
 
+export type Selection = { 
+/**
+ * Those that have left the list. All else is said of the rest.
+ */
+gone: Array<number>, 
+/**
+ * The first that was named.
+ */
+first: number | null, 
+/**
+ * How many come before that in the list.
+ */
+first_place: number, 
+/**
+ * Their length and size.
+ */
+totals: Totals, 
+/**
+ * The filters in which they all have one value, or all none.
+ */
+same: Array<string>, 
+/**
+ * Those that all of them have.
+ */
+keywords: Array<string>, 
+/**
+ * Those that all of them are in.
+ */
+collections: Array<string>, 
+/**
+ * If they all have the same.
+ */
+note: string | null, 
+/**
+ * Those that they all have, with one value.
+ */
+fields: { [key in string]: string }, };
+
 export type SourceInfo = { 
 /**
  * Its number, as the `source:` filter takes it.
@@ -593,3 +643,13 @@ times_us: Array<number> | null,
  * The time that a player of the original gives the first. Without one, players may disagree.
  */
 start_s: number | null, };
+
+export type Totals = { 
+/**
+ * Of those whose length is known.
+ */
+duration_ms: number, 
+/**
+ * Of their files.
+ */
+size_bytes: number, };

@@ -3,7 +3,9 @@ import SearchX from "lucide-solid/icons/search-x";
 import { type JSX, Match, Show, Switch } from "solid-js";
 import { layout } from "../state/layout";
 import { queue } from "../state/library";
-import { queryError, results, setTyped, typed } from "../state/results";
+import { searchFor } from "../state/navigation";
+import { queryError, results } from "../state/results";
+import { typed } from "../state/search";
 import { sentence } from "../text/format";
 import { Grid } from "./Grid";
 import { Table } from "./Table";
@@ -29,7 +31,7 @@ export function Browser(): JSX.Element {
             <Match when={typed()}>
               <SearchX />
               <p>No clip matches.</p>
-              <button type="button" onClick={() => setTyped("")}>
+              <button type="button" onClick={() => searchFor("")}>
                 Clear the search
               </button>
             </Match>

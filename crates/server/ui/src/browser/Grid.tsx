@@ -1,5 +1,5 @@
-import { createMemo, createSignal, For, Index, type JSX, onCleanup, onMount, Show } from "solid-js";
-import { layout } from "../state/layout";
+import { For, Index, type JSX, Show } from "solid-js";
+import { widthsPx } from "../state/layout";
 import { clipAt } from "../state/results";
 import { createRows } from "./rows";
 import { Tile } from "./Tile";
@@ -8,27 +8,17 @@ import { Tile } from "./Tile";
 const GAP_PX = 10;
 const CAPTION_PX = 42;
 
+function tiling(widthPx: number): { columns: number; heightPx: number } {
+  const columns = Math.max(1, Math.floor((widthPx - GAP_PX) / (widthsPx().tile + GAP_PX)));
+  const tilePx = Math.max(0, (widthPx - GAP_PX) / columns - GAP_PX);
+  return { columns, heightPx: Math.round((tilePx * 9) / 16) + CAPTION_PX + GAP_PX };
+}
+
 export function Grid(): JSX.Element {
   let scroller!: HTMLDivElement;
-  const [widthPx, setWidthPx] = createSignal(1000);
-  const columns = createMemo(() =>
-    Math.max(1, Math.floor((widthPx() - GAP_PX) / (layout.tileWidthPx + GAP_PX))),
-  );
-  const heightPx = createMemo(() => {
-    const tilePx = (widthPx() - GAP_PX) / columns() - GAP_PX;
-    return Math.round((tilePx * 9) / 16) + CAPTION_PX + GAP_PX;
-  });
-  const rows = createRows({
-    scroller: () => scroller,
-    columns,
-    heightPx,
-    topPx: GAP_PX,
-    spareRows: 1,
-  });
-  const resizes = new ResizeObserver(() => setWidthPx(scroller.clientWidth));
-  onMount(() => resizes.observe(scroller));
-  onCleanup(() => resizes.disconnect());
-
+  const rows = createRows({ scroller: () => scroller, tiling, headPx: GAP_PX, spareRows: 1 });
+  const placesIn = (row: number): number[] =>
+    Array.from({ length: rows.columns() }, (_, at) => row * rows.columns() + at);
   return (
     <div
       ref={scroller}
@@ -37,13 +27,14 @@ export function Grid(): JSX.Element {
       aria-label="Clips"
       aria-multiselectable="true"
     >
-      <div style={{ height: `${rows.getTotalSize()}px` }}>
-        <For each={rows.getVirtualItems()}>
+      <div style={{ height: `${rows.lengthPx()}px` }}>
+        <For each={rows.shown()}>
           {(row) => (
-            <div class="tiles" style={{ top: `${row.start}px`, height: `${row.size - GAP_PX}px` }}>
-              <Index
-                each={Array.from({ length: columns() }, (_, at) => row.index * columns() + at)}
-              >
+            <div
+              class="tiles"
+              style={{ top: `${rows.topPx(row)}px`, height: `${rows.heightPx() - GAP_PX}px` }}
+            >
+              <Index each={placesIn(row)}>
                 {(index) => (
                   <Show when={clipAt(index())} fallback={<div />}>
                     {(clip) => <Tile clip={clip()} index={index()} />}

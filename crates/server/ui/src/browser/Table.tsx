@@ -1,28 +1,33 @@
 import { For, type JSX, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
+import { Name } from "../parts/Name";
+import { Resizer } from "../parts/Resizer";
 import { Thumbnail } from "../parts/Thumbnail";
-import { setLayout } from "../state/layout";
-import { clipAt, setSort, sort, total } from "../state/results";
-import { click, focused, selected } from "../state/selection";
+import { sortBy } from "../state/navigation";
+import { createPreference } from "../state/preferences";
+import { clipAt, total } from "../state/results";
+import { sort } from "../state/search";
 import { copyAbsence, proxyAbsence } from "../text/absence";
 import { joined } from "../text/format";
-import { COLUMNS } from "./columns";
+import { type Column, COLUMNS } from "./columns";
+import { itemAttributes } from "./item";
 import { createRows } from "./rows";
 
 /** As in `browser.css`. */
 const ROW_PX = 30;
+const [LEAST_WIDTH_PX, MOST_WIDTH_PX] = [32, 1200];
+
+const [widthsPx, setWidthsPx] = createPreference<Record<string, number>>("columns", {});
+const widthPxOf = (column: Column): number => widthsPx()[column.key] ?? column.widthPx;
 
 export function Table(): JSX.Element {
   let scroller!: HTMLDivElement;
   const rows = createRows({
     scroller: () => scroller,
-    columns: () => 1,
-    heightPx: () => ROW_PX,
-    topPx: ROW_PX,
+    tiling: () => ({ columns: 1, heightPx: ROW_PX }),
+    headPx: ROW_PX,
     spareRows: 8,
   });
-  const order = (key: string) =>
-    sort() === key ? "ascending" : sort() === `-${key}` ? "descending" : "none";
   return (
     <div
       ref={scroller}
@@ -32,31 +37,51 @@ export function Table(): JSX.Element {
       aria-rowcount={total() + 1}
       aria-multiselectable="true"
     >
-      <div style={{ height: `${rows.getTotalSize()}px` }}>
+      <div
+        style={{
+          height: `${rows.lengthPx()}px`,
+          "--columns": COLUMNS.map((column) => `${widthPxOf(column)}px`).join(" "),
+        }}
+      >
         <div class="row heading" role="row">
           <span />
-          <For each={COLUMNS}>
-            {({ key, title, isNumeric }) => (
-              <button
-                type="button"
-                role="columnheader"
-                classList={{ numeric: isNumeric }}
-                aria-sort={order(key)}
-                onClick={() => setSort(sort() === key ? `-${key}` : key)}
-              >
-                {title}
-              </button>
-            )}
-          </For>
+          <For each={COLUMNS}>{(column) => <Heading column={column} />}</For>
         </div>
-        <For each={rows.getVirtualItems()}>
-          {(row) => (
-            <Show when={clipAt(row.index)}>
-              {(clip) => <Row clip={clip()} index={row.index} topPx={row.start} />}
+        <For each={rows.shown()}>
+          {(index) => (
+            <Show when={clipAt(index)}>
+              {(clip) => <Row clip={clip()} index={index} topPx={rows.topPx(index)} />}
             </Show>
           )}
         </For>
       </div>
+    </div>
+  );
+}
+
+function Heading(props: { column: Column }): JSX.Element {
+  const { key, title, isNumeric, isUnsorted, widthPx } = props.column;
+  const order = () => (sort() === key ? "ascending" : sort() === `-${key}` ? "descending" : "none");
+  return (
+    <div>
+      <button
+        type="button"
+        role="columnheader"
+        classList={{ numeric: isNumeric }}
+        aria-sort={order()}
+        disabled={isUnsorted}
+        data-repeats
+        onClick={() => sortBy(sort() === key ? `-${key}` : key)}
+      >
+        {title}
+      </button>
+      <Resizer
+        name={`the ${title} column`}
+        edge="right"
+        widthPx={widthPxOf(props.column)}
+        limitsPx={[LEAST_WIDTH_PX, widthPx, MOST_WIDTH_PX]}
+        onResize={(px) => setWidthsPx({ [key]: px })}
+      />
     </div>
   );
 }
@@ -73,13 +98,9 @@ function Row(props: { clip: ClipInfo; index: number; topPx: number }): JSX.Eleme
       class="row"
       role="row"
       style={{ top: `${props.topPx}px` }}
-      data-status={props.clip.status}
       data-copy={copyAbsence(props.clip)}
       title={caveats() || undefined}
-      aria-selected={selected().has(props.clip.id!)}
-      aria-current={focused()?.clip.id === props.clip.id}
-      onClick={(event) => click(props.index, event)}
-      onDblClick={() => setLayout("viewer", true)}
+      {...itemAttributes(props.clip, props.index)}
     >
       <div class="picture" classList={{ proxied: props.clip.proxy !== null }}>
         <Thumbnail clip={props.clip} />
@@ -87,7 +108,9 @@ function Row(props: { clip: ClipInfo; index: number; topPx: number }): JSX.Eleme
       <For each={COLUMNS}>
         {(column) => (
           <span role="gridcell" classList={{ numeric: column.isNumeric }}>
-            {column.text(props.clip)}
+            <Show when={column.isName} fallback={column.text(props.clip)}>
+              <Name text={`${column.text(props.clip) ?? ""}`} />
+            </Show>
           </span>
         )}
       </For>

@@ -2,13 +2,13 @@ import { createEffect, createSignal, type JSX, Show } from "solid-js";
 import { mediaAddress } from "../api/client";
 import type { ClipInfo } from "../api/types";
 import { MarkBar } from "../log/MarkBar";
+import { Name } from "../parts/Name";
 import { Thumbnail } from "../parts/Thumbnail";
-import { setLayout } from "../state/layout";
-import { click, focused, selected } from "../state/selection";
 import { loadTimesOfMarks } from "../state/timelines";
 import { copyAbsence, proxyAbsence } from "../text/absence";
 import { codecName, frameSize, joined, length, nameOf, pathOf, rate, stars } from "../text/format";
 import { timecodeAt } from "../text/timecode";
+import { itemAttributes } from "./item";
 import { Skim } from "./Skim";
 
 export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
@@ -21,15 +21,7 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
   createEffect(() => found() && props.clip.variable_rate && loadTimesOfMarks(props.clip));
 
   return (
-    <div
-      class="tile"
-      role="option"
-      data-status={props.clip.status}
-      aria-selected={selected().has(props.clip.id!)}
-      aria-current={focused()?.clip.id === props.clip.id}
-      onClick={(event) => click(props.index, event)}
-      onDblClick={() => setLayout("viewer", true)}
-    >
+    <div class="tile" role="option" {...itemAttributes(props.clip, props.index)}>
       <div
         class="picture"
         onPointerMove={(event) => {
@@ -71,7 +63,9 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
         </Show>
         <span class="length">{length(props.clip.duration_s)}</span>
       </div>
-      <b title={pathOf(props.clip)}>{nameOf(props.clip)}</b>
+      <b title={pathOf(props.clip)}>
+        <Name text={nameOf(props.clip)} />
+      </b>
       <Show when={found()} fallback={<small>{summary()}</small>}>
         {(mark) => (
           <small class="found">{joined(timecodeAt(props.clip, mark().frame), mark().text)}</small>

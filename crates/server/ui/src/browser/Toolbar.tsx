@@ -12,20 +12,27 @@ import Search from "lucide-solid/icons/search";
 import Share from "lucide-solid/icons/share";
 import { For, type JSX, Show } from "solid-js";
 import { importSheet } from "../dialogs/ImportDialog";
-import { askToSaveSearch } from "../log/actions";
+import { askToSaveSearch } from "../log/collections";
 import mark from "../mark.svg";
 import { IconButton } from "../parts/IconButton";
-import { layout, setLayout, toggle } from "../state/layout";
-import { queryError, setSort, setTyped, sort, total, typed } from "../state/results";
-import { moveFocus, selected } from "../state/selection";
+import { layout, setLayout, setWidthsPx, toggle, widthsPx } from "../state/layout";
+import { searchAgain, searchFor, sortBy } from "../state/navigation";
+import { queryError, total } from "../state/results";
+import { sort, typed } from "../state/search";
+import { moveTo } from "../state/selecting";
+import { selected } from "../state/selection";
+import { inTurn } from "../state/turns";
 import { COLUMNS } from "./columns";
 
 function leaveSearch(event: KeyboardEvent & { currentTarget: HTMLInputElement }): void {
-  if (!["Enter", "ArrowDown", "Escape"].includes(event.key)) return;
+  const box = event.currentTarget;
+  if (event.isComposing || !["Enter", "ArrowDown", "Escape"].includes(event.key)) return;
   event.preventDefault();
-  event.currentTarget.blur();
-  if (event.key === "Escape") setTyped("");
-  else moveFocus(0);
+  box.blur();
+  if (event.key === "Escape") return void (typed() && searchFor(""));
+  if (event.key === "Enter") searchAgain();
+  // In turn, as the answer to the last letter may not have come yet.
+  inTurn(() => (queryError() ? box.focus() : moveTo(0)));
 }
 
 export function Toolbar(): JSX.Element {
@@ -48,7 +55,7 @@ export function Toolbar(): JSX.Element {
           placeholder="Search, or filter: codec:prores fps:>50 date:2024-03"
           spellcheck={false}
           value={typed()}
-          onInput={(event) => setTyped(event.currentTarget.value)}
+          onInput={(event) => searchFor(event.currentTarget.value)}
           onKeyDown={leaveSearch}
         />
         <Show when={typed() && !queryError()} fallback={<kbd>/</kbd>}>
@@ -60,16 +67,19 @@ export function Toolbar(): JSX.Element {
           aria-label="Sort by"
           value={key()}
           onChange={(event) => {
-            setSort(event.currentTarget.value);
+            sortBy(event.currentTarget.value);
             event.currentTarget.blur();
           }}
         >
-          <For each={COLUMNS}>{(column) => <option value={column.key}>{column.title}</option>}</For>
+          <For each={COLUMNS.filter((it) => !it.isUnsorted)}>
+            {(column) => <option value={column.key}>{column.title}</option>}
+          </For>
         </select>
         <IconButton
           icon={isReversed() ? ArrowDown : ArrowUp}
           label="Reverse the order"
-          onClick={() => setSort(isReversed() ? key() : `-${key()}`)}
+          repeats
+          onClick={() => sortBy(isReversed() ? key() : `-${key()}`)}
         />
         <input
           type="range"
@@ -78,8 +88,8 @@ export function Toolbar(): JSX.Element {
           min="130"
           max="400"
           disabled={layout.view !== "grid"}
-          value={layout.tileWidthPx}
-          onInput={(event) => setLayout("tileWidthPx", event.currentTarget.valueAsNumber)}
+          value={widthsPx().tile}
+          onInput={(event) => setWidthsPx({ tile: event.currentTarget.valueAsNumber })}
           onPointerUp={(event) => event.currentTarget.blur()}
         />
       </div>
@@ -113,7 +123,7 @@ export function Toolbar(): JSX.Element {
         disabled={selected().size === 0}
         onClick={() => setLayout("dialog", "proxies")}
       >
-        <Layers /> <span class="roomy">Make proxies</span>
+        <Layers /> <span class="words">Make proxies</span>
       </button>
       <button
         type="button"
@@ -122,7 +132,7 @@ export function Toolbar(): JSX.Element {
         disabled={total() === 0}
         onClick={() => setLayout("dialog", "export")}
       >
-        <Share /> <span class="roomy">Export</span>
+        <Share /> <span class="words">Export</span>
       </button>
       <IconButton
         icon={PanelRight}

@@ -3,6 +3,7 @@ import {
   bytes,
   codecName,
   date,
+  fieldOf,
   frameSize,
   length,
   nameOf,
@@ -11,32 +12,45 @@ import {
   stars,
 } from "../text/format";
 
-interface Column {
+export interface Column {
   /** The key that the API sorts by. */
   key: string;
   title: string;
+  /** Until the user drags it. */
+  widthPx: number;
+  text: (clip: ClipInfo) => string | number | null | undefined;
   isNumeric?: boolean;
-  text: (clip: ClipInfo) => string | number | null;
+  isName?: boolean;
+  isUnsorted?: boolean;
 }
 
-/** Their widths are in `browser.css`. */
+const column = (
+  key: string,
+  title: string,
+  widthPx: number,
+  text: Column["text"],
+  kind?: Partial<Column>,
+): Column => ({ key, title, widthPx, text, ...kind });
+
+const [NUMERIC, NAME, UNSORTED] = [{ isNumeric: true }, { isName: true }, { isUnsorted: true }];
+const slate = (name: string) => (clip: ClipInfo) =>
+  fieldOf(clip.fields, name) ?? clip.details[name];
+
 export const COLUMNS: Column[] = [
-  { key: "name", title: "Name", text: nameOf },
-  { key: "rating", title: "Rating", text: (clip) => stars(clip.rating) },
-  { key: "duration", title: "Length", isNumeric: true, text: (clip) => length(clip.duration_s) },
-  { key: "codec", title: "Codec", text: (clip) => codecName(clip.codec) },
-  { key: "res", title: "Frame", text: frameSize },
-  { key: "fps", title: "Rate", isNumeric: true, text: rate },
-  { key: "bits", title: "Bits", isNumeric: true, text: (clip) => clip.bit_depth },
-  { key: "channels", title: "Audio", isNumeric: true, text: (clip) => clip.audio_channels || "" },
-  { key: "timecode", title: "Timecode", text: (clip) => clip.timecode },
-  { key: "date", title: "Shot", text: (clip) => date(clip.created) },
-  { key: "camera", title: "Camera", text: (clip) => clip.camera },
-  { key: "reel", title: "Reel", text: (clip) => clip.reel },
-  { key: "size", title: "Size", isNumeric: true, text: (clip) => bytes(clip.size_bytes) },
-  {
-    key: "path",
-    title: "Folder",
-    text: (clip) => pathOf(clip).slice(0, -nameOf(clip).length - 1),
-  },
+  column("name", "Name", 220, nameOf, NAME),
+  column("rating", "Rating", 64, (clip) => stars(clip.rating)),
+  column("scene", "Scene", 48, slate("Scene"), UNSORTED),
+  column("take", "Take", 36, slate("Take"), UNSORTED),
+  column("duration", "Length", 62, (clip) => length(clip.duration_s), NUMERIC),
+  column("codec", "Codec", 84, (clip) => codecName(clip.codec)),
+  column("res", "Frame", 80, frameSize),
+  column("fps", "Rate", 58, rate, NUMERIC),
+  column("bits", "Bits", 44, (clip) => clip.bit_depth, NUMERIC),
+  column("channels", "Audio", 56, (clip) => clip.audio_channels || "", NUMERIC),
+  column("timecode", "Timecode", 88, (clip) => clip.timecode),
+  column("date", "Shot", 116, (clip) => date(clip.created)),
+  column("camera", "Camera", 140, (clip) => clip.camera, NAME),
+  column("reel", "Reel", 70, (clip) => clip.reel),
+  column("size", "Size", 66, (clip) => bytes(clip.size_bytes), NUMERIC),
+  column("path", "Folder", 280, (clip) => pathOf(clip).slice(0, -nameOf(clip).length - 1), NAME),
 ];

@@ -1,52 +1,121 @@
-import { createVirtualizer, type Virtualizer } from "@tanstack/solid-virtual";
-import { type Accessor, createEffect, createMemo, on, onMount } from "solid-js";
+import {
+  type Accessor,
+  createEffect,
+  createMemo,
+  createSignal,
+  on,
+  onCleanup,
+  onMount,
+} from "solid-js";
 import { setLayout } from "../state/layout";
-import { results, setVisible, total } from "../state/results";
-import { focused, movedTo } from "../state/selection";
+import { results, total } from "../state/results";
+import { cursorMoves, setSpot, setVisible, spot, type Spot } from "../state/scroll";
+import { cursor, focused } from "../state/selection";
 
 interface Shape {
   scroller: () => HTMLElement;
-  columns: Accessor<number>;
-  heightPx: Accessor<number>;
+  /** For a width of the scroller. */
+  tiling: (widthPx: number) => { columns: number; heightPx: number };
   /** What lies above the first row. */
-  topPx: number;
+  headPx: number;
   spareRows: number;
 }
 
-/** The rows that are on screen. Only they exist, and only their clips are fetched. */
-export function createRows({
-  scroller,
-  columns,
-  heightPx,
-  topPx,
-  spareRows,
-}: Shape): Virtualizer<HTMLElement, Element> {
-  const count = createMemo(() => Math.ceil(total() / columns()));
-  const rows = createVirtualizer({
-    get count() {
-      return count();
-    },
-    getScrollElement: scroller,
-    estimateSize: heightPx,
-    overscan: spareRows,
-    paddingStart: topPx,
-    scrollPaddingStart: topPx,
-  });
-  const reveal = (index: number): void => rows.scrollToIndex(Math.floor(index / columns()));
+export interface Rows {
+  /** The numbers of those that are on screen. Only they exist, and only their clips are fetched. */
+  shown: Accessor<number[]>;
+  columns: Accessor<number>;
+  heightPx: Accessor<number>;
+  /** Where a row starts. */
+  topPx: (row: number) => number;
+  /** Of the whole list. */
+  lengthPx: Accessor<number>;
+}
 
-  createEffect(on(heightPx, () => rows.measure(), { defer: true }));
-  createEffect(() => {
-    const shown = rows.getVirtualItems();
-    const [first, last] = [shown[0]?.index ?? 0, shown.at(-1)?.index ?? 0];
-    setVisible([first * columns(), (last + 1) * columns() - 1]);
-    setLayout({
-      columns: columns(),
-      rows: Math.max(1, Math.floor(scroller().clientHeight / heightPx())),
+/** Lays the list out in rows, and keeps its place as it, or they, change. */
+export function createRows({ scroller, tiling, headPx, spareRows }: Shape): Rows {
+  const [size, setSize] = createSignal({ widthPx: 0, roomPx: 0 });
+  const [scrollPx, setScrollPx] = createSignal(0);
+  const columns = createMemo(() => tiling(size().widthPx).columns);
+  const heightPx = createMemo(() => tiling(size().widthPx).heightPx);
+  const roomPx = createMemo(() => size().roomPx);
+  const count = createMemo(() => Math.ceil(total() / columns()));
+  const rowAt = (px: number): number => Math.floor(px / heightPx());
+  const first = createMemo(() => Math.max(0, rowAt(scrollPx()) - spareRows));
+  const end = createMemo(() => rowAt(scrollPx() + roomPx()) + 1 + spareRows);
+
+  /** The scroll that puts the clip at a place in the top row. */
+  const scrollPxOf = (index: number): number => Math.floor(index / columns()) * heightPx();
+  const topNow = (): number => Math.round(scrollPx() / heightPx()) * columns();
+  const cursorNow = (at = focused()): Spot["cursor"] => {
+    const downPx = at ? scrollPxOf(at.index) - scrollPx() : NaN;
+    return downPx > -heightPx() && downPx < roomPx() ? { id: at!.clip.id!, downPx } : undefined;
+  };
+  const noteSpot = (): unknown => setSpot({ top: topNow(), cursor: cursorNow() });
+
+  function scrollTo(px: number): void {
+    scroller().scrollTop = px;
+    setScrollPx(scroller().scrollTop);
+  }
+  function showCursor(index: number, downPx: number): void {
+    scrollTo(scrollPxOf(index) - Math.max(0, Math.min(downPx, roomPx() - heightPx())));
+  }
+  function returnToSpot(): void {
+    const [{ top, cursor: pinned }, at] = [spot(), focused()];
+    if (roomPx() === 0) return;
+    if (!at || pinned?.id !== at.clip.id) return scrollTo(scrollPxOf(top));
+    showCursor(at.index, pinned.downPx);
+    setSpot({ top: topNow(), cursor: pinned });
+  }
+
+  const resizes = new ResizeObserver(measure);
+  function measure(): void {
+    setSize({ widthPx: scroller().clientWidth, roomPx: scroller().clientHeight - headPx });
+  }
+  onMount(() => {
+    measure();
+    resizes.observe(scroller());
+    scroller().addEventListener("scroll", () => {
+      // Our own scrolling must not round the spot, or it would drift as a pane is dragged.
+      if (scroller().scrollTop === scrollPx()) return;
+      setScrollPx(scroller().scrollTop);
+      noteSpot();
     });
   });
+  onCleanup(() => resizes.disconnect());
+
   const search = createMemo(() => results()?.search);
-  createEffect(on(search, () => scroller().scrollTo({ top: 0 }), { defer: true }));
-  createEffect(on(movedTo, reveal, { defer: true }));
-  onMount(() => requestAnimationFrame(() => focused() && reveal(focused()!.index)));
-  return rows;
+  const cursorPlace = createMemo(() => focused()?.index);
+  createEffect(on([columns, heightPx, roomPx, search], returnToSpot));
+  createEffect(
+    on(
+      [cursor, cursorPlace],
+      ([id, index]) => {
+        // The same clip has moved in the list, or else the user has chosen another, or none.
+        if (id !== undefined && spot().cursor?.id === id) returnToSpot();
+        else if (roomPx() > 0 && (id === undefined || index !== undefined))
+          setSpot({ top: spot().top, cursor: cursorNow() });
+      },
+      { defer: true },
+    ),
+  );
+  createEffect(
+    on(
+      cursorMoves,
+      (_, __, ___, at = focused()) => {
+        if (at) showCursor(at.index, scrollPxOf(at.index) - scrollPx());
+        noteSpot();
+      },
+      { defer: true },
+    ),
+  );
+  createEffect(() => {
+    setVisible([first() * columns(), end() * columns() - 1]);
+    setLayout({ columns: columns(), rows: Math.max(1, rowAt(roomPx())) });
+  });
+
+  const topPx = (row: number): number => headPx + row * heightPx();
+  const shown = (): number[] =>
+    Array.from({ length: Math.min(end(), count()) - first() }, (_, at) => first() + at);
+  return { shown, columns, heightPx, topPx, lengthPx: () => topPx(count()) };
 }

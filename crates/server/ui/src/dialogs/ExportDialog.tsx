@@ -1,11 +1,13 @@
 import { createSignal, For, type JSX, Show } from "solid-js";
-import { reasonOf, send } from "../api/client";
+import { get, reasonOf, send } from "../api/client";
 import type { Export } from "../api/types";
 import { Dialog } from "../parts/Dialog";
 import { Problem } from "../parts/Problem";
 import { download } from "../state/files";
 import { setLayout } from "../state/layout";
-import { fetchIds, folder, queryInForce, total } from "../state/results";
+import { createPreference } from "../state/preferences";
+import { queryInForce, results, total } from "../state/results";
+import { folder } from "../state/search";
 import { selected } from "../state/selection";
 import { say } from "../state/toasts";
 import { count } from "../text/format";
@@ -22,21 +24,32 @@ const FORMATS = {
 } as const;
 type Format = keyof typeof FORMATS;
 
-/** It lasts from one export to the next. */
-const [format, setFormat] = createSignal<Format>("fcpxml");
+const [choices, remember] = createPreference("export", { format: "fcpxml" as Format });
+const format = (): Format => choices().format;
+/** By query, as a name suits one list and not the next. */
+const names = new Map<string, string>();
 const close = (): void => setLayout("dialog", null);
 
-export function ExportDialog(): JSX.Element {
+/** In the order of the list. Those that only stay in it because they were logged must be selected. */
+async function clipsToExport(onlySelected: boolean): Promise<number[]> {
+  const { q, sort, hold } = results()!.search;
+  if (!onlySelected) return get("clip-ids", { q, sort });
+  return (await get<number[]>("clip-ids", { q, sort, hold })).filter((id) => selected().has(id));
+}
+
+export function ExportDialog(props: { ofSelection?: boolean }): JSX.Element {
   let title!: HTMLInputElement;
   // One selected clip is usually just where the keyboard is.
-  const [onlySelected, setOnlySelected] = createSignal(selected().size > 1);
+  const [onlySelected, setOnlySelected] = createSignal(props.ofSelection ?? selected().size > 1);
+  const [isBusy, setBusy] = createSignal(false);
   const [problem, setProblem] = createSignal<string>();
   const [warnings, setWarnings] = createSignal<string[]>([]);
+  const lapsed = (): number => (onlySelected() ? 0 : (results()?.total_lapsed ?? 0));
+  const clipCount = (): number => (onlySelected() ? selected().size : total() - lapsed());
   const run = async (): Promise<void> => {
-    const clips = (await fetchIds(0, total())).filter(
-      (id) => !onlySelected() || selected().has(id),
-    );
     const name = title.value.trim() || "Rushes";
+    const clips = await clipsToExport(onlySelected());
+    names.set(queryInForce(), name);
     const order = { format: format(), title: name, clips, q: queryInForce() };
     const response = await send("POST", "exports", order);
     const made = (await response.json()) as Export;
@@ -52,7 +65,10 @@ export function ExportDialog(): JSX.Element {
     event.preventDefault();
     setProblem(undefined);
     setWarnings([]);
-    run().catch((error: unknown) => setProblem(reasonOf(error)));
+    setBusy(true);
+    run()
+      .catch((error: unknown) => setProblem(reasonOf(error)))
+      .finally(() => setBusy(false));
   };
   return (
     <Dialog title="Export" class="export" onClose={close}>
@@ -66,7 +82,7 @@ export function ExportDialog(): JSX.Element {
                   name="format"
                   checked={format() === key}
                   autofocus={format() === key}
-                  onChange={() => setFormat(key)}
+                  onChange={() => remember({ format: key })}
                 />
                 <b>{FORMATS[key][0]}</b>
                 <small>{FORMATS[key][1]}</small>
@@ -76,9 +92,13 @@ export function ExportDialog(): JSX.Element {
         </div>
         <label class="destination">
           <small>Name</small>
-          <input ref={title} type="text" value={folder()?.name ?? "Selects"} />
+          <input
+            ref={title}
+            type="text"
+            value={names.get(queryInForce()) ?? folder()?.name ?? "Selects"}
+          />
         </label>
-        <Show when={selected().size > 0}>
+        <Show when={selected().size > 0 || onlySelected()}>
           <label class="destination">
             <input
               type="checkbox"
@@ -95,9 +115,13 @@ export function ExportDialog(): JSX.Element {
           </ul>
         </Show>
         <footer>
-          <small>Selects, markers and the log go with them.</small>
-          <button type="submit" class="primary">
-            Export {count(onlySelected() ? selected().size : total(), "clip")}
+          <small>
+            Selects, markers and the log go with them.
+            {lapsed() > 0 &&
+              ` It leaves out ${count(lapsed(), "clip")} that the search no longer finds.`}
+          </small>
+          <button type="submit" class="primary" disabled={isBusy() || clipCount() === 0}>
+            Export {count(clipCount(), "clip")}
           </button>
         </footer>
       </form>

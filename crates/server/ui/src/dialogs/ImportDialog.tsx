@@ -3,7 +3,7 @@ import { address, request } from "../api/client";
 import type { ImportedRow } from "../api/types";
 import { Dialog } from "../parts/Dialog";
 import { chooseFile } from "../state/files";
-import { filterFor, folder } from "../state/results";
+import { filterFor, folder } from "../state/search";
 import { attempt, say } from "../state/toasts";
 import { count, number } from "../text/format";
 

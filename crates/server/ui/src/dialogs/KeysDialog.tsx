@@ -32,10 +32,12 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
   Logging: [
     ["1–5 0", "Rate; no rating"],
     ["W N C", "Keywords, note, collection"],
+    ["D", "Type the scene and take"],
     ["Ctrl+Z", "Undo; with Shift, redo"],
   ],
   "Logging in the viewer": [
     ["I O", "Start and end a select"],
+    ["Shift+I Shift+O", "Move its start, its end"],
     ["M", "Add a marker"],
     ["[ ]", "Previous or next mark"],
   ],

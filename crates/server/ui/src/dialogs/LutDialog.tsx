@@ -1,13 +1,14 @@
 import { createSignal, type JSX, Show } from "solid-js";
-import { get, send } from "../api/client";
+import { get, reasonOf, send } from "../api/client";
 import type { ClipInfo, FolderInfo } from "../api/types";
 import { Dialog } from "../parts/Dialog";
+import { Problem } from "../parts/Problem";
 import { setLayout } from "../state/layout";
 import { sources } from "../state/library";
 import { chooseLut } from "../state/luts";
-import { folder, queryInForce } from "../state/results";
+import { queryInForce } from "../state/results";
+import { folder } from "../state/search";
 import { focused, selected } from "../state/selection";
-import { attempt } from "../state/toasts";
 import { count, joined } from "../text/format";
 
 type Target = { clips: number[] } | { source_id: number };
@@ -15,6 +16,8 @@ type Target = { clips: number[] } | { source_id: number };
 /** Of a larger selection, so many are looked at to say what is set. */
 const MOST_LOOKED_AT = 50;
 
+const [problem, setProblem] = createSignal<string>();
+const fail = (error: unknown): void => void setProblem(reasonOf(error));
 const close = (): void => setLayout("dialog", null);
 const sourceOf = (id?: number): FolderInfo | undefined =>
   sources()?.find((it) => it.source?.id === id);
@@ -26,7 +29,7 @@ const sourceOfClip = ({ copy, path }: ClipInfo): FolderInfo | undefined =>
         (it) => it.online && path.replaceAll("\\", "/").startsWith(`${it.path}/`),
       );
 const remove = (target: Target, exempt = false): void =>
-  attempt(send("PUT", "lut", { ...target, lut: null, exempt }).finally(close));
+  void send("PUT", "lut", { ...target, lut: null, exempt }).then(close, fail);
 
 /** That of the open folder, or of the copy in hand, or the only one. */
 function sourceInHand(): FolderInfo | undefined {
@@ -41,12 +44,14 @@ function lutOf({ lut, lut_is_its_own }: ClipInfo): string {
 }
 
 export function LutDialog(): JSX.Element {
+  setProblem(undefined);
   return (
     <Dialog title="Set a LUT" class="luts" onClose={close}>
       <Show when={selected().size > 0 && selected()} keyed>
         {(ids) => <ClipsRow clips={[...ids]} />}
       </Show>
       <Show when={sourceInHand()}>{(info) => <SourceRow info={info()} />}</Show>
+      <Problem reason={problem()} />
       <footer>
         <small>
           {selected().size > 0 || sourceInHand()
@@ -63,7 +68,7 @@ function ClipsRow(props: { clips: number[] }): JSX.Element {
   // Fetched, as those that are selected need not be on screen.
   const [seen, setSeen] = createSignal<ClipInfo[]>([]);
   const look = (id: number) => get<ClipInfo>(`clips/${id}`, { q });
-  attempt(Promise.all(clips.slice(0, MOST_LOOKED_AT).map(look)).then(setSeen));
+  Promise.all(clips.slice(0, MOST_LOOKED_AT).map(look)).then(setSeen, fail);
   const isPartial = clips.length > MOST_LOOKED_AT;
   const may = (test: (clip: ClipInfo) => unknown): boolean => isPartial || seen().some(test);
   const sourceHasOne = (clip: ClipInfo) =>
@@ -108,7 +113,9 @@ function Row(props: {
 }): JSX.Element {
   const choose = async (): Promise<void> => {
     const [target, lut] = [props.target, await chooseLut()];
-    if (lut !== null) await send("PUT", "lut", { ...target, lut });
+    if (lut === null) return;
+    await send("PUT", "lut", { ...target, lut });
+    close();
   };
   return (
     <div class="destination" role="group" aria-label={props.name}>
@@ -117,7 +124,7 @@ function Row(props: {
         <small>{props.setNow}</small>
       </span>
       {props.children}
-      <button type="button" onClick={() => attempt(choose().finally(close))}>
+      <button type="button" onClick={() => void choose().catch(fail)}>
         Choose…
       </button>
     </div>

@@ -1,10 +1,11 @@
-import { createMemo, createSignal, type JSX, onCleanup, Show } from "solid-js";
+import { batch, createMemo, createSignal, type JSX, Show } from "solid-js";
 import { reasonOf, send } from "../api/client";
-import type { ProxyEstimate, ProxyOrder } from "../api/types";
+import type { ProxyEstimate, ProxyOrder, ProxyRequest } from "../api/types";
 import { Dialog } from "../parts/Dialog";
 import { Problem } from "../parts/Problem";
 import { createEstimator, overfullDisk } from "../state/estimate";
 import { setLayout } from "../state/layout";
+import { createPreference } from "../state/preferences";
 import { queryInForce } from "../state/results";
 import { selected } from "../state/selection";
 import { say } from "../state/toasts";
@@ -14,8 +15,7 @@ import { ProxyOptions, USUAL_PROXIES } from "./ProxyOptions";
 
 const HAS_CHANGED = "something has changed since the estimate, so nothing was started. Look again";
 
-/** It lasts from one batch to the next. */
-const [request, setRequest] = createSignal(USUAL_PROXIES);
+const [choices, remember] = createPreference("proxies", USUAL_PROXIES);
 const close = (): void => setLayout("dialog", null);
 
 function action(estimate?: ProxyEstimate): string {
@@ -27,7 +27,13 @@ function action(estimate?: ProxyEstimate): string {
 
 export function ProxyDialog(): JSX.Element {
   // Leave to write in a card is given afresh for each batch.
-  onCleanup(() => setRequest({ ...request(), into_cards: false }));
+  const [intoCards, setIntoCards] = createSignal(false);
+  const request = (): ProxyRequest => ({ ...choices(), into_cards: intoCards() });
+  const setRequest = (wanted: ProxyRequest): void =>
+    batch(() => {
+      setIntoCards(wanted.into_cards);
+      remember({ ...wanted, into_cards: false });
+    });
   // Or each refresh of the results would start the estimate again.
   const q = createMemo(queryInForce);
   const order = createMemo((): ProxyOrder => ({

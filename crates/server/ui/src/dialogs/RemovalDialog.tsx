@@ -4,7 +4,9 @@ import type { Removal } from "../api/types";
 import { Dialog } from "../parts/Dialog";
 import { Problem } from "../parts/Problem";
 import { setLayout } from "../state/layout";
-import { folder, queryInForce, setFolder, typed } from "../state/results";
+import { openFolder } from "../state/navigation";
+import { queryInForce } from "../state/results";
+import { folder, typed } from "../state/search";
 import { say } from "../state/toasts";
 import { count, number } from "../text/format";
 import { withoutFilter } from "../text/query";
@@ -48,7 +50,7 @@ export function RemovalDialog(props: { what: "remove" | "purge" }): JSX.Element 
     setBusy(true);
     try {
       const gone = await post(true, { clips: announced()!.clips });
-      if (isSource) setFolder(undefined);
+      if (isSource) openFolder();
       else say(outcome(gone));
       close();
     } catch (error) {

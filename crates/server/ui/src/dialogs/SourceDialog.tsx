@@ -7,7 +7,7 @@ import { Tick } from "../parts/Tick";
 import { createEstimator, overfullDisk } from "../state/estimate";
 import { setLayout } from "../state/layout";
 import { reloadSources, sources } from "../state/library";
-import { folder } from "../state/results";
+import { folder } from "../state/search";
 import { sentence } from "../text/format";
 import { Estimate } from "./ProxyEstimate";
 import { ProxyOptions, USUAL_PROXIES } from "./ProxyOptions";

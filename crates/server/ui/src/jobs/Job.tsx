@@ -4,6 +4,7 @@ import { Index, type JSX, Match, Switch } from "solid-js";
 import { send } from "../api/client";
 import type { JobInfo } from "../api/types";
 import { IconButton } from "../parts/IconButton";
+import { Name } from "../parts/Name";
 import { queue } from "../state/library";
 import { attempt } from "../state/toasts";
 import { capitalised, sentence } from "../text/format";
@@ -22,7 +23,9 @@ export function Job(props: { job: JobInfo }): JSX.Element {
         : progressText(job);
   return (
     <li class="job" data-state={job.state}>
-      <b>{job.name}</b>
+      <b title={job.name}>
+        <Name text={job.name} />
+      </b>
       <small>{job.preset ? presetName(job.preset) : "Scan"}</small>
       <progress value={job.state === "done" ? 1 : (job.share ?? 0)} />
       <span>{words()}</span>

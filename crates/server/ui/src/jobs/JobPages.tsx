@@ -58,12 +58,14 @@ export function JobPages(props: { state: JobState; onBack: () => void }): JSX.El
         <IconButton
           icon={ChevronLeft}
           label="Previous jobs"
+          repeats
           disabled={page.offset === 0}
           onClick={() => setOffset(page.offset - PAGE_SIZE)}
         />
         <IconButton
           icon={ChevronRight}
           label="Next jobs"
+          repeats
           disabled={end() >= page.total}
           onClick={() => setOffset(page.offset + PAGE_SIZE)}
         />

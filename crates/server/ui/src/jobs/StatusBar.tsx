@@ -8,10 +8,9 @@ import type { JobInfo } from "../api/types";
 import { IconButton } from "../parts/IconButton";
 import { layout, setLayout, toggle } from "../state/layout";
 import { queue } from "../state/library";
-import { folder, total } from "../state/results";
-import { selected } from "../state/selection";
 import { attempt } from "../state/toasts";
-import { count, joined, number } from "../text/format";
+import { count, number } from "../text/format";
+import { Tally } from "./Tally";
 import { progressText } from "./words";
 
 /** What a scan goes on to when it has found something new, by its unit. */
@@ -34,12 +33,7 @@ export function StatusBar(): JSX.Element {
     queue.failed + queue.jobs.filter((job) => job.kind === "scan" && job.state === "failed").length;
   return (
     <footer class="status">
-      <span class="tally">
-        {joined(
-          count(total(), "clip") + (folder() ? ` in ${folder()!.name}` : ""),
-          selected().size && `${number(selected().size)} selected`,
-        )}
-      </span>
+      <Tally />
       <Show when={scan()}>{(job) => <Scanning job={job()} />}</Show>
       <button
         type="button"

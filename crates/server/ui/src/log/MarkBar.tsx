@@ -2,7 +2,7 @@ import { For, type JSX } from "solid-js";
 import type { ClipInfo, Mark } from "../api/types";
 import { framesOf } from "../state/timelines";
 
-/** Where a clip's markers and selects lie. An `open` one has its in point and no out point yet. */
+/** Where a clip's markers and selects lie. An `open` one is still being made or moved. */
 export function MarkBar(props: { clip: ClipInfo; open?: Mark | undefined }): JSX.Element {
   const share = (frame: number): string => `${(100 * frame) / framesOf(props.clip)}%`;
   return (

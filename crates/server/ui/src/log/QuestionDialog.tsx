@@ -1,8 +1,9 @@
-import { createResource, For, type JSX, Show } from "solid-js";
+import { createResource, For, type JSX, Match, Switch } from "solid-js";
 import { get } from "../api/client";
 import type { Collection, Facet } from "../api/types";
 import { Dialog } from "../parts/Dialog";
-import { type Question, setQuestion } from "./actions";
+import { Problem } from "../parts/Problem";
+import { answer, dismiss, type Question } from "./questions";
 
 async function namesOf(kind: "keywords" | "collections"): Promise<string[]> {
   if (kind === "collections")
@@ -13,19 +14,29 @@ async function namesOf(kind: "keywords" | "collections"): Promise<string[]> {
 
 export function QuestionDialog(props: { question: Question }): JSX.Element {
   const question = props.question;
-  let field!: HTMLInputElement & HTMLTextAreaElement;
+  let field: (HTMLInputElement & HTMLTextAreaElement) | undefined;
   const [names] = createResource(question.suggestions, (kind) => namesOf(kind).catch(() => []));
-  const answer = (event: Event): void => {
+  const submit = (event: Event): void => {
     event.preventDefault();
-    question.answer(field.value.trim());
-    setQuestion(undefined);
+    answer(question, field?.value ?? "");
   };
   return (
-    <Dialog title={question.title} class="question" onClose={() => setQuestion(undefined)}>
-      <form onSubmit={answer}>
-        <Show
-          when={question.isLong}
-          fallback={
+    <Dialog title={question.title} class="question" onClose={() => dismiss(question)}>
+      <form onSubmit={submit}>
+        <Switch>
+          <Match when={question.isLong}>
+            <textarea
+              ref={field}
+              aria-label="Text"
+              rows="4"
+              value={question.value ?? ""}
+              autofocus
+              onKeyDown={(event) =>
+                event.key === "Enter" && !event.shiftKey && !event.isComposing && submit(event)
+              }
+            />
+          </Match>
+          <Match when={question.value !== null}>
             <input
               ref={field}
               aria-label="Text"
@@ -33,26 +44,16 @@ export function QuestionDialog(props: { question: Question }): JSX.Element {
               value={question.value ?? ""}
               autofocus
             />
-          }
-        >
-          <textarea
-            ref={field}
-            aria-label="Text"
-            rows="4"
-            value={question.value ?? ""}
-            autofocus
-            onKeyDown={(event) =>
-              event.key === "Enter" && !event.shiftKey && !event.isComposing && answer(event)
-            }
-          />
-        </Show>
+          </Match>
+        </Switch>
         <datalist id="names">
           <For each={names()}>{(name) => <option value={name} />}</For>
         </datalist>
+        <Problem reason={question.problem} />
         <footer>
           <small>{question.hint}</small>
-          <button type="submit" class="primary">
-            Save
+          <button type="submit" class="primary" autofocus={question.value === null}>
+            {question.action ?? "Save"}
           </button>
         </footer>
       </form>

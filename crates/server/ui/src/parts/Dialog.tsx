@@ -1,6 +1,8 @@
 import X from "lucide-solid/icons/x";
-import { type JSX, onMount } from "solid-js";
+import { type JSX, Show } from "solid-js";
+import { createModal, topModal } from "../state/modals";
 import { IconButton } from "./IconButton";
+import { Toasts } from "./Toasts";
 
 interface Props {
   title: string;
@@ -11,17 +13,19 @@ interface Props {
 
 export function Dialog(props: Props): JSX.Element {
   let dialog!: HTMLDialogElement;
-  onMount(() => dialog.showModal());
+  createModal(
+    () => dialog,
+    () => props.onClose(),
+  );
   return (
-    <dialog
-      ref={dialog}
-      class={props.class}
-      aria-label={props.title}
-      onClose={() => props.onClose()}
-    >
-      <h2>{props.title}</h2>
+    <dialog ref={dialog} class={props.class} aria-label={props.title}>
+      {/* Where nothing asks for the focus it rests here, and not on a button that Space would press. */}
+      <h2 tabindex="-1">{props.title}</h2>
       {props.children}
       <IconButton icon={X} label="Close" keys="Esc" onClick={props.onClose} />
+      <Show when={topModal()?.element() === dialog}>
+        <Toasts />
+      </Show>
     </dialog>
   );
 }

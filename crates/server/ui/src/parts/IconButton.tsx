@@ -7,6 +7,8 @@ interface Props {
   keys?: string;
   pressed?: boolean;
   disabled?: boolean;
+  /** Whether a double click presses it twice. */
+  repeats?: boolean;
   onClick: () => unknown;
 }
 
@@ -19,6 +21,7 @@ export function IconButton(props: Props): JSX.Element {
       aria-label={props.label}
       aria-pressed={props.pressed}
       disabled={props.disabled}
+      data-repeats={props.repeats}
       onClick={() => props.onClick()}
     >
       <Dynamic component={props.icon} />

@@ -1,7 +1,7 @@
 import { type JSX, Show } from "solid-js";
 import { sentence } from "../text/format";
 
-/** A refusal in a dialog, where a toast would lie behind the backdrop. */
+/** A refusal in a dialog, which stays for as long as it holds. */
 export function Problem(props: { reason: string | undefined }): JSX.Element {
   return (
     <Show when={props.reason}>

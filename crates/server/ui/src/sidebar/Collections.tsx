@@ -1,28 +1,19 @@
 import Bookmark from "lucide-solid/icons/bookmark";
 import Library from "lucide-solid/icons/library";
+import Pencil from "lucide-solid/icons/pencil";
 import X from "lucide-solid/icons/x";
-import { batch, Index, type JSX, Show } from "solid-js";
-import { get, send } from "../api/client";
+import { Index, type JSX, Show } from "solid-js";
+import { get } from "../api/client";
 import type { Collection } from "../api/types";
+import { askToRename, remove } from "../log/collections";
 import { IconButton } from "../parts/IconButton";
+import { withMenu } from "../parts/Menu";
+import { Name } from "../parts/Name";
 import { createFetched } from "../state/latest";
 import { revision } from "../state/library";
-import { query, setFolder, setTyped } from "../state/results";
-import { attempt, say } from "../state/toasts";
+import { goTo } from "../state/navigation";
+import { query } from "../state/search";
 import { number } from "../text/format";
-
-function open(collection: Collection): void {
-  const isOpen = query() === collection.query;
-  batch(() => {
-    setFolder(undefined);
-    setTyped(isOpen ? "" : collection.query);
-  });
-}
-
-async function remove({ name, clips }: Collection): Promise<void> {
-  await send("DELETE", "collections", undefined, { name });
-  say(clips ? `Deleted ${name}. Its clips stay, and Ctrl+Z undoes it.` : `Deleted ${name}.`);
-}
 
 export function Collections(): JSX.Element {
   const all = createFetched(revision, () => get<Collection[]>("collections"));
@@ -30,31 +21,47 @@ export function Collections(): JSX.Element {
     <Show when={all()?.length}>
       <section aria-label="Collections">
         <h3>Collections</h3>
-        <Index each={all()}>
-          {(it) => (
-            <div class="collection-entry">
-              <button
-                type="button"
-                class="entry"
-                title={it().query}
-                aria-pressed={query() === it().query}
-                onClick={() => open(it())}
-              >
-                {it().clips ? <Library /> : <Bookmark />}
-                <span>{it().name}</span>
-                <small>{it().clips && number(it().clips!)}</small>
-              </button>
-              <Show when={query() === it().query}>
-                <IconButton
-                  icon={X}
-                  label={`Delete ${it().name}`}
-                  onClick={() => attempt(remove(it()))}
-                />
-              </Show>
-            </div>
-          )}
-        </Index>
+        <Index each={all()}>{(it) => <Entry collection={it()} />}</Index>
       </section>
     </Show>
+  );
+}
+
+function Entry(props: { collection: Collection }): JSX.Element {
+  const isOpen = (): boolean => query().trim() === props.collection.query;
+  const menu = ({ collection } = props) => [
+    [
+      { label: "Rename…", act: () => askToRename(collection) },
+      { label: "Delete", act: () => remove(collection) },
+    ],
+  ];
+  return (
+    <div class="collection-entry" onContextMenu={withMenu(menu)}>
+      <button
+        type="button"
+        class="entry"
+        title={props.collection.query}
+        aria-pressed={isOpen()}
+        onClick={() => goTo(undefined, isOpen() ? "" : props.collection.query)}
+      >
+        {props.collection.clips ? <Library /> : <Bookmark />}
+        <span>
+          <Name text={props.collection.name} />
+        </span>
+        <small>{props.collection.clips && number(props.collection.clips)}</small>
+      </button>
+      <Show when={isOpen()}>
+        <IconButton
+          icon={Pencil}
+          label={`Rename ${props.collection.name}`}
+          onClick={() => askToRename(props.collection)}
+        />
+        <IconButton
+          icon={X}
+          label={`Delete ${props.collection.name}`}
+          onClick={() => remove(props.collection)}
+        />
+      </Show>
+    </div>
   );
 }

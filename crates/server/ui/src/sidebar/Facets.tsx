@@ -4,7 +4,8 @@ import type { Facet, FacetChoice } from "../api/types";
 import { createFetched } from "../state/latest";
 import { setLayout } from "../state/layout";
 import { revision } from "../state/library";
-import { query, setTyped, typed } from "../state/results";
+import { searchFor } from "../state/navigation";
+import { query, typed } from "../state/search";
 import { capitalised, codecName, number, stars } from "../text/format";
 import { hasValue, toggleValue } from "../text/query";
 
@@ -71,7 +72,7 @@ function Group(props: { facet: Facet }): JSX.Element {
               type="button"
               class="entry choice"
               aria-pressed={isOn(choice())}
-              onClick={() => setTyped(toggleValue(typed(), filter, choice().value))}
+              onClick={() => searchFor(toggleValue(typed(), filter, choice().value))}
             >
               <span>{LABELS[filter]?.(choice().label) ?? choice().label}</span>
               <small>{number(choice().count)}</small>

@@ -7,7 +7,8 @@ import { IconButton } from "../parts/IconButton";
 import { addFolder, scan } from "../state/folders";
 import { setLayout } from "../state/layout";
 import { sources } from "../state/library";
-import { folder, setFolder } from "../state/results";
+import { openFolder } from "../state/navigation";
+import { folder } from "../state/search";
 import { Collections } from "./Collections";
 import { Facets } from "./Facets";
 import { Folders } from "./Folders";
@@ -32,12 +33,7 @@ export function Sidebar(): JSX.Element {
         <IconButton icon={Plus} label="Add a folder" keys="A" onClick={addFolder} />
       </h3>
       <div class="branch">
-        <button
-          type="button"
-          class="entry"
-          aria-pressed={!folder()}
-          onClick={() => setFolder(undefined)}
-        >
+        <button type="button" class="entry" aria-pressed={!folder()} onClick={() => openFolder()}>
           <Film />
           <span>All clips</span>
         </button>

@@ -2,23 +2,23 @@ import { type Accessor, createEffect, createSignal } from "solid-js";
 
 export const sleep = (ms: number): Promise<void> => new Promise((wake) => setTimeout(wake, ms));
 
-/** Runs `work` one call at a time. Calls made meanwhile shrink to one more, of the last. */
-export function latestOnly<T>(work: (input: T) => Promise<void>): (input: T) => void {
+/**
+ * Runs `work` one call at a time. Calls made meanwhile shrink to one more, of the last. Each call's
+ * promise ends with the run that stands for it.
+ */
+export function latestOnly<T>(work: (input: T) => Promise<void>): (input: T) => Promise<void> {
   let next: [T] | undefined;
-  let isBusy = false;
-  const drain = async (): Promise<void> => {
-    isBusy = true;
-    while (next) {
-      const [input] = next;
-      next = undefined;
-      // Whoever can do something about a failure has caught it; the rest waits for the next call.
-      await work(input).catch(() => {});
-    }
-    isBusy = false;
+  let last = Promise.resolve();
+  const run = (): Promise<void> => {
+    const [input] = next!;
+    next = undefined;
+    return work(input);
   };
   return (input) => {
+    // Whoever can do something about a failure has caught it; the rest waits for the next call.
+    if (!next) last = last.then(run).catch(() => {});
     next = [input];
-    if (!isBusy) void drain();
+    return last;
   };
 }
 

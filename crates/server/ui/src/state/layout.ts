@@ -1,37 +1,55 @@
 import { createStore } from "solid-js/store";
+import { createPreference } from "./preferences";
+
+type Pane = "sidebar" | "inspector";
 
 interface Layout {
   view: "grid" | "table";
-  tileWidthPx: number;
   /** Of the view as it is laid out, for moving by key. */
   columns: number;
   rows: number;
   viewer: boolean;
-  sidebar: boolean;
-  inspector: boolean;
   drawer: boolean;
-  dialog: "proxies" | "lut" | "source" | "remove" | "purge" | "export" | "keys" | null;
+  isWide: boolean;
+  /** In a narrow window, the side pane that lies over the clips. */
+  overlay: Pane | null;
+  dialog:
+    | "proxies"
+    | "lut"
+    | "source"
+    | "remove"
+    | "purge"
+    | "export"
+    | "export-selected"
+    | "keys"
+    | null;
 }
 
-/** Below this width the side panes lie over the clips, as in `layout.css`. */
+/** As in `layout.css`. */
 const wide = matchMedia("(min-width: 1000px)");
 
 export const [layout, setLayout] = createStore<Layout>({
   view: "grid",
-  tileWidthPx: 168,
   columns: 1,
   rows: 1,
   viewer: false,
-  sidebar: wide.matches,
-  inspector: wide.matches,
   drawer: false,
+  isWide: wide.matches,
+  overlay: null,
   dialog: null,
 });
 
-wide.addEventListener("change", ({ matches }) =>
-  setLayout({ sidebar: matches, inspector: matches }),
-);
+wide.addEventListener("change", ({ matches }) => setLayout({ isWide: matches, overlay: null }));
 
-export function toggle(pane: "sidebar" | "inspector" | "drawer"): void {
-  setLayout(pane, (isShown) => !isShown);
+export const USUAL_WIDTHS_PX = { tile: 168, sidebar: 224, inspector: 284 };
+export const [widthsPx, setWidthsPx] = createPreference("widths", USUAL_WIDTHS_PX);
+const [panes, setPanes] = createPreference("panes", { sidebar: true, inspector: true });
+
+export const shows = (pane: Pane): boolean =>
+  layout.isWide ? panes()[pane] : layout.overlay === pane;
+
+export function toggle(pane: Pane | "drawer"): void {
+  if (pane === "drawer") setLayout("drawer", !layout.drawer);
+  else if (layout.isWide) setPanes({ [pane]: !shows(pane) });
+  else setLayout("overlay", shows(pane) ? null : pane);
 }

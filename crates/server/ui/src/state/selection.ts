@@ -1,76 +1,44 @@
-import { batch, createEffect, createMemo, createSignal, on } from "solid-js";
-import type { ClipInfo } from "../api/types";
+/** The one selection, by clip and never by row. `selecting.ts` has the ways to change it. */
+
+import { batch, createMemo, createRoot, createSignal } from "solid-js";
+import type { ClipInfo, Selection } from "../api/types";
 import { setLayout } from "./layout";
-import { clipAt, fetchClipAt, fetchIds, indexOf, results, total } from "./results";
-import { attempt } from "./toasts";
+import { clipAt, indexOf } from "./results";
 
-interface Focus {
-  index: number;
-  clip: ClipInfo;
+/** What the server last said of some clips. */
+export interface Survey extends Selection {
+  of: ReadonlySet<number>;
 }
 
-/** The clip that the keyboard is on, which the inspector and the viewer show. */
-export const [focused, setFocused] = createSignal<Focus>();
-export const [selected, setSelected] = createSignal<ReadonlySet<number>>(new Set());
-/** Fires only when the user moves, so that a scan never scrolls the view. */
-export const [movedTo, setMovedTo] = createSignal(0, { equals: false });
+const [selected, setSelected] = createSignal<ReadonlySet<number>>(new Set());
+const [cursor, setCursor] = createSignal<number>();
+const [anchor, setAnchor] = createSignal<number>();
+/** The cursor is the clip that keys move from, and the anchor that from which Shift selects. */
+export { anchor, cursor, selected };
 
-let anchor = 0;
-/** Counts changes, so that a slow answer cannot undo a later one. */
-let turn = 0;
+export const [survey, setSurvey] = createSignal<Survey>();
 
-export function moveFocus(wanted: number, extend = false): void {
-  const index = Math.max(0, Math.min(wanted, total() - 1));
-  const ours = ++turn;
-  const move = async (): Promise<void> => {
-    const clip = clipAt(index) ?? (await fetchClipAt(index));
-    if (!clip || ours !== turn) return;
-    if (!extend) anchor = index;
-    batch(() => {
-      setFocused({ index, clip });
-      setMovedTo(index);
-    });
-    const ids = extend
-      ? await fetchIds(Math.min(anchor, index), Math.abs(anchor - index) + 1)
-      : [clip.id!];
-    if (ours === turn) setSelected(new Set(ids));
-  };
-  attempt(move());
-}
+/** The cursor's clip and its place. */
+export const focused = createRoot(() =>
+  createMemo<{ index: number; clip: ClipInfo } | undefined>((last) => {
+    const index = indexOf(cursor());
+    if (index !== undefined) return { index, clip: clipAt(index)! };
+    // A scan can push it off its page before that arrives, and the viewer must not close for it.
+    return last?.clip.id === cursor() ? last : undefined;
+  }),
+);
 
-export function click(index: number, event: MouseEvent): void {
-  const clip = clipAt(index);
-  if (!clip || !(event.ctrlKey || event.metaKey)) return moveFocus(index, event.shiftKey);
-  const ids = new Set(selected());
-  if (!ids.delete(clip.id!)) ids.add(clip.id!);
-  anchor = index;
-  turn++;
-  setFocused({ index, clip });
-  setSelected(ids);
-}
-
-export function selectAll(): void {
-  const ours = ++turn;
-  attempt(fetchIds(0, total()).then((ids) => ours === turn && setSelected(new Set(ids))));
-}
-
-export function clearSelection(): void {
-  turn++;
+/** Both the cursor and the anchor are always selected, so that what is shown is what keys change. */
+export function select(clips: ReadonlySet<number>, at = cursor(), from = anchor()): void {
+  const kept = (id?: number) => (id !== undefined && clips.has(id) ? id : undefined);
+  const newCursor = kept(at) ?? kept(cursor()) ?? kept(from) ?? clips.values().next().value;
   batch(() => {
-    setLayout("viewer", false);
-    setFocused(undefined);
-    setSelected(new Set<number>());
+    setSelected(clips);
+    setCursor(newCursor);
+    setAnchor(kept(from) ?? newCursor);
+    if (clips.size === 0) setLayout("viewer", false);
   });
 }
 
-export function followResults(): void {
-  // What cannot be seen must not stay selected.
-  const query = createMemo(() => results()?.search.q);
-  createEffect(on(query, clearSelection));
-  createEffect(
-    on(results, () => {
-      const index = indexOf(focused()?.clip.id ?? null);
-      if (index !== undefined) setFocused({ index, clip: clipAt(index)! });
-    }),
-  );
-}
+export const selectOnly = (id: number): void => select(new Set([id]), id, id);
+export const clearSelection = (): void => select(new Set());

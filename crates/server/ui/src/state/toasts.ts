@@ -1,5 +1,6 @@
 import { createSignal } from "solid-js";
 import { reasonOf } from "../api/client";
+import { sentence } from "../text/format";
 
 interface Toast {
   text: string;
@@ -17,5 +18,5 @@ export function say(text: string, isBad = false): void {
 
 /** For an action that the user asked for, whose failure they must hear of. */
 export function attempt(action: Promise<unknown>): void {
-  action.catch((error: unknown) => say(reasonOf(error), true));
+  action.catch((error: unknown) => say(`${sentence(reasonOf(error))}.`, true));
 }

@@ -1,4 +1,4 @@
-import type { ClipInfo } from "../api/types";
+import type { ClipInfo, Totals } from "../api/types";
 
 const CODECS: Record<string, string> = {
   av1: "AV1",
@@ -62,6 +62,13 @@ export function bytes(size: number | null): string {
   const value = size / 1000 ** step;
   return `${value.toFixed(step > 0 && value < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][step]}`;
 }
+
+export const totals = ({ duration_ms, size_bytes }: Totals): string =>
+  joined(duration_ms && length(duration_ms / 1000), bytes(size_bytes));
+
+/** A field's name may have been logged in any letter case. */
+export const fieldOf = (fields: Record<string, string>, name: string): string | undefined =>
+  Object.entries(fields).find(([it]) => it.toLowerCase() === name.toLowerCase())?.[1];
 
 /** As the camera's clock had it, never moved to this machine's zone. */
 export const date = (created: string | null): string =>

@@ -4,6 +4,8 @@ import { MarkBar } from "../log/MarkBar";
 import { nearestStill, type Still } from "../state/filmstrip";
 import { framesOf, timeOf } from "../state/timelines";
 import type { Player } from "./player";
+import { type Grip, SelectEnds } from "./SelectEnds";
+import { between, type Selects, withEnd } from "./selects";
 import type { Waveform } from "./waveform";
 
 const TILE_WIDTH_PX = 64;
@@ -11,7 +13,7 @@ const WAVE_HEIGHT_PX = 28;
 
 interface Props {
   clip: ClipInfo;
-  openSelect: Mark | undefined;
+  selects: Selects;
   player: Player;
   filmstrip: Still[];
   waveform: Waveform;
@@ -33,6 +35,27 @@ export function Scrubber(props: Props): JSX.Element {
     if (event.buttons !== 1 || !hasLength()) return;
     track.setPointerCapture(event.pointerId);
     player.seek(((event.clientX - box.left) / box.width) * frames());
+  };
+  // The picture follows an end that is dragged, so the playhead says where it is.
+  const [grip, setGrip] = createSignal<Grip>();
+  let hasDragged = false;
+  const drag = (event: PointerEvent): void => {
+    hasDragged ||= grip() !== undefined && event.movementX !== 0;
+    if (!grip() || hasDragged) scrub(event);
+  };
+  const press = (event: PointerEvent, held = grip()): void => {
+    hasDragged = false;
+    if (!held) return scrub(event);
+    track.setPointerCapture(event.pointerId);
+    player.seek(held.select[held.end]);
+  };
+  const letGo = (held = grip()): void => {
+    if (held && hasDragged) props.selects.moveEnd(held.end, player.index(), held.select);
+    setGrip(undefined);
+  };
+  const openSelect = (held = grip(), inPoint = props.selects.inPoint()): Mark | undefined => {
+    if (held) return withEnd(held.select, held.end, player.index());
+    return inPoint === undefined ? undefined : between(inPoint, player.index());
   };
   const tiles = (): string[] => {
     const length = props.filmstrip.length && Math.round(widthPx() / TILE_WIDTH_PX);
@@ -67,10 +90,12 @@ export function Scrubber(props: Props): JSX.Element {
       aria-valuenow={player.index()}
       aria-valuemax={hasLength() ? frames() - 1 : undefined}
       style={{ "--played": `${(100 * player.index()) / Math.max(1, frames() - 1)}%` }}
-      onPointerDown={scrub}
-      onPointerMove={scrub}
+      onPointerDown={(event) => press(event)}
+      onPointerMove={drag}
+      onLostPointerCapture={() => letGo()}
     >
-      <MarkBar clip={props.clip} open={props.openSelect} />
+      <MarkBar clip={props.clip} open={openSelect()} />
+      <SelectEnds clip={props.clip} onGrip={setGrip} />
       <div class="progress" />
       <Show when={props.clip.thumbnail}>
         <div class="filmstrip">

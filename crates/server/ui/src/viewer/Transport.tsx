@@ -11,12 +11,11 @@ import StepForward from "lucide-solid/icons/step-forward";
 import Volume from "lucide-solid/icons/volume-2";
 import VolumeOff from "lucide-solid/icons/volume-x";
 import { createSignal, type JSX, onCleanup, Show } from "solid-js";
-import type { ClipInfo, Mark } from "../api/types";
-import { dispatch, type Keymap } from "../keys";
-import { askForMark, edit } from "../log/actions";
+import type { ClipInfo } from "../api/types";
+import { bindKeys, type Keymap } from "../input/keyboard";
+import { askForMark } from "../log/actions";
 import { IconButton } from "../parts/IconButton";
 import type { Still } from "../state/filmstrip";
-import { focused } from "../state/selection";
 import { framesOf } from "../state/timelines";
 import { attempt } from "../state/toasts";
 import { joined, number } from "../text/format";
@@ -26,6 +25,7 @@ import { GoTo } from "./GoTo";
 import { isMuted, setMuted } from "./options";
 import type { Player } from "./player";
 import { Scrubber } from "./Scrubber";
+import { createSelects } from "./selects";
 import type { Waveform } from "./waveform";
 
 const FASTEST = 16;
@@ -53,35 +53,20 @@ export function Transport(props: {
     else if (!event?.repeat)
       player.run(direction * Math.min(FASTEST, Math.max(1, 2 * direction * player.speed())));
   };
-  // `clip` is as it was when the viewer opened, and its marks have changed since.
-  const logged = (): ClipInfo => focused()?.clip ?? clip;
-  const [inPoint, setInPoint] = createSignal<number>();
-  const openSelect = (): Mark | undefined =>
-    inPoint() === undefined
-      ? undefined
-      : {
-          frame: Math.min(inPoint()!, player.index()),
-          last_frame: Math.max(inPoint()!, player.index()),
-          text: "",
-        };
-  const markIn = (): unknown => setInPoint(player.index());
-  const markOut = (): void => {
-    edit({ add_marks: [openSelect() ?? { frame: 0, last_frame: player.index(), text: "" }] }, [
-      clip.id!,
-    ]);
-    setInPoint(undefined);
-  };
-  const addMarker = (): void => askForMark(logged(), player.index(), null);
+  const selects = createSelects(() => props.clip);
+  const markIn = (): void => selects.markIn(player.index());
+  const markOut = (): void => selects.markOut(player.index());
+  const addMarker = (): void => askForMark(player.index(), null);
   const toMark = (direction: number): void => {
-    const frames = logged().marks.flatMap((mark) => [mark.frame, mark.last_frame ?? mark.frame]);
+    const frames = props.clip.marks.flatMap((mark) => [mark.frame, mark.last_frame ?? mark.frame]);
     const ahead = frames
       .map((frame) => (frame - player.index()) * direction)
       .filter((it) => it > 0);
     if (ahead.length > 0) step(Math.min(...ahead) * direction);
   };
   const keymap: Keymap = {
-    i: markIn,
-    o: markOut,
+    i: (event) => (event.shiftKey ? selects.moveEnd("frame", player.index()) : markIn()),
+    o: (event) => (event.shiftKey ? selects.moveEnd("last_frame", player.index()) : markOut()),
     "[": () => toMark(-1),
     "]": () => toMark(1),
     " ": playOrPause,
@@ -99,8 +84,8 @@ export function Transport(props: {
     m: (event) => (event.shiftKey ? setMuted(!isMuted()) : addMarker()),
     s: save,
   };
+  bindKeys(() => keymap);
   const leaving = new AbortController();
-  document.addEventListener("keydown", (event) => dispatch(event, keymap), leaving);
   document.addEventListener(
     "keyup",
     (event) => (isKHeld &&= event.key.toLowerCase() !== "k"),
@@ -111,8 +96,8 @@ export function Transport(props: {
   return (
     <footer>
       <Scrubber
-        clip={logged()}
-        openSelect={openSelect()}
+        clip={props.clip}
+        selects={selects}
         player={player}
         filmstrip={props.filmstrip}
         waveform={props.waveform}
@@ -131,16 +116,34 @@ export function Transport(props: {
         </Show>
       </div>
       <div class="group">
-        <IconButton icon={Rewind} label="Reverse" keys="J" onClick={() => shuttle(-1)} />
-        <IconButton icon={StepBack} label="Previous frame" keys="←" onClick={() => step(-1)} />
+        <IconButton icon={Rewind} label="Reverse" repeats keys="J" onClick={() => shuttle(-1)} />
+        <IconButton
+          icon={StepBack}
+          label="Previous frame"
+          repeats
+          keys="←"
+          onClick={() => step(-1)}
+        />
         <IconButton
           icon={player.speed() ? Pause : Play}
           label={player.speed() ? "Pause" : "Play"}
           keys="Space"
           onClick={playOrPause}
         />
-        <IconButton icon={StepForward} label="Next frame" keys="→" onClick={() => step(1)} />
-        <IconButton icon={FastForward} label="Forward" keys="L" onClick={() => shuttle(1)} />
+        <IconButton
+          icon={StepForward}
+          label="Next frame"
+          repeats
+          keys="→"
+          onClick={() => step(1)}
+        />
+        <IconButton
+          icon={FastForward}
+          label="Forward"
+          repeats
+          keys="L"
+          onClick={() => shuttle(1)}
+        />
       </div>
       <div class="group">
         <small>{[0, 1].includes(player.speed()) ? player.source() : `${player.speed()}×`}</small>
@@ -148,7 +151,7 @@ export function Transport(props: {
           icon={In}
           label="Start a select"
           keys="I"
-          pressed={inPoint() !== undefined}
+          pressed={selects.inPoint() !== undefined}
           onClick={markIn}
         />
         <IconButton icon={Out} label="End the select" keys="O" onClick={markOut} />

@@ -6,8 +6,10 @@ import Palette from "lucide-solid/icons/palette";
 import ZoomIn from "lucide-solid/icons/zoom-in";
 import { createEffect, createSignal, type JSX, on, onCleanup, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
-import { dispatch, type Keymap } from "../keys";
+import { bindKeys, type Keymap } from "../input/keyboard";
 import { IconButton } from "../parts/IconButton";
+import { Name } from "../parts/Name";
+import { restingFrame, setRestingFrame } from "../state/address";
 import { createFilmstrip } from "../state/filmstrip";
 import { layout, setLayout } from "../state/layout";
 import { total } from "../state/results";
@@ -21,12 +23,16 @@ import { Stage } from "./Stage";
 import { Transport } from "./Transport";
 import { createWaveform } from "./waveform";
 
-export function Viewer(props: { clip: ClipInfo }): JSX.Element {
-  const clip = props.clip;
+/** Shows the cursor's clip, and lasts for as long as that is the same one. */
+export function Viewer(): JSX.Element {
+  const clip = focused()!.clip;
+  const current = (now = focused()?.clip): ClipInfo => (now?.id === clip.id ? now : clip);
   const video = (<video playsinline />) as HTMLVideoElement;
   const [widthPx, setWidthPx] = createSignal(0);
-  const [filmstrip, waveform] = [createFilmstrip(clip), createWaveform(() => props.clip)];
-  const player = createPlayer(() => props.clip, video, widthPx, filmstrip);
+  const [filmstrip, waveform] = [createFilmstrip(clip), createWaveform(current)];
+  const player = createPlayer(current, video, widthPx, filmstrip);
+  if (restingFrame()?.id === clip.id) player.seek(restingFrame()!.index);
+  createEffect(() => player.speed() || setRestingFrame({ id: clip.id!, index: player.index() }));
   createEffect(
     on(wantedFrame, (frame) => {
       if (frame !== undefined) player.seek(frame);
@@ -45,11 +51,11 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
     ArrowDown: () => neighbour(1),
     Escape: () => (isFullScreen() ? showFullScreen(false) : close()),
   };
-  const leaving = new AbortController();
-  document.addEventListener("keydown", (event) => dispatch(event, keymap), leaving);
+  bindKeys(() => keymap);
   onCleanup(() => {
-    leaving.abort();
-    if (!layout.viewer || !focused()) showFullScreen(false);
+    if (layout.viewer) return;
+    showFullScreen(false);
+    setRestingFrame(undefined);
   });
 
   return (
@@ -58,12 +64,12 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
       aria-label="Viewer"
       data-source={player.source()}
       data-frame={player.still()?.index}
-      // A button that kept the focus after a click would take Space for itself.
-      onClick={(event) => event.detail > 0 && event.target.closest("button")?.blur()}
     >
       <header>
         <IconButton icon={ArrowLeft} label="Back" keys="Esc" onClick={close} />
-        <b>{nameOf(props.clip)}</b>
+        <b title={nameOf(current())}>
+          <Name text={nameOf(current())} />
+        </b>
         <small>
           {joined(
             codecName(clip.codec),
@@ -72,7 +78,7 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
             clip.lut && (isLutOn() ? clip.lut : `${clip.lut} is off`),
             clip.has_alpha && "alpha over black",
             clip.approximate_colour && "approximate colour",
-            props.clip.status === "offline" && "offline",
+            current().status === "offline" && "offline",
           )}
         </small>
         <Show when={clip.lut_id !== null}>
@@ -100,8 +106,20 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
           onClick={toggleFullScreen}
         />
         <small class="count">{`${number((focused()?.index ?? 0) + 1)} of ${number(total())}`}</small>
-        <IconButton icon={ChevronUp} label="Previous clip" keys="↑" onClick={() => neighbour(-1)} />
-        <IconButton icon={ChevronDown} label="Next clip" keys="↓" onClick={() => neighbour(1)} />
+        <IconButton
+          icon={ChevronUp}
+          label="Previous clip"
+          repeats
+          keys="↑"
+          onClick={() => neighbour(-1)}
+        />
+        <IconButton
+          icon={ChevronDown}
+          label="Next clip"
+          repeats
+          keys="↓"
+          onClick={() => neighbour(1)}
+        />
       </header>
       <div class="monitor">
         <Stage clip={clip} player={player} video={video} onWidth={setWidthPx} />
@@ -109,7 +127,12 @@ export function Viewer(props: { clip: ClipInfo }): JSX.Element {
           <Meters clip={clip} player={player} waveform={waveform()} />
         </Show>
       </div>
-      <Transport clip={clip} player={player} filmstrip={filmstrip() ?? []} waveform={waveform()} />
+      <Transport
+        clip={current()}
+        player={player}
+        filmstrip={filmstrip() ?? []}
+        waveform={waveform()}
+      />
     </section>
   );
 }

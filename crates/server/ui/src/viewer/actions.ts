@@ -3,7 +3,7 @@ import { mediaAddress, request } from "../api/client";
 import type { ClipInfo } from "../api/types";
 import { download } from "../state/files";
 import { setLayout } from "../state/layout";
-import { focused, moveFocus } from "../state/selection";
+import { moveBy, openViewer } from "../state/selecting";
 import { say } from "../state/toasts";
 import { nameOf } from "../text/format";
 import { timecodeAt } from "../text/timecode";
@@ -14,11 +14,11 @@ export const [wantedFrame, setWantedFrame] = createSignal<number>();
 
 export function openAt(frame: number): void {
   setWantedFrame(frame);
-  setLayout("viewer", true);
+  openViewer();
 }
 
 export const close = (): void => setLayout("viewer", false);
-export const neighbour = (step: number): void => moveFocus((focused()?.index ?? 0) + step);
+export const neighbour = (step: number): void => moveBy(step);
 
 export async function saveStill(clip: ClipInfo, index: number): Promise<void> {
   const which = { index, format: "png", ...lookOf(clip) };

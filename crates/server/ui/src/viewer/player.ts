@@ -52,7 +52,7 @@ export function createPlayer(
   filmstrip: Accessor<Still[] | undefined>,
 ): Player {
   const opened = current();
-  const latest = createMemo(() => (current()?.id === opened.id ? current() : opened), opened, {
+  const latest = createMemo(current, opened, {
     equals: (a, b) => a.status === b.status && a.proxy === b.proxy,
   });
   const [index, setIndex] = createSignal(opened.found_at ?? 0);

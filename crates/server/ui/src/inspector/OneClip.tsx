@@ -1,22 +1,21 @@
 import FolderOpen from "lucide-solid/icons/folder-open";
 import Copy from "lucide-solid/icons/copy";
 import { For, Index, type JSX, Show } from "solid-js";
-import { copyOf, send } from "./api/client";
-import type { ClipInfo } from "./api/types";
-import { LogControls, LogView } from "./log/LogView";
-import { IconButton } from "./parts/IconButton";
-import { Thumbnail } from "./parts/Thumbnail";
-import { layout, setLayout } from "./state/layout";
-import { about } from "./state/library";
-import { focused, selected } from "./state/selection";
-import { framesOf } from "./state/timelines";
-import { attempt, say } from "./state/toasts";
-import { copyAbsence } from "./text/absence";
-import * as format from "./text/format";
-import { presetName } from "./text/presets";
-import { timecodeAt } from "./text/timecode";
-
-type Fact = [name: string, value: string | number | false | null | undefined];
+import type { ClipInfo } from "../api/types";
+import { LogView } from "../log/LogView";
+import { Marks } from "../log/Marks";
+import { IconButton } from "../parts/IconButton";
+import { Thumbnail } from "../parts/Thumbnail";
+import { copyPath, reveal } from "../state/files";
+import { layout } from "../state/layout";
+import { about } from "../state/library";
+import { openViewer } from "../state/selecting";
+import { framesOf } from "../state/timelines";
+import { copyAbsence } from "../text/absence";
+import * as format from "../text/format";
+import { presetName } from "../text/presets";
+import { timecodeAt } from "../text/timecode";
+import { type Fact, Facts } from "./Facts";
 
 const FIELDS: Record<string, string> = {
   progressive: "Progressive",
@@ -67,8 +66,7 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
     `Track ${at + 1}`,
     joined(`${track.channels} ch`, `${track.sample_rate_hz / 1000} kHz`, track.codec),
   ]);
-  const groups: [string, Fact[]][] = [
-    ["Logged", Object.entries(clip.fields)],
+  return [
     ["Picture", picture],
     ["Time", time],
     ["Sound", sound],
@@ -88,9 +86,6 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
       ],
     ],
   ];
-  return groups
-    .map(([title, facts]): [string, Fact[]] => [title, facts.filter(([, value]) => value)])
-    .filter(([, facts]) => facts.length);
 }
 
 function drivesOf(clip: ClipInfo): string {
@@ -98,41 +93,11 @@ function drivesOf(clip: ClipInfo): string {
   return [...new Set(away.map((location) => location.volume))].join(" or ");
 }
 
-export function Inspector(): JSX.Element {
-  const hint = (): string =>
-    selected().size > 0
-      ? `${format.count(selected().size, "clip")} selected. Log them together, press P to make proxies, or E to export.`
-      : "Select a clip to see its details.";
-  return (
-    <aside class="inspector" aria-label="Inspector">
-      <Show
-        when={focused()}
-        fallback={
-          <>
-            <p class="hint">{hint()}</p>
-            <Show when={selected().size > 0}>
-              <section>
-                <LogControls rating={0} />
-              </section>
-            </Show>
-          </>
-        }
-      >
-        {(focus) => <Details clip={focus().clip} />}
-      </Show>
-    </aside>
-  );
-}
-
-function Details(props: { clip: ClipInfo }): JSX.Element {
+export function OneClip(props: { clip: ClipInfo }): JSX.Element {
   return (
     <>
       <Show when={!layout.viewer}>
-        <div
-          class="picture"
-          title="Open in the viewer (Enter)"
-          onClick={() => setLayout("viewer", true)}
-        >
+        <div class="picture" title="Open in the viewer (Enter)" onClick={() => openViewer()}>
           <Thumbnail clip={props.clip} />
         </div>
       </Show>
@@ -146,9 +111,7 @@ function Details(props: { clip: ClipInfo }): JSX.Element {
           <IconButton
             icon={FolderOpen}
             label="Show in the file manager"
-            onClick={() =>
-              attempt(send("POST", `clips/${props.clip.id}/reveal`, undefined, copyOf(props.clip)))
-            }
+            onClick={() => reveal(props.clip)}
           />
         </Show>
       </h2>
@@ -168,23 +131,11 @@ function Details(props: { clip: ClipInfo }): JSX.Element {
       <For each={[props.clip.no_picture ?? [], props.clip.warnings].flat()}>
         {(caveat) => <p class="problem mild">{format.withoutPath(props.clip, caveat)}.</p>}
       </For>
-      <LogView clip={props.clip} />
+      <LogView log={props.clip} standIn={(field) => props.clip.details[field]}>
+        <Marks clip={props.clip} />
+      </LogView>
       <Index each={factsOf(props.clip)}>
-        {(group) => (
-          <section>
-            <h3>{group()[0]}</h3>
-            <dl>
-              <Index each={group()[1]}>
-                {(fact) => (
-                  <>
-                    <dt>{fact()[0]}</dt>
-                    <dd>{fact()[1]}</dd>
-                  </>
-                )}
-              </Index>
-            </dl>
-          </section>
-        )}
+        {(group) => <Facts title={group()[0]} facts={group()[1]} />}
       </Index>
       <section>
         <h3>
@@ -209,10 +160,6 @@ function Details(props: { clip: ClipInfo }): JSX.Element {
 }
 
 function Place(props: { path: string; status: string; kind?: string }): JSX.Element {
-  const copy = () =>
-    attempt(
-      navigator.clipboard.writeText(props.path).then(() => say("The path is on the clipboard.")),
-    );
   return (
     <div class="place">
       <p>
@@ -221,7 +168,7 @@ function Place(props: { path: string; status: string; kind?: string }): JSX.Elem
         </Show>
         {format.joined(props.kind, props.path)}
       </p>
-      <IconButton icon={Copy} label="Copy the path" onClick={copy} />
+      <IconButton icon={Copy} label="Copy the path" onClick={() => copyPath(props.path)} />
     </div>
   );
 }

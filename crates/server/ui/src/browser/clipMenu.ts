@@ -1,0 +1,42 @@
+import type { ClipInfo } from "../api/types";
+import { askForCollection, askForKeywords, askForNote, edit } from "../log/actions";
+import { showMenu } from "../parts/Menu";
+import { copyPath, reveal } from "../state/files";
+import { setLayout } from "../state/layout";
+import { about } from "../state/library";
+import { openViewer } from "../state/selecting";
+import { focused, selected } from "../state/selection";
+import { count, pathOf, stars } from "../text/format";
+
+/** It acts on the selection, of which `clip` is one. */
+export function showClipMenu(at: { x: number; y: number }, clip: ClipInfo): void {
+  const isOne = selected().size === 1;
+  const ofAll = isOne ? "" : ` of ${count(selected().size, "clip")}`;
+  showMenu(at, [
+    [{ label: "Open", keys: "Enter", act: () => openViewer(clip.id!) }],
+    [5, 4, 3, 2, 1, 0].map((rating) => ({
+      label: stars(rating) || "No rating",
+      keys: `${rating}`,
+      act: () => edit({ rating }),
+    })),
+    [
+      { label: "Keywords…", keys: "W", act: askForKeywords },
+      { label: "Note…", keys: "N", act: askForNote },
+      { label: "Add to a collection…", keys: "C", act: askForCollection },
+    ],
+    [
+      { label: `Make proxies${ofAll}…`, keys: "P", act: () => setLayout("dialog", "proxies") },
+      { label: "Set a LUT…", keys: "U", act: () => setLayout("dialog", "lut") },
+      { label: "Export…", act: () => setLayout("dialog", "export-selected") },
+    ],
+    [
+      isOne && { label: "Copy the path", act: () => copyPath(pathOf(clip)) },
+      isOne && about()?.desktop && { label: "Show in the file manager", act: () => reveal(clip) },
+    ],
+  ]);
+}
+
+export function showCursorMenu(): void {
+  const box = document.querySelector(".scroller [aria-current=true]")?.getBoundingClientRect();
+  if (box && focused()) showClipMenu({ x: box.left + 40, y: box.top + 20 }, focused()!.clip);
+}

@@ -1,0 +1,48 @@
+import { type JSX, Show } from "solid-js";
+import { QuestionDialog } from "../log/QuestionDialog";
+import { question } from "../log/questions";
+import { Menu, menu } from "../parts/Menu";
+import { folderQuestion } from "../state/folders";
+import { layout } from "../state/layout";
+import { ExportDialog } from "./ExportDialog";
+import { FolderDialog } from "./FolderDialog";
+import { dryRun, ImportDialog } from "./ImportDialog";
+import { KeysDialog } from "./KeysDialog";
+import { LutDialog } from "./LutDialog";
+import { ProxyDialog } from "./ProxyDialog";
+import { RemovalDialog } from "./RemovalDialog";
+import { SourceDialog } from "./SourceDialog";
+
+const DIALOGS: Record<NonNullable<typeof layout.dialog>, () => JSX.Element> = {
+  proxies: () => <ProxyDialog />,
+  lut: () => <LutDialog />,
+  source: () => <SourceDialog />,
+  remove: () => <RemovalDialog what="remove" />,
+  purge: () => <RemovalDialog what="purge" />,
+  export: () => <ExportDialog />,
+  "export-selected": () => <ExportDialog ofSelection />,
+  keys: () => <KeysDialog />,
+};
+
+/** Whichever are open. */
+export function Dialogs(): JSX.Element {
+  return (
+    <>
+      <Show when={layout.dialog} keyed>
+        {(name) => DIALOGS[name]()}
+      </Show>
+      <Show when={dryRun()} keyed>
+        {(run) => <ImportDialog run={run} />}
+      </Show>
+      <Show when={question()} keyed>
+        {(asked) => <QuestionDialog question={asked} />}
+      </Show>
+      <Show when={folderQuestion()} keyed>
+        {(asked) => <FolderDialog question={asked} />}
+      </Show>
+      <Show when={menu()} keyed>
+        {(open) => <Menu menu={open} />}
+      </Show>
+    </>
+  );
+}

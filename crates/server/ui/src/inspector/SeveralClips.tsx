@@ -1,0 +1,47 @@
+import type { JSX } from "solid-js";
+import type { ClipInfo } from "../api/types";
+import { type Log, LogView } from "../log/LogView";
+import { focused, selected, survey } from "../state/selection";
+import * as format from "../text/format";
+import { type Fact, Facts } from "./Facts";
+
+const EMPTY_LOG: Log = { rating: null, keywords: [], collections: [], note: null, fields: {} };
+
+/** By the filters in which the server says that clips are the same. */
+const FACTS: [filter: string, name: string, of: (clip: ClipInfo) => Fact[1]][] = [
+  ["codec", "Codec", (clip) => format.codecName(clip.codec)],
+  ["res", "Frame", format.frameSize],
+  ["fps", "Rate", (clip) => clip.frame_rate && `${format.rate(clip)} fps`],
+  ["date", "Shot", (clip) => clip.created?.slice(0, 10)],
+  ["camera", "Camera", (clip) => clip.camera],
+  ["reel", "Reel", (clip) => clip.reel],
+];
+
+/** What they add up to, and what they have in common. */
+export function SeveralClips(): JSX.Element {
+  /** What was said of an earlier selection must not pass for this one's. */
+  const found = () => (survey()?.of === selected() ? survey() : undefined);
+  /** Where they are all the same, any of them has the value. */
+  const example = (filter: string) =>
+    found()?.same.includes(filter) ? focused()?.clip : undefined;
+  const log = (): Log => ({ ...(found() ?? EMPTY_LOG), rating: example("rating")?.rating ?? null });
+  const standIn = (field: string) => {
+    const clip = example(field.toLowerCase());
+    return clip ? (format.fieldOf(clip.fields, field) ?? clip.details[field]) : found() && "Mixed";
+  };
+  const facts = (): Fact[] =>
+    FACTS.map(([filter, name, of]) => [name, example(filter) ? of(example(filter)!) : "Mixed"]);
+  return (
+    <div aria-busy={!found()}>
+      <h2>
+        <span>{format.count(selected().size, "clip")}</span>
+        <small>{found() && format.totals(found()!.totals)}</small>
+      </h2>
+      <LogView log={log()} standIn={standIn} />
+      <Facts
+        title="In common"
+        facts={found() ? [["Rating", !example("rating") && "Mixed"], ...facts()] : []}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,23 @@
+import { createMemo, type JSX, Show } from "solid-js";
+
+/** Enough for an extension and the number or two before it. */
+const END_LETTERS = 12;
+const SHORTEST_CUT = 17;
+const letters = new Intl.Segmenter();
+
+/** A name or path that is cut in its middle if it does not fit, as names differ at their ends. */
+export function Name(props: { text: string }): JSX.Element {
+  const cutAt = createMemo((_, text = props.text) =>
+    text.length < SHORTEST_CUT
+      ? 0
+      : letters.segment(text).containing(text.length - END_LETTERS)!.index,
+  );
+  return (
+    <Show when={cutAt()} fallback={props.text}>
+      <bdi class="name" aria-label={props.text}>
+        <bdi>{props.text.slice(0, cutAt())}</bdi>
+        <bdi>{props.text.slice(cutAt())}</bdi>
+      </bdi>
+    </Show>
+  );
+}

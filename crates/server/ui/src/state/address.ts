@@ -1,0 +1,131 @@
+/** Keeps the place in the address, so that reloading, Back and Forward return to it. */
+
+import { batch, createEffect, createSignal, on } from "solid-js";
+import { fileName } from "../text/format";
+import { latestOnly, sleep } from "./latest";
+import { layout, setLayout } from "./layout";
+import { sources } from "./library";
+import { closeModals } from "./modals";
+import { setSpot, type Spot, spot } from "./scroll";
+import * as search from "./search";
+import { cursor, select, selected } from "./selection";
+
+/** Of a larger selection, only the cursor's clip comes back. */
+const MOST_SELECTED_KEPT = 10_000;
+/** Safari allows 100 changes of address in 30 s. After a burst, they are spaced out. */
+const [BURST, GAP_MS] = [20, 400];
+const SCROLL_REST_MS = 150;
+
+/** What would only clutter the address goes with its entry in the history. */
+interface Extras {
+  hold: string;
+  selected: number[];
+  spot: Spot;
+}
+
+/** The viewer's frame when it last stood still. */
+export const [restingFrame, setRestingFrame] = createSignal<{ id: number; index: number }>();
+
+function currentPlace(): URLSearchParams {
+  const [open, frame] = [search.folder(), restingFrame()];
+  const source = sources()?.find((it) => it.source?.id === open?.sourceId);
+  const parts = {
+    source: open?.sourceId,
+    // From the source down, as its drive may be mounted elsewhere next time.
+    folder: source && open?.path.slice(source.path.length).replace(/^\//, ""),
+    q: search.typed(),
+    sort: search.sort() !== search.USUAL_SORT && search.sort(),
+    view: layout.view !== "grid" && layout.view,
+    top: spot().top,
+    [layout.viewer ? "open" : "clip"]: cursor(),
+    frame: layout.viewer && frame?.id === cursor() && frame?.index,
+  };
+  const given = Object.entries(parts).filter(([, value]) => value);
+  return new URLSearchParams(given.map(([name, value]) => [name, `${value}`]));
+}
+
+function folderOf(place: URLSearchParams): search.Folder | undefined {
+  const [sourceId, below] = [Number(place.get("source")), place.get("folder")];
+  const source = sources()?.find((it) => it.source?.id === sourceId);
+  if (!source || !below) return source && { ...source, sourceId };
+  const path = `${source.path.replace(/\/$/, "")}/${below}`;
+  return { ...source, sourceId, path, name: fileName(path), source: null, online: null };
+}
+
+function goToPlace(place: URLSearchParams, extras: Extras | null): void {
+  const whole = (name: string) => Number(/^\d{1,15}$/.exec(place.get(name) ?? "")?.[0] ?? 0);
+  const id = whole("open") || whole("clip");
+  batch(() => {
+    search.setFolder(folderOf(place));
+    search.setTyped(place.get("q") ?? "");
+    search.setSort(place.get("sort") ?? search.USUAL_SORT);
+    search.setHold(extras?.hold ?? search.newHold());
+    setSpot(extras?.spot ?? { top: whole("top"), cursor: { id, downPx: 0 } });
+    select(new Set(id ? [id, ...(extras?.selected ?? [])] : []), id, id);
+    setRestingFrame(whole("frame") ? { id, index: whole("frame") } : undefined);
+    setLayout({
+      view: place.get("view") === "table" ? "table" : "grid",
+      viewer: whole("open") > 0,
+    });
+  });
+}
+
+const placeInAddress = (): URLSearchParams => new URLSearchParams(location.hash.slice(1));
+
+const differ = (a: URLSearchParams, b: URLSearchParams, ...names: string[]): boolean =>
+  names.some((name) => a.get(name) !== b.get(name));
+
+/** Whether this entry of the history is a search that is still being typed. */
+let isTyping = false;
+let quietFromMs = 0;
+
+const record = latestOnly<void>(async () => {
+  const [before, now] = [placeInAddress(), currentPlace()];
+  const isTypingNow = document.activeElement?.matches("[type=search]") ?? false;
+  const isNewSearch = differ(before, now, "q");
+  const isStep =
+    differ(before, now, "source", "folder") ||
+    before.has("open") !== now.has("open") ||
+    (isNewSearch && !(isTyping && isTypingNow));
+  isTyping = isTypingNow && (isTyping || isNewSearch);
+  const kept = selected().size > MOST_SELECTED_KEPT ? [] : [...selected()];
+  const extras: Extras = { hold: search.hold(), selected: kept, spot: spot() };
+  const url = location.search + (now.size > 0 ? `#${now}` : "");
+  // An entry that we did not write is only being put right.
+  history[isStep && history.state ? "pushState" : "replaceState"](extras, "", url);
+
+  quietFromMs = Math.max(quietFromMs, performance.now()) + GAP_MS;
+  const earlyMs = quietFromMs - BURST * GAP_MS - performance.now();
+  if (earlyMs > 0) await sleep(earlyMs);
+});
+
+function goBackOrForward(): void {
+  const [place, left] = [placeInAddress(), currentPlace()];
+  const isSameList = !differ(place, left, "source", "folder", "q");
+  isTyping = false;
+  // They are about the list that is being left.
+  closeModals();
+  // Back from the viewer stays with the clip that it had reached, as Esc does.
+  if (isSameList && left.has("open") && !place.has("open")) setLayout("viewer", false);
+  else goToPlace(place, history.state as Extras | null);
+  // What has been removed since cannot be returned to, and must not count as a new step.
+  history.replaceState(null, "");
+  void record();
+}
+
+/** Call it once the sources are known. */
+export function followAddress(): void {
+  goToPlace(placeInAddress(), history.state as Extras | null);
+  history.replaceState(null, "");
+  addEventListener("popstate", goBackOrForward);
+
+  const panes = () => [layout.view, layout.viewer];
+  createEffect(on([search.wantedSearch, selected, panes], () => void record()));
+  let resting: number | undefined;
+  createEffect(
+    on([spot, restingFrame], () => {
+      clearTimeout(resting);
+      resting = setTimeout(() => void record(), SCROLL_REST_MS);
+    }),
+  );
+}

@@ -1,0 +1,104 @@
+/** Keeps the list and the selection true to the library, and changes them together. */
+
+import { batch, createEffect, createMemo, on } from "solid-js";
+import { get, reasonOf, send, Unreachable } from "../api/client";
+import type { ClipPage, Selection } from "../api/types";
+import { latestOnly } from "./latest";
+import { setLayout } from "./layout";
+import { revision, sources } from "./library";
+import { indexOf, PAGE_SIZE, pageOf, results, setQueryError, setResults } from "./results";
+import { spot, visible } from "./scroll";
+import { followed, isSameSearch, type Search, setFolder, wantedSearch } from "./search";
+import { cursor, select, selected, setSurvey, type Survey, survey } from "./selection";
+import { waitFor } from "./turns";
+
+/** On each side of the screen. */
+const PAGES_KEPT = 6;
+
+/** A place that a key is about to move to. */
+let destination: number | undefined;
+
+/** The cursor goes first, so that its place comes back. */
+async function fetchSurvey(search: Search): Promise<Survey> {
+  const of = selected();
+  const response = await send("POST", "selection", [...new Set([cursor(), ...of])], search);
+  return { ...((await response.json()) as Selection), of };
+}
+
+function applySurvey(found: Survey): void {
+  const isCurrent = found.of === selected();
+  if (found.gone.length > 0) {
+    const left = new Set(selected());
+    found.gone.forEach((id) => left.delete(id));
+    if (!left.has(cursor()!)) setLayout("viewer", false);
+    select(left, left.has(cursor()!) ? cursor() : (found.first ?? undefined));
+  }
+  setSurvey(isCurrent ? { ...found, of: selected() } : found);
+}
+
+async function load(search: Search): Promise<void> {
+  const [old, wantedRevision] = [results(), revision()];
+  const isSameList = old !== undefined && isSameSearch(old.search, search);
+  const isCurrent = isSameList && old.revision === wantedRevision;
+  // One clip that is on a current page says all that there is to say.
+  const isKnown =
+    isCurrent &&
+    indexOf(cursor()) !== undefined &&
+    (selected().size === 1 || survey()?.of === selected());
+  const found = selected().size === 0 || isKnown ? undefined : await fetchSurvey(search);
+
+  const [first, last] = visible();
+  const from = pageOf(isSameList ? first : spot().top);
+  const to = pageOf(isSameList ? last : spot().top + last - first);
+  const places = [destination, found ? found.first_place : indexOf(cursor())];
+  const needed = new Set([
+    ...Array.from({ length: to - from + 1 }, (_, at) => from + at),
+    ...places.filter((it) => it !== undefined).map(pageOf),
+  ]);
+  const isKept = (page: number) => needed.has(page) || Math.abs(page - from) <= PAGES_KEPT;
+  const pages = new Map(isCurrent ? [...old.pages].filter(([page]) => isKept(page)) : []);
+  const fetchPage = async (page: number): Promise<ClipPage> => {
+    const part = { offset: page * PAGE_SIZE, limit: PAGE_SIZE };
+    return pages.set(page, await get<ClipPage>("clips", { ...search, ...part })).get(page)!;
+  };
+  const [fetched] = await Promise.all([...needed].filter((it) => !pages.has(it)).map(fetchPage));
+
+  batch(() => {
+    if (fetched) {
+      const { total, totals, total_lapsed } = fetched;
+      const list = { search: isSameList ? old.search : search, revision: wantedRevision };
+      setResults({ ...list, total, totals, total_lapsed, pages });
+    }
+    if (found) applySurvey(found);
+  });
+}
+
+const loadLatest = latestOnly<void>(async () => {
+  try {
+    await load(wantedSearch());
+    setQueryError(undefined);
+  } catch (error) {
+    // That is shown as the server having stopped.
+    if (error instanceof Unreachable) return;
+    setQueryError(reasonOf(error));
+    // The last list that made sense stays on screen, where it can still be logged.
+    if (results()) await load(results()!.search);
+  }
+});
+
+/** Ends when what is on screen is as the library was at the call, and the clip at `index` is loaded. */
+export async function refresh(index?: number): Promise<void> {
+  destination = index ?? destination;
+  await loadLatest();
+  if (destination === index) destination = undefined;
+}
+
+export function keepFresh(): void {
+  createEffect(
+    on(sources, (now = [], before = []) => setFolder((it) => it && followed(it, before, now))),
+  );
+  // A key that follows a new search or order is meant for that list.
+  const search = createMemo(wantedSearch, wantedSearch(), { equals: isSameSearch });
+  createEffect(on(search, () => waitFor(refresh())));
+  createEffect(on([revision, visible, selected], () => void refresh(), { defer: true }));
+}
