@@ -143,7 +143,8 @@ test("a LUT shows in the thumbnail and the viewer, and a broken one names its li
   await tile("beach").click();
   await page.getByText("1 selected").waitFor();
   await setLut("LUT_1D_SIZE 2\n0 1 0\ngreen");
-  await page.getByText("line 3").waitFor();
+  await page.getByRole("dialog").getByRole("alert").getByText("line 3").waitFor();
+  await page.keyboard.press("Escape");
   await setLut("LUT_1D_SIZE 2\n0 1 0\n0 1 0");
   await until("the thumbnail is green", () => isGreen(tile("beach").locator("img").first()));
   await tile("beach").dblclick();

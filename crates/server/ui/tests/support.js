@@ -113,9 +113,9 @@ export async function openPage(browser, url, viewport = { width: 1440, height: 9
 }
 
 /** A library and a page for one test. `open` loads the page once the footage is in place. */
-export async function startApp(t, browser) {
+export async function startApp(t, browser, environmentFor = () => ({})) {
   const home = scratchFolder();
-  const rushes = await serve(home);
+  const rushes = await serve(home, environmentFor(home));
   const page = await openPage(browser, "about:blank");
   t.after(async () => {
     await page.close();
@@ -167,12 +167,12 @@ export const isGreen = (image) =>
   });
 
 /** Fills a folder with one-frame clips, which a `free` box at the end tells apart. */
-export function manyClips(folder, count) {
+export function manyClips(folder, count, first = 0) {
   const model = path.join(folder, "model.mov");
   film(model, "-f lavfi -i color=s=64x36:d=0.04 -timecode 01:00:00:00");
   const movie = fs.readFileSync(model);
   fs.rmSync(model);
-  for (let number = 0; number < count; number++) {
+  for (let number = first; number < first + count; number++) {
     const digits = String(number).padStart(6, "0");
     const card = path.join(folder, `Day ${digits.slice(0, 3)}`, `A${digits.slice(0, 4)}`);
     fs.mkdirSync(card, { recursive: true });

@@ -6,6 +6,7 @@ import { queue } from "../state/library";
 import { searchFor } from "../state/navigation";
 import { queryError, results } from "../state/results";
 import { typed } from "../state/search";
+import { isBusy } from "../state/turns";
 import { sentence } from "../text/format";
 import { Grid } from "./Grid";
 import { Table } from "./Table";
@@ -14,7 +15,12 @@ export function Browser(): JSX.Element {
   const isScanning = (): boolean =>
     queue.jobs.some((job) => job.kind === "scan" && job.state === "running");
   return (
-    <div class="browser" inert={layout.viewer}>
+    <div
+      class="browser"
+      inert={layout.viewer}
+      aria-busy={isBusy()}
+      data-revision={results()?.revision}
+    >
       <Show when={queryError()}>
         {(error) => (
           <p class="query-error" role="alert">

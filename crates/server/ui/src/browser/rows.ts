@@ -68,12 +68,10 @@ export function createRows({ scroller, tiling, headPx, spareRows }: Shape): Rows
     setSpot({ top: topNow(), cursor: pinned });
   }
 
-  const resizes = new ResizeObserver(measure);
-  function measure(): void {
-    setSize({ widthPx: scroller().clientWidth, roomPx: scroller().clientHeight - headPx });
-  }
+  const resizes = new ResizeObserver(() =>
+    setSize({ widthPx: scroller().clientWidth, roomPx: scroller().clientHeight - headPx }),
+  );
   onMount(() => {
-    measure();
     resizes.observe(scroller());
     scroller().addEventListener("scroll", () => {
       // Our own scrolling must not round the spot, or it would drift as a pane is dragged.

@@ -64,8 +64,15 @@ function holdBack(event: KeyboardEvent): void {
   if (!event.repeat) inTurn(() => replay(event));
 }
 
+/** A browser has one history of typing for the page, and would undo the search from a dialog. */
+function keepUndoInField(event: InputEvent): void {
+  const isElsewhere = event.target !== document.activeElement;
+  if (event.inputType.startsWith("history") && isElsewhere) event.preventDefault();
+}
+
 export function listenForKeys(): void {
   addEventListener("keydown", holdBack, { capture: true });
   addEventListener("keyup", holdBack, { capture: true });
   addEventListener("keydown", dispatch);
+  addEventListener("beforeinput", keepUndoInField);
 }

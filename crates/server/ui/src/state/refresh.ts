@@ -14,6 +14,7 @@ import { waitFor } from "./turns";
 
 /** On each side of the screen. */
 const PAGES_KEPT = 6;
+const MOST_TRIES = 3;
 
 /** A place that a key is about to move to. */
 let destination: number | undefined;
@@ -36,7 +37,7 @@ function applySurvey(found: Survey): void {
   setSurvey(isCurrent ? { ...found, of: selected() } : found);
 }
 
-async function load(search: Search): Promise<void> {
+async function load(search: Search, tries = MOST_TRIES): Promise<void> {
   const [old, wantedRevision] = [results(), revision()];
   const isSameList = old !== undefined && isSameSearch(old.search, search);
   const isCurrent = isSameList && old.revision === wantedRevision;
@@ -62,6 +63,11 @@ async function load(search: Search): Promise<void> {
     return pages.set(page, await get<ClipPage>("clips", { ...search, ...part })).get(page)!;
   };
   const [fetched] = await Promise.all([...needed].filter((it) => !pages.has(it)).map(fetchPage));
+
+  // A scan has moved the cursor's clip between the two answers, and the view would jump.
+  const hasCursor = (page: ClipPage) => page.clips.some((clip) => clip.id === found?.first);
+  if (fetched && found?.first && tries > 1 && ![...pages.values()].some(hasCursor))
+    return load(search, tries - 1);
 
   batch(() => {
     if (fetched) {

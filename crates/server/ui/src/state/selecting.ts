@@ -2,14 +2,16 @@
 
 import { batch } from "solid-js";
 import { get } from "../api/client";
+import { number } from "../text/format";
 import { setLayout } from "./layout";
 import { refresh } from "./refresh";
 import { clipAt, indexOf, results, total } from "./results";
 import { revealCursor, spot } from "./scroll";
-import { anchor, cursor, focused, select, selected, selectOnly } from "./selection";
+import { anchor, cursor, select, selected, selectOnly } from "./selection";
 import { say } from "./toasts";
 import { waitFor } from "./turns";
-import { number } from "../text/format";
+
+const MOST_TRIES = 5;
 
 /** The clips from one to another, if all their pages are loaded. */
 function loadedRange(ends: number[]): number[] | undefined {
@@ -24,16 +26,10 @@ function loadedRange(ends: number[]): number[] | undefined {
   return ids;
 }
 
-/** The next key moves from the cursor, so it waits until that has a place. */
-function selectAndPlace(clips: Iterable<number>, at?: number, from?: number): void {
-  select(new Set(clips), at, from);
-  if (cursor() !== undefined && !focused()) waitFor(refresh());
-}
-
 function extendTo(to: number, kept: Iterable<number> = [], then?: () => void): void {
   const from = anchor() ?? to;
   const finish = (range: number[]): void => {
-    selectAndPlace([...kept, ...range], to, from);
+    select(new Set([...kept, ...range]), to, from);
     then?.();
   };
   const range = loadedRange([from, to]);
@@ -41,33 +37,38 @@ function extendTo(to: number, kept: Iterable<number> = [], then?: () => void): v
   else waitFor(get<number[]>("clip-ids", { ...results()!.search, from, to }).then(finish));
 }
 
-export function moveTo(wanted: number, extend = false): void {
-  const index = Math.max(0, Math.min(wanted, total() - 1));
-  const arrive = (clip = clipAt(index)): void => {
-    if (!clip) return;
-    if (extend) return extendTo(clip.id!, [], revealCursor);
-    selectOnly(clip.id!);
+/** The list may shift while a page is fetched, so the place is worked out afresh each time. */
+function move(placeOf: () => number | undefined, extend: boolean, tries = MOST_TRIES): void {
+  const wanted = placeOf();
+  const index = wanted && Math.max(0, Math.min(wanted, total() - 1));
+  const id = index === undefined ? undefined : clipAt(index)?.id;
+  if (id && extend) extendTo(id, [], revealCursor);
+  else if (id) {
+    selectOnly(id);
     revealCursor();
-  };
-  if (clipAt(index)) arrive();
-  else waitFor(refresh(index).then(() => arrive()));
+  } else if (total() > 0 && tries > 0)
+    waitFor(refresh(index).then(() => move(placeOf, extend, tries - 1)));
 }
+
+export const moveTo = (index: number, extend = false): void => move(() => index, extend);
 
 /** With nothing selected, it only takes up the first clip on screen. */
 export function moveBy(places: number, extend = false): void {
-  moveTo(focused() ? focused()!.index + places : spot().top, extend);
+  const placeOf = (from = indexOf(cursor())): number | undefined =>
+    cursor() === undefined ? spot().top : from === undefined ? undefined : from + places;
+  move(placeOf, extend);
 }
 
 export function click(id: number, { ctrlKey, metaKey, shiftKey }: MouseEvent): void {
   const kept = new Set(ctrlKey || metaKey ? selected() : []);
   if (shiftKey) extendTo(id, kept);
-  else if (kept.delete(id)) selectAndPlace(kept);
-  else selectAndPlace(kept.add(id), id, id);
+  else if (kept.delete(id)) select(kept);
+  else select(kept.add(id), id, id);
 }
 
 export function selectAll(): void {
   const finish = (ids: number[]): void => {
-    selectAndPlace(ids, cursor() ?? clipAt(spot().top)?.id ?? undefined);
+    select(new Set(ids), cursor() ?? clipAt(spot().top)?.id ?? undefined);
     if (ids.length < total()) say(`The first ${number(ids.length)} clips are selected.`);
   };
   if (results()) waitFor(get<number[]>("clip-ids", results()!.search).then(finish));

@@ -3,12 +3,13 @@
  * to a clip that is not loaded does, the next waits too, or it would land on the clip before.
  */
 
+import { createSignal } from "solid-js";
 import { attempt } from "./toasts";
 
 const waiting: (() => unknown)[] = [];
-let unfinished = 0;
+const [unfinished, setUnfinished] = createSignal(0);
 
-export const isBusy = (): boolean => unfinished > 0;
+export const isBusy = (): boolean => unfinished() > 0;
 
 function takeTurns(): void {
   while (!isBusy() && waiting.length > 0) waiting.shift()!();
@@ -21,10 +22,10 @@ export function inTurn(action: () => unknown): void {
 
 /** Holds later input back until this is done. */
 export function waitFor(work: Promise<unknown>): void {
-  unfinished++;
+  setUnfinished((count) => count + 1);
   attempt(
     work.finally(() => {
-      unfinished--;
+      setUnfinished((count) => count - 1);
       takeTurns();
     }),
   );
