@@ -36,7 +36,7 @@ mod text;
 mod thumbnails;
 mod unwritable;
 
-pub use annotations::{Change, Direction, Edit, Log, Mark, SavedSearch};
+pub use annotations::{Change, Direction, Edit, Effect, Log, LogEntry, Mark, SavedSearch};
 pub use clips::{Clip, Location, Thumbnail};
 pub use connection::Catalog;
 pub use error::Error;

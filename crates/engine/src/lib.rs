@@ -42,7 +42,7 @@ mod webhook;
 
 pub use annotations::Collection;
 pub use error::{Error, Notice, Notify};
-pub use exchange::ImportedRow;
+pub use exchange::{ImportReport, ImportRequest, ImportedRow};
 pub use files::{
     AudioInfo, ClipInfo, CopyInfo, Engine, LocationInfo, Lut, ProxyInfo, SHUTDOWN_DEADLINE,
 };
@@ -57,10 +57,10 @@ pub use queue::{JobId, JobInfo, JobPage, JobState, Queue, QueueStatus, STEPS_PER
 pub use removal::{Removal, RemovedClip};
 pub use rushes_catalog::jobs::JobKind;
 pub use rushes_catalog::{
-    Change, ClipId, ClipList, Direction, Edit, Hold, LocationId, LutId, Mark, Page, Query,
+    Change, ClipId, ClipList, Direction, Edit, Effect, Hold, LocationId, LutId, Mark, Page, Query,
     QueryError, Selection, Sort, SourceId, Totals, Unwanted,
 };
-pub use rushes_interchange::{Exported, Format as ExportFormat, MAX_SHEET_BYTES};
+pub use rushes_interchange::{Encoding, Exported, Format as ExportFormat, MAX_SHEET_BYTES};
 pub use rushes_vendor::helper::run_if_asked as run_helper_if_asked;
 pub use rushes_worker::decode::{FrameRequest, MosaicSink, PreviewRequest};
 pub use rushes_worker::doctor::Check;

@@ -1,6 +1,6 @@
 //! Exports for editors, and the reader of logging sheets.
 //!
-//! Nothing here is async or opens a file. [`export`] turns clips into bytes; [`read_sheet`] turns
+//! Nothing here is async or opens a file. [`export`] turns clips into bytes; [`Sheet::read`] turns
 //! bytes into rows, and a [`Matcher`] finds the clip that each row means.
 
 #![forbid(unsafe_code)]
@@ -15,7 +15,7 @@ mod sheet;
 pub use clip::{Clip, Mark};
 pub use export::{Exported, export};
 pub use format::Format;
-pub use sheet::{Candidate, MAX_SHEET_BYTES, Match, Matcher, Row, read_sheet};
+pub use sheet::{Candidate, Encoding, MAX_SHEET_BYTES, Match, Matcher, Row, Sheet, read_sheet};
 
 /// Why a whole export or sheet was refused, as "cause. Remedy".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

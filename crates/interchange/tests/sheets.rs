@@ -4,7 +4,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rushes_interchange::{Candidate, MAX_SHEET_BYTES, Matcher, Row, read_sheet};
+use rushes_interchange::{Candidate, Encoding, MAX_SHEET_BYTES, Matcher, Row, Sheet, read_sheet};
 use rushes_media::{Rate, Timecode};
 use rushes_synth::shared;
 
@@ -59,6 +59,71 @@ fn other_encodings_read_alike() {
 }
 
 #[test]
+fn a_sheet_that_does_not_say_its_encoding_is_read_in_the_one_that_is_named() {
+    let read = |note: &[u8], encoding| {
+        let sheet = Sheet::read(&[b"Name,Notes\na,", note].concat(), encoding).unwrap();
+        (sheet.rows[0].note.clone().unwrap(), sheet.encoding_sample)
+    };
+    let named = |label: &str| label.parse::<Encoding>().unwrap();
+    let sampled = |text: &str| (text.to_owned(), Some(text.to_owned()));
+    let mac_roman = b"Zo\x91\xD5s caf\x8E";
+    assert_eq!(read(mac_roman, Encoding::default()), sampled("Zo‘Õs cafŽ"));
+    for label in ["macintosh", "Mac Roman", "mac-roman"] {
+        assert_eq!(read(mac_roman, named(label)), sampled("Zoë’s café"));
+    }
+    assert_eq!(read(b"\x95\x5C\x8E\xA6", named("Shift_JIS")), sampled("表示"));
+    assert_eq!(read(b"\x1B$BI=<(\x1B(B", named("iso-2022-jp")), sampled("表示"));
+    assert!("klingon".parse::<Encoding>().unwrap_err().to_string().contains("macintosh"));
+}
+
+#[test]
+fn a_sheet_that_says_its_encoding_overrules_the_one_that_is_named() {
+    let marked = format!("\u{feff}{CLEAN}");
+    let utf16 = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_be_bytes));
+    for bytes in [CLEAN.as_bytes(), marked.as_bytes(), &utf16] {
+        let sheet = Sheet::read(bytes, "macintosh".parse().unwrap()).unwrap();
+        assert_eq!((sheet.rows, sheet.encoding_sample), (rows(CLEAN), None));
+    }
+}
+
+#[test]
+fn nothing_under_circled_costs_a_row() {
+    let read = |cell: &str| {
+        let sheet = format!("Name,Circled\na,{cell}");
+        assert_eq!(outcomes(&[clip(1, "/a.mov", "", "")], &sheet), ["1"], "{cell}");
+        let row = rows(sheet).remove(0);
+        (row.keywords == ["circled"], row.fields.get("Circled").cloned())
+    };
+    for yes in ["Print", "PRINT!", "print it", "P", "O.K.", "Good", "✔️", "◯", "**", "WAHR", "1.0"]
+    {
+        assert_eq!(read(yes), (true, None), "{yes}");
+    }
+    for no in ["N.G.", "No print", "don’t print", "FALSE", "0", "-", "n/a"] {
+        assert_eq!(read(no), (false, None), "{no}");
+    }
+    for other in ["Hold", "Print?", "false start", "10"] {
+        assert_eq!(read(other), (false, Some(other.into())));
+    }
+}
+
+#[test]
+fn a_rating_of_0_clears_and_an_empty_one_says_nothing() {
+    let found = rows("Name,Rating\na,0\na,☆☆☆☆☆\na,\na,-\na,3\n");
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|row| (row.rating, row.clears_rating))),
+        [(None, true), (None, true), (None, false), (None, false), (Some(3), false)]
+    );
+}
+
+#[test]
+fn empty_columns_do_not_count() {
+    let headings = String::from_iter((0..500).map(|number| format!(",Column {number}")));
+    let blanks = ",".repeat(16_000);
+    let sheet = format!("Name{headings},Lens{blanks}\na{},35mm{blanks}", ", ".repeat(500));
+    assert_eq!(rows(sheet)[0].fields, [("Lens".into(), "35mm".into())].into());
+}
+
+#[test]
 fn lines_are_counted_past_titles_blanks_and_long_notes() {
     let found = rows("Day 1\r\n\r\nName,Notes\r\n\r\na,\"one\r\ntwo\"\r\n,\r\n\r\nb,\r\n");
     assert_eq!(found.iter().map(|row| row.line).collect::<Vec<_>>(), [5, 9]);
@@ -67,6 +132,7 @@ fn lines_are_counted_past_titles_blanks_and_long_notes() {
 #[test]
 fn a_sheet_that_cannot_be_read_is_refused_with_the_cause() {
     let wide = (0..33).fold("Name".to_owned(), |line, number| format!("{line},c{number}"));
+    let wide = format!("{wide}\na{}", ",x".repeat(33));
     for (sheet, cause) in [
         ("", "no row of headings"),
         ("Scene,Take\n1,2", "no row of headings"),
@@ -121,6 +187,88 @@ fn path_then_reel_then_timecode_decide_among_clips_of_one_name() {
         found[4].starts_with("3 clips have") && found[5].starts_with("3 clips have"),
         "{found:?}"
     );
+}
+
+#[test]
+fn a_roll_and_a_number_find_a_clip_however_its_camera_names_it() {
+    for (path, reel) in [
+        ("/x/B007C0#_240309_R1AB.mov", "B007R1AB"),
+        ("/x/B_0007C0#_240309_101500_a1ABC.mxf", ""),
+        ("/x/B007_C0#_0309AB.RDC/B007_C0#_0309AB_001.R3D", "007"),
+        ("/x/B007_L0#_0309AB_001.R3D", ""),
+        ("/x/B007C0#_240309AG.MXF", ""),
+        ("/x/B007C0#H240309XY_CANON.CRM", ""),
+        ("/x/B_0007C0#X240309_101500AB_CANON_001.MXF", ""),
+        ("/x/B007_03091015_C0#.braw", "7"),
+        ("/x/B007C00#_20240309101500.mov", ""),
+        ("/x/B007/PRIVATE/M4ROOT/CLIP/C00#.MP4", ""),
+        ("/x/B007_day1/DCIM/100CANON/MVI_00#.MOV", ""),
+        ("/x/XDROOT/Clip/Clip00#.MXF", "B007"),
+    ] {
+        let sibling = |id, roll, number| {
+            let [path, reel] =
+                [path, reel].map(|text| text.replace('B', roll).replace('#', number));
+            clip(id, &path, &reel, "")
+        };
+        let clips = [sibling(1, "B", "12"), sibling(2, "B", "13"), sibling(3, "A", "12")];
+        for (sheet, expected) in [
+            ("Roll,Clip\nB007,12\nb7,013\nA 007,#12\n", ["1", "2", "3"]),
+            ("Cam,Card,Clip No.\nB,7,12\nB cam,7.0,13.0\nA,7,12\n", ["1", "2", "3"]),
+        ] {
+            assert_eq!(outcomes(&clips, sheet), expected, "{path}: {sheet}");
+        }
+        let absent = outcomes(&clips, "Roll,Clip\nB007,1\nB008,12\nC007,12\nB007R9ZZ,12\n");
+        assert_eq!(absent, ["no clip has this roll and number"; 4], "{path}");
+        let found = outcomes(&clips, "Roll,Clip\n7,12\n,12\n");
+        assert!(found[0].starts_with("2 clips have this roll and number"), "{path}: {found:?}");
+        assert_eq!(found[1], "no clip has this name, and the row gives no roll");
+    }
+}
+
+#[test]
+fn the_start_of_a_name_is_enough_but_never_a_part_of_a_word() {
+    let paths = ["A001C001_240309_R1AB.mov", "A001_03091015_C002.braw", "Interview Zoë_cam A.mov"];
+    let clips = Vec::from_iter((1..).zip(paths).map(|(id, path)| clip(id, path, "", "")));
+    let found = "Clip\nA001C001\na1 c1\nA001_C001.mov\nA001C001_240309\nA001C002\ninterview zoë\n";
+    assert_eq!(outcomes(&clips, found), ["1", "1", "1", "1", "2", "3"]);
+    let absent = "Clip\nA001C00\nA001C001_2403\nA001C001_240310_R1AB\nInter\nInterview.mov\n----\n";
+    assert_eq!(outcomes(&clips, absent), ["no clip has this name"; 6]);
+}
+
+#[test]
+fn clips_that_fit_a_row_equally_are_named_and_none_is_chosen() {
+    let clips = [
+        clip(1, "/x/A001C001_240309_R1AB.mov", "A001R1AB", "10:00:00:00"),
+        clip(2, "/x/A001C001_240401_R2CD.mov", "A001R2CD", "11:00:00:00"),
+        clip(3, "/x/A001C002_240309_R1AB.mov", "A001R1AB", "12:00:00:00"),
+        clip(4, "/x/B001_L001_0309AB_001.R3D", "", ""),
+        clip(5, "/x/B001_R001_0309AB_001.R3D", "", ""),
+        clip(6, "/x/1.mov", "", ""),
+    ];
+    let told_apart =
+        "Roll,Clip,TC\nA001R2CD,1,\nA001,1,10:00:01:00\nB001,R001,\nA001,,12:00:00:00\n,1,\n";
+    assert_eq!(outcomes(&clips, told_apart), ["2", "1", "5", "3", "6"]);
+    let both_days = "A001C001_240309_R1AB.mov, A001C001_240401_R2CD.mov";
+    for (row, ending) in [
+        ("A001,1,", both_days),
+        (",A001C001,", both_days),
+        ("B001,1,", "B001_L001_0309AB_001.R3D, B001_R001_0309AB_001.R3D"),
+        (",B001,", "B001_L001_0309AB_001.R3D, B001_R001_0309AB_001.R3D"),
+        ("A001,2,10:00:01:00", "another: A001C002_240309_R1AB.mov, A001C001_240309_R1AB.mov"),
+    ] {
+        let found = outcomes(&clips, &format!("Roll,Clip,TC\n{row}")).remove(0);
+        assert!(found.ends_with(ending), "{row}: {found}");
+    }
+}
+
+#[test]
+fn a_cards_folder_tells_apart_clips_of_one_name() {
+    let clips = [clip(1, "/A001/CLIP/C0001.MP4", "", ""), clip(2, "/A002/CLIP/C0001.MP4", "", "")];
+    let found = outcomes(&clips, "Roll,Clip\nA002,C0001\n,C0001\n");
+    assert_eq!(found[0], "2");
+    assert!(found[1].ends_with("/A001/CLIP/C0001.MP4, /A002/CLIP/C0001.MP4"), "{found:?}");
+    let with_one_card = outcomes(&clips[..1], "Roll,Clip\nA001,C0001\nA002,C0001\n,C0001\n");
+    assert_eq!(with_one_card, ["1", "no clip has this roll and number", "1"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Storing changes to logs, so that each can be undone whole.
 
-use rusqlite::{OptionalExtension, Row};
+use rusqlite::{Connection, OptionalExtension, Row};
 use serde::Serialize;
 
 use super::draft::Draft;
@@ -39,7 +39,11 @@ pub(crate) fn log_column(row: &Row<'_>, index: usize) -> rusqlite::Result<Option
 }
 
 pub(super) fn load(write: &Write<'_>, clip: ClipId) -> Result<Option<Log>> {
-    let mut select = write.sql.prepare_cached("SELECT log FROM clips WHERE id = ?")?;
+    read_log(write.sql, clip)
+}
+
+pub(super) fn read_log(sql: &Connection, clip: ClipId) -> Result<Option<Log>> {
+    let mut select = sql.prepare_cached("SELECT log FROM clips WHERE id = ?")?;
     Ok(select
         .query_row([clip], |row| log_column(row, 0))
         .optional()?
@@ -72,16 +76,28 @@ impl Catalog {
         // Each log is read and written once. The sort is stable, so its edits keep their order.
         let mut edits = Vec::from_iter(edits);
         edits.sort_by_key(|&(clip, _)| clip);
+        let by_clip = edits.chunk_by(|a, b| a.0 == b.0).map(|edits| (edits[0].0, edits));
+        self.change_logs(description, by_clip, |edits, log| {
+            edits.iter().all(|(_, edit)| edit.apply(log))
+        })
+    }
+
+    /// Stores one change. `apply` returns whether a log is still within its limits.
+    pub(super) fn change_logs<T>(
+        &self,
+        description: &str,
+        by_clip: impl Iterator<Item = (ClipId, T)>,
+        mut apply: impl FnMut(T, &mut Draft) -> bool,
+    ) -> Result<Change> {
         self.save(|write| {
             write.sql.execute("INSERT INTO changes (description) VALUES (?)", [description])?;
             let (id, mut clips) = (write.sql.last_insert_rowid(), 0);
             let mut keep =
                 write.sql.prepare_cached("INSERT OR IGNORE INTO other_logs VALUES (?, ?, ?)")?;
-            for edits in edits.chunk_by(|a, b| a.0 == b.0) {
-                let clip = edits[0].0;
+            for (clip, edits) in by_clip {
                 let Some(before) = load(write, clip)? else { continue };
                 let mut draft = Draft::from(before.clone());
-                if !edits.iter().all(|(_, edit)| edit.apply(&mut draft)) {
+                if !apply(edits, &mut draft) {
                     return Err(Error::LogFull { clip });
                 }
                 let log = Log::from(draft);

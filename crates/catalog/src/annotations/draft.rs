@@ -1,6 +1,6 @@
 //! A log while it is being edited, indexed so that an edit costs its own size and not the log's.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::take;
 
 use super::log::{Log, Mark};
@@ -46,7 +46,7 @@ impl From<Draft> for Log {
 }
 
 /// Names with the same key are one name. An old log may still have several spellings of it.
-fn key_of(name: &str) -> String {
+pub(super) fn key_of(name: &str) -> String {
     fold(name.trim())
 }
 
@@ -83,6 +83,14 @@ impl Names {
         }
     }
 
+    /// Those of `names` that adding them would add.
+    pub(super) fn lacking(&self, names: &[String]) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let mut is_new = |key| !self.places_by_key.contains_key(&key) && seen.insert(key);
+        let names = names.iter().map(|name| name.trim());
+        names.filter(|name| !name.is_empty() && is_new(key_of(name))).map(Into::into).collect()
+    }
+
     pub(super) fn count(&self) -> usize {
         self.in_order.len()
     }
@@ -98,6 +106,10 @@ impl Fields {
         let mut names_by_key = HashMap::<_, Vec<_>>::new();
         values.keys().for_each(|it| names_by_key.entry(key_of(it)).or_default().push(it.clone()));
         Self { values, names_by_key }
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&String> {
+        self.values.get(self.names_by_key.get(&key_of(name))?.first()?)
     }
 
     /// An empty value removes the field.
@@ -122,6 +134,12 @@ pub(super) struct Note {
     chars: usize,
     /// The bytes of the text at which each line starts.
     starts_by_line: HashMap<String, Vec<usize>>,
+}
+
+impl From<Note> for String {
+    fn from(note: Note) -> Self {
+        note.text
+    }
 }
 
 fn lines_with_starts(text: &str) -> impl Iterator<Item = (&str, usize)> {
@@ -152,7 +170,7 @@ impl Note {
     }
 
     /// Looks only where the rarest of the lines is, as every row may start with one speaker's name.
-    fn has_lines(&self, lines: &str) -> bool {
+    pub(super) fn has_lines(&self, lines: &str) -> bool {
         let starts_of = |line| self.starts_by_line.get(line).map_or(&[][..], Vec::as_slice);
         let places = lines_with_starts(lines).map(|(line, offset)| (starts_of(line), offset));
         let (starts, offset) = places.min_by_key(|(starts, _)| starts.len()).unwrap_or_default();

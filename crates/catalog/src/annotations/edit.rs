@@ -8,9 +8,9 @@ use super::draft::{Draft, Note};
 use super::log::Mark;
 
 const MOST_NAME_CHARS: usize = 256;
-const MOST_TEXT_CHARS: usize = 65_536;
-const MOST_NAMES: usize = 1000;
-const MOST_MARKS: usize = 10_000;
+pub(super) const MOST_TEXT_CHARS: usize = 65_536;
+pub(super) const MOST_NAMES: usize = 1000;
+pub(super) const MOST_MARKS: usize = 10_000;
 
 /// A change to the logs of some clips. What it does not name stays as it is.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -5,6 +5,7 @@ mod draft;
 mod edit;
 mod inheritance;
 mod log;
+mod merge;
 mod parts;
 mod searches;
 
@@ -15,4 +16,5 @@ pub(crate) use self::inheritance::{
     follow_parts, inherit, inherit_favouring, note_shared, stop_holding,
 };
 pub use self::log::{Log, Mark};
+pub use self::merge::{Effect, LogEntry};
 pub use self::searches::SavedSearch;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand};
-use rushes_engine::{ExportFormat, Query, Sort};
+use rushes_engine::{Encoding, ExportFormat, Query, Sort};
 
 use crate::arguments::Json;
 
@@ -85,7 +85,13 @@ pub(crate) struct Import {
     /// Match its rows only to these clips
     #[arg(long, allow_hyphen_values = true, value_name = "Q")]
     pub(crate) query: Option<Query>,
-    /// Show the matches, and change nothing
+    /// Its encoding if it is not Unicode, such as macintosh or shift_jis [default: windows-1252]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) encoding: Option<Encoding>,
+    /// Make no selects: a row that times part of a clip is about the whole clip
+    #[arg(long)]
+    pub(crate) no_selects: bool,
+    /// Show what each row would do, and change nothing
     #[arg(long)]
     pub(crate) dry_run: bool,
     #[command(flatten)]

@@ -1,46 +1,12 @@
-//! `import` and `export`.
+//! `export`.
 
 use anyhow::Result;
 
 use super::Context;
-use crate::arguments::{Export, Import};
-use crate::console::{count, printable};
+use crate::arguments::Export;
+use crate::console::count;
 
 impl Context<'_> {
-    pub(super) async fn import(
-        &self,
-        Import { sheet, query, dry_run, format }: Import,
-    ) -> Result<()> {
-        let (library, bytes) = (self.open_library().await?, self.engine.read_sheet(&sheet).await?);
-        let rows = library.import_sheet(&sheet, bytes, query.unwrap_or_default(), dry_run).await?;
-        for row in &rows {
-            if format.json {
-                self.console.print(&serde_json::to_string(row)?);
-            } else if let Some(path) = &row.path {
-                self.console
-                    .print(&printable(format_args!("{:>5}  {}  ->  {path}", row.line, row.label)));
-            }
-        }
-        for (row, reason) in rows.iter().filter_map(|row| Some((row, row.error.as_ref()?))) {
-            self.console.fail(format_args!(
-                "{}, line {}: {}: {reason}",
-                sheet.display(),
-                row.line,
-                row.label
-            ));
-        }
-        let matched = rows.iter().filter(|row| row.clip.is_some()).count();
-        let ending = match (dry_run, matched) {
-            (true, _) | (_, 0) => "Nothing was changed",
-            _ => "`rushes undo` takes it back",
-        };
-        self.console.say(format_args!(
-            "{matched} of {} matched. {ending}.",
-            count(rows.len() as u64, "row", "rows")
-        ));
-        Ok(())
-    }
-
     pub(super) async fn export(&self, export: Export) -> Result<()> {
         let library = self.open_library_for_reading().await?;
         let query = self

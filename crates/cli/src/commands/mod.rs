@@ -2,6 +2,7 @@
 
 mod files;
 mod handover;
+mod import;
 mod list;
 mod log;
 mod lut;

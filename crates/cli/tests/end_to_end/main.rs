@@ -17,6 +17,7 @@ mod frames;
 mod framing;
 mod gpu;
 mod headers;
+mod importing;
 mod job_lists;
 mod kills;
 mod libraries;

@@ -3,4 +3,4 @@
 mod export;
 mod import;
 
-pub use self::import::ImportedRow;
+pub use self::import::{ImportReport, ImportRequest, ImportedRow};

@@ -87,7 +87,7 @@ impl Engine {
         Lut::parse(path.to_string_lossy().into(), bytes).await
     }
 
-    /// Reads a file that is to be [imported](crate::Library::import_sheet).
+    /// Reads a file that is to be [imported](crate::Library::import).
     pub async fn read_sheet(&self, path: &Path) -> Result<Vec<u8>> {
         Ok(self.worker.storage().read(path, MAX_SHEET_BYTES).await?)
     }

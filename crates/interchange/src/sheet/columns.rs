@@ -1,6 +1,6 @@
 //! What a column's heading means.
 
-/// The most columns of unknown meaning that a CSV may have.
+/// The most columns of unknown meaning that a CSV may have values in.
 pub(super) const MAX_OTHER_COLUMNS: usize = 32;
 /// The longest heading that names a field.
 pub(super) const MAX_HEADING_CHARS: usize = 64;
@@ -30,6 +30,28 @@ pub(super) enum Column {
     /// Something that the clip's own header says better.
     Technical,
     Other(String),
+}
+
+/// What a column also tells of which clip is meant. It is kept as a field all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Clue {
+    Camera,
+    Roll,
+    ClipNumber,
+}
+
+impl Clue {
+    pub(super) fn of(heading: &str) -> Option<Self> {
+        let key = heading_key(heading);
+        let endings = ["number", "num", "no", "nr", "id", "letter", "index"];
+        match endings.iter().find_map(|ending| key.strip_suffix(ending)).unwrap_or(&key) {
+            "camera" | "cam" => Some(Self::Camera),
+            "roll" | "reel" | "camroll" | "cameraroll" | "card" | "cameracard" | "mag"
+            | "magazine" => Some(Self::Roll),
+            "clip" | "file" => Some(Self::ClipNumber),
+            _ => None,
+        }
+    }
 }
 
 /// A heading without its case, spacing and punctuation.

@@ -1,14 +1,22 @@
 //! Finds the clip that a row means.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use rushes_media::{Rate, Timecode};
 
 use super::Row;
-use super::names::{MAX_DEPTH, fold, spellings, without_part};
-use super::span::{self, MINUTES_A_DAY, Place};
+use super::index::{Index, common};
+use super::names::{fold, spellings};
+use super::rolls::{self, ClipNumber, Roll};
+use super::span::Place;
+
+/// A shorter start of a name is more likely a scene or a take.
+const MIN_START_CHARS: usize = 4;
+/// A start that more names share is ambiguous, whatever else the row says.
+const MAX_SHARING_A_START: usize = 100;
+/// How many of the clips that a row might mean are named.
+const MAX_CLIPS_NAMED: usize = 3;
 
 /// A clip that a row might mean.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,42 +44,16 @@ pub struct Match {
     pub span: Option<(u64, u64)>,
 }
 
-/// Clips indexed by name, reel and time of day. Each list of positions is in rising order.
+/// Finds the clips that rows mean. It never chooses between clips that fit a row equally.
 #[derive(Debug)]
 pub struct Matcher {
-    clips: Vec<Candidate>,
-    by_name: HashMap<String, Vec<usize>>,
-    by_reel: HashMap<String, Vec<usize>>,
-    by_minute: Vec<Vec<usize>>,
+    index: Index,
 }
 
 impl Matcher {
     /// Indexes `clips`.
     pub fn new(clips: Vec<Candidate>) -> Self {
-        let mut by_name = HashMap::<_, Vec<_>>::new();
-        let mut by_reel = HashMap::<_, Vec<_>>::new();
-        let mut by_minute = vec![Vec::new(); MINUTES_A_DAY];
-        for (at, clip) in clips.iter().enumerate() {
-            for name in spellings(&clip.path.to_string_lossy(), 1) {
-                by_name.entry(name).or_default().push(at);
-            }
-            if let Some(reel) = &clip.reel {
-                by_reel.entry(fold(reel)).or_default().push(at);
-            }
-            span::minutes(clip).for_each(|minute| by_minute[minute].push(at));
-        }
-        // Folders matter only where a name is shared, and would be most of the index.
-        for (at, clip) in clips.iter().enumerate() {
-            let path = clip.path.to_string_lossy();
-            if spellings(&path, 1).iter().any(|name| by_name[name].len() > 1) {
-                for ending in
-                    spellings(&path, MAX_DEPTH).into_iter().filter(|name| name.contains('/'))
-                {
-                    by_name.entry(ending).or_default().push(at);
-                }
-            }
-        }
-        Self { clips, by_name, by_reel, by_minute }
+        Self { index: Index::new(clips) }
     }
 
     /// The one clip that `row` means, or why there is none.
@@ -79,11 +61,8 @@ impl Matcher {
         if let Some(fault) = &row.fault {
             return Err(fault.clone());
         }
-        let at = match row.names.iter().find_map(|name| self.named(name)) {
-            Some(named) => self.choose(row, &named)?,
-            None => self.by_reel_and_timecode(row)?,
-        };
-        let clip = &self.clips[at];
+        let at = self.identify(row)?;
+        let clip = &self.index.clips[at];
         let place = Place::of(row, clip);
         if place.is_some_and(Place::is_backwards) {
             return Err("its End is before its Start".into());
@@ -97,74 +76,150 @@ impl Matcher {
         Ok(Match { clip: clip.id, span: place.and_then(Place::span) })
     }
 
-    /// The clips that share the longest ending with `name`.
-    fn named(&self, name: &str) -> Option<Cow<'_, [usize]>> {
-        let spellings = spellings(name, MAX_DEPTH);
-        if let Some(clips) = spellings.iter().find_map(|name| self.by_name.get(name)) {
-            return Some(clips.into());
+    fn identify(&self, row: &Row) -> Result<usize, String> {
+        let numbered = self.numbered(row);
+        let by_name = |name: &String| {
+            // Beside a roll that has such a clip, `1` is its number and not the file `1.mov`.
+            let is_number = !numbered.is_empty() && name.parse::<u32>().is_ok();
+            let named = self.index.named(name).filter(|_| !is_number)?;
+            (!self.is_on_another_roll(row, name, &named)).then_some(named)
+        };
+        if let Some(named) = row.names.iter().find_map(by_name) {
+            return self.choose(row, &named, "have this name");
         }
-        // Only RED's `_002` is a part of the same clip.
-        let mut clips = self.by_name.get(without_part(spellings.last()?)?)?.clone();
-        clips.retain(|&at| {
-            let extension = self.clips[at].path.extension().unwrap_or_default();
-            extension.eq_ignore_ascii_case("r3d") || extension.eq_ignore_ascii_case("rdc")
-        });
-        (!clips.is_empty()).then_some(clips.into())
+        let by_part_of_name = match numbered[..] {
+            [] => self.by_start_of_name(row),
+            _ => Some(self.choose(row, &numbered, "have this roll and number")),
+        };
+        match (by_part_of_name, self.by_reel_and_timecode(row)) {
+            (Some(Ok(named)), Some(Ok(timed))) if named != timed => Err(format!(
+                "it names one clip and has the timecode of another: {}",
+                self.list([named, timed].into_iter())
+            )),
+            (Some(Ok(at)), _) | (_, Some(Ok(at))) => Ok(at),
+            (Some(Err(reason)), _) | (_, Some(Err(reason))) => Err(reason),
+            (None, None) => Err(why_no_clip(row)),
+        }
     }
 
-    /// Decides among clips of one name.
-    fn choose(&self, row: &Row, named: &[usize]) -> Result<usize, String> {
-        let on_reel = (row.reels.iter().filter_map(|reel| self.by_reel.get(&fold(reel))))
-            .find(|on_reel| common(named, on_reel).next().is_some())
-            .map_or(named, Vec::as_slice);
+    /// Every card has a `C0001`, so the only one in the library need not be the row's.
+    fn is_on_another_roll(&self, row: &Row, name: &str, named: &[usize]) -> bool {
+        matches!(named, &[only] if self.index.has_roll[only])
+            && row.rolls.iter().any(Roll::has_camera)
+            && ClipNumber::parse(&fold(name)).is_some()
+            && self.on_rolls(row).all(|on_roll| common(named, on_roll).next().is_none())
+    }
+
+    /// The clips with the row's roll and number, be they in one cell or two.
+    fn numbered(&self, row: &Row) -> Vec<usize> {
+        let in_one =
+            row.names.iter().filter_map(|name| rolls::parse_both(spellings(name, 1).last()?));
+        let in_one = in_one.map(|(roll, number)| (self.index.by_roll.get(&roll), number));
+        let reels = self.on_reels(row).chain(self.on_rolls(row));
+        let in_two = reels.filter_map(|on_reel| Some((on_reel, row.number?)));
+        let mut found = (in_one.chain(in_two)).map(|(on_roll, number)| {
+            Vec::from_iter(common(on_roll, self.index.by_number.get(&number)))
+        });
+        found.find(|clips| !clips.is_empty()).unwrap_or_default()
+    }
+
+    fn by_start_of_name(&self, row: &Row) -> Option<Result<usize, String>> {
+        const LIKENESS: &str = "have names that start so";
+        // A clip on another roll may start with the same number.
+        if row.number.is_some() && row.has_reel() {
+            return None;
+        }
+        // A name with a folder or an extension is a whole one, and has several spellings.
+        let starts = row.names.iter().filter_map(|name| spellings(name, 2).try_into().ok());
+        let clips = starts
+            .filter(|[start]: &[String; 1]| start.chars().count() >= MIN_START_CHARS)
+            .filter(|[start]| start.contains(char::is_alphanumeric))
+            .map(|[start]| self.index.starting_with(&start))
+            .find(|clips| clips.len() > 0)?;
+        if clips.len() > MAX_SHARING_A_START {
+            return Some(Err(format!("{} clips {LIKENESS}: {}", clips.len(), self.list(clips))));
+        }
+        let mut clips = Vec::from_iter(clips);
+        clips.sort_unstable();
+        Some(self.choose(row, &clips, LIKENESS))
+    }
+
+    /// Decides among clips that are alike.
+    fn choose(&self, row: &Row, alike: &[usize], likeness: &str) -> Result<usize, String> {
+        let mut reels = self.on_reels(row).chain(self.on_rolls(row));
+        let on_reel =
+            reels.find(|on_reel| common(alike, on_reel).next().is_some()).unwrap_or(alike);
         // Both lists can be long, so they are compared no further than a second clip.
-        if let [only] = common(named, on_reel).take(2).collect::<Vec<_>>()[..] {
+        if let [only] = common(alike, on_reel).take(2).collect::<Vec<_>>()[..] {
             return Ok(only);
         }
-        match common(&self.running_at_start(row, named), on_reel).collect::<Vec<_>>()[..] {
+        match common(&self.running_at_start(row, alike), on_reel).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
             _ => Err(format!(
-                "{} clips have this name, and no path, reel or timecode in the row tells them apart",
-                named.len()
+                "{} clips {likeness}, and no path, reel or timecode in the row tells them apart: {}",
+                alike.len(),
+                self.list(alike.iter().copied())
             )),
         }
     }
 
-    fn by_reel_and_timecode(&self, row: &Row) -> Result<usize, String> {
-        let Some(start) = row.start.filter(|_| !row.reels.is_empty()) else {
-            let has_name = !row.names.is_empty();
-            return Err(if has_name {
-                "no clip has this name"
-            } else {
-                "it has neither a name nor a reel and timecode"
-            }
-            .into());
-        };
-        let reels = row.reels.iter().filter_map(|reel| self.by_reel.get(&fold(reel)));
+    fn by_reel_and_timecode(&self, row: &Row) -> Option<Result<usize, String>> {
+        let start = row.start?;
         // Dailies often give the file's name as the tape.
-        let files = row.reels.iter().filter_map(|reel| self.by_name.get(&fold(reel)));
-        for clips in reels.chain(files) {
-            match self.running_at_start(row, clips)[..] {
-                [] => {}
-                [only] => return Ok(only),
-                ref all => return Err(format!("{} clips on this reel hold {start}", all.len())),
-            }
-        }
-        let by_name =
-            if row.names.is_empty() { "no clip" } else { "no clip has this name, and none" };
-        Err(format!("{by_name} on this reel holds {start}"))
+        let files = row.reels.iter().map(|reel| self.index.by_name.get(&fold(reel)));
+        let reels = self.on_reels(row).chain(files).chain(self.on_rolls(row));
+        let running =
+            reels.map(|clips| self.running_at_start(row, clips)).find(|it| !it.is_empty())?;
+        Some(match running[..] {
+            [only] => Ok(only),
+            _ => Err(format!(
+                "{} clips on this reel hold {start}: {}",
+                running.len(),
+                self.list(running.iter().copied())
+            )),
+        })
+    }
+
+    fn on_reels(&self, row: &Row) -> impl Iterator<Item = &[usize]> {
+        row.reels.iter().map(|reel| self.index.by_reel.get(&fold(reel)))
+    }
+
+    fn on_rolls(&self, row: &Row) -> impl Iterator<Item = &[usize]> {
+        row.rolls.iter().map(|roll| self.index.by_roll.get(roll))
     }
 
     fn running_at_start(&self, row: &Row, clips: &[usize]) -> Vec<usize> {
         let Some(start) = row.start else { return Vec::new() };
-        common(clips, &self.by_minute[start.minute_of_day()])
-            .filter(|&at| Place::of(row, &self.clips[at]).is_some_and(Place::starts_inside))
+        common(clips, &self.index.by_minute[start.minute_of_day()])
+            .filter(|&at| Place::of(row, &self.index.clips[at]).is_some_and(Place::starts_inside))
             .collect()
+    }
+
+    /// Names the first few clips, by their paths if their names would not tell them apart.
+    fn list(&self, clips: impl ExactSizeIterator<Item = usize>) -> String {
+        let more = clips.len().saturating_sub(MAX_CLIPS_NAMED);
+        let paths =
+            Vec::from_iter(clips.take(MAX_CLIPS_NAMED).map(|at| &self.index.clips[at].path));
+        let names: HashSet<_> = paths.iter().map(|path| path.file_name()).collect();
+        let shown = paths.iter().map(|path| {
+            let name = path.file_name().filter(|_| names.len() == paths.len());
+            name.unwrap_or(path.as_os_str()).to_string_lossy()
+        });
+        let list = Vec::from_iter(shown).join(", ");
+        if more > 0 { format!("{list} and {more} more") } else { list }
     }
 }
 
-/// What two rising lists share, at the cost of the shorter.
-fn common<'a>(a: &'a [usize], b: &'a [usize]) -> impl Iterator<Item = usize> {
-    let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    short.iter().copied().filter(move |at| long.binary_search(at).is_ok())
+fn why_no_clip(row: &Row) -> String {
+    let unnamed = match row.number {
+        Some(_) if row.has_reel() => Some("no clip has this roll and number"),
+        Some(_) => Some("no clip has this name, and the row gives no roll"),
+        None => row.names.first().map(|_| "no clip has this name"),
+    };
+    match (unnamed, row.start.filter(|_| row.has_reel())) {
+        (Some(unnamed), Some(start)) => format!("{unnamed}, and none on this reel holds {start}"),
+        (Some(unnamed), None) => unnamed.into(),
+        (None, Some(start)) => format!("no clip on this reel holds {start}"),
+        (None, None) => "it has neither a name nor a reel with a clip number or timecode".into(),
+    }
 }

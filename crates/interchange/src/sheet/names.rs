@@ -9,6 +9,10 @@ pub(super) const MAX_DEPTH: usize = 32;
 
 /// Text without its letter case and Unicode form.
 pub(super) fn fold(text: &str) -> String {
+    // Normalising is slow, and leaves ASCII as it is.
+    if text.is_ascii() {
+        return text.trim().to_ascii_lowercase();
+    }
     text.trim().nfkc().flat_map(char::to_lowercase).nfc().collect()
 }
 
@@ -39,4 +43,10 @@ pub(super) fn spellings(path: &str, depth: usize) -> Vec<String> {
 pub(super) fn without_part(stem: &str) -> Option<&str> {
     let (clip, part) = stem.rsplit_once('_')?;
     (part.len() == 3 && part.bytes().all(|byte| byte.is_ascii_digit())).then_some(clip)
+}
+
+/// A name's words, each followed by one space, so that `c001` is no start of `c0012`.
+pub(super) fn words(name: &str) -> String {
+    let words = name.split(|letter: char| !letter.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).flat_map(|word| [word, " "]).collect()
 }

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use csv::StringRecord;
 
 use super::Layout;
-use super::columns::Column;
+use super::circled::is_circled;
+use super::columns::{Clue, Column};
+use super::names::fold;
+use super::rolls::{ClipNumber, Roll};
 use super::span::Label;
 use crate::cells::{split_keywords, unfold_lines, unguard};
 
@@ -23,6 +26,8 @@ pub struct Row {
     pub label: String,
     /// Stars, from 1 to 5.
     pub rating: Option<u8>,
+    /// Whether it gives a rating of 0, where an empty cell says nothing.
+    pub clears_rating: bool,
     /// Its keywords, with `circled` for a circled take.
     pub keywords: Vec<String>,
     /// Its notes and comments, a line each.
@@ -32,6 +37,8 @@ pub struct Row {
     /// Paths first, then file names, then clip names.
     pub(super) names: Vec<String>,
     pub(super) reels: Vec<String>,
+    pub(super) rolls: Vec<Roll>,
+    pub(super) number: Option<ClipNumber>,
     pub(super) start: Option<Label>,
     pub(super) end: Option<Label>,
     /// Labels in a second, if the sheet says.
@@ -65,12 +72,38 @@ impl Row {
         names.sort();
         row.names = names.into_iter().map(|(_, name)| name).collect();
         row.fps = row.fps.or(layout.fps);
-        row.label = shorten(&match (row.names.last(), row.reels.first(), row.start) {
+        let numbered = row.take_clues(record, layout);
+        row.label = shorten(&match (row.names.last(), numbered, row.reels.first(), row.start) {
+            (Some(name), ..) if ClipNumber::parse(&fold(name)).is_none() => name.clone(),
+            (_, Some(roll_and_number), ..) => roll_and_number,
             (Some(name), ..) => name.clone(),
-            (None, Some(reel), Some(start)) => format!("{reel} {start}"),
+            (_, _, Some(reel), Some(start)) => format!("{reel} {start}"),
             _ => record.iter().find(|cell| !cell.trim().is_empty()).unwrap_or_default().into(),
         });
         row
+    }
+
+    pub(super) fn has_reel(&self) -> bool {
+        !self.reels.is_empty() || !self.rolls.is_empty()
+    }
+
+    /// Reads the roll and the clip number. If it has both, gives them as they are written.
+    fn take_clues(&mut self, record: &StringRecord, layout: &Layout) -> Option<String> {
+        let cells = |wanted| {
+            let cells = layout.clues.iter().zip(record.iter().map(str::trim));
+            let filled = cells.filter(|(_, cell)| !cell.is_empty());
+            filled.filter(move |(clue, _)| **clue == Some(wanted)).map(|(_, cell)| cell)
+        };
+        let camera = cells(Clue::Camera).next().map(fold).unwrap_or_default();
+        let reels = self.reels.iter().map(String::as_str);
+        let written_rolls = Vec::from_iter(cells(Clue::Roll).chain(reels));
+        let rolls = written_rolls.iter().filter_map(|cell| Roll::parse(&fold(cell)));
+        self.rolls = rolls.map(|roll| roll.on_camera(&camera)).collect();
+        let (written_number, number) = cells(Clue::ClipNumber)
+            .find_map(|cell| Some((cell, ClipNumber::parse(&fold(cell))?)))
+            .unzip();
+        self.number = number;
+        Some(format!("{} clip {}", written_rolls.first()?, written_number?))
     }
 
     fn take(&mut self, column: &Column, text: String) -> Result<(), String> {
@@ -88,15 +121,16 @@ impl Row {
             Column::Rating => {
                 let stars = stars(&text).ok_or_else(|| bad("a rating from 0 to 5"))?;
                 self.rating = Some(stars).filter(|&stars| stars > 0);
+                self.clears_rating = stars == 0;
             }
             Column::Keywords => {
                 split_keywords(&text).into_iter().try_for_each(|word| self.add_keyword(word))?;
             }
-            Column::Circled => {
-                if is_yes(&text).ok_or_else(|| bad("yes or no, for a circled take"))? {
-                    self.add_keyword("circled".into())?;
-                }
-            }
+            Column::Circled => match is_circled(&text) {
+                Some(true) => self.add_keyword("circled".into())?,
+                Some(false) => {}
+                None => _ = self.fields.entry("Circled".into()).or_insert(text),
+            },
             Column::Note => match &mut self.note {
                 Some(note) if *note != text => *note += &format!("\n{text}"),
                 _ => self.note = Some(text),
@@ -120,7 +154,7 @@ impl Row {
 }
 
 /// Makes a cell fit to print in a message.
-fn shorten(text: &str) -> String {
+pub(super) fn shorten(text: &str) -> String {
     let letters = text.trim().chars().take(MAX_QUOTED_CHARS);
     letters.map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
 }
@@ -143,14 +177,4 @@ fn stars(text: &str) -> Option<u8> {
         number(bare.unwrap_or(&text))?
     };
     ((0.0..=5.0).contains(&count) && count.fract() == 0.0).then_some(count as u8)
-}
-
-fn is_yes(text: &str) -> Option<bool> {
-    match text.to_lowercase().as_str() {
-        "y" | "yes" | "true" | "1" | "x" | "o" | "*" | "✓" | "✔" | "circled" | "circle" => {
-            Some(true)
-        }
-        "n" | "no" | "false" | "0" | "ng" => Some(false),
-        _ => None,
-    }
 }

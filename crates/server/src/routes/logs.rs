@@ -1,15 +1,14 @@
-//! Logging clips, collections, and sheets in and out.
+//! Logging clips, collections, and exports.
 
 use axum::Json;
-use axum::body::Bytes;
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
-use rushes_engine::{Change, ClipId, Collection, Direction, Edit, ExportFormat, ImportedRow};
+use rushes_engine::{Change, ClipId, Collection, Direction, Edit, ExportFormat};
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
 use super::clips::{Search, found_by};
-use crate::problem::{Problem, Result};
+use crate::problem::Result;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -47,8 +46,6 @@ pub(super) struct NameQuery {
     name: String,
     #[serde(default)]
     q: String,
-    #[serde(default)]
-    dry_run: bool,
 }
 
 pub(super) async fn save_search(
@@ -65,15 +62,6 @@ pub(super) async fn delete_collection(
 ) -> Result<StatusCode> {
     app.library.delete_collection(&name).await?;
     Ok(StatusCode::NO_CONTENT)
-}
-
-pub(super) async fn import(
-    State(app): Shared,
-    Query(NameQuery { name, q, dry_run }): Query<NameQuery>,
-    sheet: Bytes,
-) -> Result<Json<Vec<ImportedRow>>> {
-    let within = q.parse().map_err(Problem::bad_request)?;
-    Ok(Json(app.library.import_sheet(name.as_ref(), sheet.into(), within, dry_run).await?))
 }
 
 #[derive(Deserialize)]

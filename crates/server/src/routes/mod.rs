@@ -1,6 +1,7 @@
 //! The API.
 
 mod clips;
+mod imports;
 mod jobs;
 mod logs;
 mod luts;
@@ -26,6 +27,7 @@ const MAX_REQUEST_BYTES: usize = 4 << 20;
 type Shared = axum::extract::State<Arc<App>>;
 
 pub(crate) fn router(app: Arc<App>) -> Router {
+    let sheet_limit = DefaultBodyLimit::max(rushes_engine::MAX_SHEET_BYTES);
     let api = Router::new()
         .route("/events", get(pulse::events))
         .route("/clips", get(clips::page))
@@ -56,10 +58,8 @@ pub(crate) fn router(app: Arc<App>) -> Router {
             "/collections",
             get(logs::collections).put(logs::save_search).delete(logs::delete_collection),
         )
-        .route(
-            "/imports",
-            post(logs::import).layer(DefaultBodyLimit::max(rushes_engine::MAX_SHEET_BYTES)),
-        )
+        .route("/imports", post(imports::rows).layer(sheet_limit))
+        .route("/imports/report", post(imports::report).layer(sheet_limit))
         .route("/exports", post(logs::export))
         .route("/scans", post(jobs::scan))
         .route("/proxies", post(jobs::proxies))

@@ -12,6 +12,7 @@ import "./styles/jobs.css";
 import "./styles/dialogs.css";
 import "./styles/log.css";
 import "./styles/menu.css";
+import "./styles/import.css";
 
 // The first screen depends on both. If they fail, the page says that Rushes has stopped.
 await Promise.allSettled([loadPreferences(), reloadSources()]);

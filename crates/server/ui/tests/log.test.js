@@ -87,7 +87,7 @@ test("a sheet is shown before it is imported, and a saved search is exported", a
   await page.getByLabel("Import a CSV or ALE").click();
   const buffer = Buffer.from("Clip,Scene\ndunes,7\nharbour,8\n");
   await (await choosing).setFiles({ name: "day.csv", mimeType: "text/csv", buffer });
-  await page.getByLabel("Unmatched rows").getByText("harbour").waitFor();
+  await page.getByLabel("Rows of the sheet").getByText("harbour").waitFor();
   assert.equal((await found("scene:7")).length, 0);
   await page.getByRole("button", { name: "Import 1 row" }).click();
   await finds("scene:7", 1);

@@ -164,6 +164,8 @@ add_to: Array<string>,
  */
 remove_from: Array<string>, };
 
+export type Effect = { "kind": "rating", stars: number | null, was: number | null, } | { "kind": "keywords", keywords: Array<string>, } | { "kind": "field", name: string, value: string, was: string | null, } | { "kind": "note", text: string, } | { "kind": "select", frame: number, last_frame: number, text: string, is_new: boolean, };
+
 export type Export = { extension: string, text: string, clips: number, warnings: Array<string>, };
 
 export type DiskEstimate = { 
@@ -246,13 +248,27 @@ online: boolean | null,
  */
 source: SourceInfo | null, };
 
+export type ImportReport = { 
+/**
+ * In the sheet's order.
+ */
+rows: Array<ImportedRow>, 
+/**
+ * How many clips it makes different. With none, there is nothing to undo.
+ */
+changed_clips: number, 
+/**
+ * If the sheet does not say its encoding, some of its text to check the request's by.
+ */
+encoding_sample: string | null, };
+
 export type ImportedRow = { 
 /**
  * Its line, from 1.
  */
 line: number, 
 /**
- * Its name, or its reel and timecode.
+ * Its name, or its reel with its number or timecode.
  */
 label: string, 
 /**
@@ -264,9 +280,13 @@ clip: number | null,
  */
 path: string | null, 
 /**
- * Why it matches none.
+ * Why it is refused. It then has no clip.
  */
-error: string | null, };
+error: string | null, 
+/**
+ * What it changes in that clip's log.
+ */
+effects: Array<Effect>, };
 
 export type JobInfo = { 
 /**

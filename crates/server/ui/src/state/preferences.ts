@@ -26,10 +26,11 @@ export function createPreference<T extends object>(
   usual: T,
 ): [Accessor<T>, (changes: Partial<T>) => void] {
   const chosen = createRoot(() => createMemo(() => values()[name] as Partial<T> | undefined));
+  const all = createRoot(() => createMemo(() => ({ ...usual, ...chosen() })));
   const change = (changes: Partial<T>): void => {
     unsent[name] = { ...chosen(), ...changes };
     setValues({ ...values(), [name]: unsent[name] });
     void store();
   };
-  return [() => ({ ...usual, ...chosen() }), change];
+  return [all, change];
 }
