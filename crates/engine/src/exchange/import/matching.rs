@@ -7,7 +7,7 @@ use rushes_catalog::{Clip, ClipId, Sort};
 use rushes_interchange::{Candidate, Match, Matcher, Row};
 use rushes_runtime::{Priority, spawn_decode_at};
 
-use super::ImportRequest;
+use super::request::ImportRequest;
 use crate::annotations::frames_of;
 use crate::error::Result;
 use crate::library::Library;

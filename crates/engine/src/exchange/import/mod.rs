@@ -2,34 +2,19 @@
 
 mod entries;
 mod matching;
+mod request;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
-use rushes_catalog::{ClipId, Effect, Query};
-use rushes_interchange::{Encoding, Sheet};
+use rushes_catalog::{ClipId, Effect};
+use rushes_interchange::Sheet;
 use rushes_runtime::{Priority, spawn_decode_at};
 use rushes_worker::ErrorKind;
 use serde::Serialize;
 
+pub use self::request::ImportRequest;
 use crate::error::{Error, Result};
 use crate::library::Library;
-
-/// How to import a sheet.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ImportRequest {
-    /// The sheet's name, for messages and the history.
-    pub name: PathBuf,
-    /// The clips that its rows may mean.
-    pub within: Query,
-    /// For a sheet that has no byte-order mark and is not UTF-8.
-    pub encoding: Encoding,
-    /// Whether a row that times part of a clip is about the whole clip, and makes no select.
-    pub no_selects: bool,
-    /// Whether only to report.
-    pub is_dry_run: bool,
-}
 
 /// What an import did, or would do.
 #[derive(Clone, Debug, Serialize)]
