@@ -34,6 +34,21 @@ fn words_and_filters_find_the_right_clips() {
 }
 
 #[test]
+fn a_list_ends_with_its_length_and_size_in_which_a_copy_does_not_count() {
+    let bench = Bench::new();
+    for (name, seconds) in [("a", 4), ("b", 8)] {
+        bench.film(&format!("root/{name}.mov"), &format!("-f lavfi -i color=s=64x36:d={seconds}"));
+    }
+    std::fs::copy(bench.path("root/a.mov"), bench.path("root/copy.mov")).unwrap();
+    bench.ok("scan root --no-thumbnails");
+    let bytes = ["root/a.mov", "root/b.mov"].map(|it| bench.path(it).metadata().unwrap().len());
+    let kilobytes = (bytes[0] + bytes[1]) as f64 / 1000.0;
+    bench.ok("list").says(&format!("2 clips, 0:12 long, {kilobytes:.1} kB."));
+    bench.ok("list name:b").says("1 clip, 0:08.0 long");
+    assert_eq!(bench.ok("list --json").stderr, "");
+}
+
+#[test]
 fn wrong_usage_exits_with_2_and_says_why() {
     let bench = Bench::new();
     for (line, words) in [

@@ -1,6 +1,7 @@
 //! However an index has come by its entries, it answers as one that is read from the tables does.
 
 mod archive;
+mod lists;
 
 use std::fmt::Write;
 
