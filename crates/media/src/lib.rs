@@ -23,6 +23,7 @@ mod metadata;
 pub mod mov;
 pub mod mxf;
 mod names;
+mod position;
 mod proxy;
 pub mod r3d;
 mod ratio;
@@ -45,6 +46,7 @@ pub use metadata::{
     camera_name,
 };
 pub use names::{has_video_extension, is_housekeeping};
+pub use position::Position;
 pub use proxy::{ProxyFile, ProxyMark, ProxyVariant};
 pub use ratio::{Rate, Ratio};
 pub use sony::read_clip_xml;

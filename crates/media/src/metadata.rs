@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Colour, Created, Fingerprint, Rate, Ratio, Timecode, Timeline};
+use crate::{Colour, Created, Fingerprint, Position, Rate, Ratio, Timecode, Timeline};
 
 /// A clip's technical description.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -117,6 +117,12 @@ impl Metadata {
             self.duration_s = video.rate.map(|rate| frames as f64 / rate.fps());
             (video.frames, video.duration_s) = (Some(frames), self.duration_s);
         }
+    }
+
+    /// Where it was shot, from the detail `Location`. A camera with no fix writes zeros there.
+    pub fn position(&self) -> Option<Position> {
+        let position = Position::from_iso_6709(self.details.get("Location")?)?;
+        (position.latitude != 0.0 || position.longitude != 0.0).then_some(position)
     }
 
     pub(crate) fn add_details<const N: usize>(&mut self, details: [(&str, Option<String>); N]) {

@@ -6,7 +6,7 @@ use super::atom::{Atom, boxes_in};
 use crate::bytes::{text, u16_at, u32_at, u64_at};
 use crate::proxy::{CONVERTED_FROM, MAKER, SEAL_KEY};
 use crate::window::Window;
-use crate::{Created, Metadata, Result, camera_name};
+use crate::{Created, Metadata, Position, Result, camera_name};
 
 /// Enough for any text. Larger items are cover art and LUTs.
 const ITEM_BYTES: usize = 4096;
@@ -35,7 +35,7 @@ const DETAILS: &[(&str, &[&str])] = &[
     ("Shutter", &["org.smpte.rdd18.camera.shutterspeed_angle"]),
     ("White balance", &["org.smpte.rdd18.camera.whitebalance"]),
     ("Recorder", &["com.apple.proapps.image.{TIFF}.Model"]),
-    ("Location", &["com.apple.quicktime.location.ISO6709", "©xyz"]),
+    ("Location", &["com.apple.quicktime.location.ISO6709", "©xyz", "loci", "location"]),
 ];
 
 /// Text by key. The first value of a key wins.
@@ -58,6 +58,7 @@ impl Tags {
         for &item in &items.atoms {
             match &item.kind {
                 b"GPMF" => self.insert("MINF".into(), gopro_model(item.head(file, ITEM_BYTES)?)),
+                b"loci" => self.insert("loci".into(), location(item.head(file, ITEM_BYTES)?)),
                 b"CNMN" | [0xA9, ..] => {
                     self.insert(latin1(&item.kind), user_text(item.head(file, ITEM_BYTES)?));
                 }
@@ -137,6 +138,18 @@ fn user_text(item: &[u8]) -> Option<String> {
         return item_text(item);
     }
     text(item.get(4..4 + usize::from(u16_at(item, 0)?)).unwrap_or(item))
+}
+
+/// A version, a language, a name, a role, and then longitude and latitude in 16.16 fixed point
+/// (3GPP TS 26.244, 8.2). FFmpeg writes it in MP4.
+fn location(loci: &[u8]) -> Option<String> {
+    let name = loci.get(6..)?;
+    let name_bytes = match name {
+        [0xFE, 0xFF, ..] => 2 * (name.chunks(2).position(|unit| unit == [0, 0])? + 1),
+        _ => name.iter().position(|&byte| byte == 0)? + 1,
+    };
+    let degrees = |at| Some(f64::from(u32_at(name, name_bytes + at)?.cast_signed()) / 65_536.0);
+    Some(Position::new(degrees(5)?, degrees(1)?)?.to_string())
 }
 
 /// GoPro's metadata is items of a key, a type, a size and a repeat count; `MINF` is the model.

@@ -136,7 +136,8 @@ impl Report {
         metadata.camera = camera_name(tag("make").as_deref(), tag("model").as_deref());
         metadata.created = (["creation_time", "modification_date", "date"].into_iter())
             .find_map(|name| Created::parse(&tag(name)?, name));
-        for (label, name) in [("Title", "title"), ("Comment", "comment")] {
+        for (label, name) in [("Title", "title"), ("Comment", "comment"), ("Location", "location")]
+        {
             metadata.details.extend(self.format.tags.get(name).map(|text| (label.into(), text)));
         }
         Ok(metadata)
