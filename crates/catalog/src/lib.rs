@@ -55,3 +55,4 @@ pub use search::{
 };
 pub use sources::{Landmark, Source};
 pub use status::Status;
+pub use text::find_named;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::text::fold;
+use crate::text::lower_unaccented;
 
 pub(crate) fn to_bytes(path: &Path) -> Vec<u8> {
     let mut bytes = path.as_os_str().as_encoded_bytes().to_vec();
@@ -15,7 +15,10 @@ pub(crate) fn to_bytes(path: &Path) -> Vec<u8> {
 
 /// The same for paths that one file system or another would take for one.
 pub(crate) fn key_of(path: &Path) -> String {
-    fold(&path.to_string_lossy())
+    match path.to_string_lossy() {
+        ascii if ascii.is_ascii() => ascii.to_ascii_lowercase(),
+        text => lower_unaccented(&text).collect(),
+    }
 }
 
 #[cfg(unix)]
@@ -58,4 +61,15 @@ pub(crate) fn list_from_bytes(bytes: &[u8]) -> Vec<PathBuf> {
         .filter(|it| !it.is_empty())
         .map(|it| from_bytes(it.into()))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_what_catalogs_have_stored_and_not_what_search_compares() {
+        let key = key_of(Path::new("/Tromsø/Zoë’s Straße – ΚΟΣΜΟΣ ς が.MOV"));
+        assert_eq!(key, "/tromsø/zoe’s straße – κοσμοσ ς か\u{3099}.mov");
+    }
 }

@@ -2,9 +2,12 @@
 
 use std::cmp::Ordering;
 
+use any_ascii::any_ascii_char;
+use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
 
-/// Text as search compares it: lower case, without accents, however it was composed.
+/// Text as search compares it: without case or accents, however it was composed, and with Latin
+/// letters, dashes and quotation marks in ASCII. The stored index is made with it.
 pub(crate) fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
@@ -16,7 +19,7 @@ pub(crate) fn fold(text: &str) -> String {
         if run.is_ascii() {
             folded.push_str(run)
         } else {
-            folded.extend(fold_characters(run))
+            fold_onto(&mut folded, run)
         }
         start += bytes.len();
     }
@@ -24,9 +27,43 @@ pub(crate) fn fold(text: &str) -> String {
     folded
 }
 
-fn fold_characters(text: &str) -> impl Iterator<Item = char> {
+fn fold_onto(folded: &mut String, text: &str) {
+    // Composed again, so that no Korean or Japanese syllable is the start of another.
+    for character in lower_unaccented(text).default_case_fold().nfc() {
+        match any_ascii_char(character) {
+            ascii if is_typed_as_ascii(character) && !ascii.is_empty() => folded.push_str(ascii),
+            _ => folded.push(character),
+        }
+    }
+}
+
+/// Other scripts are left alone, as many of their words would come to be spelt alike.
+fn is_typed_as_ascii(character: char) -> bool {
+    match character {
+        // Unicode's Latin blocks, and its modifier letters, some of which serve as apostrophes.
+        '\u{C0}'..='\u{2BF}' | '\u{1E00}'..='\u{1EFF}' => character.is_alphabetic(),
+        // Dashes and quotation marks, primes, and the minus sign.
+        '\u{2010}'..='\u{201F}' | '\u{2032}' | '\u{2212}' => true,
+        _ => false,
+    }
+}
+
+/// The first step of folding. Catalogs store keys of paths that are made with it, so it never changes.
+pub(crate) fn lower_unaccented(text: &str) -> impl Iterator<Item = char> {
     let is_accent = |character: &char| ('\u{300}'..='\u{36F}').contains(character);
     text.nfkd().filter(move |character| !is_accent(character)).flat_map(char::to_lowercase)
+}
+
+/// The first item whose name is this one, as search compares text. One that differs only in letter
+/// case comes before any other.
+pub fn find_named<T>(
+    items: impl IntoIterator<Item = T>,
+    name: &str,
+    name_of: impl Fn(&T) -> &str,
+) -> Option<T> {
+    let (folded, lower) = (fold(name), name.to_lowercase());
+    let alike = items.into_iter().filter(|item| fold(name_of(item)) == folded);
+    alike.min_by_key(|item| name_of(item).to_lowercase() != lower)
 }
 
 /// Paths share long beginnings, so it goes eight bytes at a time for as long as it can.
@@ -72,12 +109,44 @@ mod tests {
         assert!(sorted.is_sorted_by(|a, b| natural_order(a, b).is_lt()));
     }
 
+    #[test]
+    fn what_is_typed_for_a_name_folds_as_the_name_does() {
+        for (name, typed) in [
+            ("Tromsø Łódź Đakovo Diyarbakır İzmir", "tromso lodz dakovo diyarbakir izmir"),
+            ("Straße GROẞ Ærø Œuvre Þórsmörk", "strasse gross aero oeuvre thorsmork"),
+            ("Zoë’s „Hawaiʼi“ 1–2—3−4", "zoe's \"hawai'i\" 1-2-3-4"),
+            ("ΚΟΣΜΟΣ Κόσμος", "κοσμος κοσμοσ"),
+            ("ЁЛКА ｶﾞ Ａ１ \u{1112}\u{1161}\u{11AB}", "елка ガ a1 한"),
+        ] {
+            assert_eq!(fold(name), fold(typed));
+        }
+    }
+
+    #[test]
+    fn other_scripts_and_symbols_are_not_spelt_out() {
+        for word in ["北京", "かぎ", "カギ", "사관", "москва", "ข้าว", "κοσμο", "£°×÷©🎬"]
+        {
+            assert_eq!(fold(word), word);
+        }
+    }
+
+    /// Catalogs store words that are folded, in part or in full, and they are folded again.
+    #[test]
+    fn folding_again_changes_nothing() {
+        for text in ('\0'..'\u{3400}').chain('\u{A000}'..'\u{10000}').map(String::from) {
+            let (in_part, folded) = (String::from_iter(lower_unaccented(&text)), fold(&text));
+            assert_eq!([fold(&in_part), fold(&folded)], [&*folded; 2], "{text}");
+        }
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn folding_in_runs_is_folding_it_all(text in "([aZ /\u{301}\u{316}\u{5B0}\u{93C}İÉﬁ™ｶﾞ한]|.){0,16}") {
-            prop_assert_eq!(fold(&text), String::from_iter(fold_characters(&text)));
+        fn folding_in_runs_is_folding_it_all(text in "([aZ /\u{301}\u{316}\u{5B0}\u{93C}İÉﬁ™ｶﾞ한ßø]|.){0,16}") {
+            let mut whole = String::new();
+            fold_onto(&mut whole, &text);
+            prop_assert_eq!(fold(&text), whole.to_ascii_lowercase());
         }
 
         #[test]

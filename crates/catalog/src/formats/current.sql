@@ -41,7 +41,7 @@ CREATE INDEX doubtful_clips ON clips (id) WHERE doubt NOT NULL;
 CREATE INDEX clips_by_original ON clips (proxy_of) WHERE proxy_of NOT NULL;
 CREATE TRIGGER clip_changed AFTER UPDATE OF fingerprint, size_bytes, error, log, codec, width,
     height, fps, duration_s, bit_depth, audio_channels, created, timecode, camera, reel, scene,
-    take, traits, words ON clips BEGIN
+    take, traits, words, metadata ON clips BEGIN
     INSERT INTO stale_blocks VALUES (new.id >> 6) ON CONFLICT DO NOTHING;
 END;
 CREATE TRIGGER clip_removed AFTER DELETE ON clips BEGIN
@@ -120,7 +120,7 @@ CREATE TABLE other_logs (
     log TEXT, PRIMARY KEY (change_id, clip_id)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE searches (name_key TEXT PRIMARY KEY, name TEXT NOT NULL, query TEXT NOT NULL) STRICT;
+CREATE TABLE searches (name TEXT PRIMARY KEY, query TEXT NOT NULL) STRICT;
 
 CREATE TABLE related_contents (
     fingerprint BLOB NOT NULL, clip_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,

@@ -1,7 +1,7 @@
 //! The entries of neighbouring clips, as bytes: a CRC-32, and then a [`Block`] in Postcard.
 //!
 //! These bytes are part of the catalog's format. A change to them, or to how an entry is made of its
-//! rows, needs a new format that marks every block stale.
+//! rows, needs a new format that marks every block stale, and a new [`FORMAT`].
 
 use std::ops::RangeInclusive;
 
@@ -13,6 +13,9 @@ use crate::ids::{ClipId, SourceId};
 
 /// The triggers have it too. Any change to a clip may cost its block's packing, so they are small.
 const SHIFT: u32 = 6;
+
+/// The catalog format that last changed these bytes.
+const FORMAT: u32 = 7;
 
 /// Its entries number labels and folders by its own lists, so it depends on no other.
 #[derive(Serialize, Deserialize)]
@@ -30,6 +33,11 @@ pub(super) fn ids_of(number: i64) -> RangeInclusive<ClipId> {
     number << SHIFT..=number << SHIFT | ((1 << SHIFT) - 1)
 }
 
+/// An earlier release that still has the catalog open packs blocks in its own way, and those fail it.
+pub(super) fn checksum_of(packed: &[u8]) -> u32 {
+    crc32fast::hash(packed) ^ FORMAT
+}
+
 impl Index {
     /// Packs an index that has one block's clips.
     pub(super) fn into_block(self) -> postcard::Result<Vec<u8>> {
@@ -41,14 +49,14 @@ impl Index {
         let block = Block { labels, folders, entries: self.entries };
         let mut bytes = postcard::to_extend(&block, vec![0; size_of::<u32>()])?;
         let (checksum, packed) = bytes.split_at_mut(size_of::<u32>());
-        checksum.copy_from_slice(&crc32fast::hash(packed).to_le_bytes());
+        checksum.copy_from_slice(&checksum_of(packed).to_le_bytes());
         Ok(bytes)
     }
 
     /// Stores a block's entries. If it is damaged this gives `None`, and may have stored some.
     pub(super) fn unpack(&mut self, sources: &Sources, number: i64, bytes: &[u8]) -> Option<()> {
         let (checksum, packed) = bytes.split_first_chunk()?;
-        if u32::from_le_bytes(*checksum) != crc32fast::hash(packed) {
+        if u32::from_le_bytes(*checksum) != checksum_of(packed) {
             return None;
         }
         let Block { labels, folders, entries } = postcard::from_bytes(packed).ok()?;

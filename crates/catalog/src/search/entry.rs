@@ -24,6 +24,7 @@ pub(super) mod traits {
     pub(crate) const HAS_AUDIO: u16 = 1 << 6;
     pub(crate) const HAS_VIDEO: u16 = 1 << 7;
     pub(crate) const HAS_TIMECODE: u16 = 1 << 8;
+    pub(crate) const HAS_LOCATION: u16 = 1 << 9;
     pub(crate) const HAS_KEYWORD: u16 = 1 << 11;
     pub(crate) const HAS_NOTE: u16 = 1 << 12;
     pub(crate) const HAS_MARKER: u16 = 1 << 13;
@@ -155,6 +156,9 @@ pub(super) struct Entry {
     pub(super) bit_depth: f32,
     pub(super) audio_channels: f32,
     pub(super) rating: f32,
+    /// In degrees, and so to within a metre.
+    pub(super) latitude: f32,
+    pub(super) longitude: f32,
     pub(super) size_bytes: f64,
     /// The digits of the date and time, as in `20240309140211`.
     pub(super) created: f64,

@@ -1,8 +1,16 @@
 //! What the index holds of a clip's log.
 
+use std::collections::HashSet;
+
 use super::entry::{Entry, Label, Labels, Logged, Part, traits};
 use crate::annotations::Log;
 use crate::text::fold;
+
+/// An old log may have several spellings of a name, and its clip must count once.
+fn distinct(names: &[String]) -> impl Iterator<Item = &str> {
+    let mut seen = HashSet::new();
+    names.iter().map(String::as_str).filter(move |name| seen.insert(fold(name)))
+}
 
 impl Entry {
     /// Adds a log, and the scene and take that the camera gave, which the log's own replace.
@@ -13,8 +21,8 @@ impl Entry {
         };
         let slate =
             [(Part::Scene, field("scene").or(slate[0])), (Part::Take, field("take").or(slate[1]))];
-        let keywords = log.keywords.iter().map(|it| (Part::Keyword, Some(&**it)));
-        let collections = log.collections.iter().map(|it| (Part::Collection, Some(&**it)));
+        let keywords = distinct(&log.keywords).map(|it| (Part::Keyword, Some(it)));
+        let collections = distinct(&log.collections).map(|it| (Part::Collection, Some(it)));
         let named = keywords.chain(collections).chain(slate).filter(|(_, text)| text.is_some());
         logged.labels.extend(named.map(|(part, text)| (part, labels.number(text))));
         logged.texts.extend(log.note.iter().map(|note| (Part::Note, fold(note))));

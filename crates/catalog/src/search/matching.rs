@@ -6,14 +6,14 @@ use memchr::memmem::Finder;
 
 use super::entry::{Entry, Folder, Measure, Part};
 use super::index::Index;
+use super::near::Circle;
 use super::pairs::Pairs;
-use super::query::{Query, Term, Test, Text, bare};
+use super::query::{Query, Term, Test, Text, bare, codec_name};
 use crate::status::Status;
 
 pub(super) struct Matcher<'a> {
     folders: &'a [Folder],
-    pub(super) filter: &'a str,
-    negated: bool,
+    pub(super) term: &'a Term,
     checks: Vec<Check<'a>>,
 }
 
@@ -26,6 +26,7 @@ enum Check<'a> {
     LoggedText(Part, &'a Text),
     Folder(Vec<bool>),
     Within(Measure, &'a Range<f64>),
+    Near(&'a Circle),
     Has(u16),
     Is(Status),
 }
@@ -63,7 +64,8 @@ impl<'a> Matcher<'a> {
             all: &'m mut [Matcher<'_>],
             filter: &str,
         ) -> impl Iterator<Item = &'m mut Vec<bool>> {
-            let wanted = all.iter_mut().filter(move |it| it.filter == filter && !it.negated);
+            let wanted =
+                all.iter_mut().filter(move |it| it.term.filter == filter && !it.term.negated);
             wanted.flat_map(|it| &mut it.checks).filter_map(|check| match check {
                 Check::Folder(folders) => Some(folders),
                 _ => None,
@@ -83,12 +85,13 @@ impl<'a> Matcher<'a> {
     }
 
     fn new(index: &'a Index, term: &'a Term) -> Self {
-        let checks = term.tests.iter().map(|test| prepare(index, test)).collect();
-        Self { folders: &index.folders, filter: &term.filter, negated: term.negated, checks }
+        let checks = term.tests.iter().map(|test| prepare(index, test));
+        let codecs = term.tests.iter().filter_map(|test| codec_spelt_by(index, test));
+        Self { folders: &index.folders, term, checks: codecs.chain(checks).collect() }
     }
 
     pub(super) fn matches(&self, entry: &Entry) -> bool {
-        self.checks.iter().any(|check| self.passes(check, entry)) != self.negated
+        self.checks.iter().any(|check| self.passes(check, entry)) != self.term.negated
     }
 
     // Inlined into the loop above, every arm's arithmetic is done ahead of it, for every clip.
@@ -110,6 +113,7 @@ impl<'a> Matcher<'a> {
             }
             Check::Folder(folders) => lies_in(folders),
             Check::Within(measure, range) => range.contains(&measure.of(entry)),
+            Check::Near(circle) => circle.contains(entry.latitude.into(), entry.longitude.into()),
             Check::Has(bit) => entry.traits & bit != 0,
             Check::Is(status) => entry.status(self.folders) == *status,
         }
@@ -126,6 +130,14 @@ pub(super) fn is_decided_by(index: &Index, query: &Query) -> bool {
         labels().any(|it| !it.is_empty() && it == *name) || !labels().any(|it| it.starts_with(name))
     };
     !(has("in") && has("source")) && query.terms.iter().flat_map(|term| &term.tests).all(is_decided)
+}
+
+/// A clip's words have its codec as FFmpeg spells it. A word such as `H.264` must find it too.
+fn codec_spelt_by<'a>(index: &Index, test: &Test) -> Option<Check<'a>> {
+    let Test::Word(word) = test else { return None };
+    let name = Some(codec_name(word)).filter(|name| name != word && !name.is_empty())?;
+    let answers = Vec::from_iter(index.labels.texts.iter().map(|(_, folded)| bare(folded) == name));
+    answers.contains(&true).then_some(Check::Label(|entry| entry.codec, answers))
 }
 
 fn prepare<'a>(index: &Index, test: &'a Test) -> Check<'a> {
@@ -155,6 +167,7 @@ fn prepare<'a>(index: &Index, test: &'a Test) -> Check<'a> {
             Check::Folder(folders(&|folder| passes.as_ref().is_some_and(|it| it(folder))))
         }
         Test::Within(measure, range) => Check::Within(*measure, range),
+        Test::Near(circle) => Check::Near(circle),
         Test::Has(bit) => Check::Has(*bit),
         Test::Is(status) => Check::Is(*status),
     }

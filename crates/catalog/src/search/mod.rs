@@ -6,6 +6,7 @@
 
 mod among;
 mod block;
+mod click;
 mod copies;
 mod entry;
 mod facets;
@@ -16,6 +17,7 @@ mod list;
 mod logged;
 mod marks;
 mod matching;
+mod near;
 mod page;
 mod pairs;
 mod places;
@@ -25,6 +27,7 @@ mod rows;
 mod selection;
 mod sort;
 mod stored;
+mod syntax;
 mod tally;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use super::entry::{Measure, Part, traits};
+use super::near::Circle;
+use super::syntax::{terms_of, unquote, values_of};
 use super::values;
 use crate::ids::SourceId;
 use crate::status::Status;
@@ -11,6 +13,7 @@ use crate::text::fold;
 
 const MAX_QUERY_BYTES: usize = 8192;
 const MAX_TESTS: usize = 64;
+const PLACE_EXAMPLE: &str = "near:48.858,2.294 or near:48.858,2.294,5km, the latitude first";
 
 /// A parsed query. The default matches every clip.
 #[derive(Clone, Debug, Default)]
@@ -26,7 +29,7 @@ pub enum QueryError {
     #[error(
         "there is no filter `{0}:`. Use codec, res, fps, date, duration, size, bits, channels, \
          rating, keyword, note, marker, scene, take, collection, copies, camera, reel, name, in, \
-         source, status, is or has, or put text in quotes"
+         near, source, status, is or has, or put text in quotes"
     )]
     UnknownFilter(String),
     /// A value that its filter cannot take.
@@ -48,6 +51,8 @@ pub(super) struct Term {
     pub(super) filter: String,
     pub(super) negated: bool,
     pub(super) tests: Vec<Test>,
+    /// What was typed for each of a filter's tests.
+    pub(super) values: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +65,7 @@ pub(super) enum Test {
     Codec(String),
     Under(String),
     Source(SourceId),
+    Near(Circle),
     Within(Measure, Range<f64>),
     Has(u16),
     Is(Status),
@@ -94,9 +100,7 @@ impl FromStr for Query {
         if text.len() > MAX_QUERY_BYTES {
             return Err(QueryError::TooLong);
         }
-        // Phones and word processors curl quotation marks.
-        let text = text.replace(['“', '”', '„'], "\"");
-        let terms = split_outside_quotes(&text, char::is_whitespace).map(parse_term);
+        let terms = terms_of(text).into_iter().map(|term| Term::parse(&term));
         let mut terms = terms.collect::<Result<Vec<_>, _>>()?;
         // A filter with no value yet is being typed.
         terms.retain(|term| !term.tests.is_empty());
@@ -107,54 +111,27 @@ impl FromStr for Query {
     }
 }
 
-fn split_outside_quotes(text: &str, is_gap: fn(char) -> bool) -> impl Iterator<Item = &str> {
-    let mut quoted = false;
-    let pieces = text.split(move |character| {
-        quoted ^= character == '"';
-        !quoted && is_gap(character)
-    });
-    pieces.filter(|piece| !piece.is_empty())
-}
-
-/// Removes quotation marks; two together inside quotes stand for one.
-fn unquote(text: &str) -> String {
-    let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    inner.map_or_else(|| text.replace('"', ""), |inner| inner.replace("\"\"", "\""))
-}
-
-/// Writes a value so that it is read back as one piece.
-pub(super) fn quote(value: &str) -> String {
-    if value.chars().all(|character| character.is_alphanumeric() || "_.-/".contains(character)) {
-        value.to_owned()
-    } else {
-        format!("\"{}\"", value.replace('"', "\"\""))
+impl Term {
+    pub(super) fn parse(typed: &str) -> Result<Self, QueryError> {
+        let positive = typed.strip_prefix('-').filter(|rest| !rest.is_empty());
+        let (negated, term) = (positive.is_some(), positive.unwrap_or(typed));
+        let is_filter =
+            |name: &str| name.len() > 1 && name.bytes().all(|b| b.is_ascii_alphabetic());
+        let Some((filter, list)) = term.split_once(':').filter(|(name, _)| is_filter(name)) else {
+            let word = Some(fold(&unquote(term))).filter(|word| !word.is_empty());
+            let tests = Vec::from_iter(word.map(Test::Word));
+            return Ok(Self { filter: String::new(), negated, tests, values: Vec::new() });
+        };
+        let filter = filter.to_ascii_lowercase();
+        let values = values_of(&filter, list);
+        let test = |value: &String| {
+            let test =
+                parse_test(&filter, value).ok_or(QueryError::UnknownFilter(filter.clone()))?;
+            test.map_err(|example| QueryError::BadValue { term: typed.into(), example })
+        };
+        let tests = values.iter().map(test).collect::<Result<_, _>>()?;
+        Ok(Self { filter, negated, tests, values })
     }
-}
-
-fn parse_term(typed: &str) -> Result<Term, QueryError> {
-    let positive = typed.strip_prefix('-').filter(|rest| !rest.is_empty());
-    let (negated, term) = (positive.is_some(), positive.unwrap_or(typed));
-    let is_filter = |name: &str| name.len() > 1 && name.bytes().all(|b| b.is_ascii_alphabetic());
-    let Some((filter, list)) = term.split_once(':').filter(|(name, _)| is_filter(name)) else {
-        let word = Some(fold(&unquote(term))).filter(|word| !word.is_empty());
-        return Ok(Term {
-            filter: String::new(),
-            negated,
-            tests: Vec::from_iter(word.map(Test::Word)),
-        });
-    };
-    let filter = filter.to_ascii_lowercase();
-    let test = |value| {
-        let test = parse_test(&filter, value).ok_or(QueryError::UnknownFilter(filter.clone()))?;
-        test.map_err(|example| QueryError::BadValue { term: typed.into(), example })
-    };
-    // Much of the world writes 29,97.
-    let is_decimal =
-        filter == "fps" && [",97", ",976", ",98", ",94"].iter().any(|end| list.ends_with(end));
-    let list = if is_decimal { list.replace(',', ".") } else { list.to_owned() };
-    let values = split_outside_quotes(&list, |character| character == ',');
-    let tests = values.filter(|v| !v.trim_matches(['<', '>', '=', '"']).is_empty()).map(test);
-    Ok(Term { tests: tests.collect::<Result<_, _>>()?, filter, negated })
 }
 
 /// `None` for an unknown filter.
@@ -177,6 +154,7 @@ fn parse_test(filter: &str, typed: &str) -> Option<Result<Test, &'static str>> {
         "codec" => return Some(Ok(codec(&value))),
         "in" => return Some(Ok(Test::Under(unquoted.replace(std::path::MAIN_SEPARATOR, "/")))),
         "source" => return Some(value.parse().map(Test::Source).or(Err("a source's number"))),
+        "near" => return Some(Circle::parse(typed).map(Test::Near).ok_or(PLACE_EXAMPLE)),
         "is" | "has" | "status" => return Some(fact(&value)),
         "res" | "resolution" => Measure::Resolution,
         "fps" | "rate" => Measure::Fps,
@@ -216,15 +194,25 @@ pub(super) fn bare(codec: &str) -> String {
     codec.chars().filter(|character| character.is_alphanumeric()).collect()
 }
 
+/// The bare name that the catalog has for a codec which people call this.
+pub(super) fn codec_name(typed: &str) -> String {
+    match &*bare(typed) {
+        "avc" | "x264" => "h264",
+        "h265" | "x265" => "hevc",
+        "mpeg1" => "mpeg1video",
+        "mpeg2" => "mpeg2video",
+        "dnxhr" => "dnxhd",
+        "r3d" => "redcode",
+        name => name,
+    }
+    .into()
+}
+
 fn codec(value: &str) -> Test {
-    Test::Codec(match &*bare(value) {
-        "raw" => return Test::Has(traits::RAW),
-        "avc" | "x264" => "h264".into(),
-        "h265" | "x265" => "hevc".into(),
-        "dnxhr" => "dnxhd".into(),
-        "r3d" => "redcode".into(),
-        name => name.into(),
-    })
+    match codec_name(value) {
+        name if name == "raw" => Test::Has(traits::RAW),
+        name => Test::Codec(name),
+    }
 }
 
 fn fact(value: &str) -> Result<Test, &'static str> {
@@ -246,11 +234,12 @@ fn fact(value: &str) -> Result<Test, &'static str> {
         "note" | "notes" => Test::Has(traits::HAS_NOTE),
         "marker" | "markers" => Test::Has(traits::HAS_MARKER),
         "select" | "selects" => Test::Has(traits::HAS_SELECT),
+        "location" | "position" | "gps" => Test::Has(traits::HAS_LOCATION),
         "proxy" => Test::Has(traits::HAS_PROXY),
         _ => {
             return Err("status:online, offline, missing or unreadable; is:vertical, horizontal, \
                         hdr, interlaced, variable or raw; has:proxy, audio, video, timecode, \
-                        keyword, note, marker or select");
+                        location, keyword, note, marker or select");
         }
     })
 }
@@ -261,6 +250,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::search::syntax::quote;
 
     fn tests_of(text: &str) -> Vec<Test> {
         text.parse::<Query>().unwrap().terms.into_iter().flat_map(|term| term.tests).collect()
@@ -270,10 +260,11 @@ mod tests {
     fn the_ways_people_type_a_value_mean_the_same() {
         for spellings in [
             &["date:2024-03-09", "DATE:2024/3/9", "date:2024.03.09", "date:20240309"][..],
-            &["fps:29.97", "fps:29,97", "rate:29.97p", "fps:=29.97fps"],
+            &["fps:29.97", "fps:29,97", "rate:29,97", "rate:29.97p", "fps:=29.97fps"],
             &["res:4k", "res:UHD", "res:2160p", "res:3840"],
             &["codec:hevc", "codec:H.265", "Codec:“h265”"],
             &["duration:90", "dur:1:30", "duration:1.5m"],
+            &["near:48.5,-2", "near: 48.5, -2, 1km", "Near:“48°30′N 2°W”"],
             &["café", "CAFE\u{301}", "\"cafe\""],
         ] {
             for spelling in spellings {
@@ -288,6 +279,7 @@ mod tests {
         assert!(error("date:01/02/2024").contains("the year first"));
         assert!(error("codc:prores").contains("no filter `codc:`"));
         assert!(error("fps:>fast").contains("`fps:>fast`"));
+        assert!(error("near:paris").contains("the latitude first"));
         assert!(error(&"a ".repeat(65)).contains("too long"));
     }
 
@@ -295,13 +287,13 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn no_query_panics(text in r#"(-?(date|res|fps|dur|size|in|is):)?[-0-9a-cé<>=".,:/x ]{0,12}"#) {
+        fn no_query_panics(text in r#"(-?(date|res|fps|dur|size|in|is|near):)?[-+0-9a-cé<>="“.,:/x°nem ]{0,12}"#) {
             let _ = text.parse::<Query>();
         }
 
         #[test]
-        fn a_quoted_value_reads_back(value in r#"[a-z][a-z ,:"<>=-]{0,12}"#) {
-            let expected = Test::Camera(Text { wanted: value.clone(), exact: true });
+        fn a_quoted_value_reads_back(value in r#"[ab ,:"“”„<>=-]{1,6}"#) {
+            let expected = Test::Camera(Text { wanted: fold(&value), exact: true });
             prop_assert_eq!(tests_of(&format!("camera:={}", quote(&value))), [expected]);
         }
     }

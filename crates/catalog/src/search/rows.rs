@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use rushes_media::{Metadata, Position};
 use rusqlite::{Connection, Params, Row};
 
 use super::entry::{Entry, traits};
@@ -48,7 +49,7 @@ impl Index {
                  reel, max(width, height), min(width, height), fps, duration_s, bit_depth,
                  audio_channels, log, clips.size_bytes, created, timecode, words,
                  EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND shows = fingerprint AND +proxies.state = {PRESENT}),
-                 scene, take
+                 scene, take, metadata
              FROM clips {access} CROSS JOIN locations ON clip_id = clips.id WHERE {condition}"
         ))?;
         let mut rows = select.query(parameters)?;
@@ -84,7 +85,8 @@ impl Index {
         };
         let mut entry = Entry {
             id: row.get(0)?,
-            text: row.get(19)?,
+            // An earlier format folded them less far.
+            text: fold(text(19)?.unwrap_or_default()),
             pairs: Pairs::default(),
             places: Places::default(),
             logged: None,
@@ -100,10 +102,17 @@ impl Index {
             bit_depth: number(13)?,
             audio_channels: number(14)?,
             rating: 0.0,
+            latitude: f32::NAN,
+            longitude: f32::NAN,
             size_bytes: row.get(16)?,
             created: text(17)?.map_or(f64::NAN, digits),
             timecode: text(18)?.map_or(f64::NAN, digits),
         };
+        if let Some(position) = text(23)?.and_then(position_in) {
+            (entry.latitude, entry.longitude) =
+                (position.latitude as f32, position.longitude as f32);
+            entry.traits |= traits::HAS_LOCATION;
+        }
         let (log, slate) = (log_column(row, 15)?, [text(21)?, text(22)?]);
         if log.is_some() || slate != [None; 2] {
             entry.add_log(log.unwrap_or_default(), slate, &mut self.labels);
@@ -116,4 +125,10 @@ impl Index {
         (entry.pairs, entry.text) = (Pairs::of(&entry.text), entry.text.as_str().into());
         self.store(entry);
     }
+}
+
+/// Parsing costs more than the rest of the row, so it is spared the clips that cannot have one.
+fn position_in(metadata: &str) -> Option<Position> {
+    let json = Some(metadata).filter(|json| json.contains("Location"))?;
+    serde_json::from_str::<Metadata>(json).ok()?.position()
 }

@@ -30,8 +30,7 @@ pub(super) fn span(measure: Measure, text: &str) -> Result<(Measure, Range<f64>)
             }
             None => resolution(text).ok_or("res:>=4k, res:1080p or res:1920x1080"),
         },
-        // Wide enough for 23.98 to find 23.976, and too narrow for 24 to.
-        Measure::Fps => fps(text).map(|fps| fps - 0.011..fps + 0.011).ok_or("fps:25 or fps:>50"),
+        Measure::Fps => fps(text).map(fps_span).ok_or("fps:25 or fps:>50"),
         Measure::Duration => {
             seconds(text).map(|s| s - 0.001..s + 0.001).ok_or("duration:>10s or duration:1:30..5m")
         }
@@ -69,6 +68,11 @@ fn resolution(text: &str) -> Option<Range<f64>> {
 
 pub(super) fn resolution_class(resolution: f64) -> usize {
     RESOLUTIONS[1..].partition_point(|&(_, least)| least <= resolution)
+}
+
+/// Wide enough for 23.98 to find 23.976, and too narrow for 24 to.
+pub(super) fn fps_span(fps: f64) -> Range<f64> {
+    fps - 0.011..fps + 0.011
 }
 
 fn fps(text: &str) -> Option<f64> {

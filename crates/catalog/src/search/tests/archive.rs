@@ -9,7 +9,25 @@ use rushes_media::{Created, Metadata, ProxyFile, ProxyMark, ProxyVariant, Rate, 
 use crate::*;
 
 /// Some differ only in case or accents, and one is the start of another.
-const WORDS: [&str; 7] = ["Beach", "beach", "Café", "cafe", "Day 9", "Day 10", "京都"];
+const WORDS: [&str; 12] = [
+    "Beach",
+    "beach",
+    "Café",
+    "cafe",
+    "Day 9",
+    "Day 10",
+    "京都",
+    "Tromsø",
+    "tromso",
+    "The “A” roll",
+    "5\", 7\"",
+    "=>",
+];
+/// In thousandths. Some lie within the margin that `fps:` allows.
+const RATES: [u64; 10] =
+    [23_970, 23_976, 23_990, 24_000, 25_000, 29_959, 29_970, 29_981, 50_000, 480_000];
+const PLACES: [&str; 3] =
+    ["+69.6496+018.9560/", "+69.6833+018.9189+009.000/", "-33.8568+151.2153/"];
 const CODECS: [&str; 4] = ["h264", "hevc", "prores", "prores_raw"];
 /// Two drives have had one path, and one folder holds another.
 const ROOTS: [&str; 4] = ["/a", "/card", "/card", "/a/inner"];
@@ -65,15 +83,20 @@ impl Archive {
         if all.is_empty() { self.source(0) } else { self.pick(&all) }
     }
 
-    fn finding(&mut self, source: SourceId) -> Finding {
+    pub(super) fn finding(&mut self, source: SourceId) -> Finding {
         self.contents += 1;
         let (mut metadata, mut video) = (Metadata::default(), Video::default());
         (video.codec, video.width) = (self.pick(&CODECS).into(), self.pick(&[1080, 1920, 3840]));
-        (video.height, video.rate) = (1920, Rate::new(self.pick(&[24, 25, 50]), 1));
-        let time = format!("2024-0{}-09T14:02:11", 1 + self.below(9));
+        (video.height, video.rate) = (1920, Rate::new(self.pick(&RATES), 1000));
+        let time = format!("202{}-0{}-09T14:02:11", self.below(6), 1 + self.below(9));
         metadata.created = Created::parse(&time, "test").filter(|_| self.below(5) > 0);
         (metadata.camera, metadata.reel) = (self.maybe_word(), self.maybe_word());
         metadata.details.extend(self.maybe_word().map(|scene| ("Scene".into(), scene)));
+        metadata
+            .details
+            .extend(PLACES.get(self.below(6)).map(|&it| ("Location".into(), it.into())));
+        metadata.has_unread_audio = self.below(2) == 0;
+        video.variable_rate = self.below(3) == 0;
         metadata.video = Some(video).filter(|_| self.below(20) > 0);
         metadata.duration_s = Some(self.below(100) as f64);
         let fingerprint = Fingerprint(u128::from(self.contents).to_le_bytes());
@@ -91,7 +114,7 @@ impl Archive {
         }
     }
 
-    fn record(&self, findings: impl IntoIterator<Item = Finding>) {
+    pub(super) fn record(&self, findings: impl IntoIterator<Item = Finding>) {
         let readings = Vec::from_iter(findings.into_iter().map(Reading::from));
         self.catalog.record_readings(&readings).unwrap();
     }

@@ -1,20 +1,24 @@
 //! However an index has come by its entries, it answers as one that is read from the tables does.
 
 mod archive;
+mod clicks;
+mod finding;
 mod lists;
 
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use rusqlite::Connection;
 
 use self::archive::Archive;
+use super::block::checksum_of;
 use super::stored::{STALE_BLOCKS_LEFT, pack};
 use super::{Index, Query, Sort};
 use crate::connection::Durability::Redoable;
 use crate::formats::MIGRATIONS;
 use crate::{Catalog, ClipId, Edit};
 
-const QUERIES: [&str; 12] = [
+const QUERIES: [&str; 13] = [
     "",
     "beach 1",
     "cafe -keyword:京都",
@@ -27,6 +31,7 @@ const QUERIES: [&str; 12] = [
     "in:beach rating:>2",
     "scene:beach note:caf",
     "has:select collection:day",
+    "near:69.6,18.9,50km",
 ];
 const SORTS: [&str; 8] =
     ["path", "-path", "name", "-date", "camera", "-reel", "duration", "-rating"];
@@ -75,6 +80,27 @@ fn count(archive: &Archive, from: &str) -> usize {
 
 fn behind_its_back(archive: &Archive) -> Connection {
     Connection::open(&archive.path).unwrap()
+}
+
+/// A catalog of an earlier format with the same clips, and a connection that has it open.
+fn copy_in_format(new: &Archive, format: usize) -> (PathBuf, Connection) {
+    let path = new.path.with_extension(format.to_string());
+    let old = Connection::open(&path).unwrap();
+    let mut script = MIGRATIONS[..format].concat();
+    old.execute_batch(&std::mem::take(&mut script)).unwrap();
+    old.execute("ATTACH ? AS new", [new.path.to_str()]).unwrap();
+    for table in ["volumes", "sources", "clips", "locations"] {
+        let names = "SELECT group_concat(name) FROM pragma_table_info(?1, 'main')
+                     WHERE name IN (SELECT name FROM pragma_table_info(?1, 'new'))";
+        let names: String = old.query_row(names, [table], |row| row.get(0)).unwrap();
+        write!(script, "INSERT INTO {table} ({names}) SELECT {names} FROM new.{table};").unwrap();
+    }
+    old.execute_batch(&format!(
+        "{script} DETACH new; UPDATE state SET revision = 99; PRAGMA journal_mode = WAL;
+         PRAGMA user_version = {format}; PRAGMA application_id = 0x52555348"
+    ))
+    .unwrap();
+    (path, old)
 }
 
 #[test]
@@ -157,10 +183,12 @@ fn a_damaged_block_is_read_from_the_tables_and_packed_again() {
     };
     let set =
         |bytes: &[u8]| sql.execute("REPLACE INTO index_blocks VALUES (1, ?)", [bytes]).unwrap();
-    let with_checksum = |packed: &[u8]| [&crc32fast::hash(packed).to_le_bytes(), packed].concat();
+    let with_checksum = |packed: &[u8]| [&checksum_of(packed).to_le_bytes(), packed].concat();
     let whole = block(1);
     let mut cases =
         vec![Vec::new(), block(2), with_checksum(&whole[4..999]), with_checksum(&[0xFE; 99])];
+    // As format 6 summed it.
+    cases.push([&crc32fast::hash(&whole[4..]).to_le_bytes(), &whole[4..]].concat());
     cases.extend((0..20).map(|_| {
         let mut bytes = whole.clone();
         bytes[archive.below(whole.len())] ^= 1 << archive.below(8);
@@ -198,23 +226,7 @@ fn a_row_that_makes_no_sense_fails_searches_that_need_it_and_no_write() {
 fn a_catalog_of_each_earlier_format_is_packed_when_it_is_first_opened() {
     let new = Archive::new(3, MANY_CLIPS);
     for format in 1..MIGRATIONS.len() {
-        let path = new.path.with_extension(format.to_string());
-        let old = Connection::open(&path).unwrap();
-        let mut script = MIGRATIONS[..format].concat();
-        old.execute_batch(&std::mem::take(&mut script)).unwrap();
-        old.execute("ATTACH ? AS new", [new.path.to_str()]).unwrap();
-        for table in ["volumes", "sources", "clips", "locations"] {
-            let names = "SELECT group_concat(name) FROM pragma_table_info(?1, 'main')
-                         WHERE name IN (SELECT name FROM pragma_table_info(?1, 'new'))";
-            let names: String = old.query_row(names, [table], |row| row.get(0)).unwrap();
-            write!(script, "INSERT INTO {table} ({names}) SELECT {names} FROM new.{table};")
-                .unwrap();
-        }
-        old.execute_batch(&format!(
-            "{script} DETACH new; UPDATE state SET revision = 99; PRAGMA journal_mode = WAL;
-             PRAGMA user_version = {format}; PRAGMA application_id = 0x52555348"
-        ))
-        .unwrap();
+        let (path, old) = copy_in_format(&new, format);
         let upgraded = Catalog::open(&path).unwrap();
         let stale = old.query_row("SELECT count(*) FROM stale_blocks", (), |row| row.get(0));
         assert_eq!(stale, Ok(STALE_BLOCKS_LEFT as u32));
@@ -233,8 +245,9 @@ fn blocks_are_packed_as_this_format_has_always_packed_them() {
         INSERT INTO clips (id, fingerprint, revision, size_bytes, codec, width, height, fps, duration_s,
             bit_depth, audio_channels, created, timecode, camera, reel, scene, traits, words, metadata, log)
         VALUES (7, x'01', 1, 5000, 'h264', 1920, 1080, 25, 1.5, 8, 2, '2024-03-09T14:02:11',
-            '01:00:00:00', 'Sony', 'A001', '12', 450, 'h264', '{}', '{"rating": 4, "keywords": ["Sea"],
-            "note": "Café", "collections": ["Best"], "fields": {"Take": "3"}, "marks": [{"frame": 1}]}');
+            '01:00:00:00', 'Sony', 'A001', '12', 450, 'h264',
+            '{"details": {"Location": "+69.6+018.9/"}}', '{"rating": 4, "keywords": ["Sea"],
+            "note": "Café Tromsø", "collections": ["Best"], "fields": {"Take": "3"}, "marks": [{"frame": 1}]}');
         INSERT INTO locations (clip_id, source_id, path, size_bytes, modified_ns, companions, reader, state)
         SELECT 7, id, CAST('Day 1/É.mov' AS BLOB), 5000, 0, x'', 1, id - 1 FROM sources WHERE id < 3"#;
     let sql = behind_its_back(&archive);
@@ -243,7 +256,7 @@ fn blocks_are_packed_as_this_format_has_always_packed_them() {
     let checksum = "SELECT hex(substr(entries, 1, 4)) FROM index_blocks";
     let checksum: String = sql.query_row(checksum, (), |row| row.get(0)).unwrap();
     assert_eq!(
-        checksum, "5CCA7FD4",
+        checksum, "2E4F4513",
         "other bytes need a new format, which marks every block stale"
     );
 }
