@@ -40,7 +40,7 @@ mod viewing;
 mod watch;
 mod webhook;
 
-pub use annotations::Collection;
+pub use annotations::{Collection, CollectionKind};
 pub use error::{Error, Notice, Notify};
 pub use exchange::{ImportReport, ImportRequest, ImportedRow};
 pub use files::{
@@ -61,6 +61,7 @@ pub use rushes_catalog::{
     QueryError, Selection, Sort, SourceId, Totals, Unwanted,
 };
 pub use rushes_interchange::{Encoding, Exported, Format as ExportFormat, MAX_SHEET_BYTES};
+pub use rushes_media::Position;
 pub use rushes_vendor::helper::run_if_asked as run_helper_if_asked;
 pub use rushes_worker::decode::{FrameRequest, MosaicSink, PreviewRequest};
 pub use rushes_worker::doctor::Check;

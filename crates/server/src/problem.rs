@@ -25,7 +25,7 @@ impl From<Error> for Problem {
         let status = match error.kind() {
             ErrorKind::Request => StatusCode::BAD_REQUEST,
             ErrorKind::Unknown => StatusCode::NOT_FOUND,
-            ErrorKind::Unavailable => StatusCode::CONFLICT,
+            ErrorKind::Unavailable | ErrorKind::Taken => StatusCode::CONFLICT,
             ErrorKind::Damaged | ErrorKind::Unsupported => StatusCode::UNPROCESSABLE_ENTITY,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };

@@ -26,6 +26,7 @@ fn the_generated_types_are_current() {
             ClipInfo,
             ClipPage,
             Collection,
+            CollectionKind,
             CopyInfo,
             Edit,
             Effect,

@@ -35,6 +35,8 @@ pub enum ErrorKind {
     Unknown,
     /// Rushes itself failed, which says nothing about the file.
     Internal,
+    /// Something else has that name.
+    Taken,
 }
 
 /// Why something failed.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand};
-use rushes_engine::{Encoding, ExportFormat, Query, Sort};
+use rushes_engine::{CollectionKind, Encoding, ExportFormat, Query, Sort};
 
 use crate::arguments::Json;
 
@@ -68,14 +68,32 @@ pub(crate) struct Collections {
 
 #[derive(Subcommand)]
 pub(crate) enum CollectionAction {
-    /// Save a search under a name
+    /// Save a search, in place of any of that name
     Save {
         name: String,
         #[arg(allow_hyphen_values = true)]
         query: String,
     },
+    /// Rename a collection or a saved search
+    Rename {
+        #[command(flatten)]
+        which: NamedCollection,
+        #[arg(value_name = "NEW_NAME")]
+        to: String,
+    },
     /// Delete a collection or a saved search. Its clips stay
-    Delete { name: String },
+    Delete {
+        #[command(flatten)]
+        which: NamedCollection,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct NamedCollection {
+    pub(crate) name: String,
+    /// collection or search, if one of each has that name
+    #[arg(long)]
+    pub(crate) kind: Option<CollectionKind>,
 }
 
 #[derive(Args)]

@@ -77,7 +77,7 @@ pub(crate) enum Command {
     Undo,
     /// Redo what was undone
     Redo,
-    /// List collections and saved searches, or save or delete one
+    /// List collections and saved searches, or save, rename or delete one
     Collections(Collections),
     /// Log clips from a script supervisor's CSV or an ALE
     Import(Import),

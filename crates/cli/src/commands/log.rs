@@ -1,4 +1,4 @@
-//! `tag`, `mark`, `undo`, `redo` and `collections`.
+//! `tag`, `mark`, `undo` and `redo`.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -8,8 +8,8 @@ use rushes_engine::{ClipId, Direction, Edit, FoundClip, Library, Query, Sort};
 
 use super::Context;
 use super::list::{search, search_among};
-use crate::arguments::{CollectionAction, Collections, Mark, Tag};
-use crate::console::{count, printable};
+use crate::arguments::{Mark, Tag};
+use crate::console::count;
 
 impl Context<'_> {
     /// The clips that match, in order. If there are paths, only those at them, offline ones too.
@@ -116,30 +116,6 @@ impl Context<'_> {
             change.description,
             count(change.clips as u64, "clip", "clips")
         ));
-        Ok(())
-    }
-
-    pub(super) async fn collections(
-        &self,
-        Collections { action, format }: Collections,
-    ) -> Result<()> {
-        let library = self.open_library_for_reading().await?;
-        match action {
-            Some(CollectionAction::Save { name, query }) => {
-                library.save_search(&name, &query).await?
-            }
-            Some(CollectionAction::Delete { name }) => library.delete_collection(&name).await?,
-            None => {}
-        }
-        for collection in library.collections().await? {
-            let holds = collection
-                .clips
-                .map_or(collection.query.clone(), |it| count(it as u64, "clip", "clips"));
-            self.console.print(&match format.json {
-                true => serde_json::to_string(&collection)?,
-                false => printable(format_args!("{:24} {holds}", collection.name)),
-            });
-        }
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Each command: a call to the engine, and what to print.
 
+mod collections;
 mod files;
 mod handover;
 mod import;

@@ -9,6 +9,7 @@ mod bounds;
 mod camera_files;
 mod camera_raw;
 mod cards;
+mod collections;
 mod copies;
 mod drives;
 mod exact_frames;

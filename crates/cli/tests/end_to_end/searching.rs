@@ -1,5 +1,7 @@
 //! `list` and its query language, and wrong usage.
 
+use serde_json::json;
+
 use crate::support::*;
 
 #[test]
@@ -46,6 +48,26 @@ fn a_list_ends_with_its_length_and_size_in_which_a_copy_does_not_count() {
     bench.ok("list").says(&format!("2 clips, 0:12 long, {kilobytes:.1} kB."));
     bench.ok("list name:b").says("1 clip, 0:08.0 long");
     assert_eq!(bench.ok("list --json").stderr, "");
+}
+
+#[test]
+fn clips_are_found_by_where_they_were_shot() {
+    let bench = Bench::new();
+    let sydney = "-metadata location=-33.8568+151.2153/";
+    // FFmpeg stores it in another way in each.
+    for (name, options) in
+        [("a.mov", ""), ("b.mp4", ""), ("c.mp4", "-movflags use_metadata_tags"), ("d.mkv", "")]
+    {
+        bench.film(&format!("root/{name}"), &format!("-f lavfi -i color=d=0.1 {sydney} {options}"));
+    }
+    bench.small_clip("root/nowhere.mp4", 1);
+    bench.ok("scan root --no-thumbnails");
+    assert_eq!(bench.ok("list near: 33.8568° S, 151.2153° E, 5m --json").json().len(), 4);
+    assert_eq!(
+        bench.list("a.mov")[0]["position"],
+        json!({"latitude": -33.8568, "longitude": 151.2153})
+    );
+    assert_eq!(bench.list("-has:location")[0].get("position"), Some(&json!(null)));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use rushes_catalog::{Catalog, Change, Clip, ClipId, Direction, Edit, NamedCopy};
 use rushes_media::{Rate, Timecode};
 use rushes_worker::ErrorKind;
 
-pub use self::collections::Collection;
+pub use self::collections::{Collection, CollectionKind};
 use crate::error::{Error, Result};
 use crate::library::{FoundClip, Library};
 use crate::sources::real_path;

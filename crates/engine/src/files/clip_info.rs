@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rushes_catalog::{Clip, ClipId, Location, LocationId, LutId, Mark, Proxy, SourceId, Status};
-use rushes_media::{FieldOrder, Hdr, Metadata};
+use rushes_media::{FieldOrder, Hdr, Metadata, Position};
 use rushes_worker::storage::beside;
 use rushes_worker::{Error, Worker};
 use serde::Serialize;
@@ -72,6 +72,11 @@ pub struct ClipInfo {
     pub look: Option<String>,
     pub clock_rate: Option<String>,
     pub has_alpha: Option<bool>,
+    #[cfg_attr(
+        feature = "typescript",
+        ts(type = "{ latitude: number, longitude: number } | null")
+    )]
+    pub position: Option<Position>,
 }
 
 /// One sound track.
@@ -231,6 +236,7 @@ impl ClipInfo {
             look: None,
             clock_rate: metadata.clock_rate().map(|rate| rate.to_string()),
             has_alpha: video.map(|video| video.has_alpha),
+            position: metadata.position(),
         }
     }
 

@@ -52,7 +52,7 @@ pub struct SourceInfo {
 pub struct Facet {
     /// What comes before the colon.
     pub filter: &'static str,
-    /// Each is counted as if the query did not use this filter.
+    /// Every one that would find a clip or is chosen.
     pub choices: Vec<FacetChoice>,
 }
 
@@ -65,8 +65,10 @@ pub struct FacetChoice {
     pub label: String,
     /// What comes after the colon.
     pub value: String,
-    /// The clips that would match.
+    /// The clips that would match if it were its facet's only choice.
     pub count: usize,
+    /// Whether the query has it, so that a [click](Query::after_click) takes it away.
+    pub is_chosen: bool,
 }
 
 impl Library {
@@ -137,6 +139,7 @@ impl Library {
             label: it.label,
             value: it.value,
             count: it.count,
+            is_chosen: it.is_chosen,
         };
         let facets = self.with_index(move |index| index.facets(&query)).await?.into_iter();
         Ok(facets

@@ -1,9 +1,8 @@
-//! Logging clips, collections, and exports.
+//! Logging clips, and exports.
 
 use axum::Json;
 use axum::extract::{Query, State};
-use axum::http::StatusCode;
-use rushes_engine::{Change, ClipId, Collection, Direction, Edit, ExportFormat};
+use rushes_engine::{Change, ClipId, Direction, Edit, ExportFormat};
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
@@ -35,33 +34,6 @@ pub(super) async fn undo(State(app): Shared) -> Result<Json<Option<Change>>> {
 
 pub(super) async fn redo(State(app): Shared) -> Result<Json<Option<Change>>> {
     Ok(Json(app.library.step(Direction::Redo).await?))
-}
-
-pub(super) async fn collections(State(app): Shared) -> Result<Json<Vec<Collection>>> {
-    Ok(Json(app.library.collections().await?))
-}
-
-#[derive(Deserialize)]
-pub(super) struct NameQuery {
-    name: String,
-    #[serde(default)]
-    q: String,
-}
-
-pub(super) async fn save_search(
-    State(app): Shared,
-    Query(search): Query<NameQuery>,
-) -> Result<StatusCode> {
-    app.library.save_search(&search.name, &search.q).await?;
-    Ok(StatusCode::NO_CONTENT)
-}
-
-pub(super) async fn delete_collection(
-    State(app): Shared,
-    Query(NameQuery { name, .. }): Query<NameQuery>,
-) -> Result<StatusCode> {
-    app.library.delete_collection(&name).await?;
-    Ok(StatusCode::NO_CONTENT)
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,8 @@
 //! The API.
 
 mod clips;
+mod collections;
+mod facets;
 mod imports;
 mod jobs;
 mod logs;
@@ -34,6 +36,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/clip-ids", get(clips::ids))
         .route("/selection", post(clips::selection))
         .route("/facets", get(clips::facets))
+        .route("/facets/click", get(facets::click))
         .route("/sources", get(clips::sources))
         .route("/sources/{id}/watching", put(sources::watch))
         .route("/sources/{id}/remove", post(sources::remove))
@@ -56,7 +59,10 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/redo", post(logs::redo))
         .route(
             "/collections",
-            get(logs::collections).put(logs::save_search).delete(logs::delete_collection),
+            get(collections::list)
+                .put(collections::save_search)
+                .patch(collections::rename)
+                .delete(collections::delete),
         )
         .route("/imports", post(imports::rows).layer(sheet_limit))
         .route("/imports/report", post(imports::report).layer(sheet_limit))

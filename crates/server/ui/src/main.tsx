@@ -5,6 +5,7 @@ import { loadPreferences } from "./state/preferences";
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/sidebar.css";
+import "./styles/facets.css";
 import "./styles/browser.css";
 import "./styles/viewer.css";
 import "./styles/inspector.css";

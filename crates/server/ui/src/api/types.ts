@@ -86,7 +86,7 @@ clips: number,
  */
 example: string, };
 
-export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, clock_rate: string | null, has_alpha: boolean | null, };
+export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, clock_rate: string | null, has_alpha: boolean | null, position: { latitude: number, longitude: number } | null, };
 
 export type ClipPage = { total: number, clips: Array<ClipInfo>, 
 /**
@@ -114,7 +114,13 @@ query: string,
 /**
  * How many it has. A saved search is not counted.
  */
-clips: number | null, };
+clips: number | null, 
+/**
+ * Which of the two it is.
+ */
+kind: CollectionKind, };
+
+export type CollectionKind = "collection" | "search";
 
 export type CopyInfo = { id: number, source: number, path: string, status: string, volume: string, };
 
@@ -190,7 +196,7 @@ export type Facet = {
  */
 filter: string, 
 /**
- * Each is counted as if the query did not use this filter.
+ * Every one that would find a clip or is chosen.
  */
 choices: Array<FacetChoice>, };
 
@@ -204,9 +210,13 @@ label: string,
  */
 value: string, 
 /**
- * The clips that would match.
+ * The clips that would match if it were its facet's only choice.
  */
-count: number, };
+count: number, 
+/**
+ * Whether the query has it, so that a [click](Query::after_click) takes it away.
+ */
+is_chosen: boolean, };
 
 export type FilmstripTile = { 
 /**
