@@ -12,6 +12,12 @@ fn distinct(names: &[String]) -> impl Iterator<Item = &str> {
     names.iter().map(String::as_str).filter(move |name| seen.insert(fold(name)))
 }
 
+/// A clip that runs over two takes has `1, 2`, and is found by that or by either.
+fn each_of(value: Option<&str>) -> impl Iterator<Item = &str> {
+    let lists = value.into_iter().filter(|it| it.contains(','));
+    value.into_iter().chain(lists.flat_map(|it| it.split(',')).map(str::trim))
+}
+
 impl Entry {
     /// Adds a log, and the scene and take that the camera gave, which the log's own replace.
     pub(super) fn add_log(&mut self, log: Log, slate: [Option<&str>; 2], labels: &mut Labels) {
@@ -19,12 +25,12 @@ impl Entry {
         let field = |name: &str| {
             log.fields.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map(|it| &**it.1)
         };
-        let slate =
-            [(Part::Scene, field("scene").or(slate[0])), (Part::Take, field("take").or(slate[1]))];
-        let keywords = distinct(&log.keywords).map(|it| (Part::Keyword, Some(it)));
-        let collections = distinct(&log.collections).map(|it| (Part::Collection, Some(it)));
-        let named = keywords.chain(collections).chain(slate).filter(|(_, text)| text.is_some());
-        logged.labels.extend(named.map(|(part, text)| (part, labels.number(text))));
+        let scenes = each_of(field("scene").or(slate[0])).map(|it| (Part::Scene, it));
+        let takes = each_of(field("take").or(slate[1])).map(|it| (Part::Take, it));
+        let keywords = distinct(&log.keywords).map(|it| (Part::Keyword, it));
+        let collections = distinct(&log.collections).map(|it| (Part::Collection, it));
+        let named = keywords.chain(collections).chain(scenes).chain(takes);
+        logged.labels.extend(named.map(|(part, text)| (part, labels.number(Some(text)))));
         logged.texts.extend(log.note.iter().map(|note| (Part::Note, fold(note))));
         logged.texts.extend(log.marks.iter().map(|mark| (Part::Mark, fold(&mark.text))));
 

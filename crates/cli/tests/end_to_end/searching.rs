@@ -13,6 +13,7 @@ fn words_and_filters_find_the_right_clips() {
     bench.film("root/City/take 10.mov", &format!("{PICTURE} {TONE} -c:v prores"));
     raw_movie(2).write(&bench.path("root/City/take 9.mov")).unwrap();
     bench.ok("scan root --no-thumbnails");
+    bench.ok("tag root/Beach --field Take=1,12");
 
     let [fast, raw, prores] =
         ["root/Beach/fast.mov", "root/City/take 9.mov", "root/City/take 10.mov"];
@@ -25,6 +26,7 @@ fn words_and_filters_find_the_right_clips() {
         ("fps:>50 res:>=4k date:2024-03 camera:fx3", &[fast]),
         ("fps:29.97", &[prores]),
         ("date:2024-04", &[]),
+        ("take:1 take:12 -take:2", &[fast]),
         ("-is:raw -has:audio", &[fast]),
         ("duration:>1s in:City", &[prores]),
         ("'; DROP TABLE clips; %", &[]),

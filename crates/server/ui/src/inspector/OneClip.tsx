@@ -9,6 +9,7 @@ import { Thumbnail } from "../parts/Thumbnail";
 import { copyPath, reveal } from "../state/files";
 import { layout } from "../state/layout";
 import { about } from "../state/library";
+import { goTo } from "../state/navigation";
 import { openViewer } from "../state/selecting";
 import { framesOf } from "../state/timelines";
 import { copyAbsence } from "../text/absence";
@@ -137,6 +138,7 @@ export function OneClip(props: { clip: ClipInfo }): JSX.Element {
       <Index each={factsOf(props.clip)}>
         {(group) => <Facts title={group()[0]} facts={group()[1]} />}
       </Index>
+      <Show when={props.clip.position}>{(position) => <Near position={position()} />}</Show>
       <section>
         <h3>
           {props.clip.locations.length > 1 ? `${props.clip.locations.length} copies` : "Location"}
@@ -156,6 +158,21 @@ export function OneClip(props: { clip: ClipInfo }): JSX.Element {
         </section>
       </Show>
     </>
+  );
+}
+
+function Near(props: { position: NonNullable<ClipInfo["position"]> }): JSX.Element {
+  const degrees = (): string => `${props.position.latitude},${props.position.longitude}`;
+  return (
+    <section>
+      <h3>Place</h3>
+      <div class="place">
+        <p>{degrees().replace(",", ", ")}</p>
+        <button type="button" class="link" onClick={() => goTo(undefined, `near:${degrees()}`)}>
+          Clips near here
+        </button>
+      </div>
+    </section>
   );
 }
 

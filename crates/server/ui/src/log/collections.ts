@@ -1,6 +1,6 @@
 /** Saving, renaming and deleting collections and saved searches. One of each can have one name. */
 
-import { get, Refusal, send } from "../api/client";
+import { Refusal, send } from "../api/client";
 import type { Collection } from "../api/types";
 import { goTo } from "../state/navigation";
 import { query } from "../state/search";
@@ -8,8 +8,6 @@ import { attempt, say } from "../state/toasts";
 import { ask, type Question } from "./questions";
 
 const NAME_IS_TAKEN = 409;
-
-const kindOf = ({ clips }: Collection) => (clips === null ? "search" : "collection");
 
 export function askToSaveSearch(): void {
   const q = query();
@@ -31,7 +29,7 @@ export function askToSaveSearch(): void {
 }
 
 export function askToRename(collection: Collection): void {
-  const [name, kind] = [collection.name, kindOf(collection)];
+  const { name, kind } = collection;
   ask({
     title: `Rename ${name}`,
     hint: kind === "search" ? collection.query : "Its clips stay in it.",
@@ -39,17 +37,16 @@ export function askToRename(collection: Collection): void {
     action: "Rename",
     async save(to) {
       if (to === name) return;
-      await send("PATCH", "collections", undefined, { name, kind, to });
-      const all = await get<Collection[]>("collections");
-      const renamed = all.find((it) => it.name === to && kindOf(it) === kind);
-      if (renamed && query().trim() === collection.query) goTo(undefined, renamed.query);
+      const response = await send("PATCH", "collections", undefined, { name, kind, to });
+      const renamed = (await response.json()) as Collection;
+      if (query().trim() === collection.query) goTo(undefined, renamed.query);
     },
   });
 }
 
 /** Undo brings back a collection but not a saved search, so that is asked about first. */
 export function remove(collection: Collection): void {
-  const [name, kind] = [collection.name, kindOf(collection)];
+  const { name, kind } = collection;
   const save = async (): Promise<void> => {
     await send("DELETE", "collections", undefined, { name, kind });
     if (query().trim() === collection.query) goTo(undefined, "");

@@ -44,7 +44,7 @@ function Entry(props: { collection: Collection }): JSX.Element {
         aria-pressed={isOpen()}
         onClick={() => goTo(undefined, isOpen() ? "" : props.collection.query)}
       >
-        {props.collection.clips ? <Library /> : <Bookmark />}
+        {props.collection.kind === "search" ? <Bookmark /> : <Library />}
         <span>
           <Name text={props.collection.name} />
         </span>

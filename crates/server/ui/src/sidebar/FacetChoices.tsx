@@ -2,8 +2,10 @@ import X from "lucide-solid/icons/x";
 import { createMemo, createSignal, For, type JSX, Show } from "solid-js";
 import { get } from "../api/client";
 import type { FacetChoice } from "../api/types";
-import { setTyped, typed } from "../state/results";
-import { attempt } from "../state/toasts";
+import { Name } from "../parts/Name";
+import { searchFor } from "../state/navigation";
+import { typed } from "../state/search";
+import { inTurn, waitFor } from "../state/turns";
 import { capitalised, codecName, number, stars } from "../text/format";
 
 /** That of a `.choice`. */
@@ -32,17 +34,14 @@ function hasPart(text: string, part: string): boolean {
   return false;
 }
 
-let lastClick: Promise<unknown> = Promise.resolve();
-
-/** Clicks take turns, so that each acts on what the one before has left in the search box. */
+/** In turn, so that each click acts on what the one before has left in the search box. */
 function click(choice: string, add: boolean): void {
   const act = async (): Promise<void> => {
     const q = typed();
     const after = await get<string>("facets/click", { q, choice, add });
-    if (typed() === q) setTyped(after);
+    if (typed() === q) searchFor(after);
   };
-  lastClick = lastClick.then(act, act);
-  attempt(lastClick);
+  inTurn(() => waitFor(act()));
 }
 
 export function Choice(props: { filter: string; choice: FacetChoice }): JSX.Element {
@@ -62,7 +61,9 @@ export function Choice(props: { filter: string; choice: FacetChoice }): JSX.Elem
         )
       }
     >
-      <span>{label()}</span>
+      <span>
+        <Name text={label()} />
+      </span>
       <Show when={props.choice.is_chosen} fallback={<small>{number(props.choice.count)}</small>}>
         <X />
       </Show>

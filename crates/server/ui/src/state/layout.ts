@@ -41,7 +41,7 @@ export const [layout, setLayout] = createStore<Layout>({
 
 wide.addEventListener("change", ({ matches }) => setLayout({ isWide: matches, overlay: null }));
 
-export const USUAL_WIDTHS_PX = { tile: 168, sidebar: 224, inspector: 284 };
+export const USUAL_WIDTHS_PX = { tile: 152, sidebar: 224, inspector: 284 };
 export const [widthsPx, setWidthsPx] = createPreference("widths", USUAL_WIDTHS_PX);
 const [panes, setPanes] = createPreference("panes", { sidebar: true, inspector: true });
 
