@@ -25,6 +25,14 @@ pub(crate) fn printable(text: impl Display) -> String {
     text.to_string().replace(char::is_control, "\u{FFFD}")
 }
 
+/// An error with the flag that applies its remedy, which the engine leaves out for the app's sake.
+pub(crate) fn with_flag(error: &Error) -> String {
+    match error.flag() {
+        Some(flag) => format!("{error}. The flag for that is {flag}"),
+        None => error.to_string(),
+    }
+}
+
 /// `1 clip`, `2 clips`.
 pub(crate) fn count(number: u64, one: &str, several: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { several })
@@ -65,14 +73,14 @@ impl Console {
         if error.kind() != ErrorKind::Setup
             || lock(&self.setup_faults).insert(error.reason().into())
         {
-            self.fail(error);
+            self.fail(with_flag(error));
         }
     }
 
     pub(crate) fn notify(&self, notice: Notice) {
         match notice {
             Notice::Failure(error) => self.fail_once(&error),
-            Notice::Warning(error) => self.say(format_args!("warning: {error}")),
+            Notice::Warning(error) => self.say(format_args!("warning: {}", with_flag(&error))),
             _ => {}
         }
     }

@@ -15,7 +15,7 @@ use rushes_runtime::{AppTasks, EXIT_INTERRUPTED};
 
 use crate::arguments::Arguments;
 use crate::commands::Context;
-use crate::console::Console;
+use crate::console::{Console, with_flag};
 
 const EXIT_WRONG_USAGE: u8 = 2;
 
@@ -45,7 +45,7 @@ fn main() -> ExitCode {
         Ok(true) => ExitCode::from(EXIT_INTERRUPTED),
         Ok(false) => ExitCode::from(u8::from(console.failures() > 0)),
         Err(error) => {
-            console.fail(format_args!("{error:#}"));
+            console.fail(error.downcast_ref().map_or_else(|| format!("{error:#}"), with_flag));
             ExitCode::FAILURE
         }
     }

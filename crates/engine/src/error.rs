@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use rushes_worker::ErrorKind;
+use rushes_worker::{ErrorKind, without_os_codes};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -52,6 +52,10 @@ impl Error {
         Self { details: self.details.at(path), ..self }
     }
 
+    pub(crate) fn with_flag(self, flag: &'static str) -> Self {
+        Self { details: self.details.with_flag(flag), ..self }
+    }
+
     /// What is at fault.
     pub fn kind(&self) -> ErrorKind {
         self.details.kind
@@ -66,6 +70,22 @@ impl Error {
     pub fn remedy(&self) -> Option<&str> {
         self.details.remedy.as_deref()
     }
+
+    /// The flag of the `rushes` command that applies the remedy. The error's text names none.
+    pub fn flag(&self) -> Option<&str> {
+        self.details.flag
+    }
+}
+
+/// A message from the catalog, where an earlier release may have left it with codes and flags.
+pub(crate) fn reworded(stored: &str) -> String {
+    const ENDINGS: [&str; 4] = [
+        ", or allow that with --into-cards",
+        ", or raise --stall-timeout",
+        ", or use --backend cpu",
+        ", then run `rushes scan --reread`",
+    ];
+    without_os_codes(ENDINGS.iter().find_map(|it| stored.strip_suffix(it)).unwrap_or(stored))
 }
 
 impl From<rushes_worker::Error> for Error {

@@ -68,7 +68,7 @@ pub use rushes_worker::doctor::Check;
 pub use rushes_worker::jobs::proxy::{Preset, ProxySize};
 pub use rushes_worker::storage::{Listing, Place};
 pub use rushes_worker::{
-    Activity, Backend, ErrorKind, MAX_LUT_BYTES, MAX_STILL_SIDE_PX, StillFormat,
+    Activity, Backend, ErrorKind, MAX_LUT_BYTES, MAX_STILL_SIDE_PX, StillFormat, without_os_codes,
 };
 pub use search::{Facet, FacetChoice, FolderInfo, SourceInfo};
 pub use settings::{Settings, Webhook};

@@ -8,6 +8,8 @@ use futures_util::FutureExt;
 use rushes_runtime::{JoinError, Stalled};
 use serde::{Deserialize, Serialize};
 
+use crate::wording::without_os_codes;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The remedy for a full disk.
@@ -47,8 +49,11 @@ pub struct Error {
     pub kind: ErrorKind,
     /// What went wrong, as a clause with no full stop.
     pub cause: String,
-    /// What to do about it, as a sentence with no full stop.
+    /// What to do about it, as a sentence with no full stop. The app shows it, so it names no flag.
     pub remedy: Option<String>,
+    /// The flag that applies the remedy at the command line of this process.
+    #[serde(skip)]
+    pub flag: Option<&'static str>,
     /// Whether every job after this one would fail in the same way.
     pub is_disk_full: bool,
     /// Empty until a file is named.
@@ -64,8 +69,8 @@ impl Error {
 
     /// For a cause that says all there is to say.
     pub fn without_remedy(kind: ErrorKind, cause: impl fmt::Display) -> Self {
-        let (cause, path) = (cause.to_string(), PathBuf::new());
-        Self { kind, cause, remedy: None, is_disk_full: false, path }
+        let (cause, path) = (without_os_codes(cause), PathBuf::new());
+        Self { kind, cause, remedy: None, flag: None, is_disk_full: false, path }
     }
 
     /// What was asked for cannot be done.
@@ -81,6 +86,12 @@ impl Error {
 
     pub(crate) fn damaged(cause: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Damaged, cause, "Copy it again from its card or a backup")
+    }
+
+    /// Something has taken longer than the stall timeout allows.
+    pub(crate) fn stalled(cause: impl fmt::Display) -> Self {
+        let remedy = "Check the drive or network, or raise stall-timeout in the settings file";
+        Self::new(ErrorKind::Unavailable, cause, remedy).with_flag("--stall-timeout")
     }
 
     /// A failed read.
@@ -119,7 +130,12 @@ impl Error {
     }
 
     pub(crate) fn with_remedy(self, remedy: impl Into<String>) -> Self {
-        Self { remedy: Some(remedy.into()), ..self }
+        Self { remedy: Some(remedy.into()), flag: None, ..self }
+    }
+
+    /// Sets [`flag`](Self::flag).
+    pub fn with_flag(self, flag: &'static str) -> Self {
+        Self { flag: Some(flag), ..self }
     }
 
     /// Says which of a take's files is at fault.
@@ -162,8 +178,7 @@ pub fn catch_panic<T, E: From<JoinError>>(
 
 impl From<Stalled> for Error {
     fn from(stalled: Stalled) -> Self {
-        let remedy = "Check the drive or network, or raise --stall-timeout";
-        Self::new(ErrorKind::Unavailable, stalled, remedy)
+        Self::stalled(stalled)
     }
 }
 
@@ -190,8 +205,8 @@ impl From<rushes_raw::Error> for Error {
                 Self::new(ErrorKind::Unsupported, error, remedy)
             }
             rushes_raw::Error::Gpu(_) => {
-                let remedy = "Install or update its Vulkan driver, or use --backend cpu";
-                Self::new(ErrorKind::Setup, error, remedy)
+                let remedy = "Install or update its Vulkan driver, or set backend to 'cpu' in the settings file";
+                Self::new(ErrorKind::Setup, error, remedy).with_flag("--backend cpu")
             }
             damage => Self::damaged(damage),
         }

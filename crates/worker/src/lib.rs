@@ -20,10 +20,12 @@ pub mod jobs;
 mod picture;
 mod serde_path;
 pub mod storage;
+mod wording;
 mod worker;
 
 pub use config::{Backend, WorkerConfig};
 pub use control::{JobControl, JobProgress};
 pub use error::{Error, ErrorKind, FREE_SPACE, catch_panic};
 pub use picture::{Lut, MAX_LUT_BYTES, MAX_STILL_SIDE_PX, StillFormat};
+pub use wording::without_os_codes;
 pub use worker::{Activity, Worker};

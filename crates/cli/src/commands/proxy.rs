@@ -17,7 +17,7 @@ use serde_json::json;
 use super::Context;
 use super::list::{search, search_among};
 use crate::arguments::Proxy;
-use crate::console::{count, printable};
+use crate::console::{count, printable, with_flag};
 
 pub(super) type Report<'a> = &'a (dyn Fn(ProxyOutcome) + Sync);
 
@@ -112,7 +112,7 @@ impl Context<'_> {
         self.console.hide_progress();
         let ending = if let Some(Ok(())) = outcome { "" } else { ", then stopped" };
         if let Some(Err(error)) = outcome {
-            self.console.fail(error);
+            self.console.fail(with_flag(&error));
         }
         let ([made, existed, failed], seconds) = (totals(), started.elapsed().as_secs_f32());
         let made = count(made, "proxy", "proxies");
@@ -171,7 +171,7 @@ impl Context<'_> {
                 self.console.fail_once(&error);
                 if as_json {
                     self.console
-                        .print(&json!({"path": path, "error": error.to_string()}).to_string());
+                        .print(&json!({"path": path, "error": with_flag(&error)}).to_string());
                 }
             }
         }

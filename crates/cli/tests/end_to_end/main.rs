@@ -62,3 +62,4 @@ mod vendors;
 mod viewing;
 mod watching;
 mod webhook;
+mod wording;

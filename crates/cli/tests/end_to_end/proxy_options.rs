@@ -289,13 +289,16 @@ fn a_batch_that_will_not_fit_is_refused_unless_forced() {
         bench.with_own_mounts(&format!("{mount}; exec $0 {line}"))
     };
     let Some(mut refused) = on_small_disk("proxy a.mp4 --out out") else { return };
-    Run::of(&mut refused).exits(1).says("out: the proxies need about").says("131.1 kB free");
+    let run = Run::of(&mut refused).exits(1).says("out: the proxies need about");
+    run.says("131.1 kB free").says("--force");
     bench.ok("queue").says("0 running, 0 waiting");
 
     let app = app::App::start(&mut on_small_disk("serve").unwrap());
     let mut order = json!({"clips": app.get("clip-ids"), "out": bench.path("out")});
     assert_eq!(app.ask("POST", "proxies/estimate", &order)["disks"][0]["free_bytes"], 131_072);
-    assert_eq!(app.status_of("POST", "proxies", &order), 409);
+    let (status, refusal) = app.try_ask("POST", "proxies", &order);
+    assert_eq!(status, 409);
+    assert!(refusal["error"].as_str().unwrap().ends_with("or start anyway"), "{refusal}");
     order["force"] = true.into();
     app.ask("POST", "proxies", &order);
     app.wait_for("queue", json!({"done": 1}));

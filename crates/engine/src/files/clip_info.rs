@@ -9,6 +9,8 @@ use rushes_worker::storage::beside;
 use rushes_worker::{Error, Worker};
 use serde::Serialize;
 
+use crate::error::reworded;
+
 /// One clip, flat. `docs/command-line.md` describes each field; `None` is "not known".
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -276,10 +278,10 @@ impl ClipInfo {
             collections: clip.log.collections.clone(),
             thumbnail: thumbnail.map(text),
             proxy: clip.proxies.first().map(|proxy| text(&proxy.path)),
-            error: clip.error.as_ref().map(|reason| format!("{}: {reason}", path.display())),
+            error: clip.error.as_ref().map(|it| format!("{}: {}", path.display(), reworded(it))),
             size_bytes: Some(best.stamp.size_bytes),
             locations: clip.locations.iter().map(Into::into).collect(),
-            no_picture: clip.no_picture.clone(),
+            no_picture: clip.no_picture.as_deref().map(reworded),
             lut: clip.lut.as_ref().map(|lut| lut.name.clone()),
             lut_id: clip.lut.as_ref().map(|lut| lut.id),
             ..info

@@ -82,8 +82,10 @@ impl ProxyEstimate {
                 let [needed, free] = [*bytes, free_bytes].map(|it| ByteSize(it).display().si());
                 let cause =
                     format!("the proxies need about {needed}, and its disk has {free} free");
-                let remedy = "Free some space, choose another folder or a smaller size, or try anyway with --force";
-                return Err(Error::new(ErrorKind::Unavailable, cause, remedy).at(Path::new(folder)));
+                let remedy =
+                    "Free some space, choose another folder or a smaller size, or start anyway";
+                let error = Error::new(ErrorKind::Unavailable, cause, remedy).with_flag("--force");
+                return Err(error.at(Path::new(folder)));
             }
         }
         Ok(())

@@ -18,7 +18,7 @@ use super::layout::{self, Layout};
 use super::place::{self, Placement, Spot};
 use super::request::{LutChoice, ProxyRequest};
 use crate::copies::split_differing;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, reworded};
 use crate::jobs::{ActiveJob, JobHandler, START_AGAIN, Verdict, wrong_output};
 use crate::library::{Library, PROXIES, first_reachable, is_fault_of_copy, job_input, luts};
 
@@ -83,7 +83,7 @@ impl JobHandler for ProxyHandler {
         let (library, request) = (&job.library, ProxyRequest::of_batch(&job.queued.request)?);
         let clip = job.clip().await?;
         if let Some(reason) = &clip.error {
-            return Err(Error::without_remedy(ErrorKind::Damaged, reason));
+            return Err(Error::without_remedy(ErrorKind::Damaged, reworded(reason)));
         }
         if request.beside && job.queued.copy.rules_out(clip.location()) {
             let cause = "the copy that its proxy was to go beside is no longer in the library";

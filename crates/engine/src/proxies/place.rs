@@ -132,7 +132,8 @@ pub(super) fn would_be_in_card(card: &Path) -> Error {
         "its proxy would be written in {}, which is a camera card or part of one",
         card.display()
     );
-    Error::request(cause, "Choose a folder outside it, or allow that with --into-cards")
+    Error::request(cause, "Choose a folder outside it, or allow writing in camera cards")
+        .with_flag("--into-cards")
 }
 
 pub(super) async fn forbidden_card(

@@ -8,7 +8,7 @@ use rushes_worker::jobs::proxy::Preset;
 use serde::{Deserialize, Serialize};
 
 use super::state::{QueueState, Running};
-use crate::error::Result;
+use crate::error::{Result, reworded};
 use crate::ingest::is_automatic;
 use crate::proxies::ProxyRequest;
 
@@ -142,7 +142,7 @@ fn describe(job: QueuedJob, running: Option<&mut Running>, clips: &[Clip]) -> Jo
         share,
         speed,
         seconds_left: share.zip(share_speed).map(|(share, speed)| (1.0 - share) / speed),
-        messages: job.messages,
+        messages: job.messages.iter().map(|message| reworded(message)).collect(),
     }
 }
 

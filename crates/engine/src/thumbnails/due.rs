@@ -69,7 +69,7 @@ pub(crate) async fn make_due_thumbnails(
         {
             let reason = format!(
                 "Rushes has died {MOST_CRASHES} times while making its thumbnail. \
-                 Run `rushes scan` to try again"
+                 To try again, run `rushes scan` in a terminal"
             );
             let record = move |it: &rushes_catalog::Catalog| {
                 it.record_thumbnails(&[(&clip, Thumbnail::AwaitingSoftware, Some(reason))], |_| {

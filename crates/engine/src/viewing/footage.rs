@@ -8,7 +8,7 @@ use rushes_worker::decode::Footage;
 use rushes_worker::inspect::open_file;
 use rushes_worker::{ErrorKind, Lut};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, reworded};
 use crate::library::{Library, luts};
 
 /// Footage, and the LUT that is still to be applied to it.
@@ -54,7 +54,7 @@ async fn recent(
 /// It is not kept open, so work that nobody is watching can use it too.
 pub(crate) async fn open_copy(library: &Library, clip: &Clip, copy: &Location) -> Result<Footage> {
     if let (Some(reason), None) = (&clip.error, &clip.metadata.video) {
-        return Err(Error::without_remedy(ErrorKind::Damaged, reason));
+        return Err(Error::without_remedy(ErrorKind::Damaged, reworded(reason)));
     }
     let take = library.storage().take_at(&copy.path()).await?;
     let footage = Footage::for_viewing(library.worker(), &take, &clip.metadata).await?;

@@ -101,8 +101,7 @@ impl Ffmpeg {
 
     pub(crate) fn stuck(&self, tool: Tool) -> Error {
         let (program, seconds) = (self.program(tool).display(), self.patience(tool).as_secs_f64());
-        let cause = format!("{program} made no progress for {seconds} s");
-        Error::new(ErrorKind::Unavailable, cause, "Check the drive, or raise --stall-timeout")
+        Error::stalled(format_args!("{program} made no progress for {seconds} s"))
     }
 
     pub(crate) fn program(&self, tool: Tool) -> &Path {

@@ -15,6 +15,7 @@ use super::access::Storage;
 use super::drives::{self, FolderIdentity};
 use super::folders::Entries;
 use super::temporary::is_part_file;
+use crate::wording::without_os_codes;
 
 /// Each has a thread, and on Linux one of the user's 128 inotify instances.
 const MOST_WATCHERS: usize = 16;
@@ -161,9 +162,7 @@ impl FolderEvents {
             self.drive.run(update).await.map_err(|stalled| stalled.to_string())?;
         self.watching = Some(watching);
         match fault {
-            Some(fault) => {
-                Err(format!("its file events have failed ({})", fault.set_paths(Vec::new())))
-            }
+            Some(fault) => Err(explain(fault)),
             None if is_all => Ok(()),
             None => Err(format!("only {} of its folders can be watched", *MOST_FOLDERS)),
         }
@@ -178,7 +177,7 @@ impl FolderEvents {
             permit.map_err(|_| format!("only {MOST_WATCHERS} sources can have file events"))?;
         let inbox = self.inbox.clone();
         let watcher = notify::recommended_watcher(move |event| inbox.receive(event));
-        let watcher = watcher.map_err(|error| format!("its file events have failed ({error})"))?;
+        let watcher = watcher.map_err(explain)?;
         Ok(Watching { watcher, folders: HashSet::new(), _permit: permit })
     }
 
@@ -201,4 +200,8 @@ impl FolderEvents {
         }
         (folders, pending.is_empty())
     }
+}
+
+fn explain(fault: notify::Error) -> String {
+    format!("its file events have failed ({})", without_os_codes(fault.set_paths(Vec::new())))
 }

@@ -304,6 +304,6 @@ mod tests {
             assert!(frame.iter().zip(&frames[0]).all(|(a, b)| a.abs_diff(*b) <= 1));
         }
         let refusal = decode_losing_the_gpu(Backend::Vulkan).await.unwrap_err();
-        assert!(refusal.reason().contains("--backend cpu"), "{refusal}");
+        assert_eq!(refusal.flag, Some("--backend cpu"), "{refusal}");
     }
 }
