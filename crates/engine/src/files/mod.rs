@@ -3,7 +3,7 @@
 mod clip_info;
 mod lut;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -92,7 +92,7 @@ impl Engine {
         Ok(self.worker.storage().read(path, MAX_SHEET_BYTES).await?)
     }
 
-    /// Where footage is usually found: the user's folders, and the drives that are mounted.
+    /// Where footage is usually found: the user's folders, home first, and the drives that are mounted.
     pub async fn places(&self) -> Result<Vec<Place>> {
         Ok(storage::places(self.worker.storage()).await?)
     }
@@ -100,5 +100,10 @@ impl Engine {
     /// Lists a folder, given by its absolute path.
     pub async fn browse(&self, folder: &Path) -> Result<Listing> {
         Ok(storage::browse(self.worker.storage(), folder).await?)
+    }
+
+    /// Makes a folder with one plain name inside another, and gives its path.
+    pub async fn make_folder(&self, parent: &Path, name: &str) -> Result<PathBuf> {
+        Ok(storage::make_folder(self.worker.storage(), parent, name).await?)
     }
 }

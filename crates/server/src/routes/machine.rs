@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use rushes_engine::{ClipId, Listing, Place};
+use rushes_engine::{ClipId, Listing, Place, without_os_codes};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::Shared;
 use super::media::CopyQuery;
@@ -38,6 +39,20 @@ pub(super) async fn browse(
     Ok(Json(app.library.engine().browse(&folder.path).await?))
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NewFolder {
+    parent: PathBuf,
+    name: String,
+}
+
+pub(super) async fn new_folder(
+    State(app): Shared,
+    Json(NewFolder { parent, name }): Json<NewFolder>,
+) -> Result<Json<Value>> {
+    Ok(Json(json!({ "path": app.library.engine().make_folder(&parent, &name).await? })))
+}
+
 fn desktop_of(app: &App) -> Result<&dyn Desktop> {
     app.desktop
         .as_deref()
@@ -57,9 +72,11 @@ pub(super) async fn reveal(
     Path(id): Path<ClipId>,
     Query(CopyQuery { copy, .. }): Query<CopyQuery>,
 ) -> Result<StatusCode> {
-    let revealed = desktop_of(&app)?.reveal(&app.library.view(id, copy).await?.path()?).await;
-    revealed.map_err(|cause| {
-        Problem(StatusCode::CONFLICT, format!("no file manager answered: {cause}. Copy the path"))
+    let (desktop, path) = (desktop_of(&app)?, app.library.view(id, copy).await?.path()?);
+    desktop.reveal(&path).await.map_err(|cause| {
+        let (path, cause) = (path.display(), without_os_codes(cause));
+        let reason = format!("{path}: no file manager could show it: {cause}. Copy the path");
+        Problem(StatusCode::CONFLICT, reason)
     })?;
     Ok(StatusCode::NO_CONTENT)
 }

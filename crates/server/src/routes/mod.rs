@@ -77,6 +77,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/preferences", get(preferences::all).patch(preferences::change))
         .route("/about", get(machine::about))
         .route("/browse", get(machine::browse))
+        .route("/new-folder", post(machine::new_folder))
         .route("/pick-folder", post(machine::pick_folder));
     Router::new()
         .nest("/api", api)

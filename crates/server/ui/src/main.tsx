@@ -11,6 +11,7 @@ import "./styles/viewer.css";
 import "./styles/inspector.css";
 import "./styles/jobs.css";
 import "./styles/dialogs.css";
+import "./styles/folders.css";
 import "./styles/log.css";
 import "./styles/menu.css";
 import "./styles/import.css";

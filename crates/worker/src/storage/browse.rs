@@ -1,7 +1,8 @@
-//! Looking through the machine's folders, to choose one without typing its path.
+//! Looking through the machine's folders, to choose one or make a new one.
 
+use std::ffi::OsStr;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rushes_media::{has_video_extension, is_housekeeping};
 use serde::Serialize;
@@ -31,6 +32,8 @@ pub struct Listing {
     pub trail: Vec<Place>,
     /// The folders in it that are not hidden, by name.
     pub folders: Vec<Place>,
+    /// How many more there are, past the limit or with names that are not Unicode.
+    pub unlisted: usize,
     /// The video files directly in it.
     pub videos: usize,
 }
@@ -43,7 +46,7 @@ impl Place {
     }
 }
 
-/// Where footage is usually found: the user's folders, and the drives that are mounted.
+/// Where footage is usually found: the user's folders, home first, and the drives that are mounted.
 pub async fn places(storage: &Storage) -> Result<Vec<Place>> {
     let home = std::env::home_dir().unwrap_or_else(|| "/".into());
     let drive = storage.drive_of(&home);
@@ -83,27 +86,81 @@ pub async fn places(storage: &Storage) -> Result<Vec<Place>> {
 
 /// Lists a folder, given by its absolute path.
 pub async fn browse(storage: &Storage, folder: &Path) -> Result<Listing> {
-    if !folder.is_absolute() {
-        return Err(Error::request("it is not an absolute path", "Give the whole of it").at(folder));
+    let folder = tidied(folder)?;
+    let owned = folder.clone();
+    let listed = storage.drive_of(&folder).run(move || list(&owned)).await;
+    let explain = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotADirectory => {
+            Error::request("it is not a folder", "Give the folder that holds it")
+        }
+        _ => Error::reading(error),
+    };
+    listed.map_err(Error::from).and_then(|it| it.map_err(explain)).map_err(|it| it.at(&folder))
+}
+
+/// Makes a folder directly inside one that is given by its absolute path, and gives its path.
+pub async fn make_folder(storage: &Storage, parent: &Path, name: &str) -> Result<PathBuf> {
+    check_name(name)?;
+    let folder = tidied(parent)?.join(name);
+    let owned = folder.clone();
+    let made = storage.drive_of(&folder).run(move || std::fs::create_dir(owned)).await;
+    match made.map_err(|stalled| Error::from(stalled).at(&folder))? {
+        Ok(()) => Ok(folder),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+            Err(Error::request("it is there already", "Choose another name").at(&folder))
+        }
+        Err(error) => Err(Error::writing(&folder, error)),
     }
-    let owned = folder.to_owned();
-    let listed = storage.drive_of(folder).run(move || list(&owned)).await?;
-    listed.map_err(|error| Error::reading(error).at(folder))
+}
+
+/// Without a trailing slash, `.` or `..`, which is taken as a shell's `cd` takes it.
+fn tidied(path: &Path) -> Result<PathBuf> {
+    if !path.is_absolute() {
+        return Err(Error::request("it is not an absolute path", "Give the whole of it").at(path));
+    }
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = tidy.pop(),
+            other => tidy.push(other),
+        }
+    }
+    Ok(tidy)
+}
+
+fn check_name(name: &str) -> Result<()> {
+    // Footage travels, so what parts a path on any system is refused on all.
+    let is_forbidden = |it: char| matches!(it, '/' | '\\' | ':') || it.is_control();
+    let (cause, remedy) = if name.trim().is_empty() {
+        ("the folder has no name", "Give it one")
+    } else if name.contains(is_forbidden) {
+        ("a folder's name cannot have a slash, a colon or a control character", "Leave that out")
+    } else if is_hidden(name.as_ref()) {
+        ("a folder of that name would be hidden", "Choose another name")
+    } else {
+        return Ok(());
+    };
+    Err(Error::request(cause, remedy))
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    is_housekeeping(name) || name.as_encoded_bytes().starts_with(b".")
 }
 
 fn list(folder: &Path) -> io::Result<Listing> {
     let mut trail: Vec<_> = folder.ancestors().filter_map(Place::of).collect();
     trail.reverse();
-    let mut listing = Listing { trail, folders: Vec::new(), videos: 0 };
+    let mut listing = Listing { trail, folders: Vec::new(), unlisted: 0, videos: 0 };
     for entry in std::fs::read_dir(folder)?.flatten() {
         let (name, kind) = (entry.file_name(), entry.file_type()?);
-        if is_housekeeping(&name) || name.as_encoded_bytes().starts_with(b".") {
+        if is_hidden(&name) {
             continue;
         }
         if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
-            listing
-                .folders
-                .extend(Place::of(&entry.path()).filter(|_| listing.folders.len() < MOST_FOLDERS));
+            match Place::of(&entry.path()).filter(|_| listing.folders.len() < MOST_FOLDERS) {
+                Some(place) => listing.folders.push(place),
+                None => listing.unlisted += 1,
+            }
         } else {
             listing.videos += usize::from(has_video_extension(Path::new(&name)));
         }

@@ -18,7 +18,7 @@ mod temporary;
 pub mod walk;
 
 pub use self::access::{QUICK_TIMEOUT, Storage};
-pub use self::browse::{Listing, Place, browse, places};
+pub use self::browse::{Listing, Place, browse, make_folder, places};
 pub use self::events::FolderEvents;
 pub use self::folders::is_bare;
 pub use self::open_file::OpenFile;

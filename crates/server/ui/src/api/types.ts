@@ -376,6 +376,10 @@ trail: Array<Place>,
  */
 folders: Array<Place>, 
 /**
+ * How many more there are, past the limit or with names that are not Unicode.
+ */
+unlisted: number, 
+/**
  * The video files directly in it.
  */
 videos: number, };
