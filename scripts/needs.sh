@@ -124,3 +124,14 @@ build_release() (
     cargo build --release --locked "$@" >&2 || exit
     cd "${CARGO_TARGET_DIR:-target}/release" && pwd
 )
+
+# find_both_programs [FOLDER]: sets `programs` to that folder, or to a release build with the window.
+find_both_programs() {
+    if [ $# -gt 0 ]; then
+        programs=$(cd "$1" && pwd)
+    else
+        need_build_tools
+        need_webkit
+        programs=$(build_release -p rushes -p rushes-desktop)
+    fi
+}

@@ -5,19 +5,20 @@
 #![forbid(unsafe_code)]
 #![windows_subsystem = "windows"]
 
-use std::path::{Path, PathBuf};
+mod native;
+mod window;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
 use rushes_engine::{Engine, Library, SHUTDOWN_DEADLINE, Settings};
 use rushes_runtime::AppTasks;
-use rushes_server::{Desktop, Server};
-use tauri::webview::DownloadEvent;
-use tauri::{AppHandle, Theme, Url, WebviewUrl, WebviewWindowBuilder};
-use tauri_plugin_dialog::DialogExt;
+use rushes_server::Server;
+use tauri::AppHandle;
+
+use crate::native::Native;
 
 /// A footage library, in a window.
 #[derive(Parser)]
@@ -31,71 +32,58 @@ struct Arguments {
     library: Option<PathBuf>,
 }
 
-struct Native(AppHandle);
-
-impl Desktop for Native {
-    fn pick_folder(&self) -> BoxFuture<'static, Option<PathBuf>> {
-        let (answer, answered) = tokio::sync::oneshot::channel();
-        self.0.dialog().file().pick_folder(|folder| drop(answer.send(folder)));
-        answered.map(|folder| folder.ok()??.into_path().ok()).boxed()
-    }
-
-    fn reveal(&self, path: &Path) -> BoxFuture<'static, Result<(), String>> {
-        let path = path.to_owned();
-        let reveal = || tauri_plugin_opener::reveal_item_in_dir(path).map_err(|it| it.to_string());
-        rushes_runtime::spawn_local_io(reveal).boxed()
-    }
-}
-
 fn main() -> Result<ExitCode> {
     if let Some(status) = rushes_engine::run_helper_if_asked() {
         return Ok(status);
     }
-    let (arguments, mut settings, tasks) = (Arguments::parse(), Settings::load()?, AppTasks::new());
-    settings.helper = std::env::current_exe().ok();
-    rushes_runtime::block_on(settings.most_children(), async {
-        let outcome = run(arguments, settings, &tasks).await;
+    let (arguments, settings, tasks) = (Arguments::parse(), Settings::load(), AppTasks::new());
+    // Wrong settings are reported by the window, which needs a runtime.
+    let most_children = settings.clone().unwrap_or_default().most_children();
+    rushes_runtime::block_on(most_children, async {
+        let start = async |app: &_| start(app, arguments, settings?, &tasks).await;
+        let outcome = run(start, &tasks).await;
         tasks.shutdown(SHUTDOWN_DEADLINE).await;
         outcome.map(|()| ExitCode::SUCCESS)
     })?
 }
 
-/// Holds the main thread, which the window needs, until the window is closed.
-async fn run(arguments: Arguments, settings: Settings, tasks: &AppTasks) -> Result<()> {
+/// Holds the main thread, which the window needs, until the window or the alert is closed.
+async fn run(start: impl AsyncFnOnce(&AppHandle) -> Result<()>, tasks: &AppTasks) -> Result<()> {
     tasks.cancel_on_signal()?;
     tauri::async_runtime::set(tokio::runtime::Handle::current());
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .build(tauri::generate_context!())?;
 
-    let folder = arguments.library.or(settings.library.clone()).or_else(Library::default_folder);
-    let folder =
-        folder.context("there is no home folder to keep the library in. Give --library")?;
-    let library = Library::open(&folder, Engine::new(settings)).await?;
-    let native = Box::new(Native(app.handle().clone()));
-    let server = Server::start(library, tasks, 0, Some(native)).await?;
-    server.scan(&arguments.paths).await?;
-
-    let url: Url = server.url().parse()?;
-    let origin = url.origin();
-    WebviewWindowBuilder::new(&app, "main", WebviewUrl::External(url))
-        .title("Rushes")
-        .theme(Some(Theme::Dark))
-        .inner_size(1440.0, 900.0)
-        .min_inner_size(480.0, 360.0)
-        .prevent_overflow()
-        .on_navigation(move |to| to.origin() == origin)
-        .on_download(|_, event| match event {
-            DownloadEvent::Requested { url, .. } => url.scheme() == "blob",
-            _ => true,
-        })
-        .build()?;
-
+    let outcome = start(app.handle()).await;
+    if let Err(error) = &outcome {
+        let handle = app.handle().clone();
+        let alert = window::alert(&handle, format_args!("Rushes cannot start: {error:#}."));
+        alert.show(move |_| handle.exit(0));
+    }
     let handle = app.handle().clone();
-    tasks.spawn_cancellable(|signalled| async move {
+    let exit_on_signal = tasks.spawn_cancellable(|signalled| async move {
         signalled.cancelled().await;
         handle.exit(0);
     });
     app.run_return(|_, _| {});
-    Ok(())
+    // With its loop gone, Tauri's `exit` ends the process at once, which would cut our shutdown short.
+    exit_on_signal.abort();
+    outcome
+}
+
+async fn start(
+    app: &AppHandle,
+    arguments: Arguments,
+    mut settings: Settings,
+    tasks: &AppTasks,
+) -> Result<()> {
+    settings.helper = std::env::current_exe().ok();
+    let folder = arguments.library.or(settings.library.clone()).or_else(Library::default_folder);
+    let folder =
+        folder.context("there is no home folder to keep the library in. Set RUSHES_LIBRARY")?;
+    let library = Library::open(&folder, Engine::new(settings)).await?;
+    let server = Server::start(library, tasks, 0, Some(Box::new(Native(app.clone())))).await?;
+    server.scan(&arguments.paths).await?;
+    window::open(app, server, tasks)
 }
