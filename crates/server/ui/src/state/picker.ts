@@ -2,6 +2,7 @@ import { type Accessor, batch, createSignal } from "solid-js";
 import { get, reasonOf, send } from "../api/client";
 import type { About, Listing, Place } from "../api/types";
 import { meantPath } from "../text/paths";
+import { createPreference } from "./preferences";
 
 /** Where the folder picker is. Each action gives the folder that it arrives in, if it does. */
 export interface Picker {
@@ -20,7 +21,7 @@ export interface Picker {
 }
 
 /** It opens where it was last left. */
-let lastPath: string | undefined;
+const [last, remember] = createPreference<{ path?: string }>("picker", {});
 
 const browse = (path: string): Promise<Listing> => get("browse", { path });
 
@@ -44,7 +45,7 @@ export function createPicker(): Picker {
       setProblem(undefined);
       setListing(answer);
       if (typed() === typedBefore) setTyped(undefined);
-      lastPath = here()?.path;
+      remember({ path: here()?.path });
       return here();
     });
   }
@@ -52,6 +53,7 @@ export function createPicker(): Picker {
   // Asked afresh, as a card may have been put in, or taken out, since the picker was last open.
   const home = get<About>("about").then((about) => setPlaces(about.places)[0]?.path ?? "/");
   const atHome = (): Promise<Listing> => home.then(browse);
+  const lastPath = last().path;
   void moveTo(lastPath ? browse(lastPath).catch(atHome) : atHome());
 
   return {
