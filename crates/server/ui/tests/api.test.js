@@ -37,11 +37,13 @@ after(async () => {
 
 test("clips, frames and events are as documented", async () => {
   const listed = JSON.parse(rushes.run("list", "--json"));
+  const totals = { duration_ms: listed.duration_s * 1000, size_bytes: listed.size_bytes };
+  const list = { total: 1, totals, total_lapsed: 0, lapsed: [] };
   assert.deepEqual(await rushes.json("clips?q=codec:h264&limit=5&offset=0"), {
-    total: 1,
+    ...list,
     clips: [listed],
   });
-  assert.deepEqual(await rushes.json("clips?offset=1"), { total: 1, clips: [] });
+  assert.deepEqual(await rushes.json("clips?offset=1"), { ...list, clips: [] });
 
   const frame = await rushes.api(`clips/${id}/frame?index=24&width=160`);
   assert.equal(frame.headers.get("content-type"), "image/jpeg");

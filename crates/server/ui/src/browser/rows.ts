@@ -82,31 +82,22 @@ export function createRows({ scroller, tiling, headPx, spareRows }: Shape): Rows
   });
   onCleanup(() => resizes.disconnect());
 
+  /** The same clip has moved in the list, or else the user has chosen another, or none. */
+  function followCursor(): void {
+    if (cursor() !== undefined && spot().cursor?.id === cursor()) returnToSpot();
+    else if (roomPx() > 0 && (cursor() === undefined || focused()))
+      setSpot({ top: spot().top, cursor: cursorNow() });
+  }
+  function bringCursorOnScreen(): void {
+    const index = focused()?.index;
+    if (index !== undefined) showCursor(index, scrollPxOf(index) - scrollPx());
+    noteSpot();
+  }
   const search = createMemo(() => results()?.search);
   const cursorPlace = createMemo(() => focused()?.index);
   createEffect(on([columns, heightPx, roomPx, search], returnToSpot));
-  createEffect(
-    on(
-      [cursor, cursorPlace],
-      ([id, index]) => {
-        // The same clip has moved in the list, or else the user has chosen another, or none.
-        if (id !== undefined && spot().cursor?.id === id) returnToSpot();
-        else if (roomPx() > 0 && (id === undefined || index !== undefined))
-          setSpot({ top: spot().top, cursor: cursorNow() });
-      },
-      { defer: true },
-    ),
-  );
-  createEffect(
-    on(
-      cursorMoves,
-      (_, __, ___, at = focused()) => {
-        if (at) showCursor(at.index, scrollPxOf(at.index) - scrollPx());
-        noteSpot();
-      },
-      { defer: true },
-    ),
-  );
+  createEffect(on([cursor, cursorPlace], followCursor, { defer: true }));
+  createEffect(on(cursorMoves, bringCursorOnScreen, { defer: true }));
   createEffect(() => {
     setVisible([first() * columns(), end() * columns() - 1]);
     setLayout({ columns: columns(), rows: Math.max(1, rowAt(roomPx())) });

@@ -26,7 +26,7 @@ import { createWaveform } from "./waveform";
 /** Shows the cursor's clip, and lasts for as long as that is the same one. */
 export function Viewer(): JSX.Element {
   const clip = focused()!.clip;
-  const current = (now = focused()?.clip): ClipInfo => (now?.id === clip.id ? now : clip);
+  const current = (): ClipInfo => (focused()?.clip.id === clip.id ? focused()!.clip : clip);
   const video = (<video playsinline />) as HTMLVideoElement;
   const [widthPx, setWidthPx] = createSignal(0);
   const [filmstrip, waveform] = [createFilmstrip(clip), createWaveform(current)];

@@ -72,7 +72,8 @@ export function createPlayer(
   const isPlaying = createMemo(() => SPEEDS_WITH_SOUND.includes(speed()));
   const isShelved = (): boolean => ["offline", "missing"].includes(latest().status);
   const clamp = (at: number): number => Math.max(0, Math.min(Math.floor(at), lastIndex()));
-  const explain = (cause: unknown): string => withoutPath(latest(), reasonOf(cause));
+  const explain = (cause: unknown): string =>
+    withoutPath(latest(), reasonOf(cause)).replace(/\.$/, "");
   const error = (): string | undefined => playError() ?? stillError();
   const replaceStill = (next?: Still): void => {
     if (still() && still()!.standIn !== "filmstrip") URL.revokeObjectURL(still()!.url);
@@ -173,6 +174,9 @@ export function createPlayer(
       if (isOriginal) {
         if (!video.src.includes("/original") || video.error)
           video.src = mediaAddress(clip, "original");
+        // WebKitGTK can stall for good on a seek that comes before this.
+        if (video.readyState === video.HAVE_NOTHING)
+          await nextEvent(video, "loadedmetadata", signal);
         video.currentTime = startS + (timeOf(clip, first + 1) - startS) / 4;
         video.play().catch(() => {});
       }
