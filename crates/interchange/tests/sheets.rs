@@ -253,7 +253,6 @@ fn clips_that_fit_a_row_equally_are_named_and_none_is_chosen() {
         ("A001,1,", both_days),
         (",A001C001,", both_days),
         ("B001,1,", "B001_L001_0309AB_001.R3D, B001_R001_0309AB_001.R3D"),
-        (",B001,", "B001_L001_0309AB_001.R3D, B001_R001_0309AB_001.R3D"),
         ("A001,2,10:00:01:00", "another: A001C002_240309_R1AB.mov, A001C001_240309_R1AB.mov"),
     ] {
         let found = outcomes(&clips, &format!("Roll,Clip,TC\n{row}")).remove(0);
@@ -269,6 +268,34 @@ fn a_cards_folder_tells_apart_clips_of_one_name() {
     assert!(found[1].ends_with("/A001/CLIP/C0001.MP4, /A002/CLIP/C0001.MP4"), "{found:?}");
     let with_one_card = outcomes(&clips[..1], "Roll,Clip\nA001,C0001\nA002,C0001\n,C0001\n");
     assert_eq!(with_one_card, ["1", "no clip has this roll and number", "1"]);
+}
+
+#[test]
+fn a_row_that_says_anything_against_a_clip_is_not_given_it() {
+    let clips = [
+        clip(1, "/D005/B007/C0004.MP4", "", ""),
+        clip(2, "/x/A001C002_240309_R1AB.mov", "", ""),
+        clip(3, "/x/C001C003_240309_R1AB.mov", "", ""),
+        clip(4, "/x/C002_03091015_C001.mov", "", ""),
+        clip(5, "/EP101/C300/C0009.MP4", "", ""),
+        clip(6, "/x/A014C003_240320_R1AB.mov", "", "10:00:00:00"),
+    ];
+    for (sheet, expected) in [
+        ("File Name,Reel\nC0004.MP4,A001", None),
+        ("Name,Roll\nC0004,A001", None),
+        ("File Name,Reel\nC0004.MP4,B007", Some(1)),
+        ("Roll,Clip\nD005,4", None),
+        ("Camera,Roll,Clip\nAcam,7,4", None),
+        ("Camera,Roll,Clip\nAlexa LF,7,4", Some(1)),
+        ("File Name,Roll,Clip No\nA001C002_250101_R9ZZ.mov,A001,2", None),
+        ("File Name,Roll,Clip No\nA001C002_240309,A001,2", Some(2)),
+        ("Roll,Clip\nA001,C001-C003", None),
+        ("Roll,Clip\n,C002", None),
+        ("Clip,Reel\nC0009,A001", Some(5)),
+        ("Name,Tape,Start\nA1-2,A014C003_240320_R1AB,10:00:00:00", Some(6)),
+    ] {
+        assert_eq!(outcomes(&clips, sheet)[0].parse().ok(), expected, "{sheet}");
+    }
 }
 
 #[test]

@@ -140,6 +140,12 @@ impl<'a> Merger<'a> {
         let new_fields = self.new_fields + field_keys.iter().filter(|key| is_new(key)).count();
         check_limit(self.log.keywords.count() + keywords.len(), MOST_NAMES, "keywords")?;
         check_limit(self.log.fields.count() + new_fields, MOST_NAMES, "fields")?;
+        for (name, value) in &entry.fields {
+            let is_full = self.fields.get(&key_of(name)).is_some_and(|it| it.is_full_for(value));
+            if is_full && !entry.text.contains(value.trim()) {
+                return Err(format!("its clip's values of {name} would be over 1 KiB together"));
+            }
+        }
         // This is the last step that can fail, and the first that changes anything.
         let mut effects = Vec::from_iter(match entry.select {
             Some(frames) => self.add_select(frames, &entry.text)?,
@@ -211,10 +217,14 @@ impl<'a> Merger<'a> {
 }
 
 impl<'a> JoinedField<'a> {
+    fn is_full_for(&self, value: &str) -> bool {
+        let is_new = !self.text.is_empty() && !self.values.contains(value.trim());
+        is_new && self.text.len() + value.trim().len() > MOST_JOINED_BYTES
+    }
+
     fn add(&mut self, value: &'a str, entry: usize) {
         let joint = if self.text.is_empty() { "" } else { JOINT };
-        let fits = joint.is_empty() || self.text.len() + value.len() <= MOST_JOINED_BYTES;
-        if !value.is_empty() && fits && self.values.insert(value) {
+        if !value.is_empty() && !self.is_full_for(value) && self.values.insert(value) {
             self.text.extend([joint, value]);
             self.entries.push(entry);
             self.entries.dedup();

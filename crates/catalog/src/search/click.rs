@@ -2,7 +2,7 @@
 
 use super::entry::{Measure, Part, traits};
 use super::query::{Query, QueryError, Term, Test};
-use super::syntax::terms_of;
+use super::syntax::{list_of, terms_of};
 
 /// A filter whose values are on offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +83,8 @@ impl Query {
         let stays = |other: &Test| if is_chosen { other != test } else { adds };
 
         let write = |values: Vec<String>| {
-            (!values.is_empty()).then(|| format!("{}:{}", facet.filter(), values.join(",")))
+            (!values.is_empty())
+                .then(|| format!("{}:{}", facet.filter(), list_of(facet.filter(), &values)))
         };
         let mut to_add = if is_chosen { Vec::new() } else { clicked.values.clone() };
         let mut after = Vec::from_iter(terms.into_iter().filter_map(|(term, text)| {
@@ -106,7 +107,7 @@ mod tests {
             ("is:hdr", "is:vertical", "is:hdr is:vertical", "is:hdr is:vertical"),
             ("-rating:1 fps:x", "rating:2", "-rating:1 fps:x rating:2", "-rating:1 fps:x rating:2"),
             ("rating:>=3 sea", "rating:1", "rating:1 sea", "rating:>=3,1 sea"),
-            ("rate:29,97", "fps:98", "fps:98", "fps:29.97,98"),
+            ("rate:29,97", "fps:98", "fps:98", "fps:29.97,98p"),
             ("tag:a b tag:c", "keyword:=d", "keyword:=d b", "keyword:a,=d b keyword:c"),
             ("“a b", "has:proxy", "\"a b\" has:proxy", "\"a b\" has:proxy"),
             ("codec:H.264,hevc", "codec:h264", "codec:hevc", "codec:hevc"),

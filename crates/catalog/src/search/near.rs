@@ -5,7 +5,12 @@ use rushes_media::Position;
 use crate::text::fold;
 
 const DEFAULT_RADIUS_M: f64 = 1000.0;
-const UNITS_M: [(&str, f64); 4] = [("km", 1000.0), ("mi", 1609.344), ("ft", 0.3048), ("m", 1.0)];
+const UNITS_M: [(&[&str], f64); 4] = [
+    (&["km", "kilometres", "kilometers"], 1000.0),
+    (&["mi", "mile", "miles"], 1609.344),
+    (&["ft", "feet"], 0.3048),
+    (&["m", "metres", "meters"], 1.0),
+];
 /// The mean. Taking Earth for a sphere is out by at most 0.6%.
 const EARTH_RADIUS_M: f64 = 6_371_009.0;
 const HEMISPHERES: [char; 4] = ['n', 's', 'e', 'w'];
@@ -23,8 +28,8 @@ pub(super) struct Circle {
 impl Circle {
     /// Reads a position, and then any radius.
     pub(super) fn parse(typed: &str) -> Option<Self> {
-        let text = fold(typed).replace("geo:", "").replace("deg", "°");
-        let text = text.replace(['(', ')', '"', '\''], " ");
+        let text = fold(&typed.replace('º', "°")).replace("geo:", "").replace("deg", "°");
+        let text = text.replace(['(', ')', '[', ']', '"', '\''], " ");
         let text = text.trim_matches(GAPS);
         let (centre, radius_m) = split_radius(text).unwrap_or((text, DEFAULT_RADIUS_M));
         let centre = position(centre.trim_matches(GAPS))?;
@@ -44,8 +49,9 @@ impl Circle {
 
 /// What comes before a distance at the end, and that distance in metres.
 fn split_radius(text: &str) -> Option<(&str, f64)> {
-    let (text, unit_m) =
-        UNITS_M.iter().find_map(|(unit, metres)| Some((text.strip_suffix(unit)?, metres)))?;
+    let (text, unit_m) = UNITS_M.iter().find_map(|(names, metres)| {
+        Some((names.iter().find_map(|name| text.strip_suffix(name))?, metres))
+    })?;
     let (centre, radius) = text.trim_end().rsplit_once(GAPS)?;
     Some((centre, number(radius).filter(|&radius| radius > 0.0)? * unit_m))
 }
@@ -129,6 +135,7 @@ mod tests {
             "-33.5125, 70.25",
             "−33.5125 +70.25",
             "(-33.5125, 70.25)",
+            "[-33.5125º, 70.25º]",
             "\"-33.5125°, 70.25°\"",
             "-33,5125, 70,25",
             "-33,5125;70,25",
@@ -143,7 +150,8 @@ mod tests {
             "33 deg 30' 45.00\" S, 70 deg 15' 0.00\" E",
             "-33°30'45\", 70°15'",
         ] {
-            for (radius, metres) in [("", 1000), (",5km", 5000), (", 250 m", 250), (" 0.5mi", 805)]
+            for (radius, metres) in
+                [("", 1000), (",5km", 5000), (", 250 m", 250), (" 0.5 miles", 805)]
             {
                 let (typed, expected) = (format!("{place}{radius}"), "-33.51250+070.25000/");
                 assert_eq!(read(&typed), Some(format!("{expected} {metres}")), "{typed}");

@@ -5,6 +5,9 @@ use super::near::Circle;
 /// A place in degrees, minutes and seconds, with a radius, and a space wherever one can go.
 const MOST_PIECES_IN_PLACE: usize = 16;
 
+/// Much of the world writes 29,97. After a comma, these end a rate and are not another.
+const DECIMALS: [&str; 4] = ["97", "976", "98", "94"];
+
 /// A query's terms, with their quotation marks straight and closed, so that more can follow them.
 pub(super) fn terms_of(query: &str) -> Vec<String> {
     let query = with_plain_quotes(query);
@@ -25,7 +28,9 @@ fn pieces_in_place(pieces: &[&str]) -> Option<usize> {
         Circle::parse(&format!("{start} {}", pieces[1..count].join(" "))).is_some()
     };
     let mut counts = 1..=pieces.len().min(MOST_PIECES_IN_PLACE);
-    filter.eq_ignore_ascii_case("near").then(|| counts.rfind(is_place))?
+    let count = filter.eq_ignore_ascii_case("near").then(|| counts.rfind(is_place))??;
+    // What follows a comma was meant as a radius, and must be refused and not searched for.
+    Some(count + usize::from(pieces[count - 1].ends_with(',') && count < pieces.len()))
 }
 
 /// Phones and word processors curl quotation marks, but between straight ones they are part of a name.
@@ -46,17 +51,24 @@ fn with_plain_quotes(query: &str) -> String {
 
 /// The values in a filter's list, but for one that is yet to be typed.
 pub(super) fn values_of(filter: &str, list: &str) -> Vec<String> {
-    // Much of the world writes 29,97.
-    let with_point = |list: String, rate: &str| list.replace(rate, &rate.replace(',', "."));
-    let mut values = match filter {
-        "near" => vec![list.into()],
-        "fps" | "rate" => split_list(
-            &["23,97", "23,98", "29,97", "59,94"].into_iter().fold(list.into(), with_point),
-        ),
-        _ => split_list(list),
-    };
+    let mut values = if filter == "near" { vec![list.into()] } else { split_list(list) };
+    if ["fps", "rate"].contains(&filter) {
+        values.dedup_by(|decimals, rate| {
+            let is_one_rate = DECIMALS.contains(&&**decimals) && !rate.contains('.');
+            rate.extend(is_one_rate.then_some([".", decimals]).into_iter().flatten());
+            is_one_rate
+        });
+    }
     values.retain(|value| !unquote(value.trim_start_matches(['<', '>', '='])).is_empty());
     values
+}
+
+/// Writes values so that [`values_of`] gives each back.
+pub(super) fn list_of(filter: &str, values: &[String]) -> String {
+    let is_like_decimals = |value: &str| filter == "fps" && DECIMALS.contains(&value);
+    let rest = values.iter().skip(1);
+    let rest = rest.flat_map(|value| [",", value, if is_like_decimals(value) { "p" } else { "" }]);
+    values.first().map(String::as_str).into_iter().chain(rest).collect()
 }
 
 fn split_list(list: &str) -> Vec<String> {
@@ -111,5 +123,12 @@ mod tests {
                 assert_eq!(terms_of(&format!("a {place} {word}")), ["a", place, word]);
             }
         }
+        assert_eq!(terms_of("near:48.8, 2.3, 500 sea"), ["near:48.8, 2.3, 500", "sea"]);
+    }
+
+    #[test]
+    fn a_comma_in_a_rate_is_a_decimal_one_before_the_usual_decimals() {
+        assert_eq!(values_of("fps", "14,98,25,>29,97,98"), ["14.98", "25", ">29.97", "98"]);
+        assert_eq!(list_of("fps", &["25".into(), "98".into()]), "25,98p");
     }
 }

@@ -40,3 +40,13 @@ fn each_clip_s_log_is_written_once_however_its_rows_lie() {
     bench.ok("undo").says("2 clips");
     assert_has(&bench.list("")[0], json!({"note": null, "keywords": [], "marks": []}));
 }
+
+#[test]
+fn a_value_that_a_joined_field_has_no_room_for_is_refused_and_not_dropped() {
+    let bench = Bench::new();
+    bench.small_clip("root/a.mov", 1);
+    bench.ok("scan root --no-thumbnails");
+    let rows = ["x", "y", "z"].map(|letter| format!("a,{}\n", letter.repeat(400)));
+    bench.write("sheet.csv", format!("Name,Description\n{}", rows.concat()).as_bytes());
+    bench.run("import sheet.csv").exits(1).says("2 of 3 rows").says("over 1 KiB");
+}

@@ -77,19 +77,17 @@ impl Index {
         let stem = names.last().map_or("", String::as_str);
         let reel = clip.reel.as_deref().map(fold);
         let (own_roll, number) = rolls::in_file_name(stem);
-        let mut rolls = Vec::from_iter(own_roll);
-        // A card is copied to a folder named for its roll, which is all that a `C0001` has.
-        if rolls.is_empty() {
-            let folders = path.rsplit(['/', '\\']).take(MAX_DEPTH).skip(1);
-            rolls.extend(folders.filter_map(|folder| Roll::starting(&fold(folder))));
-        }
-        rolls.extend(reel.as_deref().and_then(|it| Roll::parse(it).or_else(|| Roll::starting(it))));
+        let reel_roll =
+            reel.as_deref().and_then(|it| Roll::parse(it).or_else(|| Roll::starting(it)));
+        let folder_roll = if own_roll.is_none() { roll_of_folder(&path) } else { None };
 
-        self.has_roll.push(rolls.iter().any(Roll::has_camera));
+        let is_on_card = folder_roll.as_ref().is_some_and(Roll::is_unmistakable);
+        self.has_roll.push(is_on_card || own_roll.iter().chain(&reel_roll).any(Roll::has_camera));
+        let rolls = [own_roll, folder_roll, reel_roll].into_iter().flatten();
         self.by_words.push((words(stem), at));
         self.by_name.add(names, at);
         self.by_reel.add(reel, at);
-        self.by_roll.add(rolls.into_iter().flat_map(Roll::spellings), at);
+        self.by_roll.add(rolls.flat_map(Roll::spellings), at);
         self.by_number.add(number.into_iter().flat_map(ClipNumber::spellings), at);
         span::minutes(clip).for_each(|minute| self.by_minute[minute].push(at));
     }
@@ -118,6 +116,14 @@ impl Index {
         let from = &self.by_words[self.by_words.partition_point(|(name, _)| *name < start)..];
         from[..from.partition_point(|(name, _)| name.starts_with(&start))].iter().map(|&(_, at)| at)
     }
+}
+
+/// A card is copied to a folder named for its roll, which is all that a `C0001` has. One further up
+/// is more likely a day's.
+fn roll_of_folder(path: &str) -> Option<Roll> {
+    let folders = path.rsplit(['/', '\\']).take(MAX_DEPTH).skip(1);
+    let rolls = folders.filter_map(|folder| Roll::starting(&fold(folder)));
+    rolls.min_by_key(|roll| !roll.is_unmistakable())
 }
 
 /// What two rising lists share, at the cost of the shorter.

@@ -7,7 +7,7 @@ use rushes_media::{Rate, Timecode};
 
 use super::Row;
 use super::index::{Index, common};
-use super::names::{fold, spellings};
+use super::names::{fold, spellings, stem};
 use super::rolls::{self, ClipNumber, Roll};
 use super::span::Place;
 
@@ -106,15 +106,23 @@ impl Matcher {
     fn is_on_another_roll(&self, row: &Row, name: &str, named: &[usize]) -> bool {
         matches!(named, &[only] if self.index.has_roll[only])
             && row.rolls.iter().any(Roll::has_camera)
-            && ClipNumber::parse(&fold(name)).is_some()
+            && ClipNumber::parse(&stem(name)).is_some()
             && self.on_rolls(row).all(|on_roll| common(named, on_roll).next().is_none())
     }
 
     /// The clips with the row's roll and number, be they in one cell or two.
     fn numbered(&self, row: &Row) -> Vec<usize> {
-        let in_one =
-            row.names.iter().filter_map(|name| rolls::parse_both(spellings(name, 1).last()?));
-        let in_one = in_one.map(|(roll, number)| (self.index.by_roll.get(&roll), number));
+        let stems = Vec::from_iter(row.names.iter().map(|name| stem(name)));
+        // Every production has an A001, and a name with a date in it says which is meant.
+        let says_more =
+            |it: &String| rolls::in_file_name(it).0.is_some() && rolls::parse_both(it).is_none();
+        if stems.iter().any(says_more) {
+            return Vec::new();
+        }
+        let fits_row = |roll| row.rolls.contains(roll) || !row.rolls.iter().any(Roll::has_camera);
+        let in_one = Vec::from_iter(stems.iter().filter_map(|stem| rolls::parse_both(stem)));
+        let in_one = in_one.iter().filter(|(roll, _)| fits_row(roll));
+        let in_one = in_one.map(|(roll, number)| (self.index.by_roll.get(roll), *number));
         let reels = self.on_reels(row).chain(self.on_rolls(row));
         let in_two = reels.filter_map(|on_reel| Some((on_reel, row.number?)));
         let mut found = (in_one.chain(in_two)).map(|(on_roll, number)| {
@@ -125,15 +133,13 @@ impl Matcher {
 
     fn by_start_of_name(&self, row: &Row) -> Option<Result<usize, String>> {
         const LIKENESS: &str = "have names that start so";
-        // A clip on another roll may start with the same number.
-        if row.number.is_some() && row.has_reel() {
-            return None;
-        }
         // A name with a folder or an extension is a whole one, and has several spellings.
         let starts = row.names.iter().filter_map(|name| spellings(name, 2).try_into().ok());
         let clips = starts
             .filter(|[start]: &[String; 1]| start.chars().count() >= MIN_START_CHARS)
             .filter(|[start]| start.contains(char::is_alphanumeric))
+            // Clip `C002` is not the start of camera C's second roll.
+            .filter(|[start]| ClipNumber::parse(start).is_none())
             .map(|[start]| self.index.starting_with(&start))
             .find(|clips| clips.len() > 0)?;
         if clips.len() > MAX_SHARING_A_START {
@@ -214,6 +220,9 @@ fn why_no_clip(row: &Row) -> String {
     let unnamed = match row.number {
         Some(_) if row.has_reel() => Some("no clip has this roll and number"),
         Some(_) => Some("no clip has this name, and the row gives no roll"),
+        None if row.rolls.iter().any(Roll::has_camera) && !row.names.is_empty() => {
+            Some("no clip on this roll has this name")
+        }
         None => row.names.first().map(|_| "no clip has this name"),
     };
     match (unnamed, row.start.filter(|_| row.has_reel())) {

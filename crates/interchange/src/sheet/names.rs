@@ -39,6 +39,11 @@ pub(super) fn spellings(path: &str, depth: usize) -> Vec<String> {
         .collect()
 }
 
+/// A file's name without its folders and extension.
+pub(super) fn stem(path: &str) -> String {
+    spellings(path, 1).pop().unwrap_or_default()
+}
+
 /// A RED clip's name without the number of its part, `_001`.
 pub(super) fn without_part(stem: &str) -> Option<&str> {
     let (clip, part) = stem.rsplit_once('_')?;

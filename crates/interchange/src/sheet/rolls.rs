@@ -46,6 +46,11 @@ impl Roll {
         Self::split(name, PADDED).map(|(roll, _)| roll).filter(Self::has_camera)
     }
 
+    /// Whether a folder of this name can hardly be anything else, as `EP101` and `C300` can.
+    pub(super) fn is_unmistakable(&self) -> bool {
+        self.camera.len() == 1 && self.number < 100
+    }
+
     fn split(text: &str, digits: RangeInclusive<usize>) -> Option<(Self, &str)> {
         let (camera, rest) = split_run(text, char::is_ascii_alphabetic);
         let (number, rest) = split_number(rest.trim_start_matches(SEPARATORS), digits)?;
@@ -56,10 +61,12 @@ impl Roll {
         !self.camera.is_empty()
     }
 
-    /// Takes its letters from a report's Camera column, `B` or `B cam`, unless it has its own.
+    /// Takes its letters from a report's Camera column, `B`, `Bcam` or `Cam B`, unless it has its own.
     pub(super) fn on_camera(mut self, camera: &str) -> Self {
-        let mut words = camera.split(SEPARATORS).filter(|word| (1..=2).contains(&word.len()));
-        let letters = words.find(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic()));
+        let camera = camera.replace("camera", " ").replace("cam", " ");
+        let first = camera.split(SEPARATORS).find(|word| !word.is_empty());
+        let letters =
+            first.filter(|it| it.len() <= 2 && it.bytes().all(|byte| byte.is_ascii_alphabetic()));
         if !self.has_camera() {
             self.camera = letters.unwrap_or_default().into();
         }
@@ -102,7 +109,9 @@ impl ClipNumber {
 /// Reads a roll and a number with nothing after them: `A001C002`, `A001_C002` or `A1 C2`.
 pub(super) fn parse_both(text: &str) -> Option<(Roll, ClipNumber)> {
     let (roll, rest) = Roll::split(text, TYPED).filter(|(roll, _)| roll.has_camera())?;
-    Some((roll, ClipNumber::parse(rest)?))
+    // `A1-2` is more likely a scene and a take.
+    let is_padded = Roll::starting(text).is_some();
+    Some((roll, ClipNumber::parse(rest).filter(|it| is_padded || it.letter.is_some())?))
 }
 
 /// What a file's name, without its extension, says of its roll and its number.

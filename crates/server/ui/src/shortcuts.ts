@@ -6,6 +6,7 @@ import { askForCollection, askForKeywords, askForNote, edit, step } from "./log/
 import { typeScene } from "./log/Fields";
 import { addFolder } from "./state/folders";
 import { layout, setLayout, toggle } from "./state/layout";
+import { showView } from "./state/navigation";
 import { total } from "./state/results";
 import { moveBy, moveTo, openViewer, selectAll } from "./state/selecting";
 import { clearSelection, selected } from "./state/selection";
@@ -20,8 +21,8 @@ const everywhere: Keymap = {
   b: () => toggle("sidebar"),
   i: () => toggle("inspector"),
   q: () => toggle("drawer"),
-  g: () => setLayout({ view: "grid", viewer: false }),
-  t: () => setLayout({ view: "table", viewer: false }),
+  g: () => showView("grid"),
+  t: () => showView("table"),
   u: () => setLayout("dialog", "lut"),
   ...Object.fromEntries([0, 1, 2, 3, 4, 5].map((rating) => [rating, () => edit({ rating })])),
   w: askForKeywords,

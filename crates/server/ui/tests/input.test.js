@@ -87,6 +87,15 @@ test("keys that follow a search or a far move wait for it", async (t) => {
   await app.press("/", "Escape", "End", "Shift+ArrowLeft", "2");
   await app.finds("rating:2", [248, 249]);
   await app.finds("rating:>0", [7, 248, 249]);
+
+  // Some of these wait and some come after the wait is over.
+  await app.slow("**/api/edits*");
+  await app.page.keyboard.type("/c000010\nd12A", { delay: 30 });
+  await app.press("Tab");
+  await app.page.keyboard.type("3\nntake 2 ok\nn, 4 left\n/c000011\n1", { delay: 30 });
+  await app.finds('scene:12A take:3 note:="take 2 ok, 4 left" rating:0', [10]);
+  await app.finds("rating:1", [11]);
+  assert.equal(await app.page.locator(".toast.bad").count(), 0);
 });
 
 test("a double click removes one mark and exports once, and Space after O plays", async (t) => {
@@ -150,6 +159,13 @@ test("I and O correct the select in hand, in either order, and its ends can be m
   await has("5-10", "28-62 good", "100-200");
   await page.keyboard.press("Control+z");
   await has("5-10", "28-62 good", "100-130");
+
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Enter");
+  await pressAt(132, "o");
+  await pressAt(95, "i");
+  await pressAt(135, "o");
+  await has("5-10", "28-62 good", "95-135");
 });
 
 test("undo is offered only for a change, and a failed save keeps its text", async (t) => {

@@ -40,7 +40,10 @@ test("a reload keeps the folder, search, sort, view, position and open clip", as
   assert.equal(await page.getByRole("searchbox").inputValue(), "codec:h264");
   assert.equal(await app.entry("Day 000").getAttribute("aria-pressed"), "true");
 
-  await press("Enter");
+  await press("Shift+ArrowUp");
+  await app.highlights([140, 139]);
+
+  await press("ArrowDown", "Enter");
   await becomes(() => page.url().includes("open="), true);
   const address = page.url();
   await page.goto("about:blank");
@@ -59,7 +62,7 @@ test("Back and Forward go through the viewer, searches and folders", async (t) =
   await page.goBack();
   await page.getByLabel("Viewer").waitFor({ state: "detached" });
   await app.highlights([11]);
-  await press("w");
+  await press("e");
   await page.goBack();
   await page.getByText("12 clips in Shoot").waitFor();
   assert.equal(await page.getByRole("dialog").count(), 0);
@@ -130,9 +133,9 @@ test("long names keep their ends, and 1024 by 640 has room for every control", a
   await app.open();
   const showsItsEnd = (where) =>
     page.locator(where).evaluate((it) => {
-      const [start, end] = it.querySelector(".name").children;
-      const fits = end.getBoundingClientRect().right <= it.getBoundingClientRect().right;
-      return [start.scrollWidth > start.clientWidth, fits && end.scrollWidth <= end.clientWidth];
+      const end = it.querySelector(".name [dir=ltr]");
+      const [text, room] = [end, it].map((it) => it.getBoundingClientRect());
+      return [text.width > end.parentElement.clientWidth, text.right <= room.right + 1];
     });
   assert.deepEqual(await showsItsEnd(".tile b"), [true, true]);
   await page.keyboard.press("t");

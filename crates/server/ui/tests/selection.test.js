@@ -152,15 +152,49 @@ test("a context menu acts on the selection, or on the clip outside it", async (t
   const { page, clip, finds, press } = app;
   await press("ArrowRight", "Shift+ArrowRight");
   await clip(1).click({ button: "right" });
-  await press("1");
+  await press("Control+a", "t");
   await page.getByRole("menuitem", { name: "★★★", exact: true }).click();
   await finds("rating:3", [0, 1]);
   await clip(3).click({ button: "right" });
   await press("ArrowDown", "ArrowDown", "Enter");
   await finds("rating:5", [3]);
-  await finds("rating:1", []);
+  await clip(2).click({ button: "right" });
+  await press("1");
+  await finds("rating:1", [2]);
 
   await app.entry("Shoot").click({ button: "right" });
   await page.getByRole("menuitem", { name: "Settings" }).click();
   await page.getByRole("dialog", { name: "Shoot" }).waitFor();
+});
+
+test("a click on a list that is being replaced selects nothing outside the new one", async (t) => {
+  const app = await startList(t, browser, 3);
+  let answer;
+  const answered = new Promise((go) => (answer = go));
+  await app.page.route(/api\/clips\?/, (route) => answered.then(() => route.continue()));
+  await app.page.getByRole("searchbox").fill("c000002");
+  await app.clip(0).click();
+  await app.press("4");
+  answer();
+  await app.page.getByText("Select some clips first.").waitFor();
+  await app.finds("rating:4", []);
+});
+
+test("what another process does meanwhile costs no typed text, its own or ours", async (t) => {
+  const app = await startList(t, browser, 2);
+  const { page, rushes } = app;
+  await app.search("rating:0");
+  await page.keyboard.type("nours");
+  await page.getByRole("dialog").waitFor();
+  rushes.run("tag", "--query", nameOf(0), "--note", "theirs");
+  await app.press("Enter");
+  await page.getByRole("alert").getByText("changed to “theirs”").waitFor();
+  await app.press("Escape", "ArrowRight");
+
+  await page.keyboard.type("d12");
+  rushes.run("tag", "--query", nameOf(1), "--rating", "5");
+  await page.getByRole("dialog").waitFor();
+  await page.keyboard.type("3A\n");
+  await app.finds("scene:123A rating:5", [1]);
+  await app.finds("note:=theirs", [0]);
 });

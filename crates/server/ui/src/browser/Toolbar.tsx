@@ -16,12 +16,13 @@ import { askToSaveSearch } from "../log/collections";
 import mark from "../mark.svg";
 import { IconButton } from "../parts/IconButton";
 import { layout, setLayout, setWidthsPx, toggle, widthsPx } from "../state/layout";
-import { searchAgain, searchFor, sortBy } from "../state/navigation";
+import { searchAgain, searchFor, showView, sortBy } from "../state/navigation";
+import { refresh } from "../state/refresh";
 import { queryError, total } from "../state/results";
 import { sort, typed } from "../state/search";
 import { moveTo } from "../state/selecting";
 import { selected } from "../state/selection";
-import { inTurn } from "../state/turns";
+import { waitFor } from "../state/turns";
 import { COLUMNS } from "./columns";
 
 function leaveSearch(event: KeyboardEvent & { currentTarget: HTMLInputElement }): void {
@@ -31,14 +32,13 @@ function leaveSearch(event: KeyboardEvent & { currentTarget: HTMLInputElement })
   box.blur();
   if (event.key === "Escape") return void (typed() && searchFor(""));
   if (event.key === "Enter") searchAgain();
-  // In turn, as the answer to the last letter may not have come yet.
-  inTurn(() => (queryError() ? box.focus() : moveTo(0)));
+  // The answer to the last letter may not have come yet.
+  waitFor(refresh().then(() => (queryError() ? box.focus() : moveTo(0))));
 }
 
 export function Toolbar(): JSX.Element {
   const key = (): string => sort().replace("-", "");
   const isReversed = (): boolean => sort() !== key();
-  const show = (view: "grid" | "table") => () => setLayout({ view, viewer: false });
   return (
     <header class="toolbar">
       <div class="brand">
@@ -99,14 +99,14 @@ export function Toolbar(): JSX.Element {
           label="Grid"
           keys="G"
           pressed={layout.view === "grid"}
-          onClick={show("grid")}
+          onClick={() => showView("grid")}
         />
         <IconButton
           icon={List}
           label="Table"
           keys="T"
           pressed={layout.view === "table"}
-          onClick={show("table")}
+          onClick={() => showView("table")}
         />
       </div>
       <IconButton icon={Sheet} label="Import a CSV or ALE" onClick={importSheet} />

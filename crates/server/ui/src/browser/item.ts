@@ -1,6 +1,6 @@
 import type { JSX } from "solid-js";
 import type { ClipInfo } from "../api/types";
-import { hasLapsed } from "../state/results";
+import { hasLapsed, indexOf } from "../state/results";
 import { click, openViewer } from "../state/selecting";
 import { cursor, selected, selectOnly } from "../state/selection";
 import { inTurn } from "../state/turns";
@@ -11,6 +11,9 @@ type Attributes = JSX.HTMLAttributes<HTMLDivElement> & Record<`data-${string}`, 
 /** What a tile and a row share: how a clip shows its state, and takes clicks. */
 export function itemAttributes(clip: ClipInfo, index: number): Attributes {
   const id = clip.id!;
+  // The list may be another by then, without this clip.
+  const ifListed = (action: () => void): void =>
+    inTurn(() => indexOf(id) !== undefined && action());
   return {
     "data-id": id,
     "data-status": clip.status,
@@ -18,12 +21,12 @@ export function itemAttributes(clip: ClipInfo, index: number): Attributes {
     "data-repeats": true,
     "aria-selected": selected().has(id),
     "aria-current": cursor() === id,
-    onClick: (event) => inTurn(() => click(id, event)),
+    onClick: (event) => ifListed(() => click(id, event)),
     onDblClick: ({ ctrlKey, metaKey, shiftKey }) =>
-      ctrlKey || metaKey || shiftKey || inTurn(() => openViewer(id)),
+      ctrlKey || metaKey || shiftKey || ifListed(() => openViewer(id)),
     onContextMenu: (event) => {
       event.preventDefault();
-      inTurn(() => {
+      ifListed(() => {
         if (!selected().has(id)) selectOnly(id);
         showClipMenu(event, clip);
       });

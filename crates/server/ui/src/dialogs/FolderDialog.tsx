@@ -154,6 +154,11 @@ function NewFolder(props: { picker: Picker; onCancel: () => void }): JSX.Element
         ref={field}
         aria-label="Name of the new folder"
         placeholder="Name of the new folder"
+        onKeyDown={(event) => {
+          if (event.key !== "Escape") return;
+          event.preventDefault();
+          props.onCancel();
+        }}
         autocomplete="off"
         spellcheck={false}
       />

@@ -1,9 +1,10 @@
 import { createVirtualizer } from "@tanstack/solid-virtual";
 import { For, type JSX, onCleanup, onMount, Show } from "solid-js";
 import type { Effect, ImportedRow } from "../api/types";
+import { Name } from "../parts/Name";
 import { fileName, sentence, stars } from "../text/format";
 
-const ONE_LINE_PX = 29;
+const USUAL_ROW_PX = 47;
 
 /** Only the rows that are on screen exist. Each is as tall as what it has to say. */
 export function ImportTable(props: { rows: ImportedRow[] }): JSX.Element {
@@ -13,7 +14,7 @@ export function ImportTable(props: { rows: ImportedRow[] }): JSX.Element {
       return props.rows.length;
     },
     getScrollElement: () => scroller,
-    estimateSize: () => ONE_LINE_PX,
+    estimateSize: () => USUAL_ROW_PX,
     overscan: 8,
   });
 
@@ -34,6 +35,14 @@ export function ImportTable(props: { rows: ImportedRow[] }): JSX.Element {
         <span role="cell">{own.row.label}</span>
         <span role="cell" title={own.row.path ?? ""}>
           {fileName(own.row.path ?? "")}
+          {/* Every card has a C0001, and only its folder shows which this is. */}
+          <Show when={own.row.path}>
+            {(path) => (
+              <small class="folder">
+                <Name text={path().slice(0, -fileName(path()).length - 1)} />
+              </small>
+            )}
+          </Show>
         </span>
         <span role="cell" class="effects">
           <For each={own.row.effects} fallback={<NoEffect reason={own.row.error} />}>

@@ -2,7 +2,7 @@
 
 import { onCleanup } from "solid-js";
 import { topModal } from "../state/modals";
-import { inTurn, isBusy } from "../state/turns";
+import { inTurn, isBusy, isInputWaiting } from "../state/turns";
 
 type Action = (event: KeyboardEvent) => unknown;
 export type Keymap = Record<string, Action>;
@@ -25,10 +25,16 @@ function actionFor(event: KeyboardEvent): Action | undefined {
   return event.altKey ? undefined : keymaps.map((it) => it()[name]).find(Boolean);
 }
 
+/** A menu or a slider that has the focus has no use for letters and digits. */
+function fieldTakes(target: Element, key: string): boolean {
+  const isCharacter = key.length === 1 && key !== " ";
+  return target.matches(FIELDS) && !(isCharacter && target.matches("select, [type=range]"));
+}
+
 function dispatch(event: KeyboardEvent): void {
   const [target, modal] = [event.target as HTMLElement, topModal()];
   if (event.defaultPrevented || event.isComposing) return;
-  if (modal || target.matches(FIELDS)) {
+  if (modal || fieldTakes(target, event.key)) {
     if (event.key !== "Escape") return;
     event.preventDefault();
     return modal ? modal.close() : target.blur();
@@ -42,26 +48,37 @@ function dispatch(event: KeyboardEvent): void {
   if (!(isPress && event.repeat)) action(event);
 }
 
-/** A browser types only for real keys, so the text of one that had to wait is put in by hand. */
+/** A browser does this only for real keys. */
+function type(field: HTMLInputElement, event: KeyboardEvent): void {
+  const { key, shiftKey } = event;
+  const fields = [...document.querySelectorAll("input")];
+  if (hasModifier(event)) return void (key === "a" && field.select());
+  if (key === "Backspace") document.execCommand("delete");
+  else if (key === "Tab") fields[fields.indexOf(field) + (shiftKey ? -1 : 1)]?.select();
+  else if (key === "Enter" && shiftKey) document.execCommand("insertLineBreak");
+  else if (key === "Enter") field.form?.requestSubmit();
+  else if (key.length === 1) document.execCommand("insertText", false, key);
+}
+
 function replay(event: KeyboardEvent): void {
   const target = document.activeElement ?? document.body;
   const isLeft = target.dispatchEvent(new KeyboardEvent(event.type, event));
-  if (!isLeft || event.type !== "keydown" || hasModifier(event) || !target.matches(FIELDS)) return;
-  if (event.key === "Backspace") document.execCommand("delete");
-  else if (event.key === "Enter" && event.shiftKey) document.execCommand("insertLineBreak");
-  else if (event.key === "Enter") (target as HTMLInputElement).form?.requestSubmit();
-  else if (event.key.length === 1) document.execCommand("insertText", false, event.key);
+  if (isLeft && event.type === "keydown" && target.matches("input, textarea"))
+    type(target as HTMLInputElement, event);
 }
+
+/** Typing concerns no clip, so it need not wait for the list. */
+const isTyping = (): boolean => !!topModal() || !!document.activeElement?.matches(FIELDS);
 
 /** Keys that come while an earlier one is being acted on go where they would have gone after it. */
 function holdBack(event: KeyboardEvent): void {
-  const isBrowsers = hasModifier(event) ? !actionFor(event) : /^(F\d+|Tab)$/.test(event.key);
-  const isTaken = topModal() || (event.target as HTMLElement).matches(FIELDS);
-  if (!isBusy() || !event.isTrusted || event.altKey || isBrowsers || isTaken) return;
+  const mustWait = isInputWaiting() || (isBusy() && !isTyping());
+  const isBrowsers = hasModifier(event) ? !actionFor(event) : /^F\d+$/.test(event.key);
+  if (!mustWait || !event.isTrusted || event.altKey || isBrowsers) return;
   event.preventDefault();
   event.stopPropagation();
   // A key that is held down must not run on after it is let go.
-  if (!event.repeat) inTurn(() => replay(event));
+  if (!event.repeat) inTurn(() => replay(event), isTyping);
 }
 
 /** A browser has one history of typing for the page, and would undo the search from a dialog. */

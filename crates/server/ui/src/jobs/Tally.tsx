@@ -1,8 +1,9 @@
 import { type JSX, Show } from "solid-js";
 import { searchAgain } from "../state/navigation";
-import { results, total } from "../state/results";
+import { queryError, results, total } from "../state/results";
 import { folder } from "../state/search";
 import { selected, survey } from "../state/selection";
+import { isBusy } from "../state/turns";
 import { count, number, totals } from "../text/format";
 
 /** What the list and the selection add up to. */
@@ -10,7 +11,9 @@ export function Tally(): JSX.Element {
   const lapsed = (): number => results()?.total_lapsed ?? 0;
   return (
     <div class="tally">
-      <span>{count(total(), "clip") + (folder() ? ` in ${folder()!.name}` : "")}</span>
+      <span>
+        {count(total(), "clip") + (folder() && !queryError() ? ` in ${folder()!.name}` : "")}
+      </span>
       <Show when={total() > 0}>
         <small>{totals(results()!.totals)}</small>
       </Show>
@@ -19,6 +22,9 @@ export function Tally(): JSX.Element {
         <Show when={selected().size > 1 && survey()?.of === selected()}>
           <small>{totals(survey()!.totals)}</small>
         </Show>
+      </Show>
+      <Show when={isBusy()}>
+        <em class="waiting">Waiting for the library…</em>
       </Show>
       <Show when={lapsed() > 0}>
         <button

@@ -1,9 +1,10 @@
-import { createEffect, For, type JSX, on } from "solid-js";
+import { createEffect, For, type JSX, on, onCleanup } from "solid-js";
 import { shows, toggle } from "../state/layout";
+import { refresh } from "../state/refresh";
 import { selected } from "../state/selection";
 import { fieldOf } from "../text/format";
-import { aboutSelection, askForField, whenSaved } from "./actions";
-import { answer, type Question } from "./questions";
+import { aboutSelection, askForField } from "./actions";
+import { answer, ask, guardText, type Question } from "./questions";
 
 const SLATE = ["Scene", "Take"];
 
@@ -15,7 +16,7 @@ interface Props {
 
 export function typeScene(): void {
   if (!shows("inspector")) toggle("inspector");
-  whenSaved(() => document.querySelector<HTMLInputElement>(".fields input")?.select());
+  document.querySelector<HTMLInputElement>(".fields input")?.select();
 }
 
 /** The fields of the selected clips, typed in place. Scene and Take are always on offer. */
@@ -45,8 +46,24 @@ function Field(props: { name: string; value: string; standIn: string | undefined
   let input!: HTMLInputElement;
   /** From the first letter until it is saved, and about the clips that were selected then. */
   let typing: Question | undefined;
-  const showStored = (): unknown => typing ?? (input.value = props.value);
-  createEffect(on([() => props.value, selected], showStored));
+  let stored = "";
+  const showStored = (): void => {
+    if (typing) return;
+    input.value = stored;
+    if (input === document.activeElement) input.select();
+  };
+  createEffect(
+    on([() => props.value, selected], ([value]) => {
+      stored = value;
+      showStored();
+    }),
+  );
+  guardText(() => typing !== undefined);
+  // Its clip has left the list in mid-word, and the rest must not be taken for keys.
+  onCleanup(() => {
+    if (typing) ask({ ...typing, value: input.value, problem: "it is no longer on screen" });
+    typing = undefined;
+  });
 
   const start = (): void => {
     const question = { title: name, hint: "An empty field is removed." };
@@ -55,8 +72,13 @@ function Field(props: { name: string; value: string; standIn: string | undefined
   const finish = (): void => {
     const question = typing;
     typing = undefined;
-    if (!question) return;
-    const save = (text: string) => question.save(text).finally(() => whenSaved(showStored));
+    // Where the clips differ it was empty, and leaving it so must not wipe them.
+    if (!question || input.value.trim() + stored === "") return;
+    const save = (text: string) =>
+      question
+        .save(text)
+        .then(() => refresh())
+        .finally(showStored);
     answer({ ...question, save }, input.value);
   };
   const leave = (event: KeyboardEvent): void => {

@@ -6,10 +6,11 @@ import X from "lucide-solid/icons/x";
 import { For, type JSX, Show } from "solid-js";
 import type { ClipInfo, Edit } from "../api/types";
 import { IconButton } from "../parts/IconButton";
-import { selected } from "../state/selection";
+import { focused, selected } from "../state/selection";
 import { inTurn } from "../state/turns";
-import { askForCollection, askForKeywords, askForNote, edit, whenSaved } from "./actions";
+import { askForCollection, askForKeywords, askForNote, edit } from "./actions";
 import { Fields } from "./Fields";
+import { whenSaved } from "./saving";
 
 export type Log = Pick<ClipInfo, "rating" | "keywords" | "collections" | "note" | "fields">;
 
@@ -20,11 +21,16 @@ interface Props {
   children?: JSX.Element;
 }
 
+/** On one clip, its own last star takes the rating away. Of several, a star sets them all. */
+function rate(stars: number): void {
+  whenSaved("rating", () => {
+    const hasIt = selected().size === 1 && focused()?.clip.rating === stars;
+    edit({ rating: hasIt ? 0 : stars });
+  });
+}
+
 /** Its controls act on the selection, as their keys do. */
 export function LogView(props: Props): JSX.Element {
-  /** On one clip, its own last star takes the rating away. Of several, a star sets them all. */
-  const rate = (stars: number): void =>
-    edit({ rating: selected().size === 1 && props.log.rating === stars ? 0 : stars });
   const chips = (names: string[], kind: string, remove: (name: string) => Partial<Edit>) => (
     <For each={names}>
       {(name) => (
@@ -45,7 +51,7 @@ export function LogView(props: Props): JSX.Element {
               label={`Rate ${stars}`}
               keys={`${stars}`}
               pressed={stars <= (props.log.rating ?? 0)}
-              onClick={() => inTurn(() => whenSaved(() => rate(stars)))}
+              onClick={() => inTurn(() => rate(stars))}
             />
           )}
         </For>

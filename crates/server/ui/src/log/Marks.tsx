@@ -27,7 +27,7 @@ function MarkRow(props: { clip: ClipInfo; mark: Mark }): JSX.Element {
   const frames = (): number[] => [props.mark.frame, props.mark.last_frame ?? []].flat();
   const reword = (mark: Mark): void => askForMark(mark.frame, mark.last_frame);
   const remove = (mark: Mark, clip: ClipInfo): void => edit({ remove_marks: [mark] }, [clip.id!]);
-  const menu = ({ mark, clip } = props) => [
+  const menuOf = (mark: Mark, clip: ClipInfo) => [
     [
       { label: "Go to it", act: () => openAt(mark.frame) },
       mark.last_frame !== null && { label: "Go to its end", act: () => openAt(mark.last_frame!) },
@@ -38,7 +38,7 @@ function MarkRow(props: { clip: ClipInfo; mark: Mark }): JSX.Element {
     ],
   ];
   return (
-    <div class="mark" onContextMenu={withMenu(menu)}>
+    <div class="mark" onContextMenu={withMenu(() => menuOf(props.mark, props.clip))}>
       <button type="button" class="entry" onClick={() => openAt(props.mark.frame)}>
         {props.mark.last_frame === null ? <Flag /> : <Scissors />}
         <span>

@@ -1,9 +1,9 @@
-import { createResource, For, type JSX, Match, Switch } from "solid-js";
+import { createResource, For, type JSX, Match, onMount, Switch } from "solid-js";
 import { get } from "../api/client";
 import type { Collection, Facet } from "../api/types";
 import { Dialog } from "../parts/Dialog";
 import { Problem } from "../parts/Problem";
-import { answer, dismiss, type Question } from "./questions";
+import { answer, dismiss, guardText, type Question } from "./questions";
 
 async function namesOf(kind: "keywords" | "collections"): Promise<string[]> {
   if (kind === "collections")
@@ -16,6 +16,9 @@ export function QuestionDialog(props: { question: Question }): JSX.Element {
   const question = props.question;
   let field: (HTMLInputElement & HTMLTextAreaElement) | undefined;
   const [names] = createResource(question.suggestions, (kind) => namesOf(kind).catch(() => []));
+  guardText(() => !!field?.value && (field.value !== question.value || !!question.problem));
+  // A name is typed over, and a note or a refused answer is gone on with.
+  onMount(() => question.isLong || question.problem || field?.select());
   const submit = (event: Event): void => {
     event.preventDefault();
     answer(question, field?.value ?? "");

@@ -1,48 +1,40 @@
 /** Changing the logs of the selected clips. */
 
-import { get, send } from "../api/client";
+import { get } from "../api/client";
 import type { Change, ClipInfo, Edit, Mark } from "../api/types";
-import { announceNow } from "../state/library";
-import { refresh } from "../state/refresh";
 import { results } from "../state/results";
+import { revealCursor } from "../state/scroll";
 import { focused, selected } from "../state/selection";
 import { attempt, say } from "../state/toasts";
-import { waitFor } from "../state/turns";
 import { capitalised, count, nameOf } from "../text/format";
 import { ask, type Question } from "./questions";
+import { inOrder, post, whenSaved } from "./saving";
 
 const NONE_SELECTED = "Select some clips first.";
 
-/** Changes go one after another, or two quick keys could land in the wrong order. */
-let lastChange: Promise<unknown> = Promise.resolve();
+/** `check` runs just before it is sent, and may refuse it. */
+type Save = (edit: Partial<Edit>, check?: () => Promise<void>) => Promise<void>;
 
-function change(path: string, body?: unknown): Promise<Change | null> {
+/** Edits these clips in the list that is open now, whatever is selected or open by then. */
+function saverOf(clips: number[]): Save {
   const list = results()?.search;
-  const made = lastChange.then(async () => {
-    const made = (await (await send("POST", path, body, list)).json()) as Change | null;
-    if (made) announceNow(made.revision);
-    return made;
-  });
-  lastChange = made.catch(() => {});
-  return made;
-}
-
-/** For an action that starts from a stored value, which an earlier key may still be changing. */
-export function whenSaved(action: () => unknown): void {
-  waitFor(lastChange.then(() => refresh()).then(action));
-}
-
-/** One clip's change shows by itself. A change to many is announced, with the way back. */
-export async function save(edit: Partial<Edit>, clips: number[]): Promise<void> {
-  const made = (await change("edits", { clips, edit }))!;
-  if (clips.length === 1) return;
-  if (made.clips === 0) say(`Nothing changed in the ${count(clips.length, "clip")}.`);
-  else say(`${capitalised(made.description)}: ${count(made.clips, "clip")}. Ctrl+Z undoes it.`);
+  if (clips.length === 1) revealCursor();
+  return async (edit, check) => {
+    const send = async (): Promise<Change | null> => {
+      await check?.();
+      return post("edits", { clips, edit }, list);
+    };
+    const made = (await inOrder(send, edit))!;
+    // One clip's change shows by itself. A change to many is announced, with the way back.
+    if (clips.length === 1) return;
+    if (made.clips === 0) say(`Nothing changed in the ${count(clips.length, "clip")}.`);
+    else say(`${capitalised(made.description)}: ${count(made.clips, "clip")}. Ctrl+Z undoes it.`);
+  };
 }
 
 export function edit(edit: Partial<Edit>, clips = [...selected()]): void {
   if (clips.length === 0) say(NONE_SELECTED);
-  else attempt(save(edit, clips));
+  else attempt(saverOf(clips)(edit));
 }
 
 export function step(direction: "undo" | "redo"): void {
@@ -53,21 +45,19 @@ export function step(direction: "undo" | "redo"): void {
         ? `${did} ${made.description} on ${count(made.clips, "clip")}.`
         : `There is nothing to ${direction}.`,
     );
-  attempt(change(direction).then(report));
+  attempt(inOrder(() => post(direction)).then(report));
 }
 
 /** A question about the clips that are selected now, whatever is by the time that it is answered. */
 export function aboutSelection(
   question: Omit<Question, "save">,
   toEdit: (text: string) => Partial<Edit>,
+  check?: () => Promise<void>,
 ): Question {
-  const [clips, clip] = [[...selected()], focused()?.clip];
-  const subject = clip && clips.length === 1 ? nameOf(clip) : count(clips.length, "clip");
-  return {
-    ...question,
-    title: `${question.title} (${subject})`,
-    save: (text) => save(toEdit(text), clips),
-  };
+  const [save, clip] = [saverOf([...selected()]), focused()?.clip];
+  const subject = clip && selected().size === 1 ? nameOf(clip) : count(selected().size, "clip");
+  const title = `${question.title} (${subject})`;
+  return { ...question, title, save: (text) => save(toEdit(text), check) };
 }
 
 function askAboutSelection(...question: Parameters<typeof aboutSelection>): void {
@@ -106,25 +96,33 @@ export function askForField(): void {
   });
 }
 
+function askForOneNote({ id, note }: ClipInfo): void {
+  let seen = note;
+  // The answer replaces the note, which another window may have changed since it was shown.
+  const check = async (): Promise<void> => {
+    const [before, { note }] = [seen, await get<ClipInfo>(`clips/${id}`)];
+    seen = note;
+    if (note && note !== before)
+      throw new Error(`the note has been changed to “${note}”. Save again to replace that`);
+  };
+  const hint = "Shift+Enter starts a new line.";
+  const question = { title: "Note", hint, isLong: true, value: note ?? "" };
+  askAboutSelection(question, (text) => ({ note: text }), check);
+}
+
 export function askForNote(): void {
-  const [question, [id]] = [{ title: "Note", isLong: true }, selected()];
-  if (selected().size !== 1) {
-    const hint = "It is added to each clip’s note.";
-    return askAboutSelection({ ...question, hint }, (add_note) => ({ add_note }));
-  }
-  // The answer replaces the note, so it starts from what is stored, whoever wrote that.
-  const open = ({ note }: ClipInfo): void =>
-    askAboutSelection(
-      { ...question, hint: "Shift+Enter starts a new line.", value: note ?? "" },
-      (note) => ({ note }),
-    );
-  waitFor(lastChange.then(() => get<ClipInfo>(`clips/${id}`)).then(open));
+  const question = { title: "Note", hint: "It is added to each clip’s note.", isLong: true };
+  whenSaved("note", () =>
+    selected().size === 1 && focused()
+      ? askForOneNote(focused()!.clip)
+      : askAboutSelection(question, (add_note) => ({ add_note })),
+  );
 }
 
 /** Adds a mark to the selected clip, or rewords the one that is at its frames. */
 export function askForMark(frame: number, last_frame: number | null): void {
   const isIt = (mark: Mark): boolean => mark.frame === frame && mark.last_frame === last_frame;
-  whenSaved(() =>
+  whenSaved("marks", () =>
     askAboutSelection(
       {
         title: last_frame === null ? "Marker" : "Select",

@@ -32,7 +32,7 @@ export function askToRename(collection: Collection): void {
   const { name, kind } = collection;
   ask({
     title: `Rename ${name}`,
-    hint: kind === "search" ? collection.query : "Its clips stay in it.",
+    hint: kind === "search" ? collection.query : "Saved searches that name it are not changed.",
     value: name,
     action: "Rename",
     async save(to) {

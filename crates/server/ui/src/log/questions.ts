@@ -1,6 +1,6 @@
 /** Asking for a line of text. What is typed is never lost: if it cannot be saved, it comes back. */
 
-import { createSignal } from "solid-js";
+import { createSignal, onCleanup } from "solid-js";
 import { reasonOf } from "../api/client";
 
 export interface Question {
@@ -34,4 +34,11 @@ export function answer(asked: Question, text: string): void {
     .catch((error: unknown) =>
       ask({ ...asked, value: asked.value === null ? null : text, problem: reasonOf(error) }),
     );
+}
+
+/** For as long as the component lasts, the browser asks before it leaves a page with such text. */
+export function guardText(isUnsaved: () => boolean): void {
+  const leaving = new AbortController();
+  addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault(), leaving);
+  onCleanup(() => leaving.abort());
 }

@@ -1,4 +1,4 @@
-import { createSignal, For, type JSX, onMount, Show } from "solid-js";
+import { createSignal, For, type JSX, onCleanup, onMount, Show } from "solid-js";
 import { createModal } from "../state/modals";
 
 export interface MenuItem {
@@ -23,6 +23,11 @@ export { menu };
 
 const close = (): void => setMenu(undefined);
 
+function choose(item: MenuItem): void {
+  close();
+  item.act();
+}
+
 export function showMenu(at: { x: number; y: number }, groups: Groups): void {
   const kept = groups.map((group) => group.filter((item) => !!item));
   setMenu({ x: at.x, y: at.y, groups: kept.filter((group) => group.length > 0) });
@@ -45,10 +50,15 @@ export function Menu(props: { menu: OpenMenu }): JSX.Element {
     dialog.style.left = within(x, innerWidth - dialog.offsetWidth);
     dialog.style.top = within(y, innerHeight - dialog.offsetHeight);
   });
-  const moveFocus = (event: KeyboardEvent): void => {
+  addEventListener("popstate", close);
+  onCleanup(() => removeEventListener("popstate", close));
+
+  const onKeyDown = (event: KeyboardEvent): void => {
     const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-    if (!step) return;
+    const named = groups.flat().find((item) => item.keys === event.key.toUpperCase());
+    if (!(step || named) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
+    if (!step) return choose(named!);
     const items = [...dialog.querySelectorAll("button")];
     const at = items.findIndex((item) => item === document.activeElement);
     items.at(at < 0 ? Math.min(0, step) : (at + step) % items.length)?.focus();
@@ -63,7 +73,7 @@ export function Menu(props: { menu: OpenMenu }): JSX.Element {
         // The menu key sends one too, as it is let go.
         if (event.target === dialog) close();
       }}
-      onKeyDown={moveFocus}
+      onKeyDown={onKeyDown}
     >
       <div role="menu" tabindex="-1">
         <For each={groups}>
@@ -71,14 +81,7 @@ export function Menu(props: { menu: OpenMenu }): JSX.Element {
             <div role="group">
               <For each={group}>
                 {(item) => (
-                  <button
-                    type="button"
-                    role="menuitem"
-                    onClick={() => {
-                      close();
-                      item.act();
-                    }}
-                  >
+                  <button type="button" role="menuitem" onClick={() => choose(item)}>
                     <span>{item.label}</span>
                     <Show when={item.keys}>
                       <small aria-hidden="true">{item.keys}</small>

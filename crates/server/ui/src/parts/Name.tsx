@@ -1,24 +1,28 @@
 import { createMemo, type JSX, Show } from "solid-js";
 
-/** Enough for an extension and the number or two before it. */
-const END_LETTERS = 12;
 const SHORTEST_CUT = 17;
+/** The end gets more of the room, as it has the extension too. */
+const START_SHARE = 0.35;
+/** Hebrew, Arabic and their neighbours, whose parts would come out in the wrong order. */
+const RIGHT_TO_LEFT = /[\u0590-\u08FF]/;
 const letters = new Intl.Segmenter();
 
-/** Never inside a letter, which may be several characters. A short text has none, and gives 0. */
-const startOfEnd = (text: string): number =>
-  text.length < SHORTEST_CUT
-    ? 0
-    : letters.segment(text).containing(text.length - END_LETTERS)!.index;
+/** Never inside a letter, which may be several characters. 0 is nowhere. */
+function placeToCut(text: string): number {
+  if (text.length < SHORTEST_CUT || RIGHT_TO_LEFT.test(text)) return 0;
+  return letters.segment(text).containing(text.length * START_SHARE)!.index;
+}
 
 /** A name or path that is cut in its middle if it does not fit, as names differ at their ends. */
 export function Name(props: { text: string }): JSX.Element {
-  const cutAt = createMemo(() => startOfEnd(props.text));
+  const cutAt = createMemo(() => placeToCut(props.text));
   return (
     <Show when={cutAt()} fallback={props.text}>
       <bdi class="name" aria-label={props.text}>
         <bdi>{props.text.slice(0, cutAt())}</bdi>
-        <bdi>{props.text.slice(cutAt())}</bdi>
+        <bdi dir="rtl">
+          <bdi dir="ltr">{props.text.slice(cutAt())}</bdi>
+        </bdi>
       </bdi>
     </Show>
   );

@@ -29,14 +29,14 @@ export function Collections(): JSX.Element {
 
 function Entry(props: { collection: Collection }): JSX.Element {
   const isOpen = (): boolean => query().trim() === props.collection.query;
-  const menu = ({ collection } = props) => [
+  const menuOf = (collection: Collection) => [
     [
       { label: "Rename…", act: () => askToRename(collection) },
       { label: "Delete", act: () => remove(collection) },
     ],
   ];
   return (
-    <div class="collection-entry" onContextMenu={withMenu(menu)}>
+    <div class="collection-entry" onContextMenu={withMenu(() => menuOf(props.collection))}>
       <button
         type="button"
         class="entry"

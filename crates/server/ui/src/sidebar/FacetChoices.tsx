@@ -80,7 +80,9 @@ export function LongList(props: {
   const [wanted, setWanted] = createSignal("");
   const [scrolledPx, setScrolledPx] = createSignal(0);
   const found = createMemo(() =>
-    props.choices.filter((it) => hasPart(labelOf(props.filter, it), wanted().trim())),
+    props.choices.filter((it) =>
+      [labelOf(props.filter, it), it.label].some((text) => hasPart(text, wanted().trim())),
+    ),
   );
   const first = (): number => Math.max(0, Math.floor(scrolledPx() / ROW_PX) - SPARE_ROWS);
   // By value, so that the focus stays on its row as the list scrolls or is counted again.

@@ -5,10 +5,9 @@ import { fileName } from "../text/format";
 import { latestOnly, sleep } from "./latest";
 import { layout, setLayout } from "./layout";
 import { sources } from "./library";
-import { closeModals } from "./modals";
 import { setSpot, type Spot, spot } from "./scroll";
 import * as search from "./search";
-import { cursor, select, selected } from "./selection";
+import { anchor, cursor, select, selected } from "./selection";
 
 /** Of a larger selection, only the cursor's clip comes back. */
 const MOST_SELECTED_KEPT = 10_000;
@@ -20,6 +19,7 @@ const SCROLL_REST_MS = 150;
 interface Extras {
   hold: string;
   selected: number[];
+  anchor: number | undefined;
   spot: Spot;
 }
 
@@ -61,7 +61,7 @@ function goToPlace(place: URLSearchParams, extras: Extras | null): void {
     search.setSort(place.get("sort") ?? search.USUAL_SORT);
     search.setHold(extras?.hold ?? search.newHold());
     setSpot(extras?.spot ?? { top: whole("top"), cursor: { id, downPx: 0 } });
-    select(new Set(id ? [id, ...(extras?.selected ?? [])] : []), id, id);
+    select(new Set(id ? [id, ...(extras?.selected ?? [])] : []), id, extras?.anchor);
     setRestingFrame(whole("frame") ? { id, index: whole("frame") } : undefined);
     setLayout({
       view: place.get("view") === "table" ? "table" : "grid",
@@ -89,7 +89,7 @@ const record = latestOnly<void>(async () => {
     (isNewSearch && !(isTyping && isTypingNow));
   isTyping = isTypingNow && (isTyping || isNewSearch);
   const kept = selected().size > MOST_SELECTED_KEPT ? [] : [...selected()];
-  const extras: Extras = { hold: search.hold(), selected: kept, spot: spot() };
+  const extras: Extras = { hold: search.hold(), selected: kept, anchor: anchor(), spot: spot() };
   const url = location.search + (now.size > 0 ? `#${now}` : "");
   // An entry that we did not write is only being put right.
   history[isStep && history.state ? "pushState" : "replaceState"](extras, "", url);
@@ -103,8 +103,8 @@ function goBackOrForward(): void {
   const [place, left] = [placeInAddress(), currentPlace()];
   const isSameList = !differ(place, left, "source", "folder", "q");
   isTyping = false;
-  // They are about the list that is being left.
-  closeModals();
+  // Those are about the list that is being left. A question has its own clips, and its text.
+  setLayout("dialog", null);
   // Back from the viewer stays with the clip that it had reached, as Esc does.
   if (isSameList && left.has("open") && !place.has("open")) setLayout("viewer", false);
   else goToPlace(place, history.state as Extras | null);

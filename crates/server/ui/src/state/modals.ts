@@ -10,7 +10,6 @@ interface Modal {
 const [modals, setModals] = createSignal<Modal[]>([]);
 
 export const topModal = (): Modal | undefined => modals().at(-1);
-export const closeModals = (): void => modals().forEach((modal) => modal.close());
 
 /** Shows an element for as long as its component lasts. `close` must end that. */
 export function createModal(element: () => HTMLDialogElement, close: () => void): void {

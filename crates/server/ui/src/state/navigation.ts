@@ -1,7 +1,8 @@
-/** Going to another list. */
+/** Going to another list, order or view. */
 
 import { batch } from "solid-js";
-import { setSpot, spot } from "./scroll";
+import { setLayout } from "./layout";
+import { revealCursor, setSpot, spot } from "./scroll";
 import {
   type Folder,
   folder,
@@ -38,4 +39,9 @@ export function sortBy(key: string): void {
     setSort(key);
     setSpot({ top: 0, cursor: id ? { id, downPx: spot().cursor?.downPx ?? 0 } : undefined });
   });
+}
+
+export function showView(view: "grid" | "table"): void {
+  revealCursor();
+  setLayout({ view, viewer: false });
 }

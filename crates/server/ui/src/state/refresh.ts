@@ -38,7 +38,7 @@ function applySurvey(found: Survey): void {
 }
 
 async function load(search: Search, tries = MOST_TRIES): Promise<void> {
-  const [old, wantedRevision] = [results(), revision()];
+  const [old, wantedRevision, asked] = [results(), revision(), wantedSearch()];
   const isSameList = old !== undefined && isSameSearch(old.search, search);
   const isCurrent = isSameList && old.revision === wantedRevision;
   // One clip that is on a current page says all that there is to say.
@@ -75,7 +75,8 @@ async function load(search: Search, tries = MOST_TRIES): Promise<void> {
       const list = { search: isSameList ? old.search : search, revision: wantedRevision };
       setResults({ ...list, total, totals, total_lapsed, pages });
     }
-    if (found) applySurvey(found);
+    // Back may have brought another list and its selection meanwhile.
+    if (found && isSameSearch(asked, wantedSearch())) applySurvey(found);
   });
 }
 

@@ -14,5 +14,5 @@ export const [spot, setSpot] = createSignal<Spot>({ top: 0 });
 export const [visible, setVisible] = createSignal<[number, number]>([0, 0], {
   equals: (a, b) => a[0] === b[0] && a[1] === b[1],
 });
-/** Fires when a key has moved the cursor, which must then be brought on screen. */
+/** Fires when a key has moved the cursor or acts on its clip, which must then be on screen. */
 export const [cursorMoves, revealCursor] = createSignal(undefined, { equals: false });

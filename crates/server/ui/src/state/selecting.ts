@@ -46,16 +46,24 @@ function move(placeOf: () => number | undefined, extend: boolean, tries = MOST_T
   else if (id) {
     selectOnly(id);
     revealCursor();
-  } else if (total() > 0 && tries > 0)
-    waitFor(refresh(index).then(() => move(placeOf, extend, tries - 1)));
+  } else if (total() > 0) {
+    const again = (): void => {
+      if (tries === 0) throw new Error("the list could not be read there. Try again");
+      move(placeOf, extend, tries - 1);
+    };
+    waitFor(refresh(index).then(again));
+  }
 }
 
 export const moveTo = (index: number, extend = false): void => move(() => index, extend);
 
 /** With nothing selected, it only takes up the first clip on screen. */
 export function moveBy(places: number, extend = false): void {
-  const placeOf = (from = indexOf(cursor())): number | undefined =>
-    cursor() === undefined ? spot().top : from === undefined ? undefined : from + places;
+  const placeOf = (): number | undefined => {
+    if (cursor() === undefined) return spot().top;
+    const from = indexOf(cursor());
+    return from === undefined ? undefined : from + places;
+  };
   move(placeOf, extend);
 }
 
@@ -81,4 +89,5 @@ export function openViewer(id = cursor()): void {
     selectOnly(id);
     setLayout("viewer", true);
   });
+  revealCursor();
 }

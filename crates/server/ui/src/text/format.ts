@@ -23,9 +23,11 @@ export const count = (value: number, one: string, several = `${one}s`): string =
   `${number(value)} ${value === 1 ? one : several}`;
 export const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(" · ");
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-/** A reason from the server, whose back quotes are meant for a terminal. */
-export const sentence = (reason: string): string =>
-  capitalised(reason.replace(/`([^`]*)`/g, "“$1”"));
+/** A reason from the server, whose back quotes are meant for a terminal. A name keeps its case. */
+export function sentence(reason: string): string {
+  const text = reason.replace(/`([^`]*)`/g, "“$1”");
+  return /^\S*(:\s|[./\\]\S)/.test(text) ? text : capitalised(text);
+}
 
 export const stars = (rating: number | null): string => "★".repeat(rating ?? 0);
 export const codecName = (codec: string | null): string =>

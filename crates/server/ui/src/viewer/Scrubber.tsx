@@ -43,17 +43,20 @@ export function Scrubber(props: Props): JSX.Element {
     hasDragged ||= grip() !== undefined && event.movementX !== 0;
     if (!grip() || hasDragged) scrub(event);
   };
-  const press = (event: PointerEvent, held = grip()): void => {
+  const press = (event: PointerEvent): void => {
+    const held = grip();
     hasDragged = false;
     if (!held) return scrub(event);
     track.setPointerCapture(event.pointerId);
     player.seek(held.select[held.end]);
   };
-  const letGo = (held = grip()): void => {
+  const letGo = (): void => {
+    const held = grip();
     if (held && hasDragged) props.selects.moveEnd(held.end, player.index(), held.select);
     setGrip(undefined);
   };
-  const openSelect = (held = grip(), inPoint = props.selects.inPoint()): Mark | undefined => {
+  const openSelect = (): Mark | undefined => {
+    const [held, inPoint] = [grip(), props.selects.inPoint()];
     if (held) return withEnd(held.select, held.end, player.index());
     return inPoint === undefined ? undefined : between(inPoint, player.index());
   };
@@ -90,9 +93,9 @@ export function Scrubber(props: Props): JSX.Element {
       aria-valuenow={player.index()}
       aria-valuemax={hasLength() ? frames() - 1 : undefined}
       style={{ "--played": `${(100 * player.index()) / Math.max(1, frames() - 1)}%` }}
-      onPointerDown={(event) => press(event)}
+      onPointerDown={press}
       onPointerMove={drag}
-      onLostPointerCapture={() => letGo()}
+      onLostPointerCapture={letGo}
     >
       <MarkBar clip={props.clip} open={openSelect()} />
       <SelectEnds clip={props.clip} onGrip={setGrip} />

@@ -2,7 +2,8 @@
 
 import { type Accessor, createSignal } from "solid-js";
 import type { ClipInfo, Mark } from "../api/types";
-import { edit, whenSaved } from "../log/actions";
+import { edit } from "../log/actions";
+import { whenSaved } from "../log/saving";
 import { say } from "../state/toasts";
 
 export type Select = Mark & { last_frame: number };
@@ -39,9 +40,17 @@ export function createSelects(clip: Accessor<ClipInfo>): Selects {
   /** Where it ended before O last moved that. */
   let formerEnd: number | undefined;
 
-  /** As it is stored, since it may have been reworded, or its end moved back by an undo. */
-  const inHand = (all = selectsOf(clip())): Select | undefined =>
-    last && (all.find(isAt(last)) ?? all.find((it) => it.frame === last!.frame));
+  /** As it is stored, since it may have been reworded. */
+  const inHand = (): Select | undefined => last && selectsOf(clip()).find(isAt(last));
+
+  /** Of those that can have that end there. */
+  function nearest(end: End, frame: number): Select | undefined {
+    const distance = (it: Select) => Math.max(it.frame - frame, frame - it.last_frame, 0);
+    const fits = (it: Select) => (end === "frame" ? frame <= it.last_frame : frame >= it.frame);
+    return selectsOf(clip())
+      .filter(fits)
+      .toSorted((a, b) => distance(a) - distance(b))[0];
+  }
 
   function put(selects: Select[], replaced?: Select): void {
     // One that lands on another takes its place, and must not wipe its words.
@@ -67,21 +76,19 @@ export function createSelects(clip: Accessor<ClipInfo>): Selects {
     const [held, start] = [inHand(), inPoint()];
     if (start !== undefined) {
       const made = between(start, frame);
-      const isCorrection = held?.frame === made.frame || held?.last_frame === made.last_frame;
-      return isCorrection ? put([{ ...made, text: held!.text }], held) : put([made]);
+      const isCorrection = held && made.frame < held.last_frame && made.last_frame > held.frame;
+      return isCorrection ? put([{ ...made, text: held.text }], held) : put([made]);
     }
+    const select = held && frame >= held.frame ? held : nearest("last_frame", frame);
     // With no start yet it runs from the first frame, until I says otherwise.
-    if (!held || frame < held.frame) return put([between(0, frame)]);
-    const end = Math.min(formerEnd ?? Infinity, held.last_frame);
-    put([withEnd(held, "last_frame", frame)], held);
+    if (!select) return put([between(0, frame)]);
+    const end = Math.min((held && formerEnd) ?? Infinity, select.last_frame);
+    put([withEnd(select, "last_frame", frame)], select);
     formerEnd = end;
   }
 
   function moveEnd(end: End, frame: number, given?: Select): void {
-    const distance = (it: Select) => Math.max(it.frame - frame, frame - it.last_frame, 0);
-    const fits = (it: Select) => (end === "frame" ? frame <= it.last_frame : frame >= it.frame);
-    const all = selectsOf(clip()).filter(given ? isAt(given) : fits);
-    const [select] = all.toSorted((a, b) => distance(a) - distance(b));
+    const select = given ? selectsOf(clip()).find(isAt(given)) : nearest(end, frame);
     if (select) put([withEnd(select, end, frame)], select);
     else say(`No select can ${end === "frame" ? "start" : "end"} here.`);
   }
@@ -90,6 +97,6 @@ export function createSelects(clip: Accessor<ClipInfo>): Selects {
   const inOrder =
     <T extends unknown[]>(action: (...given: T) => void) =>
     (...given: T): void =>
-      whenSaved(() => action(...given));
+      whenSaved("marks", () => action(...given));
   return { inPoint, markIn: inOrder(markIn), markOut: inOrder(markOut), moveEnd: inOrder(moveEnd) };
 }
