@@ -63,6 +63,10 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
     ],
     ["Shot", clip.created && `${format.date(clip.created)} ${zone}`],
   ];
+  // A position has a section of its own.
+  const details = Object.entries(clip.details).filter(
+    ([name]) => name !== "Location" || !clip.position,
+  );
   const sound = clip.audio_tracks.map((track, at): Fact => [
     `Track ${at + 1}`,
     joined(`${track.channels} ch`, `${track.sample_rate_hz / 1000} kHz`, track.codec),
@@ -71,7 +75,7 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
     ["Picture", picture],
     ["Time", time],
     ["Sound", sound],
-    ["Camera", [["Camera", clip.camera], ["Reel", clip.reel], ...Object.entries(clip.details)]],
+    ["Camera", [["Camera", clip.camera], ["Reel", clip.reel], ...details]],
     [
       "File",
       [

@@ -1,8 +1,8 @@
 import { createMemo, type JSX, Show } from "solid-js";
 
 const SHORTEST_CUT = 17;
-/** The end gets more of the room, as it has the extension too. */
-const START_SHARE = 0.35;
+/** Enough for a camera's roll and clip number, as in `A_0001C002`. The end gets the rest. */
+const START_LETTERS = 10;
 /** Hebrew, Arabic and their neighbours, whose parts would come out in the wrong order. */
 const RIGHT_TO_LEFT = /[\u0590-\u08FF]/;
 const letters = new Intl.Segmenter();
@@ -10,7 +10,7 @@ const letters = new Intl.Segmenter();
 /** Never inside a letter, which may be several characters. 0 is nowhere. */
 function placeToCut(text: string): number {
   if (text.length < SHORTEST_CUT || RIGHT_TO_LEFT.test(text)) return 0;
-  return letters.segment(text).containing(text.length * START_SHARE)!.index;
+  return letters.segment(text).containing(START_LETTERS)!.index;
 }
 
 /** A name or path that is cut in its middle if it does not fit, as names differ at their ends. */
