@@ -4,9 +4,10 @@ use super::entry::Entry;
 use super::hold::{HeldClips, Hold};
 use super::index::Index;
 use super::matching::Matcher;
+use super::order::Order;
 use super::page::Page;
 use super::query::Query;
-use super::sort::{Order, Sort};
+use super::sort::Sort;
 use crate::ids::ClipId;
 
 /// A search as a person has it before them.

@@ -18,6 +18,7 @@ mod logged;
 mod marks;
 mod matching;
 mod near;
+mod order;
 mod page;
 mod pairs;
 mod places;

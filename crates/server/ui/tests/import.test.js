@@ -36,7 +36,12 @@ async function start(t, ...names) {
     /** Each row on screen, as one line of text. */
     async rows() {
       const texts = await dialog.getByRole("rowgroup").getByRole("row").allInnerTexts();
-      return texts.map((text) => text.replace(/\s+/g, " ").trim());
+      return texts.map((text) =>
+        text
+          .replace(/\s+/g, " ")
+          .trim()
+          .replace(/ \/.*\/card /, " in card: "),
+      );
     },
     clip: async (q) => (await rushes.json(`clips?q=${q}`)).clips[0],
   };
@@ -62,10 +67,10 @@ test("each row is shown with its effect, in the chosen encoding, and is imported
   await dialog.getByLabel("Encoding").selectOption("Western (Mac Roman)");
   await dialog.getByRole("table").getByText("Zoë’s café").waitFor();
   assert.deepEqual(await rows(), [
-    "2 dunes dunes.mov Keywords circled Take 1, 2 New select, frames 10 to 24 Take 1, circled: Zoë’s café",
-    "3 dunes dunes.mov Changes nothing",
-    "4 dunes dunes.mov Take 1, 2",
-    "5 pier pier.mov Rating cleared (was ★★★)",
+    "2 dunes dunes.mov in card: Keywords circled Take 1, 2 New select, frames 10 to 24 Take 1, circled: Zoë’s café",
+    "3 dunes dunes.mov in card: Changes nothing",
+    "4 dunes dunes.mov in card: Take 1, 2",
+    "5 pier pier.mov in card: Rating cleared (was ★★★)",
     "6 harbour No clip has this name",
   ]);
   await dialog.getByLabel("Make a select").uncheck();
@@ -119,8 +124,8 @@ test("a wide camera report finds clips by roll and number, or names those it may
   const empty = Array.from({ length: 40 }, (_, number) => `Column ${number}`);
   await choose(`Roll,Clip,Scene,${empty}\nA001,1,4A\n,A001C002,4B\nB001,1,4C\n`);
   const [first, second, third] = await rows();
-  assert.equal(first, "2 A001 clip 1 A001C001_240309_R1AB.mov Scene 4A");
-  assert.equal(second, "3 A001C002 A001_03091015_C002.mov Scene 4B");
+  assert.equal(first, "2 A001 clip 1 A001C001_240309_R1AB.mov in card: Scene 4A");
+  assert.equal(second, "3 A001C002 A001_03091015_C002.mov in card: Scene 4B");
   assert.match(third, /2 clips have this roll .* B001C001_0309.mov, B001C001_0401.mov$/);
   await button("Import 2 rows").click();
   await page.getByText("Imported 2 rows").waitFor();

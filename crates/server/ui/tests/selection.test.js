@@ -138,7 +138,9 @@ test("scene, take and other fields are typed in place", async (t) => {
   await inspector.getByLabel("Take").fill("9");
   await app.press("Escape");
   await inspector.getByText("Add a field").click();
-  await page.keyboard.type("Lens: 50 mm\n");
+  await page.keyboard.type("Lens\n");
+  await page.getByRole("alert").getByText("a colon").waitFor();
+  await page.keyboard.type(": 50 mm\n");
   await becomes(() => inspector.getByLabel("Lens").inputValue(), "50 mm");
   await inspector.getByLabel("Lens").fill("");
   await app.press("Enter");

@@ -57,7 +57,7 @@ export function aboutSelection(
   const [save, clip] = [saverOf([...selected()]), focused()?.clip];
   const subject = clip && selected().size === 1 ? nameOf(clip) : count(selected().size, "clip");
   const title = `${question.title} (${subject})`;
-  return { ...question, title, save: (text) => save(toEdit(text), check) };
+  return { ...question, title, save: async (text) => save(toEdit(text), check) };
 }
 
 function askAboutSelection(...question: Parameters<typeof aboutSelection>): void {
