@@ -1,5 +1,7 @@
 //! A collection and a saved search that have one name; replacing and renaming.
 
+#![cfg(target_os = "linux")]
+
 use serde_json::{Value, json};
 
 use crate::support::app::App;
