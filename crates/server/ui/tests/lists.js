@@ -50,8 +50,11 @@ export async function startList(t, browser, count) {
         const { clips } = await rushes.json(`clips?sort=name&q=${encodeURIComponent(q)}`);
         return clips.map((it) => it.path.split("/").at(-1));
       }, numbers.map(nameOf)),
-    /** Waits until every key has been acted on. */
-    isIdle: () => page.locator(".browser[aria-busy=false]").waitFor(),
+    /** Waits until every key has been acted on, and the outcome drawn. */
+    async isIdle() {
+      await page.locator(".browser[aria-busy=false]").waitFor();
+      await page.evaluate(() => new Promise((go) => requestAnimationFrame(() => setTimeout(go))));
+    },
     async press(...keys) {
       for (const key of keys) await page.keyboard.press(key);
     },

@@ -52,6 +52,16 @@ test("a reload keeps the folder, search, sort, view, position and open clip", as
   await page.getByText("162 of 300").waitFor();
 });
 
+test("an address whose search is refused shows why, and the clip that is selected", async (t) => {
+  const app = await startList(t, browser, 2);
+  await app.page.getByRole("searchbox").fill("fps:x");
+  await app.clip(1).click();
+  await becomes(() => app.page.url().includes("clip="), true);
+  await app.page.reload();
+  await app.page.getByRole("alert").getByText("not understood").waitFor();
+  await app.highlights([1]);
+});
+
 test("Back and Forward go through the viewer, searches and folders", async (t) => {
   const app = await startList(t, browser, 12);
   const { page, press } = app;
@@ -86,7 +96,7 @@ test("panes, tile sizes and views keep the selected clip on screen and the tree 
   const blur = () => page.evaluate(() => document.activeElement.blur());
   for (const change of ["b", "i", "q", resize("400"), "t", "q", "g", resize("130"), "b", "i"]) {
     await (typeof change === "string" ? press(change) : change().then(blur));
-    await page.evaluate(() => new Promise((go) => requestAnimationFrame(() => setTimeout(go))));
+    await app.isIdle();
     await becomes(() => app.isOnScreen(number), true, `after ${change}`);
   }
   await app.entry("Day 000").waitFor();

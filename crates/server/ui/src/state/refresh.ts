@@ -8,7 +8,14 @@ import { setLayout } from "./layout";
 import { revision, sources } from "./library";
 import { indexOf, PAGE_SIZE, pageOf, results, setQueryError, setResults } from "./results";
 import { spot, visible } from "./scroll";
-import { followed, isSameSearch, type Search, setFolder, wantedSearch } from "./search";
+import {
+  followed,
+  isSameSearch,
+  plainSearch,
+  type Search,
+  setFolder,
+  wantedSearch,
+} from "./search";
 import { cursor, select, selected, setSurvey, type Survey, survey } from "./selection";
 import { waitFor } from "./turns";
 
@@ -89,7 +96,7 @@ const loadLatest = latestOnly<void>(async () => {
     if (error instanceof Unreachable) return;
     setQueryError(reasonOf(error));
     // The last list that made sense stays on screen, where it can still be logged.
-    if (results()) await load(results()!.search);
+    await load(results()?.search ?? plainSearch());
   }
 });
 

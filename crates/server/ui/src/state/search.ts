@@ -34,6 +34,13 @@ export const query = (): string => (folder() ? `${filterFor(folder()!)} ` : "") 
 
 export const wantedSearch = (): Search => ({ q: query(), sort: sort(), hold: hold() });
 
+/** The open folder alone, for an address whose search is refused. */
+export const plainSearch = (): Search => ({
+  q: folder() ? filterFor(folder()!) : "",
+  sort: USUAL_SORT,
+  hold: hold(),
+});
+
 export const isSameSearch = (a: Search, b: Search): boolean =>
   a.q === b.q && a.sort === b.sort && a.hold === b.hold;
 
