@@ -42,7 +42,7 @@ pub(super) fn load(write: &Write<'_>, clip: ClipId) -> Result<Option<Log>> {
     read_log(write.sql, clip)
 }
 
-pub(super) fn read_log(sql: &Connection, clip: ClipId) -> Result<Option<Log>> {
+pub(crate) fn read_log(sql: &Connection, clip: ClipId) -> Result<Option<Log>> {
     let mut select = sql.prepare_cached("SELECT log FROM clips WHERE id = ?")?;
     Ok(select
         .query_row([clip], |row| log_column(row, 0))

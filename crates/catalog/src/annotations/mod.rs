@@ -9,8 +9,8 @@ mod merge;
 mod parts;
 mod searches;
 
-pub(crate) use self::changes::log_column;
 pub use self::changes::{Change, Direction};
+pub(crate) use self::changes::{log_column, read_log};
 pub use self::edit::Edit;
 pub(crate) use self::inheritance::{
     follow_parts, inherit, inherit_favouring, note_shared, stop_holding,

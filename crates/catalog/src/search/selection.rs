@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rusqlite::OptionalExtension;
 use serde::Serialize;
 
 use super::entry::{Entry, Label, Measure, Part};
 use super::index::Index;
 use super::list::ClipList;
 use super::page::Totals;
-use crate::annotations::log_column;
+use crate::annotations::read_log;
 use crate::connection::Catalog;
 use crate::error::Result;
 use crate::ids::ClipId;
@@ -100,11 +99,7 @@ fn shared_texts(
     entries: &[&Entry],
 ) -> Result<(Option<String>, BTreeMap<String, String>)> {
     catalog.read(|sql| {
-        let mut select = sql.prepare_cached("SELECT log FROM clips WHERE id = ?")?;
-        let mut logs = entries.iter().map(|entry| {
-            let log = select.query_row([entry.id], |row| log_column(row, 0)).optional();
-            log.map(|log| log.flatten().unwrap_or_default())
-        });
+        let mut logs = entries.iter().map(|it| read_log(sql, it.id).map(Option::unwrap_or_default));
         let mut shared = logs.next().transpose()?.unwrap_or_default();
         while (shared.note.is_some() || !shared.fields.is_empty())
             && let Some(log) = logs.next().transpose()?

@@ -19,28 +19,29 @@ const FACTS: [filter: string, name: string, of: (clip: ClipInfo) => Fact[1]][] =
 
 /** What they add up to, and what they have in common. */
 export function SeveralClips(): JSX.Element {
-  /** What was said of an earlier selection must not pass for this one's. */
-  const found = () => (survey()?.of === selected() ? survey() : undefined);
   /** Where they are all the same, any of them has the value. */
   const example = (filter: string) =>
-    found()?.same.includes(filter) ? focused()?.clip : undefined;
-  const log = (): Log => ({ ...(found() ?? EMPTY_LOG), rating: example("rating")?.rating ?? null });
+    survey()?.same.includes(filter) ? focused()?.clip : undefined;
+  const log = (): Log => ({
+    ...(survey() ?? EMPTY_LOG),
+    rating: example("rating")?.rating ?? null,
+  });
   const standIn = (field: string) => {
     const clip = example(field.toLowerCase());
-    return clip ? (format.fieldOf(clip.fields, field) ?? clip.details[field]) : found() && "Mixed";
+    return clip ? (format.fieldOf(clip.fields, field) ?? clip.details[field]) : survey() && "Mixed";
   };
   const facts = (): Fact[] =>
     FACTS.map(([filter, name, of]) => [name, example(filter) ? of(example(filter)!) : "Mixed"]);
   return (
-    <div aria-busy={!found()}>
+    <div aria-busy={!survey()}>
       <h2>
         <span>{format.count(selected().size, "clip")}</span>
-        <small>{found() && format.totals(found()!.totals)}</small>
+        <small>{survey() && format.totals(survey()!.totals)}</small>
       </h2>
       <LogView log={log()} standIn={standIn} />
       <Facts
         title="In common"
-        facts={found() ? [["Rating", !example("rating") && "Mixed"], ...facts()] : []}
+        facts={survey() ? [["Rating", !example("rating") && "Mixed"], ...facts()] : []}
       />
     </div>
   );

@@ -19,7 +19,7 @@ export function Tally(): JSX.Element {
       </Show>
       <Show when={selected().size > 0}>
         <b>{number(selected().size)} selected</b>
-        <Show when={selected().size > 1 && survey()?.of === selected()}>
+        <Show when={selected().size > 1 && survey()}>
           <small>{totals(survey()!.totals)}</small>
         </Show>
       </Show>

@@ -1,4 +1,4 @@
-import { batch, createEffect, createSignal } from "solid-js";
+import { batch, createEffect, createSignal, on } from "solid-js";
 import { createStore, reconcile } from "solid-js/store";
 import { address, get } from "../api/client";
 import type { About, Activity, FolderInfo, Pulse, QueueStatus } from "../api/types";
@@ -73,6 +73,7 @@ export function listenForPulse(): void {
   connect();
 
   const loadSources = latestOnly<number>(reloadSources);
-  createEffect(() => loadSources(revision()));
+  // The page has usually fetched them before it starts.
+  createEffect(on(revision, loadSources, { defer: sources() !== undefined }));
   get<About>("about").then(setAbout, () => {});
 }

@@ -52,7 +52,7 @@ async function load(search: Search, tries = MOST_TRIES): Promise<void> {
   const isKnown =
     isCurrent &&
     indexOf(cursor()) !== undefined &&
-    (selected().size === 1 || survey()?.of === selected());
+    (selected().size === 1 || survey() !== undefined);
   const found = selected().size === 0 || isKnown ? undefined : await fetchSurvey(search);
 
   const [first, last] = visible();

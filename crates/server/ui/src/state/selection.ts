@@ -16,7 +16,11 @@ const [anchor, setAnchor] = createSignal<number>();
 /** The cursor is the clip that keys move from, and the anchor that from which Shift selects. */
 export { anchor, cursor, selected };
 
-export const [survey, setSurvey] = createSignal<Survey>();
+const [lastSurvey, setSurvey] = createSignal<Survey>();
+export { setSurvey };
+/** What was said of an earlier selection must not pass for this one's. */
+export const survey = (): Survey | undefined =>
+  lastSurvey()?.of === selected() ? lastSurvey() : undefined;
 
 /** The cursor's clip and its place. */
 export const focused = createRoot(() =>
