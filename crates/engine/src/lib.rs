@@ -21,6 +21,7 @@
 
 mod annotations;
 mod copies;
+mod cuts;
 mod deprecated;
 mod error;
 mod exchange;
@@ -41,8 +42,9 @@ mod watch;
 mod webhook;
 
 pub use annotations::{Collection, CollectionKind};
+pub use cuts::Cut;
 pub use error::{Error, Notice, Notify};
-pub use exchange::{ImportReport, ImportRequest, ImportedRow};
+pub use exchange::{ExportRequest, ImportReport, ImportRequest, ImportedRow};
 pub use files::{
     AudioInfo, ClipInfo, CopyInfo, Engine, LocationInfo, Lut, ProxyInfo, SHUTDOWN_DEADLINE,
 };

@@ -57,12 +57,14 @@ pub struct ProxyMark {
     pub lut: Option<String>,
     /// How many OP-Atom files its sound came from. More may arrive with no change to the content.
     pub sound_atoms: usize,
+    /// A digest of what it says that its clip's header does not, such as a corrected timecode.
+    pub labels: Option<String>,
 }
 
 impl ProxyMark {
     /// A mark with these fields, and no sound atoms.
     pub fn new(variant: ProxyVariant, content: Content, lut: Option<String>) -> Self {
-        Self { variant, content, lut, sound_atoms: 0 }
+        Self { variant, content, lut, sound_atoms: 0, labels: None }
     }
 
     /// The tags that a proxy is written with, as QuickTime metadata keys.
@@ -86,6 +88,7 @@ impl ProxyMark {
             text.split_once(lead).map_or((text, None), |(rest, value)| (rest, Some(value)))
         }
         let (variant, rest) = comment.strip_prefix("Rushes ")?.split_once(" proxy of ")?;
+        let (rest, labels) = suffix(rest, " labelled ");
         let (rest, sound_atoms) = suffix(rest, " with sound files: ");
         let (rest, version) = suffix(rest, " written ");
         let (fingerprint, lut) = suffix(rest, " through LUT ");
@@ -98,6 +101,7 @@ impl ProxyMark {
             content: Content { fingerprint: Fingerprint::parse(fingerprint)?, version },
             lut: lut.map(Into::into),
             sound_atoms: sound_atoms.map_or(Ok(0), str::parse).ok()?,
+            labels: labels.map(Into::into),
         })
     }
 }
@@ -108,10 +112,10 @@ impl fmt::Display for ProxyMark {
         write!(out, "Rushes {} proxy of {}", self.variant, self.content.fingerprint)?;
         self.lut.iter().try_for_each(|digest| write!(out, " through LUT {digest}"))?;
         self.content.version.iter().try_for_each(|version| write!(out, " written {version}"))?;
-        match self.sound_atoms {
-            0 => Ok(()),
-            count => write!(out, " with sound files: {count}"),
+        if self.sound_atoms > 0 {
+            write!(out, " with sound files: {}", self.sound_atoms)?;
         }
+        self.labels.iter().try_for_each(|digest| write!(out, " labelled {digest}"))
     }
 }
 
@@ -181,11 +185,12 @@ mod tests {
         fn every_mark_reads_back(
             (divisor, has_burn_in, fingerprint, version) in any::<(Option<u32>, bool, [u8; 16], Option<i64>)>(),
             lut in prop::option::of("[0-9a-f]{16}"),
+            labels in prop::option::of("[0-9a-f]{16}"),
             sound_atoms in 0..3_usize,
         ) {
             let content = Content { fingerprint: Fingerprint(fingerprint), version };
             let mark = ProxyMark::new(ProxyVariant::new("h264", divisor, has_burn_in), content, lut);
-            let mark = ProxyMark { sound_atoms, ..mark };
+            let mark = ProxyMark { sound_atoms, labels, ..mark };
             prop_assert_eq!(ProxyMark::parse(&mark.to_string()), Some(mark));
         }
     }

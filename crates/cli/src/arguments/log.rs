@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand};
-use rushes_engine::{CollectionKind, Encoding, ExportFormat, Query, Sort};
+use rushes_engine::{CollectionKind, Editor, Encoding, ExportFormat, Query, Sort};
 
 use crate::arguments::Json;
 
@@ -124,6 +124,9 @@ pub(crate) struct Export {
     /// csv, ale, edl, fcpxml, xmeml (for Premiere), otio or html
     #[arg(long, value_name = "F")]
     pub(crate) format: ExportFormat,
+    /// The editor that will read it: resolve, premiere or fcp
+    #[arg(long = "for", value_name = "EDITOR")]
+    pub(crate) editor: Option<Editor>,
     /// Only the clips that match
     #[arg(long, allow_hyphen_values = true, value_name = "Q")]
     pub(crate) query: Option<Query>,

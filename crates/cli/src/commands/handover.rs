@@ -1,6 +1,7 @@
 //! `export`.
 
 use anyhow::Result;
+use rushes_engine::ExportRequest;
 
 use super::Context;
 use crate::arguments::Export;
@@ -15,7 +16,9 @@ impl Context<'_> {
         let clips = self.find_clips(&library, export.paths, query, export.sort).await?;
         let stem = || export.output.file_stem().unwrap_or_default().to_string_lossy().into();
         let title = export.title.or(export.collection).unwrap_or_else(stem);
-        let made = library.export_found(export.format, &title, &clips).await?;
+        let mut request = ExportRequest::new(export.format, title);
+        request.editor = export.editor;
+        let made = library.export_clips(&request, &clips).await?;
         library.save_export(made.bytes, &export.output).await?;
         made.warnings
             .iter()

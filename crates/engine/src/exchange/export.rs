@@ -8,8 +8,10 @@ use rushes_runtime::{Priority, spawn_decode_at};
 use rushes_worker::ErrorKind;
 use rushes_worker::storage::Destination;
 
+use crate::cuts::Cut;
 use crate::error::{Error, Result};
 use crate::library::{CATALOG, FoundClip, Library};
+use crate::proxies::Editor;
 use crate::sources::check_proxies;
 use crate::thumbnails::make_due_thumbnails;
 use crate::viewing::consult_index;
@@ -19,7 +21,40 @@ const MOST_CLIPS: usize = 100_000;
 /// A report holds every thumbnail, at some 40 kB each.
 const MOST_REPORTED_CLIPS: usize = 5000;
 
+/// What to export.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ExportRequest {
+    /// The format.
+    pub format: Format,
+    /// The name of the bin, the sequence or the report.
+    pub title: String,
+    /// The editor that will read it.
+    pub editor: Option<Editor>,
+}
+
+impl ExportRequest {
+    /// It is for no editor in particular.
+    pub fn new(format: Format, title: String) -> Self {
+        Self { format, title, editor: None }
+    }
+}
+
 impl Library {
+    /// Writes clips with their selects, in the order given.
+    pub async fn export_clips(
+        &self,
+        request: &ExportRequest,
+        found: &[FoundClip],
+    ) -> Result<Exported> {
+        self.export_found(request.format, &request.title, found).await
+    }
+
+    /// Writes a timeline of cuts, in the order given, and a bin of their clips.
+    pub async fn export_cuts(&self, request: &ExportRequest, cuts: &[Cut]) -> Result<Exported> {
+        self.export_clips(request, &Vec::from_iter(cuts.iter().map(|it| it.clip.clone()))).await
+    }
+
     /// Writes clips, in the order given, with their logs and proxies.
     pub async fn export(&self, format: Format, title: &str, ids: &[ClipId]) -> Result<Exported> {
         self.export_found(format, title, &Vec::from_iter(ids.iter().copied().map(Into::into))).await

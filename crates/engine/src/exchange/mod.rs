@@ -3,4 +3,5 @@
 mod export;
 mod import;
 
+pub use self::export::ExportRequest;
 pub use self::import::{ImportReport, ImportRequest, ImportedRow};

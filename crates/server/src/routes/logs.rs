@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Query, State};
-use rushes_engine::{Change, ClipId, Direction, Edit, ExportFormat};
+use rushes_engine::{Change, ClipId, Direction, Edit, Editor, ExportFormat, ExportRequest};
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
@@ -41,6 +41,7 @@ pub(super) async fn redo(State(app): Shared) -> Result<Json<Option<Change>>> {
 pub(super) struct ExportOrder {
     format: ExportFormat,
     title: String,
+    editor: Option<Editor>,
     clips: Vec<ClipId>,
     #[serde(default)]
     q: String,
@@ -59,7 +60,9 @@ pub(super) async fn export(
     Json(order): Json<ExportOrder>,
 ) -> Result<Json<Export>> {
     let clips = found_by(&app, &order.q, &order.clips).await?;
-    let made = app.library.export_found(order.format, &order.title, &clips).await?;
+    let mut request = ExportRequest::new(order.format, order.title);
+    request.editor = order.editor;
+    let made = app.library.export_clips(&request, &clips).await?;
     let (extension, text) = (order.format.extension(), String::from_utf8_lossy(&made.bytes).into());
     Ok(Json(Export { extension, text, clips: made.clips, warnings: made.warnings }))
 }

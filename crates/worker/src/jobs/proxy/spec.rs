@@ -33,6 +33,10 @@ pub struct ProxySpec {
     /// Whether there is another copy to try, so that a stream which lacks frames is a failure.
     #[serde(default)]
     pub has_other_copy: bool,
+    /// What it says that its clip's header does not, such as `timecode 01:00:00:00`. A proxy that
+    /// says something else is made again.
+    #[serde(default)]
+    pub labels: Vec<String>,
 }
 
 /// What is known of a proxy that has been verified.
@@ -59,6 +63,7 @@ impl ProxySpec {
             output,
             replaces,
             has_other_copy: false,
+            labels: Vec::new(),
         }
     }
 
@@ -75,6 +80,8 @@ impl ProxySpec {
         let lut = self.lut.as_ref().map(|(digest, _)| digest.clone());
         let mut mark = ProxyMark::new(self.variant(), self.input.content, lut);
         mark.sound_atoms = self.input.metadata.sound_atoms;
+        mark.labels = (!self.labels.is_empty())
+            .then(|| blake3::hash(self.labels.join("\n").as_bytes()).to_hex()[..16].into());
         mark
     }
 }
