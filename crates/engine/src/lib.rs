@@ -20,7 +20,9 @@
 #![forbid(unsafe_code)]
 
 mod annotations;
+mod burn_in;
 mod copies;
+mod cut_media;
 mod cuts;
 mod deprecated;
 mod error;
@@ -42,6 +44,8 @@ mod watch;
 mod webhook;
 
 pub use annotations::{Collection, CollectionKind};
+pub use burn_in::{BurnIn, BurnInItem};
+pub use cut_media::{MediaOutcome, MediaRequest, RenderRequest, TrimRequest};
 pub use cuts::Cut;
 pub use error::{Error, Notice, Notify};
 pub use exchange::{ExportRequest, ImportReport, ImportRequest, ImportedRow};

@@ -8,6 +8,9 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
+/// In seconds since 1904.
+const UNIX_EPOCH: u64 = 2_082_844_800;
+
 /// A wall-clock time exactly as the file gives it. It is never shifted to another zone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Created {
@@ -29,12 +32,17 @@ impl Created {
 
     /// From a QuickTime time: seconds since 1904 in UTC, with 0 for "not set".
     pub(crate) fn from_quicktime(seconds: u64, tag: &str) -> Option<Self> {
-        const UNIX_EPOCH: u64 = 2_082_844_800;
         // Some writers count from 1970. No digital clip predates that, so the two cannot be confused.
         let unix = seconds.checked_sub(UNIX_EPOCH).unwrap_or(seconds);
         let instant =
             Timestamp::from_second(unix.try_into().ok().filter(|&unix| unix > 0)?).ok()?;
         Some(Self::new(Offset::UTC.to_datetime(instant), Some(0), tag))
+    }
+
+    /// The reverse, if its zone is known.
+    pub(crate) fn to_quicktime(&self) -> Option<u64> {
+        let instant: Timestamp = self.to_string().parse().ok()?;
+        UNIX_EPOCH.checked_add_signed(instant.as_second())
     }
 
     fn new(clock: DateTime, offset_s: Option<i32>, tag: &str) -> Self {

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::codes::{CANCELLED, DONE, FAILED, HELD, RUNNING, WAITING};
-use super::job::{BatchId, BatchRequest, JobId};
+use super::job::{BatchId, BatchRequest, JobId, QueuedJob, SELECT};
 use super::running::MOST_CRASHES;
+use super::steering::discard;
 use crate::connection::Catalog;
 use crate::connection::Durability::{Flushed, Redoable};
 use crate::error::Result;
@@ -154,6 +155,32 @@ impl Catalog {
             let copy = NamedCopy::new(Some(source.id), Some(source.root.as_path().into()));
             let clips = clips.into_iter().filter(|(_, has_proxy)| !has_proxy).map(|(clip, _)| (clip, copy.clone()));
             add_clip_jobs(sql, request, webhook, None, clips)
+        })
+    }
+
+    /// Adds a render or a trim, in place of any that does the same work, or that would write over
+    /// it. With an owner, it is kept for that process.
+    pub fn queue_media_job(
+        &self,
+        request: &BatchRequest,
+        webhook: Option<&str>,
+        owner: Option<&str>,
+    ) -> Result<Added> {
+        self.transact(Flushed, |sql| {
+            let (kind, batch) = (request.kind, add_batch(sql, request, webhook)?);
+            let insert = format!(
+                "INSERT INTO jobs (kind, batch_id, owner, state) VALUES (?, ?, ?, {WAITING})"
+            );
+            sql.execute(&insert, (kind, batch, owner))?;
+            let mut select = sql
+                .prepare(&format!("{SELECT} WHERE kind = ? AND paths = ? ORDER BY jobs.id DESC"))?;
+            let found = (kind, paths::list_to_bytes(&request.inputs));
+            let jobs: Vec<_> =
+                select.query_map(found, QueuedJob::from_row)?.collect::<Result<_, _>>()?;
+            for earlier in jobs.iter().skip(1).filter(|it| it.overlaps(&jobs[0])) {
+                discard(sql, "id", earlier.id)?;
+            }
+            Ok(Added { batch, jobs: 1 })
         })
     }
 

@@ -14,6 +14,8 @@ use serde::Serialize;
 pub enum JobKind {
     Scan = 0,
     Proxy = 1,
+    Render = 2,
+    Trim = 3,
 }
 
 /// How far a job has got.
@@ -63,7 +65,7 @@ macro_rules! stored_as_number {
     };
 }
 
-stored_as_number!(JobKind: Scan, Proxy);
+stored_as_number!(JobKind: Scan, Proxy, Render, Trim);
 stored_as_number!(Stage: Running, Waiting, Held, Failed, Cancelled, Done);
 stored_as_number!(Stop: Cancel, Discard);
 

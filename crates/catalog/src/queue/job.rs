@@ -26,7 +26,8 @@ pub struct BatchRequest {
     pub kind: JobKind,
     /// JSON, which means nothing to the catalog. Paths are kept apart, as JSON cannot hold them all.
     pub options: String,
-    /// The folders and files that a job with no clip reads. With none, it reads every source.
+    /// The folders and files that a scan reads, which with none is every source. A render or a trim
+    /// has here the path that it writes.
     pub inputs: Vec<PathBuf>,
     /// Where they write, if a folder was named.
     pub output: Option<OutputFolder>,
@@ -111,9 +112,11 @@ impl QueuedJob {
             let is_covered = |path: &Path| outer.iter().any(|it| path.starts_with(it));
             outer.is_empty() || inner.iter().any(|path| is_covered(path))
         };
-        match self.clip {
-            Some(_) => self.clip == other.clip,
-            None => covers(self, other) || covers(other, self),
+        match self.request.kind {
+            JobKind::Proxy => self.clip == other.clip,
+            JobKind::Render => self.request.inputs == other.request.inputs,
+            JobKind::Trim => self.request == other.request,
+            JobKind::Scan => covers(self, other) || covers(other, self),
         }
     }
 }

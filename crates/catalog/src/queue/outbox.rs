@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::codes::{FAILED, RUNNING, Stage, WAITING, is_known};
+use super::codes::{FAILED, JobKind, RUNNING, Stage, WAITING, is_known};
 use super::job::BatchId;
 use crate::connection::Catalog;
 use crate::connection::Durability::{Flushed, Redoable};
@@ -19,6 +19,8 @@ const FAILURES_NAMED: u32 = 10;
 pub struct BatchResult {
     /// Its number.
     pub id: BatchId,
+    /// What its jobs do, if any is left.
+    pub kind: Option<JobKind>,
     /// How many of its jobs are at each stage.
     pub jobs: BTreeMap<Stage, usize>,
     /// The first few that failed: each clip's path in its source, and the reason.
@@ -53,7 +55,9 @@ fn result_of(sql: &Connection, id: BatchId) -> Result<BatchResult> {
     let failures = select.query_map((id, FAILURES_NAMED), |row| {
         Ok((paths::from_bytes(row.get(0)?).display().to_string(), row.get(1)?))
     })?;
-    Ok(BatchResult { id, jobs, failures: failures.collect::<Result<_, _>>()? })
+    let kind =
+        sql.query_row("SELECT min(kind) FROM jobs WHERE batch_id = ?", [id], |row| row.get(0))?;
+    Ok(BatchResult { id, kind, jobs, failures: failures.collect::<Result<_, _>>()? })
 }
 
 impl Catalog {

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::ids::ClipId;
 
 /// Forgets the jobs with this number in a column. One that is running is stopped by its owner first.
-fn discard(sql: &Connection, column: &str, number: i64) -> Result<()> {
+pub(super) fn discard(sql: &Connection, column: &str, number: i64) -> Result<()> {
     let these = format!("{column} = ? AND {}", is_known());
     let delete = format!("DELETE FROM jobs WHERE {these} AND +state != {RUNNING}");
     sql.prepare_cached(&delete)?.execute([number])?;

@@ -1,6 +1,8 @@
 //! The command line.
 
+mod burn_in;
 mod log;
+mod media;
 mod proxy;
 
 use std::num::NonZero;
@@ -12,7 +14,9 @@ use rushes_engine::{
     Backend, JobId, MAX_STILL_SIDE_PX, Preset, Query, Settings, Sort, StillFormat, Webhook,
 };
 
+use self::burn_in::BurnInOptions;
 pub(crate) use self::log::{CollectionAction, Collections, Export, Import, Mark, Tag};
+pub(crate) use self::media::{Render, Trim};
 
 const AFTER_HELP: &str = "Options can be kept in a settings file, whose path `rushes doctor` shows.
 
@@ -83,6 +87,10 @@ pub(crate) enum Command {
     Import(Import),
     /// Write clips, selects and markers for an editor, a spreadsheet or a report
     Export(Export),
+    /// Render selects end to end, as one MP4 for review
+    Render(Render),
+    /// Write a file for each select, with its source timecode and all of its sound
+    Trim(Trim),
     /// Set the LUT through which clips or whole sources are shown
     Lut(Lut),
     /// Show, run or steer the jobs that are queued
@@ -331,6 +339,7 @@ impl Global {
         settings.helper = std::env::current_exe().ok();
         if let Command::Frame(Frame { decoding, .. })
         | Command::Decode(Decode { decoding, .. })
+        | Command::Render(Render { decoding, .. })
         | Command::Proxy(Proxy { decoding, .. }) = command
         {
             settings.backend = decoding.backend.unwrap_or(settings.backend);

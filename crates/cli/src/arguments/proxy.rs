@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rushes_engine::{Editor, Preset, ProxyRequest, ProxySize};
+use rushes_engine::{BurnIn, Editor, Preset, ProxyRequest, ProxySize};
+
+use super::BurnInOptions;
 
 #[derive(Args)]
 pub(crate) struct ProxyOptions {
@@ -19,9 +21,8 @@ pub(crate) struct ProxyOptions {
     /// Allow writing them in the camera card that holds their originals
     #[arg(long)]
     into_cards: bool,
-    /// Draw the clip's name and timecode on the picture
-    #[arg(long)]
-    burn_in: bool,
+    #[command(flatten)]
+    burn_in: BurnInOptions,
     /// full, half, quarter, or the most pixels on the longest side [default: at most 2048]
     #[arg(long)]
     size: Option<ProxySize>,
@@ -35,7 +36,9 @@ impl ProxyOptions {
         let mut request = ProxyRequest::default();
         (request.preset, request.editor, request.out) = (preset, self.editor, self.out);
         (request.beside, request.into_cards) = (self.beside, self.into_cards);
-        (request.burn_in, request.hardware) = (self.burn_in, self.hardware);
+        let template = self.burn_in.template();
+        (request.burn_in, request.hardware) = (template.is_some(), self.hardware);
+        request.burn_in_template = template.filter(|it| *it != BurnIn::default());
         request.size = self.size.unwrap_or_default();
         request
     }

@@ -7,6 +7,7 @@ mod import;
 mod list;
 mod log;
 mod lut;
+mod media;
 mod proxy;
 mod queue;
 mod scan;
@@ -36,7 +37,13 @@ impl Command {
     pub(crate) fn is_batch(&self) -> bool {
         matches!(
             self,
-            Self::Scan(_) | Self::Decode(_) | Self::Proxy(_) | Self::Queue(_) | Self::Demo { .. }
+            Self::Scan(_)
+                | Self::Decode(_)
+                | Self::Proxy(_)
+                | Self::Render(_)
+                | Self::Trim(_)
+                | Self::Queue(_)
+                | Self::Demo { .. }
         )
     }
 }
@@ -46,6 +53,8 @@ impl Context<'_> {
         match command {
             Command::Scan(arguments) => self.scan(arguments).await,
             Command::Proxy(arguments) => self.proxy(arguments).await,
+            Command::Render(arguments) => self.render(arguments).await,
+            Command::Trim(arguments) => self.trim(arguments).await,
             Command::Lut(arguments) => self.lut(arguments).await,
             Command::Tag(arguments) => self.until_cancelled(self.tag(arguments)).await,
             Command::Mark(arguments) => self.until_cancelled(self.mark(arguments)).await,

@@ -82,16 +82,16 @@ impl Context<'_> {
         let make = async |progress: &_, report: Report<'_>| {
             library.make_proxies(&clips, &request, progress, report).await
         };
-        self.run_proxies(&library, arguments.format.json, make).await
+        self.run_proxies(arguments.format.json, make).await;
+        self.end_batch(&library).await
     }
 
     /// Runs a batch under a progress bar, prints its results and sums it up.
     pub(super) async fn run_proxies(
         &self,
-        library: &Library,
         as_json: bool,
         batch: impl AsyncFnOnce(&Progress, Report<'_>) -> Result<(), Error>,
-    ) -> Result<()> {
+    ) {
         let (progress, tally, started) = (Progress::default(), Tally::default(), Instant::now());
         let report = |outcome| self.report(outcome, &tally, as_json);
         let totals =
@@ -119,8 +119,6 @@ impl Context<'_> {
         self.console.say(format_args!(
             "{made} made in {seconds:.1} s{ending}; {existed} there already, {failed} failed."
         ));
-        self.mention_waiting(library).await?;
-        self.deliver_messages(library).await
     }
 
     pub(super) async fn choose_clips(

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use rushes_engine::{JobInfo, Library, Queue};
+use rushes_engine::{JobInfo, JobKind, Library, Queue, QueueStatus};
 use serde_json::json;
 
-use super::Context;
 use super::proxy::Report;
+use super::{Context, media};
 use crate::arguments::{QueueAction, QueueCommand};
 use crate::console::{count, printable};
 
@@ -15,15 +15,19 @@ use crate::console::{count, printable};
 const WEBHOOK_PATIENCE: Duration = Duration::from_secs(4);
 
 fn row(job: &JobInfo) -> String {
-    let state = json!(job.state);
+    let (state, kind) = (json!(job.state), json!(job.kind));
     printable(format_args!(
         "{:>6}  {:10} {:7} {}{}",
         job.id,
         state.as_str().unwrap_or_default(),
-        job.preset.map_or("scan", |preset| preset.name()),
+        job.preset.map_or(kind.as_str().unwrap_or_default(), |preset| preset.name()),
         job.name,
         String::from_iter(job.messages.iter().map(|message| format!(": {message}"))),
     ))
+}
+
+fn has_only_proxies(status: &QueueStatus) -> bool {
+    !status.jobs.iter().any(|job| matches!(job.kind, JobKind::Render | JobKind::Trim))
 }
 
 impl Context<'_> {
@@ -41,7 +45,12 @@ impl Context<'_> {
                 library.check_sources().await?;
                 let drain =
                     async |progress: &_, report: Report<'_>| queue.drain(progress, report).await;
-                return self.run_proxies(&library, format.json, drain).await;
+                self.run_proxies(format.json, drain).await;
+                let drain = async |progress: &_, report: media::Report<'_>| {
+                    queue.drain_media(progress, report).await
+                };
+                self.run_media(format.json, drain).await?;
+                return self.end_batch(&library).await;
             }
             Some(QueueAction::Cancel { job }) => queue.cancel(job).await?,
             Some(QueueAction::Retry { cancelled: true, .. }) => queue.retry_cancelled().await?,
@@ -70,7 +79,8 @@ impl Context<'_> {
             }
         }
         self.console.say(format_args!(
-            "Proxies: {} running, {} waiting ({} for a drive), {} failed, {} cancelled, {} done.",
+            "{}: {} running, {} waiting ({} for a drive), {} failed, {} cancelled, {} done.",
+            if has_only_proxies(&status) { "Proxies" } else { "Proxies, renders and trims" },
             status.running,
             status.waiting,
             status.held,
@@ -84,15 +94,19 @@ impl Context<'_> {
         Ok(())
     }
 
-    /// Says what is left in the queue, if anything is.
-    pub(super) async fn mention_waiting(&self, library: &Library) -> Result<()> {
-        if let waiting @ 1.. = Queue::new(library.clone()).status().await?.waiting {
+    /// Says what is left in the queue, if anything is, and tells the webhook.
+    pub(super) async fn end_batch(&self, library: &Library) -> Result<()> {
+        let status = Queue::new(library.clone()).status().await?;
+        if let waiting @ 1.. = status.waiting as u64 {
+            let waiting = match has_only_proxies(&status) {
+                true => count(waiting, "proxy waits", "proxies wait"),
+                false => count(waiting, "job waits", "jobs wait"),
+            };
             self.console.say(format_args!(
-                "{} in the queue, for the app or `rushes queue run`. `rushes queue cancel` drops them.",
-                count(waiting as u64, "proxy waits", "proxies wait"),
+                "{waiting} in the queue, for the app or `rushes queue run`. `rushes queue cancel` drops them.",
             ));
         }
-        Ok(())
+        self.deliver_messages(library).await
     }
 
     pub(super) async fn deliver_messages(&self, library: &Library) -> Result<()> {

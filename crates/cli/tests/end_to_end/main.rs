@@ -45,6 +45,7 @@ mod proxy_sound;
 mod queue;
 mod released_api;
 mod removing;
+mod renders_and_trims;
 mod scanning;
 mod searching;
 mod settings;

@@ -116,19 +116,26 @@ fn sizes_divide_the_original_and_do_not_pass_for_each_other() {
     bench.run("proxy a.mp4 --size 10").exits(2).says("at least 64");
 }
 
-/// Whether a frame of a grey clip shows some text, which FFmpeg is here given word for word.
-fn shows(bench: &Bench, proxy: &Path, frame: u32, y: u32, text: &str) -> bool {
+/// Whether a frame of a grey clip shows some text at a place, which FFmpeg is here given word for word.
+fn shows(bench: &Bench, movie: &Path, frame: u32, (x, y): Place, text: &str) -> bool {
     bench.write("text.txt", text.as_bytes());
-    let style = "font=monospace:fontsize=20:fontcolor=white:box=1:boxcolor=black@0.7:boxborderw=5";
-    let draw = format!("drawtext={style}:x=(w-tw)/2:y={y}:expansion=none:textfile=text.txt");
+    let style = "font=monospace:fontsize=10:fontcolor=white:box=1:boxcolor=black@0.6:boxborderw=2";
+    let draw = format!("drawtext={style}:x={x}:y={y}:expansion=none:textfile=text.txt");
     let model = bench.film("model.mov", &format!("{GREY} -frames:v 1 -vf {draw} -qp 0"));
-    let band = |path: &Path, frame| {
-        let crop = format!("trim=start_frame={frame},crop=640:24:0:{y}");
+    let corner = |path: &Path, frame| {
+        let (left, top) = (if x == "5" { 0 } else { 320 }, if y == "5" { 0 } else { 340 });
+        let crop = format!("trim=start_frame={frame},crop=320:20:{left}:{top}");
         decode(path, &format!("-vf {crop} -frames:v 1 -pix_fmt gray -f rawvideo"))
     };
-    let (found, wanted) = (band(proxy, frame), band(&model, 0));
-    found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) < 40)
+    let (found, wanted) = (corner(movie, frame), corner(&model, 0));
+    found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) < 60)
 }
+
+type Place = (&'static str, &'static str);
+const NAME: Place = ("5", "5");
+const DATE: Place = ("w-tw-5", "5");
+const SLATE: Place = ("5", "h-th-5");
+const TIMECODE: Place = ("w-tw-5", "h-12");
 
 #[test]
 fn the_burnt_in_timecode_is_right_at_drop_frame_midnight_and_half_rate() {
@@ -154,7 +161,7 @@ fn the_burnt_in_timecode_is_right_at_drop_frame_midnight_and_half_rate() {
     rushes_media::mov::add_timecode_track(&half.unwrap(), start.unwrap(), None).unwrap();
     bench.ok("proxy root --burn-in --preset dnxhr --out out");
     let reads = |name, frame, label| {
-        shows(&bench, &bench.path(format!("out/root/{name}.mov")), frame, 320, label)
+        shows(&bench, &bench.path(format!("out/root/{name}.mov")), frame, TIMECODE, label)
     };
     for (name, frame, label) in [
         ("drop", 1, "01:00:59;29"),
@@ -171,6 +178,36 @@ fn the_burnt_in_timecode_is_right_at_drop_frame_midnight_and_half_rate() {
 }
 
 #[test]
+fn a_template_is_drawn_on_proxies_and_renders_and_a_change_to_it_remakes_a_proxy() {
+    if !has_drawtext() {
+        return;
+    }
+    let bench = Bench::new();
+    let tags = "-timecode 10:00:00:00 -metadata creation_time=2024-03-09T10:00:00Z";
+    bench.film("a.mov", &format!("{GREY}:d=0.4 {tags} -metadata:s:v reel_name=A001"));
+    bench.ok("tag a.mov --field scene=4A --field Take=2");
+    let template = "--burn-in=date,REEL,scene,take,timecode";
+    let proxy = format!("proxy a.mov --preset dnxhr --out out {template}");
+    bench.ok(&proxy).says("1 proxy made");
+    bench.ok(&proxy).says("1 there already");
+    bench.ok("tag a.mov --field Take=3");
+    bench.ok(&proxy).says("1 proxy made");
+    bench.ok("mark a.mov --at 4 --to 7");
+    bench.ok(&format!("render a.mov -o cut.mp4 {template} --watermark %{{n}}:NOT_FOR_AIR"));
+    for (movie, timecode) in [("out/a.mov", "10:00:00:01"), ("cut.mp4", "10:00:00:05")] {
+        let texts = [(DATE, "2024-03-09"), (SLATE, "A001  Scene 4A  Take 3"), (TIMECODE, timecode)];
+        for (place, text) in texts {
+            assert!(shows(&bench, &bench.path(movie), 1, place, text), "{movie} lacks {text}");
+        }
+        let drawn = picture(&bench.path(movie));
+        let is_plain = |x, y| drawn[(x, y)][1].abs_diff(drawn[(320, 180)][1]) < 9;
+        assert!((0..100).all(|x| is_plain(x, 8)), "{movie} has a name");
+        assert_eq!((270..370).all(|x| is_plain(x, 334)), movie == "out/a.mov", "the watermark");
+    }
+    bench.run("proxy a.mov --burn-in=lens").exits(2).says("name, timecode, reel");
+}
+
+#[test]
 fn any_name_is_burnt_in_as_text_and_raw_gets_it_too() {
     if !has_drawtext() {
         return;
@@ -184,13 +221,13 @@ fn any_name_is_burnt_in_as_text_and_raw_gets_it_too() {
     .unwrap();
     raw_movie(2).write(&bench.path("root/raw.mov")).unwrap();
     bench.ok("proxy root --burn-in --preset dnxhr --out out");
-    assert!(shows(&bench, &bench.path(format!("out/root/{name}.mov")), 0, 20, name));
+    assert!(shows(&bench, &bench.path(format!("out/root/{name}.mov")), 0, NAME, name));
 
     bench.ok("proxy root/raw.mov --preset dnxhr --out clean");
     let [burnt, clean] = ["out", "clean"].map(|it| picture(&bench.path(it).join("root/raw.mov")));
     assert_eq!(quadrants(&burnt), "RGBW");
     let differs = |y| (0..320).any(|x| burnt[(x, y)][1].abs_diff(clean[(x, y)][1]) > 90);
-    assert_eq!([14, 90, 164].map(differs), [true, false, true]);
+    assert_eq!([7, 90, 173].map(differs), [true, false, true]);
 }
 
 #[test]

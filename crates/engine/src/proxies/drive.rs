@@ -1,4 +1,4 @@
-//! Whether the drive that proxies are to go on is there. Writing would fill the disk beneath.
+//! Whether the drive that an output is to go on is there. Writing would fill the disk beneath.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use crate::library::Library;
 use crate::sources::{Absence, check_source, real_path};
 
 /// Where the drive that a folder is meant to be on is mounted, or would be.
-pub(super) async fn mount_point_for(library: &Library, folder: &Path) -> Result<PathBuf> {
+pub(crate) async fn mount_point_for(library: &Library, folder: &Path) -> Result<PathBuf> {
     let real = real_path(library, folder).await?;
     let path = real.clone();
     let known = library.with_catalog(move |catalog| catalog.mount_point_above(&path)).await?;
@@ -22,15 +22,16 @@ pub(super) async fn mount_point_for(library: &Library, folder: &Path) -> Result<
     Ok(drives::mount_point(&real).max(known.max(usual.ok().flatten()).unwrap_or_default()))
 }
 
-/// Why a job must wait before it writes in a folder.
-pub(super) async fn absence_of(
+/// Why a job must wait before it writes in a folder. `what` is what it writes.
+pub(crate) async fn absence_of(
     library: &Library,
     output: Option<&OutputFolder>,
+    what: &str,
 ) -> Result<Option<Error>> {
     let Some(OutputFolder { path, mount_point, .. }) = output else { return Ok(None) };
     let away = |drive: &Path| {
         let remedy = format!("Connect {}", drive.display());
-        Some(Error::new(ErrorKind::Unavailable, "its proxy's drive is away", remedy))
+        Some(Error::new(ErrorKind::Unavailable, format!("its {what}'s drive is away"), remedy))
     };
     if !drives::is_mounted(mount_point) {
         return Ok(away(mount_point));

@@ -19,7 +19,7 @@ pub(super) async fn awaited_drive(job: &ActiveJob, clip: &Clip) -> Result<Option
     let (batch, copy) = (&job.queued.request, clip.location());
     match ProxyRequest::of_batch(batch)?.beside && copy.status == Status::Offline {
         true => Ok(reachable(copy).err()),
-        false => absence_of(&job.library, batch.output.as_ref()).await,
+        false => absence_of(&job.library, batch.output.as_ref(), "proxy").await,
     }
 }
 
@@ -57,7 +57,7 @@ pub(super) async fn verdict_for(
 }
 
 /// What would fail every job that writes in a folder. A source's own drive is checked as such.
-async fn obstacle_at(
+pub(crate) async fn obstacle_at(
     library: &Library,
     folder: &Path,
     error: &Error,

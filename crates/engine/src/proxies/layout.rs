@@ -9,6 +9,7 @@ use rushes_worker::jobs::proxy::ProxySpec;
 use rushes_worker::storage::card;
 
 use super::request::{Editor, ProxyRequest};
+use crate::burn_in::BurnIn;
 use crate::error::{Error, Result};
 use crate::library::{Library, PROXIES, job_input};
 
@@ -22,7 +23,13 @@ pub(super) fn spec_for(clip: &Clip, request: &ProxyRequest) -> ProxySpec {
     let location = clip.location();
     let mut spec = ProxySpec::new(job_input(clip, location), request.preset);
     (spec.size, spec.hardware) = (request.size, request.hardware);
-    spec.burnt_in_name = request.burn_in.then(|| name_of(location).display().to_string());
+    if let Some(template) = request.template() {
+        let text = template.text_for(clip, &name_of(location).display().to_string());
+        // The usual one says nothing that the mark of an earlier release's proxy does not.
+        spec.labels
+            .extend((template != BurnIn::default()).then(|| serde_json::json!(text).to_string()));
+        spec.burn_in = Some(text);
+    }
     spec
 }
 
@@ -53,7 +60,7 @@ impl ProxyRequest {
 }
 
 /// A clip's name, without its extension or its frame number.
-fn name_of(location: &Location) -> OsString {
+pub(crate) fn name_of(location: &Location) -> OsString {
     let path = location.path();
     match (sequence_name(&path), path.parent().and_then(Path::file_name)) {
         (Some(name), Some(folder)) if name.is_empty() => folder.into(),

@@ -12,9 +12,12 @@ mod queued;
 mod request;
 
 pub(crate) use self::automatic::{AutomaticProxies, queue_automatic_proxies};
+pub(crate) use self::drive::{absence_of, mount_point_for};
 pub use self::estimate::{ClipGroup, DiskEstimate, ProxyEstimate};
+pub(crate) use self::failure::obstacle_at;
 pub(crate) use self::job::ProxyHandler;
 pub use self::job::{MadeProxy, ProxyOutcome};
+pub(crate) use self::layout::name_of;
 pub use self::plan::ProxyPlan;
 pub(crate) use self::plan::plan_proxies;
 pub(crate) use self::queued::QueuedClips;

@@ -75,6 +75,7 @@ pub(crate) async fn plan_proxies(
         output_absence: absence_of(
             library,
             request.clone().into_batch(library).await?.output.as_ref(),
+            "proxy",
         )
         .await?,
         targets: HashMap::new(),

@@ -9,6 +9,7 @@ use rushes_worker::jobs::proxy::{LEAST_LONGEST_PX, Preset, ProxySize};
 use serde::{Deserialize, Serialize};
 
 use super::drive::mount_point_for;
+use crate::burn_in::BurnIn;
 use crate::error::{Error, Result};
 use crate::jobs::options_of;
 use crate::library::Library;
@@ -33,6 +34,10 @@ pub struct ProxyRequest {
     pub into_cards: bool,
     /// Whether to draw the clip's name and timecode on the picture.
     pub burn_in: bool,
+    /// What to draw in place of those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional = nullable))]
+    pub burn_in_template: Option<BurnIn>,
     /// The picture's size.
     pub size: ProxySize,
     /// Whether to use a hardware H.264 encoder, if one works.
@@ -52,9 +57,15 @@ impl ProxyRequest {
                 format!("Give at least {LEAST_LONGEST_PX}"),
             ));
         }
+        self.burn_in_template.iter().try_for_each(BurnIn::check)?;
         let absolute =
             |out: PathBuf| std::path::absolute(&out).map_err(|error| Error::writing(&out, error));
         Ok(Self { out: self.out.map(absolute).transpose()?, ..self })
+    }
+
+    /// What it draws, if anything.
+    pub(super) fn template(&self) -> Option<BurnIn> {
+        self.burn_in_template.clone().or_else(|| self.burn_in.then(BurnIn::default))
     }
 
     /// As the queue keeps it.

@@ -109,7 +109,11 @@ async fn run_proxies(
 }
 
 /// Nobody is there to make room, so an obstacle ends it.
-async fn run_to_end(state: &Arc<QueueState>, handler: impl JobHandler, scope: Scope) -> Result<()> {
+pub(super) async fn run_to_end(
+    state: &Arc<QueueState>,
+    handler: impl JobHandler,
+    scope: Scope,
+) -> Result<()> {
     let (handler, never, mut is_paused) =
         (Arc::new(handler), CancellationToken::new(), state.is_paused.subscribe());
     let blocked = async {

@@ -66,7 +66,10 @@ pub(super) async fn dispatch<H: JobHandler>(
             let job = ActiveJob {
                 library: library.clone(),
                 queued,
-                control: JobControl::queued(jobs_at_once, state.is_paused.subscribe()),
+                control: JobControl::queued(
+                    jobs_at_once.min(H::most_at_once(library)),
+                    state.is_paused.subscribe(),
+                ),
                 cancel: cancel.child_token(),
                 stop: OnceLock::new(),
             };

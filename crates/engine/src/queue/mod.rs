@@ -4,6 +4,7 @@
 
 mod batch;
 mod dispatcher;
+mod media;
 mod meter;
 mod state;
 mod status;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rushes_catalog::jobs::{JobKind, Stage};
 use rushes_catalog::{Catalog, ClipId};
 use rushes_runtime::{AppTasks, CancellationToken, Progress, lock};
 
@@ -21,6 +23,8 @@ pub use self::batch::STEPS_PER_PROXY;
 use self::dispatcher::{Scope, dispatch};
 use self::state::QueueState;
 pub use self::status::{JobInfo, JobPage, JobState, QueueStatus};
+use crate::cut_media::{MediaHandler, MediaOutcome, MediaRequest, queue_media};
+use crate::cuts::Cut;
 use crate::error::{Error, Result};
 use crate::filmstrips::make_filmstrips_when_idle;
 use crate::ingest::{ScanHandler, queue_scan};
@@ -54,6 +58,8 @@ impl Queue {
         let queue = Self::new(library.clone());
         queue.start_dispatcher(ScanHandler::default(), tasks);
         queue.start_dispatcher(ProxyHandler::default(), tasks);
+        queue.start_dispatcher(MediaHandler::<true>::default(), tasks);
+        queue.start_dispatcher(MediaHandler::<false>::default(), tasks);
         let state = queue.state.clone();
         tasks.spawn_cancellable(|cancel| async move {
             let supervise = || async {
@@ -128,7 +134,27 @@ impl Queue {
         self.add_proxies_of(clips, request).await
     }
 
-    /// Runs the jobs that are waiting until none is left that can run, even if the queue has been
+    /// Adds a render or a trim of some cuts, in place of any that does the same.
+    pub async fn add_media(&self, cuts: &[Cut], request: MediaRequest) -> Result<()> {
+        queue_media(self.library(), cuts, request, None).await.map(drop)
+    }
+
+    /// As [`drain`](Self::drain), for renders and trims.
+    pub async fn drain_media(
+        &self,
+        progress: &Progress,
+        report: &(dyn Fn(MediaOutcome) + Sync),
+    ) -> Result<()> {
+        let summary = self.library().with_catalog(|catalog| catalog.queue_summary(0)).await?;
+        for kind in [JobKind::Trim, JobKind::Render] {
+            if summary.count(kind, Stage::Waiting) > 0 {
+                media::run_media(&self.state, kind, Scope::Waiting, progress, report).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the scans and proxies that are waiting until none is left that can run, even if the queue has been
     /// [paused](Self::store_pause) in the library. A full disk is an error.
     pub async fn drain(
         &self,

@@ -44,7 +44,7 @@ pub struct JobInfo {
     pub state: JobState,
     /// Whether it is a scan that watching started.
     pub automatic: bool,
-    /// The name of its folder or clip.
+    /// The name of its folder, clip or movie.
     pub name: String,
     /// A proxy's clip.
     pub clip: Option<ClipId>,
@@ -64,7 +64,7 @@ pub struct JobInfo {
     pub messages: Vec<String>,
 }
 
-/// The queue at one moment. The counts are of proxies.
+/// The queue at one moment. The counts are of proxies, renders and trims.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
@@ -176,8 +176,9 @@ pub(super) async fn sample(state: &QueueState) -> Result<QueueStatus> {
     let mut summary =
         state.library.with_catalog(|catalog| catalog.queue_summary(JOBS_SHOWN)).await?;
     let jobs = describe_all(state, std::mem::take(&mut summary.jobs)).await?;
-    let (count, pause_reason) =
-        (|stage| summary.count(JobKind::Proxy, stage), state.pause_reason());
+    let kinds = [JobKind::Proxy, JobKind::Render, JobKind::Trim];
+    let count = |stage| kinds.iter().map(|&kind| summary.count(kind, stage)).sum::<usize>();
+    let pause_reason = state.pause_reason();
     Ok(QueueStatus {
         paused: summary.is_paused || pause_reason.is_some(),
         pause_reason,

@@ -1,7 +1,7 @@
 //! What the webhook is told.
 
 use jiff::Timestamp;
-use rushes_catalog::jobs::{BatchResult, Stage};
+use rushes_catalog::jobs::{BatchResult, JobKind, Stage};
 use serde_json::{Value, json};
 
 use crate::error::Result;
@@ -19,17 +19,25 @@ pub(crate) fn batch_message(batch: &BatchResult, pause_reason: Option<&str>) -> 
     let [done, failed, cancelled] =
         [Stage::Done, Stage::Failed, Stage::Cancelled].map(|it| count(&[it]));
     let waiting = count(&[Stage::Running, Stage::Waiting, Stage::Held]);
-    let mut text = format!("Rushes proxies: {done} done, {failed} failed");
+    let event = match batch.kind {
+        Some(JobKind::Render) => "render",
+        Some(JobKind::Trim) => "trim",
+        _ => "proxies",
+    };
+    let mut text = format!("Rushes {event}: {done} done, {failed} failed");
     let still = if pause_reason.is_some() { "waiting" } else { "waiting for a drive" };
     for (count, what) in [(cancelled, "cancelled"), (waiting, still)] {
         text.extend((count > 0).then(|| format!(", {count} {what}")));
     }
     text.extend(pause_reason.map(|reason| format!(". The queue is paused: {reason}")));
     text.push('.');
-    text.extend(batch.failures.iter().map(|(path, reason)| format!("\n{path}: {reason}.")));
+    for (path, reason) in &batch.failures {
+        // The reason for a job with no one clip names its own.
+        text += &format!("\n{path}{}{reason}.", if path.is_empty() { "" } else { ": " });
+    }
     let failures = batch.failures.iter().map(|(path, error)| json!({"path": path, "error": error}));
     let facts = json!({
-        "event": "proxies", "batch": batch.id, "done": done, "failed": failed, "cancelled": cancelled,
+        "event": event, "batch": batch.id, "done": done, "failed": failed, "cancelled": cancelled,
         "waiting": waiting, "paused": pause_reason, "failures": Vec::from_iter(failures),
     });
     body(&text, facts)

@@ -112,7 +112,7 @@ fn most_frames(file: &Window<'_>) -> u64 {
 }
 
 /// The main one, if its frames are few enough to list.
-fn picture_track<'a>(file: &mut Window<'_>, movie: &'a Movie) -> Result<&'a Track> {
+pub(super) fn picture_track<'a>(file: &mut Window<'_>, movie: &'a Movie) -> Result<&'a Track> {
     let no_picture = Error::Malformed { what: "there is no picture track", offset: 0 };
     let track = movie.main_picture(file)?.ok_or(no_picture)?;
     within(movie.sample_count(file, track)?, most_frames(file), "frames").map(|()| track)
@@ -123,7 +123,7 @@ fn times_of(run: Run) -> impl Iterator<Item = i64> {
 }
 
 /// The media time of each of the first samples, in stored order.
-fn times_in_tables(
+pub(super) fn times_in_tables(
     file: &mut Window<'_>,
     track: &Track,
     count: usize,
@@ -134,7 +134,11 @@ fn times_in_tables(
 }
 
 /// Without a list of them, every sample is one.
-fn keyframes_in_tables(file: &mut Window<'_>, track: &Track, count: usize) -> Result<Vec<bool>> {
+pub(super) fn keyframes_in_tables(
+    file: &mut Window<'_>,
+    track: &Track,
+    count: usize,
+) -> Result<Vec<bool>> {
     let mut are_keyframes = vec![track.tables.find(b"stss").is_none(); count];
     // QuickTime lists those that start an open group of pictures apart.
     for list in [b"stss", b"stps"].into_iter().filter_map(|kind| track.tables.find(kind)) {
@@ -148,7 +152,7 @@ fn keyframes_in_tables(file: &mut Window<'_>, track: &Track, count: usize) -> Re
 }
 
 /// When the edit list shows which of the samples, which are in order of media time.
-fn as_edited<T>(
+pub(super) fn as_edited<T>(
     file: &mut Window<'_>,
     movie: &Movie,
     track: &Track,

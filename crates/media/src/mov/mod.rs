@@ -4,6 +4,7 @@
 //! costs the same memory as a three-second one.
 
 mod atom;
+mod boxes;
 mod braw;
 mod channels;
 mod edits;
@@ -14,7 +15,9 @@ mod movie;
 mod picture;
 mod samples;
 mod sound;
+mod splice;
 mod stamp;
+mod stored;
 mod tags;
 mod timing;
 mod tmcd;
@@ -26,7 +29,9 @@ pub use channels::ChannelLayout;
 pub use frames::{FramePlace, FrameTimes, frame_places, frame_times};
 pub use keyframe::{LoneKeyframe, lone_keyframe};
 pub use sound::channel_layouts;
+pub use splice::{PcmFormat, Splice};
 pub use stamp::{add_timecode_track, set_channel_layouts};
+pub use stored::{PictureFormat, StoredFrame, StoredFrames, stored_frames};
 
 use self::edits::{ShownFrames, shown_spans};
 use self::movie::Movie;

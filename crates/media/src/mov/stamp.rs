@@ -8,6 +8,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 
 use super::Movie;
 use super::atom::{Atom, Kind, box_in, boxes_in};
+use super::boxes::{UNIT_MATRIX, WIDE_FIELDS, boxed, halves, media, table, words};
 use super::channels::ChannelLayout;
 use super::sound::fixed_bytes;
 use super::tmcd::DROP_FRAME;
@@ -16,8 +17,6 @@ use crate::{Error, Result, Timecode};
 
 const WRAPS_AT_24_HOURS: u32 = 2;
 const ENABLED: u32 = 1;
-const WIDE_FIELDS: u32 = 1 << 24;
-const UNIT_MATRIX: [u32; 9] = [0x1_0000, 0, 0, 0, 0x1_0000, 0, 0, 0, 0x4000_0000];
 
 /// Adds the track to a movie whose `moov` box comes last, so that no sample has to move.
 pub fn add_timecode_track(
@@ -138,22 +137,13 @@ impl NewTrack {
         ];
         // How a player would draw it: 12 points, black on white, in the default font.
         let style = boxed(b"tcmi", &[&words(&[0, 0, 12 << 16, 0, 0xFFFF, 0xFFFF_FFFF]), &[0]]);
-        let information = [
-            boxed(
-                b"gmhd",
-                &[&table(b"gmin", &[0, 0x40_8000, 0x8000_8000, 0]), &boxed(b"tmcd", &[&style])],
-            ),
-            boxed(b"hdlr", &[&[0; 4], b"dhlrurl ", &[0; 13]]),
-            boxed(b"dinf", &[&boxed(b"dref", &[&words(&[0, 1]), &table(b"url ", &[1])])]),
-            boxed(b"stbl", &[&samples.concat()]),
-        ];
-        let media = [
-            table(b"mdhd", &[0, 0, 0, timescale, ticks, 0]),
-            boxed(b"hdlr", &[&[0; 4], b"mhlrtmcd", &[0; 13]]),
-            boxed(b"minf", &[&information.concat()]),
-        ];
+        let kind_header = boxed(
+            b"gmhd",
+            &[&table(b"gmin", &[0, 0x40_8000, 0x8000_8000, 0]), &boxed(b"tmcd", &[&style])],
+        );
+        let clock = table(b"mdhd", &[0, 0, 0, timescale, ticks, 0]);
         let header = boxed(b"tkhd", &[&words(&header), &words(&UNIT_MATRIX), &[0; 8]]);
-        boxed(b"trak", &[&header, &boxed(b"mdia", &[&media.concat()])])
+        boxed(b"trak", &[&header, &media(b"tmcd", &clock, &kind_header, &samples.concat())])
     }
 
     fn description(&self, reel: Option<&str>) -> Vec<u8> {
@@ -165,21 +155,4 @@ impl NewTrack {
             .map(|reel| boxed(b"name", &[&words(&[(reel.len() as u32) << 16]), reel.as_bytes()]));
         boxed(b"tmcd", &[&fields, &[label_fps, 0], &name.unwrap_or_default()])
     }
-}
-
-fn halves(value: u64) -> [u32; 2] {
-    [(value >> 32) as u32, value as u32]
-}
-
-fn words(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_be_bytes()).collect()
-}
-
-fn table(kind: &Kind, fields: &[u32]) -> Vec<u8> {
-    boxed(kind, &[&words(fields)])
-}
-
-fn boxed(kind: &Kind, parts: &[&[u8]]) -> Vec<u8> {
-    let content = parts.concat();
-    [&(8 + content.len() as u32).to_be_bytes(), kind, &content[..]].concat()
 }

@@ -47,6 +47,8 @@ pub(super) struct Track {
     pub(super) matrix: [f64; 4],
     /// Width and height as shown, in 16.16 fixed point.
     pub(super) shown_size: (u32, u32),
+    /// The matrix and that size, as they are stored.
+    pub(super) placement: Vec<u8>,
     pub(super) handler: Kind,
     pub(super) clock: Clock,
     pub(super) edit_list: Option<Atom>,
@@ -87,6 +89,7 @@ impl Track {
             enabled: bytes[3] & 1 == 1,
             matrix,
             shown_size,
+            placement: bytes[matrix_start..][..44].into(),
             handler: array_at(handler.head(file, 12)?, 8).unwrap_or_default(),
             clock: Clock::read(file, media_header)?,
             edit_list: match children.find(b"edts") {

@@ -1,4 +1,4 @@
-//! A clip's sound tracks as one stream, for the viewer. Channels are numbered from 0 across tracks.
+//! A clip's sound tracks as one stream, for the viewer or a render. Channels are numbered from 0 across tracks.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::worker::Worker;
 
 /// So many of a clip's channels can be heard and metered.
 pub const MOST_CHANNELS: usize = 32;
-pub(super) const SAMPLE_RATE_HZ: usize = 48_000;
+pub(crate) const SAMPLE_RATE_HZ: usize = 48_000;
 
 /// What is played or measured.
 #[derive(Clone)]
@@ -25,11 +25,11 @@ pub enum Sounding {
 }
 
 /// The tracks that can be decoded, each with the number of its first channel.
-pub(super) struct Tracks {
-    pub(super) tracks: Vec<AudioTrack>,
+pub(crate) struct Tracks {
+    pub(crate) tracks: Vec<AudioTrack>,
     first_channels: Vec<usize>,
     /// Those of the other tracks are counted too, and are silent.
-    pub(super) channels: usize,
+    pub(crate) channels: usize,
 }
 
 impl Sounding {
@@ -41,7 +41,7 @@ impl Sounding {
         }
     }
 
-    pub(super) async fn tracks(&self, worker: &Worker) -> Result<Tracks> {
+    pub(crate) async fn tracks(&self, worker: &Worker) -> Result<Tracks> {
         let mut found = Tracks { tracks: Vec::new(), first_channels: Vec::new(), channels: 0 };
         for track in self.audio() {
             if found.channels < MOST_CHANNELS && self.can_decode(worker, track).await? {
@@ -53,7 +53,7 @@ impl Sounding {
         Ok(found)
     }
 
-    async fn can_decode(&self, worker: &Worker, track: &AudioTrack) -> Result<bool> {
+    pub(crate) async fn can_decode(&self, worker: &Worker, track: &AudioTrack) -> Result<bool> {
         const PRIORITY: Priority = Priority::Interactive;
         let (file, bytes) = match self {
             Self::Footage(footage) => (footage.sound_file(), readable_part(&footage.video)),
@@ -68,10 +68,18 @@ impl Sounding {
     }
 }
 
+/// A track's first two channels go left and right, and the rest to both.
+pub(crate) fn stereo_gains(track: &AudioTrack, at: usize) -> Vec<f32> {
+    match at {
+        0 | 1 if track.channels > 1 => vec![f32::from(at == 0), f32::from(at == 1)],
+        _ => vec![std::f32::consts::FRAC_1_SQRT_2; 2],
+    }
+}
+
 impl Tracks {
     /// A graph that ends in an open chain of `layout`, to which more filters can be added. `gains`
     /// gives a channel's share in each of those, from its track, its place there and its number.
-    pub(super) fn graph(
+    pub(crate) fn graph(
         &self,
         inputs: &Inputs<'_>,
         layout: &str,

@@ -14,10 +14,12 @@ mod waveform;
 
 pub use self::chunks::Chunks;
 pub use self::filmstrip::{Tile, filmstrip};
-pub(crate) use self::footage::{Decoding, Inputs, picture_of};
+pub(crate) use self::footage::{Decoding, Inputs, Run, picture_of};
 pub use self::footage::{Footage, FrameRequest, save_frame};
+pub(crate) use self::index::Cue;
 pub use self::index::{FrameIndex, IndexFile};
 pub use self::mix::{MOST_CHANNELS, Sounding};
+pub(crate) use self::mix::{SAMPLE_RATE_HZ, Tracks, stereo_gains};
 pub use self::mosaic::{MosaicSink, decode_mosaic};
 pub use self::preview::{Preview, PreviewRequest};
 pub(crate) use self::raw::{

@@ -82,7 +82,8 @@ async fn write_mosaics(
         }
         stream.map_or(Ok(()), |mut stream| stream.flush())
     };
-    let decode = clip.stream(0, |frame| clip.mosaic(frame, Priority::Background), decoded);
+    let decode =
+        clip.stream(0..u64::MAX, |frame| clip.mosaic(frame, Priority::Background), decoded);
     match tokio::join!(decode, spawn_local_io(write)) {
         (_, Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::writing(name, error))

@@ -8,18 +8,18 @@ use std::time::Duration;
 
 use rushes_media::AudioTrack;
 use rushes_raw::PixelFormat;
-use rushes_runtime::{CancellationToken, Claim, Demand, Priority, lock, spawn_decode_at};
+use rushes_runtime::{CancellationToken, Claim, Demand, Priority, lock};
 use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
 
 use super::chunks::{ChunkSender, Chunks};
 use super::footage::{Footage, Inputs};
 use super::index::Cue;
-use super::mix::{Sounding, Tracks};
+use super::mix::{Sounding, Tracks, stereo_gains};
 use super::raw::Playback;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::{DROP_REPEATED_SOUND, FFMPEG_BASE_BYTES, Tool, fit, seconds};
-use crate::picture::{Lut, Size, ToneMap};
+use crate::picture::{Lut, Size};
 use crate::worker::Worker;
 
 const PRIORITY: Priority = Priority::Interactive;
@@ -247,13 +247,11 @@ impl Stream {
         Ok(inputs)
     }
 
-    /// A track's first two channels go left and right. The rest, and any that is soloed, go to both.
+    /// A channel that is soloed goes to both sides.
     fn gains(&self, track: &AudioTrack, at: usize, number: usize) -> Vec<f32> {
-        let solo = &self.request.solo;
-        match at {
-            _ if !solo.is_empty() => vec![f32::from(solo.contains(&number)); 2],
-            0 | 1 if track.channels > 1 => vec![f32::from(at == 0), f32::from(at == 1)],
-            _ => vec![std::f32::consts::FRAC_1_SQRT_2; 2],
+        match &self.request.solo[..] {
+            [] => stereo_gains(track, at),
+            solo => vec![f32::from(solo.contains(&number)); 2],
         }
     }
 
@@ -263,6 +261,7 @@ impl Stream {
             Size::within(video, if footage.is_raw() { RAW_LONG_SIDE_PX } else { LONG_SIDE_PX });
         let wanted = Playback {
             first: self.request.first_frame,
+            frames: None,
             size,
             format: PixelFormat::Yuv420p,
             audio: &self.tracks.tracks,
@@ -271,14 +270,8 @@ impl Stream {
             control: None,
         };
         let mut inputs = footage.inputs(worker, wanted, Some(cue)).await?;
-        let look_up = match (&self.lut, ToneMap::of(video.colour).filter(|_| !footage.is_raw())) {
-            (Some(lut), _) => inputs.look_up(worker, lut.cube.clone()).await?,
-            (_, Some(map)) => {
-                let cube = spawn_decode_at(PRIORITY, move || map.cube().into()).await?;
-                inputs.look_up(worker, cube).await?
-            }
-            _ => ":".into(),
-        };
+        let lut = self.lut.as_ref().map(|lut| lut.cube.clone());
+        let look_up = inputs.look_up_for_display(worker, video, lut, PRIORITY).await?;
 
         let deinterlace = if video.is_interlaced() { "yadif," } else { "" };
         let choice = if footage.is_raw() { String::new() } else { cue.seek.filter() };

@@ -45,6 +45,13 @@ impl Call {
         call
     }
 
+    /// Has it say on its standard output how far it has got.
+    pub(crate) fn reporting_progress(&mut self) -> &mut Self {
+        let options = ["-progress", "pipe:1", "-stats_period", "0.2"];
+        self.arguments.splice(0..0, options.map(OsString::from));
+        self
+    }
+
     /// Adds options that we wrote ourselves, split at spaces.
     pub(crate) fn options(&mut self, options: impl AsRef<str>) -> &mut Self {
         self.arguments.extend(options.as_ref().split_whitespace().map(OsString::from));

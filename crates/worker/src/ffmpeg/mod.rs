@@ -18,8 +18,10 @@ pub(crate) use call::{Call, Tool, matrix_of, readable_part, specifier};
 pub(crate) use framing::{Shape, cleaning_filters, fit};
 pub(crate) use hardware::Hardware;
 pub(crate) use listing::{Entry, Listed};
-pub(crate) use plain_sound::{DROP_REPEATED_SOUND, has_fixed_format, plain_sound};
-pub(crate) use process::{FFMPEG_BASE_BYTES, Ffmpeg};
+pub(crate) use plain_sound::{
+    DROP_REPEATED_SOUND, has_fixed_format, pcm_without_repeats, plain_sound,
+};
+pub(crate) use process::{Exit, FFMPEG_BASE_BYTES, Ffmpeg};
 pub(crate) use seek::{First, STAMP_ROUNDING_US, Seek, seconds};
 pub(crate) use still::{Pictures, StillRequest};
 pub(crate) use trials::DRAWTEXT;

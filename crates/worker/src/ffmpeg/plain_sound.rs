@@ -18,6 +18,13 @@ const REACH_S: u32 = 20;
 pub(crate) const DROP_REPEATED_SOUND: &str =
     r"noise=drop=if(lt(pts+duration/2\,startpts+ld(0))\,1\,0*st(0\,ld(0)+duration))";
 
+/// The same for a track that becomes PCM, if it needs that. Repeated sound is dropped by whole
+/// packets, so for that they are cut short.
+pub(crate) fn pcm_without_repeats(track: &AudioTrack) -> Option<String> {
+    (!has_fixed_format(track))
+        .then(|| format!("pcm_rechunk=n=64:p=0,{DROP_REPEATED_SOUND},pcm_rechunk=n=1024:p=0"))
+}
+
 /// Filters that give a track's channels in stored order, whatever their labels. Gaps and a late start
 /// become silence, and overlaps and whatever lies before zero are cut. A stretch with another number
 /// of channels is mixed to the track's.

@@ -5,6 +5,10 @@ use std::path::PathBuf;
 use rushes_media::{Content, FileStamp, Metadata};
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, ErrorKind, Result};
+use crate::storage::Take;
+use crate::worker::Worker;
+
 /// One copy of a clip, as a scan found it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Input {
@@ -33,5 +37,22 @@ impl Input {
     /// Its absolute path.
     pub fn path(&self) -> PathBuf {
         self.root.join(&self.relative_path)
+    }
+
+    /// Its files, unless they differ from what the scan found.
+    pub(super) async fn unchanged_take(&self, worker: &Worker) -> Result<Take> {
+        let path = self.path();
+        let take = worker.storage.take_at(&path).await?;
+        let (stamp, take) =
+            worker.storage.drive_of(&path).run(move || (take.stamp(), take)).await?;
+        if stamp.map_err(Error::reading)? != self.stamp {
+            let remedy = "Scan it again when it has finished copying";
+            return Err(Error::new(
+                ErrorKind::Unavailable,
+                "it has changed since it was scanned",
+                remedy,
+            ));
+        }
+        Ok(take)
     }
 }

@@ -2,21 +2,29 @@
 //!
 //! Each kind has a folder. `docs/architecture.md` says how to add one.
 
+mod encoding;
+mod excerpts;
 mod input;
 pub mod proxy;
+pub mod render;
 pub mod thumbnails;
+pub mod trim;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::encoding::BurnInText;
+pub use self::excerpts::{Excerpt, Excerpts, Source};
 pub use self::input::Input;
 use self::proxy::{ProxyOutput, ProxySpec};
+use self::render::{RenderOutput, RenderSpec};
 use self::thumbnails::{ThumbnailOutput, ThumbnailSpec};
+use self::trim::{TrimSpec, Trimmed};
 use crate::control::JobControl;
 use crate::error::{Error, Result, catch_panic};
 use crate::worker::Worker;
 
 /// Rises when a spec gains something that an older worker must not ignore.
-const SPEC_VERSION: u32 = 2;
+const SPEC_VERSION: u32 = 3;
 
 /// All that is needed to do one job.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,6 +43,10 @@ pub enum Work {
     Proxy(Box<ProxySpec>),
     /// The thumbnails of a few clips.
     Thumbnails(Vec<ThumbnailSpec>),
+    /// One movie of some excerpts.
+    Render(Box<RenderSpec>),
+    /// A file for each of some excerpts.
+    Trim(Box<TrimSpec>),
 }
 
 /// What a job gave, by its kind.
@@ -46,6 +58,10 @@ pub enum JobOutput {
     Proxy(ProxyOutput),
     /// One for each clip, in the order asked.
     Thumbnails(Vec<ThumbnailOutput>),
+    /// The movie is in place.
+    Render(RenderOutput),
+    /// One for each excerpt, in the order asked.
+    Trim(Vec<Result<Trimmed>>),
 }
 
 impl From<Work> for JobSpec {
@@ -63,6 +79,8 @@ impl JobSpec {
         let run = async {
             Ok(match &self.work {
                 Work::Proxy(spec) => JobOutput::Proxy(proxy::run(worker, spec, control).await?),
+                Work::Render(spec) => JobOutput::Render(render::run(worker, spec, control).await?),
+                Work::Trim(spec) => JobOutput::Trim(trim::run(worker, spec, control).await?),
                 Work::Thumbnails(specs) => {
                     JobOutput::Thumbnails(thumbnails::run(worker, specs, control.priority).await)
                 }

@@ -155,6 +155,40 @@ impl Drop for Part {
     }
 }
 
+impl Storage {
+    /// Saves a small file as `STEM.EXTENSION` or, if another has that name, as `STEM 2.EXTENSION`
+    /// and so on. One that is there with the same bytes will do.
+    pub async fn save_new(
+        &self,
+        folder: &Path,
+        stem: &str,
+        extension: &str,
+        bytes: Vec<u8>,
+    ) -> Result<PathBuf> {
+        let (drive, bytes) = (self.drive_of(folder), Arc::<[u8]>::from(bytes));
+        let mut path = folder.join(format!("{stem}.{extension}"));
+        for next in 2.. {
+            let (taken, wanted) = (path.clone(), bytes.clone());
+            let is_same = move || {
+                taken.metadata().is_ok_and(|it| it.len() == wanted.len() as u64)
+                    && fs::read(taken).is_ok_and(|it| it == *wanted)
+            };
+            if drive.run(is_same).await? {
+                break;
+            }
+            let part = Part::file(self, &path).await?;
+            let (hidden, bytes) = (part.path.clone(), bytes.clone());
+            let written = drive.run(move || fs::write(hidden, bytes)).await?;
+            written.map_err(|error| Error::writing(&path, error))?;
+            if part.publish(self, None).await? {
+                break;
+            }
+            path = folder.join(format!("{stem} {next}.{extension}"));
+        }
+        Ok(path)
+    }
+}
+
 /// An output that the user named.
 pub struct Destination {
     pub(crate) path: PathBuf,

@@ -1,6 +1,7 @@
 //! A scratch folder with a library, and ways to run Rushes and look at what it made.
 
 pub(crate) mod app;
+pub(crate) mod beeps;
 mod catalog;
 mod drives;
 mod ffmpegs;

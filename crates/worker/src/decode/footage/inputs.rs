@@ -1,21 +1,25 @@
-//! A take's picture and sound as the inputs of an FFmpeg call, for a proxy or a preview to encode.
+//! A take's picture and sound as the inputs of an FFmpeg call, for a job or a preview to encode.
 
 use std::fs::File;
 use std::io::{self, Read, Seek as _, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rushes_media::{AudioTrack, Rate, Video, mov};
+use rushes_runtime::{Priority, spawn_decode_at};
 use tokio::process::ChildStdin;
 
+use super::run::Run;
 use super::{Footage, picture_of};
 use crate::decode::index::{Cue, Part};
-use crate::decode::raw::{Feed, Playback, RawDecoder, Supply};
+use crate::decode::raw::{Feed, Playback, RawDecoder, Supply, is_raw};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::{
-    Call, Seek, Shape, Tool, cleaning_filters, matrix_of, plain_sound, readable_part, seconds,
-    specifier,
+    Call, Seek, Shape, Tool, cleaning_filters, has_fixed_format, matrix_of, plain_sound,
+    readable_part, seconds, specifier,
 };
 use crate::inspect::{describe_file, walk_r3d};
+use crate::picture::ToneMap;
 use crate::storage::{ScratchFile, Take};
 use crate::worker::Worker;
 
@@ -74,6 +78,13 @@ impl Inputs<'_> {
             feed,
             files,
         }
+    }
+
+    /// All of a movie that we made.
+    pub(crate) fn of_movie(path: &Path) -> Self {
+        let mut inputs = Self::new(None);
+        inputs.call.input(path);
+        inputs
     }
 
     /// A file that has sound alone, from a time on.
@@ -136,15 +147,27 @@ impl Inputs<'_> {
 
     /// What goes between a `scale` filter's input options and its output ones, in place of a colon,
     /// to take the picture through a table.
-    pub(crate) async fn look_up(
-        &mut self,
-        worker: &Worker,
-        cube: std::sync::Arc<str>,
-    ) -> Result<String> {
+    pub(crate) async fn look_up(&mut self, worker: &Worker, cube: Arc<str>) -> Result<String> {
         let file = self.files.push_mut(
             worker.storage.scratch().await?.file("cube", cube.as_bytes().to_vec()).await?,
         );
         Ok(format!(",format=gbrp16le,lut3d=file={},scale=", self.call.name_for_filter(file.path())))
+    }
+
+    /// The same for a Rec.709 screen: through a LUT if there is one, or else tone-mapped if need be.
+    pub(crate) async fn look_up_for_display(
+        &mut self,
+        worker: &Worker,
+        video: &Video,
+        lut: Option<Arc<str>>,
+        priority: Priority,
+    ) -> Result<String> {
+        let cube = match (lut, ToneMap::of(video.colour).filter(|_| !is_raw(video))) {
+            (Some(cube), _) => cube,
+            (_, Some(map)) => spawn_decode_at(priority, move || map.cube().into()).await?,
+            _ => return Ok(":".into()),
+        };
+        self.look_up(worker, cube).await
     }
 
     /// The name by which a filter can read some text.
@@ -189,6 +212,49 @@ impl Footage {
                 add_chapters(worker, &mut inputs, chapters, seek).await?;
                 add_sound_of_chapters(worker, &mut inputs, chapters, wanted.audio).await?;
             }
+        }
+        Ok(inputs)
+    }
+
+    /// One run's sound and, with a cue, its picture.
+    pub(crate) async fn run_inputs<'a>(
+        &'a self,
+        worker: &Worker,
+        wanted: Playback<'a>,
+        run: &Run,
+        cue: Option<&Cue>,
+    ) -> Result<Inputs<'a>> {
+        let (mut inputs, Cue { part, seek: lead_in, .. }) =
+            (Inputs::new(Some(&run.sound)), &run.sound);
+        let (part, mut audio) = (&self.parts[*part], wanted.audio);
+        match (&self.raw, cue) {
+            (Some(decoder), Some(_)) => {
+                return self
+                    .add_raw(worker, &mut inputs, &**decoder, wanted)
+                    .await
+                    .map(|()| inputs);
+            }
+            (Some(_), None) => {
+                return self.add_raw_sound(worker, &mut inputs, audio).await.map(|()| inputs);
+            }
+            (None, Some(Cue { seek, .. })) => {
+                let is_exact = part.container == "mov" && audio.iter().all(has_fixed_format);
+                let is_shared =
+                    self.sound_atoms == 0 && (is_exact || seek.jump_us == lead_in.jump_us);
+                inputs.expect_picture(worker, &part.video, wanted.threads).await?;
+                inputs.add_file(
+                    part,
+                    if is_shared { std::mem::take(&mut audio) } else { &[] },
+                    seek,
+                )?;
+            }
+            (None, None) => {}
+        }
+        if self.sound_atoms > 0 {
+            self.add_sound_atoms(&mut inputs, audio)?;
+        } else if !audio.is_empty() {
+            inputs.call.options(if part.container == "mov" { SOUND_ONLY } else { "" });
+            inputs.add_file(part, audio, lead_in)?;
         }
         Ok(inputs)
     }

@@ -2,6 +2,7 @@
 
 mod frames;
 mod inputs;
+mod run;
 mod stills;
 
 use std::sync::{Arc, OnceLock};
@@ -12,6 +13,7 @@ use rushes_runtime::Priority;
 
 pub(crate) use self::frames::Decoding;
 pub(crate) use self::inputs::Inputs;
+pub(crate) use self::run::Run;
 pub use self::stills::{FrameRequest, save_frame};
 use super::index::{FrameIndex, IndexFile, Indexer, Part};
 use super::raw::{Extent, RawDecoder, is_raw, open_decoder};
@@ -134,7 +136,12 @@ impl Footage {
         None
     }
 
-    async fn ordinary(worker: &Worker, take: &Take, metadata: &Metadata) -> Result<Self> {
+    /// As FFmpeg would read it. RAW that is opened so can be copied, and not decoded.
+    pub(crate) async fn ordinary(
+        worker: &Worker,
+        take: &Take,
+        metadata: &Metadata,
+    ) -> Result<Self> {
         let mut parts = Vec::new();
         for (number, path) in take.parts().enumerate() {
             let own = match take.parts().len() {
@@ -149,6 +156,21 @@ impl Footage {
             });
         }
         Ok(Self::new(take, metadata, picture_of(metadata)?, parts.into()))
+    }
+
+    /// The frames from one to another, or as far as it goes.
+    pub(crate) async fn runs(&self, worker: &Worker, first: u64, last: u64) -> Result<Vec<Run>> {
+        self.index_with(worker, first, Priority::Background).await?;
+        // The frame after the last says how long that lasts.
+        let index = self.index(worker, last.saturating_add(1), Priority::Background).await?;
+        let (mut runs, mut next, end) =
+            (Vec::new(), first, last.saturating_add(1).min(index.frames()));
+        while next < end {
+            let frames = next..index.span_of(next).end.min(end);
+            next = frames.end;
+            runs.push(Run::new(&index, &self.parts, frames));
+        }
+        Ok(runs)
     }
 
     /// How many it has.

@@ -50,6 +50,20 @@ impl FrameIndex {
         Some((before_us + stretch.time_us(at)) as f64 / 1e6)
     }
 
+    /// When each of some frames starts, from the first of them, and then when the last ends. They
+    /// are within one [span](Self::span_of).
+    pub(crate) fn times_us(&self, frames: Range<u64>) -> Vec<i64> {
+        let Some((stretch, first, _)) = self.locate(frames.start) else { return Vec::new() };
+        let places = first..=first + (frames.end - frames.start) as usize;
+        places.map(|at| stretch.time_us(at) - stretch.time_us(first)).collect()
+    }
+
+    /// A frame's place among those that its movie's own tables show, if they are what is gone by.
+    pub(crate) fn place_in_tables(&self, frame: u64) -> Option<usize> {
+        let (stretch, at, _) = self.locate(frame)?;
+        stretch.plain_start_us().and(Some(at))
+    }
+
     /// The file's own timestamp for the first frame, if any player of it would agree on them all.
     pub fn start_s(&self) -> Option<f64> {
         let [only] = &self.stretches[..] else { return None };

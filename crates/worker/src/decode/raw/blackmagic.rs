@@ -90,7 +90,7 @@ impl RawDecoder for BrawClip {
                 self.picture(&mut helper, wanted.first, divisor, wanted.priority).await?;
             let size = picture.size();
             let produce = move |pictures: mpsc::Sender<Picture>| async move {
-                let mut rest = wanted.first + 1..self.video.frames.unwrap_or(0);
+                let mut rest = wanted.range(self.video.frames.unwrap_or(0)).skip(1);
                 while pictures.send(picture).await.is_ok()
                     && let Some(index) = rest.next()
                 {

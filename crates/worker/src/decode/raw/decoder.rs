@@ -1,5 +1,7 @@
 //! What every RAW decoder does.
 
+use std::ops::Range;
+
 use futures_util::future::BoxFuture;
 use rushes_media::{AudioTrack, Video};
 use rushes_raw::PixelFormat;
@@ -15,6 +17,8 @@ use crate::storage::ScratchFile;
 #[derive(Clone, Copy)]
 pub(crate) struct Playback<'a> {
     pub(crate) first: u64,
+    /// How many, if not all that follow.
+    pub(crate) frames: Option<u64>,
     /// Upright.
     pub(crate) size: Size,
     /// What RAW is best developed to.
@@ -23,6 +27,13 @@ pub(crate) struct Playback<'a> {
     pub(crate) threads: usize,
     pub(crate) priority: Priority,
     pub(crate) control: Option<&'a JobControl>,
+}
+
+impl Playback<'_> {
+    /// Those that it wants, of a clip that has so many.
+    pub(super) fn range(&self, frames: u64) -> Range<u64> {
+        self.first..self.frames.map_or(frames, |count| frames.min(self.first + count))
+    }
 }
 
 /// The caller holds a claim on the budget. Sizes are as stored, before any rotation.

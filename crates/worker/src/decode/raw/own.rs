@@ -1,5 +1,6 @@
 //! Our own decoders: frames read on I/O threads, and decoded in short units on the pool.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
@@ -170,19 +171,19 @@ impl RawClip {
         self.geometry.detail_for(size.width as usize, size.height as usize)
     }
 
-    /// Sends the frames from `first` on, each through `work`, in order, until nobody receives.
+    /// Sends those of `frames` that it has, each through `work`, in order, until nobody receives.
     pub(crate) async fn stream<T: Send, F: Future<Output = Result<T>> + Send>(
         &self,
-        first: usize,
+        frames: Range<u64>,
         work: impl FnMut(Compressed) -> F + Send,
         finished: mpsc::Sender<T>,
     ) -> Result<()> {
         // Reading is a stage of its own, so that no I/O permit is held while the consumer is slow.
         let (compressed, mut to_decode) = mpsc::channel(1);
         let read = async move {
-            for index in first..self.store.len() {
+            for index in frames.start..frames.end.min(self.store.len() as u64) {
                 let Ok(slot) = compressed.reserve().await else { break };
-                slot.send(self.read(index).await?);
+                slot.send(self.read(index as usize).await?);
             }
             Ok(())
         };
@@ -240,7 +241,7 @@ impl RawDecoder for RawClip {
             }
         };
         let mut feed = Feed::new(size, format, |pictures| {
-            self.stream(first as usize, develop, pictures).boxed()
+            self.stream(wanted.range(u64::MAX), develop, pictures).boxed()
         });
         feed.times = self.store.times.get(first as usize..).unwrap_or_default();
         std::future::ready(Ok(Supply::Pictures(feed))).boxed()
@@ -292,7 +293,7 @@ mod tests {
                 }
             }
         };
-        tokio::join!(clip.stream(0, develop, developed), receive).0.map(|()| all)
+        tokio::join!(clip.stream(0..u64::MAX, develop, developed), receive).0.map(|()| all)
     }
 
     #[tokio::test]

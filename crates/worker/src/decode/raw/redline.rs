@@ -211,7 +211,7 @@ impl RawDecoder for Redline {
     }
 
     fn supply<'a>(&'a self, size: Size, wanted: Playback<'a>) -> BoxFuture<'a, Result<Supply<'a>>> {
-        let Playback { threads, priority, control, .. } = wanted;
+        let Playback { first, frames, threads, priority, control, .. } = wanted;
         let render = async move {
             if priority == Priority::Interactive {
                 return Err(Error::request(
@@ -221,7 +221,8 @@ impl RawDecoder for Redline {
             }
             // ProRes Proxy takes a tenth of a byte a pixel, and sound adds a little.
             let bytes_a_pixel = self.video.frames.unwrap_or(ASSUMED_FRAMES).div_ceil(2);
-            let options = "--format 201 --PRcodec 3".into();
+            let some = frames.map(|count| format!("--start {first} --frameCount {count}"));
+            let options = format!("--format 201 --PRcodec 3 {}", some.unwrap_or_default());
             let _alone = self.worker.decoders.redline_movie.lock().await;
             self.render(Render { options, size, bytes_a_pixel, threads, priority, control })
                 .await

@@ -1,20 +1,17 @@
 //! The FFmpeg call that makes a proxy, and running it.
 
 use std::path::Path;
-use std::time::Duration;
 
-use rushes_media::{AudioTrack, Colour, FieldOrder};
-use rushes_runtime::{Child, Priority};
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::ChildStdout;
-use tokio::time::{Instant, sleep_until};
+use rushes_media::AudioTrack;
+use rushes_runtime::Priority;
 
 use super::plan::Plan;
-use super::{burn_in, sound};
+use super::sound;
 use crate::control::JobControl;
 use crate::decode::{Footage, Inputs, Playback};
 use crate::error::Result;
-use crate::ffmpeg::{Hardware, Tool, fit};
+use crate::ffmpeg::Hardware;
+use crate::jobs::encoding::{Canvas, run_ffmpeg};
 use crate::worker::Worker;
 
 /// One try at a proxy.
@@ -40,6 +37,7 @@ impl Encode<'_> {
     pub(super) async fn run(&self, worker: &Worker) -> Result<Encoded> {
         let wanted = Playback {
             first: 0,
+            frames: None,
             size: self.plan.size,
             format: self.plan.raw_format(),
             audio: self.audio,
@@ -52,32 +50,40 @@ impl Encode<'_> {
             Some((_, cube)) => inputs.look_up(worker, cube.clone()).await?,
             None => ":".into(),
         };
-        let text = burn_in::filters(worker, self.plan, &mut inputs).await?;
-        let filters = self.filters(&inputs, &look_up, &text);
+        let (plan, metadata) = (self.plan, &self.plan.spec.input.metadata);
+        let canvas = Canvas {
+            size: plan.size,
+            is_hdr: plan.is_hdr(),
+            metadata,
+            first_frame: 0,
+            first_s: 0.0,
+        };
+        let text = canvas.filters(worker, &mut inputs, plan.spec.burn_in.as_ref()).await?;
+        let filters = plan.conversion().filters(&inputs, &look_up, &text)
+            + self.hardware.map_or("", |hardware| hardware.upload);
         self.add_output(&mut inputs, &filters, self.is_counted(worker).await?);
 
-        let (process, stdin, stdout) =
-            worker.ffmpeg.start(&inputs.call, Priority::Background).await?;
-        let watch = self.watch(worker, &process.child, stdout);
-        let ((), frames) = tokio::try_join!(inputs.write_frames(stdin), watch)?;
-        let finished =
-            tokio::time::timeout(worker.ffmpeg.patience(Tool::Ffmpeg), process.finish()).await;
-        let exit = finished.map_err(|_| worker.ffmpeg.stuck(Tool::Ffmpeg))??;
-        // FFmpeg 5.1 can exit with success after failing to write the end of the file.
-        match frames {
-            1.. if exit.status.success() && !exit.ran_out_of_room() => {
-                let audio = inputs.sound.into_iter().map(|(track, _)| track).collect();
-                Ok(Encoded { frames, audio, has_met_errors: exit.has_messages() })
-            }
-            _ => Err(worker.ffmpeg.diagnose(&exit, "FFmpeg could not convert it").await),
+        let duration_s = plan.video.duration_s.or(metadata.duration_s);
+        let total =
+            plan.video.frames.map(|it| it as f64).or(duration_s.map(|s| s * plan.rate.fps()));
+        let report =
+            |frames| self.control.report_frames(frames, total.map_or(0.0, |it| frames as f64 / it));
+        let finished = run_ffmpeg(worker, self.control, &mut inputs, report).await?;
+        if finished.frames == 0 {
+            return Err(worker
+                .ffmpeg
+                .diagnose(&finished.exit, "FFmpeg could not convert it")
+                .await);
         }
+        let audio = inputs.sound.into_iter().map(|(track, _)| track).collect();
+        Ok(Encoded { frames: finished.frames, audio, has_met_errors: finished.exit.has_messages() })
     }
 
     fn add_output(&self, inputs: &mut Inputs<'_>, filters: &str, is_counted: bool) {
         let (spec, cores) = (self.plan.spec, self.cores);
-        let colour_codes = self.colour_codes(inputs);
+        let colours = self.plan.conversion().colour_options(inputs);
         let Inputs { call, picture, .. } = inputs;
-        call.options(format!("-progress pipe:1 -stats_period 0.2 -filter_threads {cores}"));
+        call.options(format!("-filter_threads {cores}"));
         // The encoder wants timestamps that rise, though `timing` has the last word.
         let in_order = if is_counted { "setpts='if(N,max(PTS,PREV_OUTPTS+1),PTS)'," } else { "" };
         call.options(format!("-map {picture} -vf {in_order}{filters}"));
@@ -85,17 +91,10 @@ impl Encode<'_> {
             Some(hardware) => hardware.options(self.plan.picture_bits_a_second() as u64),
             None => self.plan.encoder_options(),
         };
-        call.options(encoder).options(format!("-threads {cores}"));
-        for (option, code) in
-            ["color_primaries", "color_trc", "colorspace"].iter().zip(colour_codes)
-        {
-            call.options(format!("-{option} {code}"));
-        }
+        call.options(encoder).options(format!("-threads {cores} {colours}"));
 
         let timescale = self.plan.timescale();
-        call.options(format!(
-            "-color_range tv -fps_mode passthrough -enc_time_base:v 1/{timescale}"
-        ));
+        call.options(format!("-fps_mode passthrough -enc_time_base:v 1/{timescale}"));
         call.options(format!(
             "-video_track_timescale {timescale} -bsf:v {}",
             self.timing(is_counted)
@@ -118,38 +117,6 @@ impl Encode<'_> {
             call.text("-metadata", format!("reel_name={reel}"));
         }
         call.options("-f mov").file(self.output);
-    }
-
-    /// Primaries, transfer and matrix in H.273, where 2 is "unspecified".
-    fn colour_codes(&self, inputs: &Inputs<'_>) -> [u8; 3] {
-        let (colour, matrix) = if self.plan.is_graded() {
-            (Colour::REC709, 1)
-        } else {
-            (self.plan.video.colour, inputs.matrix.0)
-        };
-        [colour.primaries.unwrap_or(2), colour.transfer.unwrap_or(2), matrix]
-    }
-
-    fn filters(&self, inputs: &Inputs<'_>, look_up: &str, text: &str) -> String {
-        let (plan, video, Inputs { preparation, shape, matrix: (_, from), .. }) =
-            (self.plan, self.plan.video, inputs);
-        let to = if plan.is_graded() { "bt709" } else { from };
-        let fields = match video.field_order {
-            FieldOrder::TopFirst if plan.is_interlaced() => ":field_mode=tff",
-            FieldOrder::BottomFirst if plan.is_interlaced() => ":field_mode=bff",
-            _ => ":field_mode=prog",
-        };
-        let [primaries, transfer, matrix_code] = self.colour_codes(inputs);
-        let ((size, bars), is_interlaced) =
-            (fit(*shape, plan.size), u8::from(plan.is_interlaced()));
-        format!(
-            "{preparation}scale={size}:interl={is_interlaced}:in_color_matrix={from}{look_up}interl={is_interlaced}:out_color_matrix={to}\
-             :out_range=tv,format={}{bars}{text},setsar={}:max=65535,setparams=range=tv\
-             :color_primaries={primaries}:color_trc={transfer}:colorspace={matrix_code}{fields}{}",
-            plan.pixel_format(),
-            plan.pixel_aspect(),
-            self.hardware.map_or("", |hardware| hardware.upload),
-        )
     }
 
     /// Whether its frames are evenly spaced, and FFmpeg's timestamps for them may not be.
@@ -189,47 +156,5 @@ impl Encode<'_> {
             false => format!("if(lt(abs(TS-{on_grid}),{}),round{on_grid},TS)", timescale * 0.0011),
         };
         format!("setts=ts={time}-{lag}:duration={duration}").replace(',', "\\,")
-    }
-
-    /// Follows FFmpeg's reports until it closes them, stopping it while the job is suspended.
-    /// Returns its count of frames.
-    async fn watch(&self, worker: &Worker, child: &Child, stdout: ChildStdout) -> Result<u64> {
-        let (control, plan) = (self.control, self.plan);
-        let duration_s = plan.video.duration_s.or(plan.spec.input.metadata.duration_s);
-        let total =
-            plan.video.frames.map(|it| it as f64).or(duration_s.map(|s| s * plan.rate.fps()));
-        let (mut lines, mut suspended) = (BufReader::new(stdout).lines(), control.suspended());
-        let (mut advanced_at, mut suspended_at) = (Instant::now(), None);
-        let (mut frames, mut written, patience) =
-            (0, String::new(), worker.ffmpeg.patience(Tool::Ffmpeg));
-        suspended.mark_changed();
-        loop {
-            tokio::select! {
-                line = lines.next_line() => {
-                    let Ok(Some(line)) = line else { break };
-                    if let Some(Ok(count)) = line.strip_prefix("frame=").map(|it| it.trim().parse())
-                        && count != frames
-                    {
-                        (advanced_at, frames) = (Instant::now(), count);
-                        control.report_frames(frames, total.map_or(0.0, |it| frames as f64 / it));
-                    } else if line.starts_with("total_size=") && line != written {
-                        (advanced_at, written) = (Instant::now(), line);
-                    }
-                }
-                Ok(()) = suspended.changed() => {
-                    let is_suspended = *suspended.borrow_and_update();
-                    child.set_paused(is_suspended);
-                    // Time spent stopped is no stall, and does not excuse one.
-                    advanced_at += suspended_at.map_or(Duration::ZERO, |at: Instant| at.elapsed());
-                    suspended_at = is_suspended.then(Instant::now);
-                }
-                () = sleep_until(advanced_at + patience), if suspended_at.is_none() => {
-                    return Err(worker.ffmpeg.stuck(Tool::Ffmpeg));
-                }
-            }
-        }
-        // It may have been stopped between closing its reports and exiting.
-        child.set_paused(false);
-        Ok(frames)
     }
 }

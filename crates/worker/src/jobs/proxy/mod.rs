@@ -1,6 +1,5 @@
 //! Making an edit proxy that relinks.
 
-mod burn_in;
 mod encode;
 mod occupant;
 mod options;

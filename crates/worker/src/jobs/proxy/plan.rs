@@ -1,14 +1,13 @@
 //! What a proxy will be: its size, its codec's settings and its cost.
 
-use rushes_media::{AudioTrack, FieldOrder, Rate, Ratio, StreamId, Video};
+use rushes_media::{AudioTrack, FieldOrder, Rate, StreamId, Video};
 use rushes_raw::PixelFormat;
 
 use super::options::Preset;
-use super::sound::pcm_format;
 use super::spec::ProxySpec;
-use crate::decode::{is_raw, picture_of, raw_memory_bytes};
+use crate::decode::{is_raw, picture_of};
 use crate::error::{Error, Result};
-use crate::ffmpeg::FFMPEG_BASE_BYTES;
+use crate::jobs::encoding::{Conversion, pcm_format};
 use crate::picture::Size;
 
 /// The smallest picture that FFmpeg's DNxHR encoder takes.
@@ -23,8 +22,7 @@ pub(super) struct Plan<'a> {
     pub(super) spec: &'a ProxySpec,
     pub(super) video: &'a Video,
     pub(super) rate: Rate,
-    divisor: u32,
-    /// Upright: rotation is applied to the pixels, as not every editor reads it from a proxy.
+    reduced: Conversion<'a>,
     pub(super) size: Size,
 }
 
@@ -32,11 +30,8 @@ impl<'a> Plan<'a> {
     pub(super) fn new(spec: &'a ProxySpec) -> Result<Self> {
         let video = picture_of(&spec.input.metadata)?;
         let rate = video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
-        let divisor = spec.size.divisor(video.width, video.height);
-        // The nearest even number; a tie goes down, so that nothing is enlarged.
-        let reduce = |side: u32| (2 * ((side + divisor - 1) / (2 * divisor))).max(2);
-        let size = Size { width: reduce(video.width), height: reduce(video.height) };
-        let plan = Self { spec, video, rate, divisor, size: size.turned_if(video.is_turned()) };
+        let reduced = Conversion::reduced(video, spec.size.divisor(video.width, video.height));
+        let plan = Self { spec, video, rate, size: reduced.size, reduced };
 
         let is_small = plan.size.width < DNXHR_LEAST.width || plan.size.height < DNXHR_LEAST.height;
         if spec.preset == Preset::Dnxhr && (is_small || plan.is_interlaced()) {
@@ -49,9 +44,16 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    /// Fields that have been turned on their side are no longer fields.
+    pub(super) fn conversion(&self) -> Conversion<'a> {
+        Conversion {
+            pixel_format: self.pixel_format(),
+            is_graded: self.is_graded(),
+            ..self.reduced
+        }
+    }
+
     pub(super) fn is_interlaced(&self) -> bool {
-        self.video.is_interlaced() && !self.video.is_turned()
+        self.reduced.is_interlaced
     }
 
     /// Whether timestamps come from an index that we have read, and so are known to be exact.
@@ -64,17 +66,6 @@ impl<'a> Plan<'a> {
         let frames = self.rate.0.numerator();
         let keeps_own = self.is_indexed() && (self.video.variable_rate || !is_raw(self.video));
         if keeps_own { self.video.timescale } else { frames * 10_000u32.div_ceil(frames) }
-    }
-
-    /// What keeps the display aspect after rounding.
-    pub(super) fn pixel_aspect(&self) -> Ratio {
-        let (video, stored) = (self.video, self.size.turned_if(self.video.is_turned()));
-        let wide =
-            u64::from(video.pixel_aspect.numerator()) * u64::from(video.width * stored.height);
-        let tall =
-            u64::from(video.pixel_aspect.denominator()) * u64::from(video.height * stored.width);
-        if video.is_turned() { Ratio::new(tall, wide) } else { Ratio::new(wide, tall) }
-            .unwrap_or(Ratio::ONE)
     }
 
     /// Whether its colours are ours to say, and not the source's.
@@ -110,26 +101,17 @@ impl<'a> Plan<'a> {
     pub(super) fn encoder_options(&self) -> String {
         let settings = match self.spec.preset {
             Preset::H264 => "-preset veryfast -crf 23 -g 12 -bf 0 -sc_threshold 0",
-            Preset::Prores => "-profile:v 0 -vendor apl0",
+            Preset::Prores => return format!("{} -profile:v 0", self.reduced.prores_encoder()),
             Preset::Dnxhr if self.pixel_format() == "yuv422p" => "-profile:v dnxhr_lb",
             Preset::Dnxhr => "-profile:v dnxhr_hqx",
         };
-        let (encoder, fields) = match (self.spec.preset, self.video.field_order) {
-            (preset, _) if !self.is_interlaced() => (preset.encoder(), ""),
+        let fields = match self.video.field_order {
+            _ if !self.is_interlaced() => "",
             // x264 otherwise announces the top field first, whatever the frames say.
-            (Preset::H264, FieldOrder::BottomFirst) => {
-                ("libx264", "-flags:v +ildct+ilme -x264-params bff=1")
-            }
-            (Preset::H264, _) => ("libx264", "-flags:v +ildct+ilme"),
-            // The faster ProRes encoder crashes on fields of some heights.
-            _ => ("prores_ks", "-flags:v +ildct"),
+            FieldOrder::BottomFirst => "-flags:v +ildct+ilme -x264-params bff=1",
+            _ => "-flags:v +ildct+ilme",
         };
-        format!("-c:v {encoder} {settings} {fields}")
-    }
-
-    /// What a RAW clip's sides are divided by as it is decoded.
-    pub(super) fn detail_divisor(&self) -> u32 {
-        1 << self.divisor.ilog2().min(3)
+        format!("-c:v {} {settings} {fields}", self.spec.preset.encoder())
     }
 
     /// DNxHR's is fixed. The others depend on the picture, and are fitted to real proxies.
@@ -159,21 +141,5 @@ impl<'a> Plan<'a> {
             + duration_s.unwrap_or(0.0)
                 * self.spec.input.metadata.audio.iter().map(sound).sum::<f64>();
         (HEADER_BYTES + bits / 8.0) as u64
-    }
-
-    /// Peak memory, FFmpeg's included. The factors are bytes a pixel, with room above those measured.
-    pub(super) fn memory_bytes(&self, cores: usize) -> u64 {
-        let cores = cores as u64;
-        let depth = if self.pixel_format().ends_with("10le") { 2 } else { 1 };
-        let encoder = self.size.pixels() as u64
-            * ((50 + 10 * cores) * depth + if self.spec.lut.is_some() { 30 } else { 0 });
-        let source_pixels = u64::from(self.video.width) * u64::from(self.video.height);
-        let decoder = if is_raw(self.video) {
-            let detail = self.detail_divisor();
-            raw_memory_bytes(self.video, detail) + 12 * source_pixels / u64::from(detail * detail)
-        } else {
-            source_pixels * (24 + 6 * cores) * if self.video.bit_depth > Some(8) { 2 } else { 1 }
-        };
-        FFMPEG_BASE_BYTES + encoder + decoder
     }
 }

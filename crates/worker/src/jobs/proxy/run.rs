@@ -17,7 +17,8 @@ use crate::control::JobControl;
 use crate::decode::{Extent, Footage, gpu_memory_bytes, is_raw};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::{Hardware, readable_part};
-use crate::storage::{Part, Take};
+use crate::jobs::encoding::describe_sound;
+use crate::storage::Part;
 use crate::worker::Worker;
 
 pub(crate) async fn run(
@@ -27,13 +28,14 @@ pub(crate) async fn run(
 ) -> Result<ProxyOutput> {
     control.report_frames(0, 0.0);
     let plan = &Plan::new(spec)?;
-    if spec.burnt_in_name.is_some() {
+    if spec.burn_in.is_some() {
         worker.ffmpeg.check_burn_in().await?;
     }
     // A RAW job decodes and encodes at once.
     let least_cores = if is_raw(plan.video) { 2.min(worker.threads()) } else { 1 };
-    let gpu_bytes = gpu_memory_bytes(worker, plan.video, plan.detail_divisor()).await?;
-    let bytes = |cores| plan.memory_bytes(cores) + gpu_bytes;
+    let conversion = plan.conversion();
+    let gpu_bytes = gpu_memory_bytes(worker, plan.video, conversion.detail_divisor()).await?;
+    let bytes = |cores| conversion.memory_bytes(cores, spec.lut.is_some()) + gpu_bytes;
     let share =
         |cores| worker.budget.fair_cores(control.jobs_at_once, bytes(cores)).max(least_cores);
     // More threads take more memory, which may leave room for fewer jobs.
@@ -50,13 +52,13 @@ async fn make(
     control: &JobControl,
 ) -> Result<ProxyOutput> {
     let spec = plan.spec;
-    let take = unchanged_take(worker, spec).await?;
+    let take = spec.input.unchanged_take(worker).await?;
     let footage = &Footage::open(worker, &take, &spec.input.metadata, Extent::WholeClip).await?;
     let (drive, part) =
         (worker.storage.drive_of(&spec.output), Part::file(&worker.storage, &spec.output).await?);
     let (output, drive) = (part.path(), &drive);
     let attempt = |audio: Vec<AudioTrack>, hardware: Option<Hardware>| async move {
-        let (audio, layouts) = sound::describe(worker, footage, audio).await?;
+        let (audio, layouts) = describe_sound(worker, footage, audio).await?;
         let encode = Encode { plan, footage, audio: &audio, hardware, cores, output, control };
         let encoded = encode.run(worker).await?;
         let (path, source) = (output.to_owned(), spec.input.metadata.clone());
@@ -100,7 +102,7 @@ async fn make(
             "it was made from the camera's own proxy, as nothing here decodes the original".into(),
         );
     }
-    unchanged_take(worker, spec).await?;
+    spec.input.unchanged_take(worker).await?;
     let (path, mark) = (spec.output.clone(), spec.mark());
     // The same job may have been run twice.
     let is_there = move || proxy_at(&path).is_some_and(|it| it.mark == mark);
@@ -118,21 +120,6 @@ async fn hardware_for(worker: &Worker, plan: &Plan<'_>) -> Result<Hardware, &'st
     } else {
         worker.ffmpeg.hardware_encoder().await.ok_or("no hardware encoder passed a trial")
     }
-}
-
-async fn unchanged_take(worker: &Worker, spec: &ProxySpec) -> Result<Take> {
-    let path = spec.input.path();
-    let take = worker.storage.take_at(&path).await?;
-    let (stamp, take) = worker.storage.drive_of(&path).run(move || (take.stamp(), take)).await?;
-    if stamp.map_err(Error::reading)? != spec.input.stamp {
-        let remedy = "Scan it again when it has finished copying";
-        return Err(Error::new(
-            ErrorKind::Unavailable,
-            "it has changed since it was scanned",
-            remedy,
-        ));
-    }
-    Ok(take)
 }
 
 /// The tracks that give sound when tried alone, and a warning for each that does not.

@@ -7,33 +7,12 @@ use std::fs::File;
 use std::path::Path;
 
 use rushes_media::mov::{self, ChannelLayout};
-use rushes_media::{AudioTrack, StreamId};
 
-use crate::decode::{Footage, Inputs};
+use crate::decode::Inputs;
 use crate::error::{Error, Result};
-use crate::ffmpeg::{DROP_REPEATED_SOUND, has_fixed_format, plain_sound, readable_part};
+use crate::ffmpeg::{pcm_without_repeats, plain_sound};
+use crate::jobs::encoding::pcm_format;
 use crate::worker::Worker;
-
-/// Repeated sound is dropped by whole packets, so for that they are cut this short.
-const SHORT_PACKET_SAMPLES: u32 = 64;
-const PACKET_SAMPLES: u32 = 1024;
-
-/// The encoder of a track, and its bits a sample.
-pub(super) fn pcm_format(track: &AudioTrack) -> (&'static str, u32) {
-    const MAY_BE_DEEP: [&str; 7] = ["alac", "flac", "truehd", "mlp", "s302m", "tta", "dts"];
-    let codec = track.codec.as_str();
-    let is_shallow = codec.contains("16") || codec.ends_with('8') || codec.ends_with("law");
-    if codec.starts_with("pcm_f") || codec == "wavpack" {
-        // Float is recorded so that peaks over full scale can be brought back.
-        ("pcm_f32le", 32)
-    } else if codec.starts_with("pcm_s32") {
-        ("pcm_s32le", 32)
-    } else if (codec.starts_with("pcm_") && !is_shallow) || MAY_BE_DEEP.contains(&codec) {
-        ("pcm_s24le", 24)
-    } else {
-        ("pcm_s16le", 16)
-    }
-}
 
 /// Adds every track to the output. PCM in MOV has no timestamps, so each sample must be in its place.
 pub(super) fn add_output(inputs: &mut Inputs<'_>) {
@@ -48,71 +27,12 @@ pub(super) fn add_output(inputs: &mut Inputs<'_>) {
             call.options(format!("-map {source} -filter:a:{at} {plain}"));
         }
         call.options(format!("-c:a:{at} {}", pcm_format(track).0));
-        if !has_fixed_format(track) {
-            call.options(format!(
-                "-bsf:a:{at} pcm_rechunk=n={SHORT_PACKET_SAMPLES}:p=0,{DROP_REPEATED_SOUND},\
-                 pcm_rechunk=n={PACKET_SAMPLES}:p=0"
-            ));
+        if let Some(filters) = pcm_without_repeats(track) {
+            call.options(format!("-bsf:a:{at} {filters}"));
         }
     }
     if has_graph {
         call.text("-filter_complex", sound_graph.join(";"));
-    }
-}
-
-/// The tracks with the channels that they will have when decoded, and the layout of each.
-pub(super) async fn describe(
-    worker: &Worker,
-    footage: &Footage,
-    mut tracks: Vec<AudioTrack>,
-) -> Result<(Vec<AudioTrack>, Vec<ChannelLayout>)> {
-    let wav = || footage.take.sidecar("wav").filter(|_| footage.take.is_sequence());
-    let Some(path) = footage.sound_file().or_else(wav) else { return Ok((tracks, Vec::new())) };
-    let mut stated = Vec::new();
-    if tracks.iter().any(|track| matches!(track.stream, StreamId::Track(_))) {
-        let movie = path.clone();
-        let read = move || mov::channel_layouts(File::open(movie)?);
-        stated = worker.storage.drive_of(&path).run(read).await??;
-    }
-    let stated_for = |track: &AudioTrack| {
-        stated.iter().find(|(stream, _)| *stream == track.stream).map(|(_, layout)| layout)
-    };
-    let known = Vec::from_iter(tracks.iter().map(|track| known_layout(track, stated_for(track))));
-    let decoded = match known.contains(&None) {
-        true => worker.ffmpeg.decoded_sound(&path, readable_part(&footage.video)).await?,
-        false => Vec::new(),
-    };
-    let layouts = tracks.iter_mut().zip(known).map(|(track, known)| {
-        let from_decoder = || {
-            let found = decoded.iter().find(|it| it.is(track.stream) && it.channels > 0)?;
-            // An MP4's header says "two channels" of many a codec that has more.
-            if !track.codec.starts_with("pcm_") {
-                track.channels = found.channels;
-            }
-            (track.channels == found.channels).then(|| found.layout())
-        };
-        known.or_else(from_decoder).unwrap_or_default()
-    });
-    let layouts = layouts.collect();
-    Ok((tracks, layouts))
-}
-
-/// A track's layout, if it can be told without a decoder. `stated` is what a MOV or MP4 says.
-fn known_layout(track: &AudioTrack, stated: Option<&ChannelLayout>) -> Option<ChannelLayout> {
-    const FRONT_CENTRE: u32 = 0x4;
-    const FRONT_PAIR: u32 = 0x3;
-    let is_common = ["aac", "ac3", "mp2", "mp3"].contains(&&*track.codec);
-    match (stated, track.channels) {
-        (Some(stated), _) if track.codec.starts_with("pcm_") => Some(stated.clone()),
-        // Beyond two channels, a decoder puts speakers in an order of its own.
-        (Some(stated), channels)
-            if *stated != ChannelLayout::default() && (channels <= 2 || !stated.has_speakers()) =>
-        {
-            Some(stated.clone())
-        }
-        (_, 1) if is_common => Some(ChannelLayout::of_wave_mask(FRONT_CENTRE)),
-        (_, 2) if is_common => Some(ChannelLayout::of_wave_mask(FRONT_PAIR)),
-        _ => None,
     }
 }
 

@@ -7,6 +7,7 @@ use rushes_media::{FileStamp, ProxyMark, ProxyVariant};
 use serde::{Deserialize, Serialize};
 
 use super::options::{Preset, ProxySize};
+use crate::jobs::encoding::BurnInText;
 use crate::jobs::input::Input;
 
 /// One proxy, from a named input to a named output.
@@ -19,8 +20,8 @@ pub struct ProxySpec {
     pub preset: Preset,
     /// The picture's size.
     pub size: ProxySize,
-    /// The name to draw on the picture, with the timecode.
-    pub burnt_in_name: Option<String>,
+    /// What to draw on the picture.
+    pub burn_in: Option<BurnInText>,
     /// Whether to use a hardware encoder, if one works.
     pub hardware: bool,
     /// The digest of the LUT to bake in, and its table as a `.cube` file.
@@ -52,12 +53,12 @@ pub struct ProxyOutput {
 impl ProxySpec {
     /// It has the default size, and no output yet.
     pub fn new(input: Input, preset: Preset) -> Self {
-        let (size, burnt_in_name, hardware, lut, output, replaces) = Default::default();
+        let (size, burn_in, hardware, lut, output, replaces) = Default::default();
         Self {
             input,
             preset,
             size,
-            burnt_in_name,
+            burn_in,
             hardware,
             lut,
             output,
@@ -72,7 +73,7 @@ impl ProxySpec {
         let video = self.input.metadata.video.as_ref();
         let divisor = |size: ProxySize| video.map(|it| size.divisor(it.width, it.height));
         let own = divisor(self.size).filter(|&own| Some(own) != divisor(ProxySize::Auto));
-        ProxyVariant::new(self.preset.name(), own, self.burnt_in_name.is_some())
+        ProxyVariant::new(self.preset.name(), own, self.burn_in.is_some())
     }
 
     /// What the proxy will be known by.

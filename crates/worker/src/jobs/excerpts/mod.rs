@@ -1,0 +1,16 @@
+//! What renders and trims share: some frames of some clips, made into pieces and put together.
+//!
+//! FFmpeg gives pictures and samples, and never their times. Those come from the frame index, and
+//! we write the movie that holds them.
+
+mod assemble;
+mod lanes;
+mod piece;
+mod seal;
+mod spec;
+
+pub(super) use self::assemble::Assembly;
+pub(super) use self::lanes::{Cutter, Lanes, Opened};
+pub(super) use self::piece::{Encoding, Piece, Sound, Workshop};
+pub(super) use self::seal::{Occupant, Seal};
+pub use self::spec::{Excerpt, Excerpts, Source};

@@ -1,0 +1,189 @@
+//! One render: encode each excerpt, join them, compress the sound, read back, rename.
+
+use std::fs::File;
+use std::path::Path;
+
+use rushes_media::mov::{self, ChannelLayout, PcmFormat};
+use rushes_media::{FileStamp, Metadata};
+use rushes_raw::PixelFormat;
+
+use super::plan::Plan;
+use super::spec::{RenderOutput, RenderSpec};
+use crate::control::JobControl;
+use crate::decode::{Inputs, SAMPLE_RATE_HZ, Sounding, gpu_memory_bytes};
+use crate::error::{Error, ErrorKind, Result};
+use crate::jobs::encoding::run_ffmpeg;
+use crate::jobs::excerpts::{
+    Assembly, Cutter, Encoding, Lanes, Occupant, Opened, Piece, Seal, Sound, Workshop,
+};
+use crate::storage::Part;
+use crate::worker::Worker;
+
+/// AAC comes in packets, and a movie's header rounds to milliseconds.
+const LENGTH_SLACK_S: f64 = 0.05;
+
+struct Render<'a> {
+    worker: &'a Worker,
+    control: &'a JobControl,
+    spec: &'a RenderSpec,
+    plan: &'a Plan,
+    workshop: Workshop<'a>,
+}
+
+/// Any render may replace any other.
+fn seal() -> Seal {
+    Seal::new("render", "")
+}
+
+fn name_is_taken(output: &Path) -> Error {
+    let cause = "a file that is not a render has that name";
+    Error::new(ErrorKind::Taken, cause, "Choose another name").at(output)
+}
+
+/// Fails unless a render may be written at a path. Gives the earlier one that it would replace.
+pub async fn check_output(worker: &Worker, output: &Path) -> Result<Option<FileStamp>> {
+    let path = output.to_owned();
+    match worker.storage.drive_of(output).run(move || seal().occupant_at(&path)).await? {
+        Occupant::Other => Err(name_is_taken(output)),
+        occupant => Ok(occupant.stamp()),
+    }
+}
+
+pub(crate) async fn run(
+    worker: &Worker,
+    spec: &RenderSpec,
+    control: &JobControl,
+) -> Result<RenderOutput> {
+    let (plan, sources) = (&Plan::new(spec), &spec.excerpts.sources);
+    let replaces = check_output(worker, &spec.output).await?;
+    if sources.iter().any(|source| source.burn_in.is_some()) {
+        worker.ffmpeg.check_burn_in().await?;
+    }
+    let (mut conversions, mut gpu_bytes) = (Vec::new(), 0);
+    for source in sources {
+        let conversion = conversions.push_mut(plan.conversion(source.video()?));
+        let bytes = gpu_memory_bytes(worker, conversion.video, conversion.detail_divisor()).await?;
+        gpu_bytes = gpu_bytes.max(bytes);
+    }
+    let bytes = |threads| conversions.iter().map(|it| it.memory_bytes(threads, true)).max();
+    let lanes =
+        Lanes::new(worker, control, &spec.excerpts, |it| bytes(it).unwrap_or(0) + gpu_bytes);
+    let make = async {
+        let workshop = Workshop::beside(worker, control, &spec.output).await?;
+        let render = Render { worker, control, spec, plan, workshop };
+        // Damage will be there next time too. Anything else may pass, and the movie then be whole.
+        let ends_job = |kind| {
+            !matches!(kind, ErrorKind::Damaged | ErrorKind::Unsupported | ErrorKind::Request)
+        };
+        let (mut pieces, mut output) = (Vec::new(), RenderOutput::default());
+        for outcome in lanes.run(&render, ends_job).await? {
+            match outcome {
+                Ok((more, warnings)) => {
+                    pieces.extend(more);
+                    output.warnings.extend(warnings);
+                }
+                Err(error) => output.left_out.push(error),
+            }
+        }
+        if pieces.is_empty() {
+            return Err(output.left_out.swap_remove(0));
+        }
+        output.frames = pieces.iter().map(|it| it.stored.frames.len() as u64).sum();
+        output.duration_s = pieces.iter().filter_map(|it| it.times_s.last()).sum();
+        let part = Part::file(&worker.storage, &spec.output).await?;
+        let has_sound = render.join(&pieces, part.path()).await?;
+        render.seal_and_verify(part.path(), &output, has_sound).await?;
+        let is_in_place = part.publish(&worker.storage, replaces).await?;
+        is_in_place.then_some(output).ok_or_else(|| name_is_taken(&spec.output))
+    };
+    control.run_long(&worker.budget, lanes.demand, Box::pin(make)).await
+}
+
+impl Cutter for Render<'_> {
+    /// With warnings.
+    type Made = (Vec<Piece>, Vec<String>);
+
+    async fn cut(&self, excerpt: &Opened<'_>) -> Result<Self::Made> {
+        let Opened { source, footage, .. } = *excerpt;
+        let tracks = Sounding::Footage(footage.clone()).tracks(self.worker).await?;
+        let lacks_tracks = tracks.tracks.len() < footage.audio.len();
+        let (sound, mut pieces) = (Sound::Mixed(tracks), Vec::new());
+        for run in &excerpt.runs {
+            let encoding = Encoding {
+                conversion: self.plan.conversion(&footage.video),
+                raw_format: PixelFormat::Yuv420p,
+                encoder: &self.plan.encoder,
+                screen: Some(self.plan.size),
+                lut: source.lut.clone(),
+                burn_in: source.burn_in.as_ref(),
+                rate: self.spec.rate.filter(|&rate| run.rate != Some(rate)),
+            };
+            pieces.push(self.workshop.encode(excerpt, run, &encoding, &sound).await?);
+        }
+        excerpt.input.unchanged_take(self.worker).await?;
+        let warnings = [
+            (lacks_tracks, "some of its sound cannot be decoded, and is left out"),
+            (footage.is_stand_in(), "the camera's own proxy is shown, as nothing here decodes it"),
+            (
+                pieces.iter().any(|it| it.has_met_errors),
+                "it may be damaged: look at it in the movie",
+            ),
+        ];
+        let name = |(_, what): &(bool, &str)| format!("{}: {what}", excerpt.input.path().display());
+        Ok((pieces, warnings.iter().filter(|it| it.0).map(name).collect()))
+    }
+}
+
+impl Render<'_> {
+    /// The sound is compressed as a whole, as AAC cannot be cut between any two samples. Returns
+    /// whether there is any.
+    async fn join(&self, pieces: &[Piece], output: &Path) -> Result<bool> {
+        let Self { worker, control, spec, plan, .. } = *self;
+        let has_sound = pieces.iter().any(|piece| !piece.sound.is_empty());
+        let stereo = has_sound.then_some(PcmFormat {
+            channels: 2,
+            sample_rate_hz: SAMPLE_RATE_HZ as u32,
+            bits: 32,
+            is_float: true,
+            layout: ChannelLayout::of_wave_mask(0x3),
+        });
+        let (joined, format) = (self.workshop.new_path(), pieces[0].stored.format.clone());
+        let (timescale, sound, source) = (plan.timescale, stereo.as_slice(), &Metadata::default());
+        let assembly = Assembly { worker, control, format, timescale, sound, source };
+        assembly.write(pieces, (&joined, &spec.output), drop).await?;
+
+        let mut inputs = Inputs::of_movie(&joined);
+        inputs.call.options(format!(
+            "-c:v copy -c:a aac -aac_coder fast -b:a 192k -threads 1 -map_metadata -1 \
+             -movie_timescale {timescale} -video_track_timescale {timescale} \
+             -movflags faststart -f mp4"
+        ));
+        inputs.call.file(output);
+        run_ffmpeg(worker, control, &mut inputs, drop).await.map(|_| has_sound)
+    }
+
+    async fn seal_and_verify(
+        &self,
+        path: &Path,
+        wanted: &RenderOutput,
+        has_sound: bool,
+    ) -> Result<()> {
+        let owned = path.to_owned();
+        let read = move || {
+            let file = File::options().read(true).write(true).open(owned)?;
+            seal().append_to(&file)?;
+            let metadata = mov::read(&file)?.ok_or(rushes_media::Error::NoIndex)?.metadata;
+            Result::<_, rushes_media::Error>::Ok((metadata, mov::track_durations_s(&file)?))
+        };
+        let (output, size) = (&self.spec.output, self.plan.size);
+        let found = self.worker.storage.drive_of(path).run(read).await?;
+        let (metadata, durations_s) = found.map_err(|error| Error::writing(output, error))?;
+        let picture = metadata.video.map(|it| (it.width, it.height, it.frames));
+        let is_right = picture == Some((size.width, size.height, Some(wanted.frames)))
+            && !metadata.cut_short
+            && metadata.audio.len() == usize::from(has_sound)
+            && durations_s.iter().all(|(_, s)| (s - wanted.duration_s).abs() < LENGTH_SLACK_S);
+        let cause = "what was read back is not what was rendered";
+        is_right.then_some(()).ok_or_else(|| Error::writing(output, cause))
+    }
+}
