@@ -16,6 +16,7 @@ mod million;
 mod plot;
 mod pool;
 mod rescan;
+mod selects;
 mod server;
 mod soak;
 mod speed;
@@ -62,6 +63,7 @@ enum Part {
     Decode,
     Frame,
     Proxy,
+    Selects,
     Braw,
     Thumbnails,
     Steps,
@@ -97,6 +99,7 @@ fn main() -> Result<()> {
             Part::Decode => speed::decode(&stock),
             Part::Frame => speed::frame(&stock),
             Part::Proxy => speed::proxy(&stock),
+            Part::Selects => selects::selects(&stock),
             Part::Braw => codecs::braw(&stock),
             Part::Thumbnails => speed::thumbnails(&stock),
             Part::Steps => viewer::steps(&stock),

@@ -74,7 +74,8 @@ fn select(bench: &Bench, name: &str, frames: &Range<usize>) {
 
 #[track_caller]
 fn assert_holds(movie: &Path, cuts: &[(&Source, Range<usize>)]) {
-    let (mut numbers, mut times_s, mut beeps_s, mut joins_s) = (vec![], vec![], vec![], vec![0.0]);
+    let (mut numbers, mut times_s, mut beeps_s, mut joins_s) =
+        (Vec::<usize>::new(), vec![], vec![], vec![0.0]);
     for (source, frames) in cuts {
         let (from_s, to_s) = (source.times_s[frames.start], source.times_s[frames.end]);
         let shift_s = joins_s[joins_s.len() - 1] - from_s;
@@ -184,7 +185,7 @@ fn a_trim_copies_the_frames_that_need_no_others() {
         ("groups.mp4", CLOSED_GROUPS, 25..75, true),
         ("groups.mkv", CLOSED_GROUPS, 50..75, true),
         ("groups.ts", CLOSED_GROUPS, 25..50, true),
-        ("inside.mp4", CLOSED_GROUPS, 26..75, false),
+        ("inside.mov", CLOSED_GROUPS, 26..75, false),
         // Its last frames are predicted from the keyframe after them.
         ("open.mp4", OPEN_GROUPS, 0..26, false),
         ("refresh.mp4", "-c:v libx264 -x264-params keyint=25:intra-refresh=1", 25..50, false),

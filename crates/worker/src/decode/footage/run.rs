@@ -17,6 +17,7 @@ pub(crate) struct Run {
     /// Never empty.
     pub(crate) frames: Range<u64>,
     pub(crate) path: PathBuf,
+    is_in_movie: bool,
     /// When the first is shown in its clip.
     pub(crate) start_s: f64,
     /// When each starts from there, and then when the last ends.
@@ -34,7 +35,7 @@ impl Run {
     pub(super) fn new(index: &Arc<FrameIndex>, parts: &[Part], frames: Range<u64>) -> Self {
         let (first, times_us) = (frames.start, index.times_us(frames.clone()));
         let cues = index.cues(first);
-        let Part { path, video, .. } = &parts[cues[0].part];
+        let Part { path, video, container, .. } = &parts[cues[0].part];
         let timeline = Timeline::new(times_us.windows(2).map(|pair| pair[1].abs_diff(pair[0])));
         let rate = video.rate.filter(|&rate| !video.variable_rate && timeline.is_steady_at(rate));
         let time_s = |at| rate.map_or(timeline.time_s(at), |rate| at as f64 / rate.fps());
@@ -43,6 +44,7 @@ impl Run {
         let earlier = first.saturating_sub(lead_in_frames).max(index.span_of(first).start);
         Self {
             path: path.clone(),
+            is_in_movie: container == "mov",
             start_s: index.time_s(first).unwrap_or_default(),
             times_s: (0..=timeline.frames()).map(time_s).collect(),
             sound: Cue { sound_us: cues[0].sound_us, ..index.cues(earlier).swap_remove(0) },
@@ -63,7 +65,8 @@ impl Run {
 
     /// Where its movie's own tables have them, if it is such a movie.
     pub(crate) fn places_in_tables(&self) -> Option<Range<usize>> {
-        self.index.place_in_tables(self.frames.start).map(|first| first..first + self.count())
+        let first = self.index.place_in_tables(self.frames.start).filter(|_| self.is_in_movie)?;
+        Some(first..first + self.count())
     }
 
     pub(crate) fn starts_at_keyframe(&self) -> bool {

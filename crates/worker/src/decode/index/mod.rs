@@ -58,7 +58,7 @@ impl FrameIndex {
         places.map(|at| stretch.time_us(at) - stretch.time_us(first)).collect()
     }
 
-    /// A frame's place among those that its movie's own tables show, if they are what is gone by.
+    /// A frame's place among those that its file's own tables show, if they are what is gone by.
     pub(crate) fn place_in_tables(&self, frame: u64) -> Option<usize> {
         let (stretch, at, _) = self.locate(frame)?;
         stretch.plain_start_us().and(Some(at))

@@ -3,7 +3,7 @@
 use rushes_media::Video;
 use rushes_raw::PixelFormat;
 
-use crate::decode::is_raw;
+use crate::decode::Run;
 use crate::error::{Error, ErrorKind, Result};
 use crate::jobs::encoding::Conversion;
 use crate::jobs::excerpts::{Encoding, Opened, Piece, Sound, Workshop};
@@ -53,30 +53,41 @@ async fn copy(
     excerpt: &Opened<'_>,
     sound: &Sound,
 ) -> Result<Option<Vec<Piece>>> {
-    let (video, mut pieces) = (&excerpt.footage.video, Vec::<Piece>::new());
-    let is_predicted = PREDICTED_CODECS.contains(&&*video.codec);
-    let is_usual = is_predicted || LONE_FRAME_CODECS.contains(&&*video.codec);
+    let mut pieces = Vec::<Piece>::new();
     for run in &excerpt.runs {
-        let piece = if !run.starts_at_keyframe() || (is_raw(video) && !is_raw_movie(video)) {
-            None
-        } else if run.places_in_tables().is_some() && (is_predicted || run.has_only_keyframes()) {
-            match workshop.in_place(run).await? {
-                Some(stored) => Some(workshop.add_sound(excerpt, run, stored, sound).await?),
-                None => None,
-            }
-        } else if is_usual && (run.cues[0].is_shown_as_stamped || run.has_only_keyframes()) {
-            match workshop.rewrap(excerpt, run, sound).await {
-                // Not everything that FFmpeg decodes can go in a MOV.
-                Err(error) if error.kind == ErrorKind::Damaged => None,
-                outcome => outcome?,
-            }
-        } else {
-            None
+        let joins = |it: &Piece| {
+            pieces.first().is_none_or(|first| first.stored.format.is_same(&it.stored.format))
         };
-        let joins =
-            |piece: &Piece| pieces.iter().all(|it| it.stored.format.is_same(&piece.stored.format));
-        let Some(piece) = piece.filter(joins) else { return Ok(None) };
+        let Some(piece) = copy_run(workshop, excerpt, run, sound).await?.filter(joins) else {
+            return Ok(None);
+        };
         pieces.push(piece);
     }
     Ok(Some(pieces))
+}
+
+async fn copy_run(
+    workshop: &Workshop<'_>,
+    excerpt: &Opened<'_>,
+    run: &Run,
+    sound: &Sound,
+) -> Result<Option<Piece>> {
+    let (video, stand_alone) = (&excerpt.footage.video, run.has_only_keyframes());
+    let is_predicted = PREDICTED_CODECS.contains(&&*video.codec);
+    if !(stand_alone || (is_predicted && run.starts_at_keyframe())) {
+        return Ok(None);
+    }
+    if let Some(stored) = workshop.in_place(run).await? {
+        return workshop.add_sound(excerpt, run, stored, sound).await.map(Some);
+    }
+    let is_usual = is_predicted || LONE_FRAME_CODECS.contains(&&*video.codec);
+    // Frames are found in the copy by their timestamps.
+    if !(is_usual && (stand_alone || run.cues[0].is_shown_as_stamped)) {
+        return Ok(None);
+    }
+    match workshop.rewrap(excerpt, run, sound).await {
+        // Not everything that FFmpeg decodes can go in a MOV.
+        Err(error) if error.kind == ErrorKind::Damaged => Ok(None),
+        outcome => outcome,
+    }
 }
