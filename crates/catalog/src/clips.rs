@@ -74,8 +74,10 @@ pub struct Clip {
     pub version: Option<i64>,
     /// That of all its bytes, once it has been compared with such a clip.
     pub checksum: Option<Checksum>,
-    /// What its header says.
+    /// What its header says, with any corrections. [`header`](Self::header) is without them.
     pub metadata: Metadata,
+    /// Set only where it differs from `metadata`.
+    header: Option<Box<Metadata>>,
     /// Why it is unreadable.
     pub error: Option<String>,
     /// Whether it has a thumbnail.
@@ -104,6 +106,16 @@ impl Clip {
     /// The copy to use.
     pub fn location(&self) -> &Location {
         &self.locations[0]
+    }
+
+    /// What its file says, whatever has been corrected.
+    pub fn header(&self) -> &Metadata {
+        self.header.as_deref().unwrap_or(&self.metadata)
+    }
+
+    /// Whether its reel, timecode or date is not the header's.
+    pub fn is_corrected(&self) -> bool {
+        self.header.is_some()
     }
 
     /// What tells it from every other clip.
@@ -197,6 +209,7 @@ impl<'a> Loader<'a> {
                 version,
                 checksum: row.get::<_, Option<_>>(9)?.map(Checksum),
                 metadata: json_column(row, 1)?,
+                header: None,
                 error: row.get(2)?,
                 thumbnail: thumbnail_from(row.get(3)?),
                 has_old_thumbnail: row.get::<_, u8>(3)? == THUMBNAIL_OLD,
@@ -212,6 +225,9 @@ impl<'a> Loader<'a> {
             Ok((clip, row.get::<_, Option<LutId>>(7)?))
         });
         let Some((mut clip, own_lut)) = clip.optional()? else { return Ok(None) };
+        if let Some(corrected) = clip.log.corrections.applied_to(&clip.metadata) {
+            clip.header = Some(Box::new(std::mem::replace(&mut clip.metadata, corrected)));
+        }
         clip.locations = self.locations(id, clip.error.is_some())?;
         clip.lut = match clip.is_lut_its_own {
             true => luts::label(self.sql, own_lut)?,

@@ -37,6 +37,7 @@ mod thumbnails;
 mod unwritable;
 
 pub use annotations::{Change, Direction, Edit, Effect, Log, LogEntry, Mark, SavedSearch};
+pub use annotations::{ClipLabels, Correction};
 pub use clips::{Clip, Location, Thumbnail};
 pub use connection::Catalog;
 pub use error::Error;

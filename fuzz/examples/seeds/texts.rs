@@ -55,6 +55,10 @@ pub(crate) fn query() -> Seeds {
         "duration:1:30 dur:<1.5m size:>2GB bits:10 channels:2 rating:3..5 copies:<=1",
         r#"camera:="a ""b""" reel:A001 name:clip in:"Day 1/A" status:offline has:proxy"#,
         "-date",
+        "01:09:59;29 df",
+        "+1h 30m 2s12f",
+        "2024-03-09T14:02:11.5-03:30",
+        "9 March 2024, 2:02 pm UTC+1",
     ])
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::take;
 
+use super::corrections::Corrections;
 use super::log::{Log, Mark};
 use crate::text::fold;
 
@@ -14,6 +15,7 @@ pub(super) struct Draft {
     pub(super) fields: Fields,
     /// By [`Mark::place`].
     pub(super) marks: BTreeMap<(u64, Option<u64>), Mark>,
+    pub(super) corrections: Corrections,
     /// The parts of the log that need no index.
     rest: Log,
 }
@@ -27,6 +29,7 @@ impl From<Log> for Draft {
             note: Note::new(&log.note.take().unwrap_or_default()),
             fields: Fields::new(take(&mut log.fields)),
             marks: take(&mut log.marks).into_iter().map(|mark| (mark.place(), mark)).collect(),
+            corrections: take(&mut log.corrections),
             rest: log,
         }
     }
@@ -41,6 +44,7 @@ impl From<Draft> for Log {
         log.note = Some(draft.note.text).filter(|note| !note.is_empty());
         log.fields = draft.fields.values;
         log.marks = draft.marks.into_values().collect();
+        log.corrections = draft.corrections;
         log
     }
 }

@@ -103,9 +103,11 @@ pub(crate) fn stop_holding(write: &Write<'_>, holder: ClipId) -> Result<()> {
 }
 
 impl Log {
-    /// Takes all that another log says. Its rating and fields replace these only if it `wins`.
+    /// Takes all that another log says. Its rating, fields and corrections replace these only
+    /// if it `wins`.
     fn merge_from(&mut self, other: Self, wins: bool) {
         let [loser, winner] = if wins { [&*self, &other] } else { [&other, &*self] };
+        let corrections = winner.corrections.or(&loser.corrections);
         let edit = Edit {
             rating: winner.rating.or(loser.rating),
             fields: loser.fields.clone().into_iter().chain(winner.fields.clone()).collect(),
@@ -116,7 +118,7 @@ impl Log {
         };
         let mut draft = Draft::from(std::mem::take(self));
         edit.apply(&mut draft);
-        *self = draft.into();
+        *self = Self { corrections, ..draft.into() };
         self.marks = Mark::joined(self.marks.drain(..).chain(other.marks));
         for mark in other.waiting_marks {
             if !self.waiting_marks.contains(&mark) {

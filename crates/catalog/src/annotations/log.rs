@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use rushes_media::TakePart;
 use serde::{Deserialize, Serialize};
 
+use super::corrections::Corrections;
+
 /// A marker on one frame, or a select from one frame to another.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -71,6 +73,9 @@ pub struct Log {
     pub marks: Vec<Mark>,
     /// The collections that it is in. One exists for as long as any clip is in it.
     pub collections: Vec<String>,
+    /// Its reel, timecode and date, where they are not the header's.
+    #[serde(skip_serializing_if = "Corrections::is_empty")]
+    pub(crate) corrections: Corrections,
     /// The marks that lie, wholly or partly, on parts that the take now lacks.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) waiting_marks: Vec<PartMark>,

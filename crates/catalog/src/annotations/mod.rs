@@ -1,6 +1,8 @@
 //! What people add to the catalog: clips' logs, changes to them, and saved searches.
 
 mod changes;
+mod correct;
+mod corrections;
 mod draft;
 mod edit;
 mod inheritance;
@@ -11,6 +13,7 @@ mod searches;
 
 pub use self::changes::{Change, Direction};
 pub(crate) use self::changes::{log_column, read_log};
+pub use self::corrections::{ClipLabels, Correction};
 pub use self::edit::Edit;
 pub(crate) use self::inheritance::{
     follow_parts, inherit, inherit_favouring, note_shared, stop_holding,

@@ -82,6 +82,7 @@ impl Log {
         if before.is_empty() || after.is_empty() {
             return;
         }
+        self.corrections.follow_parts(before, after);
         let (mut shown, mut all) = (std::mem::take(&mut self.marks), Vec::new());
         for waiting in self.waiting_marks.drain(..) {
             // A select whose remainder has been changed or removed is no longer wanted as it was.

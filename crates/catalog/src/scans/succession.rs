@@ -94,7 +94,7 @@ impl Occupant {
             Some(same) => relatives(sql, self.file_content())?.contains(&same),
             None => {
                 (self.clip.fingerprint == finding.fingerprint
-                    || is_same_master(&self.clip.metadata, &finding.metadata))
+                    || is_same_master(self.clip.header(), &finding.metadata))
                     && !self.has_made_way_for_known_file(sql, reading)?
             }
         };

@@ -25,6 +25,7 @@ pub(super) mod traits {
     pub(crate) const HAS_VIDEO: u16 = 1 << 7;
     pub(crate) const HAS_TIMECODE: u16 = 1 << 8;
     pub(crate) const HAS_LOCATION: u16 = 1 << 9;
+    pub(crate) const CORRECTED: u16 = 1 << 10;
     pub(crate) const HAS_KEYWORD: u16 = 1 << 11;
     pub(crate) const HAS_NOTE: u16 = 1 << 12;
     pub(crate) const HAS_MARKER: u16 = 1 << 13;

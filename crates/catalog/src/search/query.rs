@@ -227,6 +227,7 @@ fn fact(value: &str) -> Result<Test, &'static str> {
         "interlaced" => Test::Has(traits::INTERLACED),
         "variable" | "vfr" => Test::Has(traits::VARIABLE_RATE),
         "raw" => Test::Has(traits::RAW),
+        "corrected" | "correction" | "corrections" => Test::Has(traits::CORRECTED),
         "audio" | "sound" => Test::Has(traits::HAS_AUDIO),
         "video" | "picture" => Test::Has(traits::HAS_VIDEO),
         "timecode" => Test::Has(traits::HAS_TIMECODE),
@@ -238,8 +239,8 @@ fn fact(value: &str) -> Result<Test, &'static str> {
         "proxy" => Test::Has(traits::HAS_PROXY),
         _ => {
             return Err("status:online, offline, missing or unreadable; is:vertical, horizontal, \
-                        hdr, interlaced, variable or raw; has:proxy, audio, video, timecode, \
-                        location, keyword, note, marker or select");
+                        hdr, interlaced, variable, raw or corrected; has:proxy, audio, video, \
+                        timecode, location, keyword, note, marker or select");
         }
     })
 }

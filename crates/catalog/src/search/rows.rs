@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 use rushes_media::{Metadata, Position};
 use rusqlite::{Connection, Params, Row};
 
-use super::entry::{Entry, traits};
+use super::entry::{Entry, traits, traits_of, words_of};
 use super::index::{Index, Sources};
 use super::pairs::Pairs;
 use super::places::{Place, Places};
 use crate::annotations::log_column;
+use crate::columns::json_column;
 use crate::error::Result;
 use crate::ids::ClipId;
 use crate::states::PRESENT;
@@ -79,10 +80,6 @@ impl Index {
         let text =
             |column: usize| -> rusqlite::Result<_> { Ok(row.get_ref(column)?.as_str_or_null()?) };
         let number = |column| row.get::<_, Option<f32>>(column).map(|n| n.unwrap_or(f32::NAN));
-        let digits = |text: &str| {
-            let digits = text.bytes().filter(u8::is_ascii_digit);
-            digits.fold(0.0, |value, digit| value * 10.0 + f64::from(digit - b'0'))
-        };
         let mut entry = Entry {
             id: row.get(0)?,
             // An earlier format folded them less far.
@@ -114,10 +111,25 @@ impl Index {
             entry.traits |= traits::HAS_LOCATION;
         }
         let (log, slate) = (log_column(row, 15)?, [text(21)?, text(22)?]);
+        // Only a clip with corrections pays for reading its header.
+        if let Some(log) = log.as_ref().filter(|log| !log.corrections.is_empty())
+            && let Some(corrected) = log.corrections.applied_to(&json_column(row, 23)?)
+        {
+            self.correct(&mut entry, &corrected);
+        }
         if log.is_some() || slate != [None; 2] {
             entry.add_log(log.unwrap_or_default(), slate, &mut self.labels);
         }
         Ok(entry)
+    }
+
+    /// Replaces all that a scan stored of the header's reel, timecode and date.
+    fn correct(&mut self, entry: &mut Entry, corrected: &Metadata) {
+        entry.text = words_of(corrected);
+        entry.traits |= traits_of(corrected) | traits::CORRECTED;
+        entry.reel = self.labels.number(corrected.reel.as_deref());
+        entry.created = corrected.created.as_ref().map_or(f64::NAN, |it| digits(&it.clock));
+        entry.timecode = corrected.timecode.map_or(f64::NAN, |it| digits(&it.to_string()));
     }
 
     fn finish(&mut self, mut entry: Entry) {
@@ -125,6 +137,11 @@ impl Index {
         (entry.pairs, entry.text) = (Pairs::of(&entry.text), entry.text.as_str().into());
         self.store(entry);
     }
+}
+
+fn digits(text: &str) -> f64 {
+    let digits = text.bytes().filter(u8::is_ascii_digit);
+    digits.fold(0.0, |value, digit| value * 10.0 + f64::from(digit - b'0'))
 }
 
 /// Parsing costs more than the rest of the row, so it is spared the clips that cannot have one.
