@@ -20,6 +20,18 @@ pub(crate) struct Console {
     setup_faults: Mutex<HashSet<String>>,
 }
 
+/// A command line that parses, but that makes no sense.
+#[derive(Debug)]
+pub(crate) struct WrongUsage(pub(crate) String);
+
+impl Display for WrongUsage {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for WrongUsage {}
+
 /// Text from files and their names, made unable to move the cursor or recolour the terminal.
 pub(crate) fn printable(text: impl Display) -> String {
     text.to_string().replace(char::is_control, "\u{FFFD}")

@@ -15,7 +15,7 @@ use rushes_runtime::{AppTasks, EXIT_INTERRUPTED};
 
 use crate::arguments::Arguments;
 use crate::commands::Context;
-use crate::console::{Console, with_flag};
+use crate::console::{Console, WrongUsage, with_flag};
 
 const EXIT_WRONG_USAGE: u8 = 2;
 
@@ -46,7 +46,7 @@ fn main() -> ExitCode {
         Ok(false) => ExitCode::from(u8::from(console.failures() > 0)),
         Err(error) => {
             console.fail(error.downcast_ref().map_or_else(|| format!("{error:#}"), with_flag));
-            ExitCode::FAILURE
+            if error.is::<WrongUsage>() { EXIT_WRONG_USAGE.into() } else { ExitCode::FAILURE }
         }
     }
 }

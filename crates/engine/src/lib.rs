@@ -22,6 +22,7 @@
 mod annotations;
 mod burn_in;
 mod copies;
+mod corrections;
 mod cut_media;
 mod cuts;
 mod deprecated;
@@ -45,6 +46,7 @@ mod webhook;
 
 pub use annotations::{Collection, CollectionKind};
 pub use burn_in::{BurnIn, BurnInItem};
+pub use corrections::{CorrectedClip, CorrectionReport, CorrectionRequest, ReelSource};
 pub use cut_media::{MediaOutcome, MediaRequest, RenderRequest, TrimRequest};
 pub use cuts::Cut;
 pub use error::{Error, Notice, Notify};
@@ -61,6 +63,7 @@ pub use proxies::{
 };
 pub use queue::{JobId, JobInfo, JobPage, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
 pub use removal::{Removal, RemovedClip};
+pub use rushes_catalog::ClipLabels;
 pub use rushes_catalog::jobs::JobKind;
 pub use rushes_catalog::{
     Change, ClipId, ClipList, Direction, Edit, Effect, Hold, LocationId, LutId, Mark, Page, Query,

@@ -16,6 +16,7 @@ pub use clip::{Clip, Mark};
 pub use export::{Exported, export};
 pub use format::Format;
 pub use sheet::{Candidate, Encoding, MAX_SHEET_BYTES, Match, Matcher, Row, Sheet, read_sheet};
+pub use sheet::{reel_in_file_name, reel_in_folder_name};
 
 /// Why a whole export or sheet was refused, as "cause. Remedy".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

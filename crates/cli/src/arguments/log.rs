@@ -29,7 +29,7 @@ pub(crate) struct Tag {
     /// Set the note. Empty text clears it
     #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
     pub(crate) note: Option<String>,
-    /// Set a field, such as Scene=12A. An empty value removes it
+    /// Set a field, such as Scene=12A. An empty value removes it. Reel, Timecode and Date correct the clip
     #[arg(long, value_name = "NAME=VALUE", value_parser = field)]
     pub(crate) field: Vec<(String, String)>,
     /// Add them to a collection

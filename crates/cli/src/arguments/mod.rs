@@ -1,6 +1,7 @@
 //! The command line.
 
 mod burn_in;
+mod correct;
 mod log;
 mod media;
 mod proxy;
@@ -15,6 +16,7 @@ use rushes_engine::{
 };
 
 use self::burn_in::BurnInOptions;
+pub(crate) use self::correct::Correct;
 pub(crate) use self::log::{CollectionAction, Collections, Export, Import, Mark, Tag};
 pub(crate) use self::media::{Render, Trim};
 
@@ -77,7 +79,9 @@ pub(crate) enum Command {
     Tag(Tag),
     /// Put a marker or a select on a clip
     Mark(Mark),
-    /// Undo the last tag, mark or import, whether made here or in the app
+    /// Set or shift the reel, timecode and date of clips, in the library alone
+    Correct(Correct),
+    /// Undo the last tag, mark, correction or import, whether made here or in the app
     Undo,
     /// Redo what was undone
     Redo,

@@ -23,6 +23,7 @@ impl Context<'_> {
         made.warnings
             .iter()
             .for_each(|warning| self.console.say(format_args!("warning: {warning}")));
+        self.advise_corrections(&library, &clips, Some(export.format)).await?;
         self.console.say(format_args!(
             "{} in {}.",
             count(made.clips as u64, "clip", "clips"),

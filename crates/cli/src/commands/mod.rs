@@ -1,6 +1,7 @@
 //! Each command: a call to the engine, and what to print.
 
 mod collections;
+mod correct;
 mod files;
 mod handover;
 mod import;
@@ -58,6 +59,7 @@ impl Context<'_> {
             Command::Lut(arguments) => self.lut(arguments).await,
             Command::Tag(arguments) => self.until_cancelled(self.tag(arguments)).await,
             Command::Mark(arguments) => self.until_cancelled(self.mark(arguments)).await,
+            Command::Correct(arguments) => self.until_cancelled(self.correct(arguments)).await,
             Command::Undo => self.step(Direction::Undo).await,
             Command::Redo => self.step(Direction::Redo).await,
             Command::Collections(arguments) => self.collections(arguments).await,

@@ -10,6 +10,7 @@ use rushes_media::{Rate, Timecode};
 use rushes_worker::ErrorKind;
 
 pub use self::collections::{Collection, CollectionKind};
+use crate::corrections::FieldCorrections;
 use crate::error::{Error, Result};
 use crate::library::{FoundClip, Library};
 use crate::sources::real_path;
@@ -49,8 +50,9 @@ pub(crate) fn frames_of(clip: &Clip) -> Option<u64> {
 }
 
 impl Library {
-    /// Changes the logs of some clips, as one change that can be undone.
-    pub async fn edit(&self, clips: Vec<ClipId>, edit: Edit) -> Result<Change> {
+    /// Changes the logs of some clips, as one change that can be undone. A field named Reel,
+    /// Timecode or Date is not stored, but [corrects](Self::correct) the clips.
+    pub async fn edit(&self, clips: Vec<ClipId>, mut edit: Edit) -> Result<Change> {
         edit.fault()
             .map_or(Ok(()), |fault| Err(Error::without_remedy(ErrorKind::Request, fault)))?;
         let last = edit.add_marks.iter().map(|mark| mark.last_frame.unwrap_or(mark.frame)).max();
@@ -66,6 +68,14 @@ impl Library {
                     (format!("there is no frame {last}"), format!("Give one below {frames}"));
                 return Err(Error::request(cause, remedy).at(&clip.location().path()));
             }
+        }
+        if let Some(fields) = FieldCorrections::take_from(&mut edit) {
+            let mut rest = edit.clone();
+            rest.fields.retain(|name, _| !fields.sets(name));
+            let parts =
+                [fields.describe()?, describe(&rest)].into_iter().filter(|it| !it.is_empty());
+            let description = Vec::from_iter(parts).join(", ");
+            return self.edit_and_correct(&clips, description, edit, &fields).await;
         }
         let edits =
             move |it: &Catalog| it.edit(&describe(&edit), clips.iter().map(|&clip| (clip, &edit)));

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rushes_catalog::{Clip, ClipId, Location, LocationId, LutId, Mark, Proxy, SourceId, Status};
+use rushes_catalog::{
+    Clip, ClipId, ClipLabels, Location, LocationId, LutId, Mark, Proxy, SourceId, Status,
+};
 use rushes_media::{FieldOrder, Hdr, Metadata, Position};
 use rushes_worker::storage::beside;
 use rushes_worker::{Error, Worker};
@@ -79,6 +81,8 @@ pub struct ClipInfo {
         ts(type = "{ latitude: number, longitude: number } | null")
     )]
     pub position: Option<Position>,
+    pub original: Option<ClipLabels>,
+    pub suggested_reel: Option<String>,
 }
 
 /// One sound track.
@@ -139,12 +143,19 @@ pub struct ProxyInfo {
     pub path: String,
     pub status: &'static str,
     pub preset: String,
+    pub is_outdated: bool,
 }
 
 /// Text that changes whenever a clip's content or its LUT does.
 pub(crate) fn look_of(clip: &Clip) -> String {
     let (version, lut) = (clip.version.unwrap_or(0), clip.lut.as_ref().map_or(0, |lut| lut.id));
     format!("{:.8}{:x}-{lut}", clip.fingerprint.to_string(), version as u32)
+}
+
+/// The reel in the name of a clip that has none.
+pub(crate) fn suggested_reel(clip: &Clip) -> Option<String> {
+    let path = clip.metadata.reel.is_none().then_some(&clip.location().relative_path)?;
+    rushes_interchange::reel_in_file_name(path)
 }
 
 fn text(path: &Path) -> String {
@@ -239,6 +250,8 @@ impl ClipInfo {
             clock_rate: metadata.clock_rate().map(|rate| rate.to_string()),
             has_alpha: video.map(|video| video.has_alpha),
             position: metadata.position(),
+            original: None,
+            suggested_reel: None,
         }
     }
 
@@ -256,6 +269,7 @@ impl ClipInfo {
             path: text(&it.path),
             status: it.status.name(),
             preset: it.preset.clone(),
+            is_outdated: false,
         };
         let mut info = Self::of_take(&path, &best.companions, &clip.metadata, None);
         if let waiting @ 1.. = clip.log.marks_waiting() {
@@ -284,6 +298,8 @@ impl ClipInfo {
             no_picture: clip.no_picture.as_deref().map(reworded),
             lut: clip.lut.as_ref().map(|lut| lut.name.clone()),
             lut_id: clip.lut.as_ref().map(|lut| lut.id),
+            original: clip.is_corrected().then(|| clip.header().into()),
+            suggested_reel: suggested_reel(clip),
             ..info
         }
     }

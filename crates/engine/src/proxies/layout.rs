@@ -8,6 +8,7 @@ use rushes_media::cards::sequence_name;
 use rushes_worker::jobs::proxy::ProxySpec;
 use rushes_worker::storage::card;
 
+use super::labels::corrected_labels;
 use super::request::{Editor, ProxyRequest};
 use crate::burn_in::BurnIn;
 use crate::error::{Error, Result};
@@ -23,6 +24,7 @@ pub(super) fn spec_for(clip: &Clip, request: &ProxyRequest) -> ProxySpec {
     let location = clip.location();
     let mut spec = ProxySpec::new(job_input(clip, location), request.preset);
     (spec.size, spec.hardware) = (request.size, request.hardware);
+    spec.labels = corrected_labels(clip);
     if let Some(template) = request.template() {
         let text = template.text_for(clip, &name_of(location).display().to_string());
         // The usual one says nothing that the mark of an earlier release's proxy does not.

@@ -12,6 +12,7 @@ pub use self::overview::{Facet, FacetChoice, FolderInfo, SourceInfo};
 use crate::error::Result;
 use crate::files::ClipInfo;
 use crate::library::Library;
+use crate::proxies::is_outdated;
 
 impl Library {
     /// The numbers of the clips that match, from `offset` on, and at most `limit` of them.
@@ -50,6 +51,10 @@ impl Library {
             let thumbnail = thumbnail_of(self, &clip, usual_lut).await;
             let info = described.push_mut(ClipInfo::of_clip(&clip, thumbnail.as_deref()));
             info.copy = copy.source.map(|_| clip.location().into());
+            let proxies = clip.proxies.iter().chain(&clip.absent_proxies);
+            for (info, proxy) in info.proxies.iter_mut().zip(proxies) {
+                info.is_outdated = is_outdated(&clip, proxy);
+            }
             info.found_at = query.best_mark(&info.marks).map(|mark| mark.frame);
             info.note_approximate_colour(self.worker()).await;
         }

@@ -19,6 +19,7 @@ use columns::{Clue, Column, MAX_OTHER_COLUMNS};
 pub(crate) use columns::{LOGGING_FIELDS, heading_key, is_reserved};
 pub use encoding::Encoding;
 pub use matcher::{Candidate, Match, Matcher};
+pub use rolls::{reel_in_file_name, reel_in_folder_name};
 pub use row::Row;
 
 /// The largest sheet that is read.

@@ -8,9 +8,10 @@
 //! | `A001_03091015_C002` | A1 | C2 | Blackmagic |
 //! | `C0002`, `MVI_0002`, `BMC_1_2024-03-09_1015_C0002` | Its reel or a folder | 2 | Others |
 //!
-//! All text here has been [folded](super::names::fold).
+//! All text here that is matched has been [folded](super::names::fold).
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 const SEPARATORS: [char; 5] = ['_', '-', ' ', '.', '/'];
 /// Cameras pad their numbers, which tells `A001` from the `M4ROOT` on a card.
@@ -123,6 +124,21 @@ pub(super) fn in_file_name(stem: &str) -> (Option<Roll>, Option<ClipNumber>) {
         Some((Some(roll), Some(ClipNumber::split(rest, PADDED)?.0)))
     };
     both().unwrap_or_else(|| (None, ClipNumber::ending(stem)))
+}
+
+/// The roll that a camera put in a file's name before the clip's number, as it is written there.
+pub fn reel_in_file_name(path: &Path) -> Option<String> {
+    let stem = path.file_stem()?.to_string_lossy();
+    in_file_name(&stem).0.and_then(|_| written_roll(&stem)).map(Into::into)
+}
+
+/// The roll that starts a folder's name, as it is written there, if it can hardly be anything else.
+pub fn reel_in_folder_name(name: &str) -> Option<&str> {
+    Roll::starting(name).filter(Roll::is_unmistakable).and_then(|_| written_roll(name))
+}
+
+fn written_roll(name: &str) -> Option<&str> {
+    name.strip_suffix(Roll::split(name, PADDED)?.1)
 }
 
 /// A spreadsheet may have made a decimal of a number.

@@ -39,7 +39,7 @@ pub(crate) struct ClipPage {
 }
 
 impl Search {
-    fn query(&self) -> Result<rushes_engine::Query> {
+    pub(super) fn query(&self) -> Result<rushes_engine::Query> {
         self.q.parse().map_err(Problem::bad_request)
     }
 

@@ -62,7 +62,9 @@ pub(super) async fn export(
     let clips = found_by(&app, &order.q, &order.clips).await?;
     let mut request = ExportRequest::new(order.format, order.title);
     request.editor = order.editor;
-    let made = app.library.export_clips(&request, &clips).await?;
+    let mut made = app.library.export_clips(&request, &clips).await?;
+    let advice = app.library.correction_advice(&clips, Some(order.format)).await?;
+    made.warnings.extend(advice.iter().map(ToString::to_string));
     let (extension, text) = (order.format.extension(), String::from_utf8_lossy(&made.bytes).into());
     Ok(Json(Export { extension, text, clips: made.clips, warnings: made.warnings }))
 }

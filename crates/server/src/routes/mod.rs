@@ -2,6 +2,7 @@
 
 mod clips;
 mod collections;
+mod corrections;
 mod facets;
 mod imports;
 mod jobs;
@@ -55,6 +56,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/luts", post(luts::add).layer(DefaultBodyLimit::max(rushes_engine::MAX_LUT_BYTES)))
         .route("/lut", put(luts::set))
         .route("/edits", post(logs::edit))
+        .route("/corrections", post(corrections::correct))
         .route("/undo", post(logs::undo))
         .route("/redo", post(logs::redo))
         .route(

@@ -86,7 +86,9 @@ clips: number,
  */
 example: string, };
 
-export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, clock_rate: string | null, has_alpha: boolean | null, position: { latitude: number, longitude: number } | null, };
+export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, clock_rate: string | null, has_alpha: boolean | null, position: { latitude: number, longitude: number } | null, original: ClipLabels | null, suggested_reel: string | null, };
+
+export type ClipLabels = { reel: string | null, timecode: string | null, created: string | null, };
 
 export type ClipPage = { total: number, clips: Array<ClipInfo>, 
 /**
@@ -123,6 +125,60 @@ kind: CollectionKind, };
 export type CollectionKind = "collection" | "search";
 
 export type CopyInfo = { id: number, source: number, path: string, status: string, volume: string, };
+
+export type CorrectedClip = { 
+/**
+ * Its number.
+ */
+id: number, 
+/**
+ * The path of the copy that was named.
+ */
+path: string, 
+/**
+ * What it said, with any earlier corrections.
+ */
+before: ClipLabels, 
+/**
+ * What it says then.
+ */
+after: ClipLabels, 
+/**
+ * Why it is left as it was, with the remedy.
+ */
+error: string | null, };
+
+export type CorrectionReport = { 
+/**
+ * Each clip, in the order given.
+ */
+clips: Array<CorrectedClip>, 
+/**
+ * What was stored. `None` after a dry run.
+ */
+change: Change | null, };
+
+export type CorrectionRequest = { 
+/**
+ * The reel of them all.
+ */
+reel: string | null, 
+/**
+ * Where to take each one's reel from, in place of that.
+ */
+reel_from: ReelSource | null, 
+/**
+ * That of the first frame, or a shift such as `+12` or `-1h`.
+ */
+timecode: string | null, 
+/**
+ * A day, a time, a zone or several of those, or a shift such as `-2d`.
+ */
+date: string | null, 
+/**
+ * Whether only to say what would change.
+ */
+dry_run: boolean, };
 
 export type Edit = { 
 /**
@@ -456,7 +512,7 @@ bytes: number,
  */
 disks: Array<DiskEstimate>, };
 
-export type ProxyInfo = { path: string, status: string, preset: string, };
+export type ProxyInfo = { path: string, status: string, preset: string, is_outdated: boolean, };
 
 export type ProxyOrder = { clips: Array<number>, 
 /**
@@ -563,6 +619,8 @@ held: number, failed: number, cancelled: number, done: number,
  * The next to run and the last to end, at most 30 of each kind in each state.
  */
 jobs: Array<JobInfo>, };
+
+export type ReelSource = "name" | "folder";
 
 export type Removal = { 
 /**

@@ -107,10 +107,12 @@ impl Encode<'_> {
         for (key, value) in spec.mark().tags() {
             call.text("-metadata", format!("{key}={value}"));
         }
-        if let Some(created) =
-            spec.input.metadata.created.as_ref().filter(|it| it.offset_s.is_some())
-        {
-            call.text("-metadata", format!("creation_time={created}"));
+        if let Some(created) = &spec.input.metadata.created {
+            // The movie's own time is UTC. Only this tag keeps the clock, and its zone or lack of one.
+            call.text("-metadata", format!("date={created}"));
+            if created.offset_s.is_some() {
+                call.text("-metadata", format!("creation_time={created}"));
+            }
         }
         // A reel normally lives in the timecode track, which we add ourselves.
         if let (Some(reel), None) = (&spec.input.metadata.reel, spec.input.metadata.timecode) {
