@@ -12,6 +12,7 @@ import "./styles/inspector.css";
 import "./styles/jobs.css";
 import "./styles/dialogs.css";
 import "./styles/folders.css";
+import "./styles/corrections.css";
 import "./styles/log.css";
 import "./styles/menu.css";
 import "./styles/import.css";

@@ -1,6 +1,7 @@
 /** The keys of the library. The viewer adds its own. */
 
 import { showCursorMenu } from "./browser/clipMenu";
+import { openCorrections } from "./corrections/actions";
 import type { Keymap } from "./input/keyboard";
 import { askForCollection, askForKeywords, askForNote, edit, step } from "./log/actions";
 import { typeScene } from "./log/Fields";
@@ -29,6 +30,7 @@ const everywhere: Keymap = {
   n: askForNote,
   c: askForCollection,
   d: typeScene,
+  r: openCorrections,
   "Mod+z": (event) => step(event.shiftKey ? "redo" : "undo"),
   e: () => total() > 0 && setLayout("dialog", "export"),
   p: () => selected().size > 0 && setLayout("dialog", "proxies"),

@@ -7,7 +7,7 @@ import { sortBy } from "../state/navigation";
 import { createPreference } from "../state/preferences";
 import { clipAt, total } from "../state/results";
 import { sort } from "../state/search";
-import { copyAbsence, proxyAbsence } from "../text/absence";
+import { copyAbsence, isProxyOutdated, proxyAbsence } from "../text/absence";
 import { joined } from "../text/format";
 import { type Column, COLUMNS } from "./columns";
 import { itemAttributes } from "./item";
@@ -92,6 +92,7 @@ function Row(props: { clip: ClipInfo; index: number; topPx: number }): JSX.Eleme
       clip.status !== "online" && clip.status,
       copyAbsence(clip) && `this copy ${copyAbsence(clip)}`,
       proxyAbsence(clip) && `proxy ${proxyAbsence(clip)}`,
+      isProxyOutdated(clip) && "proxy outdated",
     );
   return (
     <div

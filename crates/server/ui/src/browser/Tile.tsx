@@ -5,7 +5,7 @@ import { MarkBar } from "../log/MarkBar";
 import { Name } from "../parts/Name";
 import { Thumbnail } from "../parts/Thumbnail";
 import { loadTimesOfMarks } from "../state/timelines";
-import { copyAbsence, proxyAbsence } from "../text/absence";
+import { copyAbsence, isProxyOutdated, proxyAbsence } from "../text/absence";
 import { codecName, frameSize, joined, length, nameOf, pathOf, rate, stars } from "../text/format";
 import { timecodeAt } from "../text/timecode";
 import { itemAttributes } from "./item";
@@ -51,7 +51,11 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
             <span title="Its colour is estimated from the picture">≈ Colour</span>
           </Show>
           <Show when={props.clip.proxy}>
-            <span class="proxy">Proxy</span>
+            <Show when={isProxyOutdated(props.clip)} fallback={<span class="proxy">Proxy</span>}>
+              <span class="outdated" title="It has an earlier reel, timecode or date">
+                Proxy outdated
+              </span>
+            </Show>
           </Show>
           <Show when={proxyAbsence(props.clip)}>
             {(absence) => <span class={absence()}>Proxy {absence()}</span>}

@@ -1,4 +1,5 @@
 import type { ClipInfo } from "../api/types";
+import { openCorrections } from "../corrections/actions";
 import { askForCollection, askForKeywords, askForNote, edit } from "../log/actions";
 import { showMenu } from "../parts/Menu";
 import { copyPath, reveal } from "../state/files";
@@ -23,6 +24,7 @@ export function showClipMenu(at: { x: number; y: number }, clip: ClipInfo): void
       { label: "Keywords…", keys: "W", act: askForKeywords },
       { label: "Note…", keys: "N", act: askForNote },
       { label: "Add to a collection…", keys: "C", act: askForCollection },
+      { label: "Correct reel, timecode, date…", keys: "R", act: openCorrections },
     ],
     [
       { label: `Make proxies${ofAll}…`, keys: "P", act: () => setLayout("dialog", "proxies") },

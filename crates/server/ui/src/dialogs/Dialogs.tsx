@@ -1,4 +1,5 @@
 import { type JSX, Show } from "solid-js";
+import { CorrectDialog } from "../corrections/CorrectDialog";
 import { QuestionDialog } from "../log/QuestionDialog";
 import { question } from "../log/questions";
 import { Menu, menu } from "../parts/Menu";
@@ -16,6 +17,7 @@ import { SourceDialog } from "./SourceDialog";
 const DIALOGS: Record<NonNullable<typeof layout.dialog>, () => JSX.Element> = {
   proxies: () => <ProxyDialog />,
   lut: () => <LutDialog />,
+  correct: () => <CorrectDialog />,
   source: () => <SourceDialog />,
   remove: () => <RemovalDialog what="remove" />,
   purge: () => <RemovalDialog what="purge" />,

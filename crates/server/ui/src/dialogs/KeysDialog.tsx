@@ -33,6 +33,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["1–5 0", "Rate; no rating"],
     ["W N C", "Keywords, note, collection"],
     ["D", "Type the scene and take"],
+    ["R", "Correct reel, timecode, date"],
     ["Ctrl+Z", "Undo; with Shift, redo"],
   ],
   "Logging in the viewer": [

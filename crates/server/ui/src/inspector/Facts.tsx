@@ -1,20 +1,42 @@
 import { Index, type JSX, Show } from "solid-js";
+import type { ClipInfo } from "../api/types";
+import { openCorrections } from "../corrections/actions";
+import type { Label } from "../corrections/labels";
+import { Original } from "../corrections/Original";
+import { inTurn } from "../state/turns";
 
-/** One with no value is left out. */
-export type Fact = [name: string, value: string | number | false | null | undefined];
+/** One with no value is left out. One with a label can be corrected. */
+export type Fact = [name: string, value: string | number | false | null | undefined, label?: Label];
 
-export function Facts(props: { title: string; facts: Fact[] }): JSX.Element {
+export function Facts(props: { title: string; facts: Fact[]; clip?: ClipInfo }): JSX.Element {
   const known = (): Fact[] => props.facts.filter(([, value]) => value);
   return (
     <Show when={known().length > 0}>
       <section>
-        <h3>{props.title}</h3>
+        <h3>
+          {props.title}
+          <Show when={props.facts.some(([, , label]) => label)}>
+            <button
+              type="button"
+              class="link"
+              title="Correct the reel, timecode or date (R)"
+              onClick={() => inTurn(openCorrections)}
+            >
+              Correct…
+            </button>
+          </Show>
+        </h3>
         <dl>
           <Index each={known()}>
             {(fact) => (
               <>
                 <dt>{fact()[0]}</dt>
-                <dd>{fact()[1]}</dd>
+                <dd>
+                  {fact()[1]}
+                  <Show when={props.clip && fact()[2]}>
+                    {(label) => <Original clip={props.clip!} label={label()} />}
+                  </Show>
+                </dd>
               </>
             )}
           </Index>

@@ -2,6 +2,7 @@ import FolderOpen from "lucide-solid/icons/folder-open";
 import Copy from "lucide-solid/icons/copy";
 import { For, Index, type JSX, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
+import { textOf } from "../corrections/labels";
 import { LogView } from "../log/LogView";
 import { Marks } from "../log/Marks";
 import { IconButton } from "../parts/IconButton";
@@ -12,7 +13,7 @@ import { about } from "../state/library";
 import { goTo } from "../state/navigation";
 import { openViewer } from "../state/selecting";
 import { framesOf } from "../state/timelines";
-import { copyAbsence } from "../text/absence";
+import { copyAbsence, isProxyOutdated } from "../text/absence";
 import * as format from "../text/format";
 import { presetName } from "../text/presets";
 import { timecodeAt } from "../text/timecode";
@@ -26,7 +27,6 @@ const FIELDS: Record<string, string> = {
 
 function factsOf(clip: ClipInfo): [string, Fact[]][] {
   const { joined } = format;
-  const zone = clip.created?.slice(19).replace("Z", "UTC") || "zone unknown";
   const picture: Fact[] = [
     ["Codec", joined(format.codecName(clip.codec), clip.profile)],
     ["Frame", format.frameSize(clip)],
@@ -56,17 +56,18 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
       "Length",
       joined(format.length(clip.duration_s), clip.frames && format.count(clip.frames, "frame")),
     ],
-    ["Start", clip.timecode],
+    ["Start", clip.timecode, "timecode"],
     [
       "End",
       clip.timecode && Number.isFinite(framesOf(clip)) && timecodeAt(clip, framesOf(clip) - 1),
     ],
-    ["Shot", clip.created && `${format.date(clip.created)} ${zone}`],
+    ["Shot", textOf(clip, "date"), "date"],
   ];
   // A position has a section of its own.
   const details = Object.entries(clip.details).filter(
     ([name]) => name !== "Location" || !clip.position,
   );
+  const reel: Fact = ["Reel", clip.reel ?? (clip.suggested_reel && "None"), "reel"];
   const sound = clip.audio_tracks.map((track, at): Fact => [
     `Track ${at + 1}`,
     joined(`${track.channels} ch`, `${track.sample_rate_hz / 1000} kHz`, track.codec),
@@ -75,7 +76,7 @@ function factsOf(clip: ClipInfo): [string, Fact[]][] {
     ["Picture", picture],
     ["Time", time],
     ["Sound", sound],
-    ["Camera", [["Camera", clip.camera], ["Reel", clip.reel], ...details]],
+    ["Camera", [["Camera", clip.camera], reel, ...details]],
     [
       "File",
       [
@@ -136,11 +137,16 @@ export function OneClip(props: { clip: ClipInfo }): JSX.Element {
       <For each={[props.clip.no_picture ?? [], props.clip.warnings].flat()}>
         {(caveat) => <p class="problem mild">{format.withoutPath(props.clip, caveat)}.</p>}
       </For>
+      <Show when={isProxyOutdated(props.clip)}>
+        <p class="problem mild">
+          Its proxy has an earlier reel, timecode or date. P makes it again.
+        </p>
+      </Show>
       <LogView log={props.clip} standIn={(field) => props.clip.details[field]}>
         <Marks clip={props.clip} />
       </LogView>
       <Index each={factsOf(props.clip)}>
-        {(group) => <Facts title={group()[0]} facts={group()[1]} />}
+        {(group) => <Facts title={group()[0]} facts={group()[1]} clip={props.clip} />}
       </Index>
       <Show when={props.clip.position}>{(position) => <Near position={position()} />}</Show>
       <section>
@@ -157,7 +163,13 @@ export function OneClip(props: { clip: ClipInfo }): JSX.Element {
             {props.clip.proxies.length > 1 ? `${props.clip.proxies.length} proxies` : "Proxy"}
           </h3>
           <For each={props.clip.proxies}>
-            {(it) => <Place path={it.path} status={it.status} kind={presetName(it.preset)} />}
+            {(it) => (
+              <Place
+                path={it.path}
+                status={it.status === "online" && it.is_outdated ? "outdated" : it.status}
+                kind={presetName(it.preset)}
+              />
+            )}
           </For>
         </section>
       </Show>

@@ -1,5 +1,6 @@
 import type { JSX } from "solid-js";
 import type { ClipInfo } from "../api/types";
+import { labelNamed } from "../corrections/labels";
 import { type Log, LogView } from "../log/LogView";
 import { focused, selected, survey } from "../state/selection";
 import * as format from "../text/format";
@@ -31,7 +32,11 @@ export function SeveralClips(): JSX.Element {
     return clip ? (format.fieldOf(clip.fields, field) ?? clip.details[field]) : survey() && "Mixed";
   };
   const facts = (): Fact[] =>
-    FACTS.map(([filter, name, of]) => [name, example(filter) ? of(example(filter)!) : "Mixed"]);
+    FACTS.map(([filter, name, of]) => [
+      name,
+      example(filter) ? of(example(filter)!) : "Mixed",
+      labelNamed(filter),
+    ]);
   return (
     <div aria-busy={!survey()}>
       <h2>

@@ -1,9 +1,10 @@
-import { createEffect, For, type JSX, on, onCleanup } from "solid-js";
+import { createEffect, For, type JSX, on, onCleanup, Show } from "solid-js";
+import { labelNamed } from "../corrections/labels";
 import { shows, toggle } from "../state/layout";
 import { refresh } from "../state/refresh";
 import { selected } from "../state/selection";
 import { fieldOf } from "../text/format";
-import { aboutSelection, askForField } from "./actions";
+import { aboutSelection, askForField, edit } from "./actions";
 import { answer, ask, guardText, type Question } from "./questions";
 
 const SLATE = ["Scene", "Take"];
@@ -27,11 +28,23 @@ export function Fields(props: Props): JSX.Element {
     <div class="fields">
       <For each={names()}>
         {(name) => (
-          <Field
-            name={name}
-            value={fieldOf(props.fields, name) ?? ""}
-            standIn={props.standIn(name)}
-          />
+          <>
+            <Field
+              name={name}
+              value={fieldOf(props.fields, name) ?? ""}
+              standIn={props.standIn(name)}
+            />
+            {/* A sheet or an earlier release stored it, and it corrects nothing until it is set. */}
+            <Show when={labelNamed(name)}>
+              <button
+                type="button"
+                class="link"
+                onClick={() => edit({ fields: { [name]: props.fields[name]! } })}
+              >
+                Use as the clip’s {labelNamed(name)}
+              </button>
+            </Show>
+          </>
         )}
       </For>
       <button type="button" class="link" onClick={askForField}>

@@ -16,6 +16,7 @@ interface Layout {
   dialog:
     | "proxies"
     | "lut"
+    | "correct"
     | "source"
     | "remove"
     | "purge"

@@ -10,6 +10,10 @@ export function copyAbsence({ copy, status }: ClipInfo): Absence | undefined {
   return (own === "offline" || own === "missing") && own !== status ? own : undefined;
 }
 
+/** Whether the proxy that is at hand has a reel, timecode or date that the clip no longer has. */
+export const isProxyOutdated = ({ proxy, proxies }: ClipInfo): boolean =>
+  proxies.some((it) => it.path === proxy && it.is_outdated);
+
 /** Of a clip that has had proxies and has none at hand. One that is offline may yet return. */
 export function proxyAbsence({ proxy, proxies }: ClipInfo): Absence | undefined {
   if (proxy !== null) return undefined;
