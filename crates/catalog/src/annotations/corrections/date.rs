@@ -123,7 +123,7 @@ fn fault_in(text: &str) -> &'static str {
     let first = text.split([' ', 't']).next().unwrap_or_default();
     let numbers = first.split(['-', '/', '.']).map(|it| it.parse().ok());
     match numbers.collect::<Option<Vec<u32>>>().as_deref() {
-        Some([..32, ..32, _]) => "may have the day or the month first",
+        Some([0..32, 0..32, _]) => "may have the day or the month first",
         Some([_, _, _]) => "is not a date and time that exists",
         _ => "is not a date",
     }

@@ -55,7 +55,7 @@ impl TimecodeChange {
             (Some([_, _, _, _]), true) if named == Some(false) => {
                 return Err("is both drop-frame and not. Use colons with NDF".into());
             }
-            (Some(&[hours @ ..24, minutes @ ..60, seconds @ ..60, frames]), has_semicolon) => {
+            (Some(&[hours @ 0..24, minutes @ 0..60, seconds @ 0..60, frames]), has_semicolon) => {
                 let is_drop_frame = named.or(has_semicolon.then_some(true));
                 return Ok(Self::Set { label: [hours, minutes, seconds, frames], is_drop_frame });
             }
@@ -70,7 +70,7 @@ impl TimecodeChange {
     fn shift(sign: i64, amount: &str) -> Option<Self> {
         let (seconds, frames, is_label) = match fields_of(amount).as_deref() {
             Some(&[frames]) => (0, frames, false),
-            Some(&[hours @ ..24, minutes @ ..60, seconds @ ..60, frames])
+            Some(&[hours @ 0..24, minutes @ 0..60, seconds @ 0..60, frames])
                 if !has_fraction(amount) =>
             {
                 (hours * 3600 + minutes * 60 + seconds, frames, true)
