@@ -55,14 +55,16 @@ export function CorrectDialog(): JSX.Element {
   const changing = (): number =>
     rows().filter((row) => LABELS.some((it) => differs(row.before, row.after, it))).length;
   const refused = (): number => rows().filter((row) => row.error).length;
+  const isShown = (): boolean => !isStale() && !error();
   /** Whether the preview speaks for the whole selection. Enter does not wait for it. */
-  const isKnown = (): boolean => !isStale() && clips.length <= MOST_PREVIEWED;
+  const isKnown = (): boolean => isShown() && clips.length <= MOST_PREVIEWED;
   const isBlank = (): boolean => Object.keys(correction()).length === 0;
-  const canSave = (): boolean => !isBlank() && !isSaving() && !(isKnown() && changing() === 0);
+  const isFutile = (): boolean => (isKnown() ? changing() === 0 : !isStale() && !!error());
+  const canSave = (): boolean => !isBlank() && !isSaving() && !isFutile();
   const remark = (): string =>
     [
       clips.length > MOST_PREVIEWED && `The first ${number(MOST_PREVIEWED)} are shown.`,
-      !isStale() && refused() > 0 && `${count(refused(), "clip")} will be left out.`,
+      isShown() && refused() > 0 && `${count(refused(), "clip")} will be left out.`,
       "The files are not changed.",
     ]
       .filter(Boolean)
@@ -88,7 +90,7 @@ export function CorrectDialog(): JSX.Element {
             {(label) => <Row label={label} entry={entries[label]} onChange={enter} />}
           </For>
         </div>
-        <PreviewTable rows={rows()} isStale={isStale()} />
+        <PreviewTable rows={rows()} isStale={!isShown()} />
         <Problem reason={error() ?? problem()} />
         <footer>
           <small>{remark()}</small>

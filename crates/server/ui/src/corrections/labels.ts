@@ -14,7 +14,7 @@ export const labelNamed = (name: string): Label | undefined =>
 export function textOf(labels: ClipLabels, label: Label): string | null {
   if (label !== "date") return labels[label];
   const { created } = labels;
-  const zone = created?.slice(19).replace("Z", "UTC") || "zone unknown";
+  const zone = created?.slice(19).replace("Z", "UTC") || "zone\u00A0unknown";
   return created && `${created.slice(0, 19).replace("T", " ")} ${zone}`;
 }
 

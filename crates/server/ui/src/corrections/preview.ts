@@ -12,7 +12,7 @@ export interface Preview {
   rows: Accessor<CorrectedClip[]>;
   /** Why no clip could take the correction. */
   error: Accessor<string | undefined>;
-  /** Whether the rows are those of an earlier correction. */
+  /** Whether the rows and the error are those of an earlier correction. */
   isStale: Accessor<boolean>;
 }
 
@@ -34,7 +34,7 @@ export function createPreview(clips: number[], correction: Accessor<Correction>)
     batch(() => {
       if (typeof answer !== "string") setRows(answer.clips);
       setError(typeof answer === "string" ? answer : undefined);
-      setStale(typeof answer === "string");
+      setStale(false);
     });
   }
   createComputed(() => {
