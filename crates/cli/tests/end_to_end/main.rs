@@ -11,6 +11,8 @@ mod camera_raw;
 mod cards;
 mod collections;
 mod copies;
+mod correction_model;
+mod corrections;
 mod drives;
 mod exact_frames;
 mod filmstrips;
