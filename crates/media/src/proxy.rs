@@ -59,12 +59,14 @@ pub struct ProxyMark {
     pub sound_atoms: usize,
     /// A digest of what it says that its clip's header does not, such as a corrected timecode.
     pub labels: Option<String>,
+    /// A digest of what is drawn on it, unless that is its name and timecode alone.
+    pub drawn: Option<String>,
 }
 
 impl ProxyMark {
     /// A mark with these fields, and no sound atoms.
     pub fn new(variant: ProxyVariant, content: Content, lut: Option<String>) -> Self {
-        Self { variant, content, lut, sound_atoms: 0, labels: None }
+        Self { variant, content, lut, sound_atoms: 0, labels: None, drawn: None }
     }
 
     /// The tags that a proxy is written with, as QuickTime metadata keys.
@@ -88,6 +90,7 @@ impl ProxyMark {
             text.split_once(lead).map_or((text, None), |(rest, value)| (rest, Some(value)))
         }
         let (variant, rest) = comment.strip_prefix("Rushes ")?.split_once(" proxy of ")?;
+        let (rest, drawn) = suffix(rest, " drawn with ");
         let (rest, labels) = suffix(rest, " labelled ");
         let (rest, sound_atoms) = suffix(rest, " with sound files: ");
         let (rest, version) = suffix(rest, " written ");
@@ -102,6 +105,7 @@ impl ProxyMark {
             lut: lut.map(Into::into),
             sound_atoms: sound_atoms.map_or(Ok(0), str::parse).ok()?,
             labels: labels.map(Into::into),
+            drawn: drawn.map(Into::into),
         })
     }
 }
@@ -115,7 +119,8 @@ impl fmt::Display for ProxyMark {
         if self.sound_atoms > 0 {
             write!(out, " with sound files: {}", self.sound_atoms)?;
         }
-        self.labels.iter().try_for_each(|digest| write!(out, " labelled {digest}"))
+        self.labels.iter().try_for_each(|digest| write!(out, " labelled {digest}"))?;
+        self.drawn.iter().try_for_each(|digest| write!(out, " drawn with {digest}"))
     }
 }
 
@@ -186,11 +191,12 @@ mod tests {
             (divisor, has_burn_in, fingerprint, version) in any::<(Option<u32>, bool, [u8; 16], Option<i64>)>(),
             lut in prop::option::of("[0-9a-f]{16}"),
             labels in prop::option::of("[0-9a-f]{16}"),
+            drawn in prop::option::of("[0-9a-f]{16}"),
             sound_atoms in 0..3_usize,
         ) {
             let content = Content { fingerprint: Fingerprint(fingerprint), version };
             let mark = ProxyMark::new(ProxyVariant::new("h264", divisor, has_burn_in), content, lut);
-            let mark = ProxyMark { sound_atoms, labels, ..mark };
+            let mark = ProxyMark { sound_atoms, labels, drawn, ..mark };
             prop_assert_eq!(ProxyMark::parse(&mark.to_string()), Some(mark));
         }
     }

@@ -10,7 +10,6 @@ use rushes_worker::storage::card;
 
 use super::labels::corrected_labels;
 use super::request::{Editor, ProxyRequest};
-use crate::burn_in::BurnIn;
 use crate::error::{Error, Result};
 use crate::library::{Library, PROXIES, job_input};
 
@@ -25,13 +24,8 @@ pub(super) fn spec_for(clip: &Clip, request: &ProxyRequest) -> ProxySpec {
     let mut spec = ProxySpec::new(job_input(clip, location), request.preset);
     (spec.size, spec.hardware) = (request.size, request.hardware);
     spec.labels = corrected_labels(clip);
-    if let Some(template) = request.template() {
-        let text = template.text_for(clip, &name_of(location).display().to_string());
-        // The usual one says nothing that the mark of an earlier release's proxy does not.
-        spec.labels
-            .extend((template != BurnIn::default()).then(|| serde_json::json!(text).to_string()));
-        spec.burn_in = Some(text);
-    }
+    let name = name_of(location).display().to_string();
+    spec.burn_in = request.template().map(|template| template.text_for(clip, &name));
     spec
 }
 

@@ -94,6 +94,7 @@ impl Spot {
                 // Sound that has left the clip is safer in its proxy than nowhere.
                 let is_as_wanted = (&file.mark.variant, &file.mark.lut, &file.mark.labels)
                     == (&wanted.variant, &wanted.lut, &wanted.labels)
+                    && file.mark.drawn == wanted.drawn
                     && file.mark.sound_atoms >= wanted.sound_atoms;
                 Some(match is_current && is_as_wanted {
                     true => Placement::Exists(file.clone()),

@@ -31,6 +31,17 @@ pub struct BurnInText {
     pub watermark: String,
 }
 
+impl BurnInText {
+    /// What tells it from others, unless it is just a name and timecode. Proxies on users' disks
+    /// carry a digest of this, so its wording never changes.
+    pub(crate) fn summary(&self) -> Option<String> {
+        let Self { name, date, slate, has_timecode, watermark } = self;
+        let has_name = !name.is_empty();
+        let is_usual = has_name && *has_timecode && [date, slate, watermark] == [""; 3];
+        (!is_usual).then(|| format!("{has_name} {has_timecode} {date}\n{slate}\n{watermark}"))
+    }
+}
+
 /// The finished picture of a clip, from some frame on.
 pub(crate) struct Canvas<'a> {
     pub(crate) size: Size,

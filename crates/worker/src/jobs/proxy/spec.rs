@@ -81,8 +81,9 @@ impl ProxySpec {
         let lut = self.lut.as_ref().map(|(digest, _)| digest.clone());
         let mut mark = ProxyMark::new(self.variant(), self.input.content, lut);
         mark.sound_atoms = self.input.metadata.sound_atoms;
-        mark.labels = (!self.labels.is_empty())
-            .then(|| blake3::hash(self.labels.join("\n").as_bytes()).to_hex()[..16].into());
+        let digest = |text: String| blake3::hash(text.as_bytes()).to_hex()[..16].into();
+        mark.labels = (!self.labels.is_empty()).then(|| digest(self.labels.join("\n")));
+        mark.drawn = self.burn_in.as_ref().and_then(BurnInText::summary).map(digest);
         mark
     }
 }
