@@ -96,9 +96,11 @@ pub struct Clip {
     pub log: Log,
     /// Every place where it lies, the best first. There is always one.
     pub locations: Vec<Location>,
-    /// Its proxies that are there, the newest first.
+    /// Its proxies that are there and show all of it, the newest first.
     pub proxies: Vec<Proxy>,
-    /// Those that are offline or missing.
+    /// Those that show one [chapter](Proxy::chapter) each, likewise.
+    pub chapter_proxies: Vec<Proxy>,
+    /// Those of either kind that are offline or missing.
     pub absent_proxies: Vec<Proxy>,
 }
 
@@ -127,6 +129,17 @@ impl Clip {
     pub fn is_shown_by(&self, proxy: &ProxyFile) -> bool {
         let written_ns = Vec::from_iter(self.locations.iter().map(|location| location.written_ns));
         proxy.shows(self.content(), &self.metadata, &written_ns)
+    }
+
+    /// Its proxies that are there and show one chapter or, with `None`, all of it.
+    pub fn proxies_showing(&self, chapter: Option<u64>) -> impl Iterator<Item = &Proxy> + Clone {
+        self.proxies.iter().chain(&self.chapter_proxies).filter(move |it| it.chapter() == chapter)
+    }
+
+    /// For each of its chapters in order, the first proxy that will do. `None` if any lacks one.
+    pub fn proxy_of_each_chapter(&self, will_do: impl Fn(&Proxy) -> bool) -> Option<Vec<&Proxy>> {
+        let parts = Some(&self.metadata.part_list).filter(|parts| !parts.is_empty())?.iter();
+        parts.map(|part| self.proxies_showing(Some(part.number)).find(|it| will_do(it))).collect()
     }
 
     /// The copies that can be read now, in the order in which to try them.
@@ -216,6 +229,7 @@ impl<'a> Loader<'a> {
                 log: annotations::log_column(row, 4)?.unwrap_or_default(),
                 locations: Vec::new(),
                 proxies: Vec::new(),
+                chapter_proxies: Vec::new(),
                 absent_proxies: Vec::new(),
                 no_picture: row.get(6)?,
                 lut: None,
@@ -236,7 +250,13 @@ impl<'a> Loader<'a> {
         };
         clip.locations.sort_by_key(|location| location.status);
         let current = proxies::of_clip(self.sql, id)?.into_iter().filter(|it| it.is_current);
-        (clip.proxies, clip.absent_proxies) = current.partition(|it| it.status == Status::Online);
+        for proxy in current {
+            match (proxy.status, proxy.chapter()) {
+                (Status::Online, None) => clip.proxies.push(proxy),
+                (Status::Online, Some(_)) => clip.chapter_proxies.push(proxy),
+                _ => clip.absent_proxies.push(proxy),
+            }
+        }
         Ok(Some(clip).filter(|clip| !clip.locations.is_empty()))
     }
 

@@ -68,6 +68,7 @@ impl Clip {
         self.proxies.sort_by_key(|Proxy { path, .. }| {
             (!path.starts_with(&copy.source.root), !is_named_after(path, copy))
         });
+        self.chapter_proxies.sort_by_key(|proxy| !proxy.path.starts_with(&copy.source.root));
         self
     }
 }

@@ -44,6 +44,11 @@ pub struct Proxy {
 }
 
 impl Proxy {
+    /// The number of the chapter that it shows, if it shows only that much of its clip.
+    pub fn chapter(&self) -> Option<u64> {
+        self.file.as_ref()?.mark.chapter
+    }
+
     /// Whether a file is this proxy, or a copy of it. An editor may have added its own notes to it.
     pub fn is(&self, file: &ProxyFile) -> bool {
         match &self.file {
@@ -52,7 +57,10 @@ impl Proxy {
                 seen.mark == file.mark
                     && (has_its_start || seen.stamp.size_bytes == file.stamp.size_bytes)
             }
-            None => self.variant == file.mark.variant && self.shows == Some(file.mark.content),
+            None => {
+                (&self.variant, self.shows) == (&file.mark.variant, Some(file.mark.content))
+                    && file.mark.chapter.is_none()
+            }
         }
     }
 
@@ -99,6 +107,16 @@ pub(crate) fn select(sql: &Connection, rest: &str, parameters: impl Params) -> R
          FROM proxies CROSS JOIN clips ON clips.id = clip_id WHERE {rest}"
     ))?;
     Ok(select.query_map(parameters, Proxy::from_row)?.collect::<Result<_, _>>()?)
+}
+
+/// A condition on a row of `clips`: it has a proxy that is there, or one for each of its chapters.
+pub(crate) fn covers_clip() -> String {
+    let serve = format!("clip_id = clips.id AND shows = fingerprint AND +state = {PRESENT}");
+    let chapter = "substr(mark, nullif(instr(mark, ' chapter '), 0))";
+    format!(
+        "EXISTS (SELECT 1 FROM proxies WHERE {serve} AND ({chapter} IS NULL
+             OR (SELECT count(DISTINCT {chapter}) FROM proxies WHERE {serve}) = metadata ->> 'parts'))"
+    )
 }
 
 /// The newest first.

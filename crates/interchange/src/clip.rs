@@ -31,7 +31,7 @@ pub struct Clip {
     pub metadata: Metadata,
     /// Why it could not be read.
     pub error: Option<String>,
-    /// Where its proxy is.
+    /// Where its proxy is. A chaptered take's is named only by a format that lists the take whole.
     pub proxy: Option<PathBuf>,
     /// A picture of it, which only the HTML report uses.
     pub thumbnail_jpeg: Option<Vec<u8>>,

@@ -1,4 +1,4 @@
-//! Timecode at the picture's rate.
+//! Timecodes and frames of one rate, counted at another.
 
 use rushes_media::{Rate, Timecode};
 
@@ -17,4 +17,17 @@ pub(crate) fn frames_a_label(timecode: Timecode, rate: Rate) -> f64 {
     } else {
         rate.fps() / timecode.rate().fps()
     }
+}
+
+/// Frames of one rate as frames of another, rounded down, and whether that is exact.
+pub(crate) fn convert(frames: u64, Rate(from): Rate, Rate(to): Rate) -> (u64, bool) {
+    let above = u128::from(frames) * u128::from(to.numerator()) * u128::from(from.denominator());
+    let below = u128::from(to.denominator()) * u128::from(from.numerator());
+    ((above / below) as u64, above.is_multiple_of(below))
+}
+
+/// The same, rounded up.
+pub(crate) fn convert_up(frames: u64, from: Rate, to: Rate) -> u64 {
+    let (whole, is_exact) = convert(frames, from, to);
+    whole + u64::from(!is_exact)
 }

@@ -42,6 +42,19 @@ impl Format {
         }
     }
 
+    /// One file of it, in the words that an editor would choose it by: `a Premiere Pro export`.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Csv => "a spreadsheet",
+            Self::Ale => "a Media Composer ALE",
+            Self::Edl => "an EDL",
+            Self::Fcpxml => "a Final Cut Pro export",
+            Self::Xmeml => "a Premiere Pro export",
+            Self::Otio => "an OpenTimelineIO export",
+            Self::Html => "a shoot report",
+        }
+    }
+
     /// Its files' extension, without the dot.
     pub fn extension(self) -> &'static str {
         if self == Self::Xmeml { "xml" } else { self.name() }

@@ -10,11 +10,13 @@ mod clip;
 mod clock;
 mod export;
 mod format;
+mod options;
 mod sheet;
 
 pub use clip::{Clip, Mark};
-pub use export::{Exported, export};
+pub use export::{Exported, export, export_with};
 pub use format::Format;
+pub use options::{ChapterFile, Cut, ExportOptions};
 pub use sheet::{Candidate, Encoding, MAX_SHEET_BYTES, Match, Matcher, Row, Sheet, read_sheet};
 pub use sheet::{reel_in_file_name, reel_in_folder_name};
 

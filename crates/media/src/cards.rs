@@ -76,8 +76,28 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 
 /// The name of a DNG frame's clip: its own without the number. It may be empty.
 pub fn sequence_name(frame: &Path) -> Option<String> {
-    let stem = frame.file_stem().filter(|_| has_extension(frame, &["dng"]))?.to_string_lossy();
-    Some(stem[..frame_number_in(&stem)?.start].trim_end_matches(['_', '-', '.', ' ']).into())
+    let [before, ..] = split_at_frame_number(frame)?;
+    Some(before.trim_end_matches(['_', '-', '.', ' ']).into())
+}
+
+/// A DNG frame's name in three pieces: before its number, the digits, and the rest.
+pub fn split_at_frame_number(frame: &Path) -> Option<[String; 3]> {
+    let name = frame.file_name().filter(|_| has_extension(frame, &["dng"]))?.to_string_lossy();
+    let digits = frame_number_in(&name)?;
+    Some([&name[..digits.start], &name[digits.clone()], &name[digits.end..]].map(String::from))
+}
+
+/// The name of a later chapter of the take that a file leads, in that file's letter case.
+pub(crate) fn chapter_name(lead: &Path, number: u64) -> Option<String> {
+    let name = lead.file_name()?.to_str()?;
+    let (Spanning::Chapters, key, _) = part_of(name.as_ref())? else { return None };
+    // `GOPR1234` is followed by `GP011234`.
+    let (kind, digits) = match key.starts_with("gp") {
+        true if name.starts_with('g') => ("gp", number.checked_sub(1)?),
+        true => ("GP", number.checked_sub(1)?),
+        false => (name.get(..2)?, number),
+    };
+    Some(format!("{kind}{digits:02}{}", name.get(4..)?))
 }
 
 impl Survey {
@@ -316,6 +336,18 @@ mod tests {
                 "GL010009.LRV"
             ]
         );
+    }
+
+    #[test]
+    fn later_chapters_are_named_after_the_first() {
+        for (lead, number, name) in [
+            ("card/GX010007.MP4", 12, "GX120007.MP4"),
+            ("gs020007.360", 3, "gs030007.360"),
+            ("GOPR0003.MP4", 2, "GP010003.MP4"),
+            ("gp010003.mp4", 3, "gp020003.mp4"),
+        ] {
+            assert_eq!(chapter_name(Path::new(lead), number).as_deref(), Some(name));
+        }
     }
 
     #[test]

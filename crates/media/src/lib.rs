@@ -9,11 +9,13 @@
 mod avchd;
 mod bytes;
 pub mod cards;
+mod chapters;
 mod clock;
 mod codec;
 mod colour;
 mod created;
 pub mod dng;
+mod editor;
 mod envelope;
 mod error;
 mod header;
@@ -35,8 +37,10 @@ mod window;
 mod xml;
 
 pub use avchd::read_recording_data;
+pub use chapters::Chapter;
 pub use colour::{Colour, Hdr};
 pub use created::Created;
+pub use editor::Editor;
 pub use envelope::is_cut_short;
 pub use error::Error;
 pub use header::{Coverage, Header, read_header};
@@ -50,7 +54,7 @@ pub use position::Position;
 pub use proxy::{ProxyFile, ProxyMark, ProxyVariant};
 pub use ratio::{Rate, Ratio};
 pub use sony::read_clip_xml;
-pub use timecode::Timecode;
+pub use timecode::{Timecode, TimecodeOrigin};
 pub use timeline::Timeline;
 
 type Result<T, E = Error> = std::result::Result<T, E>;

@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Colour, Created, Fingerprint, Position, Rate, Ratio, Timecode, Timeline};
+use crate::{
+    Colour, Created, Fingerprint, Position, Rate, Ratio, Timecode, TimecodeOrigin, Timeline,
+};
 
 /// A clip's technical description.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +25,9 @@ pub struct Metadata {
     pub audio: Vec<AudioTrack>,
     /// The timecode of the first frame shown.
     pub timecode: Option<Timecode>,
+    /// Where that was found. Earlier releases did not record it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timecode_origin: Option<TimecodeOrigin>,
     /// The reel or tape name.
     pub reel: Option<String>,
     /// When it was shot, or failing that when the file was made.
@@ -48,6 +53,9 @@ pub struct Metadata {
     /// For a take that can gain or lose parts, where its frames come from, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub part_list: Vec<TakePart>,
+    /// For a take of several movies, the timecode in each one's header, unless an earlier release read it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub part_timecodes: Vec<Option<Timecode>>,
     /// If its sound is in OP-Atom files beside the picture's, how many: one for each of `audio`.
     #[serde(skip_serializing_if = "is_zero")]
     pub sound_atoms: usize,

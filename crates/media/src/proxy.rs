@@ -61,12 +61,14 @@ pub struct ProxyMark {
     pub labels: Option<String>,
     /// A digest of what is drawn on it, unless that is its name and timecode alone.
     pub drawn: Option<String>,
+    /// The number of the chapter that it shows, if it shows only that much of its clip.
+    pub chapter: Option<u64>,
 }
 
 impl ProxyMark {
     /// A mark with these fields, and no sound atoms.
     pub fn new(variant: ProxyVariant, content: Content, lut: Option<String>) -> Self {
-        Self { variant, content, lut, sound_atoms: 0, labels: None, drawn: None }
+        Self { variant, content, lut, sound_atoms: 0, labels: None, drawn: None, chapter: None }
     }
 
     /// The tags that a proxy is written with, as QuickTime metadata keys.
@@ -90,6 +92,7 @@ impl ProxyMark {
             text.split_once(lead).map_or((text, None), |(rest, value)| (rest, Some(value)))
         }
         let (variant, rest) = comment.strip_prefix("Rushes ")?.split_once(" proxy of ")?;
+        let (rest, chapter) = suffix(rest, " chapter ");
         let (rest, drawn) = suffix(rest, " drawn with ");
         let (rest, labels) = suffix(rest, " labelled ");
         let (rest, sound_atoms) = suffix(rest, " with sound files: ");
@@ -106,6 +109,7 @@ impl ProxyMark {
             sound_atoms: sound_atoms.map_or(Ok(0), str::parse).ok()?,
             labels: labels.map(Into::into),
             drawn: drawn.map(Into::into),
+            chapter: chapter.map(str::parse).transpose().ok()?,
         })
     }
 }
@@ -120,7 +124,9 @@ impl fmt::Display for ProxyMark {
             write!(out, " with sound files: {}", self.sound_atoms)?;
         }
         self.labels.iter().try_for_each(|digest| write!(out, " labelled {digest}"))?;
-        self.drawn.iter().try_for_each(|digest| write!(out, " drawn with {digest}"))
+        self.drawn.iter().try_for_each(|digest| write!(out, " drawn with {digest}"))?;
+        // Last, where the catalog's queries look for it.
+        self.chapter.iter().try_for_each(|number| write!(out, " chapter {number}"))
     }
 }
 
@@ -155,7 +161,11 @@ impl ProxyFile {
         };
         // A trimmed copy may keep the mark. AVI counts frames that were dropped in recording.
         let exact = metadata.video.as_ref().filter(|it| !it.variable_rate);
-        let frames = exact.filter(|_| metadata.container != "avi").and_then(|it| it.frames);
+        let exact = exact.filter(|_| metadata.container != "avi");
+        let frames = exact.and_then(|video| match self.mark.chapter {
+            Some(number) => Some(metadata.part_list.iter().find(|it| it.number == number)?.frames),
+            None => video.frames,
+        });
         fingerprint == content.fingerprint
             && (version == content.version || written_ns.iter().any(is_of_copy))
             && frames.zip(self.frames).is_none_or(|(original, own)| original == own)
@@ -193,10 +203,11 @@ mod tests {
             labels in prop::option::of("[0-9a-f]{16}"),
             drawn in prop::option::of("[0-9a-f]{16}"),
             sound_atoms in 0..3_usize,
+            chapter: Option<u64>,
         ) {
             let content = Content { fingerprint: Fingerprint(fingerprint), version };
             let mark = ProxyMark::new(ProxyVariant::new("h264", divisor, has_burn_in), content, lut);
-            let mark = ProxyMark { sound_atoms, labels, drawn, ..mark };
+            let mark = ProxyMark { sound_atoms, labels, drawn, chapter, ..mark };
             prop_assert_eq!(ProxyMark::parse(&mark.to_string()), Some(mark));
         }
     }

@@ -1,12 +1,14 @@
 //! Sony's real-time metadata track and clip XML.
 
 use crate::bytes::{array_at, smpte_timecode, text, u16_at};
-use crate::{Created, Metadata, Rate, Timecode, camera_name, xml};
+use crate::{Created, Metadata, Rate, Timecode, TimecodeOrigin, camera_name, xml};
 
 /// Takes timecode and camera from the first sample of an `rtmd` track.
 pub(crate) fn read_rtmd(sample: &[u8], metadata: &mut Metadata) {
     let rate = metadata.video.as_ref().and_then(|video| video.rate);
-    metadata.timecode = metadata.timecode.or_else(|| rtmd_timecode(sample, rate?));
+    if metadata.timecode.is_none() {
+        metadata.set_timecode(rate.and_then(|it| rtmd_timecode(sample, it)), TimecodeOrigin::Rtmd);
+    }
     if metadata.camera.is_none() {
         // The attribute holds the model and then the serial number.
         let attributes = camera_attributes(sample);
@@ -61,7 +63,10 @@ pub fn read_clip_xml(xml: &str, metadata: &mut Metadata) {
     let ltc = attribute("LtcChange", "value").and_then(|it| u32::from_str_radix(&it, 16).ok());
     let frames = attribute("Duration", "value").and_then(|it| it.parse().ok());
     let timecode = ltc.and_then(|ltc| decide_timecode(ltc.to_be_bytes(), frames, metadata));
-    metadata.timecode = timecode.or(metadata.timecode);
+    if timecode != metadata.timecode {
+        let overruled = metadata.standard_timecode();
+        metadata.set_timecode(timecode, TimecodeOrigin::SonyXml { overruled });
+    }
     metadata.add_details([
         ("Lens", attribute("Lens", "modelName")),
         ("Gamma", item("CaptureGammaEquation")),

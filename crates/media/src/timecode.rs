@@ -99,6 +99,28 @@ impl fmt::Display for Timecode {
     }
 }
 
+/// Where a clip's timecode was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TimecodeOrigin {
+    /// QuickTime's timecode track.
+    Tmcd,
+    /// Sony's real-time metadata track.
+    Rtmd,
+    /// Sony's clip XML, in the file or beside it.
+    SonyXml {
+        /// What the file's `tmcd` track or MXF package says, if it has one.
+        overruled: Option<Timecode>,
+    },
+    /// A package of an MXF file.
+    Mxf,
+    /// The header of an R3D file or of a DNG frame.
+    RawHeader,
+    /// A tag, or a stream that only FFmpeg reads.
+    Tag,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

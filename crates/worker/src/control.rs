@@ -1,5 +1,6 @@
 //! The link between a running job and whoever watches it.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use rushes_runtime::{Budget, Demand, Priority, lock};
@@ -26,13 +27,22 @@ pub struct JobControl {
     paused: watch::Receiver<bool>,
     suspended: watch::Sender<bool>,
     progress: Mutex<JobProgress>,
+    /// The frames of the steps that are over, and the present one's part of the whole.
+    step: Mutex<(u64, Range<f64>)>,
 }
 
 impl JobControl {
     /// For a job that runs alone and is never paused.
     pub fn new(priority: Priority) -> Self {
         let (paused, (suspended, progress)) = (watch::channel(false).1, Default::default());
-        Self { priority, jobs_at_once: 1, paused, suspended, progress }
+        Self {
+            priority,
+            jobs_at_once: 1,
+            paused,
+            suspended,
+            progress,
+            step: Mutex::new((0, 0.0..1.0)),
+        }
     }
 
     /// For one of `jobs_at_once` background jobs, which stop where they are while `paused`.
@@ -50,8 +60,15 @@ impl JobControl {
         *lock(&self.progress) = JobProgress { unit, count, share };
     }
 
+    /// For a job that runs several specs: the next follows some frames, and is this part of the whole.
+    pub fn start_step(&self, frames_before: u64, share: Range<f64>) {
+        *lock(&self.step) = (frames_before, share);
+    }
+
     /// The share never goes back, and stays short of the end, which only a verified output reaches.
     pub(crate) fn report_frames(&self, frames: u64, share: f64) {
+        let (frames_before, Range { start, end }) = lock(&self.step).clone();
+        let (frames, share) = (frames_before + frames, start + share.min(1.0) * (end - start));
         let before = self.progress().share.unwrap_or(0.0);
         self.report("frames", frames, Some(share.min(0.999).max(before)));
     }

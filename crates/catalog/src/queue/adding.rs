@@ -13,6 +13,7 @@ use crate::connection::Durability::{Flushed, Redoable};
 use crate::error::Result;
 use crate::ids::{ClipId, SourceId};
 use crate::named_copy::NamedCopy;
+use crate::proxies;
 use crate::sources::Source;
 use crate::states::{DISPLACED, PRESENT};
 use crate::{moves, paths};
@@ -147,8 +148,7 @@ impl Catalog {
                 &format!("UPDATE clips SET was_queued = 1
                  WHERE id IN (SELECT clip_id FROM locations WHERE source_id = ? AND state != {DISPLACED} AND state = {PRESENT})
                      AND NOT was_queued AND error IS NULL AND codec IS NOT NULL
-                 RETURNING id, EXISTS (SELECT 1 FROM proxies
-                     WHERE clip_id = clips.id AND shows = fingerprint AND +state = {PRESENT})"),
+                 RETURNING id, {}", proxies::covers_clip()),
             )?;
             let clips: Vec<(ClipId, bool)> =
                 mark.query_map([source.id], |row| row.try_into())?.collect::<Result<_, _>>()?;

@@ -13,6 +13,7 @@ use crate::annotations::log_column;
 use crate::columns::json_column;
 use crate::error::Result;
 use crate::ids::ClipId;
+use crate::proxies;
 use crate::states::PRESENT;
 use crate::text::fold;
 
@@ -45,11 +46,12 @@ impl Index {
         [access, condition]: [&str; 2],
         parameters: impl Params,
     ) -> Result<()> {
+        let has_proxy = proxies::covers_clip();
         let mut select = sql.prepare_cached(&format!(
             "SELECT clips.id, source_id, path, state = {PRESENT}, error IS NOT NULL, traits, codec, camera,
                  reel, max(width, height), min(width, height), fps, duration_s, bit_depth,
                  audio_channels, log, clips.size_bytes, created, timecode, words,
-                 EXISTS (SELECT 1 FROM proxies WHERE clip_id = clips.id AND shows = fingerprint AND +proxies.state = {PRESENT}),
+                 {has_proxy},
                  scene, take, metadata
              FROM clips {access} CROSS JOIN locations ON clip_id = clips.id WHERE {condition}"
         ))?;

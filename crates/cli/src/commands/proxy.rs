@@ -160,9 +160,14 @@ impl Context<'_> {
                 for warning in &made.warnings {
                     self.console.say(format_args!("warning: {path}: {warning}"));
                 }
-                let proxy = made.path.to_string_lossy();
-                let json = json!({"path": path, "proxy": proxy, "skipped": made.existed, "warnings": made.warnings});
-                self.console.print(&if as_json { json.to_string() } else { printable(proxy) });
+                let all = [&made.path].into_iter().chain(&made.later_chapters);
+                let all = Vec::from_iter(all.map(|proxy| proxy.to_string_lossy()));
+                if as_json {
+                    let json = json!({"path": path, "proxy": all[0], "proxies": all, "skipped": made.existed, "warnings": made.warnings});
+                    self.console.print(&json.to_string());
+                } else {
+                    all.into_iter().for_each(|proxy| _ = self.console.print(&printable(proxy)));
+                }
             }
             Err(error) => {
                 tally.failed.fetch_add(1, Relaxed);

@@ -106,6 +106,31 @@ fn sony_clip(bench: &Bench, name: &str, rate: &str, [hours, minutes, seconds, fr
     bench.write(name, &[movie, sample.concat()].concat());
 }
 
+#[test]
+fn sonys_proxy_starts_at_zero_for_final_cut_and_is_made_again_for_another_editor() {
+    let bench = Bench::new();
+    sony_clip(&bench, "card/C0001.MP4", "25", [17, 0, 0, 12]);
+    for (editor, timecode, skipped) in [
+        ("fcp", "00:00:00:00", false),
+        ("fcp", "00:00:00:00", true),
+        ("resolve", "17:00:00:12", false),
+    ] {
+        let made = bench.ok(&format!("proxy card --beside --for {editor} --json")).json().remove(0);
+        assert_has(&made, json!({"proxy": bench.path("card/Proxy/C0001.mov"), "skipped": skipped}));
+        assert_eq!(ffprobe(path_of(&made["proxy"])).tag("timecode"), Some(timecode));
+    }
+    let export = "export --format fcpxml --for fcp -o a.fcpxml";
+    bench.ok(export).says("they have another timecode");
+
+    // Nothing that an earlier release recorded of it says that it is Sony's.
+    #[cfg(target_os = "linux")]
+    {
+        let forget = "UPDATE clips SET metadata = json_remove(metadata, '$.timecode_origin')";
+        bench.catalog().execute_batch(forget).unwrap();
+        bench.ok(export).says("they have another timecode");
+    }
+}
+
 fn clip_xml(ltc: &str, frames: u32) -> String {
     format!(
         r#"<NonRealTimeMeta><Duration value="{frames}"/><LtcChangeTable tcFps="30">

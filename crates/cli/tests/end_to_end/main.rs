@@ -9,6 +9,7 @@ mod bounds;
 mod camera_files;
 mod camera_raw;
 mod cards;
+mod chapters;
 mod collections;
 mod copies;
 mod correction_model;

@@ -102,7 +102,7 @@ fn source_of(clip: &Clip, ordered: &OrderedClip) -> Result<Source> {
         ));
     }
     let (first, others) = (first_reachable(clip)?, clip.reachable_copies().skip(1));
-    let mut name = name_of(clip.location()).to_string_lossy().into_owned();
+    let mut name = name_of(&clip.location().path()).to_string_lossy().into_owned();
     name.truncate(name.floor_char_boundary(MOST_NAME_BYTES));
     Ok(Source::new(job_input(clip, first), others.map(|copy| job_input(clip, copy)), name)?)
 }

@@ -1,13 +1,15 @@
 //! Exporting clips for editors, spreadsheets and print.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use rushes_catalog::{Clip, ClipId, Mark, Proxy, Status};
-use rushes_interchange::{self as interchange, Exported, Format};
+use rushes_catalog::ClipId;
+use rushes_interchange::{Exported, Format};
 use rushes_runtime::{Priority, spawn_decode_at};
 use rushes_worker::ErrorKind;
 use rushes_worker::storage::Destination;
 
+use super::handover::Handover;
 use crate::cuts::Cut;
 use crate::error::{Error, Result};
 use crate::library::{CATALOG, FoundClip, Library};
@@ -47,12 +49,14 @@ impl Library {
         request: &ExportRequest,
         found: &[FoundClip],
     ) -> Result<Exported> {
-        self.export_found(request.format, &request.title, found).await
+        export(self, request, found, None).await
     }
 
-    /// Writes a timeline of cuts, in the order given, and a bin of their clips.
+    /// Writes a timeline of cuts, in the order given, and a bin of their clips in order of first use.
     pub async fn export_cuts(&self, request: &ExportRequest, cuts: &[Cut]) -> Result<Exported> {
-        self.export_clips(request, &Vec::from_iter(cuts.iter().map(|it| it.clip.clone()))).await
+        let mut seen = HashSet::new();
+        let clips = cuts.iter().map(|cut| &cut.clip).filter(|clip| seen.insert(clip.id));
+        export(self, request, &Vec::from_iter(clips.cloned()), Some(cuts)).await
     }
 
     /// Writes clips, in the order given, with their logs and proxies.
@@ -67,50 +71,7 @@ impl Library {
         title: &str,
         found: &[FoundClip],
     ) -> Result<Exported> {
-        let ids = Vec::from_iter(found.iter().map(|clip| clip.id));
-        let most = if format == Format::Html { MOST_REPORTED_CLIPS } else { MOST_CLIPS };
-        if ids.len() > most {
-            let (count, name) = (ids.len(), format.name());
-            return Err(Error::request(
-                format!("{count} clips match, and one {name} export holds {most}"),
-                "Narrow the search",
-            ));
-        }
-        check_proxies(self, Some(&ids), self.settings().stall_timeout).await?;
-        let (mut clips, title, mut offline) = (Vec::new(), title.to_owned(), 0);
-        for some in found.chunks(CLIPS_AT_ONCE) {
-            let some = self.found_clips(some).await?;
-            if format == Format::Html {
-                // After a change of LUT, the app remakes first only those that are on screen.
-                let old = some.iter().filter(|it| it.has_old_thumbnail);
-                let old = old.map(|it| (it.id, it.thumbnail)).collect();
-                make_due_thumbnails(self, old, true, &Default::default(), &drop).await?;
-            }
-            for mut clip in some {
-                if !clip.log.marks.is_empty() {
-                    consult_index(self, &mut clip).await;
-                }
-                let thumbnail = match format {
-                    Format::Html => {
-                        self.view(clip.id, Some(clip.location().id)).await?.thumbnail().await
-                    }
-                    _ => None,
-                };
-                let is_offline = |proxy: &Proxy| proxy.status == Status::Offline;
-                offline += usize::from(
-                    clip.proxies.is_empty() && clip.absent_proxies.iter().any(is_offline),
-                );
-                clips.push(outgoing(clip, thumbnail));
-            }
-        }
-        let write = move || interchange::export(format, &title, &clips);
-        let written = spawn_decode_at(Priority::Interactive, write).await?;
-        let mut exported =
-            written.map_err(|refusal| Error::without_remedy(ErrorKind::Request, refusal))?;
-        if offline > 0 && !matches!(format, Format::Edl | Format::Html) {
-            exported.warnings.push(format!("the proxies of {offline} of the clips are on a drive that is away, and are not named"));
-        }
-        Ok(exported)
+        self.export_clips(&ExportRequest::new(format, title.into()), found).await
     }
 
     /// Saves an export, whole or not at all, and never over footage or the catalog.
@@ -121,25 +82,44 @@ impl Library {
     }
 }
 
-fn outgoing(clip: Clip, thumbnail_jpeg: Option<Vec<u8>>) -> interchange::Clip {
-    let (location, path) = (clip.location().clone(), clip.location().path());
-    let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into();
-    let mark = |Mark { frame, last_frame, text }| interchange::Mark { frame, last_frame, text };
-    interchange::Clip {
-        name: rushes_media::cards::sequence_name(&path)
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(stem),
-        status: location.status.name(),
-        size_bytes: location.stamp.size_bytes,
-        metadata: clip.metadata,
-        error: clip.error,
-        proxy: clip.proxies.into_iter().next().map(|proxy| proxy.path),
-        thumbnail_jpeg,
-        rating: clip.log.rating,
-        keywords: clip.log.keywords,
-        note: clip.log.note,
-        fields: clip.log.fields,
-        marks: clip.log.marks.into_iter().map(mark).collect(),
-        path,
+/// Without `cuts`, the timeline has each clip's selects.
+async fn export(
+    library: &Library,
+    request: &ExportRequest,
+    found: &[FoundClip],
+    cuts: Option<&[Cut]>,
+) -> Result<Exported> {
+    let (format, ids) = (request.format, Vec::from_iter(found.iter().map(|clip| clip.id)));
+    let most = if format == Format::Html { MOST_REPORTED_CLIPS } else { MOST_CLIPS };
+    if ids.len() > most {
+        let cause = format!("{} clips match, and {} holds {most}", ids.len(), format.description());
+        return Err(Error::request(cause, "Narrow the search"));
     }
+    check_proxies(library, Some(&ids), library.settings().stall_timeout).await?;
+    let is_part = |cut: &&Cut| cut.first_frame > 0 || cut.last_frame.is_some();
+    let in_part =
+        HashSet::<_>::from_iter(cuts.into_iter().flatten().filter(is_part).map(|it| it.clip.id));
+    let mut handover = Handover::new(format, request.editor);
+    for some in found.chunks(CLIPS_AT_ONCE) {
+        let some = library.found_clips(some).await?;
+        if format == Format::Html {
+            // After a change of LUT, the app remakes first only those that are on screen.
+            let old = some.iter().filter(|it| it.has_old_thumbnail);
+            let old = old.map(|it| (it.id, it.thumbnail)).collect();
+            make_due_thumbnails(library, old, true, &Default::default(), &drop).await?;
+        }
+        for mut clip in some {
+            if !clip.log.marks.is_empty() || in_part.contains(&clip.id) {
+                consult_index(library, &mut clip).await;
+            }
+            handover.add(library, clip).await?;
+        }
+    }
+    if let Some(cuts) = cuts {
+        handover.set_cuts(cuts);
+    }
+    let title = request.title.clone();
+    let write = move || handover.write(&title);
+    let written = spawn_decode_at(Priority::Interactive, write).await?;
+    written.map_err(|refusal| Error::without_remedy(ErrorKind::Request, refusal))
 }

@@ -1,6 +1,7 @@
 //! Sheets in, and edits and reports out.
 
 mod export;
+mod handover;
 mod import;
 
 pub use self::export::ExportRequest;

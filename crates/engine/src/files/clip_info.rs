@@ -271,6 +271,8 @@ impl ClipInfo {
             preset: it.preset.clone(),
             is_outdated: false,
         };
+        let all_proxies = [&clip.proxies, &clip.chapter_proxies, &clip.absent_proxies];
+        let first_chapters = || clip.proxy_of_each_chapter(|_| true).map(|all| all[0]);
         let mut info = Self::of_take(&path, &best.companions, &clip.metadata, None);
         if let waiting @ 1.. = clip.log.marks_waiting() {
             info.warnings.push(format!(
@@ -278,7 +280,7 @@ impl ClipInfo {
             ));
         }
         Self {
-            proxies: clip.proxies.iter().chain(&clip.absent_proxies).map(describe).collect(),
+            proxies: all_proxies.into_iter().flatten().map(describe).collect(),
             lut_is_its_own: clip.is_lut_its_own,
             thumbnail_is_old: clip.has_old_thumbnail,
             look: Some(look_of(clip)),
@@ -291,7 +293,7 @@ impl ClipInfo {
             marks: clip.log.marks.clone(),
             collections: clip.log.collections.clone(),
             thumbnail: thumbnail.map(text),
-            proxy: clip.proxies.first().map(|proxy| text(&proxy.path)),
+            proxy: clip.proxies.first().or_else(first_chapters).map(|proxy| text(&proxy.path)),
             error: clip.error.as_ref().map(|it| format!("{}: {}", path.display(), reworded(it))),
             size_bytes: Some(best.stamp.size_bytes),
             locations: clip.locations.iter().map(Into::into).collect(),

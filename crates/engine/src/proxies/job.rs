@@ -20,18 +20,29 @@ use super::request::{LutChoice, ProxyRequest};
 use crate::copies::split_differing;
 use crate::error::{Error, Result, reworded};
 use crate::jobs::{ActiveJob, JobHandler, START_AGAIN, Verdict, wrong_output};
-use crate::library::{Library, PROXIES, first_reachable, is_fault_of_copy, job_input, luts};
+use crate::library::{Library, MediaFile, PROXIES, first_reachable, is_fault_of_copy, luts};
 
 /// A verified proxy.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MadeProxy {
-    /// Its absolute path.
+    /// Its absolute path or, if each chapter of a take has one, the first's.
     pub path: PathBuf,
-    /// Whether it was there already.
+    /// Those of the chapters after the first, in order.
+    pub later_chapters: Vec<PathBuf>,
+    /// Whether it was there already, as all of those were.
     pub existed: bool,
     /// What to know of it, such as a sound track left out.
     pub warnings: Vec<String>,
+}
+
+impl MadeProxy {
+    fn followed_by(mut self, mut chapter: Self) -> Self {
+        chapter.warnings.retain(|warning| !self.warnings.contains(warning));
+        self.warnings.extend(chapter.warnings);
+        self.later_chapters.push(chapter.path);
+        Self { existed: self.existed && chapter.existed, ..self }
+    }
 }
 
 /// How one clip of a batch turned out.
@@ -51,13 +62,19 @@ pub(crate) struct ProxyHandler {
 }
 
 pub(crate) struct PreparedProxy {
-    spec: ProxySpec,
     clip: Clip,
+    request: ProxyRequest,
+    /// The clip, or each of its chapters. They have no outputs yet.
+    files: Vec<(MediaFile, ProxySpec)>,
+}
+
+/// One proxy, with a path that no other job will take.
+struct Placed {
+    spec: ProxySpec,
     /// Set if it is there already.
     existing: Option<ProxyFile>,
     /// What to say of its place once it is made. The estimate may not have known.
     notes: Vec<String>,
-    is_beside: bool,
 }
 
 impl ProxyHandler {
@@ -73,7 +90,7 @@ impl JobHandler for ProxyHandler {
     const OBEYS_PAUSE: bool = true;
 
     type Prepared = PreparedProxy;
-    type Output = ProxyOutput;
+    type Output = ControlFlow<Ending, Vec<MadeProxy>>;
 
     fn most_at_once(library: &Library) -> usize {
         library.worker().threads()
@@ -81,7 +98,7 @@ impl JobHandler for ProxyHandler {
 
     async fn prepare(&self, job: &ActiveJob) -> Result<ControlFlow<Ending, PreparedProxy>> {
         let (library, request) = (&job.library, ProxyRequest::of_batch(&job.queued.request)?);
-        let clip = job.clip().await?;
+        let mut clip = job.clip().await?;
         if let Some(reason) = &clip.error {
             return Err(Error::without_remedy(ErrorKind::Damaged, reworded(reason)));
         }
@@ -96,81 +113,50 @@ impl JobHandler for ProxyHandler {
             LutChoice::This(id) => luts::label(library, Some(id)).await?,
         };
         let table = luts::table(library, lut.as_ref()).await?;
-        let mut spec = layout::spec_for(&clip, &request);
-        spec.lut = lut.zip(table).map(|(label, table)| (label.digest, table.cube));
-        estimated_bytes(&spec)?;
-        reserve_place(job, clip, &request, spec).await.map(ControlFlow::Continue)
+        let lut = lut.zip(table).map(|(label, table)| (label.digest, table.cube));
+        let mut files = Vec::new();
+        for file in layout::files_for(library, &mut clip, &request).await? {
+            let mut spec = layout::spec_for(&clip, &file, &request);
+            spec.lut.clone_from(&lut);
+            estimated_bytes(&spec)?;
+            files.push((file, spec));
+        }
+        Ok(ControlFlow::Continue(PreparedProxy { clip, request, files }))
     }
 
-    /// Tries each copy in turn. If all fail, the error is the first's.
-    async fn run(&self, job: &ActiveJob, prepared: &PreparedProxy) -> Result<Option<ProxyOutput>> {
-        let (clip, mut failures) = (&prepared.clip, Vec::new());
-        let copies = Vec::from_iter(clip.reachable_copies());
-        for (at, &copy) in copies.iter().enumerate().filter(|_| prepared.existing.is_none()) {
-            let mut spec = prepared.spec.clone();
-            (spec.input, spec.has_other_copy) = (job_input(clip, copy), at + 1 < copies.len());
-            match job.run_spec(&Work::Proxy(Box::new(spec)).into()).await {
-                Ok(Some(JobOutput::Proxy(mut output))) => {
-                    let explain = explain_failures(&job.library, clip, copy, failures);
-                    let warnings = job.cancel.run_until_cancelled(explain).await.transpose()?;
-                    output.warnings.extend(warnings.into_iter().flatten());
-                    return Ok(Some(output));
-                }
-                Ok(Some(_)) => return Err(wrong_output()),
-                Ok(None) => return Ok(None),
-                Err(error)
-                    if is_fault_of_copy(&error) && may_stand_in(job, prepared, copy).await =>
-                {
-                    failures.push((copy, error.at(&copy.path())))
-                }
-                Err(error) => return Err(error),
+    /// Each proxy is recorded as it is made, so that a take that stops short keeps those that it has.
+    async fn run(&self, job: &ActiveJob, prepared: &PreparedProxy) -> Result<Option<Self::Output>> {
+        let frames_of = |it: &MediaFile| it.metadata.video.as_ref()?.frames;
+        let lengths =
+            Vec::from_iter(prepared.files.iter().map(|it| frames_of(&it.0).unwrap_or(0).max(1)));
+        let (total, mut before, mut made) = (lengths.iter().sum::<u64>() as f64, 0, Vec::new());
+        for ((file, spec), frames) in prepared.files.iter().zip(lengths) {
+            job.control.start_step(before, before as f64 / total..(before + frames) as f64 / total);
+            before += frames;
+            let reserve = job.cancel.run_until_cancelled(reserve_place(job, prepared, file, spec));
+            let Some(placed) = reserve.await.transpose()? else { return Ok(None) };
+            let Some(output) = encode(job, prepared, file, &placed).await? else { return Ok(None) };
+            match record(&job.library, &prepared.clip, placed, output).await? {
+                ControlFlow::Continue(proxy) => made.push(proxy),
+                ControlFlow::Break(ending) => return Ok(Some(ControlFlow::Break(ending))),
             }
         }
-        failures
-            .into_iter()
-            .next()
-            .map_or(Ok(Some(ProxyOutput::default())), |(_, error)| Err(error))
+        Ok(Some(ControlFlow::Continue(made)))
     }
 
     async fn commit(
         &self,
-        job: &ActiveJob,
-        prepared: &PreparedProxy,
-        output: ProxyOutput,
+        _job: &ActiveJob,
+        PreparedProxy { clip, .. }: &PreparedProxy,
+        output: Self::Output,
     ) -> Result<Ending> {
-        let (library, PreparedProxy { spec, clip, existing, notes, .. }) = (&job.library, prepared);
-        let path = spec.output.clone();
-        if output.was_name_taken {
-            library.log(|| {
-                tracing::warn!("{} was saved while its proxy was made, and is kept", path.display())
-            });
-            return Ok(START_AGAIN);
-        }
-        let file = match existing {
-            Some(file) => file.clone(),
-            None => read_back(library, path.clone()).await?,
+        let all = match output {
+            ControlFlow::Continue(all) => all,
+            ControlFlow::Break(ending) => return Ok(ending),
         };
-        let (shown, owned) = ((clip.id, clip.content()), path.clone());
-        let record = move |it: &rushes_catalog::Catalog| {
-            it.record_proxy(shown, &owned, &file, &drives::mount_point(&owned))
-        };
-        match library.with_catalog(record).await? {
-            Some(true) => {}
-            // Its clip has changed meanwhile.
-            Some(false) => return Ok(START_AGAIN),
-            None => {
-                if path.starts_with(library.folder.join(PROXIES)) {
-                    let _ = spawn_local_io(move || std::fs::remove_file(path)).await;
-                }
-                return Ok(Ending::Forgotten);
-            }
-        }
-        let mut warnings = [&output.warnings[..], &clip.metadata.warnings].concat();
-        if existing.is_none() {
-            library.log(|| tracing::info!("made {}", path.display()));
-            warnings.extend(notes.iter().cloned());
-        }
-        let made = MadeProxy { path, existed: existing.is_some(), warnings: warnings.clone() };
+        let mut made = all.into_iter().reduce(MadeProxy::followed_by).ok_or_else(wrong_output)?;
+        made.warnings.extend_from_slice(&clip.metadata.warnings);
+        let warnings = made.warnings.clone();
         self.report(clip.location().path(), Ok(made)).await;
         Ok(Ending::At(Stage::Done, warnings))
     }
@@ -203,27 +189,27 @@ impl JobHandler for ProxyHandler {
 /// Sets the spec's output to the best path that is not taken, and keeps other jobs off that.
 async fn reserve_place(
     job: &ActiveJob,
-    clip: Clip,
-    request: &ProxyRequest,
-    mut spec: ProxySpec,
-) -> Result<PreparedProxy> {
-    let (library, id) = (&job.library, job.queued.id);
+    PreparedProxy { clip, request, .. }: &PreparedProxy,
+    file: &MediaFile,
+    spec: &ProxySpec,
+) -> Result<Placed> {
+    let (library, id, mut spec) = (&job.library, job.queued.id, spec.clone());
     let base = layout::proxy_base(library, request, &clip.location().source.root);
     let drive = library.storage().drive_of(&base);
     let base = drive.run(move || drives::future_path(&base)).await?;
-    let layout = Layout { request, base: &base, clip: &clip };
+    let layout = Layout { request, base: &base, clip, file };
     let card = place::forbidden_card(library, &layout).await?;
     for candidate in layout.candidates()? {
         let first_look = Spot::at(library, &drive, candidate).await?;
         let path = first_look.path.clone();
-        if first_look.placement(&clip, &spec.mark()).is_none()
+        if first_look.placement(clip, &spec.mark()).is_none()
             || !library.with_catalog(move |catalog| catalog.reserve_output(id, &path)).await?
         {
             continue;
         }
         // Another job may have finished there before the reservation.
         let spot = Spot::at(library, &drive, first_look.path).await?;
-        let Some(placement) = spot.placement(&clip, &spec.mark()) else { continue };
+        let Some(placement) = spot.placement(clip, &spec.mark()) else { continue };
         let notes = placement.warnings(&layout, &spot.path);
         let notes = Vec::from_iter(notes.map(|note| format!("{note}: {}", spot.path.display())));
         let (existing, replaces) = match placement {
@@ -234,12 +220,82 @@ async fn reserve_place(
         // A proxy that was once allowed in a card needs no writing.
         if existing.is_none() {
             card.as_deref().map_or(Ok(()), |card| Err(place::would_be_in_card(card)))?;
-            first_reachable(&clip)?;
+            first_reachable(clip)?;
         }
         (spec.output, spec.replaces) = (spot.path, replaces);
-        return Ok(PreparedProxy { spec, clip, existing, notes, is_beside: request.beside });
+        return Ok(Placed { spec, existing, notes });
     }
     Err(place::every_name_is_taken())
+}
+
+/// Tries each copy in turn. If all fail, the error is the first's. `None` if the job is stopped.
+async fn encode(
+    job: &ActiveJob,
+    prepared: &PreparedProxy,
+    file: &MediaFile,
+    placed: &Placed,
+) -> Result<Option<ProxyOutput>> {
+    let (clip, mut failures) = (&prepared.clip, Vec::new());
+    let copies = Vec::from_iter(clip.reachable_copies());
+    for (at, &copy) in copies.iter().enumerate().filter(|_| placed.existing.is_none()) {
+        let mut spec = placed.spec.clone();
+        (spec.input, spec.has_other_copy) = (file.input(clip, copy), at + 1 < copies.len());
+        match job.run_spec(&Work::Proxy(Box::new(spec)).into()).await {
+            Ok(Some(JobOutput::Proxy(mut output))) => {
+                let explain = explain_failures(&job.library, clip, copy, failures);
+                let warnings = job.cancel.run_until_cancelled(explain).await.transpose()?;
+                output.warnings.extend(warnings.into_iter().flatten());
+                return Ok(Some(output));
+            }
+            Ok(Some(_)) => return Err(wrong_output()),
+            Ok(None) => return Ok(None),
+            Err(error) if is_fault_of_copy(&error) && may_stand_in(job, prepared, copy).await => {
+                failures.push((copy, error.at(&copy.path())))
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    failures.into_iter().next().map_or(Ok(Some(ProxyOutput::default())), |(_, error)| Err(error))
+}
+
+/// It is safe to repeat. If the proxy is of no use after all, it says how the job ends.
+async fn record(
+    library: &Library,
+    clip: &Clip,
+    Placed { spec: ProxySpec { output: path, .. }, existing, notes }: Placed,
+    ProxyOutput { mut warnings, was_name_taken, .. }: ProxyOutput,
+) -> Result<ControlFlow<Ending, MadeProxy>> {
+    if was_name_taken {
+        library.log(|| {
+            tracing::warn!("{} was saved while its proxy was made, and is kept", path.display())
+        });
+        return Ok(ControlFlow::Break(START_AGAIN));
+    }
+    let existed = existing.is_some();
+    let file = match existing {
+        Some(file) => file,
+        None => read_back(library, path.clone()).await?,
+    };
+    let (shown, owned) = ((clip.id, clip.content()), path.clone());
+    let record = move |it: &rushes_catalog::Catalog| {
+        it.record_proxy(shown, &owned, &file, &drives::mount_point(&owned))
+    };
+    match library.with_catalog(record).await? {
+        Some(true) => {}
+        // Its clip has changed meanwhile.
+        Some(false) => return Ok(ControlFlow::Break(START_AGAIN)),
+        None => {
+            if path.starts_with(library.folder.join(PROXIES)) {
+                let _ = spawn_local_io(move || std::fs::remove_file(path)).await;
+            }
+            return Ok(ControlFlow::Break(Ending::Forgotten));
+        }
+    }
+    if !existed {
+        library.log(|| tracing::info!("made {}", path.display()));
+        warnings.extend(notes);
+    }
+    Ok(ControlFlow::Continue(MadeProxy { path, later_chapters: Vec::new(), existed, warnings }))
 }
 
 /// Whether another copy may be read for one that has failed. The proxy is named after the first, so
@@ -253,7 +309,7 @@ async fn may_stand_in(job: &ActiveJob, prepared: &PreparedProxy, failed: &Locati
         let take = storage.take_at(&path).await.ok()?;
         storage.drive_of(&path).run(move || take.stamp()).await.ok()?.ok()
     };
-    stamp.await.map_or(!prepared.is_beside, |stamp| stamp == failed.stamp)
+    stamp.await.map_or(!prepared.request.beside, |stamp| stamp == failed.stamp)
 }
 
 async fn read_back(library: &Library, path: PathBuf) -> Result<ProxyFile> {

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use rushes_catalog::{Clip, Location};
+use rushes_catalog::{Clip, Proxy};
 use rushes_media::cards::sequence_name;
 use rushes_worker::jobs::proxy::ProxySpec;
 use rushes_worker::storage::card;
@@ -11,22 +11,47 @@ use rushes_worker::storage::card;
 use super::labels::corrected_labels;
 use super::request::{Editor, ProxyRequest};
 use crate::error::{Error, Result};
-use crate::library::{Library, PROXIES, job_input};
+use crate::library::{Library, MediaFile, PROXIES, chapters_of, complete_timecodes};
 
 const RESOLVE_FOLDER: &str = "Proxy";
 const PREMIERE_FOLDER: &str = "Proxies";
 /// In bytes on Linux, and in UTF-16 units elsewhere.
 const LONGEST_NAME: usize = 255;
 
-/// What a request means for a clip's first copy. It has no LUT and no output yet.
-pub(super) fn spec_for(clip: &Clip, request: &ProxyRequest) -> ProxySpec {
-    let location = clip.location();
-    let mut spec = ProxySpec::new(job_input(clip, location), request.preset);
-    (spec.size, spec.hardware) = (request.size, request.hardware);
-    spec.labels = corrected_labels(clip);
-    let name = name_of(location).display().to_string();
+/// What gets a proxy. Editors relink file by file, so for one of them it is each chapter of a take.
+pub(super) async fn files_for(
+    library: &Library,
+    clip: &mut Clip,
+    request: &ProxyRequest,
+) -> Result<Vec<MediaFile>> {
+    if request.editor.is_some() {
+        complete_timecodes(library, clip, request.editor).await;
+    }
+    if request.editor.is_none() || !clip.metadata.is_chaptered() {
+        return Ok(vec![MediaFile::whole(clip, request.editor)]);
+    }
+    let chapters = chapters_of(library, clip, request.editor).await;
+    let unknown = || Error::request("the lengths of its chapters are unknown", "Scan it again");
+    Some(chapters).filter(|chapters| !chapters.is_empty()).ok_or_else(unknown)
+}
+
+/// What a request means for a file of a clip's first copy. It has no LUT and no output yet.
+pub(super) fn spec_for(clip: &Clip, file: &MediaFile, request: &ProxyRequest) -> ProxySpec {
+    let mut spec = ProxySpec::new(file.input(clip, clip.location()), request.preset);
+    (spec.size, spec.hardware, spec.chapter) = (request.size, request.hardware, file.chapter);
+    let name = name_of(&file.path).display().to_string();
     spec.burn_in = request.template().map(|template| template.text_for(clip, &name));
+    spec.labels = corrected_labels(clip);
+    let changed = file.metadata.timecode.filter(|_| file.is_retimed);
+    spec.labels.extend(changed.map(|timecode| format!("timecode {timecode}")));
     spec
+}
+
+/// A proxy that an editor would link to a file: it shows just that, and has its timecode.
+pub(crate) fn relinking_proxy<'a>(clip: &'a Clip, file: &MediaFile) -> Option<&'a Proxy> {
+    let labels = spec_for(clip, file, &ProxyRequest::default()).mark().labels;
+    let labels_of = |proxy: &'a Proxy| proxy.file.as_ref()?.mark.labels.as_ref();
+    clip.proxies_showing(file.chapter).find(|proxy| labels_of(proxy) == labels.as_ref())
 }
 
 /// The folder under which a source's proxies go.
@@ -50,27 +75,27 @@ impl ProxyRequest {
             Some(Editor::Resolve) => Some(RESOLVE_FOLDER),
             Some(Editor::Premiere) => Some(PREMIERE_FOLDER),
             // Among the originals it would take a name of theirs, and pass for footage.
-            Some(Editor::Fcp) | None => self.beside.then_some(RESOLVE_FOLDER),
+            _ => self.beside.then_some(RESOLVE_FOLDER),
         }
     }
 }
 
 /// A clip's name, without its extension or its frame number.
-pub(crate) fn name_of(location: &Location) -> OsString {
-    let path = location.path();
-    match (sequence_name(&path), path.parent().and_then(Path::file_name)) {
+pub(crate) fn name_of(path: &Path) -> OsString {
+    match (sequence_name(path), path.parent().and_then(Path::file_name)) {
         (Some(name), Some(folder)) if name.is_empty() => folder.into(),
         (Some(name), _) => name.into(),
         _ => path.file_stem().unwrap_or_default().into(),
     }
 }
 
-/// Where one clip's proxy may go, by its first copy.
+/// Where one file's proxy may go, by its clip's first copy.
 pub(super) struct Layout<'a> {
     pub(super) request: &'a ProxyRequest,
     /// From [`proxy_base`], with its links resolved.
     pub(super) base: &'a Path,
     pub(super) clip: &'a Clip,
+    pub(super) file: &'a MediaFile,
 }
 
 impl Layout<'_> {
@@ -91,8 +116,9 @@ impl Layout<'_> {
     /// The best first. `A.mov` and `A.mxf` would share a path, so there are folders to fall back
     /// on, which unlike a changed name do not break relinking.
     pub(super) fn candidates(&self) -> Result<Vec<PathBuf>> {
-        let (folder, request, made) = (self.folder(), self.request, &self.clip.proxies);
-        let mut name = name_of(self.clip.location());
+        let (folder, request) = (self.folder(), self.request);
+        let made = self.clip.proxies_showing(self.file.chapter);
+        let mut name = name_of(&self.file.path);
         name.push(if request.editor == Some(Editor::Premiere) { "_Proxy.mov" } else { ".mov" });
         let length = match cfg!(target_os = "linux") {
             true => name.len(),
@@ -120,9 +146,9 @@ impl Layout<'_> {
                     && path.file_name() == Some(&name)
                     && suits_resolve(path) == for_resolve
             };
-            paths.splice(..0, made.iter().map(|proxy| proxy.path.clone()).filter(serves));
+            paths.splice(..0, made.map(|proxy| proxy.path.clone()).filter(serves));
         } else if let Some(at) =
-            paths.iter().position(|path| made.iter().any(|it| it.path == *path))
+            paths.iter().position(|path| made.clone().any(|it| it.path == *path))
         {
             paths[..=at].rotate_right(1);
         }

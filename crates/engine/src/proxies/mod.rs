@@ -21,6 +21,7 @@ pub(crate) use self::job::ProxyHandler;
 pub use self::job::{MadeProxy, ProxyOutcome};
 pub(crate) use self::layout::name_of;
 pub(crate) use self::outdated::is_outdated;
+pub(crate) use self::layout::relinking_proxy;
 pub use self::plan::ProxyPlan;
 pub(crate) use self::plan::plan_proxies;
 pub(crate) use self::queued::QueuedClips;

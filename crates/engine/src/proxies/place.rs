@@ -92,8 +92,9 @@ impl Spot {
                     None => own.iter().find(|it| it.shows.is_none()).map(|_| false)?,
                 };
                 // Sound that has left the clip is safer in its proxy than nowhere.
-                let is_as_wanted = (&file.mark.variant, &file.mark.lut, &file.mark.labels)
-                    == (&wanted.variant, &wanted.lut, &wanted.labels)
+                let is_as_wanted = (&file.mark.variant, &file.mark.lut)
+                    == (&wanted.variant, &wanted.lut)
+                    && (&file.mark.labels, file.mark.chapter) == (&wanted.labels, wanted.chapter)
                     && file.mark.drawn == wanted.drawn
                     && file.mark.sound_atoms >= wanted.sound_atoms;
                 Some(match is_current && is_as_wanted {

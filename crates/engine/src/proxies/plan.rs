@@ -17,7 +17,7 @@ use super::place::{Placement, Spot, every_name_is_taken};
 use super::queued::{HAS_RIVAL, QueuedClips};
 use super::request::{LutChoice, ProxyRequest};
 use crate::error::{Error, Result};
-use crate::library::{FoundClip, Library, first_reachable, luts, reachable};
+use crate::library::{FoundClip, Library, MediaFile, first_reachable, luts, reachable};
 
 const CLIPS_AT_ONCE: usize = 256;
 
@@ -123,10 +123,19 @@ struct Target {
 struct Wanted {
     found: FoundClip,
     clip: Clip,
+    /// One, or one for each chapter.
+    proxies: Vec<WantedProxy>,
+}
+
+struct WantedProxy {
+    file: MediaFile,
     mark: ProxyMark,
     bytes: u64,
     candidates: Vec<PathBuf>,
 }
+
+/// A proxy, the path that it would take, and what that would mean.
+type Place<'a> = (&'a WantedProxy, PathBuf, Placement);
 
 impl Wanted {
     fn source(&self) -> SourceId {
@@ -152,7 +161,7 @@ impl Planner<'_> {
     }
 
     /// A job waits for a drive, but not for a file that is missing.
-    fn wait(&mut self, wanted: &Wanted, absence: &Error, path: &Path, placement: &Placement) {
+    fn wait(&mut self, wanted: &Wanted, absence: &Error, places: &[Place]) {
         let clip = &wanted.clip;
         if clip.location().status == Status::Missing {
             return self.leave_out(clip, "it is missing");
@@ -162,62 +171,76 @@ impl Planner<'_> {
             absence.reason(),
             &clip.location().path(),
         );
-        self.add_job(wanted, path, placement);
+        self.add_job(wanted, places);
     }
 
-    fn add_job(&mut self, wanted: &Wanted, path: &Path, placement: &Placement) {
-        self.show_example(path);
-        let base = &self.targets[&wanted.source()].base;
-        let layout = Layout { request: &self.plan.request, base, clip: &wanted.clip };
-        let is_rivalled = self.queued.rivals.contains(&wanted.clip.id);
-        for warning in placement.warnings(&layout, path).chain(is_rivalled.then_some(HAS_RIVAL)) {
-            ClipGroup::count(&mut self.plan.estimate.warnings, warning, path);
+    fn add_job(&mut self, wanted: &Wanted, places: &[Place]) {
+        self.show_example(&places[0].1);
+        let (request, base) = (&self.plan.request, &self.targets[&wanted.source()].base);
+        let rival = self.queued.rivals.contains(&wanted.clip.id).then_some(HAS_RIVAL);
+        // A take counts once, however many of its chapters a warning is true of.
+        let mut said = HashSet::new();
+        for (proxy, path, placement) in places {
+            let layout = Layout { request, base, clip: &wanted.clip, file: &proxy.file };
+            let warnings = placement.warnings(&layout, path).chain(rival).chain(request.warning());
+            for warning in warnings.filter(|&warning| said.insert(warning)) {
+                ClipGroup::count(&mut self.plan.estimate.warnings, warning, path);
+            }
+            self.claimed.insert(claim_on(path));
         }
-        self.claimed.insert(claim_on(path));
         self.plan.needed.push(wanted.found.clone());
     }
 
     /// With its proxy's drive away, only the catalog and the batch itself can say what is there.
     fn wait_for_output(&mut self, wanted: &Wanted, absence: &Error) {
-        let free = wanted.candidates.iter().find(|it| !self.claimed.contains(&claim_on(it)));
-        let path = free.unwrap_or(&wanted.candidates[0]);
-        let mut away = wanted.clip.absent_proxies.iter().filter(|it| it.status == Status::Offline);
-        let earlier = away.find(|it| it.path == *path).and_then(|it| it.file.as_ref());
-        let placement = match earlier.filter(|file| file.mark != wanted.mark) {
-            Some(file) => Placement::Replaces(file.stamp),
-            None => Placement::Free,
-        };
-        self.wait(wanted, absence, path, &placement);
+        let away = wanted.clip.absent_proxies.iter().filter(|it| it.status == Status::Offline);
+        let places = Vec::from_iter(wanted.proxies.iter().map(|proxy| {
+            let free = proxy.candidates.iter().find(|it| !self.claimed.contains(&claim_on(it)));
+            let path = free.unwrap_or(&proxy.candidates[0]);
+            let earlier = away.clone().find(|it| it.path == *path).and_then(|it| it.file.as_ref());
+            let placement = match earlier.filter(|file| file.mark != proxy.mark) {
+                Some(file) => Placement::Replaces(file.stamp),
+                None => Placement::Free,
+            };
+            (proxy, path.clone(), placement)
+        }));
+        self.wait(wanted, absence, &places);
     }
 
     /// Counts a clip unless that takes a look at its proxy's drive.
-    async fn prepare(&mut self, found: FoundClip, clip: Clip) -> Option<Wanted> {
-        let (request, source) = (&self.plan.request, &clip.location().source);
-        let target = match self.targets.entry(source.id) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(target(self.library, &source.root, request).await),
-        };
-        let mut spec = layout::spec_for(&clip, request);
-        let lut = if request.lut == LutChoice::Own { &clip.lut } else { &self.chosen_lut };
-        // Its table plays no part in the size or the mark.
-        spec.lut = lut.as_ref().map(|lut| (lut.digest.clone(), "".into()));
-        let sized = match clip.error {
+    async fn prepare(&mut self, found: FoundClip, mut clip: Clip) -> Option<Wanted> {
+        let source = &clip.location().source;
+        if let Entry::Vacant(new) = self.targets.entry(source.id) {
+            new.insert(target(self.library, &source.root, &self.plan.request).await);
+        }
+        let proxies = match clip.error {
             Some(_) => Err("it is unreadable".to_owned()),
-            None => estimated_bytes(&spec)
-                .map_err(Error::from)
-                .and_then(|bytes| {
-                    Ok((bytes, Layout { request, base: &target.base, clip: &clip }.candidates()?))
-                })
-                .map_err(|error| error.reason().into()),
+            None => self.proxies_for(&mut clip).await.map_err(|error| error.reason().into()),
         };
-        let own_absence = reachable(clip.location()).err().filter(|_| request.beside);
-        let (bytes, candidates) = sized.map_err(|reason| self.leave_out(&clip, &reason)).ok()?;
-        let wanted = Wanted { found, clip, mark: spec.mark(), bytes, candidates };
+        let proxies = proxies.map_err(|reason| self.leave_out(&clip, &reason)).ok()?;
+        let own_absence = reachable(clip.location()).err().filter(|_| self.plan.request.beside);
+        let wanted = Wanted { found, clip, proxies };
         let Some(absence) = own_absence.or(self.output_absence.clone()) else {
             return Some(wanted);
         };
         self.wait_for_output(&wanted, &absence);
         None
+    }
+
+    async fn proxies_for(&self, clip: &mut Clip) -> Result<Vec<WantedProxy>> {
+        let request = &self.plan.request;
+        let files = layout::files_for(self.library, clip, request).await?;
+        let base = &self.targets[&clip.location().source.id].base;
+        let lut = if request.lut == LutChoice::Own { &clip.lut } else { &self.chosen_lut };
+        let size_up = |file: MediaFile| {
+            let mut spec = layout::spec_for(clip, &file, request);
+            // Its table plays no part in the size or the mark.
+            spec.lut = lut.as_ref().map(|lut| (lut.digest.clone(), "".into()));
+            let bytes = estimated_bytes(&spec)?;
+            let candidates = Layout { request, base, clip, file: &file }.candidates()?;
+            Ok(WantedProxy { file, mark: spec.mark(), bytes, candidates })
+        };
+        files.into_iter().map(size_up).collect()
     }
 
     fn show_example(&mut self, path: &Path) {
@@ -230,58 +253,72 @@ impl Planner<'_> {
     /// For clips of one source. A drive that does not answer is left for the jobs to report.
     async fn place_all(&mut self, run: &[Wanted]) {
         let drive = self.targets[&run[0].source()].drive.clone();
-        let firsts = Vec::from_iter(run.iter().map(|it| it.candidates[0].clone()));
+        let proxies = run.iter().flat_map(|wanted| &wanted.proxies);
+        let firsts = Vec::from_iter(proxies.map(|it| it.candidates[0].clone()));
         let mut firsts =
             Spot::all(self.library, &drive, firsts).await.unwrap_or_default().into_iter();
         for wanted in run {
-            let (mut spot, mut others) = (firsts.next(), wanted.candidates[1..].iter());
-            let place = loop {
-                let Some(at) = spot else {
-                    break Some((wanted.candidates[0].clone(), Placement::Free));
-                };
-                let is_claimed = self.claimed.contains(&claim_on(&at.path));
-                match (
-                    at.placement(&wanted.clip, &wanted.mark).filter(|_| !is_claimed),
-                    others.next(),
-                ) {
-                    (Some(placement), _) => break Some((at.path, placement)),
-                    (None, Some(next)) => {
-                        spot = Spot::at(self.library, &drive, next.clone()).await.ok()
-                    }
-                    (None, None) => break None,
-                }
-            };
-            match place {
-                Some((path, placement)) => self.count(wanted, path, placement),
+            let mut places = Vec::new();
+            for proxy in &wanted.proxies {
+                places.push(self.place(&drive, &wanted.clip, proxy, firsts.next()).await);
+            }
+            match places.into_iter().collect() {
+                Some(places) => self.count(wanted, places),
                 None => self.leave_out(&wanted.clip, every_name_is_taken().reason()),
             }
         }
     }
 
-    fn count(&mut self, wanted: &Wanted, path: PathBuf, placement: Placement) {
-        let Wanted { clip, bytes, .. } = wanted;
-        let target = &self.targets[&wanted.source()];
-        let layout = Layout { request: &self.plan.request, base: &target.base, clip };
-        let is_in_card =
-            layout.forbidden_card(&clip.location().path(), target.card_at_top.as_deref()).is_some();
-        if let Placement::Exists(file) = placement {
-            self.show_example(&path);
+    /// The best of its paths that is not taken, given what is at the first.
+    async fn place<'a>(
+        &self,
+        drive: &Drive,
+        clip: &Clip,
+        proxy: &'a WantedProxy,
+        mut spot: Option<Spot>,
+    ) -> Option<Place<'a>> {
+        let mut others = proxy.candidates[1..].iter();
+        while let Some(at) = spot {
+            let is_claimed = self.claimed.contains(&claim_on(&at.path));
+            if let Some(placement) = at.placement(clip, &proxy.mark).filter(|_| !is_claimed) {
+                return Some((proxy, at.path, placement));
+            }
+            spot = Spot::at(self.library, drive, others.next()?.clone()).await.ok();
+        }
+        Some((proxy, proxy.candidates[0].clone(), Placement::Free))
+    }
+
+    fn count(&mut self, wanted: &Wanted, places: Vec<Place>) {
+        let (clip, target) = (&wanted.clip, &self.targets[&wanted.source()]);
+        let (request, file) = (&self.plan.request, &wanted.proxies[0].file);
+        let layout = Layout { request, base: &target.base, clip, file };
+        let is_in_card = layout.forbidden_card(&file.path, target.card_at_top.as_deref()).is_some();
+        let (first_path, mut lacking) = (places[0].1.clone(), Vec::new());
+        for (proxy, path, placement) in places {
+            let Placement::Exists(file) = placement else {
+                lacking.push((proxy, path, placement));
+                continue;
+            };
             self.claimed.insert(claim_on(&path));
-            self.plan.estimate.existing += 1;
-            if !clip.proxies.iter().any(|it| it.path == path) {
+            if !clip.proxies_showing(proxy.file.chapter).any(|it| it.path == path) {
                 self.plan.unrecorded.push(((clip.id, clip.content()), path, file));
             }
+        }
+        if lacking.is_empty() {
+            self.show_example(&first_path);
+            self.plan.estimate.existing += 1;
         } else if is_in_card {
             self.plan.estimate.in_cards += 1;
             self.leave_out(clip, "its proxy would be written in a camera card");
         } else if let Err(absence) = first_reachable(clip) {
-            self.wait(wanted, &absence, &path, &placement);
+            self.wait(wanted, &absence, &lacking);
         } else {
             self.plan.estimate.to_make += 1;
+            let bytes = lacking.iter().map(|(proxy, ..)| proxy.bytes);
             self.targets
                 .entry(wanted.source())
-                .and_modify(|it| it.bytes = it.bytes.saturating_add(*bytes));
-            self.add_job(wanted, &path, &placement);
+                .and_modify(|it| it.bytes = bytes.fold(it.bytes, u64::saturating_add));
+            self.add_job(wanted, &lacking);
         }
     }
 }

@@ -1,10 +1,10 @@
 //! What can be asked of a batch of proxies.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use rushes_catalog::LutId;
 use rushes_catalog::jobs::{BatchRequest, JobKind, OutputFolder};
+pub use rushes_media::Editor;
 use rushes_worker::jobs::proxy::{LEAST_LONGEST_PX, Preset, ProxySize};
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +68,15 @@ impl ProxyRequest {
         self.burn_in_template.clone().or_else(|| self.burn_in.then(BurnIn::default))
     }
 
+    /// What to know of every proxy that it makes.
+    pub(super) fn warning(&self) -> Option<&'static str> {
+        let is_h264_for_resolve =
+            (self.editor, self.preset) == (Some(Editor::Resolve), Preset::H264);
+        (is_h264_for_resolve && cfg!(target_os = "linux")).then_some(
+            "the free DaVinci Resolve on Linux cannot decode H.264. For that, choose the dnxhr preset",
+        )
+    }
+
     /// As the queue keeps it.
     pub(crate) async fn into_batch(self, library: &Library) -> Result<BatchRequest> {
         let request = self.checked()?;
@@ -106,31 +115,4 @@ pub enum LutChoice {
     None,
     /// One that has been [added](crate::Library::add_lut).
     This(LutId),
-}
-
-/// An editing program, which looks for proxies in its own way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Editor {
-    /// DaVinci Resolve: `Proxy/NAME.mov`.
-    Resolve,
-    /// Premiere Pro: `Proxies/NAME_Proxy.mov`.
-    Premiere,
-    /// Final Cut Pro: `NAME.mov`.
-    Fcp,
-}
-
-impl FromStr for Editor {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        match &*name.to_ascii_lowercase() {
-            "resolve" => Ok(Self::Resolve),
-            "premiere" => Ok(Self::Premiere),
-            "fcp" => Ok(Self::Fcp),
-            _ => Err("the editors are resolve, premiere and fcp"),
-        }
-    }
 }

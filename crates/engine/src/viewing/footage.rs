@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rushes_catalog::{Clip, Location};
+use rushes_catalog::{Clip, Location, Proxy};
 use rushes_worker::decode::Footage;
-use rushes_worker::inspect::open_file;
+use rushes_worker::inspect::{open_chapters, open_file};
 use rushes_worker::{ErrorKind, Lut};
 
 use crate::error::{Error, Result, reworded};
@@ -21,11 +21,16 @@ pub(super) async fn of_original(library: &Library, clip: &Clip, copy: &Location)
 
 /// A proxy that can show a clip as it now looks, and if possible one with no text on it.
 pub(super) async fn of_proxy(library: &Library, clip: &Clip) -> Result<Option<View>> {
-    let (worker, mut proxies) = (library.worker(), Vec::from_iter(&clip.proxies));
-    proxies.sort_by_key(|proxy| proxy.variant.has_burn_in);
-    for proxy in proxies {
+    let (worker, mut sets) = (library.worker(), proxy_sets(clip));
+    sets.sort_by_key(|set| set[0].variant.has_burn_in);
+    for set in sets {
+        // Unlike a first chapter's, its path is never that of a proxy of the whole.
+        let proxy = set[set.len() - 1];
         let open = async {
-            let (take, metadata) = open_file(worker, &proxy.path).await?;
+            let (take, metadata) = match &Vec::from_iter(set.iter().map(|it| it.path.clone()))[..] {
+                [whole] => open_file(worker, whole).await?,
+                chapters => open_chapters(worker, chapters).await?,
+            };
             Ok(Footage::for_viewing(worker, &take, &metadata).await?)
         };
         if (proxy.lut.is_none() || proxy.lut == clip.lut.as_ref().map(|lut| lut.id))
@@ -36,6 +41,16 @@ pub(super) async fn of_proxy(library: &Library, clip: &Clip) -> Result<Option<Vi
         }
     }
     Ok(None)
+}
+
+/// What shows all of a clip: one proxy, or one for each chapter, all made in the same way.
+fn proxy_sets(clip: &Clip) -> Vec<Vec<&Proxy>> {
+    let first_chapter = clip.metadata.part_list.first().map(|part| part.number);
+    let firsts = clip.chapter_proxies.iter().filter(|it| it.chapter() == first_chapter);
+    let of_chapters = firsts.filter_map(|first| {
+        clip.proxy_of_each_chapter(|it| (&it.variant, it.lut) == (&first.variant, first.lut))
+    });
+    clip.proxies.iter().map(|whole| vec![whole]).chain(of_chapters).collect()
 }
 
 async fn recent(

@@ -1,10 +1,11 @@
 //! Avid Log Exchange.
 
+use super::bin::Bin;
 use super::log::{self, cell};
-use super::source::{Source, require_one_rate};
+use super::source::Source;
 use super::text::{file_name, one_line};
-use crate::Refusal;
 use crate::cells::{fold_lines, join_keywords};
+use crate::{Format, Refusal};
 
 /// Avid's limit, which counts the four global headings.
 const MAX_HEADINGS: usize = 64;
@@ -16,8 +17,9 @@ const HEADINGS: [&str; 13] = [
     "Comments", "Selects", "Markers",
 ];
 
-pub(super) fn write(sources: &[Source], warnings: &mut Vec<String>) -> Result<String, Refusal> {
-    require_one_rate(sources, "an ALE")?;
+pub(super) fn write(bin: &Bin, warnings: &mut Vec<String>) -> Result<String, Refusal> {
+    bin.require_one_rate(Format::Ale)?;
+    let sources = &bin.sources;
     let clips = sources.iter().map(|source| source.clip);
     let names = log::field_names(clips, MAX_HEADINGS - 4 - HEADINGS.len(), warnings);
     let video_format = match (sources[0].video.width, sources[0].video.height) {
@@ -48,22 +50,22 @@ fn line(cells: impl Iterator<Item = String>) -> String {
 }
 
 fn cells(source: &Source) -> [String; HEADINGS.len()] {
-    let clip = source.clip;
+    let (clip, path) = (source.clip, source.whole_path());
     let channels = 1..=clip.metadata.audio_channels().min(MAX_AUDIO_TRACKS);
     let [selects, markers] = log::mark_cells(&source.marks, |mark| {
         log::times(mark, |frame, _| source.timecode(frame).to_string())
     });
     // Readers skip a line that starts with `#` as a comment.
-    let indent = if clip.name.starts_with('#') { " " } else { "" };
+    let indent = if source.name.starts_with('#') { " " } else { "" };
     [
-        format!("{indent}{}", clip.name),
+        format!("{indent}{}", source.name),
         channels.fold("V".into(), |tracks, channel| format!("{tracks}A{channel}")),
         source.start.to_string(),
         source.timecode(source.frames).to_string(),
         source.rate.label(),
         cell(clip.metadata.reel.as_ref()),
-        file_name(&clip.path),
-        clip.path.display().to_string(),
+        file_name(&path),
+        path.display().to_string(),
         cell(clip.rating),
         join_keywords(&clip.keywords),
         cell(clip.note.as_ref()),

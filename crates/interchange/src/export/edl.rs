@@ -1,24 +1,21 @@
 //! CMX 3600 edit decision lists.
 
-use super::source::{Source, require_one_rate, warning};
+use super::bin::{Bin, USE_ANOTHER_TIMELINE};
+use super::source::{Source, warning};
 use super::text::one_line;
 use super::timeline::{Event, Timeline};
 use super::{log, reels};
-use crate::Refusal;
+use crate::{Format, Refusal};
 
 const MAX_EVENTS: usize = 999;
 const MAX_TITLE_CHARS: usize = 70;
 const MAX_REMARK_CHARS: usize = 200;
 
-pub(super) fn write(
-    title: &str,
-    sources: &[Source],
-    warnings: &mut Vec<String>,
-) -> Result<String, Refusal> {
-    require_one_rate(sources, "an EDL")?;
-    let timeline = Timeline::new(sources);
+pub(super) fn write(title: &str, bin: &Bin, warnings: &mut Vec<String>) -> Result<String, Refusal> {
+    bin.require_one_rate(Format::Edl)?;
+    let timeline = Timeline::new(bin);
     check_size(&timeline)?;
-    let reels = reels::shorten(&sources.iter().filter_map(reel).collect::<Vec<_>>());
+    let reels = reels::shorten(&bin.sources.iter().filter_map(reel).collect::<Vec<_>>());
     let mut lines = vec![format!("TITLE: {title:.MAX_TITLE_CHARS$}"), counting(timeline.model)];
     let mut previous = timeline.model;
     for (number, event) in (1..).zip(&timeline.events) {
@@ -41,8 +38,8 @@ pub(super) fn write(
             record(0),
             record(event.frames)
         ));
-        lines.push(format!("* FROM CLIP NAME: {}", source.clip.name));
-        lines.push(format!("* SOURCE FILE: {}", source.clip.path.display()));
+        lines.push(format!("* FROM CLIP NAME: {}", source.name));
+        lines.push(format!("* SOURCE FILE: {}", source.whole_path().display()));
         if let Some(full) = reel(source).filter(|&full| full != short) {
             lines.push(format!("* FULL REEL NAME: {full}"));
         }
@@ -53,7 +50,7 @@ pub(super) fn write(
         }
         if end.frame() < first.frame() {
             let what = format!("crosses midnight in event {number}, which some readers refuse");
-            warnings.push(warning(source.clip, &what));
+            warnings.push(warning(&source.path, &what));
         }
     }
     Ok(lines.iter().map(|line| one_line(line).trim_end().to_owned() + "\r\n").collect())
@@ -70,7 +67,7 @@ fn check_size(timeline: &Timeline) -> Result<(), Refusal> {
     } else {
         return Ok(());
     };
-    Err(Refusal(format!("{cause}. Export fewer clips at a time, or use FCPXML, xmeml or OTIO")))
+    Err(Refusal(format!("{cause}. Export fewer clips at a time, or {USE_ANOTHER_TIMELINE}")))
 }
 
 fn reel<'a>(source: &Source<'a>) -> Option<&'a str> {

@@ -1,15 +1,16 @@
-//! FCPXML 1.10: an event that holds every clip, and a project of the selects.
+//! FCPXML 1.10: an event that holds every clip, and a project of the cuts.
 
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use rushes_media::{FieldOrder, Rate, Ratio};
+use rushes_media::{Editor, FieldOrder, Rate, Ratio};
 
-use super::log;
+use super::bin::Bin;
 use super::markup::Markup;
 use super::source::Source;
 use super::text::file_url;
 use super::timeline::{Event, Timeline, length};
+use super::{caveats, log};
 use crate::Mark;
 
 /// What a `format` resource says.
@@ -59,9 +60,16 @@ impl Shape {
 
 type FormatIds = HashMap<Shape, String>;
 
-pub(super) fn write(title: &str, sources: &[Source], warnings: &mut Vec<String>) -> String {
-    let timeline = Timeline::new(sources);
-    timeline.warn_of_rounding(warnings);
+pub(super) fn write(
+    title: &str,
+    bin: &Bin,
+    editor: Option<Editor>,
+    warnings: &mut Vec<String>,
+) -> String {
+    let sources = &bin.sources;
+    // First, as a dialog shows only so many.
+    warnings.splice(..0, caveats::for_final_cut(sources, editor));
+    let timeline = Timeline::on_whole_frames(bin, warnings);
     let mut formats = FormatIds::new();
     let mut xml = Markup::xml("fcpxml");
     xml.parent("fcpxml", &[("version", &"1.10")], |xml| {
@@ -90,18 +98,32 @@ fn time(frames: u64, rate: Rate) -> String {
     format!("{}/{}s", u128::from(frames) * u128::from(rate.0.denominator()), rate.0.numerator())
 }
 
+/// When a frame is shown: its file's timecode in seconds, by that timecode's own rate, and its own
+/// time from there.
+fn time_of_day(source: &Source, frame: u64) -> String {
+    let (Rate(clock), Rate(rate)) = (source.origin.rate(), source.rate);
+    // Ticks that both rates fall on or, as the format has only 32 bits for that, the picture's.
+    let [labels, frames] = [clock, rate].map(|it| u64::from(it.numerator()));
+    let factor = Ratio::new(labels, frames).map_or(1, Ratio::numerator);
+    let timescale = u128::from(rate.numerator().checked_mul(factor).unwrap_or(rate.numerator()));
+    let ticks = |count: u64, rate: Ratio| {
+        u128::from(count) * u128::from(rate.denominator()) * timescale
+            / u128::from(rate.numerator())
+    };
+    format!("{}/{timescale}s", ticks(source.origin.frame().into(), clock) + ticks(frame, rate))
+}
+
 fn asset_id(index: usize) -> String {
     format!("r{}", index + 1)
 }
 
 fn asset(xml: &mut Markup, index: usize, source: &Source, format: &str) {
     let (id, clip) = (asset_id(index), source.clip);
-    let [start, duration] =
-        [source.of_day(0), source.frames].map(|frames| time(frames, source.rate));
+    let (start, duration) = (time_of_day(source, 0), time(source.frames, source.rate));
     let (tracks, channels) = (clip.metadata.audio.len(), clip.metadata.audio_channels());
     let mut attributes: Vec<(_, &dyn Display)> = vec![
         ("id", &id),
-        ("name", &clip.name),
+        ("name", &source.name),
         ("start", &start),
         ("duration", &duration),
         ("hasVideo", &1),
@@ -115,8 +137,9 @@ fn asset(xml: &mut Markup, index: usize, source: &Source, format: &str) {
         attributes.push(("audioRate", &track.sample_rate_hz));
     }
     xml.parent("asset", &attributes, |xml| {
-        xml.empty("media-rep", &[("kind", &"original-media"), ("src", &file_url(&clip.path, ""))]);
-        if let Some(proxy) = &clip.proxy {
+        let original = file_url(&source.whole_path(), "");
+        xml.empty("media-rep", &[("kind", &"original-media"), ("src", &original)]);
+        if let Some(proxy) = source.proxy {
             xml.empty("media-rep", &[("kind", &"proxy-media"), ("src", &file_url(proxy, ""))]);
         }
     });
@@ -124,11 +147,10 @@ fn asset(xml: &mut Markup, index: usize, source: &Source, format: &str) {
 
 fn browser_clip(xml: &mut Markup, index: usize, source: &Source, formats: &FormatIds) {
     let clip = source.clip;
-    let [start, duration] =
-        [source.of_day(0), source.frames].map(|frames| time(frames, source.rate));
+    let (start, duration) = (time_of_day(source, 0), time(source.frames, source.rate));
     let attributes: [(_, &dyn Display); _] = [
         ("ref", &asset_id(index)),
-        ("name", &clip.name),
+        ("name", &source.name),
         ("start", &start),
         ("duration", &duration),
         ("format", &formats[&Shape::of(source)]),
@@ -149,7 +171,7 @@ fn browser_clip(xml: &mut Markup, index: usize, source: &Source, formats: &Forma
 
 /// A marker, or a select as a favourite range.
 fn mark(xml: &mut Markup, source: &Source, mark: &Mark) {
-    let start: (_, &dyn Display) = ("start", &time(source.of_day(mark.frame), source.rate));
+    let start: (_, &dyn Display) = ("start", &time_of_day(source, mark.frame));
     let duration: (_, &dyn Display) = ("duration", &time(length(mark), source.rate));
     if mark.last_frame.is_some() {
         xml.empty("rating", &[start, duration, ("value", &"favorite"), ("note", &mark.text)]);
@@ -198,9 +220,9 @@ fn spine_clip(xml: &mut Markup, timeline: &Timeline, event: &Event, formats: &Fo
     let (source, rate) = (event.source, timeline.model.rate);
     let attributes: [(_, &dyn Display); _] = [
         ("ref", &asset_id(event.index)),
-        ("name", &source.clip.name),
+        ("name", &source.name),
         ("offset", &time(u64::from(timeline.start.frame()) + event.record_first, rate)),
-        ("start", &time(source.of_day(event.first), source.rate)),
+        ("start", &time_of_day(source, event.first)),
         ("duration", &time(event.record_frames, rate)),
         ("format", &formats[&Shape::of(source)]),
         ("tcFormat", &source.counting()),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rushes_media::Timecode;
 
-use super::source::picture_frames;
+use super::picture::picture_frames;
 use crate::sheet::{LOGGING_FIELDS, heading_key, is_reserved};
 use crate::{Clip, Mark, clock};
 

@@ -1,13 +1,17 @@
 //! Writes clips in a format.
 
 mod ale;
+mod bin;
+mod caveats;
 mod edl;
 mod fcpxml;
 mod html;
 mod log;
 mod markup;
 mod otio;
+mod picture;
 mod reels;
+mod sequence;
 mod source;
 mod table;
 #[cfg(test)]
@@ -16,13 +20,10 @@ mod text;
 mod timeline;
 mod xmeml;
 
-use crate::{Clip, Format, Refusal};
-use source::Source;
+use crate::{Clip, ExportOptions, Format, Refusal};
+use bin::Bin;
 
 const MAX_TITLE_CHARS: usize = 200;
-
-/// Takes the title, the clips and the warnings so far.
-type EditorWriter = fn(&str, &[Source], &mut Vec<String>) -> Result<String, Refusal>;
 
 /// A finished export.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,25 +40,34 @@ pub struct Exported {
 ///
 /// CSV and HTML list every clip. The others leave out, with a warning, a clip that they cannot hold.
 pub fn export(format: Format, title: &str, clips: &[Clip]) -> Result<Exported, Refusal> {
+    export_with(format, title, clips, &ExportOptions::default())
+}
+
+/// The same for one editor, or with a timeline of chosen cuts.
+///
+/// A clip is in the bin once, however often it is cut. A cut is shortened to its clip or left out,
+/// with a warning, and a timeline's bin has no clip that it does not use.
+pub fn export_with(
+    format: Format,
+    title: &str,
+    clips: &[Clip],
+    options: &ExportOptions,
+) -> Result<Exported, Refusal> {
     let title: String = text::one_line(title).trim().chars().take(MAX_TITLE_CHARS).collect();
     let title = if title.is_empty() { "Rushes" } else { &title };
-    let mut warnings = Vec::new();
-    let write: EditorWriter = match format {
-        Format::Csv => {
-            let bytes = table::write(clips, &mut warnings)?;
-            return Ok(Exported { bytes, clips: clips.len(), warnings });
-        }
-        Format::Html => {
-            let bytes = html::write(title, clips).into_bytes();
-            return Ok(Exported { bytes, clips: clips.len(), warnings });
-        }
-        Format::Ale => |_, sources, warnings| ale::write(sources, warnings),
-        Format::Edl => edl::write,
-        Format::Fcpxml => |title, sources, warnings| Ok(fcpxml::write(title, sources, warnings)),
-        Format::Xmeml => |title, sources, warnings| Ok(xmeml::write(title, sources, warnings)),
-        Format::Otio => |title, sources, _| Ok(otio::write(title, sources)),
+    let (mut all_warnings, editor) = (Vec::new(), options.editor);
+    let (warnings, mut held) = (&mut all_warnings, clips.len());
+    let mut gather = |warnings: &mut _| {
+        Bin::gather(format, clips, options, warnings).inspect(|bin| held = bin.clips)
     };
-    let sources = source::gather(format, clips, &mut warnings)?;
-    let bytes = write(title, &sources, &mut warnings)?.into_bytes();
-    Ok(Exported { bytes, clips: sources.len(), warnings })
+    let bytes = match format {
+        Format::Csv => table::write(clips, options, warnings)?,
+        Format::Html => html::write(title, clips).into(),
+        Format::Ale => ale::write(&gather(warnings)?, warnings)?.into(),
+        Format::Edl => edl::write(title, &gather(warnings)?, warnings)?.into(),
+        Format::Fcpxml => fcpxml::write(title, &gather(warnings)?, editor, warnings).into(),
+        Format::Xmeml => xmeml::write(title, &gather(warnings)?, editor, warnings).into(),
+        Format::Otio => otio::write(title, &gather(warnings)?).into(),
+    };
+    Ok(Exported { bytes, clips: held, warnings: all_warnings })
 }

@@ -6,9 +6,11 @@ use rushes_media::Rate;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::bin::Bin;
 use super::log;
+use super::sequence::FrameSequence;
 use super::source::Source;
-use super::text::file_url;
+use super::text::{file_url, url_escaped};
 use super::timeline::{Event, Timeline};
 
 // The fields of these three are in the order in which a `Value` writes its keys.
@@ -47,12 +49,12 @@ impl Serialize for Items<'_> {
     }
 }
 
-pub(super) fn write(title: &str, sources: &[Source]) -> String {
-    let timeline = Timeline::new(sources);
+pub(super) fn write(title: &str, bin: &Bin) -> String {
+    let timeline = Timeline::new(bin);
     let track =
         |name, kind, item| Track { children: Items { events: &timeline.events, item }, kind, name };
     let mut tracks = vec![track("V1", "Video", clip)];
-    if sources.iter().any(has_sound) {
+    if bin.sources.iter().any(has_sound) {
         tracks.push(track("A1", "Audio", sound));
     }
     let document = Document {
@@ -72,13 +74,18 @@ fn sound(event: &Event) -> Value {
 }
 
 fn gap(event: &Event) -> Value {
-    json!({ "OTIO_SCHEMA": "Gap.1", "source_range": range(0, event.frames, event.source.rate) })
+    let [start, duration] = [0, event.frames].map(|frames| time(frames as f64, event.source.rate));
+    json!({ "OTIO_SCHEMA": "Gap.1", "source_range": time_range(start, duration) })
 }
 
 fn clip(event: &Event) -> Value {
     let (source, clip) = (event.source, event.source.clip);
-    let mut references = json!({ "DEFAULT_MEDIA": reference(source, &clip.path) });
-    if let Some(proxy) = &clip.proxy {
+    let original = match source.sequence() {
+        Some(sequence) => sequence_reference(source, &sequence),
+        None => reference(source, &source.path),
+    };
+    let mut references = json!({ "DEFAULT_MEDIA": original });
+    if let Some(proxy) = source.proxy {
         references["proxy"] = reference(source, proxy);
     }
     let markers = event.markers().map(|marker| {
@@ -86,13 +93,13 @@ fn clip(event: &Event) -> Value {
             "OTIO_SCHEMA": "Marker.2",
             "name": marker.text,
             "color": "RED",
-            "marked_range": range(source.of_day(marker.frame), 0, source.rate),
+            "marked_range": range(source, marker.frame, 0),
         })
     });
     json!({
         "OTIO_SCHEMA": "Clip.2",
-        "name": clip.name,
-        "source_range": range(source.of_day(event.first), event.frames, source.rate),
+        "name": source.name,
+        "source_range": range(source, event.first, event.frames),
         "media_references": references,
         "active_media_reference_key": "DEFAULT_MEDIA",
         "markers": markers.collect::<Value>(),
@@ -113,14 +120,38 @@ fn reference(source: &Source, path: &Path) -> Value {
     json!({
         "OTIO_SCHEMA": "ExternalReference.1",
         "target_url": file_url(path, ""),
-        "available_range": range(source.of_day(0), source.frames, source.rate),
+        "available_range": range(source, 0, source.frames),
     })
 }
 
-fn range(first: u64, frames: u64, rate: Rate) -> Value {
-    json!({ "OTIO_SCHEMA": "TimeRange.1", "start_time": time(first, rate), "duration": time(frames, rate) })
+fn sequence_reference(source: &Source, sequence: &FrameSequence) -> Value {
+    json!({
+        "OTIO_SCHEMA": "ImageSequenceReference.1",
+        "target_url_base": format!("{}/", file_url(sequence.folder, "").trim_end_matches('/')),
+        "name_prefix": url_escaped(sequence.prefix.as_bytes()),
+        "name_suffix": url_escaped(sequence.suffix.as_bytes()),
+        "start_frame": sequence.first_number,
+        "frame_step": 1,
+        "frame_zero_padding": sequence.digits,
+        "rate": source.rate.fps(),
+        // As in a proxy.
+        "missing_frame_policy": "black",
+        "available_range": range(source, 0, source.frames),
+    })
 }
 
-fn time(frames: u64, rate: Rate) -> Value {
-    json!({ "OTIO_SCHEMA": "RationalTime.1", "rate": rate.fps(), "value": frames as f64 })
+/// Some frames of a file. The start is at its timecode's rate, so it is right as a label and in seconds.
+fn range(source: &Source, first: u64, frames: u64) -> Value {
+    let clock = source.origin.rate();
+    let labels = first as f64 * (clock.fps() / source.rate.fps());
+    let start = time(f64::from(source.origin.frame()) + labels, clock);
+    time_range(start, time(frames as f64, source.rate))
+}
+
+fn time_range(start: Value, duration: Value) -> Value {
+    json!({ "OTIO_SCHEMA": "TimeRange.1", "start_time": start, "duration": duration })
+}
+
+fn time(frames: f64, rate: Rate) -> Value {
+    json!({ "OTIO_SCHEMA": "RationalTime.1", "rate": rate.fps(), "value": frames })
 }

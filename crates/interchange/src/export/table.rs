@@ -1,9 +1,9 @@
 //! CSV.
 
 use super::log::{self, cell};
-use super::source::picture_frames;
+use super::picture::picture_frames;
 use crate::cells::{guard, join_keywords};
-use crate::{Clip, Refusal};
+use crate::{ChapterFile, Clip, ExportOptions, Refusal};
 
 const MAX_FIELDS: usize = 256;
 
@@ -15,7 +15,11 @@ const HEADINGS: [&str; 25] = [
     "Created", "Size Bytes", "Rating", "Keywords", "Notes", "Selects", "Markers", "Proxy", "Error",
 ];
 
-pub(super) fn write(clips: &[Clip], warnings: &mut Vec<String>) -> Result<Vec<u8>, Refusal> {
+pub(super) fn write(
+    clips: &[Clip],
+    options: &ExportOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<u8>, Refusal> {
     let failed = |error: &dyn std::error::Error| Refusal(format!("{error}. Try another format"));
     let names = log::field_names(clips.iter(), MAX_FIELDS, warnings);
     let mut out = csv::WriterBuilder::new()
@@ -27,15 +31,23 @@ pub(super) fn write(clips: &[Clip], warnings: &mut Vec<String>) -> Result<Vec<u8
     let headings =
         HEADINGS.map(String::from).into_iter().chain(names.iter().map(|name| log::heading(name)));
     out.write_record(headings.map(|text| guard(&text))).map_err(|error| failed(&error))?;
-    for clip in clips {
-        let fields = log::fields(clip);
-        let row = cells(clip).into_iter().chain(names.iter().map(|name| cell(fields.get(name))));
+    for (at, clip) in clips.iter().enumerate() {
+        let (fields, chapters) = (log::fields(clip), options.chapters.get(&at));
+        let own = cells(clip, chapters.map_or(&[], Vec::as_slice));
+        let row = own.into_iter().chain(names.iter().map(|name| cell(fields.get(name))));
         out.write_record(row.map(|text| guard(&text))).map_err(|error| failed(&error))?;
     }
     out.into_inner().map_err(|error| failed(&error))
 }
 
-fn cells(clip: &Clip) -> [String; HEADINGS.len()] {
+/// The clip's proxy or else its chapters', a line each.
+fn proxies(clip: &Clip, chapters: &[ChapterFile]) -> String {
+    let of_chapters = || chapters.iter().filter_map(|file| file.proxy.as_ref()).collect();
+    let paths: Vec<_> = clip.proxy.as_ref().map_or_else(of_chapters, |whole| vec![whole]);
+    Vec::from_iter(paths.iter().map(|path| path.to_string_lossy())).join("\n")
+}
+
+fn cells(clip: &Clip, chapters: &[ChapterFile]) -> [String; HEADINGS.len()] {
     let (metadata, video) = (&clip.metadata, clip.metadata.video.as_ref());
     let [selects, markers] = log::mark_cells(&clip.marks, |mark| log::own_times(clip, mark));
     [
@@ -62,7 +74,7 @@ fn cells(clip: &Clip) -> [String; HEADINGS.len()] {
         cell(clip.note.as_ref()),
         selects,
         markers,
-        cell(clip.proxy.as_ref().map(|path| path.display())),
+        proxies(clip, chapters),
         cell(clip.error.as_ref()),
     ]
 }

@@ -19,10 +19,13 @@ pub(super) fn file_name(path: &Path) -> String {
     text.rsplit(separators).next().unwrap_or_default().into()
 }
 
+pub(super) fn url_escaped(bytes: &[u8]) -> String {
+    percent_encode(bytes, ESCAPED_IN_URLS).to_string()
+}
+
 /// A `file:` URL. The path's form is told by its content, since a library can move between systems.
 pub(super) fn file_url(path: &Path, local_host: &str) -> String {
-    let encode = |bytes: &[u8]| percent_encode(bytes, ESCAPED_IN_URLS).to_string();
-    let windows = |bytes: &[u8]| encode(bytes).replace("%5C", "/");
+    let windows = |bytes: &[u8]| url_escaped(bytes).replace("%5C", "/");
     let bytes = path.as_os_str().as_encoded_bytes();
     if let Some(share) = bytes.strip_prefix(br"\\?\UNC\") {
         return format!("file://{}", windows(share));
@@ -32,6 +35,6 @@ pub(super) fn file_url(path: &Path, local_host: &str) -> String {
         [drive, b':', rest @ ..] if drive.is_ascii_alphabetic() => {
             format!("file://{local_host}/{}:{}", char::from(*drive), windows(rest))
         }
-        [b'/', rest @ ..] | rest => format!("file://{local_host}/{}", encode(rest)),
+        [b'/', rest @ ..] | rest => format!("file://{local_host}/{}", url_escaped(rest)),
     }
 }

@@ -1,20 +1,22 @@
-//! Strings out selects, one after another.
+//! Lays the pieces of the cuts one after another.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use rushes_media::{Rate, Timecode};
+use rushes_media::Timecode;
 
+use super::bin::{Bin, Piece};
 use super::source::{Source, warning};
 use crate::Mark;
+use crate::clock::{convert, convert_up};
 
-/// One select, or a whole clip that has none.
+/// A cut, or as much of it as one file has.
 pub(super) struct Event<'a> {
     /// The source's position in the export.
     pub index: usize,
     pub source: &'a Source<'a>,
     pub first: u64,
     pub frames: u64,
-    /// The select's own text.
+    /// The cut's own text.
     pub text: &'a str,
     /// Where it starts and how long it lasts, in the timeline's frames.
     pub record_first: u64,
@@ -39,61 +41,47 @@ pub(super) struct Timeline<'a> {
 }
 
 impl<'a> Timeline<'a> {
-    /// `sources` must not be empty.
-    pub(super) fn new(sources: &'a [Source<'a>]) -> Self {
-        let mut counts = HashMap::<_, usize>::new();
-        sources.iter().for_each(|source| *counts.entry(source.rate).or_default() += 1);
-        let model = sources.iter().rev().max_by_key(|source| counts[&source.rate]);
+    pub(super) fn new(bin: &'a Bin<'a>) -> Self {
+        let (mut counts, sources) = (HashMap::<_, usize>::new(), &bin.sources);
+        for source in sources.iter().filter(|source| source.is_first_of_clip()) {
+            *counts.entry(source.rate).or_default() += 1;
+        }
+        let model = sources.iter().rev().max_by_key(|source| counts.get(&source.rate));
         let model = model.unwrap_or(&sources[0]);
         let start = Timecode::from_label([1, 0, 0, 0], model.rate, model.start.is_drop_frame());
         let mut timeline =
             Self { model, start: start.unwrap_or(model.start), events: Vec::new(), frames: 0 };
-        for (index, source) in sources.iter().enumerate() {
-            let mut cuts: Vec<_> = (source.marks.iter())
-                .filter(|mark| mark.last_frame.is_some())
-                .map(|mark| (mark.frame, length(mark), mark.text.as_str()))
-                .collect();
-            if cuts.is_empty() {
-                cuts.push((0, source.frames, ""));
-            }
-            for (first, frames, text) in cuts {
-                // Rounded down, so that no event runs past its media.
-                let record_frames = convert(frames, source.rate, model.rate).0.max(1);
-                let record_first = timeline.frames;
-                timeline.frames += record_frames;
-                let event =
-                    Event { index, source, first, frames, text, record_first, record_frames };
-                timeline.events.push(event);
-            }
+        for Piece { source: index, frames, text, .. } in &bin.pieces {
+            let (index, first, frames) = (*index, frames.start, frames.end - frames.start);
+            let (source, record_first) = (&sources[index], timeline.frames);
+            // An in point is rounded up and a length down, and no event may run past its media.
+            let room = (convert(source.frames, source.rate, model.rate).0)
+                .saturating_sub(convert_up(first, source.rate, model.rate));
+            let record_frames = convert(frames, source.rate, model.rate).0.max(1).min(room);
+            timeline.frames += record_frames;
+            let event = Event { index, source, first, frames, text, record_first, record_frames };
+            timeline.events.push(event);
         }
         timeline
     }
 
-    /// For formats whose cuts must fall on the timeline's frames.
-    pub(super) fn warn_of_rounding(&self, warnings: &mut Vec<String>) {
-        let is_exact =
-            |event: &Event, frames| convert(frames, event.source.rate, self.model.rate).1;
-        for events in self.events.chunk_by(|a, b| a.index == b.index) {
-            if events
-                .iter()
-                .any(|event| !is_exact(event, event.first) || !is_exact(event, event.frames))
-            {
-                let fps = self.model.rate.label();
-                let what = format!("is cut to whole frames in the {fps} fps timeline");
-                warnings.push(warning(events[0].source.clip, &what));
-            }
-        }
+    /// For formats whose cuts must fall on the timeline's frames. What fills none is left out.
+    pub(super) fn on_whole_frames(bin: &'a Bin<'a>, warnings: &mut Vec<String>) -> Self {
+        let mut timeline = Self::new(bin);
+        let rate = timeline.model.rate;
+        let is_rounded = |event: &&Event| {
+            [event.first, event.frames].iter().any(|&it| !convert(it, event.source.rate, rate).1)
+        };
+        let rounded = timeline.events.iter().filter(is_rounded).map(|event| event.index);
+        let what = format!("is cut to whole frames in the {} fps timeline", rate.label());
+        let rounded = BTreeSet::from_iter(rounded).into_iter();
+        warnings.extend(rounded.map(|index| warning(&bin.sources[index].path, &what)));
+        timeline.events.retain(|event| event.record_frames > 0);
+        timeline
     }
 }
 
 /// The frames that a mark covers.
 pub(super) fn length(mark: &Mark) -> u64 {
     mark.last_frame.map_or(1, |last| last.saturating_sub(mark.frame).saturating_add(1))
-}
-
-/// Frames of one rate as frames of another, rounded down, and whether that is exact.
-pub(super) fn convert(frames: u64, Rate(from): Rate, Rate(to): Rate) -> (u64, bool) {
-    let above = u128::from(frames) * u128::from(to.numerator()) * u128::from(from.denominator());
-    let below = u128::from(to.denominator()) * u128::from(from.numerator());
-    ((above / below) as u64, above.is_multiple_of(below))
 }

@@ -1,14 +1,18 @@
-//! Final Cut Pro 7's XML, which Premiere reads: a bin of every clip, and a sequence of the selects.
+//! Final Cut Pro 7's XML, which Premiere reads: a bin of every clip, and a sequence of the cuts.
 
-use rushes_media::{FieldOrder, Timecode};
+use std::collections::HashSet;
 
+use rushes_media::{Editor, FieldOrder, Rate, Timecode};
+
+use super::bin::Bin;
 use super::log;
 use super::markup::Markup;
-use super::source::Source;
+use super::source::{Source, counting, has_timebase, is_ntsc};
 use super::text::{file_name, file_url};
-use super::timeline::{Event, Timeline, convert};
+use super::timeline::{Event, Timeline};
 use crate::Mark;
 use crate::cells::join_keywords;
+use crate::clock::{convert, convert_up};
 
 /// Each track is linked to every other, so the file grows with the square of this.
 const MAX_AUDIO_TRACKS: u32 = 16;
@@ -23,18 +27,39 @@ enum Place {
     Sequence,
 }
 
-pub(super) fn write(title: &str, sources: &[Source], warnings: &mut Vec<String>) -> String {
-    let timeline = Timeline::new(sources);
-    timeline.warn_of_rounding(warnings);
+/// A file is described where it is first met, and named by its id after that.
+struct Files {
+    editor: Option<Editor>,
+    described: HashSet<usize>,
+}
+
+impl Files {
+    fn write(&mut self, xml: &mut Markup, Event { index, source, .. }: &Event) {
+        let id = format!("file-{}", index + 1);
+        match self.described.insert(*index) {
+            true => file(xml, &id, source, self.editor),
+            false => xml.empty("file", &[("id", &id)]),
+        }
+    }
+}
+
+pub(super) fn write(
+    title: &str,
+    bin: &Bin,
+    editor: Option<Editor>,
+    warnings: &mut Vec<String>,
+) -> String {
+    let timeline = Timeline::on_whole_frames(bin, warnings);
+    let files = &mut Files { editor, described: HashSet::new() };
     let mut xml = Markup::xml("xmeml");
     xml.parent("xmeml", &[("version", &4)], |xml| {
         xml.parent("bin", &[], |xml| {
             xml.leaf("name", title);
             xml.parent("children", &[], |xml| {
                 // First, because some readers look for a file's description in the sequence only.
-                sequence(xml, title, &timeline);
-                for (index, source) in sources.iter().enumerate() {
-                    master_clip(xml, index, source);
+                sequence(xml, files, title, &timeline);
+                for (index, source) in bin.sources.iter().enumerate() {
+                    master_clip(xml, files, index, source);
                 }
             });
         });
@@ -50,19 +75,19 @@ fn flag(value: bool) -> &'static str {
     if value { "TRUE" } else { "FALSE" }
 }
 
-fn rate(xml: &mut Markup, source: &Source) {
+fn rate(xml: &mut Markup, rate: Rate) {
     xml.parent("rate", &[], |xml| {
-        xml.leaf("timebase", source.start.label_fps());
-        xml.leaf("ntsc", flag(source.is_ntsc()));
+        xml.leaf("timebase", rate.fps().round());
+        xml.leaf("ntsc", flag(is_ntsc(rate)));
     });
 }
 
-fn timecode(xml: &mut Markup, source: &Source, start: Timecode, reel: Option<&String>) {
+fn timecode(xml: &mut Markup, start: Timecode, reel: Option<&String>) {
     xml.parent("timecode", &[], |xml| {
-        rate(xml, source);
+        rate(xml, start.rate());
         xml.leaf("string", start);
         xml.leaf("frame", start.frame());
-        xml.leaf("displayformat", source.counting());
+        xml.leaf("displayformat", counting(start));
         if let Some(reel) = reel {
             xml.parent("reel", &[], |xml| xml.leaf("name", reel));
         }
@@ -83,7 +108,7 @@ fn picture(xml: &mut Markup, source: &Source) {
         _ => None,
     };
     xml.parent("samplecharacteristics", &[], |xml| {
-        rate(xml, source);
+        rate(xml, source.rate);
         xml.leaf("width", width);
         xml.leaf("height", height);
         pixel.iter().for_each(|name| xml.leaf("pixelaspectratio", name));
@@ -96,14 +121,20 @@ fn picture(xml: &mut Markup, source: &Source) {
     });
 }
 
-fn file(xml: &mut Markup, id: &str, source: &Source) {
+fn file(xml: &mut Markup, id: &str, source: &Source, editor: Option<Editor>) {
     let clip = source.clip;
+    // Premiere knows a sequence by its first frame, and Resolve by the range of its numbers.
+    let path = match editor {
+        Some(Editor::Resolve) => source.whole_path(),
+        _ => source.path.to_path_buf(),
+    };
+    let start = if has_timebase(source.origin.rate()) { source.origin } else { source.start };
     xml.parent("file", &[("id", &id)], |xml| {
-        xml.leaf("name", file_name(&clip.path));
-        xml.leaf("pathurl", file_url(&clip.path, "localhost"));
-        rate(xml, source);
+        xml.leaf("name", file_name(&path));
+        xml.leaf("pathurl", file_url(&path, "localhost"));
+        rate(xml, source.rate);
         xml.leaf("duration", source.frames);
-        timecode(xml, source, source.start, clip.metadata.reel.as_ref());
+        timecode(xml, start, clip.metadata.reel.as_ref());
         xml.parent("media", &[], |xml| {
             xml.parent("video", &[], |xml| picture(xml, source));
             for track in &clip.metadata.audio {
@@ -126,17 +157,17 @@ fn marker(xml: &mut Markup, mark: &Mark) {
     });
 }
 
-fn master_clip(xml: &mut Markup, index: usize, source: &Source) {
+fn master_clip(xml: &mut Markup, files: &mut Files, index: usize, source: &Source) {
     let (clip, frames, id) = (source.clip, source.frames, format!("masterclip-{}", index + 1));
     let whole =
         Event { index, source, first: 0, frames, text: "", record_first: 0, record_frames: frames };
     xml.parent("clip", &[("id", &id)], |xml| {
         xml.leaf("masterclipid", &id);
         xml.leaf("ismasterclip", flag(true));
-        xml.leaf("name", &clip.name);
+        xml.leaf("name", &source.name);
         xml.leaf("duration", frames);
-        rate(xml, source);
-        media(xml, Place::Bin, source, &[whole]);
+        rate(xml, source.rate);
+        media(xml, files, Place::Bin, source, &[whole]);
         let mut fields = log::fields(clip);
         xml.parent("logginginfo", &[], |xml| {
             for (tag, name) in
@@ -158,26 +189,21 @@ fn master_clip(xml: &mut Markup, index: usize, source: &Source) {
     });
 }
 
-fn sequence(xml: &mut Markup, title: &str, timeline: &Timeline) {
+fn sequence(xml: &mut Markup, files: &mut Files, title: &str, timeline: &Timeline) {
     xml.parent("sequence", &[("id", &"sequence-1")], |xml| {
         xml.leaf("name", title);
         xml.leaf("duration", timeline.frames);
-        rate(xml, timeline.model);
-        timecode(xml, timeline.model, timeline.start, None);
-        media(xml, Place::Sequence, timeline.model, &timeline.events);
+        rate(xml, timeline.model.rate);
+        timecode(xml, timeline.start, None);
+        media(xml, files, Place::Sequence, timeline.model, &timeline.events);
     });
 }
 
-fn media(xml: &mut Markup, place: Place, model: &Source, events: &[Event]) {
-    let write_track = |xml: &mut Markup, track: u32| {
+fn media(xml: &mut Markup, files: &mut Files, place: Place, model: &Source, events: &[Event]) {
+    let mut write_track = |xml: &mut Markup, track: u32| {
         xml.parent("track", &[], |xml| {
-            for events in events.chunk_by(|a, b| a.index == b.index) {
-                for (at, event) in
-                    events.iter().enumerate().filter(|_| track <= channels(events[0].source))
-                {
-                    let is_first_use = (place, track, at) == (Place::Sequence, PICTURE, 0);
-                    clip_item(xml, place, model, event, track, is_first_use);
-                }
+            for event in events.iter().filter(|event| track <= channels(event.source)) {
+                clip_item(xml, files, place, model, event, track);
             }
         });
     };
@@ -199,18 +225,15 @@ fn media(xml: &mut Markup, place: Place, model: &Source, events: &[Event]) {
 
 fn clip_item(
     xml: &mut Markup,
+    files: &mut Files,
     place: Place,
     model: &Source,
     event: &Event,
     track: u32,
-    is_first_use: bool,
 ) {
     // Premiere and Resolve are reported to count an item at the sequence's rate, whatever it states.
     // Rounding up keeps an in point from showing the frame before it.
-    let recount = |frames| {
-        let (whole, is_exact) = convert(frames, event.source.rate, model.rate);
-        whole + u64::from(!is_exact)
-    };
+    let recount = |frames| convert_up(frames, event.source.rate, model.rate);
     let (source, number) = (event.source, event.index + 1);
     let id = |track: u32| match place {
         Place::Bin => format!("masteritem-{number}-{track}"),
@@ -218,22 +241,16 @@ fn clip_item(
     };
     xml.parent("clipitem", &[("id", &id(track))], |xml| {
         xml.leaf("masterclipid", format!("masterclip-{number}"));
-        xml.leaf("name", &source.clip.name);
-        xml.leaf("duration", recount(source.frames));
-        rate(xml, model);
+        xml.leaf("name", &source.name);
+        xml.leaf("duration", convert(source.frames, source.rate, model.rate).0);
+        rate(xml, model.rate);
         if place == Place::Sequence {
             xml.leaf("start", event.record_first);
             xml.leaf("end", event.record_first + event.record_frames);
             xml.leaf("in", recount(event.first));
             xml.leaf("out", recount(event.first) + event.record_frames);
         }
-        // A file is described where it is first met, and named by its id after that.
-        let file_id = format!("file-{number}");
-        if is_first_use {
-            file(xml, &file_id, source);
-        } else {
-            xml.empty("file", &[("id", &file_id)]);
-        }
+        files.write(xml, event);
         if track != PICTURE {
             xml.parent("sourcetrack", &[], |xml| {
                 xml.leaf("mediatype", "audio");

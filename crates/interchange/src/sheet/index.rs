@@ -47,7 +47,8 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub(super) fn new(clips: Vec<Candidate>) -> Self {
+    /// `by_name_alone` follow the clips. They share their reels and timecodes with those.
+    pub(super) fn new(mut clips: Vec<Candidate>, by_name_alone: Vec<Candidate>) -> Self {
         let mut index = Self {
             clips: Vec::new(),
             by_name: Lists::new(),
@@ -60,6 +61,11 @@ impl Index {
         };
         clips.iter().enumerate().for_each(|(at, clip)| index.add(at, clip));
         index.by_words.sort_unstable();
+        for file in by_name_alone {
+            index.by_name.add(spellings(&file.path.to_string_lossy(), 1), clips.len());
+            index.has_roll.push(false);
+            clips.push(file);
+        }
         // Folders matter only where a name is shared, and would be most of the index.
         for (at, clip) in clips.iter().enumerate() {
             let path = clip.path.to_string_lossy();

@@ -1,6 +1,6 @@
 //! Finds the clip that a row means.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use rushes_media::{Rate, Timecode};
@@ -48,12 +48,34 @@ pub struct Match {
 #[derive(Debug)]
 pub struct Matcher {
     index: Index,
+    /// The frame of its clip at which each entry of the index starts.
+    offsets: Vec<u64>,
+    /// The last frame of each take's first chapter, by the take's id.
+    first_chapter_ends: HashMap<i64, u64>,
 }
 
 impl Matcher {
     /// Indexes `clips`.
     pub fn new(clips: Vec<Candidate>) -> Self {
-        Self { index: Index::new(clips) }
+        Self::with_chapters(clips, Vec::new())
+    }
+
+    /// The same, with all the chapters of each take among them, in order and under that take's id.
+    /// A row may then name any chapter, and one that covers just a chapter is about the whole take.
+    pub fn with_chapters(clips: Vec<Candidate>, takes: Vec<Vec<Candidate>>) -> Self {
+        let (mut offsets, mut first_chapter_ends) = (vec![0; clips.len()], HashMap::new());
+        let mut later = Vec::new();
+        for mut chapters in takes.into_iter().map(Vec::into_iter) {
+            let Some(first) = chapters.next() else { continue };
+            let mut offset = first.frames.unwrap_or(0);
+            first_chapter_ends.insert(first.id, offset.saturating_sub(1));
+            for chapter in chapters {
+                offsets.push(offset);
+                offset = offset.saturating_add(chapter.frames.unwrap_or(0));
+                later.push(chapter);
+            }
+        }
+        Self { index: Index::new(clips, later), offsets, first_chapter_ends }
     }
 
     /// The one clip that `row` means, or why there is none.
@@ -73,7 +95,11 @@ impl Matcher {
                 "its times are outside the clip of that name, which starts at {start}"
             ));
         }
-        Ok(Match { clip: clip.id, span: place.and_then(Place::span) })
+        let (offset, first_chapter) = (self.offsets[at], self.first_chapter_ends.get(&clip.id));
+        let span = (place.and_then(Place::span))
+            .map(|(first, last)| (offset.saturating_add(first), offset.saturating_add(last)))
+            .filter(|&(first, last)| (first, Some(&last)) != (0, first_chapter));
+        Ok(Match { clip: clip.id, span })
     }
 
     fn identify(&self, row: &Row) -> Result<usize, String> {

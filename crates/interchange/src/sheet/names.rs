@@ -21,6 +21,8 @@ pub(super) fn spellings(path: &str, depth: usize) -> Vec<String> {
     let path = fold(path);
     let mut parts = path.rsplit(['/', '\\']).filter(|part| !part.is_empty()).take(depth);
     let Some(file) = parts.next() else { return Vec::new() };
+    let first_frame = first_of_range(file);
+    let file = first_frame.as_deref().unwrap_or(file);
     let mut files = vec![file];
     if let Some((stem, extension)) = file.rsplit_once('.')
         && (rushes_media::has_video_extension(Path::new(file))
@@ -37,6 +39,14 @@ pub(super) fn spellings(path: &str, depth: usize) -> Vec<String> {
         .iter()
         .flat_map(|folder| files.iter().map(move |file| format!("{folder}{file}")))
         .collect()
+}
+
+/// `a_[0001-0048].dng` is a sequence, which is known by its first frame.
+fn first_of_range(file: &str) -> Option<String> {
+    let (prefix, range) = file.strip_suffix(".dng")?.rsplit_once('[')?;
+    let (range, suffix) = range.split_once(']')?;
+    let (first, _) = range.split_once('-').filter(|(first, _)| first.parse::<u64>().is_ok())?;
+    Some(format!("{prefix}{first}{suffix}.dng"))
 }
 
 /// A file's name without its folders and extension.

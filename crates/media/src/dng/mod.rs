@@ -10,7 +10,7 @@ pub use layout::{Calibration, Layout};
 use self::tiff::Directory;
 use crate::bytes::smpte_timecode;
 use crate::window::Window;
-use crate::{Created, Metadata, Rate, Result, Video, camera_name};
+use crate::{Created, Metadata, Rate, Result, TimecodeOrigin, Video, camera_name};
 
 const MAKE: u16 = 271;
 const MODEL: u16 = 272;
@@ -52,7 +52,8 @@ pub fn read(mut input: impl Read + Seek) -> Result<Option<Metadata>> {
         frames: Some(1),
         ..Video::default()
     };
-    metadata.timecode = label.and_then(|label| smpte_timecode(label, video.rate?));
+    let timecode = label.and_then(|label| smpte_timecode(label, video.rate?));
+    metadata.set_timecode(timecode, TimecodeOrigin::RawHeader);
     (video.rotation, video.mirrored) = match tags.count(file, ORIENTATION)? {
         Some(code @ 1..=8) => {
             ([0, 180, 180, 0, 90, 90, 270, 270][code - 1], [2, 4, 5, 7].contains(&code))

@@ -41,7 +41,7 @@ use self::track::Track;
 use crate::error::within;
 use crate::limits::{MAX_CHANNELS, MAX_FRAMES, MAX_SIDE_PX};
 use crate::window::Window;
-use crate::{Created, Error, Metadata, Result, StreamId, Video, sony};
+use crate::{Created, Error, Metadata, Result, StreamId, TimecodeOrigin, Video, sony};
 
 const UNFINISHED: &str = "it stops short, as when a recorder crashes or a copy is unfinished. \
                           The frames that it has can be used";
@@ -170,7 +170,7 @@ fn read_timecode(file: &mut Window<'_>, movie: &Movie, metadata: &mut Metadata) 
     let track_of = |format| movie.tracks.iter().find(|track| &track.format == format);
     if let Some(track) = track_of(b"tmcd") {
         metadata.reel = tmcd::reel(track).or(metadata.reel.take());
-        metadata.timecode = tmcd::read(file, track, movie.clock)?;
+        metadata.set_timecode(tmcd::read(file, track, movie.clock)?, TimecodeOrigin::Tmcd);
     }
     if let Some(track) = track_of(b"rtmd")
         && let Some(sample) = Samples::of(file, track)?.first(file)?

@@ -10,7 +10,7 @@ use super::{index, maker, origin, picture, sound};
 use crate::error::within;
 use crate::limits::MAX_FRAMES;
 use crate::window::Window;
-use crate::{Metadata, Result, Video};
+use crate::{Metadata, Result, TimecodeOrigin, Video};
 
 /// What an MXF file's header says.
 pub(crate) struct Header {
@@ -33,6 +33,7 @@ pub(super) fn describe(
     let mut metadata = Metadata {
         container: "mxf".into(),
         timecode,
+        timecode_origin: timecode.map(|_| TimecodeOrigin::Mxf),
         reel,
         created: maker::created(packages),
         camera: maker::camera(packages.sets),

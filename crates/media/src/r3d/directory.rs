@@ -2,7 +2,7 @@
 
 use crate::bytes::{text, u16_at, u32_at};
 use crate::limits::MAX_CHILD_BOXES;
-use crate::{Created, Metadata, Rate, Timecode, camera_name};
+use crate::{Created, Metadata, Rate, Timecode, TimecodeOrigin, camera_name};
 
 fn entries(mut directory: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
     std::iter::from_fn(move || {
@@ -21,7 +21,8 @@ pub(super) fn describe(directory: &[u8], metadata: &mut Metadata) {
         |tag| u32_at(value(tag)?, 0).map(f32::from_bits).filter(|it| it.is_normal() && *it > 0.0);
     let rate = metadata.video.as_ref().and_then(|video| video.rate);
 
-    metadata.timecode = words(0x1001).and_then(|label| Timecode::parse(&label, rate?));
+    let timecode = words(0x1001).and_then(|label| Timecode::parse(&label, rate?));
+    metadata.set_timecode(timecode, TimecodeOrigin::RawHeader);
     metadata.reel = words(0x101A).map(|reel| words(0x1019).unwrap_or_default() + &reel);
     // Older cameras give only their network name, which is the model unless someone changed it.
     let model = words(0x10A0).or_else(|| words(0x1071));

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rushes_media::limits::{MAX_CHANNELS, MAX_FRAMES, MAX_SIDE_PX, MAX_TEXT_CHARS, MAX_TRACKS};
 use rushes_media::{
-    AudioTrack, Colour, Created, FieldOrder, Metadata, Rate, Ratio, StreamId, Timecode, Video,
-    camera_name,
+    AudioTrack, Colour, Created, FieldOrder, Metadata, Rate, Ratio, StreamId, Timecode,
+    TimecodeOrigin, Video, camera_name,
 };
 use rushes_runtime::{Demand, Priority};
 use serde::Deserialize;
@@ -40,6 +40,7 @@ struct Stream {
     id: Option<String>,
     codec_type: String,
     codec_name: Option<String>,
+    codec_tag_string: String,
     profile: Option<String>,
     width: u32,
     height: u32,
@@ -130,8 +131,9 @@ impl Report {
             places.find_map(|tags| tags.get(name))
         };
         let rate = metadata.video.as_ref().and_then(|video| video.rate);
-        metadata.timecode =
+        let timecode =
             tag("timecode").zip(rate).and_then(|(text, rate)| Timecode::parse(&text, rate));
+        metadata.set_timecode(timecode, self.timecode_origin());
         metadata.reel = tag("reel_name");
         metadata.camera = camera_name(tag("make").as_deref(), tag("model").as_deref());
         metadata.created = (["creation_time", "modification_date", "date"].into_iter())
@@ -141,6 +143,17 @@ impl Report {
             metadata.details.extend(self.format.tags.get(name).map(|text| (label.into(), text)));
         }
         Ok(metadata)
+    }
+
+    /// ffprobe gives every timecode as a tag, wherever it found it.
+    fn timecode_origin(&self) -> TimecodeOrigin {
+        let has_track = |kind| self.streams.iter().any(|it| it.codec_tag_string == kind);
+        match self.container() {
+            "mov" if has_track("tmcd") => TimecodeOrigin::Tmcd,
+            "mov" if has_track("rtmd") => TimecodeOrigin::Rtmd,
+            "mxf" => TimecodeOrigin::Mxf,
+            _ => TimecodeOrigin::Tag,
+        }
     }
 
     /// Fills in what only a decoder can tell about tracks that we have read ourselves.

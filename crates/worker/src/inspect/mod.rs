@@ -5,7 +5,7 @@ mod inspection;
 mod parts;
 mod red;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rushes_media::Metadata;
 use rushes_runtime::Drive;
@@ -18,7 +18,7 @@ use crate::storage::Take;
 use crate::worker::Worker;
 
 /// Rises when the readers learn something new, so that the next scan reads every file again.
-pub const READERS_VERSION: u32 = 2;
+pub const READERS_VERSION: u32 = 3;
 
 /// Reads headers only, so a RED clip may be left without its length.
 pub async fn read_headers(worker: &Worker, drive: &Drive, take: &Take) -> Inspection {
@@ -55,6 +55,13 @@ pub async fn open_file(worker: &Worker, input: &Path) -> Result<(Take, Metadata)
         }
         (take, found) => Ok((take, found.metadata)),
     }
+}
+
+/// Movies as the chapters of one take, and its description.
+pub async fn open_chapters(worker: &Worker, paths: &[PathBuf]) -> Result<(Take, Metadata)> {
+    let take = Take::of_chapters(paths);
+    let found = read_headers(worker, &worker.storage.drive_of(&take.lead()), &take).await;
+    Ok((take, found.into_result()?))
 }
 
 /// One file's description, whatever take it is part of.

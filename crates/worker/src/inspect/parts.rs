@@ -86,7 +86,7 @@ async fn join_movies(
 ) -> Result<()> {
     let (whole, mut fingerprints, mut fault) = (&mut found.metadata, vec![found.lead], None);
     let frames_of = |it: &Metadata| it.video.as_ref().and_then(|video| video.frames);
-    let mut frames = vec![frames_of(whole)];
+    let (mut frames, mut timecodes) = (vec![frames_of(whole)], vec![whole.timecode]);
     // A damaged part is known by its number, as its content is still to come.
     let describe = |number, fingerprint, it: &Metadata, is_whole: bool| match is_whole {
         true => Some(TakePart::file(number, Some(fingerprint), frames_of(it)?)),
@@ -107,11 +107,15 @@ async fn join_movies(
         fault = fault.or(error.or_else(differs).map(|error| error.in_part(&path)));
         fingerprints.push(fingerprint);
         frames.push(frames_of(&part));
+        timecodes.push(part.timecode);
     }
     found.fingerprint = fingerprint::of_parts(&fingerprints, fingerprints.len());
     whole.part_list = list.into_iter().collect::<Option<_>>().unwrap_or_default();
     if frames.len() > 1 {
         whole.parts = frames.len();
+        if spanning == Spanning::Chapters {
+            whole.part_timecodes = timecodes;
+        }
         match frames.into_iter().collect::<Option<Vec<_>>>() {
             Some(frames) => {
                 whole.set_frames(frames.iter().sum());

@@ -35,6 +35,15 @@ impl Take {
         Self { folder: path.parent().unwrap_or(path).into(), files }
     }
 
+    /// Movies that play one after another, wherever each is. There must be one at least.
+    pub fn of_chapters(paths: &[PathBuf]) -> Self {
+        let mut take = Self::alone(&paths[0]);
+        take.files.spanning = Some(Spanning::Chapters);
+        // A name that is an absolute path takes the folder's place.
+        take.files.parts = (1..).zip(paths.iter().map(Into::into)).collect();
+        take
+    }
+
     /// The take that a file leads. Any other file stands alone.
     pub(crate) fn led_by(path: &Path, survey: &Survey) -> Self {
         let (alone, name) = (Self::alone(path), Path::new(path.file_name().unwrap_or_default()));
@@ -51,6 +60,10 @@ impl Take {
 
     pub(crate) fn parts(&self) -> impl ExactSizeIterator<Item = PathBuf> {
         self.files.parts.iter().map(|(_, name)| self.folder.join(name))
+    }
+
+    pub(crate) fn part(&self, number: u64) -> Option<PathBuf> {
+        self.files.parts.iter().find(|it| it.0 == number).map(|(_, name)| self.folder.join(name))
     }
 
     /// How far each part's number is from the first's.

@@ -5,6 +5,7 @@ use std::collections::hash_map::{Entry, HashMap};
 
 use rushes_catalog::{Clip, ClipId, Sort};
 use rushes_interchange::{Candidate, Match, Matcher, Row};
+use rushes_media::Chapter;
 use rushes_runtime::{Priority, spawn_decode_at};
 
 use super::request::ImportRequest;
@@ -30,12 +31,15 @@ pub(super) async fn match_rows(
     rows: Vec<Row>,
 ) -> Result<Vec<(Row, Result<Target, String>)>> {
     let found = library.search(request.within.clone(), Sort::default(), 0, usize::MAX).await?;
-    let mut candidates = Vec::new();
+    let (mut candidates, mut takes) = (Vec::new(), Vec::new());
     for ids in found.ids.chunks(CLIPS_AT_ONCE) {
-        candidates.extend(library.clips(ids).await?.into_iter().map(candidate));
+        for clip in library.clips(ids).await? {
+            takes.extend(Some(chapters(&clip)).filter(|chapters| !chapters.is_empty()));
+            candidates.push(candidate(clip));
+        }
     }
     let find = move || {
-        let matcher = Matcher::new(candidates);
+        let matcher = Matcher::with_chapters(candidates, takes);
         Vec::from_iter(rows.into_iter().map(|row| (matcher.find(&row), row)))
     };
     // Loading a clip reads its whole log, so it is not done for each row.
@@ -80,6 +84,19 @@ fn candidate(clip: Clip) -> Candidate {
         rate,
         reel: clip.metadata.reel,
     }
+}
+
+/// An ALE has a row for each.
+fn chapters(clip: &Clip) -> Vec<Candidate> {
+    let candidate = |Chapter { path, frames, metadata, .. }| Candidate {
+        id: clip.id,
+        path,
+        frames: Some(frames),
+        timecode: metadata.timecode,
+        rate: metadata.clock_rate(),
+        reel: metadata.reel,
+    };
+    clip.metadata.chapters(&clip.location().path()).into_iter().map(candidate).collect()
 }
 
 /// The frames that show from one such tick to another.

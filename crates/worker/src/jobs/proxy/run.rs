@@ -17,8 +17,9 @@ use crate::control::JobControl;
 use crate::decode::{Extent, Footage, gpu_memory_bytes, is_raw};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::{Hardware, readable_part};
+use crate::inspect::describe_file;
+use crate::storage::{Part, Take};
 use crate::jobs::encoding::describe_sound;
-use crate::storage::Part;
 use crate::worker::Worker;
 
 pub(crate) async fn run(
@@ -52,8 +53,7 @@ async fn make(
     control: &JobControl,
 ) -> Result<ProxyOutput> {
     let spec = plan.spec;
-    let take = spec.input.unchanged_take(worker).await?;
-    let footage = &Footage::open(worker, &take, &spec.input.metadata, Extent::WholeClip).await?;
+    let footage = &open(worker, spec).await?;
     let (drive, part) =
         (worker.storage.drive_of(&spec.output), Part::file(&worker.storage, &spec.output).await?);
     let (output, drive) = (part.path(), &drive);
@@ -120,6 +120,18 @@ async fn hardware_for(worker: &Worker, plan: &Plan<'_>) -> Result<Hardware, &'st
     } else {
         worker.ffmpeg.hardware_encoder().await.ok_or("no hardware encoder passed a trial")
     }
+}
+
+async fn open(worker: &Worker, spec: &ProxySpec) -> Result<Footage> {
+    let take = spec.input.unchanged_take(worker).await?;
+    let Some(number) = spec.chapter else {
+        return Footage::open(worker, &take, &spec.input.metadata, Extent::WholeClip).await;
+    };
+    let missing = || Error::damaged(format!("chapter {number} of the take is missing"));
+    let path = take.part(number).ok_or_else(missing)?;
+    // The catalog has only the first chapter's track numbers and offsets.
+    let own = describe_file(worker, &path).await.map_err(|error| error.in_part(&path))?;
+    Footage::open(worker, &Take::alone(&path), &own, Extent::WholeClip).await
 }
 
 /// The tracks that give sound when tried alone, and a warning for each that does not.

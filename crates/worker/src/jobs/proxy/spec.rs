@@ -38,6 +38,9 @@ pub struct ProxySpec {
     /// says something else is made again.
     #[serde(default)]
     pub labels: Vec<String>,
+    /// The number of the one chapter to show. The input's metadata is then that chapter's.
+    #[serde(default)]
+    pub chapter: Option<u64>,
 }
 
 /// What is known of a proxy that has been verified.
@@ -65,6 +68,7 @@ impl ProxySpec {
             replaces,
             has_other_copy: false,
             labels: Vec::new(),
+            chapter: None,
         }
     }
 
@@ -80,7 +84,7 @@ impl ProxySpec {
     pub fn mark(&self) -> ProxyMark {
         let lut = self.lut.as_ref().map(|(digest, _)| digest.clone());
         let mut mark = ProxyMark::new(self.variant(), self.input.content, lut);
-        mark.sound_atoms = self.input.metadata.sound_atoms;
+        (mark.sound_atoms, mark.chapter) = (self.input.metadata.sound_atoms, self.chapter);
         let digest = |text: String| blake3::hash(text.as_bytes()).to_hex()[..16].into();
         mark.labels = (!self.labels.is_empty()).then(|| digest(self.labels.join("\n")));
         mark.drawn = self.burn_in.as_ref().and_then(BurnInText::summary).map(digest);

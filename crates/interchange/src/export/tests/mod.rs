@@ -1,3 +1,5 @@
+mod cuts;
+
 use std::path::Path;
 
 use proptest::prelude::*;
@@ -95,6 +97,14 @@ fn timecode_at_half_the_pictures_rate_is_recounted_and_reads_back() {
     for format in [Format::Ale, Format::Csv] {
         assert_eq!(round_trip(format, &fast).1, Ok(Match { clip: 7, span: None }));
     }
+}
+
+#[test]
+fn a_frame_sequence_is_named_by_its_range_and_reads_back() {
+    let frames = Clip { path: "/card/A1_0099_v2.DNG".into(), ..pal("other") };
+    assert_holds(&text(Format::Ale, std::slice::from_ref(&frames)), "\tA1_[0099-0198]_v2.DNG\t");
+    assert_eq!(round_trip(Format::Ale, &frames).1, Ok(Match { clip: 7, span: None }));
+    assert_holds(&export(Format::Fcpxml, "", &[frames]).unwrap().warnings[0], "does not open");
 }
 
 #[test]

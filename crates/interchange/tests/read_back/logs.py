@@ -1,19 +1,11 @@
-"""Films clips, exports them with the real command line, and reads them back with other programs.
-
-Usage: python read_back.py PATH_TO_RUSHES
-"""
+"""Plain clips at each rate, with hostile text in their logs, in every format."""
 
 from __future__ import annotations
 
 import csv
 import io
 import math
-import os
 import re
-import subprocess
-import sys
-import tempfile
-import traceback
 import xml.etree.ElementTree as ET
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,10 +14,13 @@ from functools import partial
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlparse
 
 import opentimelineio as otio
 import pycmx
+from edits import picture_clips, seconds, url_path
+from expect import pairs, same
+from footage import film
+from library import Library
 
 FRAMES = 90
 # The second select holds the marker, and midnight for the clips that start just before it.
@@ -78,59 +73,27 @@ SHOTS = [
 RATES = sorted({shot.fps for shot in SHOTS})
 
 
-def same(found: object, wanted: object) -> None:
-    if found != wanted:
-        raise AssertionError(f"found {found!r}, wanted {wanted!r}")
+def path_of(library: Library, shot: Shot) -> Path:
+    return library.folder / "card 1" / f"{shot.name}.mov"
 
 
-class Library:
-    def __init__(self, rushes: str, folder: Path) -> None:
-        self.command = [rushes, "--library", str(folder / "library")]
-        self.folder = folder
-        self.card = folder / "card 1"
-
-    def path(self, shot: Shot) -> Path:
-        return self.card / f"{shot.name}.mov"
-
-    def attempt(self, *arguments: object) -> subprocess.CompletedProcess[str]:
-        command = [*self.command, *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
-
-    def run(self, *arguments: object) -> None:
-        done = self.attempt(*arguments)
-        if done.returncode != 0:
-            raise AssertionError(f"rushes {arguments} ended with {done.returncode}: {done.stderr}")
-
-    def fill(self) -> None:
-        self.card.mkdir()
-        for shot in SHOTS:
-            film(shot, self.path(shot))
-        self.run("scan", self.card, "--no-thumbnails")
-        for path in (self.path(shot) for shot in SHOTS if shot.is_logged):
-            self.run("tag", path, "--rating", 4, "--keyword", "wide", f"--note={NOTE}")
-            self.run("mark", path, "--at", MARKER, f"--text={MARKER_TEXT}")
-            for first, last in reversed(SELECTS):
-                self.run("mark", path, "--at", first, "--to", last, "--text=good")
-        self.run("proxy", self.path(SHOTS[2]))
-
-    def export(self, form: str, fps: str | None) -> tuple[str, list[Shot]]:
-        """The export of one rate, or of all, and the shots that it should hold."""
-        file = self.folder / f"{fps}.{form}"
-        self.run(
-            "export", "--format", form, *(["--query", f"fps:{fps}"] if fps else []), "-o", file
-        )
-        return file.read_bytes().decode("utf-8-sig"), [s for s in SHOTS if fps in (None, s.fps)]
+def fill(library: Library) -> None:
+    for shot in SHOTS:
+        path, reel = path_of(library, shot), ["-metadata:s:v:0", f"reel_name={shot.reel}"]
+        film(path, shot.rate, FRAMES, shot.timecode, *reel, has_sound=shot.is_logged)
+    library.run("scan", path.parent, "--no-thumbnails")
+    for path in (path_of(library, shot) for shot in SHOTS if shot.is_logged):
+        library.run("tag", path, "--rating", 4, "--keyword", "wide", f"--note={NOTE}")
+        library.run("mark", path, "--at", MARKER, f"--text={MARKER_TEXT}")
+        for first, last in reversed(SELECTS):
+            library.run("mark", path, "--at", first, "--to", last, "--text=good")
+    library.run("proxy", path_of(library, SHOTS[2]))
 
 
-def film(shot: Shot, path: Path) -> None:
-    command = [os.environ.get("RUSHES_FFMPEG", "ffmpeg"), "-v", "error", "-nostdin"]
-    command += ["-f", "lavfi", "-i", f"testsrc2=size=320x180:rate={shot.rate}"]
-    if shot.is_logged:
-        command += ["-f", "lavfi", "-i", f"sine=r=48000:d={float(FRAMES / shot.rate)}"]
-        command += ["-ac", "2", "-c:a", "pcm_s16le"]
-    command += ["-vf", f"trim=end_frame={FRAMES}", "-c:v", "mpeg4", "-timecode", shot.timecode]
-    command += ["-metadata:s:v:0", f"reel_name={shot.reel}", str(path)]
-    subprocess.run(command, check=True, timeout=120)
+def export(library: Library, form: str, fps: str | None) -> tuple[str, list[Shot]]:
+    """The export of one rate, or of all, and the shots that it should hold."""
+    made = library.export(form, *(["--query", f"fps:{fps}"] if fps else []))
+    return made.text, [shot for shot in SHOTS if fps in (None, shot.fps)]
 
 
 def events(shots: list[Shot]) -> list[tuple[Shot, int, int]]:
@@ -141,27 +104,12 @@ def has_marker(shot: Shot, first: int, frames: int) -> bool:
     return shot.is_logged and first <= MARKER < first + frames
 
 
-def pairs(found: Any, wanted: list[Any]) -> list[Any]:
-    found = list(found)
-    same(len(found), len(wanted))
-    return list(zip(found, wanted))
-
-
 def frames_of(time: Any, shot: Shot) -> float:
     return round(float(time.rescaled_to(float(shot.rate)).value), 4)
 
 
-def url_path(url: str) -> Path:
-    same(urlparse(url).scheme, "file")
-    return Path(unquote(urlparse(url).path))
-
-
-def picture_clips(timeline: Any) -> list[Any]:
-    return list(timeline.video_tracks()[0].find_clips())
-
-
 def check_otio(library: Library, fps: str | None) -> None:
-    text, shots = library.export("otio", fps)
+    text, shots = export(library, "otio", fps)
     timeline = otio.adapters.read_from_string(text, "otio_json")
     for clip, (shot, first, frames) in pairs(picture_clips(timeline), events(shots)):
         same(clip.name, shot.name)
@@ -170,7 +118,7 @@ def check_otio(library: Library, fps: str | None) -> None:
         same(clip.source_range.duration.value, frames)
         same(clip.available_range().start_time.value, shot.start)
         same(clip.available_range().duration.value, FRAMES)
-        same(url_path(clip.media_reference.target_url), library.path(shot))
+        same(url_path(clip.media_reference.target_url), path_of(library, shot))
         markers = [(marker.marked_range.start_time.value, marker.name) for marker in clip.markers]
         same(markers, [(shot.start + MARKER, MARKER_TEXT)] * has_marker(shot, first, frames))
         same(clip.metadata["rushes"]["note"], NOTE if shot.is_logged else None)
@@ -178,7 +126,7 @@ def check_otio(library: Library, fps: str | None) -> None:
 
 
 def check_edl(library: Library, fps: str) -> None:
-    text, shots = library.export("edl", fps)
+    text, shots = export(library, "edl", fps)
     # Across midnight the adapter's length is a day short, which it takes for a mismatch.
     wraps = any(shot.start + FRAMES > shot.day for shot in shots)
     timeline = otio.adapters.read_from_string(
@@ -199,7 +147,7 @@ def check_edl(library: Library, fps: str) -> None:
         times = [edit.source_in, edit.source_out, edit.record_in, edit.record_out]
         source = [(shot.start + first + offset) % shot.day for offset in (0, frames)]
         same([shot.frame_of(time) for time in times], [*source, record, record + frames])
-        same(Path(edit.source_file), library.path(shot))
+        same(Path(edit.source_file), path_of(library, shot))
         same(bool(re.fullmatch("[A-Z0-9]{1,8}", edit.source)), True)
         same(edit.source == shot.reel or f"* FULL REEL NAME: {shot.reel}\r" in text, True)
         reels[edit.source] = shot.reel
@@ -212,7 +160,7 @@ def check_edl(library: Library, fps: str) -> None:
 
 
 def check_ale(library: Library, fps: str) -> None:
-    text, shots = library.export("ale", fps)
+    text, shots = export(library, "ale", fps)
     # The adapter asks for neither of these, and Avid for both.
     same(text.splitlines()[:2], ["Heading", "FIELD_DELIM\tTABS"])
     for clip, shot in pairs(otio.adapters.read_from_string(text, "ale"), shots):
@@ -226,10 +174,6 @@ def check_ale(library: Library, fps: str) -> None:
         same(note, NOTE if shot.is_logged else "")
 
 
-def seconds(element: ET.Element, name: str) -> Fraction:
-    return Fraction(element.attrib[name].removesuffix("s"))
-
-
 def span(element: ET.Element, shot: Shot) -> tuple[Fraction, Fraction]:
     """The first frame, from the clip's own first, and the length."""
     start, duration = (seconds(element, name) * shot.rate for name in ("start", "duration"))
@@ -237,7 +181,7 @@ def span(element: ET.Element, shot: Shot) -> tuple[Fraction, Fraction]:
 
 
 def check_fcpxml(library: Library, fps: str | None) -> None:
-    text, shots = library.export("fcpxml", fps)
+    text, shots = export(library, "fcpxml", fps)
     root = ET.fromstring(text)
     resources = {element.attrib["id"]: element for element in root.findall("resources/*")}
     for clip, shot in pairs(root.findall("event/asset-clip"), shots):
@@ -246,7 +190,7 @@ def check_fcpxml(library: Library, fps: str | None) -> None:
         same([span(asset, shot), span(clip, shot)], [(0, FRAMES)] * 2)
         same(clip.attrib["tcFormat"], "DF" if ";" in shot.timecode else "NDF")
         files = {rep.attrib["kind"]: url_path(rep.attrib["src"]) for rep in asset.iter("media-rep")}
-        same(files.pop("original-media"), library.path(shot))
+        same(files.pop("original-media"), path_of(library, shot))
         proxies = [(kind, path.is_file()) for kind, path in files.items()]
         same(proxies, [("proxy-media", True)] * (shot == SHOTS[2]))
         if shot.is_logged:
@@ -268,7 +212,7 @@ def check_fcpxml(library: Library, fps: str | None) -> None:
 
 def check_fcpxml_adapter(library: Library) -> None:
     """Only at 25: the adapter reads 23.976 as 23."""
-    text, shots = library.export("fcpxml", "25")
+    text, shots = export(library, "fcpxml", "25")
     (timeline,) = otio.adapters.read_from_string(text, "fcpx_xml")
     for clip, (shot, first, frames) in pairs(picture_clips(timeline), events(shots)):
         same(frames_of(clip.source_range.start_time, shot), shot.start + first)
@@ -276,7 +220,7 @@ def check_fcpxml_adapter(library: Library) -> None:
 
 
 def check_xmeml(library: Library, fps: str | None) -> None:
-    text, shots = library.export("xmeml", fps)
+    text, shots = export(library, "xmeml", fps)
     timeline = otio.adapters.read_from_string(text, "fcp_xml")
     root = ET.fromstring(text)
     # The first of the commonest rates is the sequence's, and every item is counted at it.
@@ -290,7 +234,7 @@ def check_xmeml(library: Library, fps: str | None) -> None:
         offset = clip.source_range.start_time - clip.available_range().start_time
         same(frames_of(offset, shots[0]), start)
         same(frames_of(clip.source_range.duration, shots[0]), length)
-        same(url_path(clip.media_reference.target_url), library.path(shot))
+        same(url_path(clip.media_reference.target_url), path_of(library, shot))
         markers = [(frames_of(m.marked_range.start_time, shots[0]), m.name) for m in clip.markers]
         same(markers, [(math.ceil(MARKER * scale), MARKER_TEXT)] * has_marker(shot, first, frames))
         # The adapter reads neither out points, links nor the bin.
@@ -309,7 +253,7 @@ def check_xmeml(library: Library, fps: str | None) -> None:
 
 
 def check_csv(library: Library) -> None:
-    text, shots = library.export("csv", None)
+    text, shots = export(library, "csv", None)
     for row, shot in pairs(csv.DictReader(io.StringIO(text, newline="")), shots):
         same([cell for cell in row.values() if cell.startswith(tuple("=+-@\t\r"))], [])
         same(row["Name"].removeprefix("'"), shot.name)
@@ -337,7 +281,7 @@ class Page(HTMLParser):
 
 
 def check_html(library: Library) -> None:
-    text, shots = library.export("html", None)
+    text, shots = export(library, "html", None)
     page = Page()
     page.feed(text)
     same(page.tags & {"script", "b"}, set())
@@ -350,6 +294,7 @@ def check_mixed_rates_are_refused(library: Library, form: str) -> None:
     done = library.attempt("export", "--format", form, "-o", file)
     same((done.returncode, file.exists()), (1, False))
     same(re.findall(r"`fps:([\d.]+)`", done.stderr), RATES)
+    same(("Premiere Pro" in done.stderr, "xmeml" in done.stderr), (True, False))
 
 
 def checks() -> dict[str, Callable[[Library], None]]:
@@ -367,25 +312,3 @@ def checks() -> dict[str, Callable[[Library], None]]:
         "csv": check_csv,
         "html": check_html,
     }
-
-
-def main() -> int:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    failed = 0
-    with tempfile.TemporaryDirectory() as folder:
-        library = Library(sys.argv[1], Path(folder).resolve())
-        library.fill()
-        for name, check in checks().items():
-            try:
-                check(library)
-                print(f"ok      {name}")
-            except Exception:  # noqa: BLE001 (a reader may raise anything)
-                failed += 1
-                print(f"FAILED  {name}\n{traceback.format_exc()}")
-    print(f"{len(checks()) - failed} passed, {failed} failed")
-    return int(failed > 0)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
