@@ -12,19 +12,19 @@ const CLIPS_AT_ONCE: usize = 1024;
 
 impl Library {
     /// Warns of clips whose proxies are from before a correction, and of those whose names have the
-    /// reels that they lack. With a format, only of what matters to an export in that.
+    /// reels that they lack. With a format, only of the reels that an export in that needs, as an
+    /// export speaks of proxies itself.
     pub async fn correction_advice(
         &self,
         found: &[FoundClip],
         format: Option<Format>,
     ) -> Result<Vec<Error>> {
         let links_by_reel = matches!(format, None | Some(Format::Edl | Format::Ale));
-        let names_proxies = !matches!(format, Some(Format::Edl | Format::Html));
         let (mut reels, mut outdated) = (Vec::new(), 0);
         for some in found.chunks(CLIPS_AT_ONCE) {
             for clip in self.found_clips(some).await? {
                 reels.extend(suggested_reel(&clip).filter(|_| links_by_reel));
-                outdated += usize::from(names_proxies && has_outdated_proxy(&clip));
+                outdated += usize::from(format.is_none() && has_outdated_proxy(&clip));
             }
         }
         let of_reels = reels.first().map(|example| {
@@ -45,7 +45,6 @@ impl Library {
     }
 }
 
-/// Exports name a clip's first.
 fn has_outdated_proxy(clip: &Clip) -> bool {
-    clip.proxies.first().is_some_and(|proxy| is_outdated(clip, proxy))
+    clip.proxies.iter().chain(&clip.chapter_proxies).any(|proxy| is_outdated(clip, proxy))
 }

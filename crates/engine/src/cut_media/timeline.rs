@@ -1,15 +1,16 @@
 //! The timeline that goes with trimmed files, and points at them.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use rushes_catalog::{Clip, Status};
-use rushes_interchange::{self as interchange, Mark};
+use rushes_interchange::{self as interchange, Cut, ExportOptions, Mark};
 use rushes_runtime::{Priority, spawn_decode_at};
 use rushes_worker::ErrorKind;
 use rushes_worker::jobs::trim::Trimmed;
 
 use super::gather::Gathered;
-use super::order::{Order, OrderedCut};
+use super::order::Order;
 use super::request::TrimRequest;
 use crate::error::{Error, Result};
 use crate::library::Library;
@@ -26,13 +27,20 @@ pub(super) async fn write_timeline(
     made: &[Result<Trimmed, rushes_worker::Error>],
 ) -> Result<Option<(PathBuf, Vec<String>)>> {
     let Some(format) = request.timeline else { return Ok(None) };
-    let clips = order.cuts.iter().zip(&gathered.places).filter_map(|(cut, &place)| {
-        let clip = &gathered.clips[gathered.excerpts.list[place?].source];
-        Some(outgoing(clip, cut, made[place?].as_ref().ok()?))
-    });
+    let (mut clips, mut cuts, mut places) = (Vec::new(), Vec::new(), HashMap::new());
+    for (cut, &place) in order.cuts.iter().zip(&gathered.places) {
+        let Some((place, Ok(file))) = place.map(|place| (place, &made[place])) else { continue };
+        let at = *places.entry(&file.path).or_insert_with(|| {
+            clips.push(outgoing(&gathered.clips[gathered.excerpts.list[place].source], file));
+            clips.len() - 1
+        });
+        let last = cut.last_frame.map(|last| last.min(file.last_frame) - file.first_frame);
+        cuts.push(Cut::new(at, cut.first_frame - file.first_frame, last, cut.text.clone()));
+    }
     let title = Some(request.title.trim()).filter(|it| !it.is_empty()).unwrap_or(USUAL_TITLE);
-    let (clips, owned) = (Vec::from_iter(clips), title.to_owned());
-    let write = move || interchange::export(format, &owned, &clips);
+    let (mut options, owned) = (ExportOptions::default(), title.to_owned());
+    (options.cuts, options.editor) = (Some(cuts), request.editor);
+    let write = move || interchange::export_with(format, &owned, &clips, &options);
     let written = spawn_decode_at(Priority::Background, write).await?;
     let exported = written.map_err(|refusal| Error::without_remedy(ErrorKind::Request, refusal))?;
     let is_unsafe = |it: char| it.is_control() || r#"/\:*?"<>|"#.contains(it);
@@ -42,8 +50,8 @@ pub(super) async fn write_timeline(
     Ok(Some((path, exported.warnings)))
 }
 
-/// The trimmed file as a clip with its source's log, and the cut as its one select.
-fn outgoing(clip: &Clip, cut: &OrderedCut, file: &Trimmed) -> interchange::Clip {
+/// The trimmed file as a clip with its source's log, and the markers that it holds.
+fn outgoing(clip: &Clip, file: &Trimmed) -> interchange::Clip {
     let (log, held) = (clip.log.clone(), file.first_frame..=file.last_frame);
     let markers =
         log.marks.into_iter().filter(|it| it.last_frame.is_none() && held.contains(&it.frame));
@@ -52,13 +60,6 @@ fn outgoing(clip: &Clip, cut: &OrderedCut, file: &Trimmed) -> interchange::Clip 
         last_frame: None,
         text: it.text,
     });
-    let select = Mark {
-        frame: cut.first_frame - file.first_frame,
-        last_frame: Some(
-            cut.last_frame.unwrap_or(u64::MAX).min(file.last_frame) - file.first_frame,
-        ),
-        text: cut.text.clone(),
-    };
     interchange::Clip {
         name: file.path.file_stem().unwrap_or_default().to_string_lossy().into(),
         path: file.path.clone(),
@@ -68,7 +69,7 @@ fn outgoing(clip: &Clip, cut: &OrderedCut, file: &Trimmed) -> interchange::Clip 
         keywords: log.keywords,
         note: log.note,
         fields: log.fields,
-        marks: markers.chain([select]).collect(),
+        marks: markers.collect(),
         ..Default::default()
     }
 }

@@ -10,7 +10,7 @@ use rushes_interchange::{
 
 use crate::cuts::Cut;
 use crate::error::Result;
-use crate::library::{Library, MediaFile, chapters_of, complete_timecodes};
+use crate::library::{Library, MediaFile, chapters_of, complete_timecodes, restore_timecode};
 use crate::proxies::{Editor, relinking_proxy};
 
 pub(super) struct Handover {
@@ -24,13 +24,16 @@ pub(super) struct Handover {
     unfit_proxies: usize,
     /// How many cuts are of clips that have left the library.
     lost_cuts: usize,
+    /// How many clips go without their corrected timecode.
+    uncorrected: usize,
 }
 
 impl Handover {
     pub(super) fn new(format: Format, editor: Option<Editor>) -> Self {
         let (mut options, clips, places) = <(ExportOptions, _, _)>::default();
         options.editor = editor;
-        Self { format, options, clips, places, away_proxies: 0, unfit_proxies: 0, lost_cuts: 0 }
+        let [away_proxies, unfit_proxies, lost_cuts, uncorrected] = [0; 4];
+        Self { format, options, clips, places, away_proxies, unfit_proxies, lost_cuts, uncorrected }
     }
 
     pub(super) async fn add(&mut self, library: &Library, mut clip: Clip) -> Result<()> {
@@ -42,6 +45,7 @@ impl Handover {
             self.clips.push(interchange::Clip { thumbnail_jpeg, ..outgoing(clip, None) });
             return Ok(());
         }
+        self.uncorrected += usize::from(restore_timecode(&mut clip, editor));
         complete_timecodes(library, &mut clip, editor).await;
         let proxy_of = |file: &MediaFile| Some(relinking_proxy(&clip, file)?.path.clone());
         let file = |it: &MediaFile| ChapterFile::new(it.path.clone(), proxy_of(it));
@@ -84,11 +88,17 @@ impl Handover {
     }
 
     pub(super) fn write(self, title: &str) -> Result<Exported, Refusal> {
-        let Self { format, away_proxies, unfit_proxies, lost_cuts, .. } = self;
+        let Self { format, away_proxies, unfit_proxies, lost_cuts, uncorrected, .. } = self;
         let mut exported = interchange::export_with(format, title, &self.clips, &self.options)?;
         if lost_cuts > 0 {
             exported.warnings.push(format!(
                 "{lost_cuts} of the cuts are left out, as their clips are no longer in the library"
+            ));
+        }
+        if uncorrected > 0 {
+            exported.warnings.push(format!(
+                "{uncorrected} of the clips have their files' own timecode and not the corrected one, \
+                 as Final Cut accepts no other. Trimmed files carry the correction"
             ));
         }
         let names_proxies = matches!(format, Format::Fcpxml | Format::Otio | Format::Csv);
@@ -100,7 +110,7 @@ impl Handover {
         if unfit_proxies > 0 && names_proxies {
             exported.warnings.push(format!(
                 "the proxies of {unfit_proxies} of the clips are not named, as they have another \
-                 timecode or join several chapters. Make proxies for the editor that this is for"
+                 timecode, reel or date, or join several chapters. Make proxies for the editor that this is for"
             ));
         }
         Ok(exported)

@@ -35,6 +35,14 @@ impl MediaFile {
         Self::new(None, clip.location().path(), clip.metadata.clone(), editor)
     }
 
+    /// A take's chapters, if it has any and they are known, with the letter case of the first.
+    pub(crate) fn chapters(clip: &Clip, editor: Option<Editor>) -> Vec<Self> {
+        let file = |Chapter { number, path, metadata, .. }| {
+            Self::new(Some(number), path, metadata, editor)
+        };
+        clip.metadata.chapters(&clip.location().path()).into_iter().map(file).collect()
+    }
+
     /// The same file in any copy of its clip, as a job names it.
     pub(crate) fn input(&self, clip: &Clip, copy: &Location) -> Input {
         let (root, path) = (copy.source.root.clone(), copy.relative_path.clone());
@@ -58,12 +66,20 @@ pub(crate) async fn chapters_of(
         Err(_) => None,
     };
     let names = take.map(|take| take.files.parts).unwrap_or_default();
-    let file = |Chapter { number, path, metadata, .. }| {
-        let name = names.iter().find(|(own, _)| *own == number);
-        let path = name.map_or(path, |(_, name)| lead.with_file_name(name));
-        MediaFile::new(Some(number), path, metadata, editor)
-    };
-    clip.metadata.chapters(&lead).into_iter().map(file).collect()
+    let mut files = MediaFile::chapters(clip, editor);
+    for file in &mut files {
+        if let Some((_, name)) = names.iter().find(|(own, _)| Some(*own) == file.chapter) {
+            file.path.set_file_name(name);
+        }
+    }
+    files
+}
+
+/// Final Cut refuses a timeline, or a proxy, whose timecode is not the one that it finds in the file.
+/// So for that, a corrected one is put back. Returns whether it was.
+pub(crate) fn restore_timecode(clip: &mut Clip, editor: Option<Editor>) -> bool {
+    let own = clip.header().timecode;
+    editor == Some(Editor::Fcp) && std::mem::replace(&mut clip.metadata.timecode, own) != own
 }
 
 /// Fills in what an editor needs and the release that scanned a clip did not record, if a copy is

@@ -25,7 +25,7 @@ use tokio::sync::watch;
 pub(crate) use self::derived_files::Derived;
 pub use self::found_clip::FoundClip;
 pub(crate) use self::found_clip::{first_reachable, is_fault_of_copy, job_input, reachable};
-pub(crate) use self::media_files::{MediaFile, chapters_of, complete_timecodes};
+pub(crate) use self::media_files::{MediaFile, chapters_of, complete_timecodes, restore_timecode};
 use crate::error::{Error, Notice, Result};
 use crate::files::Engine;
 use crate::settings::Settings;

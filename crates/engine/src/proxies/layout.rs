@@ -11,7 +11,9 @@ use rushes_worker::storage::card;
 use super::labels::corrected_labels;
 use super::request::{Editor, ProxyRequest};
 use crate::error::{Error, Result};
-use crate::library::{Library, MediaFile, PROXIES, chapters_of, complete_timecodes};
+use crate::library::{
+    Library, MediaFile, PROXIES, chapters_of, complete_timecodes, restore_timecode,
+};
 
 const RESOLVE_FOLDER: &str = "Proxy";
 const PREMIERE_FOLDER: &str = "Proxies";
@@ -25,6 +27,7 @@ pub(super) async fn files_for(
     request: &ProxyRequest,
 ) -> Result<Vec<MediaFile>> {
     if request.editor.is_some() {
+        restore_timecode(clip, request.editor);
         complete_timecodes(library, clip, request.editor).await;
     }
     if request.editor.is_none() || !clip.metadata.is_chaptered() {

@@ -4,6 +4,7 @@ use rushes_catalog::{Clip, Proxy};
 
 use super::layout::spec_for;
 use super::request::{Editor, ProxyRequest};
+use crate::library::{MediaFile, restore_timecode};
 
 /// Whether its reel, timecode or date is not one that a proxy of the clip would be given now.
 /// Its pictures still serve.
@@ -11,11 +12,14 @@ pub(crate) fn is_outdated(clip: &Clip, proxy: &Proxy) -> bool {
     let labels = proxy.file.as_ref().and_then(|file| file.mark.labels.as_ref());
     // A proxy does not say which editor it was made for.
     let suits = |editor| {
-        let request = ProxyRequest { editor, ..ProxyRequest::default() };
-        spec_for(clip, &request).mark().labels.as_ref() == labels
+        let mut clip = clip.clone();
+        restore_timecode(&mut clip, editor);
+        let mut files =
+            MediaFile::chapters(&clip, editor).into_iter().chain([MediaFile::whole(&clip, editor)]);
+        let file = files.find(|file| file.chapter == proxy.chapter());
+        file.is_some_and(|it| {
+            spec_for(&clip, &it, &ProxyRequest::default()).mark().labels.as_ref() == labels
+        })
     };
-    (clip.is_corrected() || labels.is_some())
-        && ![None, Some(Editor::Resolve), Some(Editor::Premiere), Some(Editor::Fcp)]
-            .into_iter()
-            .any(suits)
+    (clip.is_corrected() || labels.is_some()) && !suits(None) && !suits(Some(Editor::Fcp))
 }

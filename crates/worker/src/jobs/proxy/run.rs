@@ -18,8 +18,8 @@ use crate::decode::{Extent, Footage, gpu_memory_bytes, is_raw};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::{Hardware, readable_part};
 use crate::inspect::describe_file;
-use crate::storage::{Part, Take};
 use crate::jobs::encoding::describe_sound;
+use crate::storage::{Part, Take};
 use crate::worker::Worker;
 
 pub(crate) async fn run(
