@@ -6,6 +6,7 @@ use rusqlite::ErrorCode;
 
 use crate::formats::FORMAT_VERSION;
 use crate::ids::ClipId;
+use crate::refusal::StringOutRefusal;
 
 /// Why the catalog could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +27,8 @@ pub enum Error {
         /// Its number.
         clip: ClipId,
     },
+    /// A string-out cannot be changed in that way, and is as it was.
+    StringOut(StringOutRefusal),
     /// Its file could not be made, or its folder cannot be written to.
     Io(#[from] std::io::Error),
     /// SQLite failed.
@@ -48,6 +51,7 @@ impl Error {
             Self::Foreign => "it is not a Rushes catalog".into(),
             Self::Damaged(how) => format!("it is damaged ({how}), and has been left as it is"),
             Self::LogFull { clip } => format!("the log of clip {clip} is full"),
+            Self::StringOut(refusal) => refusal.to_string(),
             Self::Io(error) => error.to_string(),
             Self::Sqlite(error) => error.to_string(),
             Self::NoCopy(why) => {
@@ -66,6 +70,7 @@ impl Error {
                 "Use a copy made by `rushes backup`, or choose another folder for a new library"
             }
             (Self::LogFull { .. }, _) => "Remove some of its marks, keywords or note",
+            (Self::StringOut(refusal), _) => refusal.remedy(),
             (Self::NoCopy(_), _) => {
                 "Free some space, or set TMPDIR (on Windows, TMP) to a folder on a disk with room"
             }

@@ -11,3 +11,10 @@ pub type LutId = i64;
 
 /// A source's number.
 pub type SourceId = i64;
+
+/// A string-out's number, which it keeps when it is renamed. It is never used again.
+pub type StringOutId = i64;
+
+/// The number of an entry in a string-out, which it keeps when it is moved or trimmed. It is never
+/// used again.
+pub type EntryId = i64;

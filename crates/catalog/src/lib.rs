@@ -26,6 +26,7 @@ mod paths;
 mod presence;
 mod proxies;
 mod queue;
+mod refusal;
 mod removal;
 mod scans;
 mod search;
@@ -36,17 +37,21 @@ mod text;
 mod thumbnails;
 mod unwritable;
 
+pub use annotations::string_outs::{
+    Entry, Gap, MOST_ENTRIES, NewEntry, StringOut, StringOutChange, StringOutEdit,
+};
 pub use annotations::{Change, Direction, Edit, Effect, Log, LogEntry, Mark, SavedSearch};
 pub use annotations::{ClipLabels, Correction};
 pub use clips::{Clip, Location, Thumbnail};
 pub use connection::Catalog;
 pub use error::Error;
 pub use formats::FORMAT_VERSION;
-pub use ids::{ClipId, LocationId, LutId, SourceId};
+pub use ids::{ClipId, EntryId, LocationId, LutId, SourceId, StringOutId};
 pub use luts::LutLabel;
 pub use moves::Move;
 pub use named_copy::NamedCopy;
 pub use proxies::Proxy;
+pub use refusal::StringOutRefusal;
 pub use removal::{Losses, Unwanted};
 pub use rushes_media::{FileStamp, Fingerprint, Volume};
 pub use scans::{Doubt, EarlierFile, Finding, KnownFile, Leftovers, Reading, Sighting};

@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::annotations::string_outs::Entry;
 use crate::clips::{Clip, Location};
 use crate::ids::SourceId;
 use crate::proxies::Proxy;
+use crate::status::Status;
 
 /// Names one copy of a clip, by as much as is known of it. The default names none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -70,5 +72,15 @@ impl Clip {
         });
         self.chapter_proxies.sort_by_key(|proxy| !proxy.path.starts_with(&copy.source.root));
         self
+    }
+}
+
+impl Entry {
+    /// The copy of its clip that was meant, or else another in that source. A missing one is not.
+    pub fn named_copy(&self, clip: &Clip) -> NamedCopy {
+        let copies = || clip.locations.iter().filter(|it| it.status != Status::Missing);
+        let same = copies().find(|it| Some(it.id) == self.location);
+        let copy = same.or_else(|| copies().find(|it| Some(it.source.id) == self.source));
+        copy.map(Into::into).unwrap_or_default()
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OptionalExtension};
 
+use crate::annotations::string_outs::{self, StringOut};
 use crate::columns::json_column;
 use crate::connection::Catalog;
 use crate::connection::Durability::Redoable;
@@ -42,6 +43,8 @@ pub struct Losses {
     pub clips: Vec<ClipId>,
     /// How many of them a person has logged.
     pub logged: usize,
+    /// The string-outs that they are in, by name, each with the number of `entries` that it loses.
+    pub string_outs: Vec<StringOut>,
     /// Their proxies.
     pub proxies: Vec<PathBuf>,
     /// The paths of their proxies that are outdated or not there.
@@ -85,6 +88,7 @@ fn losses(sql: &Connection, unwanted: Unwanted, only: Option<&[ClipId]>) -> Resu
                 .push(proxy.path);
         }
     }
+    losses.string_outs = string_outs::having(sql, &losses.clips)?;
     Ok(losses)
 }
 

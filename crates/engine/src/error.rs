@@ -113,8 +113,16 @@ from_as_the_worker_does!(
 
 impl From<rushes_catalog::Error> for Error {
     fn from(error: rushes_catalog::Error) -> Self {
-        if let rushes_catalog::Error::LogFull { .. } = error {
-            return Self::request(error.problem(), error.remedy());
+        use rushes_catalog::Error::{LogFull, StringOut};
+        use rushes_catalog::StringOutRefusal::{NameTaken, NoClip, NoEntry, NoStringOut};
+        let refusal = match error {
+            StringOut(NoStringOut(_) | NoEntry { .. } | NoClip(_)) => Some(ErrorKind::Unknown),
+            StringOut(NameTaken(_)) => Some(ErrorKind::Taken),
+            StringOut(_) | LogFull { .. } => Some(ErrorKind::Request),
+            _ => None,
+        };
+        if let Some(kind) = refusal {
+            return Self::new(kind, error.problem(), error.remedy());
         }
         let cause = format!("the catalog cannot be used: {}", error.problem());
         let details = rushes_worker::Error::new(ErrorKind::Library, cause, error.remedy());

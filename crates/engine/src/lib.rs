@@ -39,6 +39,7 @@ mod removal;
 mod search;
 mod settings;
 mod sources;
+mod string_outs;
 mod thumbnails;
 mod viewing;
 mod watch;
@@ -69,6 +70,9 @@ pub use rushes_catalog::{
     Change, ClipId, ClipList, Direction, Edit, Effect, Hold, LocationId, LutId, Mark, Page, Query,
     QueryError, Selection, Sort, SourceId, Totals, Unwanted,
 };
+pub use rushes_catalog::{
+    Entry, EntryId, Gap, StringOut, StringOutChange, StringOutEdit, StringOutId,
+};
 pub use rushes_interchange::{Encoding, Exported, Format as ExportFormat, MAX_SHEET_BYTES};
 pub use rushes_media::Position;
 pub use rushes_vendor::helper::run_if_asked as run_helper_if_asked;
@@ -81,4 +85,5 @@ pub use rushes_worker::{
 };
 pub use search::{Facet, FacetChoice, FolderInfo, SourceInfo};
 pub use settings::{Settings, Webhook};
+pub use string_outs::{StringOutContents, TimedEntry};
 pub use viewing::{ClipView, Original, Preview, Still, TimelineInfo, Waveform};

@@ -5,7 +5,7 @@ use std::fs;
 use std::time::Duration;
 
 use rushes_catalog::jobs::Stop;
-use rushes_catalog::{Catalog, ClipId, Losses, Query, Sort, Status, Unwanted};
+use rushes_catalog::{Catalog, ClipId, Losses, Query, Sort, Status, StringOut, Unwanted};
 use rushes_runtime::spawn_local_io;
 use rushes_worker::jobs::proxy::proxy_at;
 use serde::Serialize;
@@ -30,6 +30,8 @@ pub struct Removal {
     pub clips: Vec<ClipId>,
     /// How many of them a person has logged.
     pub logged: usize,
+    /// The string-outs that they are in, each with the number of `entries` that it loses.
+    pub string_outs: Vec<StringOut>,
     /// How many proxies they have in the library. Those elsewhere stay.
     pub proxies: usize,
     /// The clips again, in order of path.
@@ -166,14 +168,14 @@ async fn names_of(
 
 fn removal_of(
     library: &Library,
-    Losses { clips, logged, proxies, .. }: Losses,
+    Losses { clips, logged, string_outs, proxies, .. }: Losses,
     named: Vec<(ClipId, RemovedClip)>,
     spared: usize,
 ) -> Removal {
     let folder = library.folder.join(PROXIES);
     let proxies = proxies.iter().filter(|it| it.starts_with(&folder)).count();
     let named = named.into_iter().map(|(_, clip)| clip).collect();
-    Removal { clips, logged, proxies, named, spared }
+    Removal { clips, logged, string_outs, proxies, named, spared }
 }
 
 async fn discarded_jobs_have_stopped(library: &Library) -> Result<()> {

@@ -4,7 +4,7 @@ use rushes_engine::*;
 use ts_rs::{Config, TS};
 
 use crate::pulse::Pulse;
-use crate::routes::{About, ClipPage, Export, ProxyOrder};
+use crate::routes::{About, Addition, ClipPage, CutChoice, Export, ProxyOrder};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/api/types.ts");
 const NOTICE: &str =
@@ -20,7 +20,10 @@ fn the_generated_types_are_current() {
         + &declarations!(
             About,
             Activity,
+            Addition,
             AudioInfo,
+            BurnIn,
+            BurnInItem,
             Change,
             ClipGroup,
             ClipInfo,
@@ -32,8 +35,10 @@ fn the_generated_types_are_current() {
             CorrectedClip,
             CorrectionReport,
             CorrectionRequest,
+            CutChoice,
             Edit,
             Effect,
+            Entry,
             Export,
             DiskEstimate,
             Editor,
@@ -41,6 +46,7 @@ fn the_generated_types_are_current() {
             FacetChoice,
             FilmstripTile,
             FolderInfo,
+            Gap,
             ImportReport,
             ImportedRow,
             JobInfo,
@@ -51,6 +57,7 @@ fn the_generated_types_are_current() {
             LocationInfo,
             LutChoice,
             Mark,
+            MediaRequest,
             Place,
             Preset,
             ProxyEstimate,
@@ -63,10 +70,16 @@ fn the_generated_types_are_current() {
             ReelSource,
             Removal,
             RemovedClip,
+            RenderRequest,
             Selection,
             SourceInfo,
+            StringOut,
+            StringOutChange,
+            StringOutContents,
+            StringOutEdit,
             TimelineInfo,
-            Totals
+            Totals,
+            TrimRequest
         );
     if std::env::var_os("UPDATE_TYPES").is_some() {
         std::fs::write(PATH, &types).unwrap();

@@ -20,7 +20,7 @@ const CHANGES_KEPT: i64 = 200;
 pub struct Change {
     /// What it does, as in `rating 4`.
     pub description: String,
-    /// The clips that it made different.
+    /// The clips that it made different. A change to a string-out has none.
     pub clips: usize,
     /// The catalog's revision after it.
     pub revision: i64,
@@ -66,6 +66,19 @@ pub(super) fn stop_sharing(write: &Write<'_>, clip: ClipId) -> Result<()> {
     Ok(delete.execute([clip]).map(drop)?)
 }
 
+/// Adds a change to the history, and gives its number.
+pub(super) fn begin_change(write: &Write<'_>, description: &str) -> Result<i64> {
+    write.sql.execute("INSERT INTO changes (description) VALUES (?)", [description])?;
+    Ok(write.sql.last_insert_rowid())
+}
+
+/// What changed nothing must not use up an undo, or spoil a redo.
+pub(super) fn end_change(write: &Write<'_>, id: i64, has_changed: bool) -> Result<()> {
+    const DELETE: &str = "DELETE FROM changes WHERE iif(?2, is_undone OR id NOT IN
+        (SELECT id FROM changes WHERE NOT is_undone ORDER BY id DESC LIMIT ?3), id = ?1)";
+    Ok(write.sql.execute(DELETE, (id, has_changed, CHANGES_KEPT)).map(drop)?)
+}
+
 impl Catalog {
     /// Makes edits as one change, all or none. Unknown clips are passed over.
     pub fn edit<'a>(
@@ -90,8 +103,7 @@ impl Catalog {
         mut apply: impl FnMut(T, &mut Draft) -> bool,
     ) -> Result<Change> {
         self.save(|write| {
-            write.sql.execute("INSERT INTO changes (description) VALUES (?)", [description])?;
-            let (id, mut clips) = (write.sql.last_insert_rowid(), 0);
+            let (id, mut clips) = (begin_change(write, description)?, 0);
             let mut keep =
                 write.sql.prepare_cached("INSERT OR IGNORE INTO other_logs VALUES (?, ?, ?)")?;
             for (clip, edits) in by_clip {
@@ -107,12 +119,7 @@ impl Catalog {
                     stop_sharing(write, clip)?;
                 }
             }
-            // What changed nothing must not use up an undo, or spoil a redo.
-            write.sql.execute(
-                "DELETE FROM changes WHERE iif(?2, is_undone OR id NOT IN
-                     (SELECT id FROM changes ORDER BY id DESC LIMIT ?3), id = ?1)",
-                (id, clips > 0, CHANGES_KEPT),
-            )?;
+            end_change(write, id, clips > 0)?;
             Ok(Change { description: description.into(), clips, revision: write.revision })
         })
     }
@@ -124,6 +131,7 @@ impl Catalog {
             Direction::Redo => "SELECT min(id) FROM changes WHERE is_undone",
         };
         self.save(|write| {
+            // A trigger takes string-outs along.
             let flip = format!(
                 "UPDATE changes SET is_undone = NOT is_undone WHERE id = ({which}) RETURNING id, description"
             );

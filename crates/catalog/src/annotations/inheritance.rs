@@ -6,6 +6,7 @@ use super::changes::{load, log_column, stop_sharing, store, to_json};
 use super::draft::Draft;
 use super::edit::Edit;
 use super::log::{Log, Mark};
+use super::string_outs;
 use crate::connection::Write;
 use crate::error::Result;
 use crate::ids::ClipId;
@@ -35,7 +36,7 @@ fn rewrite(write: &Write<'_>, [from, heir]: [ClipId; 2], change: impl Fn(&mut Lo
     store(write, heir, changed(load(write, from)?.unwrap_or_default()))
 }
 
-/// Keeps a clip's marks on their pictures when its parts change.
+/// Keeps a clip's marks, and its entries in string-outs, on their pictures when its parts change.
 pub(crate) fn follow_parts(
     write: &Write<'_>,
     clip: ClipId,
@@ -44,6 +45,7 @@ pub(crate) fn follow_parts(
     if before == after {
         Ok(())
     } else {
+        string_outs::hand_over(write, [clip; 2], [before, after])?;
         rewrite(write, [clip; 2], |log| log.follow_parts(before, after))
     }
 }

@@ -1,4 +1,4 @@
-//! What people add to the catalog: clips' logs, changes to them, and saved searches.
+//! What people add to the catalog: clips' logs, changes to them, string-outs and saved searches.
 
 mod changes;
 mod correct;
@@ -10,6 +10,7 @@ mod log;
 mod merge;
 mod parts;
 mod searches;
+pub(crate) mod string_outs;
 
 pub use self::changes::{Change, Direction};
 pub(crate) use self::changes::{log_column, read_log};

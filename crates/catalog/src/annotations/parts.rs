@@ -38,17 +38,17 @@ impl PartFrame {
     }
 }
 
-fn length(parts: &[TakePart]) -> u64 {
+pub(super) fn length(parts: &[TakePart]) -> u64 {
     parts.iter().map(|part| part.frames).fold(0, u64::saturating_add)
 }
 
 impl PartMark {
-    fn of(mark: &Mark, parts: &[TakePart]) -> Option<Self> {
+    pub(super) fn of(mark: &Mark, parts: &[TakePart]) -> Option<Self> {
         let last = mark.last_frame.and_then(|frame| PartFrame::of(frame, parts));
         Some(Self { first: PartFrame::of(mark.frame, parts)?, last, text: mark.text.clone() })
     }
 
-    fn whole_in(&self, parts: &[TakePart]) -> Option<Mark> {
+    pub(super) fn whole_in(&self, parts: &[TakePart]) -> Option<Mark> {
         let frame = self.first.in_take(parts)?;
         let last_frame = match self.last {
             Some(last) => Some(last.in_take(parts).filter(|&last| last >= frame)?),
@@ -58,7 +58,7 @@ impl PartMark {
     }
 
     /// What is left of a select that has one end in the take.
-    fn remainder_in(&self, parts: &[TakePart]) -> Option<Mark> {
+    pub(super) fn remainder_in(&self, parts: &[TakePart]) -> Option<Mark> {
         let (first, last) = (self.first, self.last?);
         let ends = starts(parts).flat_map(|(start, &part)| {
             [0, part.frames - 1].map(|at| {
@@ -107,7 +107,7 @@ impl Log {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
     use rushes_media::Fingerprint;
@@ -117,7 +117,7 @@ mod tests {
     const LENGTHS: [u64; 4] = [7, 5, 1, 6];
 
     /// The chapters whose bits are set, and each of their pictures by its frame in the whole take.
-    fn take(bits: u8) -> (Vec<TakePart>, Vec<u64>) {
+    pub(in crate::annotations) fn take(bits: u8) -> (Vec<TakePart>, Vec<u64>) {
         let (mut parts, mut pictures) = (Vec::new(), Vec::new());
         for at in (0..4).filter(|at| bits >> at & 1 == 1) {
             let fingerprint = Some(Fingerprint([at as u8; 16]));

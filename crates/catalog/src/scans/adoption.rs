@@ -52,7 +52,7 @@ pub(super) fn adopt_listed(write: &Write<'_>, original: Fingerprint) -> Result<(
         let Some(listed) = Loader::new(write.sql).clip(id?)? else { continue };
         if let Some(owner) = adopt_copies(write, &listed)? {
             annotations::inherit(write, [listed.id, owner], [&[], &[]])?;
-            merge(write, listed.id, owner)?;
+            merge(write, [listed.id, owner], [&[], &[]])?;
         }
     }
     Ok(())

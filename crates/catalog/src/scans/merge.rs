@@ -1,5 +1,8 @@
 //! Making one clip of two, and clearing up after that.
 
+use rushes_media::TakePart;
+
+use crate::annotations::string_outs;
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::ClipId;
@@ -35,8 +38,14 @@ pub(super) fn yield_proxies(write: &Write<'_>, old: ClipId, heir: ClipId) -> Res
     Ok(update.execute((old, heir)).map(drop)?)
 }
 
-/// Deletes a clip whose heir has its log already, and takes its LUT, its proxies and its jobs.
-pub(super) fn merge(write: &Write<'_>, old: ClipId, heir: ClipId) -> Result<()> {
+/// Deletes a clip whose heir has its log already, and takes its LUT, its proxies, its jobs and
+/// its entries in string-outs. `parts` are those of each, as for the log.
+pub(super) fn merge(
+    write: &Write<'_>,
+    [old, heir]: [ClipId; 2],
+    parts: [&[TakePart]; 2],
+) -> Result<()> {
+    string_outs::hand_over(write, [old, heir], parts)?;
     inherit_lut(write, old, heir)?;
     for table in ["proxies", "related_contents"] {
         let update = format!("UPDATE OR IGNORE {table} SET clip_id = ? WHERE clip_id = ?");

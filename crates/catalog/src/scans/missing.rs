@@ -2,6 +2,7 @@
 
 use rusqlite::OptionalExtension;
 
+use super::rescue::rescue_entries_of;
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::{ClipId, LocationId, SourceId};
@@ -30,6 +31,7 @@ impl Catalog {
             for location in locations {
                 if let Some(clip) = update.query_row([location], |row| row.get(0)).optional()? {
                     forget_old_places(write, clip)?;
+                    rescue_entries_of(write, clip)?;
                 }
             }
             Ok(())

@@ -6,6 +6,7 @@ mod merge;
 mod missing;
 mod reading;
 mod record;
+mod rescue;
 mod store;
 mod succession;
 mod twins;

@@ -7,9 +7,10 @@ use super::adoption::{adopt, adopt_listed};
 use super::merge::{condemn_proxies, inherit_lut, merge, yield_proxies};
 use super::missing::{displace, forget_old_places};
 use super::reading::{Finding, Reading};
+use super::rescue::rescue_entries_into;
 use super::store::{Doubt, new_version, set_doubt, store_clip, with_fingerprint};
 use super::succession::{
-    Kinship, Occupant, earlier_leads, parts_of_clip, parts_of_finding, relate, relatives,
+    Kinship, Occupant, earlier_leads, parts_of_finding, relate, relatives, takes_sharing,
     written_at,
 };
 use crate::clips::{Loader, Location};
@@ -65,6 +66,7 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
     for part in parts.iter().filter(|_| parts.len() > 1).filter_map(|part| part.fingerprint) {
         relate(write.sql, Content { fingerprint: part, version: None }, clip)?;
     }
+    rescue_entries_into(write, clip, &parts)?;
     if same.is_some() || !earlier.is_empty() || !twins.is_empty() {
         queue::release_held_of_clip(write.sql, clip)?;
         forget_old_places(write, clip)?;
@@ -238,14 +240,15 @@ fn succeed(
     if !inherits {
         return Ok(());
     }
-    annotations::inherit(write, [old.clip.id, heir], changed_parts(&old.parts, kinship, parts))?;
+    let parts = changed_parts(&old.parts, kinship, parts);
+    annotations::inherit(write, [old.clip.id, heir], parts)?;
     match kinship {
         Kinship::Completes if is_all_that_is_left => condemn_proxies(write, old.clip.id)?,
         Kinship::Rewrites => remember_old_version(write, old, heir)?,
         _ => {}
     }
     match is_all_that_is_left {
-        true => merge(write, old.clip.id, heir),
+        true => merge(write, [old.clip.id, heir], parts),
         false => {
             yield_proxies(write, old.clip.id, heir)?;
             inherit_lut(write, old.clip.id, heir)
@@ -279,19 +282,8 @@ fn inherit_from_relatives(
             annotations::inherit(write, [successor, clip], [&[], &[]])?;
         }
     }
-    let mut takes = Vec::new();
-    for fingerprint in parts.iter().filter_map(|part| part.fingerprint) {
-        takes.extend(relatives(write.sql, Content { fingerprint, version: None })?);
-        if parts.len() > 1 {
-            takes.extend(with_fingerprint(write.sql, fingerprint)?.into_iter().map(|(id, _)| id));
-        }
-    }
-    takes.sort_unstable();
-    takes.dedup();
-    for id in takes.into_iter().filter(|&id| id != clip) {
-        let Some(take) = Loader::new(write.sql).clip(id)? else { continue };
-        let own = parts_of_clip(write.sql, &take, &take.location().relative_path)?;
-        annotations::inherit(write, [id, clip], [&own, parts])?;
+    for (take, own) in takes_sharing(write.sql, clip, parts)? {
+        annotations::inherit(write, [take.id, clip], [&own, parts])?;
     }
     Ok(())
 }

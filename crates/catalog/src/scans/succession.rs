@@ -1,5 +1,6 @@
 //! Which earlier clips a file carries on: as the rest of a copy, with other parts, or rendered again.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rushes_media::cards::{Spanning, part_of};
@@ -235,6 +236,27 @@ pub(super) fn relatives(sql: &Connection, content: Content) -> Result<Vec<ClipId
     let mut select =
         sql.prepare_cached("SELECT clip_id FROM related_contents WHERE fingerprint = ?")?;
     Ok(select.query_map([content_bytes(content)], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+/// The other clips that have or had any of a clip's parts, each with its own.
+pub(super) fn takes_sharing(
+    sql: &Connection,
+    clip: ClipId,
+    parts: &[TakePart],
+) -> Result<Vec<(Clip, Vec<TakePart>)>> {
+    let (mut ids, mut takes) = (BTreeSet::new(), Vec::new());
+    for fingerprint in parts.iter().filter_map(|part| part.fingerprint) {
+        ids.extend(relatives(sql, Content { fingerprint, version: None })?);
+        if parts.len() > 1 {
+            ids.extend(with_fingerprint(sql, fingerprint)?.into_iter().map(|(id, _)| id));
+        }
+    }
+    for id in ids.into_iter().filter(|&id| id != clip) {
+        let Some(take) = Loader::new(sql).clip(id)? else { continue };
+        let own = parts_of_clip(sql, &take, &take.location().relative_path)?;
+        takes.push((take, own));
+    }
+    Ok(takes)
 }
 
 pub(super) fn relate(sql: &Connection, content: Content, clip: ClipId) -> Result<()> {

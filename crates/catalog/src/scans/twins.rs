@@ -39,7 +39,7 @@ fn take_over(write: &Write<'_>, twin: &Clip, heir: ClipId) -> Result<()> {
              coalesce(clips.doubt, twin.doubt) FROM clips AS twin WHERE twin.id = ?) WHERE id = ?",
         (twin.id, heir),
     )?;
-    merge(write, twin.id, heir)?;
+    merge(write, [twin.id, heir], [&[], &[]])?;
     forget_old_places(write, heir)
 }
 
@@ -191,6 +191,10 @@ impl Catalog {
             write.sql.execute("UPDATE locations SET clip_id = ? WHERE id = ?", (new, copy.id))?;
             annotations::note_shared(write, new, clip.id)?;
             annotations::note_shared(write, clip.id, new)?;
+            // Entries stay with the good copies of one that is damaged.
+            if error.is_none() {
+                annotations::string_outs::follow_copy(write, [clip.id, new], copy.id)?;
+            }
             if error.is_none() && is_unchanged(write, clip)? {
                 set_content(write, clip.id, version_of(clip.location())?)?;
             }

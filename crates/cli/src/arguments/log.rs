@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand};
-use rushes_engine::{CollectionKind, Editor, Encoding, ExportFormat, Query, Sort};
+use rushes_engine::{CollectionKind, Editor, Encoding, ExportFormat, Query};
 
-use crate::arguments::Json;
+use crate::arguments::{CutChoice, Json};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("change").required(true).multiple(true)
@@ -118,25 +118,15 @@ pub(crate) struct Import {
 
 #[derive(Args)]
 pub(crate) struct Export {
-    /// Clips or folders [default: the whole library]
-    #[arg(value_name = "PATH")]
-    pub(crate) paths: Vec<PathBuf>,
     /// csv, ale, edl, fcpxml, xmeml (for Premiere), otio or html
     #[arg(long, value_name = "F")]
     pub(crate) format: ExportFormat,
     /// The editor that will read it: resolve, premiere or fcp
     #[arg(long = "for", value_name = "EDITOR")]
     pub(crate) editor: Option<Editor>,
-    /// Only the clips that match
-    #[arg(long, allow_hyphen_values = true, value_name = "Q")]
-    pub(crate) query: Option<Query>,
-    /// Only those of a collection or a saved search
-    #[arg(long, value_name = "NAME")]
-    pub(crate) collection: Option<String>,
-    /// Their order, as for list
-    #[arg(long, default_value = "path", allow_hyphen_values = true, value_name = "KEY")]
-    pub(crate) sort: Sort,
-    /// The name of the bin, sequence or report [default: the collection's or the file's]
+    #[command(flatten)]
+    pub(crate) choice: CutChoice,
+    /// The name of the bin, sequence or report [default: the string-out's, the collection's or the file's]
     #[arg(long)]
     pub(crate) title: Option<String>,
     /// The file to write

@@ -3,16 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rushes_engine::{Editor, ExportFormat, Query};
+use rushes_engine::{Editor, ExportFormat};
 
-use super::{BurnInOptions, Decoding, Json};
+use super::{BurnInOptions, CutChoice, Decoding, Json};
 
 #[derive(Args)]
 pub(crate) struct Render {
-    #[arg(value_name = "PATH")]
-    pub(crate) paths: Vec<PathBuf>,
-    #[arg(long, allow_hyphen_values = true, value_name = "Q")]
-    pub(crate) query: Option<Query>,
+    #[command(flatten)]
+    pub(crate) choice: CutChoice,
     /// The MP4 file to write. It replaces only an earlier render
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: PathBuf,
@@ -35,10 +33,8 @@ pub(crate) struct Render {
 
 #[derive(Args)]
 pub(crate) struct Trim {
-    #[arg(value_name = "PATH")]
-    pub(crate) paths: Vec<PathBuf>,
-    #[arg(long, allow_hyphen_values = true, value_name = "Q")]
-    pub(crate) query: Option<Query>,
+    #[command(flatten)]
+    pub(crate) choice: CutChoice,
     /// The folder to write them in
     #[arg(long, value_name = "DIR")]
     pub(crate) out: PathBuf,

@@ -2,9 +2,11 @@
 
 mod burn_in;
 mod correct;
+mod cuts;
 mod log;
 mod media;
 mod proxy;
+mod string_outs;
 
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -17,8 +19,10 @@ use rushes_engine::{
 
 use self::burn_in::BurnInOptions;
 pub(crate) use self::correct::Correct;
+pub(crate) use self::cuts::CutChoice;
 pub(crate) use self::log::{CollectionAction, Collections, Export, Import, Mark, Tag};
 pub(crate) use self::media::{Render, Trim};
+pub(crate) use self::string_outs::{Addition, StringOutAction, StringOuts};
 
 const AFTER_HELP: &str = "Options can be kept in a settings file, whose path `rushes doctor` shows.
 
@@ -81,12 +85,14 @@ pub(crate) enum Command {
     Mark(Mark),
     /// Set or shift the reel, timecode and date of clips, in the library alone
     Correct(Correct),
-    /// Undo the last tag, mark, correction or import, whether made here or in the app
+    /// Undo the last change to logs or string-outs, whether made here or in the app
     Undo,
     /// Redo what was undone
     Redo,
     /// List collections and saved searches, or save, rename or delete one
     Collections(Collections),
+    /// List string-outs, or put selects and clips in order in one
+    StringOut(StringOuts),
     /// Log clips from a script supervisor's CSV or an ALE
     Import(Import),
     /// Write clips, selects and markers for an editor, a spreadsheet or a report

@@ -1,7 +1,7 @@
 //! `export`.
 
 use anyhow::Result;
-use rushes_engine::ExportRequest;
+use rushes_engine::{Cut, ExportRequest};
 
 use super::Context;
 use crate::arguments::Export;
@@ -10,15 +10,17 @@ use crate::console::count;
 impl Context<'_> {
     pub(super) async fn export(&self, export: Export) -> Result<()> {
         let library = self.open_library_for_reading().await?;
-        let query = self
-            .narrowed(&library, export.query.unwrap_or_default(), export.collection.as_deref())
-            .await?;
-        let clips = self.find_clips(&library, export.paths, query, export.sort).await?;
         let stem = || export.output.file_stem().unwrap_or_default().to_string_lossy().into();
-        let title = export.title.or(export.collection).unwrap_or_else(stem);
+        let title = export.title.or(export.choice.title()).unwrap_or_else(stem);
         let mut request = ExportRequest::new(export.format, title);
         request.editor = export.editor;
-        let made = library.export_clips(&request, &clips).await?;
+        let (made, clips) = if export.choice.is_of_clips() {
+            let (clips, _) = self.chosen_clips(&library, export.choice).await?;
+            (library.export_clips(&request, &clips).await?, clips)
+        } else {
+            let cuts = self.cuts(&library, export.choice).await?;
+            (library.export_cuts(&request, &cuts).await?, Cut::clips_of(&cuts))
+        };
         library.save_export(made.bytes, &export.output).await?;
         made.warnings
             .iter()

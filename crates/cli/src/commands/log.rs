@@ -111,11 +111,11 @@ impl Context<'_> {
             if direction == Direction::Undo { ("undo", "Undid") } else { ("redo", "Redid") };
         let change = self.open_library().await?.step(direction).await?;
         let change = change.with_context(|| format!("there is nothing to {verb}"))?;
-        self.console.say(format_args!(
-            "{did} {} on {}.",
-            change.description,
-            count(change.clips as u64, "clip", "clips")
-        ));
+        let clips = match change.clips as u64 {
+            0 => String::new(),
+            clips => format!(" on {}", count(clips, "clip", "clips")),
+        };
+        self.console.say(format_args!("{did} {}{clips}.", change.description));
         Ok(())
     }
 }

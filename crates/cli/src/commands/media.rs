@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use rushes_engine::{
-    Cut, Error, Library, LutChoice, MediaOutcome, MediaRequest, RenderRequest, Sort, TrimRequest,
+    Cut, Error, Library, LutChoice, MediaOutcome, MediaRequest, RenderRequest, TrimRequest,
 };
 use rushes_runtime::{Progress, heartbeat};
 use serde_json::{Value, json};
@@ -34,15 +34,7 @@ impl Context<'_> {
             request.lut =
                 self.add_lut(&library, cube).await?.map_or(LutChoice::None, LutChoice::This);
         }
-        let clips = self
-            .find_clips(
-                &library,
-                arguments.paths,
-                arguments.query.unwrap_or_default(),
-                Sort::default(),
-            )
-            .await?;
-        let cuts = library.selects_of(&clips).await?;
+        let cuts = self.cuts(&library, arguments.choice).await?;
         self.make_media(&library, &cuts, MediaRequest::Render(request), arguments.format.json).await
     }
 
@@ -50,16 +42,8 @@ impl Context<'_> {
         let (library, mut request) = (self.open_library().await?, TrimRequest::default());
         (request.out, request.handles) = (arguments.out, arguments.handles);
         (request.timeline, request.editor) = (arguments.timeline, arguments.editor);
-        request.title = arguments.title.unwrap_or_default();
-        let clips = self
-            .find_clips(
-                &library,
-                arguments.paths,
-                arguments.query.unwrap_or_default(),
-                Sort::default(),
-            )
-            .await?;
-        let cuts = library.selects_of(&clips).await?;
+        request.title = arguments.title.or(arguments.choice.title()).unwrap_or_default();
+        let cuts = self.cuts(&library, arguments.choice).await?;
         self.make_media(&library, &cuts, MediaRequest::Trim(request), arguments.format.json).await
     }
 

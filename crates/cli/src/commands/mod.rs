@@ -2,6 +2,7 @@
 
 mod collections;
 mod correct;
+mod cuts;
 mod files;
 mod handover;
 mod import;
@@ -16,6 +17,7 @@ mod scan;
 mod serve;
 mod shell;
 mod sources;
+mod string_outs;
 
 use std::path::PathBuf;
 
@@ -63,6 +65,9 @@ impl Context<'_> {
             Command::Undo => self.step(Direction::Undo).await,
             Command::Redo => self.step(Direction::Redo).await,
             Command::Collections(arguments) => self.collections(arguments).await,
+            Command::StringOut(arguments) => {
+                self.until_cancelled(self.string_outs(arguments)).await
+            }
             Command::Import(arguments) => self.until_cancelled(self.import(arguments)).await,
             Command::Export(arguments) => self.until_cancelled(self.export(arguments)).await,
             Command::Completions { shell } => {

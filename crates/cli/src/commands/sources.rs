@@ -111,6 +111,11 @@ impl Context<'_> {
             count(removal.proxies as u64, "proxy", "proxies"),
             if is_confirmed { "" } else { " Add --yes to do it." },
         ));
+        for it in &removal.string_outs {
+            let loses = if is_confirmed { "has lost" } else { "would lose" };
+            let entries = count(it.entries as u64, "entry", "entries");
+            self.console.say(format_args!("The string-out {} {loses} {entries}.", it.name));
+        }
         if removal.spared > 0 {
             let spared = count(removal.spared as u64, "more clip is", "more clips are");
             self.console.say(format_args!("{spared} missing since the list that you were shown, and kept. `rushes purge` lists them."));

@@ -89,6 +89,27 @@ fn a_proxy_carries_a_correction_and_is_made_again_when_that_changes() {
 }
 
 #[test]
+fn trims_carry_a_correction_and_final_cut_is_given_the_timecode_that_it_reads() {
+    let bench = Bench::new();
+    bench.film("a.mov", &format!("{NTSC} {LABELS}"));
+    let trim = || bench.ok("trim a.mov --out out --json").json().remove(0);
+    assert_eq!(ffprobe(path_of(&trim()["trim"])).tag("timecode"), Some("05:00:00;00"));
+    bench.ok("correct a.mov --reel NEW --timecode -1h");
+    let probed = ffprobe(path_of(&trim()["trim"]));
+    assert_eq!(
+        ["reel_name", "timecode"].map(|it| probed.tag(it)),
+        [Some("NEW"), Some("04:00:00;00")]
+    );
+    assert_eq!(bench.files_in("out").len(), 1);
+
+    let made = bench.ok("proxy a.mov --for fcp --json").json().remove(0);
+    assert_eq!(ffprobe(path_of(&made["proxy"])).tag("timecode"), Some("05:00:00;00"));
+    assert_eq!(only(&bench, "")["proxies"][0]["is_outdated"], false);
+    bench.ok("export --format fcpxml --for fcp -o a.fcpxml").says("not the corrected one");
+    assert!(std::fs::read_to_string(bench.path("a.fcpxml")).unwrap().contains("proxy-media"));
+}
+
+#[test]
 fn a_clip_that_cannot_take_a_correction_costs_only_itself() {
     let bench = Bench::new();
     bench.film("card/A001C001_240309_R1AB.mov", NTSC);

@@ -55,6 +55,7 @@ mod settings;
 mod source_settings;
 mod stalls;
 mod stopping;
+mod string_outs;
 mod support;
 mod thumbnails;
 mod uneven_frames;

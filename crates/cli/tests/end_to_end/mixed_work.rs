@@ -49,6 +49,8 @@ enum Action {
     AwaitScans,
     ProxiesInLibrary,
     ProxiesOnDrive,
+    RenderOnDrive,
+    TrimOnDrive,
     Frames,
     ReadPreview,
     UnreadPreview,
@@ -68,8 +70,9 @@ use Action::*;
 
 /// How often each seed takes each action.
 #[rustfmt::skip]
-const DECK: [(Action, usize); 18] = [
-    (Scan, 4), (AwaitScans, 2), (ProxiesInLibrary, 2), (ProxiesOnDrive, 3), (Frames, 3),
+const DECK: [(Action, usize); 20] = [
+    (Scan, 4), (AwaitScans, 2), (ProxiesInLibrary, 2), (ProxiesOnDrive, 2), (Frames, 3),
+    (RenderOnDrive, 1), (TrimOnDrive, 1),
     (ReadPreview, 1), (UnreadPreview, 2), (ClosePreview, 1), (HurryThumbnails, 2),
     (Pause, 2), (Resume, 3), (CancelOne, 2), (CancelAll, 1), (Retry, 2),
     (SlowDrive, 2), (FastDrive, 1), (FillDrive, 2), (MakeRoom, 2),
@@ -247,6 +250,18 @@ impl Player<'_> {
                     "proxies",
                     &json!({"clips": self.clips(3), "out": out, "force": true}),
                 );
+            }
+            RenderOnDrive => {
+                let output = bench.path("drive").join("proxies/cut.mp4");
+                app.ask(
+                    "POST",
+                    "media",
+                    &json!({"clips": self.clips(2), "render": {"output": output}}),
+                );
+            }
+            TrimOnDrive => {
+                let out = bench.path("drive").join("proxies/trims");
+                app.ask("POST", "media", &json!({"clips": self.clips(2), "trim": {"out": out}}));
             }
             Frames => {
                 let (clips, index) = (self.clips(3), self.throw(25));

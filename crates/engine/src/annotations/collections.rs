@@ -89,7 +89,7 @@ fn the_one<'a>(
     }
 }
 
-fn checked_name(name: &str) -> Result<String> {
+pub(crate) fn checked_name(name: &str) -> Result<String> {
     let name = name.trim();
     if !(1..=MOST_NAME_CHARS).contains(&name.chars().count()) {
         let cause = format!("a name has 1 to {MOST_NAME_CHARS} characters");

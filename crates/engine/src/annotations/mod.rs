@@ -9,6 +9,7 @@ use rushes_catalog::{Catalog, Change, Clip, ClipId, Direction, Edit, NamedCopy};
 use rushes_media::{Rate, Timecode};
 use rushes_worker::ErrorKind;
 
+pub(crate) use self::collections::checked_name;
 pub use self::collections::{Collection, CollectionKind};
 use crate::corrections::FieldCorrections;
 use crate::error::{Error, Result};
@@ -40,13 +41,34 @@ fn describe(edit: &Edit) -> String {
 }
 
 /// A clip with sound alone is counted at 25 frames a second, as the viewer counts it.
-fn rate_of(clip: &Clip) -> Option<Rate> {
+pub(crate) fn rate_of(clip: &Clip) -> Option<Rate> {
     clip.metadata.video.as_ref().map_or(Rate::new(25, 1), |_| clip.metadata.clock_rate())
 }
 
 pub(crate) fn frames_of(clip: &Clip) -> Option<u64> {
     let counted = clip.metadata.video.as_ref().and_then(|video| video.frames);
     counted.or_else(|| Some((clip.metadata.duration_s? * rate_of(clip)?.fps()).ceil() as u64))
+}
+
+/// How far a timecode moves on with each frame of a clock. 24 counts 23.976 frame for frame.
+pub(crate) fn labels_a_frame(start: Timecode, clock: Rate) -> f64 {
+    let labels = start.rate().fps() / clock.fps();
+    if (labels - 1.0).abs() < 0.01 { 1.0 } else { labels }
+}
+
+/// Fails if a clip has no such frame.
+pub(crate) async fn check_frame(library: &Library, clip: &mut Clip, frame: u64) -> Result<()> {
+    // Where the header has no count, the estimate may be short.
+    if Some(frame) >= frames_of(clip) {
+        consult_index(library, clip).await;
+    }
+    let frames = frames_of(clip).unwrap_or(rushes_media::limits::MAX_FRAMES);
+    if frame >= frames {
+        let (cause, remedy) =
+            (format!("there is no frame {frame}"), format!("Give one below {frames}"));
+        return Err(Error::request(cause, remedy).at(&clip.location().path()));
+    }
+    Ok(())
 }
 
 impl Library {
@@ -56,17 +78,9 @@ impl Library {
         edit.fault()
             .map_or(Ok(()), |fault| Err(Error::without_remedy(ErrorKind::Request, fault)))?;
         let last = edit.add_marks.iter().map(|mark| mark.last_frame.unwrap_or(mark.frame)).max();
-        for &id in clips.iter().filter(|_| last.is_some()) {
-            let mut clip = self.clip(id).await?;
-            // Where the header has no count, the estimate may be short.
-            if last >= frames_of(&clip) {
-                consult_index(self, &mut clip).await;
-            }
-            let frames = frames_of(&clip).unwrap_or(rushes_media::limits::MAX_FRAMES);
-            if let Some(last) = last.filter(|&last| last >= frames) {
-                let (cause, remedy) =
-                    (format!("there is no frame {last}"), format!("Give one below {frames}"));
-                return Err(Error::request(cause, remedy).at(&clip.location().path()));
+        if let Some(last) = last {
+            for &id in &clips {
+                check_frame(self, &mut self.clip(id).await?, last).await?;
             }
         }
         if let Some(fields) = FieldCorrections::take_from(&mut edit) {
@@ -82,7 +96,7 @@ impl Library {
         self.with_catalog(edits).await
     }
 
-    /// Undoes the last change to the logs, by any process, or redoes the last that was undone.
+    /// Undoes the last change to logs or string-outs, by any process, or redoes the last that was undone.
     pub async fn step(&self, direction: Direction) -> Result<Option<Change>> {
         self.with_catalog(move |catalog| catalog.step(direction)).await
     }
@@ -106,9 +120,7 @@ impl Library {
             );
             let elapsed =
                 Timecode::parse(&label, start.rate())?.plus(-i64::from(start.frame())).frame();
-            let step = rate.fps() / start.rate().fps();
-            let tick = (f64::from(elapsed) * if (step - 1.0).abs() < 0.01 { 1.0 } else { step })
-                .round() as u64;
+            let tick = (f64::from(elapsed) / labels_a_frame(start, rate)).round() as u64;
             let frame =
                 clip.metadata.video.as_ref().map_or(Some(tick), |it| it.frame_at(tick, rate))?;
             Some(frame).filter(|&frame| frames_of(&clip).is_none_or(|frames| frame < frames))

@@ -1,5 +1,9 @@
 //! Cuts: the frames of clips that a timeline, a render or a trim takes, in order.
 
+mod matching;
+
+use std::collections::HashSet;
+
 use crate::error::Result;
 use crate::library::{FoundClip, Library};
 
@@ -23,6 +27,12 @@ impl Cut {
     /// The whole of a clip.
     pub fn whole(clip: FoundClip) -> Self {
         Self { clip, first_frame: 0, last_frame: None, text: String::new() }
+    }
+
+    /// The clips of some cuts, each once, in order of first use.
+    pub fn clips_of(cuts: &[Self]) -> Vec<FoundClip> {
+        let mut seen = HashSet::new();
+        cuts.iter().map(|cut| &cut.clip).filter(|clip| seen.insert(clip.id)).cloned().collect()
     }
 }
 

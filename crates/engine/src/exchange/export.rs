@@ -54,9 +54,7 @@ impl Library {
 
     /// Writes a timeline of cuts, in the order given, and a bin of their clips in order of first use.
     pub async fn export_cuts(&self, request: &ExportRequest, cuts: &[Cut]) -> Result<Exported> {
-        let mut seen = HashSet::new();
-        let clips = cuts.iter().map(|cut| &cut.clip).filter(|clip| seen.insert(clip.id));
-        export(self, request, &Vec::from_iter(clips.cloned()), Some(cuts)).await
+        export(self, request, &Cut::clips_of(cuts), Some(cuts)).await
     }
 
     /// Writes clips, in the order given, with their logs and proxies.

@@ -5,7 +5,7 @@ mod overview;
 
 use std::path::PathBuf;
 
-use rushes_catalog::{Clip, ClipId, LutId, Page, Query, Sort, Thumbnail};
+use rushes_catalog::{Clip, ClipId, LutId, NamedCopy, Page, Query, Sort, Thumbnail};
 use rushes_runtime::{lock, spawn_local_io};
 
 pub use self::overview::{Facet, FacetChoice, FolderInfo, SourceInfo};
@@ -46,20 +46,26 @@ impl Library {
     pub async fn describe_found(&self, ids: &[ClipId], query: &Query) -> Result<Vec<ClipInfo>> {
         let mut described = Vec::with_capacity(ids.len());
         for clip in self.clips(ids).await? {
-            let (usual_lut, copy) = (clip.lut.as_ref().map(|lut| lut.id), query.named_copy(&clip));
-            let clip = clip.seen_as(&copy);
-            let thumbnail = thumbnail_of(self, &clip, usual_lut).await;
-            let info = described.push_mut(ClipInfo::of_clip(&clip, thumbnail.as_deref()));
-            info.copy = copy.source.map(|_| clip.location().into());
-            let proxies = clip.proxies.iter().chain(&clip.absent_proxies);
-            for (info, proxy) in info.proxies.iter_mut().zip(proxies) {
-                info.is_outdated = is_outdated(&clip, proxy);
-            }
+            let copy = query.named_copy(&clip);
+            let info = described.push_mut(describe_copy(self, clip, &copy).await);
             info.found_at = query.best_mark(&info.marks).map(|mark| mark.frame);
-            info.note_approximate_colour(self.worker()).await;
         }
         Ok(described)
     }
+}
+
+/// A clip as one of its copies shows it.
+pub(crate) async fn describe_copy(library: &Library, clip: Clip, copy: &NamedCopy) -> ClipInfo {
+    let (usual_lut, clip) = (clip.lut.as_ref().map(|lut| lut.id), clip.seen_as(copy));
+    let thumbnail = thumbnail_of(library, &clip, usual_lut).await;
+    let mut info = ClipInfo::of_clip(&clip, thumbnail.as_deref());
+    info.copy = copy.source.map(|_| clip.location().into());
+    let proxies = [&clip.proxies, &clip.chapter_proxies, &clip.absent_proxies];
+    for (info, proxy) in info.proxies.iter_mut().zip(proxies.into_iter().flatten()) {
+        info.is_outdated = is_outdated(&clip, proxy);
+    }
+    info.note_approximate_colour(library.worker()).await;
+    info
 }
 
 /// One with the copy's own LUT is made only when somebody asks to see it.

@@ -8,7 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import opentimelineio as otio
-from edits import picture_clips, url_path
+from edits import READERS, edits_inside_media, picture_clips, same_frames, url_path
 from expect import pairs, same
 from footage import count_timecode_at, film, film_as_sony, write_dng
 from library import Export, Library
@@ -131,10 +131,32 @@ def check_timecodes_of_another_rate(library: Library) -> None:
         library.expect_timeline([file], [(file, first, last)])
 
 
+def check_string_out(library: Library) -> None:
+    """In its own order, with a clip twice; and then the timeline of its trimmed files."""
+    card, out = library.folder / "string", library.folder / "trimmed"
+    one, two = film_take(card, 25, ["10:00:00:00", "10:00:02:00"])
+    other = film(card / "A.mov", 25, 30, "11:00:00:00")
+    library.run("string-out", "create", "Cut")
+    for file, first, last in [(one, 45, 54), (other, 20, 29), (one, 3, 4), (other, 20, 29)]:
+        library.run("string-out", "add", "Cut", file, "--at", first, "--to", last)
+    cuts = [(one, 45, 49), (two, 0, 4), (other, 20, 29), (one, 3, 4), (other, 20, 29)]
+    library.expect_timeline(["--string-out", "Cut"], cuts)
+
+    files = ["GX010007_00040-00059.mov", "A_00015-00029.mov", "GX010007_00000-00009.mov"]
+    joined, ending, starting = (out / name for name in files)
+    cuts = [(joined, 5, 14), (ending, 5, 14), (starting, 3, 4), (ending, 5, 14)]
+    for form in READERS:
+        line = ["--string-out", "Cut", "--handles", 5, "--out", out, "--timeline", form]
+        library.run("trim", *line)
+        text = (out / f"Cut.{'xml' if form == 'xmeml' else form}").read_text()
+        same_frames(edits_inside_media(form, text, None), cuts)
+
+
 CHECKS: dict[str, Callable[[Library], None]] = {
     "chapters": check_chapters,
     "chapters whose timecodes do not run on": check_chapters_whose_timecodes_do_not_run_on,
     "chapters in a timeline of another rate": check_chapters_in_a_timeline_of_another_rate,
+    "a string-out, and its trimmed files": check_string_out,
     "a frame sequence": check_frame_sequence,
     "Sony's timecode, by editor": check_sony_timecode,
     "timecodes of another rate than their pictures": check_timecodes_of_another_rate,

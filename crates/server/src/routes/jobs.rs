@@ -1,4 +1,4 @@
-//! Starting and steering scans and proxies.
+//! Starting and steering scans, proxies, renders and trims.
 
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -7,13 +7,15 @@ use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use rushes_engine::{
-    ClipId, FoundClip, JobId, JobPage, JobState, ProxyEstimate, ProxyRequest, QueueStatus,
+    ClipId, FoundClip, JobId, JobPage, JobState, MediaRequest, ProxyEstimate, ProxyRequest,
+    QueueStatus,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Shared;
 use super::clips::found_by;
+use super::cuts::CutChoice;
 use crate::App;
 use crate::problem::{Problem, Result};
 
@@ -118,6 +120,21 @@ pub(super) async fn proxies(
         }
     }
     Ok(Json(json!({ "added": app.queue.add_proxies_of(clips, order.request).await? })))
+}
+
+/// A render or a trim, and the cuts that it is of.
+#[derive(Deserialize)]
+pub(super) struct MediaOrder {
+    #[serde(flatten)]
+    choice: CutChoice,
+    #[serde(flatten)]
+    request: MediaRequest,
+}
+
+pub(super) async fn media(State(app): Shared, Json(order): Json<MediaOrder>) -> Result<StatusCode> {
+    check_absolute([&order.request.output().to_owned()])?;
+    app.queue.add_media(&order.choice.cuts(&app).await?, order.request).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 pub(super) async fn status(State(app): Shared) -> Result<Json<QueueStatus>> {

@@ -2,11 +2,12 @@
 
 use axum::Json;
 use axum::extract::{Query, State};
-use rushes_engine::{Change, ClipId, Direction, Edit, Editor, ExportFormat, ExportRequest};
+use rushes_engine::{Change, ClipId, Cut, Direction, Edit, Editor, ExportFormat, ExportRequest};
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
-use super::clips::{Search, found_by};
+use super::clips::Search;
+use super::cuts::CutChoice;
 use crate::problem::Result;
 
 #[derive(Deserialize)]
@@ -42,9 +43,8 @@ pub(super) struct ExportOrder {
     format: ExportFormat,
     title: String,
     editor: Option<Editor>,
-    clips: Vec<ClipId>,
-    #[serde(default)]
-    q: String,
+    #[serde(flatten)]
+    choice: CutChoice,
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -59,11 +59,17 @@ pub(super) async fn export(
     State(app): Shared,
     Json(order): Json<ExportOrder>,
 ) -> Result<Json<Export>> {
-    let clips = found_by(&app, &order.q, &order.clips).await?;
     let mut request = ExportRequest::new(order.format, order.title);
     request.editor = order.editor;
-    let mut made = app.library.export_clips(&request, &clips).await?;
-    let advice = app.library.correction_advice(&clips, Some(order.format)).await?;
+    let (library, choice) = (&app.library, &order.choice);
+    let (mut made, clips) = if choice.is_of_clips() {
+        let clips = choice.clips(&app).await?;
+        (library.export_clips(&request, &clips).await?, clips)
+    } else {
+        let cuts = choice.cuts(&app).await?;
+        (library.export_cuts(&request, &cuts).await?, Cut::clips_of(&cuts))
+    };
+    let advice = library.correction_advice(&clips, Some(order.format)).await?;
     made.warnings.extend(advice.iter().map(ToString::to_string));
     let (extension, text) = (order.format.extension(), String::from_utf8_lossy(&made.bytes).into());
     Ok(Json(Export { extension, text, clips: made.clips, warnings: made.warnings }))

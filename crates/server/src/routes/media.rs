@@ -84,6 +84,8 @@ pub(crate) async fn hurry_thumbnails(app: Arc<App>) {
 pub(super) struct FrameQuery {
     #[serde(default)]
     index: u64,
+    /// The frame with which a preview ends.
+    last: Option<u64>,
     width: Option<u32>,
     #[serde(default)]
     format: Format,
@@ -145,7 +147,10 @@ pub(super) async fn preview(
     let solo = which.solo.split(',').filter(|it| !it.is_empty()).map(|it| it.trim().parse());
     let solo = solo.collect::<Result<_, _>>();
     let mut request = PreviewRequest::default();
-    request.first_frame = which.index;
+    if which.last.is_some_and(|last| last < which.index) {
+        return Err(Problem::bad_request("last is before index. Swap them"));
+    }
+    (request.first_frame, request.last_frame) = (which.index, which.last);
     request.solo =
         solo.map_err(|_| Problem::bad_request("solo is channels from 0, such as 2,3"))?;
     let preview = which.shown(app.library.view(id, which.copy).await?).play(request).await?;

@@ -3,6 +3,7 @@
 mod clips;
 mod collections;
 mod corrections;
+mod cuts;
 mod facets;
 mod imports;
 mod jobs;
@@ -12,6 +13,7 @@ mod machine;
 mod media;
 mod preferences;
 mod sources;
+mod string_outs;
 
 use std::sync::Arc;
 
@@ -22,6 +24,8 @@ use axum::{Router, middleware};
 pub(crate) use self::media::hurry_thumbnails;
 #[cfg(test)]
 pub(crate) use self::{clips::ClipPage, jobs::ProxyOrder, logs::Export, machine::About};
+#[cfg(test)]
+pub(crate) use self::{cuts::CutChoice, string_outs::Addition};
 use crate::{App, assets, guard, pulse};
 
 /// Room for the numbers of half a million clips.
@@ -66,8 +70,13 @@ pub(crate) fn router(app: Arc<App>) -> Router {
                 .patch(collections::rename)
                 .delete(collections::delete),
         )
+        .route("/string-outs", get(string_outs::list).post(string_outs::create))
+        .route("/string-outs/{id}", get(string_outs::contents))
+        .route("/string-outs/{id}/entries", post(string_outs::add))
+        .route("/string-outs/{id}/edits", post(string_outs::edit))
         .route("/imports", post(imports::rows).layer(sheet_limit))
         .route("/imports/report", post(imports::report).layer(sheet_limit))
+        .route("/media", post(jobs::media))
         .route("/exports", post(logs::export))
         .route("/scans", post(jobs::scan))
         .route("/proxies", post(jobs::proxies))

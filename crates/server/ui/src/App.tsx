@@ -19,7 +19,9 @@ import { listenForPulse, sources } from "./state/library";
 import { topModal } from "./state/modals";
 import { keepFresh } from "./state/refresh";
 import { focused } from "./state/selection";
+import { followStringOuts } from "./state/stringOuts";
 import { hurryThumbnails } from "./state/thumbnails";
+import { StringOutView } from "./stringout/StringOutView";
 import { Viewer } from "./viewer/Viewer";
 
 const [LEAST_PANE_PX, MOST_PANE_PX] = [180, 640];
@@ -28,6 +30,7 @@ export function App(): JSX.Element {
   followAddress();
   listenForPulse();
   keepFresh();
+  followStringOuts();
   hurryThumbnails();
   listenForKeys();
   listenForPointer();
@@ -51,6 +54,9 @@ export function App(): JSX.Element {
               <Browser />
               <Show when={viewed()} keyed>
                 {(_key) => <Viewer />}
+              </Show>
+              <Show when={layout.stringOut} keyed>
+                {(id) => <StringOutView id={id} />}
               </Show>
             </main>
             <Pane name="inspector" edge="left">

@@ -16,6 +16,7 @@ import "./styles/corrections.css";
 import "./styles/log.css";
 import "./styles/menu.css";
 import "./styles/import.css";
+import "./styles/stringout.css";
 
 // The first screen depends on both. If they fail, the page says that Rushes has stopped.
 await Promise.allSettled([loadPreferences(), reloadSources()]);

@@ -1,16 +1,18 @@
-/** The keys of the library. The viewer adds its own. */
+/** The keys of the library. The viewer and a string-out add their own. */
 
 import { showCursorMenu } from "./browser/clipMenu";
 import { openCorrections } from "./corrections/actions";
 import type { Keymap } from "./input/keyboard";
 import { askForCollection, askForKeywords, askForNote, edit, step } from "./log/actions";
 import { typeScene } from "./log/Fields";
+import { hasCuts } from "./state/cutChoice";
 import { addFolder } from "./state/folders";
 import { layout, setLayout, toggle } from "./state/layout";
 import { showView } from "./state/navigation";
 import { total } from "./state/results";
 import { moveBy, moveTo, openViewer, selectAll } from "./state/selecting";
 import { clearSelection, selected } from "./state/selection";
+import { addClips } from "./stringout/adding";
 
 const focusSearch = (): void => document.querySelector<HTMLInputElement>("[type=search]")?.select();
 
@@ -32,7 +34,7 @@ const everywhere: Keymap = {
   d: typeScene,
   r: openCorrections,
   "Mod+z": (event) => step(event.shiftKey ? "redo" : "undo"),
-  e: () => total() > 0 && setLayout("dialog", "export"),
+  e: (event) => hasCuts() && setLayout("dialog", event.shiftKey ? "media" : "export"),
   p: () => selected().size > 0 && setLayout("dialog", "proxies"),
 };
 
@@ -52,7 +54,8 @@ const browsing: Keymap = {
   Escape: clearSelection,
   Enter: () => openViewer(),
   " ": () => openViewer(),
+  v: (event) => event.repeat || addClips(event.shiftKey),
   ContextMenu: showCursorMenu,
 };
 
-export const shortcuts = (): Keymap => (layout.viewer ? everywhere : browsing);
+export const shortcuts = (): Keymap => (layout.viewer || layout.stringOut ? everywhere : browsing);

@@ -1,16 +1,13 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, before, test } from "node:test";
+import { numbered, readNumbers } from "./numbered.js";
 import { film, isGreen, launchBrowser, openPage, startApp, until } from "./support.js";
 
 let browser;
 before(async () => (browser = await launchBrowser()));
 after(() => browser.close());
 
-/** Each frame shows its number in ten bars, lowest bit first. */
-const numbered = (rate, frames, size = "320:180") =>
-  `-f lavfi -i color=s=20x2:r=${rate},trim=end_frame=${frames},format=gray,` +
-  `geq=lum='255*mod(floor(N/pow(2,floor(X/2))),2)',scale=${size}:flags=neighbor,setsar=1,format=yuv420p`;
 const TONE = "-f lavfi -i sine=d=6:r=48000";
 const H264 = "-c:v libx264 -x264-params keyint=26:bframes=3:b-adapt=0:open-gop=1";
 /** Chromium cannot start in an open group of pictures, and is then given a preview. */
@@ -23,14 +20,7 @@ async function view(t, make) {
   const app = await startApp(t, browser);
   make(app);
   app.rushes.run("scan", "--filmstrips", app.at("drive"));
-  await app.page.addInitScript(() => {
-    window.numberOn = (picture) => {
-      const canvas = new OffscreenCanvas(10, 1).getContext("2d");
-      canvas.drawImage(picture, 0, 0, 10, 1);
-      const { data } = canvas.getImageData(0, 0, 10, 1);
-      return [...Array(10).keys()].reduce((sum, bit) => sum + (data[4 * bit] > 128) * 2 ** bit, 0);
-    };
-  });
+  await readNumbers(app.page);
   await app.open();
   await app.page.locator(".tile").dblclick();
   const viewer = app.page.getByLabel("Viewer");

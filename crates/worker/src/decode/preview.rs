@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use rushes_media::AudioTrack;
+use rushes_media::limits::MAX_FRAMES;
 use rushes_raw::PixelFormat;
 use rushes_runtime::{CancellationToken, Claim, Demand, Priority, lock};
 use tokio::io::AsyncReadExt;
@@ -45,6 +46,8 @@ const PLACE_PATIENCE: Duration = Duration::from_secs(1);
 pub struct PreviewRequest {
     /// Counted from 0.
     pub first_frame: u64,
+    /// The last to be shown, if that is not the clip's.
+    pub last_frame: Option<u64>,
     /// The only channels to be heard, counted from 0 across the tracks. Without any, all are.
     pub solo: Vec<usize>,
 }
@@ -68,6 +71,8 @@ struct Stream {
     cues: Vec<Cue>,
     /// How long the picture lasts from the first frame on, as far as is known.
     length_s: f64,
+    /// How long it lasts, if it is to end with a frame that was asked for.
+    limit_s: Option<f64>,
     /// How many frames it has, if it stops before the clip's end.
     frames: Option<u64>,
     /// Whether every picture is shown at the time that the clip's rate gives it.
@@ -90,7 +95,7 @@ impl Preview {
             (_, true) => r#"video/mp4; codecs="avc1.42C028""#,
             (_, false) => r#"video/mp4; codecs="avc1.42C028, mp4a.40.2""#,
         };
-        let (cues, length_s, frames, is_steady, refill_fps) = Default::default();
+        let (cues, length_s, limit_s, frames, is_steady, refill_fps) = Default::default();
         let worker = worker.clone();
         let mut stream = Stream {
             worker,
@@ -100,6 +105,7 @@ impl Preview {
             tracks,
             cues,
             length_s,
+            limit_s,
             frames,
             is_steady,
             refill_fps,
@@ -117,17 +123,28 @@ impl Stream {
             sound_us: frame_us.saturating_mul(first as i64),
             ..Cue::default()
         };
+        let end =
+            self.request.last_frame.map(|last| last.min(MAX_FRAMES).max(first).saturating_add(1));
+        let limit_at = |frame_s: f64| end.map(|end| (end - first) as f64 * frame_s);
         let Sounding::Footage(footage) = &self.played else {
             self.cues = vec![cue_at(SOUND_FRAME_US)];
+            self.limit_s = limit_at(SOUND_FRAME_US as f64 / 1e6);
             return Ok(None);
         };
         let rate = footage.video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
         if footage.is_raw() && footage.video.frames.is_none() {
             self.cues = vec![cue_at((1e6 / rate.fps()) as i64)];
+            self.limit_s = limit_at(1.0 / rate.fps());
             return Ok(None);
         }
         let index = footage.index_with(&self.worker, first, PRIORITY).await?;
-        let (timeline, stops_before) = (index.timeline(), index.restart_after(first));
+        let index = match end {
+            Some(end) => footage.index(&self.worker, end, PRIORITY).await?,
+            None => index,
+        };
+        let timeline = index.timeline();
+        let stops_before = index.restart_after(first).filter(|&at| end.is_none_or(|end| at < end));
+        self.limit_s = end.map(|end| timeline.time_s(end) - timeline.time_s(first));
         let end_s = match (stops_before, footage.video.duration_s) {
             (None, Some(duration_s)) if !index.is_whole() => duration_s,
             _ => timeline.time_s(stops_before.unwrap_or(u64::MAX)),
@@ -241,6 +258,10 @@ impl Stream {
             inputs
                 .call
                 .options(format!("-map [sound] -c:a aac -b:a 160k -bsf:a {DROP_REPEATED_SOUND}"));
+        }
+        if let Some(limit_s) = self.limit_s {
+            // Just short of the next picture, however its time is rounded.
+            inputs.call.options(format!("-t {:.6}", (limit_s - EARLY_S).max(0.001)));
         }
         inputs.call.options("-map_metadata -1 -map_chapters -1 -write_tmcd 0");
         inputs.call.options("-movflags empty_moov+default_base_moof+frag_keyframe -frag_duration 200000 -f mp4 pipe:1");

@@ -56,7 +56,49 @@ io_in_use: number,
  */
 io_waiting: number, };
 
+export type Addition = { 
+/**
+ * Whether to take each clip whole, whatever selects it has.
+ */
+whole?: boolean, 
+/**
+ * The frames to take of the one clip. Without a last one, they run to its end.
+ */
+select?: Mark, 
+/**
+ * The entry before which they go, if not at the end.
+ */
+before?: number, 
+/**
+ * In order.
+ */
+clips?: Array<number>, 
+/**
+ * The search that found them, whose `in:` and `source:` say which copies are meant.
+ */
+q?: string, 
+/**
+ * By name, in place of clips.
+ */
+string_out?: string, 
+/**
+ * Whether to take only the marks that `q` matches.
+ */
+matching_marks?: boolean, };
+
 export type AudioInfo = { codec: string, channels: number, sample_rate_hz: number, };
+
+export type BurnIn = { 
+/**
+ * What is said of each clip, where it has that.
+ */
+items: Array<BurnInItem>, 
+/**
+ * The same words on every clip.
+ */
+watermark: string, };
+
+export type BurnInItem = "name" | "timecode" | "reel" | "scene" | "take" | "date";
 
 export type Change = { 
 /**
@@ -64,7 +106,7 @@ export type Change = {
  */
 description: string, 
 /**
- * The clips that it made different.
+ * The clips that it made different. A change to a string-out has none.
  */
 clips: number, 
 /**
@@ -180,6 +222,24 @@ date: string | null,
  */
 dry_run: boolean, };
 
+export type CutChoice = { 
+/**
+ * In order.
+ */
+clips?: Array<number>, 
+/**
+ * The search that found them, whose `in:` and `source:` say which copies are meant.
+ */
+q?: string, 
+/**
+ * By name, in place of clips.
+ */
+string_out?: string, 
+/**
+ * Whether to take only the marks that `q` matches.
+ */
+matching_marks?: boolean, };
+
 export type Edit = { 
 /**
  * From 1 to 5, or 0 for none.
@@ -227,6 +287,32 @@ add_to: Array<string>,
 remove_from: Array<string>, };
 
 export type Effect = { "kind": "rating", stars: number | null, was: number | null, } | { "kind": "keywords", keywords: Array<string>, } | { "kind": "field", name: string, value: string, was: string | null, } | { "kind": "note", text: string, } | { "kind": "select", frame: number, last_frame: number, text: string, is_new: boolean, };
+
+export type Entry = { 
+/**
+ * Its number.
+ */
+id: number, 
+/**
+ * Its clip's.
+ */
+clip: number, 
+/**
+ * Counted from 0.
+ */
+first_frame: number, 
+/**
+ * It is part of the entry. Without one, the entry runs to the clip's end.
+ */
+last_frame: number | null, 
+/**
+ * What was said of it.
+ */
+text: string, 
+/**
+ * Whether some or all of it waits for a part of its take.
+ */
+gap: Gap | null, };
 
 export type Export = { extension: string, text: string, clips: number, warnings: Array<string>, };
 
@@ -314,6 +400,8 @@ online: boolean | null,
  */
 source: SourceInfo | null, };
 
+export type Gap = "partial" | "total";
+
 export type ImportReport = { 
 /**
  * In the sheet's order.
@@ -372,7 +460,7 @@ state: JobState,
  */
 automatic: boolean, 
 /**
- * The name of its folder or clip.
+ * The name of its folder, clip or movie.
  */
 name: string, 
 /**
@@ -408,7 +496,7 @@ seconds_left: number | null,
  */
 messages: Array<string>, };
 
-export type JobKind = "scan" | "proxy";
+export type JobKind = "scan" | "proxy" | "render" | "trim";
 
 export type JobPage = { 
 /**
@@ -457,6 +545,8 @@ last_frame: number | null,
  * What it says.
  */
 text: string, };
+
+export type MediaRequest = { "render": RenderRequest } | { "trim": TrimRequest };
 
 export type Place = { 
 /**
@@ -552,6 +642,10 @@ into_cards: boolean,
  */
 burn_in: boolean, 
 /**
+ * What to draw in place of those.
+ */
+burn_in_template?: BurnIn | null, 
+/**
  * The picture's size.
  */
 size: ProxySize, 
@@ -589,6 +683,10 @@ into_cards: boolean,
  * Whether to draw the clip's name and timecode on the picture.
  */
 burn_in: boolean, 
+/**
+ * What to draw in place of those.
+ */
+burn_in_template?: BurnIn | null, 
 /**
  * The picture's size.
  */
@@ -632,6 +730,10 @@ clips: Array<number>,
  */
 logged: number, 
 /**
+ * The string-outs that they are in, each with the number of `entries` that it loses.
+ */
+string_outs: Array<StringOut>, 
+/**
  * How many proxies they have in the library. Those elsewhere stay.
  */
 proxies: number, 
@@ -653,6 +755,28 @@ path: string,
  * Whether a person has logged it.
  */
 is_logged: boolean, };
+
+export type RenderRequest = { 
+/**
+ * The `.mp4` file to write. It replaces only an earlier render.
+ */
+output: string, 
+/**
+ * The LUT to bake in.
+ */
+lut: LutChoice, 
+/**
+ * What to draw on the picture.
+ */
+burn_in: BurnIn | null, 
+/**
+ * Its width and height. Without them, it takes the shape that runs longest, up to HD.
+ */
+size_px: [number, number] | null, 
+/**
+ * One rate for all of it, as in `25` or `23.976`. Without one, each frame is shown once.
+ */
+fps: string | null, };
 
 export type Selection = { 
 /**
@@ -718,6 +842,58 @@ proxies: ProxyRequest | null,
  */
 lut: string | null, };
 
+export type StringOut = { 
+/**
+ * Its number.
+ */
+id: number, 
+/**
+ * What it is called.
+ */
+name: string, 
+/**
+ * How many entries it has.
+ */
+entries: number, };
+
+export type StringOutChange = { 
+/**
+ * Which string-out it is.
+ */
+id: number, 
+/**
+ * As in `adding 2 entries to Day 1`. `None` if it changed nothing, and so is not in the history.
+ */
+description: string | null, 
+/**
+ * The entries that it added, in order.
+ */
+added: Array<number>, 
+/**
+ * The catalog's revision after it.
+ */
+revision: number, };
+
+export type StringOutContents = { 
+/**
+ * Its number.
+ */
+id: number, 
+/**
+ * What it is called.
+ */
+name: string, 
+/**
+ * In order.
+ */
+entries: Array<Entry>, 
+/**
+ * Their clips, each once, by the copy that its first entry means.
+ */
+clips: Array<ClipInfo>, };
+
+export type StringOutEdit = { "kind": "move", entries: Array<number>, before: number | null, } | { "kind": "trim", entry: number, first_frame: number | null, last_frame: number | null, } | { "kind": "remove", entries: Array<number>, } | { "kind": "rename", to: string, } | { "kind": "delete", };
+
 export type TimelineInfo = { 
 /**
  * How many are known.
@@ -745,3 +921,25 @@ duration_ms: number,
  * Of their files.
  */
 size_bytes: number, };
+
+export type TrimRequest = { 
+/**
+ * The folder to write them in.
+ */
+out: string, 
+/**
+ * How many frames to add at each end, as far as a clip has them.
+ */
+handles: number, 
+/**
+ * The format of a timeline to go with them.
+ */
+timeline: string | null, 
+/**
+ * That timeline's name.
+ */
+title: string, 
+/**
+ * The editor that will read it.
+ */
+editor: Editor | null, };

@@ -17,7 +17,7 @@ export function Browser(): JSX.Element {
   return (
     <div
       class="browser"
-      inert={layout.viewer}
+      inert={layout.viewer || layout.stringOut !== null}
       aria-busy={isBusy()}
       data-revision={results()?.revision}
     >

@@ -8,6 +8,7 @@ import List from "lucide-solid/icons/list";
 import Palette from "lucide-solid/icons/palette";
 import PanelLeft from "lucide-solid/icons/panel-left";
 import PanelRight from "lucide-solid/icons/panel-right";
+import Scissors from "lucide-solid/icons/scissors";
 import Search from "lucide-solid/icons/search";
 import Share from "lucide-solid/icons/share";
 import { For, type JSX, Show } from "solid-js";
@@ -15,10 +16,11 @@ import { importSheet } from "../dialogs/ImportDialog";
 import { askToSaveSearch } from "../log/collections";
 import mark from "../mark.svg";
 import { IconButton } from "../parts/IconButton";
+import { hasCuts } from "../state/cutChoice";
 import { layout, setLayout, setWidthsPx, toggle, widthsPx } from "../state/layout";
 import { searchAgain, searchFor, showView, sortBy } from "../state/navigation";
 import { refresh } from "../state/refresh";
-import { queryError, total } from "../state/results";
+import { queryError } from "../state/results";
 import { sort, typed } from "../state/search";
 import { moveTo } from "../state/selecting";
 import { selected } from "../state/selection";
@@ -31,6 +33,7 @@ function leaveSearch(event: KeyboardEvent & { currentTarget: HTMLInputElement })
   event.preventDefault();
   box.blur();
   if (event.key === "Escape") return void (typed() && searchFor(""));
+  setLayout("stringOut", null);
   if (event.key === "Enter") searchAgain();
   // The answer to the last letter may not have come yet.
   waitFor(refresh().then(() => (queryError() ? box.focus() : moveTo(0))));
@@ -116,6 +119,13 @@ export function Toolbar(): JSX.Element {
         keys="U"
         onClick={() => setLayout("dialog", "lut")}
       />
+      <IconButton
+        icon={Scissors}
+        label="Render or trim"
+        keys="Shift+E"
+        disabled={!hasCuts()}
+        onClick={() => setLayout("dialog", "media")}
+      />
       <button
         type="button"
         title="Make proxies (P)"
@@ -129,7 +139,7 @@ export function Toolbar(): JSX.Element {
         type="button"
         title="Export (E)"
         aria-label="Export"
-        disabled={total() === 0}
+        disabled={!hasCuts()}
         onClick={() => setLayout("dialog", "export")}
       >
         <Share /> <span class="words">Export</span>
@@ -138,6 +148,7 @@ export function Toolbar(): JSX.Element {
         icon={PanelRight}
         label="Inspector"
         keys="I"
+        disabled={layout.stringOut !== null}
         onClick={() => toggle("inspector")}
       />
     </header>

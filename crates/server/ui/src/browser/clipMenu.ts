@@ -7,6 +7,7 @@ import { setLayout } from "../state/layout";
 import { about } from "../state/library";
 import { openViewer } from "../state/selecting";
 import { focused, selected } from "../state/selection";
+import { addClips } from "../stringout/adding";
 import { count, pathOf, stars } from "../text/format";
 
 /** It acts on the selection, of which `clip` is one. */
@@ -25,11 +26,13 @@ export function showClipMenu(at: { x: number; y: number }, clip: ClipInfo): void
       { label: "Note…", keys: "N", act: askForNote },
       { label: "Add to a collection…", keys: "C", act: askForCollection },
       { label: "Correct reel, timecode, date…", keys: "R", act: openCorrections },
+      { label: "Add to a string-out…", keys: "Shift+V", act: () => addClips(true) },
     ],
     [
       { label: `Make proxies${ofAll}…`, keys: "P", act: () => setLayout("dialog", "proxies") },
       { label: "Set a LUT…", keys: "U", act: () => setLayout("dialog", "lut") },
       { label: "Export…", act: () => setLayout("dialog", "export-selected") },
+      { label: "Render or trim…", act: () => setLayout("dialog", "media-selected") },
     ],
     [
       isOne && { label: "Copy the path", act: () => copyPath(pathOf(clip)) },

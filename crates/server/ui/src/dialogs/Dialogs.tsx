@@ -5,11 +5,14 @@ import { question } from "../log/questions";
 import { Menu, menu } from "../parts/Menu";
 import { folderQuestion } from "../state/folders";
 import { layout } from "../state/layout";
+import { AddDialog } from "../stringout/AddDialog";
+import { adding } from "../stringout/adding";
 import { ExportDialog } from "./ExportDialog";
 import { FolderDialog } from "./FolderDialog";
 import { dryRun, ImportDialog } from "./ImportDialog";
 import { KeysDialog } from "./KeysDialog";
 import { LutDialog } from "./LutDialog";
+import { MediaDialog } from "./MediaDialog";
 import { ProxyDialog } from "./ProxyDialog";
 import { RemovalDialog } from "./RemovalDialog";
 import { SourceDialog } from "./SourceDialog";
@@ -23,6 +26,8 @@ const DIALOGS: Record<NonNullable<typeof layout.dialog>, () => JSX.Element> = {
   purge: () => <RemovalDialog what="purge" />,
   export: () => <ExportDialog />,
   "export-selected": () => <ExportDialog ofSelection />,
+  media: () => <MediaDialog />,
+  "media-selected": () => <MediaDialog ofSelection />,
   keys: () => <KeysDialog />,
 };
 
@@ -35,6 +40,9 @@ export function Dialogs(): JSX.Element {
       </Show>
       <Show when={dryRun()} keyed>
         {(run) => <ImportDialog run={run} />}
+      </Show>
+      <Show when={adding()} keyed>
+        {(what) => <AddDialog adding={what} />}
       </Show>
       <Show when={question()} keyed>
         {(asked) => <QuestionDialog question={asked} />}

@@ -1,56 +1,36 @@
 import { createSignal, For, type JSX, Show } from "solid-js";
-import { get, reasonOf, send } from "../api/client";
+import { reasonOf, send } from "../api/client";
 import type { Export } from "../api/types";
 import { Dialog } from "../parts/Dialog";
 import { Problem } from "../parts/Problem";
 import { download } from "../state/files";
 import { setLayout } from "../state/layout";
 import { createPreference } from "../state/preferences";
-import { queryInForce, results, total } from "../state/results";
-import { folder } from "../state/search";
-import { selected } from "../state/selection";
+import { openedStringOut } from "../state/stringOuts";
 import { say } from "../state/toasts";
 import { count } from "../text/format";
+import { EXPORT_TARGETS, type ExportTarget } from "../text/targets";
+import { createCutScope } from "./CutScope";
 
 const MOST_WARNINGS_SHOWN = 50;
-const FORMATS = {
-  fcpxml: ["Final Cut Pro", "FCPXML, with proxies attached"],
-  xmeml: ["Premiere Pro", "XML: a bin and a sequence"],
-  otio: ["Resolve, and others", "OpenTimelineIO"],
-  ale: ["Media Composer", "ALE"],
-  edl: ["Any editor", "CMX 3600 EDL"],
-  csv: ["A spreadsheet", "CSV"],
-  html: ["A shoot report", "One page with thumbnails, ready to print"],
-} as const;
-type Format = keyof typeof FORMATS;
+
+type Format = keyof typeof EXPORT_TARGETS;
 
 const [choices, remember] = createPreference("export", { format: "fcpxml" as Format });
 const format = (): Format => choices().format;
-/** By query, as a name suits one list and not the next. */
-const names = new Map<string, string>();
 const close = (): void => setLayout("dialog", null);
-
-/** In the order of the list. Those that only stay in it because they were logged must be selected. */
-async function clipsToExport(onlySelected: boolean): Promise<number[]> {
-  const { q, sort, hold } = results()!.search;
-  if (!onlySelected) return get("clip-ids", { q, sort });
-  return (await get<number[]>("clip-ids", { q, sort, hold })).filter((id) => selected().has(id));
-}
 
 export function ExportDialog(props: { ofSelection?: boolean }): JSX.Element {
   let title!: HTMLInputElement;
-  // One selected clip is usually just where the keyboard is.
-  const [onlySelected, setOnlySelected] = createSignal(props.ofSelection ?? selected().size > 1);
+  const scope = createCutScope(props.ofSelection);
   const [isBusy, setBusy] = createSignal(false);
   const [problem, setProblem] = createSignal<string>();
   const [warnings, setWarnings] = createSignal<string[]>([]);
-  const lapsed = (): number => (onlySelected() ? 0 : (results()?.total_lapsed ?? 0));
-  const clipCount = (): number => (onlySelected() ? selected().size : total() - lapsed());
   const run = async (): Promise<void> => {
     const name = title.value.trim() || "Rushes";
-    const clips = await clipsToExport(onlySelected());
-    names.set(queryInForce(), name);
-    const order = { format: format(), title: name, clips, q: queryInForce() };
+    const choice = await scope.choose(name);
+    const target: ExportTarget = EXPORT_TARGETS[format()];
+    const order = { format: target.format, editor: target.editor, title: name, ...choice };
     const response = await send("POST", "exports", order);
     const made = (await response.json()) as Export;
     download(
@@ -74,7 +54,7 @@ export function ExportDialog(props: { ofSelection?: boolean }): JSX.Element {
     <Dialog title="Export" class="export" onClose={close}>
       <form onSubmit={start}>
         <div class="formats">
-          <For each={Object.keys(FORMATS) as Format[]}>
+          <For each={Object.keys(EXPORT_TARGETS) as Format[]}>
             {(key) => (
               <label class="preset">
                 <input
@@ -84,30 +64,17 @@ export function ExportDialog(props: { ofSelection?: boolean }): JSX.Element {
                   autofocus={format() === key}
                   onChange={() => remember({ format: key })}
                 />
-                <b>{FORMATS[key][0]}</b>
-                <small>{FORMATS[key][1]}</small>
+                <b>{EXPORT_TARGETS[key].title}</b>
+                <small>{EXPORT_TARGETS[key].detail}</small>
               </label>
             )}
           </For>
         </div>
         <label class="destination">
           <small>Name</small>
-          <input
-            ref={title}
-            type="text"
-            value={names.get(queryInForce()) ?? folder()?.name ?? "Selects"}
-          />
+          <input ref={title} type="text" value={scope.usualName} />
         </label>
-        <Show when={selected().size > 0 || onlySelected()}>
-          <label class="destination">
-            <input
-              type="checkbox"
-              checked={onlySelected()}
-              onChange={(event) => setOnlySelected(event.currentTarget.checked)}
-            />
-            <span>Only the {count(selected().size, "selected clip")}</span>
-          </label>
-        </Show>
+        <scope.Ticks />
         <Problem reason={problem()} />
         <Show when={warnings().length > 0}>
           <ul class="problem mild findings">
@@ -116,12 +83,13 @@ export function ExportDialog(props: { ofSelection?: boolean }): JSX.Element {
         </Show>
         <footer>
           <small>
-            Selects, markers and the log go with them.
-            {lapsed() > 0 &&
-              ` It leaves out ${count(lapsed(), "clip")} that the search no longer finds.`}
+            {openedStringOut()
+              ? "They go in the order of the string-out."
+              : "Selects, markers and the log go with them."}
+            {scope.omission()}
           </small>
-          <button type="submit" class="primary" disabled={isBusy() || clipCount() === 0}>
-            Export {count(clipCount(), "clip")}
+          <button type="submit" class="primary" disabled={isBusy() || scope.isEmpty()}>
+            Export {scope.what()}
           </button>
         </footer>
       </form>

@@ -4,8 +4,9 @@ import type { Editor, Preset, ProxyRequest, ProxySize } from "../api/types";
 import { Problem } from "../parts/Problem";
 import { Tick } from "../parts/Tick";
 import { chooseFolder } from "../state/folders";
-import { chooseLut, lutName } from "../state/luts";
 import { PRESETS } from "../text/presets";
+import { BurnInOptions, USUAL_BURN_IN } from "./BurnInOptions";
+import { LutOption } from "./LutOption";
 
 export const USUAL_PROXIES: ProxyRequest = {
   preset: "h264",
@@ -35,7 +36,6 @@ const SIZES: ProxySize[] = [
   "quarter",
 ];
 const SIZE_WORDS = { auto: "Up to 2048 pixels", full: "Full", half: "Half", quarter: "Quarter" };
-const LUT_WORDS = { own: "Each clip’s own, if it has one", none: "None" };
 
 const sizeName = (size: ProxySize): string =>
   typeof size === "string" ? SIZE_WORDS[size] : `Up to ${size.longest_px} pixels`;
@@ -52,22 +52,14 @@ export function ProxyOptions(props: Props): JSX.Element {
   const change = (part: Partial<ProxyRequest>): void =>
     props.onChange({ ...props.request, ...part });
   const [problem, setProblem] = createSignal<string>();
-  const ask = (question: () => Promise<void>) => (): void => {
-    setProblem(undefined);
-    question().catch((error: unknown) => setProblem(reasonOf(error)));
-  };
   // It stays on offer while another place is tried.
   const [folder, setFolder] = createSignal(props.request.out);
-  const askForFolder = ask(async () => {
-    const out = await chooseFolder("Put proxies in", "Choose");
-    if (out) change({ out: setFolder(out), beside: false });
-  });
-  const askForLut = ask(async () => {
-    const id = await chooseLut();
-    if (id !== null) change({ lut: { this: id } });
-  });
-  const lutWords = (lut = props.request.lut): string =>
-    typeof lut === "string" ? LUT_WORDS[lut] : lutName(lut.this);
+  const askForFolder = (): void => {
+    setProblem(undefined);
+    chooseFolder("Put proxies in", "Choose")
+      .then((out) => out && change({ out: setFolder(out), beside: false }))
+      .catch((error: unknown) => setProblem(reasonOf(error)));
+  };
   const isChosen = (size: ProxySize): boolean => sizeName(size) === sizeName(props.request.size);
   // The command line can have given a source any size.
   const sizes = SIZES.some(isChosen) ? SIZES : [...SIZES, props.request.size];
@@ -142,24 +134,17 @@ export function ProxyOptions(props: Props): JSX.Element {
           </For>
         </select>
       </label>
-      <div class="destination" role="group" aria-label="LUT">
-        <small>Burn in a LUT</small>
-        <span>{lutWords()}</span>
-        <button
-          type="button"
-          class="quiet"
-          onClick={() => change({ lut: props.request.lut === "own" ? "none" : "own" })}
-        >
-          {props.request.lut === "own" ? "Use none" : "Use their own"}
-        </button>
-        <button type="button" onClick={askForLut}>
-          Choose…
-        </button>
-      </div>
       <Problem reason={problem()} />
-      <Tick checked={props.request.burn_in} onChange={(burn_in) => change({ burn_in })}>
-        Burn in the timecode and the clip’s name
-      </Tick>
+      <LutOption lut={props.request.lut} onChange={(lut) => change({ lut })} />
+      <BurnInOptions
+        template={props.request.burn_in_template ?? (props.request.burn_in ? USUAL_BURN_IN : null)}
+        onChange={(template) =>
+          change({
+            burn_in: template !== null,
+            burn_in_template: template === USUAL_BURN_IN ? null : template,
+          })
+        }
+      />
       <Tick
         checked={props.request.hardware}
         disabled={props.request.preset !== "h264"}

@@ -77,6 +77,13 @@ export function RemovalDialog(props: { what: "remove" | "purge" }): JSX.Element 
         {(it) => (
           <>
             <p>{inWords(it())}</p>
+            <For each={it().string_outs}>
+              {({ name, entries }) => (
+                <p class="problem mild">
+                  The string-out {name} will lose {count(entries, "entry", "entries")}.
+                </p>
+              )}
+            </For>
             <Names removal={it()} />
             <p class="staying">
               {isSource ? "Clips with a copy elsewhere stay" : "Offline clips stay"}

@@ -18,7 +18,7 @@ export function Job(props: { job: JobInfo }): JSX.Element {
   const words = (): string =>
     job.state !== "running"
       ? capitalised(job.state)
-      : job.kind === "proxy" && queue.paused
+      : job.kind !== "scan" && queue.paused
         ? "Paused"
         : progressText(job);
   return (
@@ -26,7 +26,7 @@ export function Job(props: { job: JobInfo }): JSX.Element {
       <b title={job.name}>
         <Name text={job.name} />
       </b>
-      <small>{job.preset ? presetName(job.preset) : "Scan"}</small>
+      <small>{job.preset ? presetName(job.preset) : capitalised(job.kind)}</small>
       <progress value={job.state === "done" ? 1 : (job.share ?? 0)} />
       <span>{words()}</span>
       <Switch>

@@ -16,7 +16,7 @@ const act =
   () =>
     attempt(send("POST", path, undefined, parameters));
 
-/** The counts are of proxies alone, so of scans all that is known is that the list is full. */
+/** The counts leave out scans, so of those all that is known is that the list is full. */
 function hasMore(state: JobState): boolean {
   const scans = queue.jobs.filter((job) => job.kind === "scan" && job.state === state);
   return queue[state] > MOST_SENT || scans.length >= MOST_SENT;

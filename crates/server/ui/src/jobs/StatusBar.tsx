@@ -29,6 +29,13 @@ export function StatusBar(): JSX.Element {
         (!job.automatic || job.unit in AFTER_FILES),
     );
   const left = (): number => queue.running + queue.waiting;
+  const hasMedia = (): boolean =>
+    queue.jobs.some(
+      ({ kind, state }) =>
+        ["render", "trim"].includes(kind) && ["running", "waiting"].includes(state),
+    );
+  const leftWords = (): string =>
+    hasMedia() ? count(left(), "job") : count(left(), "proxy", "proxies");
   const failed = (): number =>
     queue.failed + queue.jobs.filter((job) => job.kind === "scan" && job.state === "failed").length;
   return (
@@ -46,7 +53,7 @@ export function StatusBar(): JSX.Element {
           <LoaderCircle class="spin" />
         </Show>
         {left() > 0
-          ? `${count(left(), "proxy", "proxies")} ${queue.paused ? "paused" : left() > queue.held ? "to go" : "waiting for a drive"}`
+          ? `${leftWords()} ${queue.paused ? "paused" : left() > queue.held ? "to go" : "waiting for a drive"}`
           : "Queue"}
         <Show when={failed() > 0}>
           <em class="unreadable">{number(failed())} failed</em>

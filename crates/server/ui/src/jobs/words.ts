@@ -4,7 +4,7 @@ import { joined, length, number } from "../text/format";
 export function progressText(job: JobInfo): string {
   if (job.unit === "") return "Running elsewhere";
   if (job.share === null) return `${number(job.count)} found`;
-  if (job.kind === "proxy" && job.count === 0) return "Starting";
+  if (job.kind !== "scan" && job.count === 0) return "Starting";
   const speed =
     job.speed &&
     `${number(Number(job.speed.toPrecision(2)))} ${job.unit === "frames" ? "fps" : `${job.unit}/s`}`;

@@ -7,6 +7,7 @@ import type { ClipInfo, Mark } from "../api/types";
 import { IconButton } from "../parts/IconButton";
 import { withMenu } from "../parts/Menu";
 import { loadTimesOfMarks } from "../state/timelines";
+import { addPiece } from "../stringout/adding";
 import { timecodeAt } from "../text/timecode";
 import { openAt } from "../viewer/actions";
 import { askForMark, edit } from "./actions";
@@ -33,6 +34,10 @@ function MarkRow(props: { clip: ClipInfo; mark: Mark }): JSX.Element {
       mark.last_frame !== null && { label: "Go to its end", act: () => openAt(mark.last_frame!) },
     ],
     [
+      mark.last_frame !== null && {
+        label: "Add to a string-out…",
+        act: () => addPiece({ clip, select: mark }, true),
+      },
       { label: "Reword…", act: () => reword(mark) },
       { label: "Remove", act: () => remove(mark, clip) },
     ],

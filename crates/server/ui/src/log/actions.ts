@@ -42,7 +42,7 @@ export function step(direction: "undo" | "redo"): void {
   const report = (made: Change | null): void =>
     say(
       made
-        ? `${did} ${made.description} on ${count(made.clips, "clip")}.`
+        ? `${did} ${made.description}${made.clips ? ` on ${count(made.clips, "clip")}` : ""}.`
         : `There is nothing to ${direction}.`,
     );
   attempt(inOrder(() => post(direction)).then(report));

@@ -5,13 +5,14 @@ import Settings from "lucide-solid/icons/settings-2";
 import { type JSX, Show } from "solid-js";
 import { IconButton } from "../parts/IconButton";
 import { addFolder, scan } from "../state/folders";
-import { setLayout } from "../state/layout";
+import { layout, setLayout } from "../state/layout";
 import { sources } from "../state/library";
 import { openFolder } from "../state/navigation";
 import { folder } from "../state/search";
 import { Collections } from "./Collections";
 import { Facets } from "./Facets";
 import { Folders } from "./Folders";
+import { StringOuts } from "./StringOuts";
 
 export function Sidebar(): JSX.Element {
   return (
@@ -33,12 +34,18 @@ export function Sidebar(): JSX.Element {
         <IconButton icon={Plus} label="Add a folder" keys="A" onClick={addFolder} />
       </h3>
       <div class="branch">
-        <button type="button" class="entry" aria-pressed={!folder()} onClick={() => openFolder()}>
+        <button
+          type="button"
+          class="entry"
+          aria-pressed={!folder() && !layout.stringOut}
+          onClick={() => openFolder()}
+        >
           <Film />
           <span>All clips</span>
         </button>
       </div>
       <Folders folders={sources()?.map((it) => ({ ...it, sourceId: it.source!.id })) ?? []} />
+      <StringOuts />
       <Collections />
       <Facets />
     </nav>

@@ -8,6 +8,7 @@ import { sources } from "./library";
 import { setSpot, type Spot, spot } from "./scroll";
 import * as search from "./search";
 import { anchor, cursor, select, selected } from "./selection";
+import { restingEntry, setRestingEntry } from "./stringOuts";
 
 /** Of a larger selection, only the cursor's clip comes back. */
 const MOST_SELECTED_KEPT = 10_000;
@@ -39,6 +40,9 @@ function currentPlace(): URLSearchParams {
     top: spot().top,
     [layout.viewer ? "open" : "clip"]: cursor(),
     frame: layout.viewer && frame?.id === cursor() && frame?.index,
+    stringout: layout.stringOut,
+    entry: layout.stringOut && restingEntry()?.id,
+    at: layout.stringOut && restingEntry()?.frame,
   };
   const given = Object.entries(parts).filter(([, value]) => value);
   return new URLSearchParams(given.map(([name, value]) => [name, `${value}`]));
@@ -63,7 +67,9 @@ function goToPlace(place: URLSearchParams, extras: Extras | null): void {
     setSpot(extras?.spot ?? { top: whole("top"), cursor: { id, downPx: 0 } });
     select(new Set(id ? [id, ...(extras?.selected ?? [])] : []), id, extras?.anchor);
     setRestingFrame(whole("frame") ? { id, index: whole("frame") } : undefined);
+    setRestingEntry({ id: whole("entry"), frame: whole("at") });
     setLayout({
+      stringOut: whole("stringout") || null,
       view: place.get("view") === "table" ? "table" : "grid",
       viewer: whole("open") > 0,
     });
@@ -84,7 +90,7 @@ const record = latestOnly<void>(async () => {
   const isTypingNow = document.activeElement?.matches("[type=search]") ?? false;
   const isNewSearch = differ(before, now, "q");
   const isStep =
-    differ(before, now, "source", "folder") ||
+    differ(before, now, "source", "folder", "stringout") ||
     before.has("open") !== now.has("open") ||
     (isNewSearch && !(isTyping && isTypingNow));
   isTyping = isTypingNow && (isTyping || isNewSearch);
@@ -101,7 +107,7 @@ const record = latestOnly<void>(async () => {
 
 function goBackOrForward(): void {
   const [place, left] = [placeInAddress(), currentPlace()];
-  const isSameList = !differ(place, left, "source", "folder", "q");
+  const isSameList = !differ(place, left, "source", "folder", "q", "stringout");
   isTyping = false;
   // Those are about the list that is being left. A question has its own clips, and its text.
   setLayout("dialog", null);
@@ -119,11 +125,11 @@ export function followAddress(): void {
   history.replaceState(null, "");
   addEventListener("popstate", goBackOrForward);
 
-  const panes = () => [layout.view, layout.viewer];
+  const panes = () => [layout.view, layout.viewer, layout.stringOut];
   createEffect(on([search.wantedSearch, selected, panes], () => void record()));
   let resting: number | undefined;
   createEffect(
-    on([spot, restingFrame], () => {
+    on([spot, restingFrame, restingEntry], () => {
       clearTimeout(resting);
       resting = setTimeout(() => void record(), SCROLL_REST_MS);
     }),

@@ -9,6 +9,8 @@ interface Layout {
   columns: number;
   rows: number;
   viewer: boolean;
+  /** The number of the one that is open, over the list. */
+  stringOut: number | null;
   drawer: boolean;
   isWide: boolean;
   /** In a narrow window, the side pane that lies over the clips. */
@@ -17,6 +19,8 @@ interface Layout {
     | "proxies"
     | "lut"
     | "correct"
+    | "media"
+    | "media-selected"
     | "source"
     | "remove"
     | "purge"
@@ -34,6 +38,7 @@ export const [layout, setLayout] = createStore<Layout>({
   columns: 1,
   rows: 1,
   viewer: false,
+  stringOut: null,
   drawer: false,
   isWide: wide.matches,
   overlay: null,
@@ -46,8 +51,10 @@ export const USUAL_WIDTHS_PX = { tile: 152, sidebar: 224, inspector: 284 };
 export const [widthsPx, setWidthsPx] = createPreference("widths", USUAL_WIDTHS_PX);
 const [panes, setPanes] = createPreference("panes", { sidebar: true, inspector: true });
 
+/** The inspector is of selected clips, and a string-out has none. */
 export const shows = (pane: Pane): boolean =>
-  layout.isWide ? panes()[pane] : layout.overlay === pane;
+  !(pane === "inspector" && layout.stringOut !== null) &&
+  (layout.isWide ? panes()[pane] : layout.overlay === pane);
 
 export function toggle(pane: Pane | "drawer"): void {
   if (pane === "drawer") setLayout("drawer", !layout.drawer);

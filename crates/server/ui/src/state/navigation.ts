@@ -22,6 +22,7 @@ export function goTo(wantedFolder: Folder | undefined, text: string): void {
     setTyped(text);
     searchAgain();
     clearSelection();
+    setLayout("stringOut", null);
     setSpot({ top: 0 });
   });
 }
@@ -43,5 +44,5 @@ export function sortBy(key: string): void {
 
 export function showView(view: "grid" | "table"): void {
   revealCursor();
-  setLayout({ view, viewer: false });
+  setLayout({ view, viewer: false, stringOut: null });
 }

@@ -3,6 +3,7 @@ import Out from "lucide-solid/icons/arrow-right-to-line";
 import Camera from "lucide-solid/icons/camera";
 import FastForward from "lucide-solid/icons/fast-forward";
 import Flag from "lucide-solid/icons/flag";
+import ListPlus from "lucide-solid/icons/list-plus";
 import Pause from "lucide-solid/icons/pause";
 import Play from "lucide-solid/icons/play";
 import Rewind from "lucide-solid/icons/rewind";
@@ -14,10 +15,12 @@ import { createSignal, type JSX, onCleanup, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
 import { bindKeys, type Keymap } from "../input/keyboard";
 import { askForMark } from "../log/actions";
+import { whenSaved } from "../log/saving";
 import { IconButton } from "../parts/IconButton";
 import type { Still } from "../state/filmstrip";
 import { framesOf } from "../state/timelines";
-import { attempt } from "../state/toasts";
+import { attempt, say } from "../state/toasts";
+import { addPiece } from "../stringout/adding";
 import { joined, number } from "../text/format";
 import { timecodeAt } from "../text/timecode";
 import { saveStill } from "./actions";
@@ -57,6 +60,12 @@ export function Transport(props: {
   const markIn = (): void => selects.markIn(player.index());
   const markOut = (): void => selects.markOut(player.index());
   const addMarker = (): void => askForMark(player.index(), null);
+  const addToStringOut = (mustAsk = false): void =>
+    whenSaved("marks", () =>
+      selects.inPoint() === undefined
+        ? addPiece({ clip: props.clip, select: selects.meantAt(player.index()) }, mustAsk)
+        : say("End the select with O first."),
+    );
   const toMark = (direction: number): void => {
     const frames = props.clip.marks.flatMap((mark) => [mark.frame, mark.last_frame ?? mark.frame]);
     const ahead = frames
@@ -83,6 +92,7 @@ export function Transport(props: {
     "=": askWhere,
     m: (event) => (event.shiftKey ? setMuted(!isMuted()) : addMarker()),
     s: save,
+    v: (event) => event.repeat || addToStringOut(event.shiftKey),
   };
   bindKeys(() => keymap);
   const leaving = new AbortController();
@@ -156,6 +166,12 @@ export function Transport(props: {
         />
         <IconButton icon={Out} label="End the select" keys="O" onClick={markOut} />
         <IconButton icon={Flag} label="Add a marker" keys="M" onClick={addMarker} />
+        <IconButton
+          icon={ListPlus}
+          label="Add the select or the clip to the string-out"
+          keys="V"
+          onClick={addToStringOut}
+        />
         <IconButton
           icon={isMuted() ? VolumeOff : Volume}
           label="Mute"

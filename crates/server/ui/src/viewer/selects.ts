@@ -12,6 +12,8 @@ export type End = "frame" | "last_frame";
 export interface Selects {
   /** Where a select has been started, until it is ended. */
   inPoint: Accessor<number | undefined>;
+  /** The one in hand, unless the frame is outside it and inside another. */
+  meantAt: (frame: number) => Select | undefined;
   markIn: (frame: number) => void;
   markOut: (frame: number) => void;
   /** Of a given select, or else of the one that is nearest to the frame. */
@@ -50,6 +52,11 @@ export function createSelects(clip: Accessor<ClipInfo>): Selects {
     return selectsOf(clip())
       .filter(fits)
       .toSorted((a, b) => distance(a) - distance(b))[0];
+  }
+
+  function meantAt(frame: number): Select | undefined {
+    const covers = (it?: Select) => it && it.frame <= frame && frame <= it.last_frame;
+    return [inHand(), ...selectsOf(clip())].find(covers) ?? inHand();
   }
 
   function put(selects: Select[], replaced?: Select): void {
@@ -98,5 +105,11 @@ export function createSelects(clip: Accessor<ClipInfo>): Selects {
     <T extends unknown[]>(action: (...given: T) => void) =>
     (...given: T): void =>
       whenSaved("marks", () => action(...given));
-  return { inPoint, markIn: inOrder(markIn), markOut: inOrder(markOut), moveEnd: inOrder(moveEnd) };
+  return {
+    inPoint,
+    meantAt,
+    markIn: inOrder(markIn),
+    markOut: inOrder(markOut),
+    moveEnd: inOrder(moveEnd),
+  };
 }

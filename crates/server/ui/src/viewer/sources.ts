@@ -74,12 +74,13 @@ export function nextEvent(target: EventTarget, name: string, signal: AbortSignal
 
 /**
  * Feeds the element a preview, reading only a little ahead of it. Gives the frame at which the clip
- * goes on, if the preview stops before its end.
+ * goes on, if the preview stops before its end. The element starts to play, unless it `waits`.
  */
 export async function streamPreview(
   video: HTMLVideoElement,
   url: string,
   signal: AbortSignal,
+  { waits = false } = {},
 ): Promise<number | undefined> {
   const response = await request(url, { signal });
   const source = new MediaSource();
@@ -87,7 +88,7 @@ export async function streamPreview(
   await nextEvent(source, "sourceopen", signal);
   URL.revokeObjectURL(video.src);
   const buffer = source.addSourceBuffer(response.headers.get("Content-Type")!);
-  video.play().catch(() => {});
+  if (!waits) video.play().catch(() => {});
 
   const reader = response.body!.getReader();
   const read = () =>
