@@ -4,7 +4,7 @@ use std::io::{Read, Seek};
 use std::ops::Range;
 
 use super::Movie;
-use super::atom::box_in;
+use super::atom::{box_in, boxes_in};
 use super::boxes::boxed;
 use super::frames::{as_edited, keyframes_in_tables, picture_track, times_in_tables};
 use super::picture::boxes_of;
@@ -104,8 +104,19 @@ fn format_of(file: &mut Window<'_>, movie: &Movie, track: &Track) -> Result<Opti
         return Ok(None);
     }
     let tags = movie.boxes.find(b"meta").map(|it| it.content(file)).transpose()?;
+    // The bit rate is that of the whole file, and would also tell one chapter from the next.
+    let mut description = track.description.clone();
+    let mut at = description.len() - boxes_of(track).len();
+    for (kind, content) in boxes_in(boxes_of(track)) {
+        let end = at + 8 + content.len();
+        if &kind == b"btrt" {
+            description.drain(at..end);
+            break;
+        }
+        at = end;
+    }
     Ok(Some(PictureFormat {
-        description: boxed(&track.format, &[&track.description]),
+        description: boxed(&track.format, &[&description]),
         placement: track.placement.clone(),
         camera_tags: tags.map(|it| boxed(b"meta", &[it])).unwrap_or_default(),
     }))

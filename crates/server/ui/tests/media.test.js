@@ -9,18 +9,19 @@ const browser = await launchBrowser();
 after(() => browser.close());
 
 test("a list is rendered and trimmed into the chosen folder, and footage keeps its name", async (t) => {
-  const { page, rushes, at, shoot, scan, open, button } = await startApp(t, browser);
+  const { page, rushes, at, shoot, scan, open, button, tile } = await startApp(t, browser);
   shoot("Shoot/a.mp4", "Shoot/b.mp4");
   rushes.run("mark", at("Shoot/a.mp4"), "--at", "3", "--to", "4");
   scan("Shoot");
   await open();
+  await tile("a.mp4").waitFor();
   await page.keyboard.press("Shift+E");
   const dialog = page.getByRole("dialog", { name: "Render or trim" });
   await dialog.getByLabel("Name", { exact: true }).fill("a");
   await button("Render 2 clips").click();
   const picker = page.getByRole("dialog", { name: "Put it in" });
-  await picker.getByRole("textbox").fill(at("Shoot"));
-  await picker.getByRole("button", { name: /^Choose/ }).click();
+  await picker.getByLabel("Folders", { exact: true }).getByText("Shoot").click();
+  await button("Choose Shoot").click();
   await dialog.getByText("a file that is not a render has that name").waitFor();
 
   await dialog.getByLabel("Name", { exact: true }).fill("Day 1/2");
@@ -28,7 +29,7 @@ test("a list is rendered and trimmed into the chosen folder, and footage keeps i
   await page.getByText("1 done").waitFor();
   assert.ok(fs.existsSync(at("Shoot/Day 1_2.mp4")));
 
-  await page.locator(".tile", { hasText: "a.mp4" }).click({ button: "right" });
+  await tile("a.mp4").click({ button: "right" });
   await page.getByRole("menuitem", { name: "Render or trim" }).click();
   await dialog.getByLabel("A file for each select").check();
   await dialog.getByLabel("Handles").fill("2");
