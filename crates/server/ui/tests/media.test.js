@@ -36,5 +36,5 @@ test("a list is rendered and trimmed into the chosen folder, and footage keeps i
   await dialog.getByLabel("Timeline for").selectOption("Premiere Pro");
   await button("Trim 1 clip").click();
   await page.getByText("2 done").waitFor();
-  assert.deepEqual(fs.readdirSync(at("Shoot/Day 1_2")), ["Day 1_2.xml", "a_00001-00006.mov"]);
+  assert.deepEqual(fs.readdirSync(at("Shoot/Day 1_2")), ["Day 1_2.xml", "a_00001-00004.mov"]);
 });

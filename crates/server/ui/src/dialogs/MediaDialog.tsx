@@ -151,7 +151,7 @@ function TrimOptions(): JSX.Element {
           min="0"
           max="100000"
           value={choices().handles}
-          onChange={({ currentTarget: input }) =>
+          onInput={({ currentTarget: input }) =>
             input.validity.valid && change({ handles: input.valueAsNumber })
           }
         />
