@@ -1,4 +1,4 @@
-//! The Rushes interface and its API, served on loopback. `docs/api.md` lists the routes.
+//! The Rushes interface and its API, served on loopback. `docs/developers/api.md` lists the routes.
 
 #![forbid(unsafe_code)]
 

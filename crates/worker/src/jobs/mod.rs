@@ -1,6 +1,6 @@
 //! Jobs as values: a [`JobSpec`] goes in and a [`JobOutput`] comes out, and both can be serialised.
 //!
-//! Each kind has a folder. `docs/architecture.md` says how to add one.
+//! Each kind has a folder. `docs/developers/architecture.md` says how to add one.
 
 mod encoding;
 mod excerpts;
