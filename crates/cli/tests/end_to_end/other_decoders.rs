@@ -26,7 +26,8 @@ fn difference_from_ffmpeg9(clip: &Path) -> (u16, f64) {
     (greatest, sum as f64 / (ours.len() / 2) as f64)
 }
 
-/// They are not equal, as FFmpeg 9.0's transform has 12 bits. `docs/prores-raw.md` has these bounds.
+/// They are not equal, as FFmpeg 9.0's transform has 12 bits.
+/// `docs/developers/prores-raw-decoder.md` has these bounds.
 #[test]
 fn the_colour_charts_are_close_to_ffmpeg_9s() {
     let Some(raw) = shared("raw") else { return };

@@ -1,8 +1,9 @@
 //! Apple ProRes RAW.
 //!
 //! A frame is cut into tiles 16 photosites high. A tile holds four *plane strings*, one for each
-//! place in the Bayer cell, and a string codes a row of up to 16 DCT blocks. `docs/prores-raw.md`
-//! has the layout and says what has been checked against what.
+//! place in the Bayer cell, and a string codes a row of up to 16 DCT blocks.
+//! `docs/developers/prores-raw-decoder.md` has the layout and says what has been checked against
+//! what.
 //!
 //! The inverse DCT is the 16-bit one, so samples are close to FFmpeg 9.0's and not equal to them.
 
