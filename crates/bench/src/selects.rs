@@ -27,10 +27,10 @@ pub(crate) fn selects(stock: &Stock) -> Result<()> {
     for (name, codec, times) in CLIPS {
         let film = format!(
             "-y -f lavfi -i testsrc2=s=1920x1080:r={FPS},noise=alls=12:allf=t \
-             -f lavfi -i anoisesrc=r=48000:a=0.1 -ac 2 -t 10 {codec} short.mov"
+             -f lavfi -i anoisesrc=r=48000:a=0.1 -ac 2 -t 10 {codec} short-{name}"
         );
         run(&mut stock.command("ffmpeg", &film))?;
-        let repeat = format!("-y -stream_loop {} -i short.mov -c copy {name}", times - 1);
+        let repeat = format!("-y -stream_loop {} -i short-{name} -c copy {name}", times - 1);
         run(&mut stock.command("ffmpeg", &repeat))?;
     }
     let (inside_groups, at_keyframes) =

@@ -286,13 +286,16 @@ fn check_numbers(subject: &Subject<'_>, ways: &[Pictures], numbers: &[usize]) ->
     if numbers.len() < 80 || subject.times_s.len() != numbers.len() {
         return vec![format!("{} frames, and not {}", subject.times_s.len(), numbers.len())];
     }
-    let fault = |Pictures { way, frames, file }: &Pictures| {
+    let fault = |(Pictures { way, frames, .. }, found): (&Pictures, Vec<usize>)| {
         let expected = Vec::from_iter(frames.iter().map(|&frame| numbers[frame]));
-        let found = numbers_in("ffmpeg".as_ref(), file);
         (found != expected || found.len() < 3)
             .then(|| format!("by {way}, {found:?} for {expected:?}"))
     };
-    ways.iter().filter_map(fault).collect()
+    ways.iter().zip(numbers_in_each("ffmpeg".as_ref(), &files_of(ways))).filter_map(fault).collect()
+}
+
+fn files_of(ways: &[Pictures]) -> Vec<&Path> {
+    ways.iter().map(|it| &*it.file).collect()
 }
 
 fn check_numbered_clips(bench: &Bench) {
@@ -327,16 +330,15 @@ fn in_files_from_cameras_phones_and_editors() {
 fn check_real_clips(bench: &Bench, ffmpeg: PathBuf) {
     const PIXELS: usize = 48 * 48;
     check_each(bench, &[ffmpeg], |subject, ways| {
-        let decode = |file: &Path, stream: &str| {
-            Vec::from_iter(
-                grey_frames(subject.ffmpeg, file, stream, "48:48").chunks(PIXELS).map(edges),
-            )
+        let decode = |files: &[&Path], stream: &str| {
+            let each = grey_frames(subject.ffmpeg, files, stream, "48:48").into_iter();
+            Vec::from_iter(each.map(|frames| Vec::from_iter(frames.chunks(PIXELS).map(edges))))
         };
         let streams = ffprobe(subject.path());
         let is_listed =
             |it: &&Value| it["width"] == subject.clip["width"] && it["nb_read_packets"].is_string();
         let stream = streams.streams("video").into_iter().find(is_listed).unwrap();
-        let decoded = decode(subject.path(), &stream["index"].to_string());
+        let decoded = decode(&[subject.path()], &stream["index"].to_string()).remove(0);
         if subject.times_s.len() != decoded.len() {
             return vec![format!("{} frames, and not {}", subject.times_s.len(), decoded.len())];
         }
@@ -349,8 +351,7 @@ fn check_real_clips(bench: &Bench, ffmpeg: PathBuf) {
             };
             (-8..=8).any(|shift| total(0) > 1.1 * total(shift) + 0.002 * frames.len() as f32)
         };
-        let fault = |Pictures { way, frames, file }: &Pictures| {
-            let found = decode(file, "V:0");
+        let fault = |(Pictures { way, frames, .. }, found): (&Pictures, Vec<Vec<f32>>)| {
             // Hard compression can make one frame more like its neighbour, but not a run of them.
             let run = if ["command", "API"].contains(way) { 1 } else { 24 };
             let mut runs = found
@@ -364,7 +365,7 @@ fn check_real_clips(bench: &Bench, ffmpeg: PathBuf) {
                 wrong => wrong.map(|(_, frames)| format!("by {way}, frames {frames:?} are others")),
             }
         };
-        ways.iter().filter_map(fault).collect()
+        ways.iter().zip(decode(&files_of(ways), "V:0")).filter_map(fault).collect()
     });
 }
 

@@ -333,3 +333,13 @@ fn essence_that_is_not_known_here_is_left_to_ffprobe() {
     assert_eq!(ffprobe(&path).streams("audio")[0]["codec_name"], "mp2");
     assert!(probe(&bench, "a.mxf")["error"].as_str().unwrap().contains("ffprobe"));
 }
+
+#[test]
+fn a_file_has_channel_labels_if_ffprobe_finds_a_layout() {
+    for name in ["samples/mxf/imf_audio_51.mxf", "footage/op1a_d10_imx_tc_4ch.mxf"] {
+        let Some(path) = rushes_synth::shared(name) else { return };
+        let layout = ffprobe(&path).streams("audio")[0]["channel_layout"].clone();
+        let found = rushes_media::mxf::has_channel_labels(std::fs::File::open(path).unwrap());
+        assert_eq!(found.unwrap(), layout.as_str().is_some_and(|it| it != "unknown"), "{name}");
+    }
+}

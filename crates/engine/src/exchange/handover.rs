@@ -31,7 +31,8 @@ pub(super) struct Handover {
 impl Handover {
     pub(super) fn new(format: Format, editor: Option<Editor>) -> Self {
         let (mut options, clips, places) = <(ExportOptions, _, _)>::default();
-        options.editor = editor;
+        // No editor reads a spreadsheet or a report.
+        options.editor = editor.filter(|_| !matches!(format, Format::Csv | Format::Html));
         let [away_proxies, unfit_proxies, lost_cuts, uncorrected] = [0; 4];
         Self { format, options, clips, places, away_proxies, unfit_proxies, lost_cuts, uncorrected }
     }
@@ -97,7 +98,7 @@ impl Handover {
         }
         if uncorrected > 0 {
             exported.warnings.push(format!(
-                "{uncorrected} of the clips have their files' own timecode and not the corrected one, \
+                "for {uncorrected} of the clips, the timecode is the file's own and not the corrected one, \
                  as Final Cut accepts no other. Trimmed files carry the correction"
             ));
         }

@@ -1,7 +1,7 @@
 //! The index of a new movie, made of frames from other movies and of PCM sound.
 //!
-//! The caller writes [`Splice::head`], then each chunk that it adds, then [`Splice::index`], and
-//! then the head again, as that holds their length. Boxes are as in Apple's QuickTime File Format.
+//! The caller leaves room for [`Splice::head`], writes each chunk that it adds and then
+//! [`Splice::index`], and writes the head last. Boxes are as in Apple's QuickTime File Format.
 
 use super::atom::Kind;
 use super::boxes::{UNIT_MATRIX, WIDE_FIELDS, boxed, halves, media, table, words};
@@ -93,6 +93,16 @@ impl Splice {
         let kind = boxed(b"ftyp", &[b"qt  ", &words(&[0x200]), b"qt  "]);
         let data_bytes = self.file_bytes - kind.len() as u64;
         [&kind[..], &words(&[1]), b"mdat", &data_bytes.to_be_bytes()].concat()
+    }
+
+    /// Where the next chunk starts.
+    pub fn file_bytes(&self) -> u64 {
+        self.file_bytes
+    }
+
+    /// Leaves some bytes unused.
+    pub fn skip(&mut self, bytes: u64) {
+        self.file_bytes += bytes;
     }
 
     /// Adds a chunk of frames. `shown_at` gives each one's tick, from its `shown_as`.

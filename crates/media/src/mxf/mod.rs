@@ -66,6 +66,14 @@ pub fn stored_frames(mut input: impl Read + Seek) -> Result<Option<Vec<StoredFra
     })
 }
 
+/// Whether it may say what any of its sound channels is for (ST 377-4). Few files do.
+pub fn has_channel_labels(mut input: impl Read + Seek) -> Result<bool> {
+    const AUDIO_CHANNEL_LABEL: u8 = 0x6B;
+    let file = &mut Window::new(&mut input)?;
+    let Some(header) = Partition::header(file)? else { return Ok(true) };
+    Ok(Sets::latest(file, &header)?.of_class(AUDIO_CHANNEL_LABEL).next().is_some())
+}
+
 /// `None` unless this is an OP-Atom file of picture or sound. Any other MXF file costs one read.
 pub fn read_atom(mut input: impl Read + Seek) -> Result<Option<Atom>> {
     unless_malformed(|| {

@@ -24,21 +24,41 @@ pub(crate) fn numbered(rate: &str, frames: usize, size: &str) -> String {
     )
 }
 
-/// Every picture of a full decode in grey, at a size such as `10:1`. A file of several JPEGs will do.
-pub(crate) fn grey_frames(ffmpeg: &Path, file: &Path, stream: &str, size: &str) -> Vec<u8> {
-    // FFmpeg 9 refuses to scale ProRes whose colour is unknown, unless it is told that in other words.
-    let options = format!(
-        "-map 0:{stream} -fps_mode passthrough -vf setparams=color_primaries=2:color_trc=2,\
-         scale={size}:flags=area,format=gray -f rawvideo -"
-    );
-    let mut command = Command::new(ffmpeg);
-    Run::of(command.args(["-v", "fatal", "-i"]).arg(file).args(options.split(' '))).stdout
+/// Every picture of a full decode of each file, in grey, at a size such as `10:1`. A file of several
+/// JPEGs will do. They share one FFmpeg, as starting it takes longer than decoding them.
+pub(crate) fn grey_frames(
+    ffmpeg: &Path,
+    files: &[&Path],
+    stream: &str,
+    size: &str,
+) -> Vec<Vec<u8>> {
+    let (folder, mut command) = (tempfile::tempdir().unwrap(), Command::new(ffmpeg));
+    let output = |at: usize| folder.path().join(at.to_string());
+    command.args(["-v", "fatal"]);
+    for file in files {
+        command.args(["-threads", "1", "-i"]).arg(file);
+    }
+    for at in 0..files.len() {
+        // FFmpeg 9 refuses to scale ProRes whose colour is unknown, unless it is told that in other words.
+        let options = format!(
+            "-map {at}:{stream} -fps_mode passthrough -vf setparams=color_primaries=2:color_trc=2,\
+             scale={size}:flags=area,format=gray -f rawvideo"
+        );
+        command.args(options.split(' ')).arg(output(at));
+    }
+    Run::of(&mut command);
+    (0..files.len()).map(|at| std::fs::read(output(at)).unwrap_or_default()).collect()
 }
 
 /// The number on each of them.
-pub(crate) fn numbers_in(ffmpeg: &Path, file: &Path) -> Vec<usize> {
+pub(crate) fn numbers_in_each(ffmpeg: &Path, files: &[&Path]) -> Vec<Vec<usize>> {
     let number = |bars: &[u8]| (0..BITS).map(|bit| usize::from(bars[bit] > 128) << bit).sum();
-    grey_frames(ffmpeg, file, "V:0", &format!("{BITS}:1")).chunks(BITS).map(number).collect()
+    let decoded = grey_frames(ffmpeg, files, "V:0", &format!("{BITS}:1"));
+    decoded.iter().map(|frames| frames.chunks(BITS).map(number).collect()).collect()
+}
+
+pub(crate) fn numbers_in(ffmpeg: &Path, file: &Path) -> Vec<usize> {
+    numbers_in_each(ffmpeg, &[file]).remove(0)
 }
 
 /// When each picture of a movie with no B-frames is shown.

@@ -85,7 +85,7 @@ export function CorrectDialog(): JSX.Element {
   return (
     <Dialog title={`Correct ${count(clips.length, "clip")}`} class="correct" onClose={close}>
       <form onSubmit={submit}>
-        <div class="entries">
+        <div class="changes">
           <For each={LABELS}>
             {(label) => <Row label={label} entry={entries[label]} onChange={enter} />}
           </For>

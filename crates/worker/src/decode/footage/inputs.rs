@@ -238,7 +238,8 @@ impl Footage {
                 return self.add_raw_sound(worker, &mut inputs, audio).await.map(|()| inputs);
             }
             (None, Some(Cue { seek, .. })) => {
-                let is_exact = part.container == "mov" && audio.iter().all(has_fixed_format);
+                let is_exact =
+                    matches!(&*part.container, "mov" | "mxf") && audio.iter().all(has_fixed_format);
                 let is_shared =
                     self.sound_atoms == 0 && (is_exact || seek.jump_us == lead_in.jump_us);
                 inputs.expect_picture(worker, &part.video, wanted.threads).await?;

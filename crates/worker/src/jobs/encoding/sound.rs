@@ -3,11 +3,11 @@
 use std::fs::File;
 
 use rushes_media::mov::{self, ChannelLayout};
-use rushes_media::{AudioTrack, StreamId};
+use rushes_media::{AudioTrack, StreamId, mxf};
 
 use crate::decode::Footage;
 use crate::error::Result;
-use crate::ffmpeg::readable_part;
+use crate::ffmpeg::{has_fixed_format, readable_part};
 use crate::worker::Worker;
 
 /// The encoder of a track, and its bits a sample.
@@ -35,6 +35,14 @@ pub(crate) async fn describe_sound(
 ) -> Result<(Vec<AudioTrack>, Vec<ChannelLayout>)> {
     let wav = || footage.take.sidecar("wav").filter(|_| footage.take.is_sequence());
     let Some(path) = footage.sound_file().or_else(wav) else { return Ok((tracks, Vec::new())) };
+    // Asking ffprobe would take longer than a short trim does.
+    if footage.container() == "mxf" && tracks.iter().all(has_fixed_format) {
+        let file = path.clone();
+        let is_labelled = move || mxf::has_channel_labels(File::open(file)?);
+        if matches!(worker.storage.drive_of(&path).run(is_labelled).await?, Ok(false)) {
+            return Ok((tracks, Vec::new()));
+        }
+    }
     let mut stated = Vec::new();
     if tracks.iter().any(|track| matches!(track.stream, StreamId::Track(_))) {
         let movie = path.clone();

@@ -1,9 +1,9 @@
 //! Writing pieces end to end as one movie, with the sound beside its pictures.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rushes_media::Metadata;
@@ -31,7 +31,8 @@ pub(crate) struct Assembly<'a> {
 
 /// The files of one piece.
 struct Files {
-    picture: File,
+    /// `None` if its frames are in place already.
+    picture: Option<File>,
     sound: Vec<File>,
 }
 
@@ -50,26 +51,31 @@ impl Assembly<'_> {
         }
         let (drive, mut splice) =
             (worker.storage.drive_of(path), Splice::new(format, timescale, sound));
-        let (path, head) = (path.to_owned(), splice.head());
-        let create = move || File::create(path).and_then(|mut it| it.write_all(&head).map(|()| it));
-        let output =
-            Arc::new(drive.run(create).await?.map_err(|error| Error::writing(name, error))?);
         let tick = |time_s: f64| (time_s * f64::from(timescale)).round() as u64;
+        let adopted = adopt(pieces, &mut splice, tick);
+        let (path, start, is_adopted) = (path.to_owned(), splice.file_bytes(), adopted.is_some());
+        let open = move || {
+            adopted.map_or(Ok(()), |picture| fs::rename(picture, &path))?;
+            let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+            file.set_len(start).and_then(|()| file.seek(SeekFrom::End(0))).map(|_| Arc::new(file))
+        };
+        let output = drive.run(open).await?.map_err(|error| Error::writing(name, error))?;
         let (mut start_s, mut frames_written, mut samples_written) = (0.0, 0, vec![0; sound.len()]);
 
         for Piece { picture, stored, times_s, sound: sound_files, .. } in pieces {
-            let paths = (picture.clone(), sound_files.clone());
+            let paths = (Some(picture.clone()).filter(|_| !is_adopted), sound_files.clone());
             let open = move || {
                 let sound = paths.1.iter().map(File::open).collect::<io::Result<_>>()?;
-                Ok(Arc::new(Files { picture: File::open(paths.0)?, sound }))
+                Ok(Arc::new(Files { picture: paths.0.map(File::open).transpose()?, sound }))
             };
             let files =
                 worker.storage.drive_of(picture).run(open).await?.map_err(Error::reading)?;
             let mut done = 0;
-            while done < stored.frames.len() {
+            for frames in chunks(&stored.frames, times_s) {
                 let _ = control.suspended().wait_for(|is_suspended| !is_suspended).await;
-                let frames = next_chunk(&stored.frames[done..], &times_s[done..]);
-                splice.add_frames(frames, |shown_as| tick(start_s + times_s[shown_as]));
+                if !is_adopted {
+                    splice.add_frames(frames, |shown_as| tick(start_s + times_s[shown_as]));
+                }
                 done += frames.len();
                 let mut sound_bytes = Vec::new();
                 for (track, (format, written)) in sound.iter().zip(&mut samples_written).enumerate()
@@ -99,14 +105,33 @@ impl Assembly<'_> {
     }
 }
 
-/// At least one frame.
-fn next_chunk<'a>(frames: &'a [StoredFrame], times_s: &[f64]) -> &'a [StoredFrame] {
-    let mut bytes = 0;
-    let is_last = |(frame, end_s): (&StoredFrame, &f64)| {
-        bytes += frame.bytes.end - frame.bytes.start;
-        bytes >= MOST_CHUNK_BYTES || end_s - times_s[0] >= CHUNK_S
-    };
-    frames.iter().zip(&times_s[1..]).position(is_last).map_or(frames, |last| &frames[..=last])
+/// If there is one piece, in a working file, adds its frames where they lie and gives that file.
+/// Copying them again would take as long as all the rest. The sound then comes after them.
+fn adopt(pieces: &[Piece], splice: &mut Splice, tick: impl Fn(f64) -> u64) -> Option<PathBuf> {
+    let [Piece { picture, is_spare: true, stored, times_s, .. }] = pieces else { return None };
+    let [bytes] = &joined(&stored.frames)[..] else { return None };
+    splice.skip(bytes.start.checked_sub(splice.file_bytes())?);
+    for frames in chunks(&stored.frames, times_s) {
+        splice.add_frames(frames, |shown_as| tick(times_s[shown_as]));
+    }
+    Some(picture.clone())
+}
+
+fn chunks<'a>(
+    mut frames: &'a [StoredFrame],
+    mut times_s: &'a [f64],
+) -> impl Iterator<Item = &'a [StoredFrame]> {
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let is_last = |(frame, end_s): (&StoredFrame, &f64)| {
+            bytes += frame.bytes.end - frame.bytes.start;
+            bytes >= MOST_CHUNK_BYTES || end_s - times_s[0] >= CHUNK_S
+        };
+        let count =
+            frames.iter().zip(&times_s[1..]).position(is_last).map_or(frames.len(), |at| at + 1);
+        times_s = &times_s[count..];
+        frames.split_off(..count).filter(|chunk| !chunk.is_empty())
+    })
 }
 
 /// Their bytes, with neighbours as one range.
@@ -118,8 +143,8 @@ fn joined(frames: &[StoredFrame]) -> Vec<Range<u64>> {
 impl Files {
     /// Blocks.
     fn copy(&self, ranges: &[Range<u64>], sound_bytes: &[u64], mut to: &File) -> io::Result<()> {
-        for range in ranges {
-            let (mut from, bytes) = (&self.picture, range.end - range.start);
+        for (mut from, range) in self.picture.iter().cycle().zip(ranges) {
+            let bytes = range.end - range.start;
             from.seek(SeekFrom::Start(range.start))?;
             if io::copy(&mut from.take(bytes), &mut to)? < bytes {
                 return Err(io::ErrorKind::UnexpectedEof.into());

@@ -25,6 +25,8 @@ const TIMESCALE: u32 = 120_000;
 
 pub(crate) struct Piece {
     pub(crate) picture: PathBuf,
+    /// Whether that is a working file, and not the original.
+    pub(crate) is_spare: bool,
     pub(crate) stored: StoredFrames,
     /// When each frame starts, and then when the last ends.
     pub(crate) times_s: Vec<f64>,
@@ -99,7 +101,7 @@ impl<'a> Workshop<'a> {
         let has_met_errors = !sound.is_empty()
             && run_ffmpeg(self.worker, self.control, &mut inputs, drop).await?.exit.has_messages();
         let (picture, times_s) = (run.path.clone(), run.times_s.clone());
-        Ok(Piece { picture, stored, times_s, sound, has_met_errors })
+        Ok(Piece { picture, is_spare: false, stored, times_s, sound, has_met_errors })
     }
 
     /// Has FFmpeg put a run's frames, and some around them, into a movie as they are. `None` if
@@ -141,7 +143,14 @@ impl<'a> Workshop<'a> {
         };
         let stored = self.worker.storage.drive_of(&picture).run(find).await??;
         let (times_s, has_met_errors) = (run.times_s.clone(), finished.exit.has_messages());
-        Ok(stored.map(|stored| Piece { picture, stored, times_s, sound, has_met_errors }))
+        Ok(stored.map(|stored| Piece {
+            picture,
+            is_spare: true,
+            stored,
+            times_s,
+            sound,
+            has_met_errors,
+        }))
     }
 
     /// Encodes exactly a run's frames, or fails.
@@ -195,7 +204,7 @@ impl<'a> Workshop<'a> {
             let stored = stored.map_err(|error| Error::writing(&picture, error))?;
             let stored = stored.ok_or_else(|| Error::writing(&picture, "it lacks frames"))?;
             let has_met_errors = finished.exit.has_messages();
-            return Ok(Piece { picture, stored, times_s, sound, has_met_errors });
+            return Ok(Piece { picture, is_spare: true, stored, times_s, sound, has_met_errors });
         }
         Err(Error::damaged(format_args!("frame {lost} could not be decoded")))
     }
