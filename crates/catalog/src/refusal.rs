@@ -19,7 +19,7 @@ pub enum StringOutRefusal {
     Full { name: String, entries: usize, most: usize },
     #[error("the entry would end before it starts")]
     Backwards,
-    #[error("the entry's frames are on a part of its take that is missing")]
+    #[error("some of the entry's frames are on a part of its take that is missing")]
     PartMissing,
 }
 

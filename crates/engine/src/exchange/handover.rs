@@ -26,15 +26,27 @@ pub(super) struct Handover {
     lost_cuts: usize,
     /// How many clips go without their corrected timecode.
     uncorrected: usize,
+    /// Of the paths at which an editor will not find their clips.
+    absences: Vec<String>,
 }
 
 impl Handover {
     pub(super) fn new(format: Format, editor: Option<Editor>) -> Self {
-        let (mut options, clips, places) = <(ExportOptions, _, _)>::default();
+        let (mut options, clips, places, absences) = <(ExportOptions, _, _, _)>::default();
         // No editor reads a spreadsheet or a report.
         options.editor = editor.filter(|_| !matches!(format, Format::Csv | Format::Html));
         let [away_proxies, unfit_proxies, lost_cuts, uncorrected] = [0; 4];
-        Self { format, options, clips, places, away_proxies, unfit_proxies, lost_cuts, uncorrected }
+        Self {
+            format,
+            options,
+            clips,
+            places,
+            away_proxies,
+            unfit_proxies,
+            lost_cuts,
+            uncorrected,
+            absences,
+        }
     }
 
     pub(super) async fn add(&mut self, library: &Library, mut clip: Clip) -> Result<()> {
@@ -46,6 +58,7 @@ impl Handover {
             self.clips.push(interchange::Clip { thumbnail_jpeg, ..outgoing(clip, None) });
             return Ok(());
         }
+        self.absences.extend(absence_of(&clip).filter(|_| self.format != Format::Csv));
         self.uncorrected += usize::from(restore_timecode(&mut clip, editor));
         complete_timecodes(library, &mut clip, editor).await;
         let proxy_of = |file: &MediaFile| Some(relinking_proxy(&clip, file)?.path.clone());
@@ -91,6 +104,7 @@ impl Handover {
     pub(super) fn write(self, title: &str) -> Result<Exported, Refusal> {
         let Self { format, away_proxies, unfit_proxies, lost_cuts, uncorrected, .. } = self;
         let mut exported = interchange::export_with(format, title, &self.clips, &self.options)?;
+        exported.warnings.extend(self.absences);
         if lost_cuts > 0 {
             exported.warnings.push(format!(
                 "{lost_cuts} of the cuts are left out, as their clips are no longer in the library"
@@ -115,6 +129,24 @@ impl Handover {
             ));
         }
         Ok(exported)
+    }
+}
+
+/// A drive that is away is no surprise, unless another copy could have been named.
+fn absence_of(clip: &Clip) -> Option<String> {
+    let (status, path) = (clip.location().status, clip.location().path());
+    match (status, clip.reachable_copies().next()) {
+        (Status::Missing | Status::Offline, Some(other)) => Some(format!(
+            "{} is {}. Relink it to its copy at {}",
+            path.display(),
+            status.name(),
+            other.path().display()
+        )),
+        (Status::Missing, None) => Some(format!(
+            "{} is missing, so an editor will not find that clip there",
+            path.display()
+        )),
+        _ => None,
     }
 }
 

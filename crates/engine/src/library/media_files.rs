@@ -78,8 +78,13 @@ pub(crate) async fn chapters_of(
 /// Final Cut refuses a timeline, or a proxy, whose timecode is not the one that it finds in the file.
 /// So for that, a corrected one is put back. Returns whether it was.
 pub(crate) fn restore_timecode(clip: &mut Clip, editor: Option<Editor>) -> bool {
-    let own = clip.header().timecode;
-    editor == Some(Editor::Fcp) && std::mem::replace(&mut clip.metadata.timecode, own) != own
+    let is_restored =
+        editor == Some(Editor::Fcp) && clip.metadata.timecode != clip.header().timecode;
+    if is_restored {
+        let own = (clip.header().timecode, clip.header().part_timecodes.clone());
+        (clip.metadata.timecode, clip.metadata.part_timecodes) = own;
+    }
+    is_restored
 }
 
 /// Fills in what an editor needs and the release that scanned a clip did not record, if a copy is

@@ -17,9 +17,9 @@ use std::sync::{Arc, Mutex};
 
 use rushes_catalog::{Catalog, Clip, ClipId, Index, LutId, SourceId};
 use rushes_runtime::{lock, spawn_local_io};
-use rushes_worker::Worker;
 use rushes_worker::decode::RecentFootage;
 use rushes_worker::storage::{Storage, WORK_FOLDER, drives};
+use rushes_worker::{ErrorKind, Worker};
 use tokio::sync::watch;
 
 pub(crate) use self::derived_files::Derived;
@@ -157,7 +157,10 @@ impl Library {
     ) -> Result<T> {
         let catalog = self.catalog.clone();
         let outcome = spawn_local_io(move || work(&catalog)).await;
-        outcome.map_err(|error| Error::from(error).at(&self.folder.join(CATALOG)))
+        outcome.map_err(|error| match Error::from(error) {
+            error if error.kind() == ErrorKind::Library => error.at(&self.folder.join(CATALOG)),
+            refusal => refusal,
+        })
     }
 
     /// The same for a change that the queue should act on at once.

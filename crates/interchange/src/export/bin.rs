@@ -17,6 +17,8 @@ pub(super) struct Bin<'a> {
     /// In the order of the cuts.
     pub pieces: Vec<Piece>,
     pub clips: usize,
+    /// Whether its cuts were chosen, and are not those of a search's clips.
+    is_chosen: bool,
 }
 
 /// As much of a cut as one file has.
@@ -41,7 +43,7 @@ impl<'a> Bin<'a> {
         // A bin alone has every clip, however it is cut.
         let cuts = options.cuts.as_deref().filter(|_| format != Format::Ale);
         let cuts = cuts.map(|cuts| by_clip(cuts, clips.len())).transpose()?;
-        let mut bin = Self::default();
+        let mut bin = Self { is_chosen: options.cuts.is_some(), ..Self::default() };
         for (at, clip) in clips.iter().enumerate() {
             let cuts = cuts.as_ref().map(|all| &all[at][..]);
             let notes = bin.add(format, (at, clip), cuts, options);
@@ -111,12 +113,14 @@ impl<'a> Bin<'a> {
             .map(|group| Vec::from_iter(group.iter().map(|(_, label)| label.as_str())).join(","))
             .map(|labels| format!("`fps:{labels}`"))
             .collect();
+        let (searches, count) = (searches.join(", "), searches.len());
+        let remedy = match self.is_chosen {
+            true => format!("Keep to one of {searches}"),
+            false => format!("Export each of {searches} by itself"),
+        };
         Err(Refusal(format!(
-            "{} has one frame rate, and these clips have {}. Export each of {} by itself, or \
-             {USE_ANOTHER_TIMELINE}",
+            "{} has one frame rate, and these clips have {count}. {remedy}, or {USE_ANOTHER_TIMELINE}",
             format.description(),
-            searches.len(),
-            searches.join(", ")
         )))
     }
 }

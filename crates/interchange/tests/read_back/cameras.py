@@ -70,6 +70,11 @@ def check_chapters_whose_timecodes_do_not_run_on(library: Library) -> None:
     files = film_take(card, 25, ["10:00:00:00", "10:00:00:00", "09:00:00:00", None])
     library.run("mark", card, "--at", 49, "--to", 150)
     library.expect_timeline([card], list(zip(files, [49, 0, 0, 0], [49, 49, 49, 0])))
+    library.run("correct", card, "--timecode", "+1h")
+    library.run("export", "--format", "edl", card, "-o", card / "shifted.edl")
+    events = [line.split() for line in (card / "shifted.edl").read_text().splitlines()]
+    starts = [event[4] for event in events if event and event[0].isdigit()]
+    same(starts[:3], ["11:00:01:24", "11:00:00:00", "10:00:00:00"])
 
 
 def check_chapters_in_a_timeline_of_another_rate(library: Library) -> None:

@@ -54,4 +54,6 @@ test("a correction is previewed, made, shown beside the original and reset", asy
   await button("Reset the timecode").waitFor();
   await tile("A001C002").dblclick();
   await page.locator(".clock").getByText("10:00:00:00").waitFor();
+  rushes.run("correct", "--query", "A001C002", "--timecode", "+1h");
+  await page.locator(".clock").getByText("11:00:00:00").waitFor();
 });

@@ -38,7 +38,16 @@ impl Corrections {
             corrected.reel = Some(reel.clone());
         }
         if let Some(timecode) = &self.timecode {
-            corrected.timecode = Some(timecode.at_start_of(header));
+            let start = timecode.at_start_of(header);
+            corrected.timecode = Some(start);
+            // Chapters move with their take, as the same shift in an editor moves them.
+            let counts_alike = |it: &Timecode| {
+                (it.rate(), it.is_drop_frame()) == (start.rate(), start.is_drop_frame())
+            };
+            if let Some(own) = header.timecode.filter(counts_alike) {
+                let shift = i64::from(start.frame()) - i64::from(own.frame());
+                corrected.part_timecodes.iter_mut().flatten().for_each(|it| *it = it.plus(shift));
+            }
         }
         if let Some(created) = &self.created {
             corrected.created = Some(created.at_start_of(header));

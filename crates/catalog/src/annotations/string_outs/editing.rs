@@ -225,7 +225,8 @@ impl<'a> Editor<'a> {
     ) -> Result<Option<String>> {
         let version = self.order[self.index_of(Some(entry))?];
         let old = self.versions.span_of(version)?;
-        if old.gap() == Some(Gap::Total) && first.and(last).is_none() {
+        // Its other end may be on the part that is missing, and would be forgotten.
+        if old.gap().is_some() && first.and(last).is_none() {
             return Err(Error::StringOut(Refusal::PartMissing));
         }
         let new = Span::new(first.unwrap_or(old.first_frame), last.or(old.last_frame));

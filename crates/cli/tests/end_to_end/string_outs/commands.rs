@@ -93,3 +93,20 @@ fn a_search_can_take_only_the_marks_that_it_matches() {
     app.stop();
     assert_eq!(shown(&bench, "gulls"), json!([["a.mp4", 20, 30]]));
 }
+
+#[test]
+fn an_export_says_where_an_editor_will_not_find_an_entry() {
+    let bench = Bench::new();
+    for (name, number) in [("card/a.mp4", 1), ("raid/a.mp4", 1), ("raid/b.mp4", 2)] {
+        bench.small_clip(name, number);
+    }
+    bench.ok("scan card raid --no-thumbnails");
+    bench.ok("string-out create Cut card/a.mp4 raid/b.mp4");
+    bench.rename("card", "shelf");
+    bench.small_clip("raid/b.mp4", 3);
+    bench.ok("scan raid --no-thumbnails");
+    let export = bench.ok("export --string-out Cut --format otio -o cut.otio");
+    export.says("card/a.mp4 is offline. Relink it to its copy at").says("raid/b.mp4 is missing");
+    let refusal = bench.run("string-out create CUT").exits(1).stderr;
+    assert!(refusal.starts_with("error: a string-out is called Cut"), "{refusal}");
+}

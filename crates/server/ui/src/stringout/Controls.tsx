@@ -22,7 +22,7 @@ import type { Editing, End } from "./editing";
 import type { Playhead } from "./playhead";
 import { TrimBar } from "./TrimBar";
 
-/** An entry that is a smaller share of the whole would be too thin to see. */
+/** An entry that is a smaller share of the whole would be too thin to see, so a few stand for all. */
 const LEAST_SHARE = 1 / 200;
 
 interface Props {
@@ -153,8 +153,10 @@ function Overview(props: Pick<Props, "cut" | "contents" | "playhead">): JSX.Elem
   const { contents, playhead } = props;
   const share = (timeS: number): string => `${(100 * timeS) / (contents.lengthS() || 1)}%`;
   const timeS = (): number => runningTimeS(props.cut, playhead.frame());
+  const leastS = (): number => contents.lengthS() * LEAST_SHARE;
+  const slotAt = (atS: number): number => Math.ceil(atS / leastS());
   const wide = createMemo(() =>
-    contents.cuts().filter((it) => it.lengthS > contents.lengthS() * LEAST_SHARE),
+    contents.cuts().filter((it) => slotAt(it.startS) < slotAt(it.startS + it.lengthS)),
   );
   const scrub = (event: PointerEvent & { currentTarget: HTMLElement }): void => {
     const box = event.currentTarget.getBoundingClientRect();
@@ -178,7 +180,7 @@ function Overview(props: Pick<Props, "cut" | "contents" | "playhead">): JSX.Elem
           {(cut) => (
             <div
               classList={{ picture: true, current: cut().index === props.cut.index }}
-              style={{ left: share(cut().startS), width: share(cut().lengthS) }}
+              style={{ left: share(cut().startS), width: share(Math.max(cut().lengthS, leastS())) }}
             >
               <Thumbnail clip={cut().clip} />
             </div>

@@ -89,7 +89,8 @@ export function EntryList(props: {
       held.y = event.clientY;
       aim();
       const at = dropAt()!;
-      inTurn(() => editing.moveTo(at));
+      // Another process may have removed it, and the choice then passed to its neighbour.
+      inTurn(() => editing.chosen().has(held.cut.entry.id) && editing.moveTo(at));
     } else if (held?.isPlain) editing.choose(held.cut);
     giveUp();
   }

@@ -13,6 +13,7 @@ import { Name } from "../parts/Name";
 import { Thumbnail } from "../parts/Thumbnail";
 import { sleep } from "../state/latest";
 import { loadTimeline } from "../state/timelines";
+import { copyAbsence } from "../text/absence";
 import { nameOf, number, pathOf } from "../text/format";
 import { timecodeAt } from "../text/timecode";
 import { asTimecode, type Cut } from "./cuts";
@@ -28,7 +29,7 @@ let lastTurn: Promise<unknown> = Promise.resolve();
 export function EntryRow(props: { cut: Cut; start: string; isPlaying: boolean }): JSX.Element {
   const [picture, setPicture] = createSignal<string>();
   const isKnown = (): boolean => props.cut.lengthS > 0;
-  const status = (): string => props.cut.clip.status;
+  const status = (): string => copyAbsence(props.cut.clip) ?? props.cut.clip.status;
   // Several entries of one clip would all look alike with its thumbnail.
   const address = createMemo(() => {
     const { clip, first } = props.cut;

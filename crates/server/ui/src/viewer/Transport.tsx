@@ -39,7 +39,7 @@ export function Transport(props: {
   filmstrip: Still[];
   waveform: Waveform;
 }): JSX.Element {
-  const { clip, player } = props;
+  const { player } = props;
   const [isTyping, setTyping] = createSignal(false);
   const askWhere = (): void => {
     player.run(0);
@@ -49,7 +49,7 @@ export function Transport(props: {
   let isKHeld = false;
   const step = (frames: number): void => player.seek(player.index() + frames);
   const playOrPause = (): void => player.run(player.speed() ? 0 : 1);
-  const save = (): void => attempt(saveStill(clip, player.index()));
+  const save = (): void => attempt(saveStill(props.clip, player.index()));
   /** As in an editor: each press doubles the speed, and with K held it steps. */
   const shuttle = (direction: number, event?: KeyboardEvent): void => {
     if (isKHeld) step(direction);
@@ -88,7 +88,7 @@ export function Transport(props: {
     ArrowLeft: (event) => step(event.shiftKey ? -10 : -1),
     ArrowRight: (event) => step(event.shiftKey ? 10 : 1),
     Home: () => player.seek(0),
-    End: () => Number.isFinite(framesOf(clip)) && player.seek(Infinity),
+    End: () => Number.isFinite(framesOf(props.clip)) && player.seek(Infinity),
     "=": askWhere,
     m: (event) => (event.shiftKey ? setMuted(!isMuted()) : addMarker()),
     s: save,
@@ -115,13 +115,16 @@ export function Transport(props: {
       <div class="clock">
         <Show
           when={!isTyping()}
-          fallback={<GoTo clip={clip} player={player} onDone={() => setTyping(false)} />}
+          fallback={<GoTo clip={props.clip} player={player} onDone={() => setTyping(false)} />}
         >
           <output aria-label="Timecode" title="Go to a timecode (=)" onClick={askWhere}>
-            {timecodeAt(clip, player.index())}
+            {timecodeAt(props.clip, player.index())}
           </output>
           <small>
-            {joined(!clip.timecode && "no source timecode", `frame ${number(player.index())}`)}
+            {joined(
+              !props.clip.timecode && "no source timecode",
+              `frame ${number(player.index())}`,
+            )}
           </small>
         </Show>
       </div>
@@ -183,7 +186,7 @@ export function Transport(props: {
           icon={Camera}
           label="Save a full-size still"
           keys="S"
-          disabled={!clip.codec}
+          disabled={!props.clip.codec}
           onClick={save}
         />
       </div>
