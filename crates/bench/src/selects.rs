@@ -10,7 +10,7 @@ use crate::stock::Stock;
 
 const FPS: u32 = 25;
 const SELECT_FRAMES: u32 = 100;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 const H264: &str = "-c:v libx264 -preset veryfast -crf 20 -g 50 -c:a aac -aac_coder fast -b:a 192k \
                     -movflags faststart";
 const PRORES: &str = "-c:v prores -profile:v 3 -pix_fmt yuv422p10le -c:a pcm_s16le";

@@ -55,7 +55,7 @@ fn film_chapters(bench: &Bench) -> Source {
         let options = format!("-ss {start_s} -i clips/whole.nut -t 2 {CLOSED_GROUPS}");
         bench.film(
             &format!("clips/GX0{chapter}0001.MP4"),
-            &format!("{options} -timecode 09:00:0{start_s}:00"),
+            &format!("{options} -timecode 09:0{start_s}:00:00"),
         );
     }
     fs::remove_file(bench.path("clips/whole.nut")).unwrap();
@@ -147,7 +147,8 @@ fn both_hold_exactly_the_chosen_frames_with_their_sound_in_sync() {
             select(&bench, &source.name, &frames);
             (source, frames)
         }));
-        bench.run_with(ffmpeg, "render clips -o cut.mp4").exits(0);
+        let said = bench.run_with(ffmpeg, "render clips -o cut.mp4").exits(0).stderr;
+        assert!(!said.contains("warning"), "{said}");
         assert_holds(&bench.path("cut.mp4"), &cuts);
 
         let line = format!("trim clips --handles {HANDLES} --out {seed} --json");
@@ -276,6 +277,37 @@ fn a_render_at_one_rate_shows_each_frame_when_it_is_due() {
         );
     }
     bench.run("render clips --fps fast -o cut.mp4").exits(1).says("fast is not a frame rate");
+}
+
+#[test]
+fn uneven_frames_keep_their_times_in_a_render_and_in_the_timeline_of_trims() {
+    let bench = Bench::new();
+    bench.small_clip("clips/a.mp4", 1);
+    let pauses = "-vf setpts=(N+4*max(N-8\\,0))/25/TB -fps_mode passthrough -timecode 10:00:00:00";
+    bench.film("clips/b.mov", &format!("{} {pauses}", numbered("25", 20, "64:36")));
+    select(&bench, "b.mov", &(9..13));
+    bench.ok("render clips -o cut.mp4");
+    assert_eq!(ffprobe(&bench.path("cut.mp4")).video()["duration"], "1.200000");
+    bench.ok("trim clips/b.mov --handles 4 --out out --timeline edl");
+    let edl = fs::read_to_string(bench.path("out/Selects.edl")).unwrap();
+    assert!(edl.contains("10:00:00:13 10:00:01:08"), "{edl}");
+}
+
+#[test]
+fn a_later_chapter_keeps_its_own_timecode_and_no_output_is_taken_for_footage() {
+    let bench = Bench::new();
+    film_chapters(&bench);
+    select(&bench, "GX010001.MP4", &(55..58));
+    bench.small_clip("clips/DCIM/a.mp4", 1);
+    for _ in 0..2 {
+        bench.ok("render clips -o clips/cut.mp4");
+    }
+    assert_eq!(ffprobe(&bench.path("clips/cut.mp4")).video()["nb_read_packets"], "13");
+    bench.ok("trim clips --out clips/out").says("3 files");
+    bench.ok("trim clips --out clips/out").says("0 files");
+    let trim = ffprobe(&bench.path("clips/out/GX010001_00055-00057.mov"));
+    assert_eq!(trim.tag("timecode"), Some("09:02:00:05"));
+    bench.run("trim clips --out clips/DCIM/out").exits(1).says("in the camera card");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A render's or a trim's job: gathering its clips, and saying what became of them.
 
+use std::collections::{BTreeSet, HashSet};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
@@ -191,7 +192,12 @@ impl<const RENDERS: bool> JobHandler for MediaHandler<RENDERS> {
                 waits = !gathered.absences.is_empty()
                     || (made.iter().any(Result::is_err)
                         && has_lost_a_drive(library, prepared).await?);
-                for (excerpt, made) in gathered.excerpts.list.iter().zip(&made) {
+                // Handles can make one file of several selects.
+                let mut files = HashSet::new();
+                let is_new = |(_, made): &(_, &Result<Trimmed, _>)| {
+                    made.as_ref().map_or(true, |it| files.insert(it.path.clone()))
+                };
+                for (excerpt, made) in gathered.excerpts.list.iter().zip(&made).filter(is_new) {
                     let source = gathered.clips[excerpt.source].location().path();
                     outcomes.extend(outcomes_of(source, made.clone().map_err(Into::into)));
                 }
@@ -254,7 +260,7 @@ fn outcomes_of(source: PathBuf, made: Result<Trimmed>) -> Vec<MediaOutcome> {
 /// Whether a clip that was here when the job began is now on a drive that is away.
 async fn has_lost_a_drive(library: &Library, prepared: &PreparedMedia) -> Result<bool> {
     let copies = prepared.gathered.clips.iter().flat_map(|clip| clip.reachable_copies());
-    for source in std::collections::BTreeSet::from_iter(copies.map(|copy| copy.source.id)) {
+    for source in BTreeSet::from_iter(copies.map(|copy| copy.source.id)) {
         recheck_source(library, source).await?;
     }
     Ok(!gather(library, &prepared.order).await?.absences.is_empty())

@@ -1,11 +1,13 @@
 //! A request and its cuts, as the queue keeps them.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rushes_catalog::jobs::{Added, BatchRequest, OutputFolder};
 use rushes_catalog::{Catalog, ClipId, NamedCopy, SourceId};
+use rushes_worker::jobs::is_sealed;
 use rushes_worker::jobs::render::check_output;
+use rushes_worker::storage::card::card_around;
 use serde::{Deserialize, Serialize};
 
 use super::request::{MediaRequest, RenderRequest};
@@ -14,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::jobs::options_of;
 use crate::library::{Library, luts};
 use crate::proxies::{LutChoice, mount_point_for};
+use crate::sources::real_path;
 
 /// All of a job's cuts are in memory at once, and in one row of the catalog.
 const MOST_CUTS: usize = 10_000;
@@ -56,14 +59,34 @@ impl Order {
         Ok(order)
     }
 
-    async fn new(library: &Library, request: MediaRequest, cuts: &[Cut]) -> Result<Self> {
+    /// `output` is the request's, with its links resolved.
+    async fn new(
+        library: &Library,
+        request: MediaRequest,
+        output: &Path,
+        cuts: &[Cut],
+    ) -> Result<Self> {
         let (mut order, mut places) =
             (Self { request, clips: vec![], cuts: vec![] }, HashMap::new());
+        let card = card_around(output, None);
         for Cut { clip: found, first_frame, last_frame, text } in cuts.iter().cloned() {
             let clip = *places.entry(found.id).or_insert(order.clips.len());
             if clip == order.clips.len() {
+                let loaded = library.clip(found.id).await?.seen_as(&found.copy);
+                let path = loaded.location().path();
+                if let Some(card) = card.filter(|card| path.starts_with(card)) {
+                    let cause = format!("that is in the camera card {}", card.display());
+                    return Err(Error::request(cause, "Choose another folder").at(output));
+                }
+                if cuts.len() > 1
+                    && last_frame.is_none()
+                    && is_earlier_output(library, path, output).await
+                {
+                    places.remove(&found.id);
+                    continue;
+                }
                 let NamedCopy { source, under, .. } = found.copy;
-                let fingerprint = library.clip(found.id).await?.content().fingerprint.to_string();
+                let fingerprint = loaded.content().fingerprint.to_string();
                 let under = under.and_then(|path| path.to_str().map(Into::into));
                 order.clips.push(OrderedClip { id: found.id, fingerprint, source, under });
             }
@@ -71,6 +94,12 @@ impl Order {
         }
         Ok(order)
     }
+}
+
+/// What an earlier run wrote among the footage has been listed as footage since.
+async fn is_earlier_output(library: &Library, clip: PathBuf, output: &Path) -> bool {
+    (clip == output || clip.parent() == Some(output))
+        && library.storage().drive_of(output).run(move || is_sealed(&clip)).await == Ok(true)
 }
 
 /// Adds one job, unless it is plain that it would fail. With an owner, it is kept for that process.
@@ -97,7 +126,11 @@ pub(crate) async fn queue_media(
     let mount_point = mount_point_for(library, &folder).await?;
     // JSON cannot hold every path.
     let (kind, output) = (request.kind(), std::mem::take(request.output_mut()));
-    let order = Order::new(library, request, cuts).await?;
+    let order = Order::new(library, request, &real_path(library, &output).await?, cuts).await?;
+    if order.cuts.is_empty() {
+        let cause = "all of those clips were made there by an earlier run";
+        return Err(Error::request(cause, "Choose another place").at(&output));
+    }
     let mut batch = BatchRequest::new(kind, serde_json::json!(order).to_string());
     (batch.inputs, batch.output) = (vec![output], Some(OutputFolder::new(folder, mount_point)));
     let webhook = library.settings().webhook_url();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use rushes_catalog::{Clip, Status};
 use rushes_interchange::{self as interchange, Cut, ExportOptions, Mark};
+use rushes_media::Timeline;
 use rushes_runtime::{Priority, spawn_decode_at};
 use rushes_worker::ErrorKind;
 use rushes_worker::jobs::trim::Trimmed;
@@ -60,11 +61,19 @@ fn outgoing(clip: &Clip, file: &Trimmed) -> interchange::Clip {
         last_frame: None,
         text: it.text,
     });
+    // An uneven clip is counted at one rate in all of its files, which is that of their timecode.
+    let mut metadata = file.metadata.clone();
+    if let (Some(video), Some(source), Some(durations_us)) =
+        (&mut metadata.video, &clip.metadata.video, &file.durations_us)
+    {
+        (video.rate, video.variable_rate) = (source.rate, source.variable_rate);
+        video.timeline = Some(Timeline::new(durations_us.iter().copied()));
+    }
     interchange::Clip {
         name: file.path.file_stem().unwrap_or_default().to_string_lossy().into(),
         path: file.path.clone(),
         status: Status::Online.name(),
-        metadata: file.metadata.clone(),
+        metadata,
         rating: log.rating,
         keywords: log.keywords,
         note: log.note,

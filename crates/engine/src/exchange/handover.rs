@@ -61,7 +61,7 @@ impl Handover {
         self.absences.extend(absence_of(&clip).filter(|_| self.format != Format::Csv));
         self.uncorrected += usize::from(restore_timecode(&mut clip, editor));
         complete_timecodes(library, &mut clip, editor).await;
-        let proxy_of = |file: &MediaFile| Some(relinking_proxy(&clip, file)?.path.clone());
+        let proxy_of = |file: &MediaFile| Some(relinking_proxy(&clip, file, editor)?.path.clone());
         let file = |it: &MediaFile| ChapterFile::new(it.path.clone(), proxy_of(it));
         let chapters = Vec::from_iter(chapters_of(library, &clip, editor).await.iter().map(file));
         let proxy = match (self.format, clip.proxies.first()) {

@@ -213,7 +213,7 @@ async fn reserve_place(
         let notes = placement.warnings(&layout, &spot.path);
         let notes = Vec::from_iter(notes.map(|note| format!("{note}: {}", spot.path.display())));
         let (existing, replaces) = match placement {
-            Placement::Exists(file) => (Some(file), None),
+            Placement::Exists(file) => (Some(*file), None),
             Placement::Free => (None, None),
             Placement::Replaces(stamp) | Placement::Repairs(stamp) => (None, Some(stamp)),
         };

@@ -50,11 +50,22 @@ pub(super) fn spec_for(clip: &Clip, file: &MediaFile, request: &ProxyRequest) ->
     spec
 }
 
-/// A proxy that an editor would link to a file: it shows just that, and has its timecode.
-pub(crate) fn relinking_proxy<'a>(clip: &'a Clip, file: &MediaFile) -> Option<&'a Proxy> {
+/// A proxy that an editor would link to a file: it shows just that, and has its timecode. One that
+/// is named for that editor comes first.
+pub(crate) fn relinking_proxy<'a>(
+    clip: &'a Clip,
+    file: &MediaFile,
+    editor: Option<Editor>,
+) -> Option<&'a Proxy> {
     let labels = spec_for(clip, file, &ProxyRequest::default()).mark().labels;
     let labels_of = |proxy: &'a Proxy| proxy.file.as_ref()?.mark.labels.as_ref();
-    clip.proxies_showing(file.chapter).find(|proxy| labels_of(proxy) == labels.as_ref())
+    let is_for_another = |proxy: &&Proxy| {
+        let is_for_premiere =
+            proxy.path.file_stem().is_some_and(|it| it.as_encoded_bytes().ends_with(b"_Proxy"));
+        editor.is_some_and(|editor| is_for_premiere != (editor == Editor::Premiere))
+    };
+    let fit = clip.proxies_showing(file.chapter).filter(|it| labels_of(it) == labels.as_ref());
+    fit.min_by_key(is_for_another)
 }
 
 /// The folder under which a source's proxies go.

@@ -23,7 +23,7 @@ pub(super) enum Placement {
     /// Nothing is there.
     Free,
     /// That very proxy is there.
-    Exists(ProxyFile),
+    Exists(Box<ProxyFile>),
     /// A whole proxy of the clip is there, made in another way or of what the clip was before.
     Replaces(FileStamp),
     /// What is left of one is there.
@@ -98,7 +98,7 @@ impl Spot {
                     && file.mark.drawn == wanted.drawn
                     && file.mark.sound_atoms >= wanted.sound_atoms;
                 Some(match is_current && is_as_wanted {
-                    true => Placement::Exists(file.clone()),
+                    true => Placement::Exists(file.clone().into()),
                     false => Placement::Replaces(file.stamp),
                 })
             }

@@ -301,7 +301,7 @@ impl Planner<'_> {
             };
             self.claimed.insert(claim_on(&path));
             if !clip.proxies_showing(proxy.file.chapter).any(|it| it.path == path) {
-                self.plan.unrecorded.push(((clip.id, clip.content()), path, file));
+                self.plan.unrecorded.push(((clip.id, clip.content()), path, *file));
             }
         }
         if lacking.is_empty() {

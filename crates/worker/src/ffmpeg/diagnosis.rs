@@ -39,6 +39,12 @@ impl Exit {
         self.lines().next().is_some()
     }
 
+    /// Whether a decoder hid damage in a picture. Its other complaints also come of jumping into a
+    /// healthy stream.
+    pub(crate) fn met_damaged_picture(&self) -> bool {
+        self.line_with(&["error while decoding MB", "damaged at", "invalid slice"]).is_some()
+    }
+
     /// A failed read is taken for the end of the file, and the call then succeeds.
     pub(crate) fn lost_its_input(&self) -> bool {
         self.line_with(&TRANSIENT_ERRORS).or(self.line_with(&["Input/output error"])).is_some()

@@ -13,7 +13,7 @@ pub mod trim;
 use serde::{Deserialize, Serialize};
 
 pub use self::encoding::BurnInText;
-pub use self::excerpts::{Excerpt, Excerpts, Source};
+pub use self::excerpts::{Excerpt, Excerpts, Source, is_sealed};
 pub use self::input::Input;
 use self::proxy::{ProxyOutput, ProxySpec};
 use self::render::{RenderOutput, RenderSpec};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::positions;
 use super::reading::all;
-use super::span::{Gap, Span};
+use super::span::Span;
 use super::versions::{Version, Versions};
 use crate::annotations::changes::{begin_change, end_change};
 use crate::connection::{Catalog, Write};

@@ -20,6 +20,8 @@ pub(crate) struct Run {
     is_in_movie: bool,
     /// When the first is shown in its clip.
     pub(crate) start_s: f64,
+    /// The same in its chapter.
+    pub(crate) start_in_file_s: f64,
     /// When each starts from there, and then when the last ends.
     pub(crate) times_s: Vec<f64>,
     /// Set if they are evenly spaced.
@@ -42,10 +44,12 @@ impl Run {
 
         let lead_in_frames = (SOUND_LEAD_IN_S * video.rate.map_or(25.0, Rate::fps)).ceil() as u64;
         let earlier = first.saturating_sub(lead_in_frames).max(index.span_of(first).start);
+        let time_of = |frame| index.time_s(frame).unwrap_or_default();
         Self {
             path: path.clone(),
             is_in_movie: container == "mov",
-            start_s: index.time_s(first).unwrap_or_default(),
+            start_s: time_of(first),
+            start_in_file_s: time_of(first) - time_of(index.span_of(first).start),
             times_s: (0..=timeline.frames()).map(time_s).collect(),
             sound: Cue { sound_us: cues[0].sound_us, ..index.cues(earlier).swap_remove(0) },
             index: index.clone(),

@@ -8,5 +8,5 @@ mod sound;
 pub use self::burn_in::BurnInText;
 pub(super) use self::burn_in::Canvas;
 pub(super) use self::conversion::Conversion;
-pub(super) use self::running::run_ffmpeg;
+pub(super) use self::running::{Finished, run_ffmpeg};
 pub(super) use self::sound::{describe_sound, pcm_format};

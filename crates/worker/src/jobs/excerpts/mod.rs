@@ -12,5 +12,6 @@ mod spec;
 pub(super) use self::assemble::Assembly;
 pub(super) use self::lanes::{Cutter, Lanes, Opened};
 pub(super) use self::piece::{Encoding, Piece, Sound, Workshop};
+pub use self::seal::is_sealed;
 pub(super) use self::seal::{Occupant, Seal};
 pub use self::spec::{Excerpt, Excerpts, Source};

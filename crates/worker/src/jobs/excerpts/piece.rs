@@ -15,7 +15,7 @@ use crate::control::JobControl;
 use crate::decode::{Cue, Inputs, Playback, Run, Tracks, stereo_gains};
 use crate::error::{Error, Result};
 use crate::ffmpeg::{DROP_REPEATED_SOUND, pcm_without_repeats, plain_sound, seconds};
-use crate::jobs::encoding::{BurnInText, Canvas, Conversion, pcm_format, run_ffmpeg};
+use crate::jobs::encoding::{BurnInText, Canvas, Conversion, Finished, pcm_format, run_ffmpeg};
 use crate::picture::Size;
 use crate::storage::Part;
 use crate::worker::Worker;
@@ -33,7 +33,7 @@ pub(crate) struct Piece {
     /// A file for each track. Where one is short, or there is none, the rest is silence.
     pub(crate) sound: Vec<PathBuf>,
     /// Whether a decoder met damage in it, and carried on.
-    pub(crate) has_met_errors: bool,
+    pub(crate) is_damaged: bool,
 }
 
 /// What becomes of a clip's sound.
@@ -98,10 +98,11 @@ impl<'a> Workshop<'a> {
     ) -> Result<Piece> {
         let mut inputs = self.inputs(excerpt, run, None, None, sound).await?;
         let sound = self.add_sound_outputs(&mut inputs, run, sound);
-        let has_met_errors = !sound.is_empty()
-            && run_ffmpeg(self.worker, self.control, &mut inputs, drop).await?.exit.has_messages();
+        if !sound.is_empty() {
+            self.run(&mut inputs, drop).await?;
+        }
         let (picture, times_s) = (run.path.clone(), run.times_s.clone());
-        Ok(Piece { picture, is_spare: false, stored, times_s, sound, has_met_errors })
+        Ok(Piece { picture, is_spare: false, stored, times_s, sound, is_damaged: false })
     }
 
     /// Has FFmpeg put a run's frames, and some around them, into a movie as they are. `None` if
@@ -125,7 +126,7 @@ impl<'a> Workshop<'a> {
         inputs.call.file(&picture);
         let sound = self.add_sound_outputs(&mut inputs, run, sound);
         let report = |frames: u64| excerpt.reach(run.frames.end.min(run.frames.start + frames));
-        let finished = run_ffmpeg(self.worker, self.control, &mut inputs, report).await?;
+        self.run(&mut inputs, report).await?;
 
         let (path, count) = (picture.clone(), run.count());
         let find = move || {
@@ -142,14 +143,14 @@ impl<'a> Workshop<'a> {
             first.filter(are_there).map_or(Ok(None), |at| mov::stored_frames(&file, at..at + count))
         };
         let stored = self.worker.storage.drive_of(&picture).run(find).await??;
-        let (times_s, has_met_errors) = (run.times_s.clone(), finished.exit.has_messages());
+        let (times_s, is_damaged) = (run.times_s.clone(), false);
         Ok(stored.map(|stored| Piece {
             picture,
             is_spare: true,
             stored,
             times_s,
             sound,
-            has_met_errors,
+            is_damaged,
         }))
     }
 
@@ -185,7 +186,7 @@ impl<'a> Workshop<'a> {
             let report = |done: u64| {
                 excerpt.reach(run.frames.start + done * run.count() as u64 / count as u64)
             };
-            let finished = run_ffmpeg(self.worker, self.control, &mut inputs, report).await?;
+            let finished = self.run(&mut inputs, report).await?;
 
             let stamps_us = &finished.stamps_us;
             let is_raw = excerpt.footage.is_raw();
@@ -203,10 +204,19 @@ impl<'a> Workshop<'a> {
             let stored = self.worker.storage.drive_of(&picture).run(read).await?;
             let stored = stored.map_err(|error| Error::writing(&picture, error))?;
             let stored = stored.ok_or_else(|| Error::writing(&picture, "it lacks frames"))?;
-            let has_met_errors = finished.exit.has_messages();
-            return Ok(Piece { picture, is_spare: true, stored, times_s, sound, has_met_errors });
+            let is_damaged = finished.exit.met_damaged_picture();
+            return Ok(Piece { picture, is_spare: true, stored, times_s, sound, is_damaged });
         }
         Err(Error::damaged(format_args!("frame {lost} could not be decoded")))
+    }
+
+    /// A failed read must not pass for the end of the sound, which silence would then fill.
+    async fn run(&self, inputs: &mut Inputs<'_>, report: impl Fn(u64)) -> Result<Finished> {
+        let finished = run_ffmpeg(self.worker, self.control, inputs, report).await?;
+        match finished.exit.lost_its_input() {
+            true => Err(self.worker.ffmpeg.diagnose(&finished.exit, "it could not be read").await),
+            false => Ok(finished),
+        }
     }
 
     async fn inputs<'b>(
@@ -247,9 +257,8 @@ impl<'a> Workshop<'a> {
             deinterlace = if video.is_interlaced() { "yadif," } else { "" };
             let lut = encoding.lut.clone();
             look_up = inputs.look_up_for_display(worker, video, lut, Priority::Background).await?;
-            let (metadata, first_frame) = (excerpt.source.metadata(), run.frames.start);
-            let canvas =
-                Canvas { size, is_hdr: false, metadata, first_frame, first_s: run.start_s };
+            let (metadata, first_frame, first_s) = excerpt.source.file_at(run);
+            let canvas = Canvas { size, is_hdr: false, metadata: &metadata, first_frame, first_s };
             // HDR's side data would otherwise follow the picture into Rec.709.
             overlay = format!(",sidedata=delete,pad={width}:{height}:(ow-iw)/2:(oh-ih)/2")
                 + &canvas.filters(worker, inputs, encoding.burn_in).await?;

@@ -42,6 +42,18 @@ impl Occupant {
     }
 }
 
+/// Blocks. Whether a file is one of our renders or trims.
+pub fn is_sealed(path: &Path) -> bool {
+    end_of(path).is_ok_and(|(_, end)| end.starts_with(LEAD))
+}
+
+fn end_of(path: &Path) -> io::Result<(FileStamp, [u8; LEAD.len() + 2 * DIGEST_BYTES])> {
+    let (stamp, mut end) = (stamp_of(path)?, [0; _]);
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::End(-(end.len() as i64)))?;
+    file.read_exact(&mut end).map(|()| (stamp, end))
+}
+
 impl Seal {
     pub(crate) fn new(subject: &str, recipe: &str) -> Self {
         let digest =
@@ -57,17 +69,11 @@ impl Seal {
 
     /// Blocks.
     pub(crate) fn occupant_at(self, path: &Path) -> Occupant {
-        let read = || {
-            let (stamp, mut end) = (stamp_of(path)?, [0; LEAD.len() + 2 * DIGEST_BYTES]);
-            let mut file = File::open(path)?;
-            file.seek(SeekFrom::End(-(end.len() as i64)))?;
-            file.read_exact(&mut end).map(|()| (stamp, end))
-        };
         match path.symlink_metadata() {
             // If the folder cannot be used at all, creating the file will say why.
             Err(_) => Occupant::Nothing,
             Ok(metadata) if !metadata.is_file() => Occupant::Other,
-            Ok(_) => read().map_or(Occupant::Other, |(stamp, end)| {
+            Ok(_) => end_of(path).map_or(Occupant::Other, |(stamp, end)| {
                 match end.strip_prefix(LEAD).and_then(|it| it.strip_prefix(&self.subject)) {
                     Some(recipe) if recipe == self.recipe => Occupant::Same(stamp),
                     Some(_) => Occupant::Earlier(stamp),

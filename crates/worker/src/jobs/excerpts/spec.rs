@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rushes_media::{Metadata, Video};
 use serde::{Deserialize, Serialize};
 
-use crate::decode::{IndexFile, picture_of};
+use crate::decode::{IndexFile, Run, picture_of};
 use crate::error::{Error, Result};
 use crate::jobs::encoding::BurnInText;
 use crate::jobs::input::Input;
@@ -61,6 +61,17 @@ impl Source {
 
     pub(crate) fn metadata(&self) -> &Metadata {
         &self.copies[0].metadata
+    }
+
+    /// The file that a run is in, with the run's first frame and its time there. A chapter's timecode
+    /// need not run on from the one before.
+    pub(crate) fn file_at(&self, run: &Run) -> (Metadata, u64, f64) {
+        let (whole, first) = (self.metadata(), run.frames.start);
+        let chapters = whole.chapters(&self.copies[0].path());
+        match chapters.into_iter().rfind(|it| it.first_frame <= first) {
+            Some(it) => (it.metadata, first - it.first_frame, run.start_in_file_s),
+            None => (whole.clone(), first, run.start_s),
+        }
     }
 
     pub(crate) fn video(&self) -> Result<&Video> {

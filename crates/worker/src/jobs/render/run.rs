@@ -124,10 +124,7 @@ impl Cutter for Render<'_> {
         let warnings = [
             (lacks_tracks, "some of its sound cannot be decoded, and is left out"),
             (footage.is_stand_in(), "the camera's own proxy is shown, as nothing here decodes it"),
-            (
-                pieces.iter().any(|it| it.has_met_errors),
-                "it may be damaged: look at it in the movie",
-            ),
+            (pieces.iter().any(|it| it.is_damaged), "it may be damaged: look at it in the movie"),
         ];
         let name = |(_, what): &(bool, &str)| format!("{}: {what}", excerpt.input.path().display());
         Ok((pieces, warnings.iter().filter(|it| it.0).map(name).collect()))
@@ -152,9 +149,14 @@ impl Render<'_> {
         let assembly = Assembly { worker, control, format, timescale, sound, source };
         assembly.write(pieces, (&joined, &spec.output), drop).await?;
 
+        // FFmpeg 5.1 guesses how long each frame lasts, which only the last one shows.
+        let times_s = &pieces[pieces.len() - 1].times_s;
+        let last_s = times_s[times_s.len() - 1] - times_s[times_s.len() - 2];
+        let last_ticks = (last_s * f64::from(timescale)).round().max(1.0);
         let mut inputs = Inputs::of_movie(&joined);
         inputs.call.options(format!(
-            "-c:v copy -c:a aac -aac_coder fast -b:a 192k -threads 1 -map_metadata -1 \
+            "-c:v copy -bsf:v setts=pts=PTS:dts=DTS:duration={last_ticks} \
+             -c:a aac -aac_coder fast -b:a 192k -threads 1 -map_metadata -1 \
              -movie_timescale {timescale} -video_track_timescale {timescale} \
              -movflags faststart -f mp4"
         ));

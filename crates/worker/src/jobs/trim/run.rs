@@ -92,7 +92,8 @@ impl<'a> Plan<'a> {
     fn new(excerpt: &'a Opened<'a>) -> Self {
         let (runs, metadata) = (&excerpt.runs, excerpt.source.metadata());
         let (first_frame, last_frame) = (runs[0].frames.start, runs[runs.len() - 1].frames.end - 1);
-        let timecode = timecode_at(metadata, first_frame, runs[0].start_s);
+        let (file, frame, time_s) = excerpt.source.file_at(&runs[0]);
+        let timecode = timecode_at(&file, frame, time_s);
         let subject =
             format!("trim {} {first_frame} {last_frame}", excerpt.input.content.fingerprint);
         let Metadata { reel, created, sound_atoms, .. } = metadata;
@@ -131,6 +132,10 @@ impl<'a> Plan<'a> {
         let Self { first_frame, last_frame, excerpt, .. } = *self;
         let is_copy =
             metadata.video.as_ref().is_some_and(|it| it.codec == excerpt.footage.video.codec);
+        let is_uneven = excerpt.runs.iter().any(|run| run.rate.is_none());
+        let pairs = excerpt.runs.iter().flat_map(|run| run.times_s.windows(2));
+        let durations_us =
+            || pairs.map(|pair| ((pair[1] - pair[0]) * 1e6).round() as u64).collect();
         Trimmed {
             path,
             first_frame,
@@ -138,6 +143,7 @@ impl<'a> Plan<'a> {
             is_copy,
             existed: false,
             metadata,
+            durations_us: is_uneven.then(durations_us),
             warnings: Vec::new(),
         }
     }
@@ -176,7 +182,7 @@ impl Trim<'_> {
         let notes = [
             (!is_copy && is_raw(video), "its RAW cannot be copied, so it is developed to Rec.709"),
             (!is_copy && video.has_alpha, "it loses its alpha, so what is transparent is black"),
-            (pieces.iter().any(|it| it.has_met_errors), "it may be damaged: play the trimmed file"),
+            (pieces.iter().any(|it| it.is_damaged), "it may be damaged: play the trimmed file"),
         ];
         warnings.extend(notes.iter().filter(|it| it.0).map(|it| it.1.into()));
 

@@ -34,6 +34,8 @@ pub struct Trimmed {
     pub existed: bool,
     /// What its header says.
     pub metadata: Metadata,
+    /// How long each of its frames lasts, unless they are evenly spaced.
+    pub durations_us: Option<Vec<u64>>,
     /// The ways in which it differs from its source.
     pub warnings: Vec<String>,
 }
