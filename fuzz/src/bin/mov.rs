@@ -19,6 +19,13 @@ fn check(bytes: &[u8]) {
         assert!(times.shown_at.len() <= bytes.len());
         assert!(times.keyframes.iter().all(|&frame| frame < times.shown_at.len()));
     }
+    if let Ok(Some(stored)) = mov::stored_frames(Cursor::new(bytes), 0..2) {
+        let sizes = stored
+            .frames
+            .iter()
+            .map(|it| bytes[it.bytes.start as usize..it.bytes.end as usize].len());
+        assert!(sizes.sum::<usize>() <= bytes.len());
+    }
     let _ = mov::lone_keyframe(Cursor::new(bytes), 0.5);
     if let Ok(durations) = mov::track_durations_s(Cursor::new(bytes)) {
         assert!(durations.iter().all(|(_, duration_s)| duration_s.is_finite()));

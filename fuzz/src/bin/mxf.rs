@@ -19,5 +19,6 @@ fn check(bytes: &[u8]) {
         places.sort_unstable();
         assert!(places.into_iter().eq(0..frames.len() as u64));
     }
+    let _ = mxf::has_channel_labels(Cursor::new(bytes));
     let _ = mxf::read_atom(Cursor::new(bytes));
 }
