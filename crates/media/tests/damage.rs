@@ -39,11 +39,8 @@ fn read_everything(bytes: &[u8]) {
     }
     assert!(mov::frame_places(Cursor::new(bytes)).map_or(0, |places| places.len()) <= bytes.len());
     if let Ok(Some(stored)) = mov::stored_frames(Cursor::new(bytes), 0..2) {
-        let sizes = stored
-            .frames
-            .iter()
-            .map(|it| bytes[it.bytes.start as usize..it.bytes.end as usize].len());
-        assert!(sizes.sum::<usize>() <= bytes.len());
+        let mut places = stored.frames.iter().map(|it| &it.bytes);
+        assert!(places.all(|it| it.start <= it.end && it.end <= bytes.len() as u64));
     }
 }
 

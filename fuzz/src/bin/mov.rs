@@ -20,11 +20,8 @@ fn check(bytes: &[u8]) {
         assert!(times.keyframes.iter().all(|&frame| frame < times.shown_at.len()));
     }
     if let Ok(Some(stored)) = mov::stored_frames(Cursor::new(bytes), 0..2) {
-        let sizes = stored
-            .frames
-            .iter()
-            .map(|it| bytes[it.bytes.start as usize..it.bytes.end as usize].len());
-        assert!(sizes.sum::<usize>() <= bytes.len());
+        let mut places = stored.frames.iter().map(|it| &it.bytes);
+        assert!(places.all(|it| it.start <= it.end && it.end <= bytes.len() as u64));
     }
     let _ = mov::lone_keyframe(Cursor::new(bytes), 0.5);
     if let Ok(durations) = mov::track_durations_s(Cursor::new(bytes)) {

@@ -22,12 +22,12 @@ pub(crate) use self::correct::Correct;
 pub(crate) use self::cuts::CutChoice;
 pub(crate) use self::log::{CollectionAction, Collections, Export, Import, Mark, Tag};
 pub(crate) use self::media::{Render, Trim};
+pub(crate) use self::proxy::ProxyOptions;
 pub(crate) use self::string_outs::{Addition, StringOutAction, StringOuts};
 
 const AFTER_HELP: &str = "Options can be kept in a settings file, whose path `rushes doctor` shows.
 
 Exit status: 0 done; 1 some work failed; 2 wrong usage; 130 interrupted.";
-pub(crate) use self::proxy::ProxyOptions;
 
 /// A footage library: catalogue, view, search and make proxies.
 #[derive(Parser)]
@@ -204,7 +204,7 @@ pub(crate) enum QueueAction {
 }
 
 #[derive(Args)]
-#[command(mut_group("ProxyOptions", |group| group.requires("proxies")))]
+#[command(mut_group("ProxyOptions", |group| group.args(ProxyOptions::ids()).requires("proxies")))]
 pub(crate) struct Watch {
     /// Its folder, or its number
     pub(crate) source: PathBuf,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, Command, Id};
 use rushes_engine::{BurnIn, Editor, Preset, ProxyRequest, ProxySize};
 
 use super::BurnInOptions;
@@ -32,6 +32,12 @@ pub(crate) struct ProxyOptions {
 }
 
 impl ProxyOptions {
+    /// All of them. clap leaves the group of a struct empty if that flattens another.
+    pub(super) fn ids() -> Vec<Id> {
+        let command = Self::augment_args(Command::default());
+        command.get_arguments().map(|it| it.get_id().clone()).collect()
+    }
+
     pub(crate) fn request(self, preset: Preset) -> ProxyRequest {
         let mut request = ProxyRequest::default();
         (request.preset, request.editor, request.out) = (preset, self.editor, self.out);

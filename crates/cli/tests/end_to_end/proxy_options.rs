@@ -349,7 +349,9 @@ fn a_watched_source_takes_the_same_options() {
     let bench = Bench::new();
     bench.small_clip("root/a.mp4", 1);
     bench.ok("scan root");
-    bench.run("watch root --beside").exits(2).says("--proxies");
+    for option in ["--beside", "--burn-in", "--watermark Draft"] {
+        bench.run(&format!("watch root {option}")).exits(2).says("--proxies");
+    }
     bench.ok("watch root --proxies h264 --for premiere --beside --size half");
     let _app = app::App::start(&mut bench.command("serve"));
     let proxy = bench.path("root").join("Proxies/a_Proxy.mov");

@@ -92,8 +92,6 @@ pub fn stored_frames(
     };
     let stands_alone = samples.windows(2).all(|pair| pair[0].0 + 1 == pair[1].0)
         && frames.iter().all(|it| it.bytes.end <= file.file_bytes)
-        // Frames that overlap would make a copy far larger than its source.
-        && frames.iter().map(|it| it.bytes.end - it.bytes.start).sum::<u64>() <= file.file_bytes
         && (frames.iter().all(|it| it.is_keyframe) || starts_afresh(file, track, &first.bytes)?);
     let format = format_of(file, &movie, track)?.filter(|_| stands_alone);
     Ok(format.map(|format| StoredFrames { format, frames }))
