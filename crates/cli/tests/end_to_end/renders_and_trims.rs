@@ -356,3 +356,19 @@ fn a_damaged_clip_costs_only_itself_and_an_absent_one_is_waited_for() {
     assert_eq!(ffprobe(&bench.path("out/all.mp4")).video()["nb_read_packets"], "20");
     assert_eq!(bench.files_in("out").len(), 5);
 }
+
+#[test]
+fn a_large_trim_is_flushed_as_it_is_written_and_fails_if_that_does() {
+    let bench = Bench::new();
+    let codec = "-c:v dnxhd -profile:v dnxhr_hq -pix_fmt yuv422p";
+    let source = bench.film("a.mxf", &format!("-f lavfi -i testsrc2=s=1920x1080:d=0.48 {codec}"));
+    bench.ok("scan a.mxf --no-thumbnails");
+    let (log, mut command) = (bench.write("flushes", b""), bench.faulty("trim a.mxf --out out"));
+    let failed = Run::of(command.env("FDATASYNC_ERRNO", "5").env("FLUSH_LOG", &log)).exits(1);
+    failed.says("out/a_00000-00011.mov").says("Input/output");
+    assert!(fs::read_to_string(log).unwrap().contains(".part/"), "no working file was flushed");
+    assert_eq!(bench.files_in("out"), [""; 0]);
+
+    bench.ok("trim a.mxf --out out").says("1 copied");
+    assert_eq!(checksums(&bench.path("out/a_00000-00011.mov")), checksums(&source));
+}

@@ -8,6 +8,7 @@ mod checksum;
 pub mod drives;
 mod events;
 pub mod fingerprint;
+mod flushing;
 mod folders;
 mod open_file;
 mod output;

@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use rushes_media::cards::has_extension;
 use rushes_media::{FileStamp, has_video_extension};
@@ -13,13 +12,11 @@ use rushes_runtime::{Drive, flush_file};
 use super::access::Storage;
 use super::drives::real_path;
 use super::fingerprint::stamp_of;
+use super::flushing::flush;
 use super::rename::rename_new;
 use super::scratch::Scratch;
 use super::temporary::{part_beside, remove_part};
 use crate::error::{Error, Result};
-
-const MOST_UNFLUSHED_BYTES: u64 = 4 << 30;
-const SLOWEST_BYTES_A_SECOND: u64 = 1 << 20;
 
 /// A hidden file or folder beside its target, removed when dropped unless it has been committed.
 pub struct Part {
@@ -79,6 +76,11 @@ impl Part {
         &self.path
     }
 
+    /// The name that it is to have.
+    pub(crate) fn target(&self) -> &Path {
+        &self.target
+    }
+
     /// Gives it its name, in place of whatever has that.
     pub async fn commit(self, storage: &Storage) -> Result<()> {
         self.flush_then(storage, Self::rename).await
@@ -99,7 +101,6 @@ impl Part {
         self.flush_then(storage, publish).await
     }
 
-    /// Flushing may rightly take longer than any read, in step with its size.
     async fn flush_then<T: Send + 'static>(
         mut self,
         storage: &Storage,
@@ -107,9 +108,7 @@ impl Part {
     ) -> Result<T> {
         let (drive, path) = (storage.drive_of(&self.target), self.path.clone());
         let size_bytes = drive.run(move || path.metadata().map_or(0, |it| it.len())).await?;
-        let flushing =
-            Duration::from_secs(size_bytes.min(MOST_UNFLUSHED_BYTES) / SLOWEST_BYTES_A_SECOND);
-        let (deadline, path) = (3 * storage.stall_timeout + flushing, self.path.clone());
+        let (deadline, path) = (storage.flush_deadline(size_bytes), self.path.clone());
         // Two steps, so that work which is cancelled during a long flush never gets its name.
         let flushed = drive.run_within(deadline, move || flush(&path)).await?;
         flushed.map_err(|error| Error::writing(&self.target, error))?;
@@ -131,11 +130,6 @@ impl Part {
             File::open(self.target.parent().unwrap_or(&self.target)).and_then(|it| flush_file(&it));
         Ok(())
     }
-}
-
-/// Without this, a power cut could leave a short file under the final name.
-fn flush(part: &Path) -> io::Result<()> {
-    if part.is_dir() { Ok(()) } else { flush_file(&File::options().write(true).open(part)?) }
 }
 
 impl Drop for Part {

@@ -126,7 +126,7 @@ impl<'a> Workshop<'a> {
         inputs.call.file(&picture);
         let sound = self.add_sound_outputs(&mut inputs, run, sound);
         let report = |frames: u64| excerpt.reach(run.frames.end.min(run.frames.start + frames));
-        self.run(&mut inputs, report).await?;
+        self.write_picture(&picture, &mut inputs, report).await?;
 
         let (path, count) = (picture.clone(), run.count());
         let find = move || {
@@ -186,7 +186,7 @@ impl<'a> Workshop<'a> {
             let report = |done: u64| {
                 excerpt.reach(run.frames.start + done * run.count() as u64 / count as u64)
             };
-            let finished = self.run(&mut inputs, report).await?;
+            let finished = self.write_picture(&picture, &mut inputs, report).await?;
 
             let stamps_us = &finished.stamps_us;
             let is_raw = excerpt.footage.is_raw();
@@ -208,6 +208,16 @@ impl<'a> Workshop<'a> {
             return Ok(Piece { picture, is_spare: true, stored, times_s, sound, is_damaged });
         }
         Err(Error::damaged(format_args!("frame {lost} could not be decoded")))
+    }
+
+    async fn write_picture(
+        &self,
+        picture: &Path,
+        inputs: &mut Inputs<'_>,
+        report: impl Fn(u64),
+    ) -> Result<Finished> {
+        let names = (picture, self.folder.target());
+        self.worker.storage.flush_during(names, self.run(inputs, report)).await
     }
 
     /// A failed read must not pass for the end of the sound, which silence would then fill.
