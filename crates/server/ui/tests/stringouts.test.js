@@ -10,8 +10,6 @@ import { film, launchBrowser, startApp } from "./support.js";
 const browser = await launchBrowser();
 after(() => browser.close());
 
-const range = (first, last) => Array.from({ length: last - first + 1 }, (_, at) => first + at);
-
 async function start(t) {
   const app = await startApp(t, browser);
   const { page, rushes, at } = app;
@@ -140,17 +138,23 @@ test("it plays its frames and no others, from proxies too, and names what it ski
 
   await page.goto(`${rushes.url}#stringout=1`);
   await shows(33);
-  // Each element's pictures, from the one that it waits on to the one that it ends with.
+  // Where each element played from, and its pictures, each with its own time. There may be none
+  // yet at `loadeddata`, and a busy machine may miss any but the last.
   await view.locator(".decks").evaluate((decks) => {
     window.seen = [];
     const watch = (video) => {
-      const numbers = [];
+      const pictures = [];
       const look = () => {
-        numbers.push(window.numberOn(video));
-        video.requestVideoFrameCallback(look);
+        const frame = new VideoFrame(video);
+        pictures.push({ timeS: frame.timestamp / 1e6, number: window.numberOn(frame) });
+        frame.close();
       };
-      video.addEventListener("loadeddata", look);
-      video.addEventListener("pause", () => window.seen.push([...numbers, window.numberOn(video)]));
+      const follow = () => video.requestVideoFrameCallback(() => (look(), follow()));
+      follow();
+      video.addEventListener("pause", () => {
+        look();
+        window.seen.push({ fromS: video.played.start(0), pictures: [...pictures] });
+      });
     };
     const observer = new MutationObserver((all) =>
       all.forEach((it) => it.addedNodes.forEach(watch)),
@@ -160,11 +164,18 @@ test("it plays its frames and no others, from proxies too, and names what it ski
   await press("ArrowRight", "Space");
   await page.getByText(/^Skipped away.mp4. It is offline/).waitFor();
   await shows(69);
-  const played = [range(34, 47), [80], range(7, 16), range(60, 69)];
+  const rates = [25, 30000 / 1001, 24, 30000 / 1001];
   const seen = await page.evaluate(() => window.seen);
-  // A busy machine may drop a picture, but never the first or the last.
   assert.deepEqual(
-    seen.map((it, at) => [it[0], it.at(-1), it.filter((number) => !played[at].includes(number))]),
-    played.map((it) => [it[0], it.at(-1), []]),
+    seen.map(({ fromS, pictures }, at) => {
+      const firsts = pictures.map((it) => it.number - Math.round((it.timeS - fromS) * rates[at]));
+      return [...new Set(firsts), pictures.at(-1).number];
+    }),
+    [
+      [34, 47],
+      [80, 80],
+      [7, 16],
+      [60, 69],
+    ],
   );
 });
