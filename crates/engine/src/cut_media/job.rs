@@ -84,20 +84,20 @@ impl<const RENDERS: bool> MediaHandler<RENDERS> {
     async fn end(&self, library: &Library, outcomes: Vec<MediaOutcome>, waits: bool) -> Ending {
         let (mut failures, mut warnings) = (Vec::new(), Vec::new());
         for outcome in outcomes {
-            let (list, text) = match &outcome {
-                MediaOutcome::Notice(Notice::Failure(error)) => {
-                    (&mut failures, Some(error.to_string()))
-                }
-                MediaOutcome::Notice(Notice::Warning(error)) => {
-                    (&mut warnings, Some(error.to_string()))
-                }
-                _ => (&mut warnings, None),
+            let notice = match &outcome {
+                MediaOutcome::Notice(Notice::Failure(error)) => Some((&mut failures, error)),
+                MediaOutcome::Notice(Notice::Warning(error)) => Some((&mut warnings, error)),
+                _ => None,
             };
-            // Each select of a clip may have the same to say.
-            if text.as_ref().is_some_and(|text| list.contains(text)) {
-                continue;
+            if let Some((list, error)) = notice {
+                let text = error.to_string();
+                // Each select of a clip may have the same to say.
+                if list.contains(&text) {
+                    continue;
+                }
+                library.log(|| tracing::warn!("{text}"));
+                list.push(text);
             }
-            list.extend(text.inspect(|text| library.log(|| tracing::warn!("{text}"))));
             if let Some(sender) = &self.outcomes {
                 let _ = sender.send(outcome).await;
             }

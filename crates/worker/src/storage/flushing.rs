@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use rushes_runtime::{CancellationToken, flush_file};
+use rushes_runtime::{CancellationToken, Drive, flush_file};
 use tokio::time::{Instant, sleep};
 
 use super::access::Storage;
@@ -21,6 +21,12 @@ const LONGEST_REST: Duration = Duration::from_secs(1);
 /// Blocks. Without this, a power cut could leave a short file under the final name.
 pub(super) fn flush(path: &Path) -> io::Result<()> {
     if path.is_dir() { Ok(()) } else { flush_file(&File::options().write(true).open(path)?) }
+}
+
+/// Zero if it is not there yet.
+pub(super) async fn size_bytes(drive: &Drive, path: &Path) -> Result<u64> {
+    let path = path.to_owned();
+    Ok(drive.run(move || path.metadata().map_or(0, |it| it.len())).await?)
 }
 
 impl Storage {
@@ -44,8 +50,8 @@ impl Storage {
         let follow = async {
             let mut flushed_bytes = 0;
             loop {
-                let (is_last, owned) = (written.is_cancelled(), path.to_owned());
-                let bytes = drive.run(move || owned.metadata().map_or(0, |it| it.len())).await?;
+                let is_last = written.is_cancelled();
+                let bytes = size_bytes(&drive, path).await?;
                 let (new_bytes, owned) = (bytes.saturating_sub(flushed_bytes), path.to_owned());
                 if new_bytes >= STEP_BYTES {
                     let flush =

@@ -12,7 +12,7 @@ use rushes_runtime::{Drive, flush_file};
 use super::access::Storage;
 use super::drives::real_path;
 use super::fingerprint::stamp_of;
-use super::flushing::flush;
+use super::flushing::{flush, size_bytes};
 use super::rename::rename_new;
 use super::scratch::Scratch;
 use super::temporary::{part_beside, remove_part};
@@ -107,8 +107,7 @@ impl Part {
         rename: impl FnOnce(Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (drive, path) = (storage.drive_of(&self.target), self.path.clone());
-        let size_bytes = drive.run(move || path.metadata().map_or(0, |it| it.len())).await?;
-        let (deadline, path) = (storage.flush_deadline(size_bytes), self.path.clone());
+        let deadline = storage.flush_deadline(size_bytes(&drive, &path).await?);
         // Two steps, so that work which is cancelled during a long flush never gets its name.
         let flushed = drive.run_within(deadline, move || flush(&path)).await?;
         flushed.map_err(|error| Error::writing(&self.target, error))?;

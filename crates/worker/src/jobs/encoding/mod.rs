@@ -1,12 +1,15 @@
-//! What proxies, renders and trims share: converting a picture, drawing on it, and running FFmpeg.
+//! What proxies, renders and trims share: converting a picture, drawing on it, running FFmpeg, and
+//! reading back.
 
 mod burn_in;
 mod conversion;
+mod read_back;
 mod running;
 mod sound;
 
 pub use self::burn_in::BurnInText;
 pub(super) use self::burn_in::Canvas;
 pub(super) use self::conversion::Conversion;
+pub(super) use self::read_back::read_header;
 pub(super) use self::running::{Finished, run_ffmpeg};
 pub(super) use self::sound::{describe_sound, pcm_format};

@@ -56,8 +56,10 @@ fn end_of(path: &Path) -> io::Result<(FileStamp, [u8; LEAD.len() + 2 * DIGEST_BY
 
 impl Seal {
     pub(crate) fn new(subject: &str, recipe: &str) -> Self {
-        let digest =
-            |text: &str| std::array::from_fn(|at| blake3::hash(text.as_bytes()).as_bytes()[at]);
+        let digest = |text: &str| {
+            let hash = blake3::hash(text.as_bytes());
+            std::array::from_fn(|at| hash.as_bytes()[at])
+        };
         Self { subject: digest(subject), recipe: digest(recipe) }
     }
 

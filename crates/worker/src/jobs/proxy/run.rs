@@ -18,7 +18,7 @@ use crate::decode::{Extent, Footage, gpu_memory_bytes, is_raw};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::{Hardware, readable_part};
 use crate::inspect::describe_file;
-use crate::jobs::encoding::describe_sound;
+use crate::jobs::encoding::{describe_sound, read_header};
 use crate::storage::{Part, Take};
 use crate::worker::Worker;
 
@@ -167,5 +167,5 @@ fn stamp_and_read(
     if let Some(timecode) = source.timecode {
         mov::add_timecode_track(&file, timecode, source.reel.as_deref())?;
     }
-    Ok(mov::read(&file)?.ok_or(rushes_media::Error::NoIndex)?.metadata)
+    read_header(&file)
 }

@@ -12,7 +12,7 @@ use super::spec::{RenderOutput, RenderSpec};
 use crate::control::JobControl;
 use crate::decode::{Inputs, SAMPLE_RATE_HZ, Sounding, gpu_memory_bytes};
 use crate::error::{Error, ErrorKind, Result};
-use crate::jobs::encoding::run_ffmpeg;
+use crate::jobs::encoding::{read_header, run_ffmpeg};
 use crate::jobs::excerpts::{
     Assembly, Cutter, Encoding, Lanes, Occupant, Opened, Piece, Seal, Sound, Workshop,
 };
@@ -174,8 +174,10 @@ impl Render<'_> {
         let read = move || {
             let file = File::options().read(true).write(true).open(owned)?;
             seal().append_to(&file)?;
-            let metadata = mov::read(&file)?.ok_or(rushes_media::Error::NoIndex)?.metadata;
-            Result::<_, rushes_media::Error>::Ok((metadata, mov::track_durations_s(&file)?))
+            Result::<_, rushes_media::Error>::Ok((
+                read_header(&file)?,
+                mov::track_durations_s(&file)?,
+            ))
         };
         let (output, size) = (&self.spec.output, self.plan.size);
         let found = self.worker.storage.drive_of(path).run(read).await?;

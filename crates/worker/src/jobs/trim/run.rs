@@ -13,7 +13,7 @@ use crate::control::JobControl;
 use crate::decode::{Sounding, is_raw};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::FFMPEG_BASE_BYTES;
-use crate::jobs::encoding::{Conversion, describe_sound, pcm_format};
+use crate::jobs::encoding::{Conversion, describe_sound, pcm_format, read_header};
 use crate::jobs::excerpts::{Assembly, Cutter, Lanes, Occupant, Opened, Seal, Sound, Workshop};
 use crate::storage::Part;
 use crate::worker::Worker;
@@ -240,8 +240,4 @@ impl Trim<'_> {
         let formats = tracks.iter().map(format).collect();
         Ok((tracks, formats))
     }
-}
-
-fn read_header(movie: &File) -> Result<Metadata, rushes_media::Error> {
-    Ok(mov::read(movie)?.ok_or(rushes_media::Error::NoIndex)?.metadata)
 }
