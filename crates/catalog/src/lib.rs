@@ -7,6 +7,7 @@
 
 #![forbid(unsafe_code)]
 
+mod analyses;
 mod annotations;
 mod clips;
 mod columns;
@@ -37,6 +38,8 @@ mod text;
 mod thumbnails;
 mod unwritable;
 
+pub use analyses::{AnalysisKind, SeenMoment, Stretch, TakeTime, Word};
+pub use analyses::{MAX_CORRECTION_BYTES, Transcript, TranscriptSource};
 pub use annotations::string_outs::{
     Entry, Gap, MOST_ENTRIES, NewEntry, StringOut, StringOutChange, StringOutEdit,
 };

@@ -208,3 +208,71 @@ CREATE TABLE announcements (
 CREATE TABLE index_blocks (number INTEGER PRIMARY KEY, entries BLOB NOT NULL) STRICT;
 
 CREATE TABLE stale_blocks (number INTEGER PRIMARY KEY) STRICT;
+
+CREATE TABLE analysed_parts (id INTEGER PRIMARY KEY AUTOINCREMENT, content BLOB NOT NULL UNIQUE) STRICT;
+
+CREATE TABLE clip_parts (
+    clip_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
+    start_frame INTEGER NOT NULL,
+    part_id INTEGER NOT NULL REFERENCES analysed_parts,
+    start_us INTEGER NOT NULL,
+    is_chapter INTEGER NOT NULL,
+    first_number INTEGER, numbers INTEGER,
+    PRIMARY KEY (clip_id, start_frame, part_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX clip_parts_by_part ON clip_parts (part_id);
+CREATE TRIGGER clip_part_removed AFTER DELETE ON clip_parts BEGIN
+    DELETE FROM analysed_parts
+    WHERE id = old.part_id AND NOT EXISTS (SELECT 1 FROM clip_parts WHERE part_id = old.part_id);
+END;
+
+CREATE TABLE analysed_clips (
+    clip_id INTEGER PRIMARY KEY REFERENCES clips ON DELETE CASCADE, revision INTEGER NOT NULL,
+    has_words INTEGER NOT NULL, is_whole INTEGER NOT NULL
+) STRICT;
+CREATE INDEX analysed_clips_by_revision ON analysed_clips (revision);
+
+CREATE TABLE centres (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL, dimensions INTEGER NOT NULL,
+    centre BLOB NOT NULL,
+    uses INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE stretches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    part_id INTEGER NOT NULL REFERENCES analysed_parts ON DELETE CASCADE,
+    kind INTEGER NOT NULL,
+    origin TEXT NOT NULL, owner_id INTEGER REFERENCES clips ON DELETE CASCADE,
+    made_by TEXT NOT NULL,
+    start_frame INTEGER NOT NULL, start_us INTEGER NOT NULL,
+    end_frame INTEGER NOT NULL, end_us INTEGER NOT NULL,
+    items INTEGER NOT NULL, corrections INTEGER NOT NULL,
+    channels INTEGER NOT NULL, foreign_language TEXT
+) STRICT;
+CREATE INDEX stretches_by_part ON stretches (part_id, kind, start_us);
+CREATE INDEX stretches_by_owner ON stretches (owner_id) WHERE owner_id NOT NULL;
+
+CREATE TABLE stretch_words (
+    stretch_id INTEGER PRIMARY KEY REFERENCES stretches ON DELETE CASCADE, words BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE stretch_letters (
+    stretch_id INTEGER PRIMARY KEY REFERENCES stretches ON DELETE CASCADE, letters BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE seen_moments (
+    id INTEGER PRIMARY KEY, first_frame INTEGER NOT NULL, frame INTEGER NOT NULL,
+    last_frame INTEGER NOT NULL, time_us INTEGER NOT NULL, vector BLOB NOT NULL
+) STRICT;
+CREATE TRIGGER stretch_removed AFTER DELETE ON stretches WHEN old.kind = 1 BEGIN
+    DELETE FROM seen_moments WHERE id BETWEEN old.id << 16 AND (old.id << 16) + 65535;
+END;
+
+CREATE TABLE stretch_sketches (
+    stretch_id INTEGER PRIMARY KEY REFERENCES stretches ON DELETE CASCADE,
+    centre_id INTEGER NOT NULL REFERENCES centres, sketches BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE stretch_jpegs (
+    stretch_id INTEGER PRIMARY KEY REFERENCES stretches ON DELETE CASCADE, jpegs BLOB NOT NULL
+) STRICT;

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::ids::ClipId;
 use crate::named_copy::is_named_after;
 use crate::status::Status;
-use crate::{annotations, paths, proxies};
+use crate::{analyses, annotations, paths, proxies};
 
 /// The clip whose proxy a file is, and what that clip was when it was made.
 fn owner_of(write: &Write<'_>, path: &Path, file: &ProxyFile) -> Result<Option<(ClipId, Content)>> {
@@ -53,6 +53,7 @@ pub(super) fn adopt_listed(write: &Write<'_>, original: Fingerprint) -> Result<(
         if let Some(owner) = adopt_copies(write, &listed)? {
             annotations::inherit(write, [listed.id, owner], [&[], &[]])?;
             merge(write, [listed.id, owner], [&[], &[]])?;
+            analyses::relink(write, owner)?;
         }
     }
     Ok(())

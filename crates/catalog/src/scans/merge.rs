@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::ids::ClipId;
 use crate::proxies::{self, Proxy};
 use crate::states::SHORT;
-use crate::{luts, queue, removal};
+use crate::{analyses, luts, queue, removal};
 
 /// Files of ours that scans have left with no use.
 #[derive(Clone, Debug)]
@@ -38,14 +38,15 @@ pub(super) fn yield_proxies(write: &Write<'_>, old: ClipId, heir: ClipId) -> Res
     Ok(update.execute((old, heir)).map(drop)?)
 }
 
-/// Deletes a clip whose heir has its log already, and takes its LUT, its proxies, its jobs and
-/// its entries in string-outs. `parts` are those of each, as for the log.
+/// Deletes a clip whose heir has its log already, and takes its LUT, its proxies, its jobs, its
+/// analyses and its entries in string-outs. `parts` are those of each, as for the log.
 pub(super) fn merge(
     write: &Write<'_>,
     [old, heir]: [ClipId; 2],
     parts: [&[TakePart]; 2],
 ) -> Result<()> {
     string_outs::hand_over(write, [old, heir], parts)?;
+    analyses::hand_over(write, [old, heir])?;
     inherit_lut(write, old, heir)?;
     for table in ["proxies", "related_contents"] {
         let update = format!("UPDATE OR IGNORE {table} SET clip_id = ? WHERE clip_id = ?");

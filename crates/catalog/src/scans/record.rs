@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::ids::ClipId;
 use crate::states::PRESENT;
 use crate::status::Status;
-use crate::{annotations, paths, queue};
+use crate::{analyses, annotations, paths, queue};
 
 impl Catalog {
     /// Stores readings, all or none. Those of a source that has been removed are passed over.
@@ -45,7 +45,8 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
         let Some(old) = here else { return Ok(()) };
         let is_this_file = old.clip.fingerprint == finding.fingerprint || old.clip.error.is_some();
         let kinship = if is_this_file { Kinship::Absorbs } else { Kinship::None };
-        return succeed(write, &old, kinship, (original, &[]));
+        succeed(write, &old, kinship, (original, &[]))?;
+        return analyses::relink(write, original);
     }
     let twins = with_fingerprint(write.sql, finding.fingerprint)?;
     let same = known_content(write, reading, here.as_ref(), &twins)?;
@@ -67,6 +68,7 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
         relate(write.sql, Content { fingerprint: part, version: None }, clip)?;
     }
     rescue_entries_into(write, clip, &parts)?;
+    analyses::relink(write, clip)?;
     if same.is_some() || !earlier.is_empty() || !twins.is_empty() {
         queue::release_held_of_clip(write.sql, clip)?;
         forget_old_places(write, clip)?;

@@ -6,13 +6,13 @@ use rusqlite::{Connection, Params, params};
 use super::merge::merge;
 use super::missing::forget_old_places;
 use super::store::{Doubt, new_version, set_doubt, with_fingerprint};
-use crate::annotations;
 use crate::clips::{Clip, Loader, Location};
 use crate::columns::content_bytes;
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::{ClipId, SourceId};
 use crate::states::{THUMBNAIL_IMPOSSIBLE, THUMBNAIL_PENDING};
+use crate::{analyses, annotations};
 
 /// A comparison takes long, and its clips may change meanwhile.
 fn is_unchanged(write: &Write<'_>, clip: &Clip) -> Result<bool> {
@@ -49,6 +49,7 @@ fn set_content(write: &Write<'_>, clip: ClipId, content: rushes_media::Content) 
         "UPDATE clips SET fingerprint = ?, thumbnail = {THUMBNAIL_PENDING}, was_queued = 0 WHERE id = ?"
     );
     write.sql.execute(&update, (content_bytes(content), clip))?;
+    analyses::relink(write, clip)?;
     write.touch(clip)
 }
 
@@ -134,7 +135,9 @@ impl Catalog {
             const UPDATE: &str = "UPDATE proxies SET shows = ? WHERE clip_id = ? AND shows = ?";
             let [kept, other] = [older, newer].map(|clip| content_bytes(clip.content()));
             write.sql.execute(UPDATE, (kept, newer.id, other))?;
+            analyses::hand_over_to_twin(write, [newer.content(), older.content()])?;
             take_over(write, newer, older.id)?;
+            analyses::relink(write, older.id)?;
             match older.checksum.and(newer.checksum) {
                 Some(_) => Ok(()),
                 None => set_doubt(write.sql, older.id, Some(Doubt::UnprovenCopies)),

@@ -1,0 +1,94 @@
+//! Storing the words of subtitles, which belong to the clip that they lie beside or in.
+
+use rushes_media::Content;
+
+use super::coverage::{gaps, summarise};
+use super::parts::Take;
+use super::spans::{Kind, Stretch};
+use super::storing::Delivery;
+use super::stretches::{self, Heading, Track, cut_out, insert};
+use super::words::{StoredWord, Word};
+use crate::connection::Catalog;
+use crate::error::Result;
+use crate::ids::ClipId;
+
+/// Subtitles may have been timed anew, so a correction stays only where the word that it corrects does.
+fn with_corrections(words: Vec<StoredWord>, mut old: Vec<StoredWord>) -> Vec<StoredWord> {
+    old.retain(|it| it.original.is_some());
+    let mut all = Vec::with_capacity(words.len());
+    for new in words {
+        let corrects = |it: &mut StoredWord| {
+            it.original.as_ref() == Some(&new.word.text) && it.word.is_at(&new.word)
+        };
+        let count = all.len();
+        all.extend(old.extract_if(.., corrects));
+        if all.len() == count {
+            all.push(new);
+        }
+    }
+    all.sort_by_key(|it| it.word.start_us);
+    all
+}
+
+impl Catalog {
+    /// Stores all the words of a file or track of subtitles, in the place of those that this `origin`
+    /// had. `stamp` is whatever tells that it has changed. With no words, only that is recorded.
+    ///
+    /// Returns false, and stores nothing, if the clip has gone or is no longer that content.
+    pub fn store_subtitles(
+        &self,
+        clip: ClipId,
+        content: Content,
+        origin: &str,
+        stamp: &str,
+        words: &[Word],
+    ) -> Result<bool> {
+        let track = Track { kind: Kind::Subtitles, origin: origin.into(), owner: Some(clip) };
+        let covered = Stretch::default();
+        let delivery = Delivery { clip, content, track, made_by: stamp, covered, foreign: None };
+        self.write(|write| {
+            delivery.store(write, |part, heading| {
+                let old = cut_out(write.sql, heading.part, &heading.track, heading.bounds)?;
+                insert(write.sql, heading, with_corrections(StoredWord::all_in(part, words), old))
+            })
+        })
+    }
+
+    /// The origins of a clip's subtitles, each with its stamp. One has no stamp if the take has
+    /// gained a part since it was read.
+    pub fn subtitles_of(&self, clip: ClipId) -> Result<Vec<(String, Option<String>)>> {
+        self.read(|sql| {
+            let Some(take) = Take::load(sql, clip)? else { return Ok(Vec::new()) };
+            let mut rows = stretches::of_clip(sql, clip)?;
+            rows.retain(|(_, row)| row.heading.track.kind == Kind::Subtitles);
+            let tracks = rows.chunk_by(|a, b| a.1.heading.track == b.1.heading.track);
+            Ok(Vec::from_iter(tracks.map(|rows| {
+                let Heading { track, made_by, .. } = &rows[0].1.heading;
+                let unread = gaps(&take, rows, Kind::Subtitles, |it| it.made_by == *made_by);
+                (track.origin.clone(), unread.is_empty().then(|| made_by.clone()))
+            })))
+        })
+    }
+
+    /// The clips that have any, in order.
+    pub fn clips_with_subtitles(&self) -> Result<Vec<ClipId>> {
+        self.read(|sql| {
+            let mut select = sql.prepare_cached(
+                "SELECT DISTINCT owner_id FROM stretches WHERE owner_id NOT NULL ORDER BY owner_id",
+            )?;
+            Ok(select.query_map((), |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// Forgets subtitles that are no longer there. Those of a chapter that the take lacks wait for it.
+    pub fn forget_subtitles(&self, clip: ClipId, origin: &str) -> Result<()> {
+        const DELETE: &str = "DELETE FROM stretches WHERE owner_id = ?1 AND origin = ?2
+            AND part_id IN (SELECT part_id FROM clip_parts WHERE clip_id = ?1 AND start_frame >= 0)";
+        self.write(|write| {
+            if write.sql.execute(DELETE, (clip, origin))? == 0 {
+                return Ok(());
+            }
+            Take::load(write.sql, clip)?.iter().try_for_each(|take| summarise(write, take))
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Words, as they are given and as they are stored.
+
+use rusqlite::{Connection, OptionalExtension};
+use serde::{Deserialize, Serialize};
+
+use super::letters::Letters;
+use super::packing::{pack, unpack};
+use super::parts::Part;
+use super::spans::{Bounds, TakeTime};
+use super::stretches::{Item, StretchId};
+use crate::error::Result;
+
+/// A word in a take. In a script without spaces it may be one character, or many words.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Word {
+    /// With its capitals and punctuation.
+    pub text: String,
+    /// When it starts, from the take's first frame.
+    pub start_us: i64,
+    /// When it ends.
+    pub end_us: i64,
+    /// The frame that is shown as it starts, or 0 if there is no picture.
+    pub frame: u64,
+    /// The last that is shown while it lasts.
+    pub last_frame: u64,
+}
+
+/// A word in its part. Catalogs store it, so its fields never change.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct StoredWord {
+    /// It has no text if a person has deleted it.
+    pub(crate) word: Word,
+    /// What it was before a person corrected it.
+    pub(crate) original: Option<String>,
+}
+
+impl Word {
+    fn placed(&self, place: impl Fn(TakeTime) -> TakeTime) -> Self {
+        let start = place(TakeTime { frame: self.frame, time_us: self.start_us });
+        let end = place(TakeTime { frame: self.last_frame, time_us: self.end_us });
+        let (start_us, frame) = (start.time_us, start.frame);
+        let (end_us, last_frame) = (end.time_us.max(start_us), end.frame.max(frame));
+        Self { text: self.text.clone(), start_us, end_us, frame, last_frame }
+    }
+
+    /// Whether the middle of either lies in the other.
+    pub(super) fn is_at(&self, other: &Self) -> bool {
+        let has_middle_of = |a: &Self, b: &Self| {
+            (a.start_us..a.end_us.max(a.start_us + 1)).contains(&b.start_us.midpoint(b.end_us))
+        };
+        has_middle_of(self, other) || has_middle_of(other, self)
+    }
+}
+
+impl StoredWord {
+    /// Those of some words that start in a part. They keep their order, so one that would start
+    /// before the last is made to start with it.
+    pub(super) fn all_in(part: &Part, words: &[Word]) -> Vec<Self> {
+        let mut earliest = TakeTime::default();
+        let own = words.iter().filter(|word| part.has(word.frame) && !word.text.trim().is_empty());
+        Vec::from_iter(own.map(|word| {
+            let word = word.placed(|at| {
+                let at = at.since(part.start);
+                if at.time_us < earliest.time_us { earliest } else { at }
+            });
+            let stored = Self { word, original: None };
+            earliest = stored.at();
+            stored
+        }))
+    }
+
+    /// The word in a take in which its part starts at `start`.
+    pub(crate) fn in_take(&self, start: TakeTime) -> Word {
+        self.word.placed(|at| at.after(start))
+    }
+}
+
+impl Item for StoredWord {
+    fn at(&self) -> TakeTime {
+        TakeTime { frame: self.word.frame, time_us: self.word.start_us }
+    }
+
+    fn confine(&mut self, Bounds { start, end }: Bounds) {
+        let word = &mut self.word;
+        word.start_us = word.start_us.clamp(start.time_us, end.time_us - 1);
+        word.end_us = word.end_us.max(word.start_us);
+    }
+
+    fn tally(&self) -> (bool, bool) {
+        (!self.word.text.is_empty(), self.original.is_some())
+    }
+
+    fn load(sql: &Connection, stretch: StretchId) -> Result<Vec<Self>> {
+        let mut select =
+            sql.prepare_cached("SELECT words FROM stretch_words WHERE stretch_id = ?")?;
+        Ok(select.query_row([stretch], |row| unpack(row, 0)).optional()?.unwrap_or_default())
+    }
+
+    fn save(sql: &Connection, stretch: StretchId, _: &str, words: &[Self]) -> Result<()> {
+        let mut letters = Letters::default();
+        words.iter().for_each(|it| letters.push(&it.word.text));
+        sql.prepare_cached("INSERT INTO stretch_words VALUES (?, ?)")?
+            .execute((stretch, pack(&words)?))?;
+        sql.prepare_cached("INSERT INTO stretch_letters VALUES (?, ?)")?
+            .execute((stretch, letters.to_blob()?))?;
+        Ok(())
+    }
+}
