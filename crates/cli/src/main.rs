@@ -36,6 +36,8 @@ fn main() -> ExitCode {
         let engine = Engine::new(settings.clone());
         let context = Context { engine, settings, console: &console, tasks: &tasks };
         let outcome = context.run(command).await;
+        // Its engine may be keeping a model loaded.
+        drop(context);
         let was_interrupted = tasks.token().is_cancelled();
         tasks.shutdown(SHUTDOWN_DEADLINE).await;
         outcome.map(|()| was_interrupted)

@@ -30,9 +30,11 @@ mod error;
 mod exchange;
 mod files;
 mod filmstrips;
+mod http;
 mod ingest;
 mod jobs;
 mod library;
+mod models;
 mod proxies;
 mod queue;
 mod removal;
@@ -58,6 +60,7 @@ pub use files::{
 pub use filmstrips::FilmstripTile;
 pub use ingest::{ScanProgress, ScanRequest};
 pub use library::{FoundClip, Library};
+pub use models::{InstallProgress, InstallRequest, InstallStage, Installing, ModelCredit, Models};
 pub use proxies::{
     ClipGroup, DiskEstimate, Editor, LutChoice, MadeProxy, ProxyEstimate, ProxyOutcome, ProxyPlan,
     ProxyRequest,
@@ -75,7 +78,6 @@ pub use rushes_catalog::{
 };
 pub use rushes_interchange::{Encoding, Exported, Format as ExportFormat, MAX_SHEET_BYTES};
 pub use rushes_media::Position;
-pub use rushes_vendor::helper::run_if_asked as run_helper_if_asked;
 pub use rushes_worker::decode::{FrameRequest, MosaicSink, PreviewRequest};
 pub use rushes_worker::doctor::Check;
 pub use rushes_worker::jobs::proxy::{Preset, ProxySize};
@@ -87,3 +89,8 @@ pub use search::{Facet, FacetChoice, FolderInfo, SourceInfo};
 pub use settings::{Settings, Webhook};
 pub use string_outs::{StringOutContents, TimedEntry};
 pub use viewing::{ClipView, Original, Preview, Still, TimelineInfo, Waveform};
+
+/// If this process was started as a [helper](Settings::helper), does that work and returns its exit status.
+pub fn run_helper_if_asked() -> Option<std::process::ExitCode> {
+    rushes_vendor::helper::run_if_asked().or_else(rushes_analysis::helper::run_if_asked)
+}

@@ -39,6 +39,7 @@ struct App {
     desktop: Option<Box<dyn Desktop>>,
     guard: guard::Guard,
     holds: holds::Holds,
+    installer: routes::Installer,
     /// The latest heartbeat, as JSON.
     pulse: watch::Sender<Arc<str>>,
     /// The clips on screen that have no thumbnail yet.
@@ -69,6 +70,7 @@ impl Server {
             desktop,
             guard,
             holds: holds::Holds::default(),
+            installer: routes::Installer::default(),
             pulse: watch::Sender::default(),
             wanted_thumbnails: watch::Sender::default(),
             stopping: tasks.token(),

@@ -4,7 +4,7 @@ use rushes_engine::*;
 use ts_rs::{Config, TS};
 
 use crate::pulse::Pulse;
-use crate::routes::{About, Addition, ClipPage, CutChoice, Export, ProxyOrder};
+use crate::routes::{About, Addition, ClipPage, CutChoice, Export, ModelStatus, ProxyOrder};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/api/types.ts");
 const NOTICE: &str =
@@ -49,6 +49,8 @@ fn the_generated_types_are_current() {
             Gap,
             ImportReport,
             ImportedRow,
+            InstallStage,
+            Installing,
             JobInfo,
             JobKind,
             JobPage,
@@ -58,6 +60,8 @@ fn the_generated_types_are_current() {
             LutChoice,
             Mark,
             MediaRequest,
+            ModelCredit,
+            ModelStatus,
             Place,
             Preset,
             ProxyEstimate,

@@ -5,16 +5,20 @@
 mod demo;
 mod dng;
 pub mod hostile;
+mod models;
 mod movie;
 mod raw;
 mod red;
 mod scene;
 mod shared;
+mod voice;
 
 pub use demo::write_demo;
 pub use dng::Dng;
+pub use models::{TINY_WORDS, tiny_models, tiny_models_named};
 pub use movie::{RawMovie, distinct_copy};
 pub use raw::{encoding, shoot};
 pub use red::{red_one, red_picture, red_two};
 pub use scene::Scene;
 pub use shared::shared;
+pub use voice::voice;

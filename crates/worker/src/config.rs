@@ -45,6 +45,7 @@ pub struct WorkerConfig {
     pub braw_library: Option<PathBuf>,
     pub redline: Option<PathBuf>,
     pub helper: Option<PathBuf>,
+    pub models: Option<PathBuf>,
     pub backend: Backend,
     pub plain_kernel: bool,
 }
@@ -65,6 +66,8 @@ impl Default for WorkerConfig {
             braw_library: None,
             redline: None,
             helper: None,
+            models: directories::ProjectDirs::from("", "", "Rushes")
+                .map(|it| it.data_local_dir().join("models")),
             backend: Backend::Auto,
             plain_kernel: false,
         }

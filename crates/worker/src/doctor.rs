@@ -9,6 +9,7 @@ use crate::decode::{INSTALL_REDLINE, find_redline, open_gpu};
 use crate::error::{Error, Result};
 use crate::ffmpeg::{Call, Tool};
 use crate::jobs::proxy::Preset;
+use crate::models::ModelKind;
 use crate::worker::Worker;
 
 /// One thing looked at.
@@ -45,7 +46,7 @@ fn optional(check: Check) -> Check {
     Check { required: false, ..check }
 }
 
-/// Looks at FFmpeg, its encoders and the decoders.
+/// Looks at FFmpeg, its encoders, the decoders and the models.
 pub async fn check_machine(worker: &Worker) -> Vec<Check> {
     let mut checks = Vec::new();
     for (name, tool) in [("ffmpeg", Tool::Ffmpeg), ("ffprobe", Tool::Ffprobe)] {
@@ -84,6 +85,11 @@ pub async fn check_machine(worker: &Worker) -> Vec<Check> {
             "built in, packed and lossless; tested on synthetic clips and one real still",
         ),
     ]);
+    for kind in ModelKind::ALL {
+        let name = format!("{} model", kind.name());
+        let id = worker.model_id(kind).await;
+        checks.push(optional(id.map_or_else(|error| failed(&name, error), |id| found(&name, id))));
+    }
     checks
 }
 

@@ -17,6 +17,7 @@ mod error;
 mod ffmpeg;
 pub mod inspect;
 pub mod jobs;
+pub mod models;
 mod picture;
 mod serde_path;
 pub mod storage;

@@ -13,6 +13,7 @@ use crate::blackmagic::BrawLibrary;
 use crate::config::WorkerConfig;
 use crate::error::Result;
 use crate::ffmpeg::Ffmpeg;
+use crate::models::WarmModels;
 use crate::storage::Storage;
 
 /// One machine's means of working on files. Clones share one budget.
@@ -23,6 +24,7 @@ pub struct Worker {
     pub(crate) storage: Storage,
     pub(crate) ffmpeg: Arc<Ffmpeg>,
     pub(crate) decoders: Arc<Decoders>,
+    pub(crate) warm_models: WarmModels,
     /// What ends each preview that is playing, the oldest first.
     pub(crate) previews: Arc<std::sync::Mutex<Vec<CancellationToken>>>,
 }
@@ -77,6 +79,7 @@ impl Worker {
             storage: Storage::new(config.io_threads, config.stall_timeout),
             ffmpeg: Arc::new(Ffmpeg::new(config.clone(), budget.clone())),
             decoders: Arc::default(),
+            warm_models: WarmModels::default(),
             previews: Arc::default(),
             budget,
             config,

@@ -5,6 +5,7 @@ mod correct;
 mod cuts;
 mod log;
 mod media;
+mod models;
 mod proxy;
 mod string_outs;
 
@@ -22,6 +23,7 @@ pub(crate) use self::correct::Correct;
 pub(crate) use self::cuts::CutChoice;
 pub(crate) use self::log::{CollectionAction, Collections, Export, Import, Mark, Tag};
 pub(crate) use self::media::{Render, Trim};
+pub(crate) use self::models::{ModelsAction, ModelsCommand};
 pub(crate) use self::proxy::ProxyOptions;
 pub(crate) use self::string_outs::{Addition, StringOutAction, StringOuts};
 
@@ -143,6 +145,8 @@ pub(crate) enum Command {
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
+    /// Show or install the models that transcribe speech and find pictures
+    Models(ModelsCommand),
     /// Check FFmpeg, its encoders and the budgets in force
     Doctor(Json),
     /// Print a shell's completion script

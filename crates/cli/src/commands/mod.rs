@@ -10,6 +10,7 @@ mod list;
 mod log;
 mod lut;
 mod media;
+mod models;
 mod proxy;
 mod queue;
 mod scan;
@@ -46,6 +47,7 @@ impl Command {
                 | Self::Render(_)
                 | Self::Trim(_)
                 | Self::Queue(_)
+                | Self::Models(_)
                 | Self::Demo { .. }
         )
     }
@@ -89,6 +91,7 @@ impl Context<'_> {
             Command::Probe(arguments) => self.until_cancelled(self.probe(arguments)).await,
             Command::Frame(arguments) => self.until_cancelled(self.frame(arguments)).await,
             Command::Decode(arguments) => self.until_cancelled(self.decode(arguments)).await,
+            Command::Models(arguments) => self.until_cancelled(self.models(arguments)).await,
             Command::Doctor(format) => self.until_cancelled(self.doctor(format.json)).await,
             #[cfg(feature = "app")]
             Command::Serve { port } => self.until_cancelled(self.serve(port, None)).await,

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
 const KEYS: &str = "library, threads, io-threads, memory, stall-timeout, rescan-every, settle, notify, \
-                    filmstrips, backend, log-level, ffmpeg, ffprobe, braw-library and redline";
+                    filmstrips, backend, log-level, ffmpeg, ffprobe, braw-library, redline and models";
 
 /// Its keys, in any letter case and with `-` or `_`.
 #[derive(Deserialize)]
@@ -36,6 +36,7 @@ pub(super) struct SettingsFile {
     pub(super) ffprobe: Option<Text<UserPath>>,
     pub(super) braw_library: Option<Text<UserPath>>,
     pub(super) redline: Option<Text<UserPath>>,
+    pub(super) models: Option<Text<UserPath>>,
     #[serde(flatten)]
     unknown: BTreeMap<String, IgnoredAny>,
 }

@@ -38,8 +38,12 @@ pub struct Settings {
     /// Likewise for the `REDline` program.
     pub redline: Option<PathBuf>,
     /// A program that starts with [`run_helper_if_asked`](crate::run_helper_if_asked). Without
-    /// one, Blackmagic's library is not used.
+    /// one, neither Blackmagic's library nor the models are used.
     pub helper: Option<PathBuf>,
+    /// The folder of the models. The default is in the user's data folder.
+    pub models: Option<PathBuf>,
+    /// The address of a mirror of Hugging Face to download them from.
+    pub model_hub: Option<String>,
     /// What decodes ProRes RAW.
     pub backend: Backend,
     /// Whether to decode RAW without SIMD, to check the fast kernels against.
@@ -69,6 +73,8 @@ impl Default for Settings {
             braw_library: worker.braw_library,
             redline: worker.redline,
             helper: worker.helper,
+            models: worker.models,
+            model_hub: None,
             backend: worker.backend,
             plain_kernel: worker.plain_kernel,
             webhook: None,
@@ -117,8 +123,9 @@ impl Settings {
 
     /// The most children there are at once: a long job and a short one for each thread, of which
     /// one is stopped, and for the viewer a frame, two decoders, four previews and four indexes.
+    /// Each long job may also have a model, and searches have two.
     pub fn most_children(&self) -> usize {
-        2 * self.threads + 11
+        3 * self.threads + 13
     }
 
     pub(crate) fn webhook_url(&self) -> Option<String> {
@@ -136,6 +143,7 @@ impl Settings {
         worker.braw_library = self.braw_library.clone();
         worker.redline = self.redline.clone();
         worker.helper = self.helper.clone();
+        worker.models = self.models.clone();
         worker.backend = self.backend;
         worker.plain_kernel = self.plain_kernel;
         worker
@@ -147,6 +155,10 @@ impl Settings {
             ffprobe: variable("RUSHES_FFPROBE").unwrap_or(self.ffprobe),
             braw_library: variable("RUSHES_BRAW_LIBRARY").or(self.braw_library),
             redline: variable("RUSHES_REDLINE").or(self.redline),
+            models: variable("RUSHES_MODELS").or(self.models),
+            model_hub: variable("HF_ENDPOINT")
+                .map(|it| it.to_string_lossy().into())
+                .or(self.model_hub),
             plain_kernel: variable("RUSHES_KERNEL").is_some_and(|name| name == Path::new("plain")),
             ..self
         }
@@ -175,6 +187,7 @@ impl Settings {
             ffprobe: file.ffprobe.map_or(default.ffprobe, program),
             braw_library: file.braw_library.map(place),
             redline: file.redline.map(place),
+            models: file.models.map(place).or(default.models.clone()),
             ..default
         }
     }

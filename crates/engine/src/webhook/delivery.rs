@@ -1,6 +1,6 @@
 //! Posting the outbox's messages, and trying again.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -8,7 +8,7 @@ use rushes_catalog::Catalog;
 use rushes_catalog::jobs::Message;
 use rushes_worker::ErrorKind;
 use ureq::http::{StatusCode, header};
-use ureq::tls::TlsConfig;
+use ureq::tls::RootCerts;
 
 use crate::error::{Error, Notice, Notify, Result};
 use crate::library::Library;
@@ -26,18 +26,10 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 /// A redirect is not followed, as it would send the message where the user did not.
 static CLIENT: LazyLock<ureq::Agent> = LazyLock::new(|| {
-    #[expect(
-        deprecated,
-        reason = "its successor adds minutes to the build, and only post-quantum keys"
-    )]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    ureq::Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
+    crate::http::client(RootCerts::WebPki)
         .timeout_connect(Some(CONNECT_TIMEOUT))
         .timeout_global(Some(REQUEST_TIMEOUT))
         .max_redirects(0)
-        .http_status_as_error(false)
-        .user_agent(concat!("Rushes/", env!("CARGO_PKG_VERSION")))
         .build()
         .into()
 });
@@ -63,7 +55,7 @@ fn post(message: &Message) -> Delivery {
         };
     match response.status() {
         status if status.is_success() => Delivery::Done,
-        status if status.is_server_error() || [408, 425, 429].contains(&status.as_u16()) => {
+        status if crate::http::may_pass(status) => {
             let asked = response.headers().get(header::RETRY_AFTER);
             let asked = asked.and_then(|it| retry_after(it.to_str().ok()?, Timestamp::now()));
             Delivery::Later { cause: status.to_string(), retry_after: asked.unwrap_or_default() }

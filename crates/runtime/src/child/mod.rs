@@ -81,7 +81,7 @@ pub struct Child {
     /// `None` once the child has been waited for.
     family: Option<os::Family>,
     runtime: tokio::runtime::Handle,
-    _headroom: Option<Headroom>,
+    headroom: Option<Headroom>,
 }
 
 impl Child {
@@ -99,7 +99,7 @@ impl Child {
                     process: Some(process),
                     family: Some(family),
                     runtime: runtime.clone(),
-                    _headroom: headroom,
+                    headroom,
                 }
             }));
         });
@@ -122,6 +122,11 @@ impl Child {
     /// Stops the child where it is, or lets it go on. A paused child can still be killed.
     pub fn set_paused(&self, paused: bool) {
         self.family.as_ref().inspect(|family| family.set_paused(paused));
+    }
+
+    /// For an interactive child that mostly rests, so that background work keeps all its cores.
+    pub fn leave_no_core_clear(&mut self) {
+        self.headroom = None;
     }
 
     /// Waits for the child to end by itself.

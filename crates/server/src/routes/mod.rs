@@ -11,6 +11,7 @@ mod logs;
 mod luts;
 mod machine;
 mod media;
+mod models;
 mod preferences;
 mod sources;
 mod string_outs;
@@ -22,6 +23,9 @@ use axum::routing::{get, post, put};
 use axum::{Router, middleware};
 
 pub(crate) use self::media::hurry_thumbnails;
+pub(crate) use self::models::Installer;
+#[cfg(test)]
+pub(crate) use self::models::ModelStatus;
 #[cfg(test)]
 pub(crate) use self::{clips::ClipPage, jobs::ProxyOrder, logs::Export, machine::About};
 #[cfg(test)]
@@ -85,6 +89,8 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/queue/{action}", post(jobs::act_on_all))
         .route("/jobs", get(jobs::page))
         .route("/jobs/{id}/{action}", post(jobs::act_on_one))
+        .route("/models", get(models::status))
+        .route("/models/install", post(models::install).delete(models::stop))
         .route("/preferences", get(preferences::all).patch(preferences::change))
         .route("/about", get(machine::about))
         .route("/browse", get(machine::browse))

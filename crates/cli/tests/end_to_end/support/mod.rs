@@ -82,6 +82,7 @@ impl Bench {
         command
             .current_dir(&self.root)
             .env("RUSHES_LIBRARY", "library")
+            .env("RUSHES_MODELS", self.root.join("models"))
             .env("RUSHES_SETTINGS", "/dev/null")
             .envs(["RUSHES_BRAW_LIBRARY", "RUSHES_REDLINE"].map(|name| (name, "not-installed")))
             .args(line.split_whitespace());

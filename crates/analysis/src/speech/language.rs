@@ -1,0 +1,118 @@
+//! Which language is spoken, by the first step of Whisper (arXiv 2212.04356).
+//!
+//! Parakeet cannot tell: it writes any speech as the nearest words that it knows.
+
+use std::io;
+
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_vecmath::{Gelu, Softmax};
+
+use super::convolution::Kernel;
+use super::spectrum::{HOP_SAMPLES, MelSpectrum, WINDOW_SAMPLES};
+use super::transducer::best;
+use crate::network::{Attention, Layer, LayerNames, LayerNorm, Linear, Rows, Scope};
+use crate::tensors::Tensors;
+
+/// In the order of Whisper's tokens. Those that Parakeet has end with a star.
+const LANGUAGES: &str = "English*, Chinese, German*, Spanish*, Russian*, Korean, French*, Japanese, \
+    Portuguese*, Turkish, Polish*, Catalan, Dutch*, Arabic, Swedish*, Italian*, Indonesian, Hindi, \
+    Finnish*, Vietnamese, Hebrew, Ukrainian*, Greek*, Malay, Czech*, Romanian*, Danish*, Hungarian*, \
+    Tamil, Norwegian, Thai, Urdu, Croatian*, Bulgarian*, Lithuanian*, Latin, Māori, Malayalam, Welsh, \
+    Slovak*, Telugu, Persian, Latvian*, Bengali, Serbian, Azerbaijani, Slovenian*, Kannada, Estonian*, \
+    Macedonian, Breton, Basque, Icelandic, Armenian, Nepali, Mongolian, Bosnian, Kazakh, Albanian, \
+    Swahili, Galician, Marathi, Punjabi, Sinhala, Khmer, Shona, Yoruba, Somali, Afrikaans, Occitan, \
+    Georgian, Belarusian, Tajik, Sindhi, Gujarati, Amharic, Yiddish, Lao, Uzbek, Faroese, \
+    Haitian Creole, Pashto, Turkmen, Norwegian, Maltese*, Sanskrit, Luxembourgish, Burmese, Tibetan, \
+    Tagalog, Malagasy, Assamese, Tatar, Hawaiian, Lingala, Hausa, Bashkir, Javanese, Sundanese";
+const START_TOKEN: usize = 50_258;
+const NO_SPEECH_TOKEN: usize = 50_362;
+const EPSILON: f32 = 1e-5;
+const NAMES: LayerNames = LayerNames {
+    attention_norm: "self_attn_layer_norm",
+    feed_forward: ["final_layer_norm", "fc1", "fc2"],
+    epsilon: EPSILON,
+    activation: |row| Gelu {}.map_mut(row),
+};
+
+/// What some sound seems to be.
+#[derive(Debug)]
+pub(super) struct Guess {
+    /// The chance that it is not speech at all.
+    pub(super) no_speech: f32,
+    /// If it is, the chance that Parakeet has its language.
+    pub(super) known: f32,
+    pub(super) language: &'static str,
+}
+
+pub(super) struct LanguageGuesser {
+    spectrum: MelSpectrum,
+    convolutions: [Linear; 2],
+    positions: Rows,
+    encoder: Vec<Layer>,
+    encoder_norm: LayerNorm,
+    start: Rows,
+    /// Each layer, and its attention to the sound.
+    decoder: Vec<(Layer, LayerNorm, Attention)>,
+    decoder_norm: LayerNorm,
+    /// Scores the tokens from the first language to that for no speech.
+    answers: Linear,
+}
+
+impl LanguageGuesser {
+    pub(super) fn load(tensors: &Tensors) -> io::Result<Self> {
+        let (encoder, decoder) =
+            (Scope::of(tensors, "model.encoder"), Scope::of(tensors, "model.decoder"));
+        let norm = |scope: &Scope<'_>, name| LayerNorm::load(&scope.at(name), EPSILON);
+        let tokens = |range| decoder.some_rows("embed_tokens.weight", range);
+        Ok(Self {
+            spectrum: MelSpectrum::new(WINDOW_SAMPLES, WINDOW_SAMPLES, 80),
+            convolutions: [
+                Linear::load(&encoder.at("conv1"))?,
+                Linear::load(&encoder.at("conv2"))?,
+            ],
+            positions: encoder.rows("embed_positions.weight")?,
+            encoder: encoder.layers(|layer| Layer::load(layer, &NAMES))?,
+            encoder_norm: norm(&encoder, "layer_norm")?,
+            start: tokens(START_TOKEN..START_TOKEN + 1)?
+                .plus(1.0, &decoder.rows("embed_positions.weight")?),
+            decoder: decoder.layers(|layer| {
+                let to_sound = Attention::load(&layer.at("encoder_attn"), "out_proj")?;
+                Ok((Layer::load(layer, &NAMES)?, norm(layer, "encoder_attn_layer_norm")?, to_sound))
+            })?,
+            decoder_norm: norm(&decoder, "layer_norm")?,
+            answers: Linear::new(&tokens(START_TOKEN + 1..NO_SPEECH_TOKEN + 1)?, None),
+        })
+    }
+
+    pub(super) fn guess(&self, samples: &[f32]) -> Guess {
+        let (sound, mut row) = (self.encode(samples), self.start.clone());
+        for (layer, norm, to_sound) in &self.decoder {
+            row = layer.attend(row);
+            let heard = to_sound.apply(&norm.apply(&row), &sound);
+            row = layer.feed_forward.add_to(row.plus(1.0, &heard), 1.0);
+        }
+        let mut scores = self.answers.apply(&self.decoder_norm.apply(&row)).values;
+        let (chances, languages) =
+            (Softmax::new_mut(&mut scores).dispatch(), Vec::from_iter(LANGUAGES.split(", ")));
+        let (no_speech, chances) = (chances[chances.len() - 1], &chances[..languages.len()]);
+        let known = chances.iter().zip(&languages).filter(|(_, name)| name.ends_with('*'));
+        let known = known.map(|(chance, _)| chance).sum::<f32>() / chances.iter().sum::<f32>();
+        Guess { no_speech, known, language: languages[best(chances)].trim_end_matches('*') }
+    }
+
+    fn encode(&self, samples: &[f32]) -> Rows {
+        let mut padded = samples.to_vec();
+        padded.resize(self.positions.count() * 2 * HOP_SAMPLES, 0.0);
+        let powers = self.spectrum.powers(&padded);
+        // The 80 dB below the peak, scaled to about -1 to 1.
+        let floor = powers.values.iter().fold(1e-10, |floor, it| (it * 1e-8).max(floor));
+        let mut rows = powers
+            .map(|_, row| row.iter_mut().for_each(|it| *it = it.max(floor).log10() / 4.0 + 1.0));
+        for (step, convolution) in (1..).zip(&self.convolutions) {
+            rows = convolution
+                .apply_then(&Kernel { size: [3, 1], step }.patches(&rows, 1), NAMES.activation);
+        }
+        let placed = rows.plus(1.0, &self.positions);
+        self.encoder_norm.apply(&self.encoder.iter().fold(placed, |rows, layer| layer.apply(rows)))
+    }
+}
