@@ -442,6 +442,22 @@ error: string | null,
  */
 effects: Array<Effect>, };
 
+export type InstallStage = "downloading" | "preparing";
+
+export type Installing = { 
+/**
+ * What it is doing.
+ */
+stage: InstallStage, 
+/**
+ * Of the published files, in this stage.
+ */
+done_bytes: number, 
+/**
+ * Their size, or 0 until it has begun.
+ */
+total_bytes: number, };
+
 export type JobInfo = { 
 /**
  * Its number.
@@ -547,6 +563,58 @@ last_frame: number | null,
 text: string, };
 
 export type MediaRequest = { "render": RenderRequest } | { "trim": TrimRequest };
+
+export type ModelCredit = { 
+/**
+ * What its makers call it.
+ */
+name: string, 
+/**
+ * What Rushes does with it.
+ */
+use: string, 
+/**
+ * Who they are.
+ */
+maker: string, 
+/**
+ * Its SPDX identifier.
+ */
+licence: string, 
+/**
+ * Its page.
+ */
+url: string, };
+
+export type ModelStatus = { installing: Installing | null, 
+/**
+ * Why the last installation failed.
+ */
+error: string | null, 
+/**
+ * Whether the one for speech is installed.
+ */
+speech: boolean, 
+/**
+ * Whether the one for pictures is.
+ */
+pictures: boolean, 
+/**
+ * Where they are kept.
+ */
+folder: string, 
+/**
+ * The size of the published files of those that are not installed.
+ */
+download_bytes: number, 
+/**
+ * About how much room they all take once they are.
+ */
+installed_bytes: number, 
+/**
+ * Whose they are.
+ */
+credits: Array<ModelCredit>, };
 
 export type Place = { 
 /**
