@@ -20,6 +20,7 @@ mod ids;
 mod in_place;
 pub mod jobs;
 mod luts;
+mod moments;
 mod moves;
 mod named_copy;
 mod opening;
@@ -51,6 +52,7 @@ pub use error::Error;
 pub use formats::FORMAT_VERSION;
 pub use ids::{ClipId, EntryId, LocationId, LutId, SourceId, StringOutId};
 pub use luts::LutLabel;
+pub use moments::{Moment, MomentIndex, MomentPage, MomentSearch, PictureCounts, Probe};
 pub use moves::Move;
 pub use named_copy::NamedCopy;
 pub use proxies::Proxy;
@@ -59,8 +61,8 @@ pub use removal::{Losses, Unwanted};
 pub use rushes_media::{FileStamp, Fingerprint, Volume};
 pub use scans::{Doubt, EarlierFile, Finding, KnownFile, Leftovers, Reading, Sighting};
 pub use search::{
-    ClipList, FacetValue, Facets, FolderCount, Hold, Index, Page, Query, QueryError, Selection,
-    Sort, SortKey, Totals,
+    ClipList, FacetValue, Facets, FolderCount, Hold, Index, Page, Phrase, Query, QueryError,
+    Selection, Sort, SortKey, Sought, Totals,
 };
 pub use sources::{Landmark, Source};
 pub use status::Status;

@@ -35,6 +35,7 @@ mod ingest;
 mod jobs;
 mod library;
 mod models;
+mod moments;
 mod proxies;
 mod queue;
 mod removal;
@@ -43,6 +44,7 @@ mod settings;
 mod sources;
 mod string_outs;
 mod thumbnails;
+mod transcripts;
 mod viewing;
 mod watch;
 mod webhook;
@@ -61,12 +63,14 @@ pub use filmstrips::FilmstripTile;
 pub use ingest::{ScanProgress, ScanRequest};
 pub use library::{FoundClip, Library};
 pub use models::{InstallProgress, InstallRequest, InstallStage, Installing, ModelCredit, Models};
+pub use moments::{FoundMoment, FoundMoments, MomentPicture};
 pub use proxies::{
     ClipGroup, DiskEstimate, Editor, LutChoice, MadeProxy, ProxyEstimate, ProxyOutcome, ProxyPlan,
     ProxyRequest,
 };
 pub use queue::{JobId, JobInfo, JobPage, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
 pub use removal::{Removal, RemovedClip};
+pub use rushes_catalog::AnalysisKind;
 pub use rushes_catalog::ClipLabels;
 pub use rushes_catalog::jobs::JobKind;
 pub use rushes_catalog::{
@@ -76,6 +80,8 @@ pub use rushes_catalog::{
 pub use rushes_catalog::{
     Entry, EntryId, Gap, StringOut, StringOutChange, StringOutEdit, StringOutId,
 };
+pub use rushes_catalog::{Moment, Sought, TranscriptSource};
+pub use rushes_interchange::TranscriptFormat;
 pub use rushes_interchange::{Encoding, Exported, Format as ExportFormat, MAX_SHEET_BYTES};
 pub use rushes_media::Position;
 pub use rushes_worker::decode::{FrameRequest, MosaicSink, PreviewRequest};
@@ -88,6 +94,7 @@ pub use rushes_worker::{
 pub use search::{Facet, FacetChoice, FolderInfo, SourceInfo};
 pub use settings::{Settings, Webhook};
 pub use string_outs::{StringOutContents, TimedEntry};
+pub use transcripts::{Transcript, TranscriptWord, WordCorrection};
 pub use viewing::{ClipView, Original, Preview, Still, TimelineInfo, Waveform};
 
 /// If this process was started as a [helper](Settings::helper), does that work and returns its exit status.

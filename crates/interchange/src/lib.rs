@@ -12,6 +12,7 @@ mod export;
 mod format;
 mod options;
 mod sheet;
+mod transcripts;
 
 pub use clip::{Clip, Mark};
 pub use export::{Exported, export, export_with};
@@ -19,6 +20,7 @@ pub use format::Format;
 pub use options::{ChapterFile, Cut, ExportOptions};
 pub use sheet::{Candidate, Encoding, MAX_SHEET_BYTES, Match, Matcher, Row, Sheet, read_sheet};
 pub use sheet::{reel_in_file_name, reel_in_folder_name};
+pub use transcripts::{TimedWord, TranscriptFormat};
 
 /// Why a whole export or sheet was refused, as "cause. Remedy".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

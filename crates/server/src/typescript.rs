@@ -4,7 +4,9 @@ use rushes_engine::*;
 use ts_rs::{Config, TS};
 
 use crate::pulse::Pulse;
-use crate::routes::{About, Addition, ClipPage, CutChoice, Export, ModelStatus, ProxyOrder};
+use crate::routes::{
+    About, Addition, ClipPage, CutChoice, Export, ModelStatus, MomentChoice, ProxyOrder,
+};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/api/types.ts");
 const NOTICE: &str =
@@ -21,6 +23,7 @@ fn the_generated_types_are_current() {
             About,
             Activity,
             Addition,
+            AnalysisKind,
             AudioInfo,
             BurnIn,
             BurnInItem,
@@ -46,6 +49,8 @@ fn the_generated_types_are_current() {
             FacetChoice,
             FilmstripTile,
             FolderInfo,
+            FoundMoment,
+            FoundMoments,
             Gap,
             ImportReport,
             ImportedRow,
@@ -62,6 +67,8 @@ fn the_generated_types_are_current() {
             MediaRequest,
             ModelCredit,
             ModelStatus,
+            Moment,
+            MomentChoice,
             Place,
             Preset,
             ProxyEstimate,
@@ -83,7 +90,11 @@ fn the_generated_types_are_current() {
             StringOutEdit,
             TimelineInfo,
             Totals,
-            TrimRequest
+            Transcript,
+            TranscriptSource,
+            TranscriptWord,
+            TrimRequest,
+            WordCorrection
         );
     if std::env::var_os("UPDATE_TYPES").is_some() {
         std::fs::write(PATH, &types).unwrap();

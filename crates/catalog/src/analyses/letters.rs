@@ -83,6 +83,23 @@ impl Letters {
         }
     }
 
+    /// The places of the bytes that have a break on both sides, in order.
+    pub(crate) fn one_byte_words(&self) -> impl Iterator<Item = usize> {
+        const LOW_BITS: u64 = 0x5555_5555_5555_5555;
+        // The breaks of 28 bytes at a time, and that of the next.
+        let blocks = (0..self.breaks.len()).step_by(7).flat_map(|first| {
+            let rest = &self.breaks[first..];
+            let padded = || std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
+            let breaks = u64::from_le_bytes(rest.first_chunk().copied().unwrap_or_else(padded));
+            let starts = (breaks | breaks >> 1) & LOW_BITS;
+            let both = Some(starts & starts >> 2 & u64::MAX >> 8).filter(|&it| it != 0);
+            let each = std::iter::successors(both, |it| Some(it & (it - 1)).filter(|&it| it != 0));
+            each.map(move |bits| first * 4 + bits.trailing_zeros() as usize / 2)
+        });
+        let last = self.bytes.len().checked_sub(1);
+        blocks.chain(last.filter(|&at| self.break_before(at) != Break::None))
+    }
+
     pub(super) fn to_blob(&self) -> rusqlite::Result<Vec<u8>> {
         pack(&(&self.bytes, &self.breaks))
     }
@@ -109,6 +126,14 @@ impl Letters {
     pub(crate) fn shrink_to_fit(&mut self) {
         self.bytes.shrink_to_fit();
         self.breaks.shrink_to_fit();
+    }
+}
+
+/// How many bytes the letters of a word take.
+pub(crate) fn bytes_in(text: &str) -> usize {
+    match text.is_ascii() {
+        true => text.bytes().filter(u8::is_ascii_alphanumeric).count(),
+        false => Letters::of(text).bytes.len(),
     }
 }
 

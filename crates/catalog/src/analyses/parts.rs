@@ -28,6 +28,7 @@ pub(crate) struct Part {
     pub(crate) end: Option<TakeTime>,
     /// For a sequence, the number of its first frame and how many it has.
     pub(crate) numbers: Option<(i64, i64)>,
+    has_picture: bool,
 }
 
 impl Take {
@@ -63,6 +64,12 @@ impl Take {
 }
 
 impl Part {
+    /// Sound alone is counted at 25 frames a second, as its marks are.
+    pub(crate) fn with_frame(&self, at: TakeTime) -> TakeTime {
+        let counted = TakeTime { frame: at.time_us.max(0).cast_unsigned() / 40_000, ..at };
+        if self.has_picture { at } else { counted }
+    }
+
     pub(crate) fn has(&self, frame: u64) -> bool {
         frame >= self.start.frame && self.end.is_none_or(|end| frame < end.frame)
     }
@@ -82,6 +89,7 @@ fn parts_of(content: Content, metadata: &Metadata) -> Vec<Part> {
             start: TakeTime::default(),
             end: None,
             numbers,
+            has_picture: metadata.video.is_some(),
         }];
     };
     let at = |frame: u64| TakeTime { frame, time_us: (frame as f64 * 1e6 / fps).round() as i64 };
@@ -93,7 +101,7 @@ fn parts_of(content: Content, metadata: &Metadata) -> Vec<Part> {
         let unfinished =
             || [content_bytes(content), part.number.to_be_bytes().into(), vec![0]].concat();
         let key = part.fingerprint.map_or_else(unfinished, |it| it.0.into());
-        Part { key, start, end: Some(at(next)), numbers: None }
+        Part { key, start, end: Some(at(next)), numbers: None, has_picture: true }
     }));
     parts.last_mut().into_iter().for_each(|last| last.end = None);
     parts

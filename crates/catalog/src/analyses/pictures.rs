@@ -7,7 +7,7 @@ use super::parts::Part;
 use super::seen::{StoredMoment, jpegs_of};
 use super::spans::{Kind, Stretch, TakeTime};
 use super::storing::Delivery;
-use super::stretches::{self, StretchRow, cut_out, insert};
+use super::stretches::{self, Item, StretchRow, cut_out, insert};
 use super::vectors::{MAX_DIMENSIONS, Quantised};
 use crate::connection::Catalog;
 use crate::error::Result;
@@ -72,6 +72,35 @@ impl Catalog {
                 own.dedup_by_key(|it| it.at.frame);
                 insert(write.sql, heading, own)
             })
+        })
+    }
+
+    /// Whether a model, or with `None` any model, has ever stored a vector here. It costs nothing.
+    pub fn has_seen_with(&self, model: Option<&str>) -> Result<bool> {
+        const SELECT: &str = "SELECT 1 FROM centres WHERE model = coalesce(?, model)";
+        self.read(|sql| Ok(sql.prepare_cached(SELECT)?.exists([model])?))
+    }
+
+    /// A model's vector for the moment that has a frame of a clip, and the frame that it was made of.
+    pub fn vector_at(
+        &self,
+        clip: ClipId,
+        frame: u64,
+        model: &str,
+    ) -> Result<Option<(u64, Vec<f32>)>> {
+        self.read(|sql| {
+            for (start, StretchRow { id, heading, .. }) in stretches::of_clip(sql, clip)? {
+                let Some(frame) = frame.checked_sub(start.frame) else { continue };
+                if (heading.track.kind, &*heading.made_by) == (Kind::Pictures, model)
+                    && (heading.bounds.start.frame..heading.bounds.end.frame).contains(&frame)
+                    && let mut moments = StoredMoment::load(sql, id)?.into_iter()
+                    && let Some(it) =
+                        moments.find(|it| (it.first_frame..=it.last_frame).contains(&frame))
+                {
+                    return Ok(Some((it.at.after(start).frame, it.vector.values())));
+                }
+            }
+            Ok(None)
         })
     }
 

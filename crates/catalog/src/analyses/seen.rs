@@ -38,13 +38,6 @@ impl StoredMoment {
             jpeg: None,
         })
     }
-
-    /// One, without its JPEG.
-    pub(crate) fn by_id(sql: &Connection, id: i64) -> Result<Option<Self>> {
-        let mut select =
-            sql.prepare_cached(&format!("SELECT {COLUMNS} FROM seen_moments WHERE id = ?"))?;
-        Ok(select.query_row([id], Self::from_row).optional()?)
-    }
 }
 
 /// The JPEGs of a stretch, each with its frame.

@@ -38,7 +38,7 @@ pub struct Transcript {
     pub words: Vec<(Word, bool)>,
     /// `None` if it has not been listened to and has no subtitles.
     pub source: Option<TranscriptSource>,
-    /// Whether that covers all of the clip.
+    /// Whether that covers all of the clip, or the clip has no sound.
     pub is_whole: bool,
     /// A language that was heard, and that the model lacks.
     pub foreign: Option<String>,
@@ -79,7 +79,10 @@ fn read(sql: &Connection, take: &Take) -> Result<Transcript> {
             .any(|(_, it)| it.heading.track.kind == Kind::Pictures && it.items > 0),
         ..Transcript::default()
     };
-    let Some((rows, is_whole)) = chosen(take, &all) else { return Ok(transcript) };
+    let Some((rows, is_whole)) = chosen(take, &all) else {
+        let is_whole = unanalysed(take, &all, Kind::Speech, None).is_empty();
+        return Ok(Transcript { is_whole, ..transcript });
+    };
     transcript.is_whole = is_whole;
     transcript.source = Some(match rows[0].1.heading.track.kind {
         Kind::Speech => TranscriptSource::Speech,
@@ -88,7 +91,10 @@ fn read(sql: &Connection, take: &Take) -> Result<Transcript> {
     for (start, row) in rows {
         let words =
             StoredWord::load(sql, row.id)?.into_iter().filter(|it| !it.word.text.is_empty());
-        transcript.words.extend(words.map(|it| (it.in_take(*start), it.original.is_some())));
+        transcript.words.extend(words.map(|it| {
+            let is_corrected = it.original.is_some();
+            (it.into_take(*start), is_corrected)
+        }));
     }
     Ok(transcript)
 }

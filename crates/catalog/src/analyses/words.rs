@@ -19,7 +19,7 @@ pub struct Word {
     pub start_us: i64,
     /// When it ends.
     pub end_us: i64,
-    /// The frame that is shown as it starts, or 0 if there is no picture.
+    /// The frame that is shown as it starts. Sound alone is counted at 25 frames a second.
     pub frame: u64,
     /// The last that is shown while it lasts.
     pub last_frame: u64,
@@ -35,12 +35,12 @@ pub(crate) struct StoredWord {
 }
 
 impl Word {
-    fn placed(&self, place: impl Fn(TakeTime) -> TakeTime) -> Self {
+    fn placed(self, place: impl Fn(TakeTime) -> TakeTime) -> Self {
         let start = place(TakeTime { frame: self.frame, time_us: self.start_us });
         let end = place(TakeTime { frame: self.last_frame, time_us: self.end_us });
         let (start_us, frame) = (start.time_us, start.frame);
         let (end_us, last_frame) = (end.time_us.max(start_us), end.frame.max(frame));
-        Self { text: self.text.clone(), start_us, end_us, frame, last_frame }
+        Self { text: self.text, start_us, end_us, frame, last_frame }
     }
 
     /// Whether the middle of either lies in the other.
@@ -59,8 +59,8 @@ impl StoredWord {
         let mut earliest = TakeTime::default();
         let own = words.iter().filter(|word| part.has(word.frame) && !word.text.trim().is_empty());
         Vec::from_iter(own.map(|word| {
-            let word = word.placed(|at| {
-                let at = at.since(part.start);
+            let word = word.clone().placed(|at| {
+                let at = part.with_frame(at).since(part.start);
                 if at.time_us < earliest.time_us { earliest } else { at }
             });
             let stored = Self { word, original: None };
@@ -70,7 +70,7 @@ impl StoredWord {
     }
 
     /// The word in a take in which its part starts at `start`.
-    pub(crate) fn in_take(&self, start: TakeTime) -> Word {
+    pub(crate) fn into_take(self, start: TakeTime) -> Word {
         self.word.placed(|at| at.after(start))
     }
 }

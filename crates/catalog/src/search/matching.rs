@@ -9,6 +9,7 @@ use super::index::Index;
 use super::near::Circle;
 use super::pairs::Pairs;
 use super::query::{Query, Term, Test, Text, bare, codec_name};
+use crate::ids::ClipId;
 use crate::status::Status;
 
 pub(super) struct Matcher<'a> {
@@ -29,6 +30,7 @@ enum Check<'a> {
     Near(&'a Circle),
     Has(u16),
     Is(Status),
+    Among(&'a [ClipId]),
 }
 
 /// Text to look for in an entry's or a folder's.
@@ -116,6 +118,7 @@ impl<'a> Matcher<'a> {
             Check::Near(circle) => circle.contains(entry.latitude.into(), entry.longitude.into()),
             Check::Has(bit) => entry.traits & bit != 0,
             Check::Is(status) => entry.status(self.folders) == *status,
+            Check::Among(clips) => clips.binary_search(&entry.id).is_ok(),
         }
     }
 }
@@ -170,5 +173,6 @@ fn prepare<'a>(index: &Index, test: &'a Test) -> Check<'a> {
         Test::Near(circle) => Check::Near(circle),
         Test::Has(bit) => Check::Has(*bit),
         Test::Is(status) => Check::Is(*status),
+        Test::Content(_, clips) => Check::Among(clips),
     }
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::entry::{Measure, Part, traits};
 use super::near::Circle;
+use super::question::{Answer, Question};
 use super::syntax::{terms_of, unquote, values_of};
 use super::values;
 use crate::ids::SourceId;
@@ -28,8 +29,8 @@ pub enum QueryError {
     /// A filter that does not exist.
     #[error(
         "there is no filter `{0}:`. Use codec, res, fps, date, duration, size, bits, channels, \
-         rating, keyword, note, marker, scene, take, collection, copies, camera, reel, name, in, \
-         near, source, status, is or has, or put text in quotes"
+         rating, keyword, note, marker, says, shows, scene, take, collection, copies, camera, reel, \
+         name, in, near, source, status, is or has, or put text in quotes"
     )]
     UnknownFilter(String),
     /// A value that its filter cannot take.
@@ -51,7 +52,7 @@ pub(super) struct Term {
     pub(super) filter: String,
     pub(super) negated: bool,
     pub(super) tests: Vec<Test>,
-    /// What was typed for each of a filter's tests.
+    /// What was typed for each of its tests.
     pub(super) values: Vec<String>,
 }
 
@@ -69,6 +70,13 @@ pub(super) enum Test {
     Within(Measure, Range<f64>),
     Has(u16),
     Is(Status),
+    Content(Question, Answer),
+}
+
+impl Test {
+    fn asking(question: Question) -> Self {
+        Self::Content(question, Answer::default())
+    }
 }
 
 /// Folded text to find inside a field or, after `=`, to be all of it.
@@ -120,7 +128,7 @@ impl Term {
         let Some((filter, list)) = term.split_once(':').filter(|(name, _)| is_filter(name)) else {
             let word = Some(fold(&unquote(term))).filter(|word| !word.is_empty());
             let tests = Vec::from_iter(word.map(Test::Word));
-            return Ok(Self { filter: String::new(), negated, tests, values: Vec::new() });
+            return Ok(Self { filter: String::new(), negated, tests, values: vec![unquote(term)] });
         };
         let filter = filter.to_ascii_lowercase();
         let values = values_of(&filter, list);
@@ -151,6 +159,8 @@ fn parse_test(filter: &str, typed: &str) -> Option<Result<Test, &'static str>> {
         // Take 1 is not take 12.
         "scene" => return Some(Ok(Test::Logged(Part::Scene, Text { exact: true, ..text() }))),
         "take" => return Some(Ok(Test::Logged(Part::Take, Text { exact: true, ..text() }))),
+        "says" => return Some(Ok(Test::asking(Question::Says(unquoted.into())))),
+        "shows" => return Some(Ok(Test::asking(Question::Shows(unquoted)))),
         "codec" => return Some(Ok(codec(&value))),
         "in" => return Some(Ok(Test::Under(unquoted.replace(std::path::MAIN_SEPARATOR, "/")))),
         "source" => return Some(value.parse().map(Test::Source).or(Err("a source's number"))),
@@ -237,10 +247,12 @@ fn fact(value: &str) -> Result<Test, &'static str> {
         "select" | "selects" => Test::Has(traits::HAS_SELECT),
         "location" | "position" | "gps" => Test::Has(traits::HAS_LOCATION),
         "proxy" => Test::Has(traits::HAS_PROXY),
+        "transcript" => Test::asking(Question::HasTranscript),
+        "analysed" | "analyzed" => Test::asking(Question::IsAnalysed),
         _ => {
             return Err("status:online, offline, missing or unreadable; is:vertical, horizontal, \
-                        hdr, interlaced, variable, raw or corrected; has:proxy, audio, video, \
-                        timecode, location, keyword, note, marker or select");
+                        hdr, interlaced, variable, raw, corrected or analysed; has:proxy, audio, \
+                        video, timecode, location, keyword, note, marker, select or transcript");
         }
     })
 }

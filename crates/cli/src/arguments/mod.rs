@@ -6,6 +6,7 @@ mod cuts;
 mod log;
 mod media;
 mod models;
+mod moments;
 mod proxy;
 mod string_outs;
 
@@ -24,6 +25,7 @@ pub(crate) use self::cuts::CutChoice;
 pub(crate) use self::log::{CollectionAction, Collections, Export, Import, Mark, Tag};
 pub(crate) use self::media::{Render, Trim};
 pub(crate) use self::models::{ModelsAction, ModelsCommand};
+pub(crate) use self::moments::{Find, Transcript};
 pub(crate) use self::proxy::ProxyOptions;
 pub(crate) use self::string_outs::{Addition, StringOutAction, StringOuts};
 
@@ -73,6 +75,10 @@ pub(crate) enum Command {
     Scan(Scan),
     /// List the clips that match a query
     List(List),
+    /// Find the moments in which something is said or seen
+    Find(Find),
+    /// Print or save what is said in a clip
+    Transcript(Transcript),
     /// Read files without touching a library
     Probe(Probe),
     /// Save one frame as PNG, JPEG or TIFF

@@ -1,7 +1,7 @@
 //! `tag`, `mark`, `undo` and `redo`.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use rushes_engine::{ClipId, Direction, Edit, FoundClip, Library, Query, Sort};
@@ -36,6 +36,15 @@ impl Context<'_> {
             bail!("no clip matches. `rushes list` shows what the library has");
         }
         Ok(clips)
+    }
+
+    pub(super) async fn find_one_clip(&self, library: &Library, file: &Path) -> Result<FoundClip> {
+        let mut clips =
+            self.find_clips(library, vec![file.into()], Query::default(), Sort::default()).await?;
+        if clips.len() > 1 {
+            bail!("{} holds {} clips. Name one", file.display(), clips.len())
+        }
+        Ok(clips.remove(0))
     }
 
     /// Each with the first copy that was found.
@@ -73,12 +82,8 @@ impl Context<'_> {
 
     pub(super) async fn mark(&self, Mark { file, at, to, text, remove }: Mark) -> Result<()> {
         let (library, mut edit) = (self.open_library().await?, Edit::default());
-        let clips = self
-            .find_clips(&library, vec![file.clone()], Query::default(), Sort::default())
-            .await?;
-        let [FoundClip { id: clip, .. }] = clips[..] else {
-            bail!("{} holds {} clips. Name one", file.display(), clips.len())
-        };
+        let found = self.find_one_clip(&library, &file).await?;
+        let clip = found.id;
         let mut frames = Vec::new();
         for text in at.iter().chain(&to) {
             frames.push(library.frame_named(clip, text).await?);
@@ -90,7 +95,7 @@ impl Context<'_> {
         });
         edit.clear_marks = mark.is_none();
         if remove { &mut edit.remove_marks } else { &mut edit.add_marks }.extend(mark);
-        self.apply(&library, clips, edit).await
+        self.apply(&library, vec![found], edit).await
     }
 
     async fn apply(&self, library: &Library, clips: Vec<FoundClip>, edit: Edit) -> Result<()> {

@@ -11,6 +11,7 @@ mod log;
 mod lut;
 mod media;
 mod models;
+mod moments;
 mod proxy;
 mod queue;
 mod scan;
@@ -88,6 +89,10 @@ impl Context<'_> {
             }
             Command::Backup { folder } => self.until_cancelled(self.backup(&folder)).await,
             Command::List(arguments) => self.until_cancelled(self.list(arguments)).await,
+            Command::Find(arguments) => self.until_cancelled(self.find(arguments)).await,
+            Command::Transcript(arguments) => {
+                self.until_cancelled(self.transcript(arguments)).await
+            }
             Command::Probe(arguments) => self.until_cancelled(self.probe(arguments)).await,
             Command::Frame(arguments) => self.until_cancelled(self.frame(arguments)).await,
             Command::Decode(arguments) => self.until_cancelled(self.decode(arguments)).await,

@@ -12,7 +12,7 @@ use crate::console::{count, printable};
 const HEADINGS: &str = "  ENTRY    STARTS AT  SOURCE IN    SOURCE OUT    FRAMES       LENGTH  PATH";
 
 /// As in `1:02:03.040`.
-fn clock(seconds: f64) -> String {
+pub(super) fn clock(seconds: f64) -> String {
     let ms = (seconds * 1000.0).round() as u64;
     format!("{}:{:02}:{:02}.{:03}", ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000)
 }
@@ -118,7 +118,7 @@ impl Context<'_> {
         Ok(cuts)
     }
 
-    fn report_change(&self, change: &StringOutChange, as_json: bool) -> Result<()> {
+    pub(super) fn report_change(&self, change: &StringOutChange, as_json: bool) -> Result<()> {
         if as_json {
             self.console.print(&serde_json::to_string(change)?);
         }

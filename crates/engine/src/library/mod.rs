@@ -3,6 +3,7 @@
 //! This is what every feature shares. Each adds its own public methods to [`Library`].
 
 mod backup;
+pub(crate) mod content;
 mod derived_files;
 mod found_clip;
 mod log;
@@ -42,6 +43,7 @@ pub struct Library {
     pub(crate) folder: Arc<Path>,
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) index: Arc<Mutex<Index>>,
+    pub(crate) content: Arc<content::ContentSearch>,
     log: tracing::Dispatch,
     /// Saves this process's queue waiting for its next poll of the catalog.
     pub(crate) jobs_changed: watch::Sender<()>,
@@ -97,6 +99,7 @@ impl Library {
             folder: folder.into(),
             catalog: Arc::new(catalog),
             index: Arc::default(),
+            content: Arc::default(),
             jobs_changed: watch::Sender::default(),
             luts: Arc::default(),
             recent: RecentFootage::default(),

@@ -23,6 +23,7 @@ impl Library {
         offset: usize,
         limit: usize,
     ) -> Result<Page> {
+        let query = self.answered(query).await?;
         self.with_index(move |index| index.search(&query, sort, offset, limit)).await
     }
 
@@ -33,7 +34,7 @@ impl Library {
         query: Query,
         sort: Sort,
     ) -> Result<Vec<ClipId>> {
-        let index = self.index.clone();
+        let (index, query) = (self.index.clone(), self.answered(query).await?);
         self.with_catalog(move |it| lock(&index).search_among(it, &clips, &query, sort)).await
     }
 

@@ -141,6 +141,7 @@ impl Library {
             count: it.count,
             is_chosen: it.is_chosen,
         };
+        let query = self.answered(query).await?;
         let facets = self.with_index(move |index| index.facets(&query)).await?.into_iter();
         Ok(facets
             .map(|(filter, values)| Facet {

@@ -12,7 +12,7 @@ use crate::error::{Error, Result, reworded};
 use crate::library::{Library, luts};
 
 /// Footage, and the LUT that is still to be applied to it.
-pub(super) type View = (Arc<Footage>, Option<Lut>);
+pub(crate) type View = (Arc<Footage>, Option<Lut>);
 
 pub(super) async fn of_original(library: &Library, clip: &Clip, copy: &Location) -> Result<View> {
     let footage = recent(library, clip, copy.path(), open_copy(library, clip, copy)).await?;
@@ -21,6 +21,15 @@ pub(super) async fn of_original(library: &Library, clip: &Clip, copy: &Location)
 
 /// A proxy that can show a clip as it now looks, and if possible one with no text on it.
 pub(super) async fn of_proxy(library: &Library, clip: &Clip) -> Result<Option<View>> {
+    open_proxy(library, clip, true).await
+}
+
+/// Only what `is_watched` is kept open, as that closes whatever was watched before.
+pub(super) async fn open_proxy(
+    library: &Library,
+    clip: &Clip,
+    is_watched: bool,
+) -> Result<Option<View>> {
     let (worker, mut sets) = (library.worker(), proxy_sets(clip));
     sets.sort_by_key(|set| set[0].variant.has_burn_in);
     for set in sets {
@@ -34,7 +43,10 @@ pub(super) async fn of_proxy(library: &Library, clip: &Clip) -> Result<Option<Vi
             Ok(Footage::for_viewing(worker, &take, &metadata).await?)
         };
         if (proxy.lut.is_none() || proxy.lut == clip.lut.as_ref().map(|lut| lut.id))
-            && let Ok(footage) = recent(library, clip, proxy.path.clone(), open).await
+            && let Ok(footage) = match is_watched {
+                true => recent(library, clip, proxy.path.clone(), open).await,
+                false => Box::pin(open).await.map(Arc::new),
+            }
         {
             let lut = clip.lut.as_ref().filter(|_| proxy.lut.is_none());
             return Ok(Some((footage, luts::table(library, lut).await?)));

@@ -18,7 +18,7 @@ pub(crate) use self::timeline::consult_index;
 pub use self::waveform::Waveform;
 use crate::error::{Error, Result};
 use crate::files::look_of;
-use crate::library::{Library, first_reachable, is_fault_of_copy};
+use crate::library::{Library, first_reachable, is_fault_of_copy, luts};
 use crate::thumbnails::make_other_look;
 
 /// A clip's own file, open for reading.
@@ -68,8 +68,8 @@ impl Preview {
 
 /// A clip as one of its copies shows it: with that copy's LUT, and read from it if it is there.
 pub struct ClipView {
-    library: Library,
-    clip: Clip,
+    pub(crate) library: Library,
+    pub(crate) clip: Clip,
     /// Whether its LUT is another than its clip's own thumbnail has.
     has_other_look: bool,
 }
@@ -127,23 +127,42 @@ impl ClipView {
 
     /// One frame, ahead of all background work. If no copy is there, it comes from the clip's proxy.
     pub async fn still(&self, request: FrameRequest) -> Result<Still> {
-        let Self { library, clip, .. } = self;
-        let picture = async |(footage, lut): footage::View, is_proxy: bool| {
+        let library = &self.library;
+        let picture = |(footage, lut): footage::View, is_proxy: bool| async move {
             let (frame, bytes) =
                 library.recent.picture(library.worker(), &footage, request, lut.as_ref()).await?;
             let (time_s, is_stand_in) =
                 (footage.index_so_far().time_s(frame), footage.is_stand_in());
             Result::<_>::Ok(Still { bytes, frame, time_s, is_from_proxy: is_proxy || is_stand_in })
         };
+        self.with_footage(true, picture).await
+    }
+
+    /// Has `work` read each copy until one serves or, if none is there, a proxy, which it is told.
+    /// Footage that is not `is_watched` is not kept open, so the viewer's stays.
+    pub(crate) async fn with_footage<T, F: Future<Output = Result<T>>>(
+        &self,
+        is_watched: bool,
+        work: impl Fn(footage::View, bool) -> F,
+    ) -> Result<T> {
+        let Self { library, clip, .. } = self;
         let mut failure = first_reachable(clip).err();
         if failure.is_some()
-            && let Some(proxy) = footage::of_proxy(library, clip).await?
+            && let Some(proxy) = footage::open_proxy(library, clip, is_watched).await?
         {
-            return picture(proxy, true).await.map_err(|error| self.naming_it(error));
+            return work(proxy, true).await.map_err(|error| self.naming_it(error));
         }
         for copy in clip.reachable_copies() {
-            let take =
-                async { picture(footage::of_original(library, clip, copy).await?, false).await };
+            let take = async {
+                let view = match is_watched {
+                    true => footage::of_original(library, clip, copy).await?,
+                    false => {
+                        let footage = Box::pin(open_copy(library, clip, copy)).await?;
+                        (footage.into(), luts::table(library, clip.lut.as_ref()).await?)
+                    }
+                };
+                work(view, false).await
+            };
             match take.await.map_err(|error| error.at(&copy.path())) {
                 Err(error) if is_fault_of_copy(&error) => failure = failure.or(Some(error)),
                 outcome => return outcome,

@@ -11,8 +11,8 @@ use super::Shared;
 use crate::App;
 use crate::problem::{Problem, Result};
 
-const DEFAULT_PAGE: usize = 100;
-const MAX_PAGE: usize = 1000;
+pub(super) const DEFAULT_PAGE: usize = 100;
+pub(super) const MAX_PAGE: usize = 1000;
 const MAX_IDS: usize = 500_000;
 
 #[derive(Deserialize)]
@@ -53,13 +53,19 @@ impl Search {
     }
 
     async fn run(&self, app: &App, default_limit: usize, max_limit: usize) -> Result<Page> {
-        let (list, limit) = (self.list(app)?, self.limit.unwrap_or(default_limit));
+        let (list, (offset, limit)) = (self.list(app)?, self.window(default_limit, max_limit)?);
+        Ok(app.library.page(list, offset, limit).await?)
+    }
+
+    /// Its offset and its limit.
+    pub(super) fn window(&self, default_limit: usize, max_limit: usize) -> Result<(usize, usize)> {
+        let limit = self.limit.unwrap_or(default_limit);
         if limit > max_limit {
             return Err(Problem::bad_request(format!(
                 "limit is at most {max_limit}. Use offset for the rest"
             )));
         }
-        Ok(app.library.page(list, self.offset.unwrap_or(0), limit).await?)
+        Ok((self.offset.unwrap_or(0), limit))
     }
 }
 

@@ -51,7 +51,11 @@ impl CutChoice {
         })
     }
 
-    fn query(&self) -> &str {
+    pub(super) fn has_only_query(&self) -> bool {
+        self.is_of_clips() && self.clips.is_none()
+    }
+
+    pub(super) fn query(&self) -> &str {
         self.q.as_deref().unwrap_or_default()
     }
 }

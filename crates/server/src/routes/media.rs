@@ -10,8 +10,8 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use rushes_engine::{
-    ClipId, ClipView, Error, FilmstripTile, FrameRequest, LocationId, PreviewRequest, StillFormat,
-    TimelineInfo,
+    ClipId, ClipView, Error, FilmstripTile, FrameRequest, LocationId, MomentPicture,
+    PreviewRequest, Still, StillFormat, TimelineInfo,
 };
 use serde::Deserialize;
 
@@ -100,6 +100,13 @@ pub(super) struct FrameQuery {
 }
 
 impl FrameQuery {
+    fn width(&self) -> Result<Option<u32>> {
+        if self.width.is_some_and(|width| !(1..=MAX_WIDTH_PX).contains(&width)) {
+            return Err(Problem::bad_request(format!("width is from 1 to {MAX_WIDTH_PX}")));
+        }
+        Ok(self.width)
+    }
+
     fn shown(&self, view: ClipView) -> ClipView {
         if self.lut == Some(false) { view.without_lut() } else { view }
     }
@@ -118,25 +125,41 @@ pub(super) async fn frame(
     Path(id): Path<ClipId>,
     Query(which): Query<FrameQuery>,
 ) -> Result<Response> {
-    if which.width.is_some_and(|width| !(1..=MAX_WIDTH_PX).contains(&width)) {
-        return Err(Problem::bad_request(format!("width is from 1 to {MAX_WIDTH_PX}")));
-    }
     let (format, media_type) = match which.format {
         Format::Jpeg => (StillFormat::Jpeg, "image/jpeg"),
         Format::Png => (StillFormat::Png, "image/png"),
     };
     let mut request = FrameRequest::new(which.index, format);
-    (request.width, request.may_be_near) = (which.width, which.near);
+    (request.width, request.may_be_near) = (which.width()?, which.near);
     let view = app.library.view(id, which.copy).await?;
     let caching = caching(which.look.clone(), Some(view.look()));
-    let still = which.shown(view).still(request).await?;
+    Ok(still_response(which.shown(view).still(request).await?, media_type, caching))
+}
+
+/// The picture of a moment that a search has found.
+pub(super) async fn moment(
+    State(app): Shared,
+    Path(id): Path<ClipId>,
+    Query(which): Query<FrameQuery>,
+) -> Result<Response> {
+    let (width, view) = (which.width()?, app.library.view(id, which.copy).await?);
+    let look = view.look();
+    Ok(match which.shown(view).moment_picture(which.index, width).await? {
+        MomentPicture::Decoded(still) => {
+            still_response(still, "image/jpeg", caching(which.look, Some(look)))
+        }
+        MomentPicture::Stored(still) => still_response(still, "image/jpeg", "no-store"),
+    })
+}
+
+fn still_response(still: Still, media_type: &'static str, caching: &'static str) -> Response {
     let facts = [
         Some(("rushes-frame", still.frame.to_string())),
         still.time_s.map(|time_s| ("rushes-time", time_s.to_string())),
         still.is_from_proxy.then(|| ("rushes-source", "proxy".into())),
     ];
     let headers = [(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, caching)];
-    Ok((headers, AppendHeaders(facts.into_iter().flatten()), still.bytes).into_response())
+    (headers, AppendHeaders(facts.into_iter().flatten()), still.bytes).into_response()
 }
 
 pub(super) async fn preview(

@@ -12,9 +12,11 @@ mod luts;
 mod machine;
 mod media;
 mod models;
+mod moments;
 mod preferences;
 mod sources;
 mod string_outs;
+mod transcripts;
 
 use std::sync::Arc;
 
@@ -29,7 +31,7 @@ pub(crate) use self::models::ModelStatus;
 #[cfg(test)]
 pub(crate) use self::{clips::ClipPage, jobs::ProxyOrder, logs::Export, machine::About};
 #[cfg(test)]
-pub(crate) use self::{cuts::CutChoice, string_outs::Addition};
+pub(crate) use self::{cuts::CutChoice, string_outs::Addition, string_outs::MomentChoice};
 use crate::{App, assets, guard, pulse};
 
 /// Room for the numbers of half a million clips.
@@ -59,6 +61,9 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/clips/{id}/timeline", get(media::timeline))
         .route("/clips/{id}/filmstrip", get(media::filmstrip))
         .route("/clips/{id}/waveform", get(media::waveform))
+        .route("/clips/{id}/moment", get(media::moment))
+        .route("/clips/{id}/transcript", get(transcripts::read).patch(transcripts::correct))
+        .route("/moments", get(moments::page))
         .route("/clips/{id}/reveal", post(machine::reveal))
         .route("/wanted-thumbnails", put(media::want_thumbnails))
         .route("/luts", post(luts::add).layer(DefaultBodyLimit::max(rushes_engine::MAX_LUT_BYTES)))

@@ -3,11 +3,13 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use rushes_engine::{
-    Cut, EntryId, Mark, StringOut, StringOutChange, StringOutContents, StringOutEdit, StringOutId,
+    ClipId, Cut, EntryId, Mark, StringOut, StringOutChange, StringOutContents, StringOutEdit,
+    StringOutId,
 };
 use serde::Deserialize;
 
 use super::Shared;
+use super::clips::found_by;
 use super::cuts::CutChoice;
 use crate::App;
 use crate::problem::{Problem, Result};
@@ -24,14 +26,44 @@ pub(crate) struct Addition {
     /// The frames to take of the one clip. Without a last one, they run to its end.
     #[ts(optional)]
     select: Option<Mark>,
+    /// Moments to take, in place of clips.
+    #[ts(optional)]
+    moments: Option<Vec<MomentChoice>>,
     /// The entry before which they go, if not at the end.
     #[ts(optional)]
     before: Option<EntryId>,
 }
 
+/// Some frames of a clip that a search has found.
+#[derive(Deserialize, ts_rs::TS)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MomentChoice {
+    clip: ClipId,
+    frame: u64,
+    last_frame: u64,
+    #[ts(optional = nullable)]
+    text: Option<String>,
+}
+
+async fn cuts_of_moments(app: &App, query: &str, moments: Vec<MomentChoice>) -> Result<Vec<Cut>> {
+    let clips = found_by(app, query, &Vec::from_iter(moments.iter().map(|it| it.clip))).await?;
+    Ok(Vec::from_iter(clips.into_iter().zip(moments).map(|(clip, moment)| {
+        let mut cut = Cut::whole(clip);
+        (cut.first_frame, cut.last_frame) = (moment.frame, Some(moment.last_frame));
+        cut.text = moment.text.unwrap_or_default();
+        cut
+    })))
+}
+
 impl Addition {
     async fn cuts(self, app: &App) -> Result<Vec<Cut>> {
         let whole = self.whole == Some(true);
+        if let Some(moments) = self.moments {
+            if whole || self.select.is_some() || !self.choice.has_only_query() {
+                return Err(Problem::bad_request("moments go with q and before, and nothing else"));
+            }
+            return cuts_of_moments(app, self.choice.query(), moments).await;
+        }
         if !whole && self.select.is_none() {
             return self.choice.cuts(app).await;
         }

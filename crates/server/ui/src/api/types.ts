@@ -66,6 +66,10 @@ whole?: boolean,
  */
 select?: Mark, 
 /**
+ * Moments to take, in place of clips.
+ */
+moments?: Array<MomentChoice>, 
+/**
  * The entry before which they go, if not at the end.
  */
 before?: number, 
@@ -85,6 +89,8 @@ string_out?: string,
  * Whether to take only the marks that `q` matches.
  */
 matching_marks?: boolean, };
+
+export type AnalysisKind = "speech" | "pictures";
 
 export type AudioInfo = { codec: string, channels: number, sample_rate_hz: number, };
 
@@ -400,6 +406,70 @@ online: boolean | null,
  */
 source: SourceInfo | null, };
 
+export type FoundMoment = { 
+/**
+ * That of the copy that the search means.
+ */
+path: string, 
+/**
+ * Its clip.
+ */
+id: number, 
+/**
+ * Whether it is said or seen.
+ */
+kind: AnalysisKind, 
+/**
+ * Where a phrase starts, or the picture that matches best.
+ */
+frame: number, 
+/**
+ * Where it starts.
+ */
+first_frame: number, 
+/**
+ * Where it ends.
+ */
+last_frame: number, 
+/**
+ * When the phrase starts, or that picture is shown.
+ */
+time_s: number, 
+/**
+ * A picture's cosine. A phrase has 1, or 0.5 if it ends inside a word.
+ */
+score: number, 
+/**
+ * The words that matched.
+ */
+text: string | null, 
+/**
+ * A few that come before them.
+ */
+before: string, 
+/**
+ * A few that come after.
+ */
+after: string, };
+
+export type FoundMoments = { 
+/**
+ * How many there are in all.
+ */
+total: number, 
+/**
+ * What is said, by clip and time, and then what is seen, the best first.
+ */
+moments: Array<FoundMoment>, 
+/**
+ * Their clips, each once.
+ */
+clips: Array<ClipInfo>, 
+/**
+ * What was not searched, why, and what to do about it.
+ */
+notice: string | null, };
+
 export type Gap = "partial" | "total";
 
 export type ImportReport = { 
@@ -615,6 +685,50 @@ installed_bytes: number,
  * Whose they are.
  */
 credits: Array<ModelCredit>, };
+
+export type Moment = { 
+/**
+ * Its clip.
+ */
+id: number, 
+/**
+ * Whether it is said or seen.
+ */
+kind: AnalysisKind, 
+/**
+ * Where a phrase starts, or the picture that matches best.
+ */
+frame: number, 
+/**
+ * Where it starts.
+ */
+first_frame: number, 
+/**
+ * Where it ends.
+ */
+last_frame: number, 
+/**
+ * When the phrase starts, or that picture is shown.
+ */
+time_s: number, 
+/**
+ * A picture's cosine. A phrase has 1, or 0.5 if it ends inside a word.
+ */
+score: number, 
+/**
+ * The words that matched.
+ */
+text: string | null, 
+/**
+ * A few that come before them.
+ */
+before: string, 
+/**
+ * A few that come after.
+ */
+after: string, };
+
+export type MomentChoice = { clip: number, frame: number, last_frame: number, text?: string | null, };
 
 export type Place = { 
 /**
@@ -990,6 +1104,56 @@ duration_ms: number,
  */
 size_bytes: number, };
 
+export type Transcript = { 
+/**
+ * In order.
+ */
+words: Array<TranscriptWord>, 
+/**
+ * There is none if the clip has not been listened to, and has no subtitles.
+ */
+source: TranscriptSource | null, 
+/**
+ * Whether it covers all of the clip, or the clip has no sound.
+ */
+is_whole: boolean, 
+/**
+ * A language that was heard, and that the model lacks. None of that is among the words.
+ */
+foreign: string | null, 
+/**
+ * Whether any of the clip's pictures have been analysed.
+ */
+has_pictures: boolean, };
+
+export type TranscriptSource = "speech" | "subtitles";
+
+export type TranscriptWord = { 
+/**
+ * With its capitals and punctuation.
+ */
+word: string, 
+/**
+ * From the clip's first frame.
+ */
+start_s: number, 
+/**
+ * Likewise.
+ */
+end_s: number, 
+/**
+ * The frame that is shown as it starts.
+ */
+frame: number, 
+/**
+ * The last that is shown while it lasts.
+ */
+last_frame: number, 
+/**
+ * Whether a person has put it there.
+ */
+is_corrected: boolean, };
+
 export type TrimRequest = { 
 /**
  * The folder to write them in.
@@ -1011,3 +1175,17 @@ title: string,
  * The editor that will read it.
  */
 editor: Editor | null, };
+
+export type WordCorrection = { 
+/**
+ * When the word starts.
+ */
+start_s: number, 
+/**
+ * What it is now.
+ */
+was: string, 
+/**
+ * What it should be. Nothing deletes it, and several words share its time.
+ */
+word: string, };
