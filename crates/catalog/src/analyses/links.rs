@@ -23,13 +23,15 @@ struct Link {
     key: Vec<u8>,
     start_frame: i64,
     start_us: i64,
+    next_frame: Option<i64>,
     is_chapter: bool,
     numbers: Option<(i64, i64)>,
 }
 
 fn links_of(sql: &Connection, clip: ClipId) -> Result<Vec<Link>> {
     let mut select = sql.prepare_cached(
-        "SELECT part_id, content, start_frame, start_us, is_chapter, first_number, numbers
+        "SELECT part_id, content, start_frame, start_us, is_chapter, first_number, numbers,
+             next_frame
          FROM clip_parts CROSS JOIN analysed_parts ON id = part_id WHERE clip_id = ?",
     )?;
     let rows = select.query_map([clip], |row| {
@@ -38,6 +40,7 @@ fn links_of(sql: &Connection, clip: ClipId) -> Result<Vec<Link>> {
             key: row.get(1)?,
             start_frame: row.get(2)?,
             start_us: row.get(3)?,
+            next_frame: row.get(7)?,
             is_chapter: row.get(4)?,
             numbers: row.get::<_, Option<i64>>(5)?.zip(row.get(6)?),
         })
@@ -47,12 +50,14 @@ fn links_of(sql: &Connection, clip: ClipId) -> Result<Vec<Link>> {
 
 fn store(sql: &Connection, clip: ClipId, link: &Link) -> Result<()> {
     let mut upsert = sql.prepare_cached(
-        "INSERT INTO clip_parts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
-         SET start_us = ?4, is_chapter = is_chapter OR ?5, first_number = ?6, numbers = ?7",
+        "INSERT INTO clip_parts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE
+         SET start_us = ?4, next_frame = ?5, is_chapter = is_chapter OR ?6, first_number = ?7,
+             numbers = ?8",
     )?;
     let (first, count) = link.numbers.unzip();
-    let Link { start_frame, part, start_us, is_chapter, .. } = link;
-    Ok(upsert.execute((clip, start_frame, part, start_us, is_chapter, first, count)).map(drop)?)
+    let Link { start_frame, part, start_us, next_frame, is_chapter, .. } = link;
+    let values = (clip, start_frame, part, start_us, next_frame, is_chapter, first, count);
+    Ok(upsert.execute(values).map(drop)?)
 }
 
 fn part_with(sql: &Connection, key: &[u8]) -> Result<Option<PartId>> {
@@ -109,6 +114,7 @@ pub(crate) fn relink(write: &Write<'_>, clip: ClipId) -> Result<()> {
             key,
             start_frame: frame.cast_signed(),
             start_us,
+            next_frame: part.end.map(|it| it.frame.cast_signed()),
             is_chapter,
             numbers,
         });

@@ -11,6 +11,8 @@ CREATE TABLE clip_parts (
     start_frame INTEGER NOT NULL,
     part_id INTEGER NOT NULL REFERENCES analysed_parts,
     start_us INTEGER NOT NULL,
+    -- Where the next part starts, if there is one.
+    next_frame INTEGER,
     -- Whether the take has, or had, other parts.
     is_chapter INTEGER NOT NULL,
     -- For a sequence, the number of its first frame and how many it has.

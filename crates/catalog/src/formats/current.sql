@@ -216,6 +216,7 @@ CREATE TABLE clip_parts (
     start_frame INTEGER NOT NULL,
     part_id INTEGER NOT NULL REFERENCES analysed_parts,
     start_us INTEGER NOT NULL,
+    next_frame INTEGER,
     is_chapter INTEGER NOT NULL,
     first_number INTEGER, numbers INTEGER,
     PRIMARY KEY (clip_id, start_frame, part_id)

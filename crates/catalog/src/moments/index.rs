@@ -17,10 +17,7 @@ use crate::ids::ClipId;
 use crate::search::{Query, Question};
 
 /// How many vectors one search reads, and so how many moments it can find.
-#[cfg(not(test))]
 const MOST_RESCORED: usize = 8192;
-#[cfg(test)]
-pub(super) const MOST_RESCORED: usize = 256;
 /// A list, its facets and each page of moments ask the same.
 const REMEMBERED_SEARCHES: usize = 4;
 

@@ -26,8 +26,8 @@ pub(super) struct Text {
     pub(super) letters: Letters,
     /// In order.
     pub(super) passages: Vec<Passage>,
-    /// Where the last stretch ended, in the take.
-    pub(super) end_us: i64,
+    /// What would follow its last stretch with no gap: the first frame of a part, and a time in that.
+    pub(super) next: (i64, i64),
     /// Where each word's letters start, and when it does in milliseconds.
     pub(super) times: OnceCell<Box<[(u32, u32)]>>,
 }

@@ -21,7 +21,7 @@ pub(super) struct Spoken(ByClip<Vec<Text>>);
 const READING: Reading = Reading {
     columns:
         "origin, stretches.id, clip_parts.start_frame, clip_parts.start_us, stretches.start_us,
-        end_us, letters",
+        end_us, letters, next_frame",
     rest: "LEFT JOIN stretch_letters ON stretch_id = stretches.id WHERE kind IN (0, 2)",
 };
 
@@ -32,14 +32,12 @@ fn add(texts: &mut Vec<Text>, row: &Row<'_>) -> rusqlite::Result<()> {
         at
     });
     let (text, start_us, end_us): (_, i64, i64) = (&mut texts[at], row.get(5)?, row.get(6)?);
-    let goes_on = match start_us {
-        0 => text.end_us == i64::MAX,
-        _ => text.end_us == part_start.time_us.saturating_add(start_us),
-    };
-    if !goes_on && !text.passages.is_empty() {
+    let part_frame = part_start.frame.cast_signed();
+    if text.next != (part_frame, start_us) && !text.passages.is_empty() {
         text.letters.push_barrier();
     }
-    text.end_us = part_start.time_us.saturating_add(end_us);
+    let next_part = row.get::<_, Option<i64>>(8)?.filter(|_| end_us == i64::MAX);
+    text.next = next_part.map_or((part_frame, end_us), |frame| (frame, 0));
     if row.get_ref(7)?.as_blob_or_null()?.is_some() {
         let first_byte = text.letters.bytes.len();
         text.passages.push(Passage { first_byte, stretch: row.get(2)?, part_start });
