@@ -38,7 +38,10 @@ pub fn tiny_models_named(folder: &Path, id: &str) -> io::Result<()> {
         let mut weights = Weights(TensorWriter::new(File::create(&files[0].1)?, id)?);
         let tokenizer = match kind {
             ModelKind::Pictures => weights.vision().and_then(|()| weights.text())?,
-            ModelKind::Speech => weights.conformer().and_then(|()| weights.transducer())?,
+            ModelKind::Speech => weights
+                .conformer()
+                .and_then(|()| weights.whisper())
+                .and_then(|()| weights.transducer())?,
         };
         weights.0.finish()?;
         fs::write(&files[1].1, json!({ "model": tokenizer }).to_string())?;
@@ -200,6 +203,26 @@ impl Weights {
         self.vector(&format!("{block}.conv.norm.running_mean"), WIDTH, |_| 0.0)?;
         self.vector(&format!("{block}.conv.norm.running_var"), WIDTH, |_| 1.0)?;
         self.matrix("encoder_projector.weight", [WIDTH; 2], |_, _| 0.0)
+    }
+
+    /// Takes everything for English.
+    fn whisper(&mut self) -> io::Result<()> {
+        const ENGLISH_TOKEN: usize = 50_259;
+        const TOKENS: usize = 50_363;
+        self.linears("model.encoder", &["conv1"], [1, 3 * 80], 0.0)?;
+        self.linears("model.encoder", &["conv2"], [1, 3], 0.0)?;
+        self.linears(
+            "model",
+            &["encoder.embed_positions", "decoder.embed_positions"],
+            [1, 1],
+            0.0,
+        )?;
+        self.norms("model.encoder", &["layer_norm"], 1)?;
+        self.vector("model.decoder.layer_norm.weight", 1, |_| 0.0)?;
+        self.vector("model.decoder.layer_norm.bias", 1, |_| 1.0)?;
+        self.matrix("model.decoder.embed_tokens.weight", [TOKENS, 1], |token, _| {
+            when(token == ENGLISH_TOKEN, 20.0)
+        })
     }
 
     /// Remembers only the last word, and is sure of the next. Gives its tokenizer.

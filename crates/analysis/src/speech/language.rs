@@ -9,7 +9,6 @@ use rten_vecmath::{Gelu, Softmax};
 
 use super::convolution::Kernel;
 use super::spectrum::{HOP_SAMPLES, MelSpectrum, WINDOW_SAMPLES};
-use super::transducer::best;
 use crate::network::{Attention, Layer, LayerNames, LayerNorm, Linear, Rows, Scope};
 use crate::tensors::Tensors;
 
@@ -35,13 +34,13 @@ const NAMES: LayerNames = LayerNames {
 };
 
 /// What some sound seems to be.
-#[derive(Debug)]
 pub(super) struct Guess {
     /// The chance that it is not speech at all.
     pub(super) no_speech: f32,
     /// If it is, the chance that Parakeet has its language.
     pub(super) known: f32,
-    pub(super) language: &'static str,
+    /// The likeliest of those that it lacks.
+    pub(super) foreign: &'static str,
 }
 
 pub(super) struct LanguageGuesser {
@@ -92,12 +91,19 @@ impl LanguageGuesser {
             row = layer.feed_forward.add_to(row.plus(1.0, &heard), 1.0);
         }
         let mut scores = self.answers.apply(&self.decoder_norm.apply(&row)).values;
-        let (chances, languages) =
-            (Softmax::new_mut(&mut scores).dispatch(), Vec::from_iter(LANGUAGES.split(", ")));
-        let (no_speech, chances) = (chances[chances.len() - 1], &chances[..languages.len()]);
-        let known = chances.iter().zip(&languages).filter(|(_, name)| name.ends_with('*'));
-        let known = known.map(|(chance, _)| chance).sum::<f32>() / chances.iter().sum::<f32>();
-        Guess { no_speech, known, language: languages[best(chances)].trim_end_matches('*') }
+        let chances = Softmax::new_mut(&mut scores).dispatch();
+        let (known, lacking): (Vec<(f32, &str)>, Vec<_>) = chances
+            .iter()
+            .copied()
+            .zip(LANGUAGES.split(", "))
+            .partition(|(_, name)| name.ends_with('*'));
+        let total =
+            |languages: &[(f32, _)]| languages.iter().map(|(chance, _)| chance).sum::<f32>();
+        Guess {
+            no_speech: chances[chances.len() - 1],
+            known: total(&known) / (total(&known) + total(&lacking)),
+            foreign: lacking.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, name)| name),
+        }
     }
 
     fn encode(&self, samples: &[f32]) -> Rows {

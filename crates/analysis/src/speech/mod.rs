@@ -1,33 +1,36 @@
 //! Sound to words with their times, by Parakeet.
 
+mod activity;
 mod conformer;
 mod convolution;
 mod language;
 mod spectrum;
 mod transducer;
-mod voices;
+mod utterances;
+mod verdict;
 pub(crate) mod words;
 
 use std::io;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use self::activity::ActivityMeter;
 use self::conformer::Conformer;
 use self::language::LanguageGuesser;
+use self::spectrum::HOP_SAMPLES;
 pub use self::spectrum::SAMPLE_RATE_HZ;
 use self::transducer::{Token, Transducer};
-use self::voices::{Channel, STEP_SAMPLES, Utterance};
+use self::utterances::{Utterance, best_pause, utterances};
+use self::verdict::Verdict;
 pub use self::words::HeardWord;
-use self::words::Vocabulary;
+use self::words::{Vocabulary, without_echo};
 use crate::tensors::Tensors;
 
 /// The most sound that is taken at once, in seconds.
 pub const WINDOW_S: usize = 30;
 /// The most channels that it may have.
 pub const MOST_CHANNELS: usize = 64;
-
-/// Above this mean probability of its tokens, an utterance needs no second opinion.
-const SURE: f32 = 0.9;
 
 /// What was said in a window of sound.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -43,6 +46,7 @@ pub struct Heard {
 
 /// Turns sound into words.
 pub struct Transcriber {
+    meter: ActivityMeter,
     encoder: Conformer,
     decoder: Transducer,
     vocabulary: Vocabulary,
@@ -55,6 +59,7 @@ impl Transcriber {
     /// From a prepared model.
     pub fn load(tensors: Tensors) -> io::Result<Self> {
         Ok(Self {
+            meter: ActivityMeter::new(),
             encoder: Conformer::load(&tensors, WINDOW_S * SAMPLE_RATE_HZ)?,
             decoder: Transducer::load(&tensors)?,
             vocabulary: Vocabulary::load(&tensors)?,
@@ -66,50 +71,60 @@ impl Transcriber {
     /// Transcribes interleaved sound up to a pause in the second half of its window or, if nothing
     /// follows, all of it. It keeps nothing from one window to the next.
     pub fn transcribe(&mut self, pcm: &[i16], channels: usize, is_end: bool) -> io::Result<Heard> {
-        let used_samples = (pcm.len() / channels).min(WINDOW_S * SAMPLE_RATE_HZ);
-        let is_whole = is_end && used_samples == pcm.len() / channels;
-        let channels = Channel::all_of(&pcm[..used_samples * channels], channels);
+        let window = &pcm[..pcm.len().min(WINDOW_S * SAMPLE_RATE_HZ * channels)];
+        let own = |channel| {
+            window.iter().skip(channel).step_by(channels).map(|&it| f32::from(it) / 32_768.0)
+        };
+        let activities: Vec<_> = (0..channels)
+            .into_par_iter()
+            .map(|it| self.meter.measure(&Vec::from_iter(own(it))))
+            .collect();
+        let is_whole = is_end && window.len() == pcm.len();
         let used_samples =
-            if is_whole { used_samples } else { voices::best_pause(&channels) * STEP_SAMPLES };
-        let mut heard = Heard { used_samples, ..Heard::default() };
-        for Utterance { channel, steps } in
-            voices::utterances(&channels, used_samples / STEP_SAMPLES)
-        {
-            let samples = steps.start * STEP_SAMPLES..steps.end * STEP_SAMPLES;
-            let sound = &channels[channel].samples[samples.clone()];
-            let tokens = self.decoder.decode(&self.encoder.apply(sound));
-            let words = self.vocabulary.words(&tokens, samples);
-            match self.judge(&tokens, sound)? {
-                Verdict::Speech => heard.words.extend(words),
-                Verdict::Foreign(language) => heard.foreign = Some(language.into()),
+            if is_whole { pcm.len() / channels } else { best_pause(&activities) * HOP_SAMPLES };
+
+        let (mut spoken, mut foreign) = (Vec::<(Vec<_>, _)>::new(), None);
+        for Utterance { channel, steps } in utterances(&activities, used_samples / HOP_SAMPLES) {
+            let samples = steps.start * HOP_SAMPLES..steps.end * HOP_SAMPLES;
+            let sound =
+                at_full_scale(own(channel).skip(samples.start).take(samples.len()).collect());
+            let tokens = self.decoder.decode(&self.encoder.apply(&sound));
+            let words = spoken
+                .iter()
+                .fold(self.vocabulary.words(&tokens, samples), |words, (clearer, _)| {
+                    without_echo(words, clearer)
+                });
+            match self.judge(&tokens, &sound)? {
+                Verdict::Foreign(language) => foreign = foreign.or(Some(language.into())),
                 Verdict::Noise => {}
+                verdict => spoken.extend((!words.is_empty()).then_some((words, verdict))),
             }
         }
-        Ok(heard)
+        spoken.retain(|(_, verdict)| foreign.is_none() || *verdict == Verdict::Sure);
+        spoken.sort_by(|(a, _), (b, _)| a[0].start_s.total_cmp(&b[0].start_s));
+        Ok(Heard {
+            words: spoken.into_iter().flat_map(|(words, _)| words).collect(),
+            used_samples,
+            foreign,
+        })
     }
 
     fn judge(&mut self, tokens: &[Token], sound: &[f32]) -> io::Result<Verdict> {
-        let confidence = tokens.iter().map(|it| it.probability).sum::<f32>() / tokens.len() as f32;
-        if confidence >= SURE {
-            return Ok(Verdict::Speech);
+        let duration_s = sound.len() as f32 / SAMPLE_RATE_HZ as f32;
+        if let Some(verdict) = verdict::at_once(tokens, duration_s) {
+            return Ok(verdict);
         }
         let guesser = match &mut self.guesser {
             Some(guesser) => guesser,
             none => none.insert(LanguageGuesser::load(&self.tensors)?),
         };
-        let guess = guesser.guess(sound);
-        Ok(if guess.no_speech > 0.5 {
-            Verdict::Noise
-        } else if guess.known < 0.2 {
-            Verdict::Foreign(guess.language)
-        } else {
-            Verdict::Speech
-        })
+        Ok(verdict::given(tokens, duration_s, &guesser.guess(sound)))
     }
 }
 
-enum Verdict {
-    Speech,
-    Foreign(&'static str),
-    Noise,
+/// The models take very quiet sound for silence.
+fn at_full_scale(mut samples: Vec<f32>) -> Vec<f32> {
+    let peak = samples.iter().fold(f32::MIN_POSITIVE, |peak, it| it.abs().max(peak));
+    samples.iter_mut().for_each(|it| *it /= peak);
+    samples
 }

@@ -67,3 +67,20 @@ impl Vocabulary {
         words
     }
 }
+
+/// Leaves out of an utterance the span in which it repeats one that another microphone heard better.
+pub(super) fn without_echo(mut words: Vec<HeardWord>, clearer: &[HeardWord]) -> Vec<HeardWord> {
+    const SAME_TIME_S: f64 = 0.3;
+    let bare =
+        |word: &HeardWord| word.text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
+    let is_same = |a: &HeardWord, b: &HeardWord| {
+        (a.start_s - b.start_s).abs() < SAME_TIME_S && bare(a) == bare(b)
+    };
+    let span = clearer[0].start_s - SAME_TIME_S..clearer[clearer.len() - 1].end_s;
+    let during = Vec::from_iter(words.iter().filter(|word| span.contains(&word.start_s)));
+    let repeats = during.iter().filter(|word| clearer.iter().any(|it| is_same(word, it))).count();
+    if 3 * repeats > during.len() {
+        words.retain(|word| !span.contains(&word.start_s));
+    }
+    words
+}

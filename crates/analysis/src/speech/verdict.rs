@@ -1,0 +1,48 @@
+//! Whether to believe Parakeet, which finds words in a dog's bark and in languages that it lacks.
+//!
+//! The figures part real speech from sound effects, music and other languages in the recordings that
+//! `docs/developers/models.md` lists.
+
+use super::language::Guess;
+use super::transducer::Token;
+
+/// Fewer tokens than this can be certain by chance, and say too little of their language.
+const FEW_TOKENS: usize = 5;
+/// Nothing but speech that it knows reaches this confidence.
+const SURE: f32 = 0.9;
+/// Below this, the words are wrong even when it is speech.
+const HOPELESS: f32 = 0.65;
+/// A second opinion costs as much as transcribing this does.
+const LONG_S: f32 = 4.0;
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Verdict {
+    Sure,
+    /// To be kept, unless a language that the model lacks is spoken close by.
+    Likely,
+    Foreign(&'static str),
+    Noise,
+}
+
+/// The mean probability of the tokens.
+fn confidence(tokens: &[Token]) -> f32 {
+    tokens.iter().map(|it| it.probability).sum::<f32>() / tokens.len().max(1) as f32
+}
+
+/// The verdict, if it needs no second opinion.
+pub(super) fn at_once(tokens: &[Token], duration_s: f32) -> Option<Verdict> {
+    match tokens.len() {
+        FEW_TOKENS.. => (confidence(tokens) >= SURE).then_some(Verdict::Sure),
+        _ => (confidence(tokens) < HOPELESS && duration_s < LONG_S).then_some(Verdict::Noise),
+    }
+}
+
+pub(super) fn given(tokens: &[Token], duration_s: f32, guess: &Guess) -> Verdict {
+    let (confidence, speech) = (confidence(tokens), 1.0 - guess.no_speech);
+    if guess.known >= 0.3 {
+        let is_believed = confidence >= HOPELESS && confidence * speech >= 0.5;
+        return if is_believed { Verdict::Likely } else { Verdict::Noise };
+    }
+    let is_enough = tokens.len() >= FEW_TOKENS || (duration_s >= LONG_S && guess.known < 0.1);
+    if is_enough && speech >= 0.6 { Verdict::Foreign(guess.foreign) } else { Verdict::Noise }
+}
