@@ -125,11 +125,16 @@ impl Stretch {
         before.last().copied().unwrap_or(0)..after.first().copied().unwrap_or(self.frames())
     }
 
-    /// Drops the keyframes that could be taken for the one before.
+    /// Drops the keyframes that are so close to another that a jump could take one for the other.
+    /// The first frame needs no jump.
     pub(super) fn without_crowded_keyframes(mut self) -> Self {
-        let (least_gap, mut before) = (2 * self.slack_frames(), None);
+        let (least_gap, all) = (2 * self.slack_frames(), &self.keyframes);
         if self.naming == Naming::Counted {
-            self.keyframes.retain(|&at| before.replace(at).is_none_or(|it| at - it >= least_gap));
+            let is_clear = |&at: &usize| {
+                let around = &all[at.saturating_sub(1)..all.len().min(at + 2)];
+                all[at] == 0 || around.windows(2).all(|pair| pair[1] - pair[0] >= least_gap)
+            };
+            self.keyframes = (0..all.len()).filter(is_clear).map(|at| all[at]).collect();
         }
         self
     }
