@@ -12,6 +12,7 @@ mod export;
 mod format;
 mod options;
 mod sheet;
+mod subtitles;
 mod transcripts;
 
 pub use clip::{Clip, Mark};
@@ -20,6 +21,9 @@ pub use format::Format;
 pub use options::{ChapterFile, Cut, ExportOptions};
 pub use sheet::{Candidate, Encoding, MAX_SHEET_BYTES, Match, Matcher, Row, Sheet, read_sheet};
 pub use sheet::{reel_in_file_name, reel_in_folder_name};
+pub use subtitles::{
+    MAX_SUBTITLE_BYTES, SubtitleClock, SubtitleWord, is_telemetry, read_subtitles,
+};
 pub use transcripts::{TimedWord, TranscriptFormat};
 
 /// Why a whole export or sheet was refused, as "cause. Remedy".

@@ -25,6 +25,7 @@ fn main() -> Result<()> {
         ("query", texts::query()),
         ("redcode", frames::redcode()?),
         ("sheet", texts::sheet()),
+        ("subtitles", texts::subtitles()),
         ("tags", texts::tags()),
     ] {
         let folder = root.join(target);

@@ -69,3 +69,12 @@ pub(crate) fn sheet() -> Seeds {
                C0002.MOV;a001;\"23:59:55;10\";;4;sea, gulls;\"'=a\nb\";x\r\n";
     vec![ale.into(), csv.into(), b"File,Take\n/A001/C0001.mov,3\n".into()]
 }
+
+pub(crate) fn subtitles() -> Seeds {
+    seeds(&[
+        "\u{FEFF}1\r\n10:00:01,000 --> 10:00:02,500\r\n{\\an8}- <i>R&amp;D</i>\r\n\r\n2\r\n10:00:02,000 --> 10:00:03:5\r\n42\r\n",
+        "WEBVTT\n\nNOTE a\n\n00:01.000 --> 00:02.000 line:0\n \nso<00:01.500><c> we</c>\n\n\
+         00:02.000 --> 00:03.000\nso we\n<ruby>東<rt>ひがし</rt></ruby>&#39;\n",
+        "1\n00:00:00,000 --> 00:00:01,000\nF/2.8, SS 320, ISO 100, EV 0, GPS (8.1, 47.2, 19)\n",
+    ])
+}

@@ -50,7 +50,7 @@ impl fmt::Display for Encoding {
 
 impl Encoding {
     /// The text, and whether this encoding was needed for it.
-    pub(super) fn decode(self, bytes: &[u8]) -> (String, bool) {
+    pub(crate) fn decode(self, bytes: &[u8]) -> (String, bool) {
         // UTF-16 and ISO-2022-JP can pass for UTF-8, so naming one of them settles it.
         let is_utf8 = self.0.is_ascii_compatible() && str::from_utf8(bytes).is_ok();
         let has_mark = encoding_rs::Encoding::for_bom(bytes).is_some();
