@@ -30,6 +30,11 @@ impl NamedCopy {
         self.source.is_some() && self.tests(copy) == [false; 2]
     }
 
+    /// Whether a copy is both in its source and under its path.
+    pub fn includes(&self, copy: &Location) -> bool {
+        self.tests(copy) == [true; 2]
+    }
+
     /// Whether a copy is in its source, and whether it is under its path.
     fn tests(&self, copy: &Location) -> [bool; 2] {
         let is_under = self.under.as_ref().is_some_and(|under| copy.path().starts_with(under));

@@ -37,6 +37,8 @@ pub struct Source {
     pub watch_fault: Option<String>,
     /// The proxies that its clips get by themselves, as JSON.
     pub proxy_request: Option<String>,
+    /// Whether its clips are analysed by themselves.
+    pub analyses: bool,
 }
 
 impl Source {
@@ -52,7 +54,8 @@ impl Source {
 
     /// Whether a person has set anything for it, which a folder above it must not take away.
     pub fn has_settings(&self) -> bool {
-        self.whole && (!self.watched || self.proxy_request.is_some() || self.lut.is_some())
+        let is_automatic = self.proxy_request.is_some() || self.analyses;
+        self.whole && (!self.watched || is_automatic || self.lut.is_some())
     }
 
     /// Whether adding this folder, or only some files in it, would add nothing.
@@ -97,7 +100,7 @@ pub(crate) fn near(sql: &Connection, folder: &Path) -> Result<Vec<Source>> {
 fn select(sql: &Connection, condition: &str, parameters: impl Params) -> Result<Vec<Source>> {
     let mut select = sql.prepare_cached(&format!(
         "SELECT sources.id, root, whole, online, label, identity, folder_id, lut_id, watched,
-             watch_fault, proxy_request
+             watch_fault, proxy_request, analyses
          FROM sources JOIN volumes ON volumes.id = volume_id WHERE {condition}
          ORDER BY root, sources.id"
     ))?;
@@ -114,6 +117,7 @@ fn select(sql: &Connection, condition: &str, parameters: impl Params) -> Result<
             watched: row.get(8)?,
             watch_fault: row.get(9)?,
             proxy_request: row.get(10)?,
+            analyses: row.get(11)?,
         })
     })?;
     Ok(sources.collect::<Result<_, _>>()?)
@@ -156,6 +160,20 @@ impl Catalog {
         self.save(|write| {
             write.sql.execute(ASK_AGAIN, [source])?;
             Ok(write.sql.execute(UPDATE, (watched, proxies, source)).map(drop)?)
+        })
+    }
+
+    /// Sets whether a source's clips are analysed by themselves. Turning it on asks again for those
+    /// whose jobs failed or were cancelled.
+    pub fn set_analysing(&self, source: SourceId, analyses: bool) -> Result<()> {
+        const UPDATE: &str = "UPDATE sources SET analyses = ?2 WHERE id = ?1 AND analyses != ?2";
+        const ASK_AGAIN: &str = "UPDATE clips SET analysis_round = NULL
+            WHERE analysis_round NOT NULL AND id IN (SELECT clip_id FROM locations WHERE source_id = ?)";
+        self.save(|write| {
+            if write.sql.execute(UPDATE, (source, analyses))? > 0 && analyses {
+                write.sql.execute(ASK_AGAIN, [source])?;
+            }
+            Ok(())
         })
     }
 

@@ -19,6 +19,7 @@
 
 #![forbid(unsafe_code)]
 
+mod analysis;
 mod annotations;
 mod burn_in;
 mod copies;
@@ -43,12 +44,14 @@ mod search;
 mod settings;
 mod sources;
 mod string_outs;
+mod subtitles;
 mod thumbnails;
 mod transcripts;
 mod viewing;
 mod watch;
 mod webhook;
 
+pub use analysis::{AddedAnalyses, Analysed, AnalysisOutcome, AnalysisRequest};
 pub use annotations::{Collection, CollectionKind};
 pub use burn_in::{BurnIn, BurnInItem};
 pub use corrections::{CorrectedClip, CorrectionReport, CorrectionRequest, ReelSource};

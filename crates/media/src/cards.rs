@@ -10,6 +10,9 @@ use crate::has_video_extension;
 /// Files that are never footage, but may go with some.
 const SIDECARS: [&str; 6] = ["rmd", "rtn", "sidecar", "thm", "wav", "xml"];
 
+/// Tags that may stand between a clip's name and the extension of its subtitles: `.MP4.en.forced`.
+const MOST_SUBTITLE_TAGS: usize = 3;
+
 /// How a camera cuts one recording into files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -30,7 +33,7 @@ pub struct Take {
     pub spanning: Option<Spanning>,
     /// Each part's number and name, in order. The first stands for the take.
     pub parts: Vec<(u64, OsString)>,
-    /// Proxies, thumbnails, sound and settings, by their paths from the take's folder.
+    /// Proxies, thumbnails, sound, settings and subtitles, by their paths from the take's folder.
     pub companions: Vec<PathBuf>,
     /// Those of its companions that are OP-Atom files of its sound, in order of channel.
     pub sound: Vec<PathBuf>,
@@ -66,7 +69,26 @@ pub struct Survey {
 
 /// Whether a file of this name can matter to a [`Survey`].
 pub fn is_of_interest(name: &Path) -> bool {
-    has_video_extension(name) || has_extension(name, &["dng"]) || has_extension(name, &SIDECARS)
+    has_video_extension(name)
+        || has_extension(name, &["dng"])
+        || has_extension(name, &SIDECARS)
+        || is_subtitles(name)
+}
+
+/// Whether a file is named as subtitles are.
+pub fn is_subtitles(name: &Path) -> bool {
+    has_extension(name, &["srt", "vtt"])
+}
+
+/// The names, in lower case, of what a file of subtitles may be for, the likeliest first: for
+/// `a.mp4.en.srt`, those are `a.mp4.en`, `a.mp4` and `a`. A tag starts with a letter, as `a.2.srt` is
+/// not for `a`.
+pub fn subtitled_names(subtitles: &Path) -> impl Iterator<Item = String> {
+    let shorter = |name: &String| {
+        let (rest, tag) = name.rsplit_once('.')?;
+        (tag.starts_with(char::is_alphabetic) || tag == "360").then(|| rest.into())
+    };
+    std::iter::successors(Some(stem_of(subtitles)), shorter).take(1 + MOST_SUBTITLE_TAGS)
 }
 
 /// Whether a path ends in one of these extensions, in any letter case.
@@ -146,8 +168,9 @@ impl Survey {
             survey.add(take, keys.iter().filter_map(|key| satellites.get(key)).flatten());
         }
         if !satellites.is_empty() {
-            for name in
-                names.filter(|name| has_video_extension(name) && sidecar_key(name).is_none())
+            for name in names
+                .clone()
+                .filter(|name| has_video_extension(name) && sidecar_key(name).is_none())
             {
                 if let Some(companions) =
                     satellites.get(&link_key(name)).filter(|_| survey.take_of(name).is_none())
@@ -156,7 +179,36 @@ impl Survey {
                 }
             }
         }
+        survey.add_subtitles(names);
         survey
+    }
+
+    /// Subtitles go with each clip that has the name that fits them best, and with a take by the
+    /// name of any chapter.
+    fn add_subtitles<'a>(&mut self, names: impl Iterator<Item = &'a Path> + Clone) {
+        let mut subtitles = names.clone().filter(|name| is_subtitles(name)).peekable();
+        if subtitles.peek().is_none() {
+            return;
+        }
+        let mut named = HashMap::<String, Vec<&Path>>::new();
+        for name in names.filter(|name| has_video_extension(name) || self.is_lead(name)) {
+            let own = [stem_of(name), name.to_string_lossy().to_lowercase()];
+            for key in own.into_iter().chain(sequence_name(name).map(|it| it.to_lowercase())) {
+                named.entry(key).or_default().push(name);
+            }
+        }
+        for file in subtitles {
+            for clip in subtitled_names(file).find_map(|key| named.get(&key)).into_iter().flatten()
+            {
+                if self.take_of(clip).is_none() {
+                    self.add(Take::alone(clip.as_os_str()), [].iter());
+                }
+                let companions = &mut self.takes[self.owners[*clip]].companions;
+                if let Err(at) = companions.binary_search(&file.into()) {
+                    companions.insert(at, file.into());
+                }
+            }
+        }
     }
 
     fn add<'a>(&mut self, mut take: Take, companions: impl Iterator<Item = &'a &'a Path>) {
@@ -366,6 +418,24 @@ mod tests {
                 "../SUB/C0001S03.MP4 Proxy/B.1_Proxy.mov Proxy/d.mov"
             ),
             ["C0001.MP4 ../SUB/C0001S03.MP4 c0001m01.xml", "b.1.mxf Proxy/B.1_Proxy.mov", "c.mov"]
+        );
+    }
+
+    #[test]
+    fn subtitles_go_with_the_clips_whose_names_fit_them_best() {
+        assert_eq!(
+            clips(
+                "a.MP4 a.mov A.SRT a.mp4.en.vtt a.2.srt a.b.mov a.b.pt-BR.srt GX010007.MP4 \
+                 GX020007.MP4 GX020007.srt r_0001.dng r.srt lone.srt",
+                ""
+            ),
+            [
+                "a.MP4 A.SRT a.mp4.en.vtt",
+                "a.mov A.SRT",
+                "a.b.mov a.b.pt-BR.srt",
+                "GX010007.MP4 GX020007.MP4 GX020007.srt",
+                "r_0001.dng r.srt"
+            ]
         );
     }
 

@@ -23,6 +23,9 @@ pub struct Metadata {
     pub video: Option<Video>,
     /// Every sound track, in order.
     pub audio: Vec<AudioTrack>,
+    /// Every track of subtitles that are text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub subtitle_tracks: Vec<StreamId>,
     /// The timecode of the first frame shown.
     pub timecode: Option<Timecode>,
     /// Where that was found. Earlier releases did not record it.

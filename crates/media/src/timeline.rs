@@ -1,5 +1,6 @@
 //! When each frame of a clip is shown.
 
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use crate::Rate;
@@ -35,6 +36,18 @@ impl Timeline {
     /// When a frame starts. Any frame past the last starts at the end.
     pub fn time_s(&self, frame: u64) -> f64 {
         self.0[frame.min(self.frames()) as usize] as f64 / MICROS
+    }
+
+    /// The frame that is showing at a time. Past the end, that is the last.
+    pub fn frame_showing(&self, time_us: i64) -> u64 {
+        let (starts_us, time_us) = (&self.0[..self.0.len() - 1], time_us.max(0).unsigned_abs());
+        starts_us.partition_point(|&start_us| start_us <= time_us).saturating_sub(1) as u64
+    }
+
+    /// The frames that are shown during some time. There is always one.
+    pub fn frames_during(&self, times_us: Range<i64>) -> RangeInclusive<u64> {
+        let first = self.frame_showing(times_us.start);
+        first..=self.frame_showing(times_us.end.saturating_sub(1)).max(first)
     }
 
     pub(crate) fn clock_frame(&self, frame: u64, rate: Rate) -> u64 {

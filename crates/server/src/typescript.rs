@@ -22,6 +22,7 @@ fn the_generated_types_are_current() {
         + &declarations!(
             About,
             Activity,
+            AddedAnalyses,
             Addition,
             AnalysisKind,
             AudioInfo,

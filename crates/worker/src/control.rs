@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
-use rushes_runtime::{Budget, Demand, Priority, lock};
+use rushes_runtime::{Budget, Child, Demand, Priority, lock};
 use tokio::sync::watch;
+use tokio::time::{Instant, sleep};
 
 /// How far a job has got.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,7 +26,7 @@ pub struct JobProgress {
 pub struct JobControl {
     pub(crate) priority: Priority,
     /// How many jobs share the cores, this one included.
-    pub(crate) jobs_at_once: usize,
+    jobs_at_once: AtomicUsize,
     paused: watch::Receiver<bool>,
     suspended: watch::Sender<bool>,
     progress: Mutex<JobProgress>,
@@ -37,7 +40,7 @@ impl JobControl {
         let (paused, (suspended, progress)) = (watch::channel(false).1, Default::default());
         Self {
             priority,
-            jobs_at_once: 1,
+            jobs_at_once: 1.into(),
             paused,
             suspended,
             progress,
@@ -47,7 +50,16 @@ impl JobControl {
 
     /// For one of `jobs_at_once` background jobs, which stop where they are while `paused`.
     pub fn queued(jobs_at_once: usize, paused: watch::Receiver<bool>) -> Self {
-        Self { jobs_at_once, paused, ..Self::new(Priority::Background) }
+        Self { jobs_at_once: jobs_at_once.into(), paused, ..Self::new(Priority::Background) }
+    }
+
+    pub(crate) fn jobs_at_once(&self) -> usize {
+        self.jobs_at_once.load(Relaxed)
+    }
+
+    /// For a job that runs several specs: only so many jobs are left, so the next may take more cores.
+    pub fn note_jobs_left(&self, jobs: usize) {
+        self.jobs_at_once.fetch_min(jobs.max(1), Relaxed);
     }
 
     /// The last that was [reported](Self::report).
@@ -65,12 +77,25 @@ impl JobControl {
         *lock(&self.step) = (frames_before, share);
     }
 
-    /// The share never goes back, and stays short of the end, which only a verified output reaches.
     pub(crate) fn report_frames(&self, frames: u64, share: f64) {
-        let (frames_before, Range { start, end }) = lock(&self.step).clone();
-        let (frames, share) = (frames_before + frames, start + share.min(1.0) * (end - start));
-        let before = self.progress().share.unwrap_or(0.0);
-        self.report("frames", frames, Some(share.min(0.999).max(before)));
+        let frames_before = lock(&self.step).0;
+        self.report("frames", frames_before + frames, Some(self.share_of_whole(share)));
+    }
+
+    /// For steps that each go through a whole clip. Together they count its length once.
+    pub(crate) fn report_seconds(&self, done_s: f64, duration_s: Option<f64>) {
+        let Some(duration_s) = duration_s.filter(|&it| it > 0.0) else {
+            return self.report("seconds", done_s as u64, None);
+        };
+        let share = self.share_of_whole(done_s / duration_s);
+        self.report("seconds", (share * duration_s) as u64, Some(share));
+    }
+
+    /// It never goes back, and stays short of the end, which only a verified output reaches.
+    fn share_of_whole(&self, share_of_step: f64) -> f64 {
+        let Range { start, end } = lock(&self.step).1.clone();
+        let share = start + share_of_step.min(1.0) * (end - start);
+        share.min(0.999).max(self.progress().share.unwrap_or(0.0))
     }
 
     /// Runs the job's long part within a budget.
@@ -87,5 +112,48 @@ impl JobControl {
     /// Whether the job's children must be stopped: it is paused, or others have its cores.
     pub(crate) fn suspended(&self) -> watch::Receiver<bool> {
         self.suspended.subscribe()
+    }
+
+    /// The same, for work that is also done outside such jobs.
+    pub(crate) fn suspension(&self) -> Suspension {
+        Suspension(Some(self.suspended()))
+    }
+}
+
+/// When some work must stand still. By default, never.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Suspension(Option<watch::Receiver<bool>>);
+
+impl Suspension {
+    pub(crate) async fn until_lifted(&self) {
+        if let Some(mut suspended) = self.0.clone() {
+            let _ = suspended.wait_for(|is_suspended| !is_suspended).await;
+        }
+    }
+
+    /// Waits for something that a child does, and stops the child for as long as this is in force.
+    /// `None` if the child has had `patience` to do it in.
+    pub(crate) async fn wait_for<T>(
+        &self,
+        child: &Child,
+        mut patience: Duration,
+        work: impl Future<Output = T>,
+    ) -> Option<T> {
+        let Some(mut suspended) = self.0.clone() else {
+            return tokio::time::timeout(patience, work).await.ok();
+        };
+        let mut work = std::pin::pin!(work);
+        loop {
+            let (is_suspended, since) = (*suspended.borrow_and_update(), Instant::now());
+            child.set_paused(is_suspended);
+            tokio::select! {
+                output = &mut work => return Some(output),
+                Ok(()) = suspended.changed() => {}
+                () = sleep(patience), if !is_suspended => return None,
+            }
+            if !is_suspended {
+                patience = patience.saturating_sub(since.elapsed());
+            }
+        }
     }
 }

@@ -23,6 +23,9 @@ fn check(bytes: &[u8]) {
         let mut places = stored.frames.iter().map(|it| &it.bytes);
         assert!(places.all(|it| it.start <= it.end && it.end <= bytes.len() as u64));
     }
+    if let Ok(Some(abridged)) = mov::abridged(Cursor::new(bytes), &[0, 3]) {
+        assert!(abridged.shown_at_s.iter().all(|&time_s| time_s < abridged.frames as u64));
+    }
     let _ = mov::lone_keyframe(Cursor::new(bytes), 0.5);
     if let Ok(durations) = mov::track_durations_s(Cursor::new(bytes)) {
         assert!(durations.iter().all(|(_, duration_s)| duration_s.is_finite()));

@@ -70,7 +70,25 @@ pub(crate) fn has_any(sql: &Connection) -> Result<bool> {
     Ok(sql.prepare_cached("SELECT 1 FROM analysed_parts")?.exists(())?)
 }
 
+/// Whether any of these models has some of a clip still to analyse.
+pub(crate) fn is_due(
+    sql: &Connection,
+    clip: ClipId,
+    models: &[(AnalysisKind, String)],
+) -> Result<bool> {
+    let Some(take) = Take::load(sql, clip)? else { return Ok(false) };
+    let rows = stretches::of_clip(sql, clip)?;
+    Ok(models
+        .iter()
+        .any(|(kind, id)| !unanalysed(&take, &rows, (*kind).into(), Some(id)).is_empty()))
+}
+
 impl Catalog {
+    /// Whether any of these models has some of a clip [still to analyse](Self::unanalysed).
+    pub fn is_analysis_due(&self, clip: ClipId, models: &[(AnalysisKind, String)]) -> Result<bool> {
+        self.read(|sql| is_due(sql, clip, models))
+    }
+
     /// The stretches of a clip that a model has yet to analyse, in order. None crosses from one part
     /// of a take to the next. A clip with no sound has none for speech, and so for pictures.
     pub fn unanalysed(

@@ -22,6 +22,7 @@ pub(crate) mod transcript;
 pub(crate) mod vectors;
 pub(crate) mod words;
 
+pub(crate) use self::coverage::is_due;
 pub(crate) use self::links::{hand_over, hand_over_to_twin, relink};
 pub use self::pictures::SeenMoment;
 pub use self::spans::{AnalysisKind, Stretch, TakeTime};

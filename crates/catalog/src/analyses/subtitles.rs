@@ -70,11 +70,12 @@ impl Catalog {
         })
     }
 
-    /// The clips that have any, in order.
+    /// The clips that have any stored, or that a scan has found with any, in order.
     pub fn clips_with_subtitles(&self) -> Result<Vec<ClipId>> {
         self.read(|sql| {
             let mut select = sql.prepare_cached(
-                "SELECT DISTINCT owner_id FROM stretches WHERE owner_id NOT NULL ORDER BY owner_id",
+                "SELECT owner_id FROM stretches WHERE owner_id NOT NULL
+                 UNION SELECT clip_id FROM locations WHERE has_subtitles ORDER BY 1",
             )?;
             Ok(select.query_map((), |row| row.get(0))?.collect::<Result<_, _>>()?)
         })

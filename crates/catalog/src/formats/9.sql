@@ -90,3 +90,11 @@ CREATE TABLE stretch_sketches (
 CREATE TABLE stretch_jpegs (
     stretch_id INTEGER PRIMARY KEY REFERENCES stretches ON DELETE CASCADE, jpegs BLOB NOT NULL
 ) STRICT;
+
+-- Whether the app analyses a source's clips by itself, and the models for which it has seen to a clip.
+ALTER TABLE sources ADD COLUMN analyses INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE clips ADD COLUMN analysis_round INTEGER;
+
+-- Whether a copy has subtitles beside it or in it. A scan then need not ask that of every clip.
+ALTER TABLE locations ADD COLUMN has_subtitles INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX subtitled_locations ON locations (clip_id) WHERE has_subtitles;

@@ -20,7 +20,7 @@ CREATE TABLE sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT, volume_id INTEGER NOT NULL REFERENCES volumes,
     root BLOB NOT NULL, whole INTEGER NOT NULL, online INTEGER NOT NULL,
     lut_id INTEGER REFERENCES luts, folder_id TEXT, watched INTEGER NOT NULL DEFAULT 1,
-    watch_fault TEXT, proxy_request TEXT
+    watch_fault TEXT, proxy_request TEXT, analyses INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX sources_by_root ON sources (root);
 
@@ -33,7 +33,8 @@ CREATE TABLE clips (
     traits INTEGER NOT NULL, words TEXT NOT NULL, metadata TEXT NOT NULL,
     crashes INTEGER NOT NULL DEFAULT 0, was_queued INTEGER NOT NULL DEFAULT 0, log TEXT, scene TEXT,
     take TEXT, checksum BLOB, doubt INTEGER, filled_bytes INTEGER, proxy_of BLOB,
-    is_exempt INTEGER NOT NULL DEFAULT 0, thumbnail_lut_id INTEGER REFERENCES luts
+    is_exempt INTEGER NOT NULL DEFAULT 0, thumbnail_lut_id INTEGER REFERENCES luts,
+    analysis_round INTEGER
 ) STRICT;
 CREATE INDEX clips_by_revision ON clips (revision);
 CREATE INDEX clip_thumbnails ON clips (id, thumbnail);
@@ -52,7 +53,8 @@ CREATE TABLE locations (
     id INTEGER PRIMARY KEY AUTOINCREMENT, clip_id INTEGER NOT NULL REFERENCES clips,
     source_id INTEGER NOT NULL REFERENCES sources, path BLOB NOT NULL, size_bytes INTEGER NOT NULL,
     modified_ns INTEGER NOT NULL, companions BLOB NOT NULL, reader INTEGER NOT NULL,
-    state INTEGER NOT NULL, written_ns INTEGER, previous_clip_id INTEGER
+    state INTEGER NOT NULL, written_ns INTEGER, previous_clip_id INTEGER,
+    has_subtitles INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE UNIQUE INDEX locations_by_path ON locations (source_id, path) WHERE state != 2;
 CREATE INDEX locations_by_clip ON locations (clip_id);
@@ -71,6 +73,7 @@ CREATE TRIGGER sound_removed AFTER DELETE ON locations WHEN old.companions != x'
         AND (SELECT metadata ->> 'sound_atoms' FROM clips WHERE id = old.clip_id);
 END;
 CREATE INDEX locations_by_source ON locations (source_id);
+CREATE INDEX subtitled_locations ON locations (clip_id) WHERE has_subtitles;
 
 CREATE TABLE batches (
     id INTEGER PRIMARY KEY AUTOINCREMENT, request TEXT NOT NULL, paths BLOB NOT NULL, webhook TEXT,

@@ -55,7 +55,7 @@ fn remove_batch(sql: &Connection, batch: BatchId) -> Result<()> {
     Ok(sql.execute("DELETE FROM batches WHERE id = ?", [batch]).map(drop)?)
 }
 
-fn add_clip_jobs(
+pub(super) fn add_clip_jobs(
     sql: &Connection,
     request: &BatchRequest,
     webhook: Option<&str>,

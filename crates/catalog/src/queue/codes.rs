@@ -16,6 +16,7 @@ pub enum JobKind {
     Proxy = 1,
     Render = 2,
     Trim = 3,
+    Analysis = 4,
 }
 
 /// How far a job has got.
@@ -65,7 +66,7 @@ macro_rules! stored_as_number {
     };
 }
 
-stored_as_number!(JobKind: Scan, Proxy, Render, Trim);
+stored_as_number!(JobKind: Scan, Proxy, Render, Trim, Analysis);
 stored_as_number!(Stage: Running, Waiting, Held, Failed, Cancelled, Done);
 stored_as_number!(Stop: Cancel, Discard);
 

@@ -113,7 +113,7 @@ impl QueuedJob {
             outer.is_empty() || inner.iter().any(|path| is_covered(path))
         };
         match self.request.kind {
-            JobKind::Proxy => self.clip == other.clip,
+            JobKind::Proxy | JobKind::Analysis => self.clip == other.clip,
             JobKind::Render => self.request.inputs == other.request.inputs,
             JobKind::Trim => self.request == other.request,
             JobKind::Scan => covers(self, other) || covers(other, self),

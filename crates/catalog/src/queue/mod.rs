@@ -1,6 +1,7 @@
 //! The queue's tables. [`crate::jobs`] is their public face.
 
 mod adding;
+mod analyses;
 mod codes;
 mod job;
 mod listing;

@@ -1,6 +1,6 @@
 //! Deciding which clip a file is, and recording it there.
 
-use rushes_media::cards::has_extension;
+use rushes_media::cards::{has_extension, is_subtitles};
 use rushes_media::{Content, FileStamp, TakePart, is_same_time};
 
 use super::adoption::{adopt, adopt_listed};
@@ -298,12 +298,14 @@ fn store_location(
 ) -> Result<()> {
     let mut upsert = write.sql.prepare_cached(&format!(
         "INSERT INTO locations (clip_id, source_id, path, size_bytes, modified_ns, reader, companions,
-             written_ns, previous_clip_id, state)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, {PRESENT})
+             written_ns, previous_clip_id, has_subtitles, state)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, {PRESENT})
          ON CONFLICT DO UPDATE SET size_bytes = ?4, modified_ns = ?5, reader = ?6, companions = ?7,
-             written_ns = ?8, state = {PRESENT}"
+             written_ns = ?8, has_subtitles = ?10, state = {PRESENT}"
     ))?;
-    let Finding { source, path, stamp, reader, companions, .. } = &reading.finding;
+    let Finding { source, path, stamp, reader, companions, metadata, .. } = &reading.finding;
+    let has_subtitles =
+        !metadata.subtitle_tracks.is_empty() || companions.iter().any(|it| is_subtitles(it));
     let FileStamp { size_bytes, modified_ns } = stamp;
     let (path, companions) = (paths::to_bytes(path), paths::list_to_bytes(companions));
     let size_bytes = size_bytes.cast_signed();
@@ -317,6 +319,7 @@ fn store_location(
         companions,
         reading.written_ns,
         previous,
+        has_subtitles,
     ))?;
     Ok(())
 }

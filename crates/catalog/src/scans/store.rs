@@ -63,10 +63,10 @@ pub(super) fn store_clip(
     content: Content,
     reading: &Reading,
 ) -> Result<ClipId> {
-    // What a newer reader adds about timecodes must not cost a library its thumbnails.
+    // What a newer reader adds about timecodes or subtitles must not cost a library its thumbnails.
     const IS_ALIKE: &str = "fingerprint = ?2 AND error IS ?5
-        AND json_remove(metadata, '$.timecode_origin', '$.part_timecodes')
-            = json_remove(?19, '$.timecode_origin', '$.part_timecodes')";
+        AND json_remove(metadata, '$.timecode_origin', '$.part_timecodes', '$.subtitle_tracks')
+            = json_remove(?19, '$.timecode_origin', '$.part_timecodes', '$.subtitle_tracks')";
     let finding = &reading.finding;
     let mut upsert = write.sql.prepare_cached(
         &format!("INSERT INTO clips (id, fingerprint, revision, size_bytes, error, codec, width, height, fps,
@@ -80,7 +80,8 @@ pub(super) fn store_clip(
              timecode = ?14, camera = ?15, reel = ?16, traits = ?17, words = ?18, metadata = ?19,
              lead = ?20, scene = ?21, take = ?22, filled_bytes = ?23, proxy_of = ?24,
              checksum = iif(fingerprint = ?2, checksum, NULL), doubt = iif(fingerprint = ?2, doubt, NULL),
-             thumbnail = iif({IS_ALIKE}, thumbnail, {THUMBNAIL_PENDING}), was_queued = was_queued AND {IS_ALIKE}
+             thumbnail = iif({IS_ALIKE}, thumbnail, {THUMBNAIL_PENDING}), was_queued = was_queued AND {IS_ALIKE},
+             analysis_round = iif({IS_ALIKE}, analysis_round, NULL)
          WHERE fingerprint != ?2 OR metadata != ?19 OR (error IS NOT ?5 AND (?5 IS NOT NULL OR thumbnail != {THUMBNAIL_IMPOSSIBLE}))"),
     )?;
     let (metadata, video) = (&finding.metadata, finding.metadata.video.as_ref());

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod analyse;
 mod burn_in;
 mod correct;
 mod cuts;
@@ -19,6 +20,7 @@ use rushes_engine::{
     Backend, JobId, MAX_STILL_SIDE_PX, Preset, Query, Settings, Sort, StillFormat, Webhook,
 };
 
+pub(crate) use self::analyse::Analyse;
 use self::burn_in::BurnInOptions;
 pub(crate) use self::correct::Correct;
 pub(crate) use self::cuts::CutChoice;
@@ -87,6 +89,9 @@ pub(crate) enum Command {
     Decode(Decode),
     /// Make edit proxies that relink
     Proxy(Proxy),
+    /// Transcribe clips and index their pictures, so that `find` can search them
+    #[command(alias = "analyze")]
+    Analyse(Analyse),
     /// Rate clips, and give them keywords, notes, fields and collections
     Tag(Tag),
     /// Put a marker or a select on a clip
@@ -115,7 +120,7 @@ pub(crate) enum Command {
     Queue(QueueCommand),
     /// List the folders that have been added, and whether each is there
     Sources(Json),
-    /// Set whether the app watches a source, and makes its proxies
+    /// Set whether the app watches a source, and makes its proxies and analyses
     Watch(Watch),
     /// Remove a source from the library, with the clips that lie nowhere else
     Remove {
@@ -196,7 +201,7 @@ pub(crate) struct QueueCommand {
 pub(crate) enum QueueAction {
     /// Run the jobs that are waiting
     Run,
-    /// Stop the app's proxies where they are, until the queue is resumed
+    /// Stop the app's work where they are, until the queue is resumed
     Pause,
     /// Let a paused queue go on
     Resume,
@@ -227,6 +232,12 @@ pub(crate) struct Watch {
     /// Forget its proxy settings
     #[arg(long, conflicts_with = "proxies")]
     pub(crate) no_proxies: bool,
+    /// Analyse each of its clips, for `find`
+    #[arg(long, alias = "analyze", conflicts_with = "off")]
+    pub(crate) analyse: bool,
+    /// Stop analysing them
+    #[arg(long, alias = "no-analyze", conflicts_with = "analyse")]
+    pub(crate) no_analyse: bool,
     #[command(flatten)]
     pub(crate) options: ProxyOptions,
 }

@@ -1,5 +1,7 @@
 //! Each command: a call to the engine, and what to print.
 
+mod analyse;
+mod batch;
 mod collections;
 mod correct;
 mod cuts;
@@ -45,6 +47,7 @@ impl Command {
             Self::Scan(_)
                 | Self::Decode(_)
                 | Self::Proxy(_)
+                | Self::Analyse(_)
                 | Self::Render(_)
                 | Self::Trim(_)
                 | Self::Queue(_)
@@ -59,6 +62,7 @@ impl Context<'_> {
         match command {
             Command::Scan(arguments) => self.scan(arguments).await,
             Command::Proxy(arguments) => self.proxy(arguments).await,
+            Command::Analyse(arguments) => self.analyse(arguments).await,
             Command::Render(arguments) => self.render(arguments).await,
             Command::Trim(arguments) => self.trim(arguments).await,
             Command::Lut(arguments) => self.lut(arguments).await,

@@ -3,21 +3,21 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
 
 use anyhow::Result;
 use bytesize::ByteSize;
 use rushes_engine::{
     ClipGroup, Error, ErrorKind, FoundClip, Library, LutChoice, Notice, ProxyEstimate,
-    ProxyOutcome, Query, STEPS_PER_PROXY, ScanProgress, ScanRequest, Sort,
+    ProxyOutcome, Query, ScanProgress, ScanRequest, Sort,
 };
-use rushes_runtime::{Progress, heartbeat};
+use rushes_runtime::Progress;
 use serde_json::json;
 
 use super::Context;
+use super::batch::Summary;
 use super::list::{search, search_among};
 use crate::arguments::Proxy;
-use crate::console::{count, printable, with_flag};
+use crate::console::{count, printable};
 
 pub(super) type Report<'a> = &'a (dyn Fn(ProxyOutcome) + Sync);
 
@@ -82,43 +82,26 @@ impl Context<'_> {
         let make = async |progress: &_, report: Report<'_>| {
             library.make_proxies(&clips, &request, progress, report).await
         };
-        self.run_proxies(arguments.format.json, make).await;
+        self.console.say(self.run_proxies(arguments.format.json, make).await.line);
         self.end_batch(&library).await
     }
 
-    /// Runs a batch under a progress bar, prints its results and sums it up.
+    /// Runs a batch under a progress bar, and prints its results.
     pub(super) async fn run_proxies(
         &self,
         as_json: bool,
         batch: impl AsyncFnOnce(&Progress, Report<'_>) -> Result<(), Error>,
-    ) {
-        let (progress, tally, started) = (Progress::default(), Tally::default(), Instant::now());
+    ) -> Summary {
+        let (progress, tally) = (Progress::default(), Tally::default());
         let report = |outcome| self.report(outcome, &tally, as_json);
         let totals =
             || [&tally.made, &tally.existed, &tally.failed].map(|count| count.load(Relaxed));
-        let show = || {
-            let (ended, now) = (totals().iter().sum::<u64>(), progress.snapshot());
-            self.console.show_share(
-                "Proxies",
-                now,
-                format!("{ended}/{} clips", now.found / STEPS_PER_PROXY),
-            );
-        };
-        let outcome = self
-            .tasks
-            .token()
-            .run_until_cancelled(heartbeat(batch(&progress, &report), show))
-            .await;
-        self.console.hide_progress();
-        let ending = if let Some(Ok(())) = outcome { "" } else { ", then stopped" };
-        if let Some(Err(error)) = outcome {
-            self.console.fail(with_flag(&error));
-        }
-        let ([made, existed, failed], seconds) = (totals(), started.elapsed().as_secs_f32());
+        let (ended, run) = (|| totals().iter().sum(), Box::pin(batch(&progress, &report)));
+        let (_, time) = self.run_clips("Proxies", &progress, ended, run).await;
+        let [made, existed, failed] = totals();
         let made = count(made, "proxy", "proxies");
-        self.console.say(format_args!(
-            "{made} made in {seconds:.1} s{ending}; {existed} there already, {failed} failed."
-        ));
+        let line = format!("{made} made in {time}; {existed} there already, {failed} failed.");
+        Summary { line, clips: ended() }
     }
 
     pub(super) async fn choose_clips(
@@ -136,7 +119,7 @@ impl Context<'_> {
         let mut request = ScanRequest::default();
         (request.paths, request.skip_thumbnails) = (paths, true);
         let notify = |notice| match notice {
-            // Its proxy is about to fail with the same words.
+            // Its job is about to fail with the same words.
             Notice::Warning(error) if error.kind() == ErrorKind::Damaged => {}
             notice => self.console.notify(notice),
         };
@@ -171,11 +154,7 @@ impl Context<'_> {
             }
             Err(error) => {
                 tally.failed.fetch_add(1, Relaxed);
-                self.console.fail_once(&error);
-                if as_json {
-                    self.console
-                        .print(&json!({"path": path, "error": with_flag(&error)}).to_string());
-                }
+                self.report_failed_clip(&path, &error, as_json);
             }
         }
     }

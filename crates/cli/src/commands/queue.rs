@@ -1,13 +1,15 @@
 //! `queue`, and what every batch does at its end.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::Result;
 use rushes_engine::{JobInfo, JobKind, Library, Queue, QueueStatus};
 use serde_json::json;
 
+use super::batch::Summary;
 use super::proxy::Report;
-use super::{Context, media};
+use super::{Context, analyse, media};
 use crate::arguments::{QueueAction, QueueCommand};
 use crate::console::{count, printable};
 
@@ -17,7 +19,7 @@ const WEBHOOK_PATIENCE: Duration = Duration::from_secs(4);
 fn row(job: &JobInfo) -> String {
     let (state, kind) = (json!(job.state), json!(job.kind));
     printable(format_args!(
-        "{:>6}  {:10} {:7} {}{}",
+        "{:>6}  {:10} {:8} {}{}",
         job.id,
         state.as_str().unwrap_or_default(),
         job.preset.map_or(kind.as_str().unwrap_or_default(), |preset| preset.name()),
@@ -27,7 +29,7 @@ fn row(job: &JobInfo) -> String {
 }
 
 fn has_only_proxies(status: &QueueStatus) -> bool {
-    !status.jobs.iter().any(|job| matches!(job.kind, JobKind::Render | JobKind::Trim))
+    status.jobs.iter().all(|job| matches!(job.kind, JobKind::Scan | JobKind::Proxy))
 }
 
 impl Context<'_> {
@@ -41,17 +43,7 @@ impl Context<'_> {
         };
         let queue = Queue::new(library.clone());
         match action {
-            Some(QueueAction::Run) => {
-                library.check_sources().await?;
-                let drain =
-                    async |progress: &_, report: Report<'_>| queue.drain(progress, report).await;
-                self.run_proxies(format.json, drain).await;
-                let drain = async |progress: &_, report: media::Report<'_>| {
-                    queue.drain_media(progress, report).await
-                };
-                self.run_media(format.json, drain).await?;
-                return self.end_batch(&library).await;
-            }
+            Some(QueueAction::Run) => return self.run_queue(&library, &queue, format.json).await,
             Some(QueueAction::Cancel { job }) => queue.cancel(job).await?,
             Some(QueueAction::Retry { cancelled: true, .. }) => queue.retry_cancelled().await?,
             Some(QueueAction::Retry { job, .. }) => queue.retry(job).await?,
@@ -80,7 +72,7 @@ impl Context<'_> {
         }
         self.console.say(format_args!(
             "{}: {} running, {} waiting ({} for a drive), {} failed, {} cancelled, {} done.",
-            if has_only_proxies(&status) { "Proxies" } else { "Proxies, renders and trims" },
+            if has_only_proxies(&status) { "Proxies" } else { "Jobs" },
             status.running,
             status.waiting,
             status.held,
@@ -89,9 +81,36 @@ impl Context<'_> {
             status.done
         ));
         if status.paused {
-            self.console.say("The app's proxies are paused, until `rushes queue resume`.");
+            self.console.say("The app's work is paused, until `rushes queue resume`.");
         }
         Ok(())
+    }
+
+    /// Each kind that had any work sums itself up.
+    async fn run_queue(&self, library: &Library, queue: &Queue, as_json: bool) -> Result<()> {
+        library.check_sources().await?;
+        let sum_up =
+            |Summary { line, clips }| (clips > 0).then(|| self.console.say(line)).is_some();
+        let drain = async |progress: &_, report: Report<'_>| queue.drain(progress, report).await;
+        let had_proxies = sum_up(self.run_proxies(as_json, drain).await);
+        let had_media = AtomicBool::new(false);
+        let drain = async |progress: &_, report: media::Report<'_>| {
+            let report = |outcome| (had_media.store(true, Relaxed), report(outcome)).1;
+            queue.drain_media(progress, &report).await
+        };
+        self.run_media(as_json, drain).await?;
+        let drain = async |progress: &_, report: analyse::Report<'_>| {
+            queue.drain_analyses(progress, report).await.map(|()| 0)
+        };
+        let had_analyses = sum_up(self.run_analyses(as_json, drain).await);
+        if !(had_proxies
+            || had_media.into_inner()
+            || had_analyses
+            || self.tasks.token().is_cancelled())
+        {
+            self.console.say("No proxy, render, trim or analysis was run.");
+        }
+        self.end_batch(library).await
     }
 
     /// Says what is left in the queue, if anything is, and tells the webhook.

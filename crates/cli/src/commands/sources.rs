@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use rushes_engine::{FolderInfo, Library, Query, SourceId, Unwanted};
+use rushes_engine::{AnalysisRequest, FolderInfo, Library, Query, SourceId, SourceInfo, Unwanted};
 
 use super::Context;
 use crate::arguments::Watch;
 use crate::console::{count, printable};
 
-const HEADINGS: &str = "  ID  STATUS     CLIPS  WATCHED  PROXIES  DRIVE             PATH";
+const HEADINGS: &str = "  ID  STATUS     CLIPS  WATCHED  PROXIES  ANALYSED  DRIVE             PATH";
 
 fn row(folder: &FolderInfo) -> Option<String> {
     let source = folder.source.as_ref()?;
     Some(printable(format_args!(
-        "{:>4}  {:8} {:>7}  {:8} {:8} {:17} {}",
+        "{:>4}  {:8} {:>7}  {:8} {:8} {:9} {:17} {}",
         source.id,
         if folder.online? { "online" } else { "offline" },
         folder.clips,
@@ -24,6 +24,7 @@ fn row(folder: &FolderInfo) -> Option<String> {
             (true, Some(_)) => "timer",
         },
         source.proxies.as_ref().map_or("-", |request| request.preset.name()),
+        if source.analyses { "yes" } else { "-" },
         source.drive,
         folder.path,
     )))
@@ -60,17 +61,20 @@ impl Context<'_> {
     }
 
     pub(super) async fn watch(&self, watch: Watch) -> Result<()> {
-        let (Watch { source, off, proxies, no_proxies, options }, library) =
+        let (Watch { source, off, proxies, no_proxies, analyse, no_analyse, options }, library) =
             (watch, self.open_library().await?);
         let id = source_named(&library, &source).await?;
         let before =
             library.sources().await?.into_iter().filter_map(|it| it.source).find(|it| it.id == id);
-        // Turning watching off or on again changes nothing else.
-        let kept =
-            before.filter(|it| !no_proxies && (off || !it.watched)).and_then(|it| it.proxies);
+        let analyses = analyse || (!no_analyse && before.as_ref().is_some_and(|it| it.analyses));
+        // Turning watching or analysing off or on changes nothing else.
+        let is_kept =
+            |it: &SourceInfo| !no_proxies && (off || !it.watched || analyse || no_analyse);
+        let kept = before.filter(is_kept).and_then(|it| it.proxies);
         let request = proxies.map(|preset| options.request(preset)).or(kept);
         let proxies = request.as_ref().map(|request| request.preset);
         library.set_watching(id, !off, request).await?;
+        library.set_analysing(id, analyses).await?;
         self.console.say(match (off, proxies) {
             (true, _) => "It is not watched.".into(),
             (_, None) => "It is watched while the app runs, and gets no proxies by itself.".into(),
@@ -81,6 +85,12 @@ impl Context<'_> {
                 )
             }
         });
+        if analyses && !off {
+            self.console.say(match library.check_models_for(AnalysisRequest::default()).await {
+                Ok(()) => "Its clips are analysed.".into(),
+                Err(error) => format!("Its clips are to be analysed, but {error}."),
+            });
+        }
         Ok(())
     }
 

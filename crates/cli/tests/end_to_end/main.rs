@@ -3,6 +3,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, clippy::print_stderr)]
 
+mod analysis;
 mod atoms;
 mod bad_input;
 mod bounds;

@@ -51,6 +51,7 @@ enum Action {
     ProxiesOnDrive,
     RenderOnDrive,
     TrimOnDrive,
+    Analyse,
     Frames,
     ReadPreview,
     UnreadPreview,
@@ -70,9 +71,9 @@ use Action::*;
 
 /// How often each seed takes each action.
 #[rustfmt::skip]
-const DECK: [(Action, usize); 20] = [
+const DECK: [(Action, usize); 21] = [
     (Scan, 4), (AwaitScans, 2), (ProxiesInLibrary, 2), (ProxiesOnDrive, 2), (Frames, 3),
-    (RenderOnDrive, 1), (TrimOnDrive, 1),
+    (RenderOnDrive, 1), (TrimOnDrive, 1), (Analyse, 2),
     (ReadPreview, 1), (UnreadPreview, 2), (ClosePreview, 1), (HurryThumbnails, 2),
     (Pause, 2), (Resume, 3), (CancelOne, 2), (CancelAll, 1), (Retry, 2),
     (SlowDrive, 2), (FastDrive, 1), (FillDrive, 2), (MakeRoom, 2),
@@ -109,6 +110,7 @@ fn footage(plain: &[u8], probed: &[Vec<u8>]) -> Bench {
             raw_movie(40 + 2 * at + number).write(&path).unwrap();
         }
     }
+    rushes_synth::tiny_models(&bench.path("models")).unwrap();
     bench.ok("scan root --no-thumbnails");
     bench
 }
@@ -263,6 +265,7 @@ impl Player<'_> {
                 let out = bench.path("drive").join("proxies/trims");
                 app.ask("POST", "media", &json!({"clips": self.clips(2), "trim": {"out": out}}));
             }
+            Analyse => drop(app.ask("POST", "analyses", &json!({"clips": self.clips(2)}))),
             Frames => {
                 let (clips, index) = (self.clips(3), self.throw(25));
                 thread::scope(|scope| {
@@ -331,13 +334,22 @@ impl Player<'_> {
 
         let (queue, clips) = (app.get("queue"), app.get("clips")["clips"].take());
         assert_nothing_failed(&queue);
-        let clips = clips.as_array().unwrap();
+        let (clips, analysed) =
+            (clips.as_array().unwrap(), bench.rows("clip_id", "analysed_clips WHERE is_whole"));
         assert_eq!(clips.len(), FOLDERS.len() * CLIPS_PER_FOLDER);
         for clip in clips {
             assert!(clip["status"] == "online" && clip["thumbnail"].is_string(), "{clip}");
-            let is_made = |job: &Value| job["clip"] == clip["id"] && job["state"] == "done";
-            let is_due = queue["jobs"].as_array().unwrap().iter().any(is_made);
-            assert!(!is_due || clip["proxy"].is_string(), "{clip}");
+            let has_done = |kind: &str| {
+                let is_it = |job: &Value| job["clip"] == clip["id"] && job["kind"] == kind;
+                queue["jobs"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .any(|it| is_it(it) && it["state"] == "done")
+            };
+            assert!(!has_done("proxy") || clip["proxy"].is_string(), "{clip}");
+            let is_analysed = analysed.as_array().unwrap().contains(&json!([clip["id"]]));
+            assert!(!has_done("analysis") || is_analysed, "{clip}");
         }
         let files = [bench.files_in("library"), bench.files_in(app.on_drive("").to_str().unwrap())];
         assert_eq!(files.concat().iter().find(|file| file.ends_with(".part")), None);
@@ -383,7 +395,7 @@ fn check_children(app: &App, Budget { cores, .. }: Budget) {
     assert_at_most(cores, "background children run", &|id| is_background(id) && !is_stopping(id));
     let is_preview = |id| has_argument(id, "empty_moov");
     // The app also inherits the child that fills its drive.
-    let is_tool = |id| has_argument(id, "-hide_banner");
+    let is_tool = |id| has_argument(id, "-hide_banner") || has_argument(id, "--model-helper");
     // A pass for an index takes no core, and nor do the viewer's two decoders.
     let takes_core =
         |id| is_tool(id) && !is_stopping(id) && !is_preview(id) && !has_argument(id, "-of compact");

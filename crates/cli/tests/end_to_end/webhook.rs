@@ -126,6 +126,9 @@ fn the_app_posts_its_batches_and_a_refusal_is_not_repeated() {
     let app = App::start(&mut bench.command(&format!("serve --notify {}", hook.url())));
     app.queue_all(json!({}));
     assert_has(&hook.answer("204 No Content"), json!({"event": "proxies", "done": 1}));
+    rushes_synth::tiny_models(&bench.path("models")).unwrap();
+    app.ask("POST", "analyses", &json!({"clips": [1]}));
+    assert_has(&hook.answer("200 OK"), json!({"event": "analysis", "done": 1}));
 }
 
 /// A command waits too briefly for this to be certain of it on a busy machine.

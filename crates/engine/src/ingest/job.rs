@@ -14,6 +14,7 @@ use rushes_worker::JobControl;
 use serde::{Deserialize, Serialize};
 
 use super::request::{ScanProgress, ScanRequest};
+use crate::analysis::queue_automatic_analyses;
 use crate::error::{Notice, Result};
 use crate::jobs::{ActiveJob, JobHandler, options_of};
 use crate::library::Library;
@@ -118,7 +119,7 @@ impl JobHandler for ScanHandler {
         Ok((!job.cancel.is_cancelled()).then_some(ScanOutput { failures, unsettled }))
     }
 
-    /// Comes back for files that were still growing, and queues the proxies that sources ask for.
+    /// Comes back for files that were still growing, and queues the work that sources ask for.
     async fn commit(
         &self,
         job: &ActiveJob,
@@ -129,6 +130,7 @@ impl JobHandler for ScanHandler {
             queue_scan(&job.library, output.unsettled, request.settle).await?;
         }
         queue_automatic_proxies(&job.library, &request.paths).await?;
+        queue_automatic_analyses(&job.library, &request.paths).await?;
         Ok(match output.failures.is_empty() {
             true if request.settle.is_some() => Ending::Forgotten,
             true => Ending::At(Stage::Done, Vec::new()),

@@ -18,6 +18,7 @@ use crate::copies::compare_doubtful;
 use crate::error::{Notify, Result};
 use crate::library::{FoundClip, Library};
 use crate::sources::{KnownSources, follow_copies};
+use crate::subtitles::refresh_subtitles;
 use crate::thumbnails::make_due_thumbnails;
 
 /// Of sources, and of single files in one.
@@ -129,6 +130,7 @@ impl Scan<'_> {
         if self.progress.opened() > 0 {
             follow_copies(library).await?;
         }
+        refresh_subtitles(library, &clips, self.request.reread, self.notify).await?;
         let mut seen = ClipSet::default();
         clips.retain(|clip| seen.insert(clip.id));
         // The app looks at proxies on a timer of its own.

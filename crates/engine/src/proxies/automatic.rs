@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::request::ProxyRequest;
 use crate::error::{Error, Result};
 use crate::library::Library;
+use crate::sources::with_automatic_work;
 
 /// A source's setting, as libraries store it.
 #[derive(Serialize, Deserialize)]
@@ -33,23 +34,13 @@ impl AutomaticProxies {
 /// Queues those that are due after a scan of these paths, or with none, of every source.
 pub(crate) async fn queue_automatic_proxies(library: &Library, scanned: &[PathBuf]) -> Result<()> {
     let all = library.with_catalog(Catalog::sources).await?;
-    let with_settings =
-        Vec::from_iter(all.iter().filter(|it| it.online && it.proxy_request.is_some()));
-    for source in all.iter().filter(|source| source.online && source.watched) {
-        let is_near =
-            |path: &PathBuf| path.starts_with(&source.root) || source.root.starts_with(path);
-        // A card that is mounted inside a source is a source too, and takes after that one.
-        let mut outward = with_settings.iter().rev().filter(|it| it.covers(&source.root, true));
-        if let Some(setting) =
-            outward.next().filter(|it| it.watched).and_then(|it| AutomaticProxies::of(it))
-            && (scanned.is_empty() || scanned.iter().any(is_near))
-        {
-            let batch = setting.request.into_batch_on(setting.mount_point);
-            let (source, webhook) = (source.clone(), library.settings().webhook_url());
-            library
-                .change_jobs(move |it| it.queue_due_proxies(&source, &batch, webhook.as_deref()))
-                .await?;
-        }
+    for (source, outer) in with_automatic_work(&all, scanned, |it| it.proxy_request.is_some()) {
+        let Some(setting) = AutomaticProxies::of(outer) else { continue };
+        let batch = setting.request.into_batch_on(setting.mount_point);
+        let (source, webhook) = (source.clone(), library.settings().webhook_url());
+        library
+            .change_jobs(move |it| it.queue_due_proxies(&source, &batch, webhook.as_deref()))
+            .await?;
     }
     Ok(())
 }

@@ -10,9 +10,8 @@ use rushes_worker::{ErrorKind, FREE_SPACE};
 use super::drive::absence_of;
 use super::request::ProxyRequest;
 use crate::error::{Error, Result};
-use crate::jobs::{ActiveJob, START_AGAIN, Verdict, failure};
+use crate::jobs::{ActiveJob, Verdict, ending_after_failure, failure, may_pass};
 use crate::library::{Library, reachable};
-use crate::sources::recheck_source;
 
 /// Why a job must wait before it writes, wherever it could read.
 pub(super) async fn awaited_drive(job: &ActiveJob, clip: &Clip) -> Result<Option<Error>> {
@@ -34,10 +33,7 @@ pub(super) async fn verdict_for(
     let (library, request) = (&job.library, ProxyRequest::of_batch(&job.queued.request));
     let failed = || Verdict::End(failure(error, error.reason().into()));
     let held = |error: &Error| Verdict::End(Ending::At(Stage::Held, vec![error.reason().into()]));
-    let is_final =
-        matches!(error.kind(), ErrorKind::Request | ErrorKind::Setup | ErrorKind::Internal);
-    let (false, Ok(request), Some(clip @ Clip { error: None, .. })) = (is_final, request, clip)
-    else {
+    let (Ok(request), Some(clip)) = (request, clip.filter(|clip| may_pass(clip, error))) else {
         return failed();
     };
     if let Ok(Some(absence)) = awaited_drive(job, clip).await {
@@ -49,11 +45,7 @@ pub(super) async fn verdict_for(
     if let Some(error) = obstacle_at(library, folder, error, request.beside).await {
         return Verdict::Blocked { error, folder: folder.into() };
     }
-    match stage_after_failure(library, tried.unwrap_or(clip), clip).await {
-        Ok(Stage::Waiting) => Verdict::End(START_AGAIN),
-        Ok(Stage::Held) => held(error),
-        _ => failed(),
-    }
+    Verdict::End(ending_after_failure(library, Some((tried.unwrap_or(clip), clip)), error).await)
 }
 
 /// What would fail every job that writes in a folder. A source's own drive is checked as such.
@@ -77,24 +69,4 @@ pub(crate) async fn obstacle_at(
         ),
     };
     Some(Error::new(ErrorKind::Output, cause, remedy))
-}
-
-/// FFmpeg says much the same of a drive that is pulled out as of a damaged file.
-async fn stage_after_failure(library: &Library, tried: &Clip, clip: &Clip) -> Result<Stage> {
-    let files =
-        |it: &Clip| Vec::from_iter(it.reachable_copies().map(|copy| (copy.path(), copy.stamp)));
-    if files(clip).is_empty() {
-        return Ok(if clip.location().status == Status::Offline {
-            Stage::Held
-        } else {
-            Stage::Failed
-        });
-    }
-    // A scan has found it changed, moved or elsewhere meanwhile.
-    let mut has_changed = files(clip) != files(tried);
-    for copy in clip.reachable_copies() {
-        has_changed |= recheck_source(library, copy.source.id).await?.is_some();
-    }
-    // If no copy serves then, the next try holds the job.
-    Ok(if has_changed { Stage::Waiting } else { Stage::Failed })
 }

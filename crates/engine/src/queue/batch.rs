@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use rushes_catalog::jobs::{JobKind, Stage};
+use rushes_catalog::jobs::{Added, Stage};
 use rushes_catalog::{Catalog, ClipId};
 use rushes_runtime::{CancellationToken, Progress, heartbeat, lock};
 use tokio::sync::mpsc;
@@ -22,7 +22,7 @@ pub const STEPS_PER_PROXY: u64 = 1000;
 const OUTCOMES_WAITING: usize = 64;
 const CLIPS_PER_CHECK: usize = 1000;
 
-pub(super) type Report<'a> = &'a (dyn Fn(ProxyOutcome) + Sync);
+pub(super) type Report<'a, Outcome> = &'a (dyn Fn(Outcome) + Sync);
 
 impl Library {
     /// Makes a proxy of each clip that lacks one, and reports each as it ends.
@@ -46,20 +46,42 @@ impl Library {
             catalog.queue_clip_jobs(&request, webhook.as_deref(), Some(&owner), clips)
         };
         let added = self.with_catalog(add).await?;
-        progress.add_found(added.jobs as u64 * STEPS_PER_PROXY);
-        let state = Arc::new(QueueState::new(self.clone()));
-        let reported = run_proxies(&state, Scope::Batch(added.batch), progress, report).await?;
-        // Their results have been reported.
-        self.with_catalog(move |catalog| catalog.clear_jobs(Some(added.batch))).await?;
-        if reported < added.jobs as u64 { check_not_removed(self, &ids).await } else { Ok(()) }
+        match run_batch(self, added, proxy_handler, progress, report).await? {
+            true => Ok(()),
+            false => check_not_removed(self, &ids, "their proxies were made").await,
+        }
     }
 }
 
+fn proxy_handler(outcomes: mpsc::Sender<ProxyOutcome>) -> ProxyHandler {
+    ProxyHandler { outcomes: Some(outcomes) }
+}
+
+/// Runs jobs that are kept for this process, one for each clip. Returns whether all were reported.
+pub(super) async fn run_batch<H: JobHandler, Outcome>(
+    library: &Library,
+    added: Added,
+    handler: impl FnOnce(mpsc::Sender<Outcome>) -> H,
+    progress: &Progress,
+    report: Report<'_, Outcome>,
+) -> Result<bool> {
+    progress.add_found(added.jobs as u64 * STEPS_PER_PROXY);
+    let (state, scope) = (Arc::new(QueueState::new(library.clone())), Scope::Batch(added.batch));
+    let reported = run_reporting(&state, handler, scope, progress, report).await?;
+    // Their results have been reported.
+    library.with_catalog(move |catalog| catalog.clear_jobs(Some(added.batch))).await?;
+    Ok(reported >= added.jobs as u64)
+}
+
 /// The jobs of clips that are removed go without a trace, which must not pass for success.
-async fn check_not_removed(library: &Library, ids: &[ClipId]) -> Result<()> {
+pub(super) async fn check_not_removed(
+    library: &Library,
+    ids: &[ClipId],
+    before: &str,
+) -> Result<()> {
     for ids in ids.chunks(CLIPS_PER_CHECK) {
         if library.clips(ids).await?.len() < ids.len() {
-            let cause = "clips were removed from the library before their proxies were made";
+            let cause = format!("clips were removed from the library before {before}");
             return Err(Error::request(cause, "Scan their folder to add them again"));
         }
     }
@@ -69,23 +91,34 @@ async fn check_not_removed(library: &Library, ids: &[ClipId]) -> Result<()> {
 pub(super) async fn run_waiting(
     state: &Arc<QueueState>,
     progress: &Progress,
-    report: Report<'_>,
+    report: Report<'_, ProxyOutcome>,
 ) -> Result<()> {
     let library = &state.library;
     requeue_interrupted(library).await?;
     library.with_catalog(Catalog::release_held_jobs).await?;
     run_to_end(state, ScanHandler::default(), Scope::Waiting).await?;
-    let summary = library.with_catalog(|catalog| catalog.queue_summary(0)).await?;
-    progress.add_found(summary.count(JobKind::Proxy, Stage::Waiting) as u64 * STEPS_PER_PROXY);
-    run_proxies(state, Scope::Waiting, progress, report).await.map(drop)
+    run_waiting_of(state, proxy_handler, progress, report).await
+}
+
+/// For a kind that has a job for each clip.
+pub(super) async fn run_waiting_of<H: JobHandler, Outcome>(
+    state: &Arc<QueueState>,
+    handler: impl FnOnce(mpsc::Sender<Outcome>) -> H,
+    progress: &Progress,
+    report: Report<'_, Outcome>,
+) -> Result<()> {
+    let summary = state.library.with_catalog(|catalog| catalog.queue_summary(0)).await?;
+    progress.add_found(summary.count(H::KIND, Stage::Waiting) as u64 * STEPS_PER_PROXY);
+    run_reporting(state, handler, Scope::Waiting, progress, report).await.map(drop)
 }
 
 /// Returns how many outcomes were reported.
-async fn run_proxies(
+async fn run_reporting<H: JobHandler, Outcome>(
     state: &Arc<QueueState>,
+    handler: impl FnOnce(mpsc::Sender<Outcome>) -> H,
     scope: Scope,
     progress: &Progress,
-    report: Report<'_>,
+    report: Report<'_, Outcome>,
 ) -> Result<u64> {
     progress.complete_discovery();
     let ((sender, mut outcomes), ended) = (mpsc::channel(OUTCOMES_WAITING), AtomicU64::new(0));
@@ -103,7 +136,7 @@ async fn run_proxies(
         let so_far = progress.snapshot();
         progress.add_done(steps.min(so_far.found).saturating_sub(so_far.done));
     };
-    let run = run_to_end(state, ProxyHandler { outcomes: Some(sender) }, scope);
+    let run = run_to_end(state, handler(sender), scope);
     heartbeat(async { tokio::join!(run, report_each).0 }, publish).await?;
     Ok(ended.into_inner())
 }

@@ -2,6 +2,7 @@
 //!
 //! Jobs live in the catalog, where every process on the library sees them.
 
+mod analyses;
 mod batch;
 mod dispatcher;
 mod media;
@@ -23,6 +24,9 @@ pub use self::batch::STEPS_PER_PROXY;
 use self::dispatcher::{Scope, dispatch};
 use self::state::QueueState;
 pub use self::status::{JobInfo, JobPage, JobState, QueueStatus};
+use crate::analysis::{
+    AddedAnalyses, AnalysisHandler, AnalysisOutcome, AnalysisRequest, queue_analyses,
+};
 use crate::cut_media::{MediaHandler, MediaOutcome, MediaRequest, queue_media};
 use crate::cuts::Cut;
 use crate::error::{Error, Result};
@@ -60,6 +64,7 @@ impl Queue {
         queue.start_dispatcher(ProxyHandler::default(), tasks);
         queue.start_dispatcher(MediaHandler::<true>::default(), tasks);
         queue.start_dispatcher(MediaHandler::<false>::default(), tasks);
+        queue.start_dispatcher(AnalysisHandler::default(), tasks);
         let state = queue.state.clone();
         tasks.spawn_cancellable(|cancel| async move {
             let supervise = || async {
@@ -139,6 +144,25 @@ impl Queue {
         queue_media(self.library(), cuts, request, None).await.map(drop)
     }
 
+    /// Adds an analysis for each clip that needs one and has none unfinished. A model that is lacking
+    /// is an error.
+    pub async fn add_analyses(
+        &self,
+        clips: &[FoundClip],
+        request: AnalysisRequest,
+    ) -> Result<AddedAnalyses> {
+        Ok(queue_analyses(self.library(), clips, request, None).await?.1)
+    }
+
+    /// As [`drain`](Self::drain), for analyses.
+    pub async fn drain_analyses(
+        &self,
+        progress: &Progress,
+        report: &(dyn Fn(AnalysisOutcome) + Sync),
+    ) -> Result<()> {
+        batch::run_waiting_of(&self.state, AnalysisHandler::reporting_to, progress, report).await
+    }
+
     /// As [`drain`](Self::drain), for renders and trims.
     pub async fn drain_media(
         &self,
@@ -205,7 +229,7 @@ impl Queue {
         self.library().change_jobs(|catalog| catalog.clear_jobs(None)).await
     }
 
-    /// Stops the proxies where they are, FFmpeg included, or lets them go on. The library keeps
+    /// Stops all but scans where they are, their children included, or lets them go on. The library keeps
     /// this, so it holds in every app that has it open, and after a restart.
     pub async fn store_pause(&self, is_paused: bool) -> Result<()> {
         self.library().change_jobs(move |catalog| catalog.set_queue_paused(is_paused)).await?;

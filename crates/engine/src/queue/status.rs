@@ -46,11 +46,11 @@ pub struct JobInfo {
     pub automatic: bool,
     /// The name of its folder, clip or movie.
     pub name: String,
-    /// A proxy's clip.
+    /// The clip of a proxy or an analysis.
     pub clip: Option<ClipId>,
     /// A proxy's preset.
     pub preset: Option<Preset>,
-    /// What it is counting: `files`, `thumbnails`, `comparisons` or `frames`.
+    /// What it is counting: `files`, `thumbnails`, `comparisons`, `frames`, or `seconds` of footage.
     pub unit: &'static str,
     /// How many of those it has got through; while discovering, how many it has found.
     pub count: u64,
@@ -64,7 +64,7 @@ pub struct JobInfo {
     pub messages: Vec<String>,
 }
 
-/// The queue at one moment. The counts are of proxies, renders and trims.
+/// The queue at one moment. The counts are of every kind of job but scans.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
@@ -176,7 +176,7 @@ pub(super) async fn sample(state: &QueueState) -> Result<QueueStatus> {
     let mut summary =
         state.library.with_catalog(|catalog| catalog.queue_summary(JOBS_SHOWN)).await?;
     let jobs = describe_all(state, std::mem::take(&mut summary.jobs)).await?;
-    let kinds = [JobKind::Proxy, JobKind::Render, JobKind::Trim];
+    let kinds = [JobKind::Proxy, JobKind::Render, JobKind::Trim, JobKind::Analysis];
     let count = |stage| kinds.iter().map(|&kind| summary.count(kind, stage)).sum::<usize>();
     let pause_reason = state.pause_reason();
     Ok(QueueStatus {

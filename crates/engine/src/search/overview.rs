@@ -41,6 +41,8 @@ pub struct SourceInfo {
     pub watch_fault: Option<String>,
     /// The proxies that its clips get by themselves.
     pub proxies: Option<ProxyRequest>,
+    /// Whether its clips are analysed by themselves.
+    pub analyses: bool,
     /// The name of its LUT.
     pub lut: Option<String>,
 }
@@ -98,6 +100,7 @@ impl Library {
                         drive: source.drive(),
                         watched: source.watched && source.whole,
                         proxies: AutomaticProxies::of(&source).map(|setting| setting.request),
+                        analyses: source.analyses,
                         lut,
                         watch_fault: source.watch_fault.filter(|_| source.watched),
                     }),

@@ -100,6 +100,30 @@ pub(crate) async fn real_path(library: &Library, path: &Path) -> Result<PathBuf>
     Ok(drive.run_within(QUICK_TIMEOUT, move || drives::future_path(&path)).await.unwrap_or(named))
 }
 
+/// The watched sources whose clips get some work by themselves after a scan of these paths, or with
+/// none, of every source. Each comes with the source whose setting says so.
+pub(crate) fn with_automatic_work<'a>(
+    all: &'a [Source],
+    scanned: &[PathBuf],
+    has_setting: impl Fn(&Source) -> bool,
+) -> Vec<(&'a Source, &'a Source)> {
+    let with_settings = Vec::from_iter(all.iter().filter(|it| it.online && has_setting(it)));
+    let is_scanned = |source: &Source| {
+        let is_near =
+            |path: &PathBuf| path.starts_with(&source.root) || source.root.starts_with(path);
+        scanned.is_empty() || scanned.iter().any(is_near)
+    };
+    // A card that is mounted inside a source is a source too, and takes after that one.
+    let with_setting = |source: &'a Source| {
+        let outer = with_settings.iter().rfind(|it| it.covers(&source.root, true))?;
+        outer.watched.then_some((source, *outer))
+    };
+    all.iter()
+        .filter(|it| it.online && it.watched && is_scanned(it))
+        .filter_map(with_setting)
+        .collect()
+}
+
 pub(crate) async fn by_id(library: &Library, id: SourceId) -> Result<Source> {
     let source = library.with_catalog(move |catalog| catalog.source(id)).await?;
     source.ok_or_else(|| Error::unknown("source", id))

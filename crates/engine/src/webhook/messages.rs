@@ -22,6 +22,7 @@ pub(crate) fn batch_message(batch: &BatchResult, pause_reason: Option<&str>) -> 
     let event = match batch.kind {
         Some(JobKind::Render) => "render",
         Some(JobKind::Trim) => "trim",
+        Some(JobKind::Analysis) => "analysis",
         _ => "proxies",
     };
     let mut text = format!("Rushes {event}: {done} done, {failed} failed");

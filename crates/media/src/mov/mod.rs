@@ -3,6 +3,7 @@
 //! The reader seeks from box to box and streams through the timing tables, so a three-hour clip
 //! costs the same memory as a three-second one.
 
+mod abridged;
 mod atom;
 mod boxes;
 mod braw;
@@ -19,12 +20,14 @@ mod splice;
 mod stamp;
 mod stored;
 mod tags;
+mod text;
 mod timing;
 mod tmcd;
 mod track;
 
 use std::io::{Read, Seek};
 
+pub use abridged::{Abridged, abridged};
 pub use channels::ChannelLayout;
 pub use frames::{FramePlace, FrameTimes, frame_places, frame_times};
 pub use keyframe::{LoneKeyframe, lone_keyframe};
@@ -98,7 +101,7 @@ pub fn read(mut input: impl Read + Seek) -> Result<Option<Header>> {
         }
     }
     // Damage in what is optional must not cost the clip.
-    for read_optional in [read_tags, read_timecode, read_sony_xml] {
+    for read_optional in [read_tags, read_timecode, read_sony_xml, text::read_subtitle_tracks] {
         if let Err(error @ Error::Io(_)) = read_optional(file, &movie, metadata) {
             return Err(error);
         }

@@ -98,7 +98,11 @@ pub fn stored_frames(
 }
 
 /// `None` if it has several descriptions, as any frame may then need another.
-fn format_of(file: &mut Window<'_>, movie: &Movie, track: &Track) -> Result<Option<PictureFormat>> {
+pub(super) fn format_of(
+    file: &mut Window<'_>,
+    movie: &Movie,
+    track: &Track,
+) -> Result<Option<PictureFormat>> {
     let descriptions = track.tables.find(b"stsd").map(|it| it.head(file, 8)).transpose()?;
     if descriptions.and_then(|it| u32_at(it, 4)) != Some(1) {
         return Ok(None);
@@ -127,14 +131,43 @@ fn starts_afresh(file: &mut Window<'_>, track: &Track, frame: &Range<u64>) -> Re
     const SLICES: Range<u8> = 1..6;
     const IDR_SLICE: u8 = 5;
     let Some(record) = box_in(boxes_of(track), b"avcC") else { return Ok(true) };
-    let (length_bytes, mut at) = (usize::from(record.get(4).unwrap_or(&3) & 3) + 1, frame.start);
+    let slice = |header: u8| Some(header & 0x1F).filter(|kind| SLICES.contains(kind));
+    Ok(first_slice(file, record.get(4), frame, slice)? == Some(IDR_SLICE))
+}
+
+/// Whether a decoder can be given a keyframe straight after any other frame. At one that is not an
+/// IDR picture, H.264 and HEVC go on counting, and would misorder what follows a gap.
+pub(super) fn follows_anything(
+    file: &mut Window<'_>,
+    track: &Track,
+    keyframe: &Range<u64>,
+) -> Result<bool> {
+    const SLICES: Range<u8> = 0..32;
+    const IDR_SLICES: Range<u8> = 19..21;
+    let Some(record) = box_in(boxes_of(track), b"hvcC") else {
+        return starts_afresh(file, track, keyframe);
+    };
+    let slice = |header: u8| Some(header >> 1 & 0x3F).filter(|kind| SLICES.contains(kind));
+    let kind = first_slice(file, record.get(21), keyframe, slice)?;
+    Ok(kind.is_some_and(|kind| IDR_SLICES.contains(&kind)))
+}
+
+/// The kind that `slice` gives for the first of a frame's units that is one. `length_field` is the
+/// byte of the decoder's record that says how long a unit's length is.
+fn first_slice(
+    file: &mut Window<'_>,
+    length_field: Option<&u8>,
+    frame: &Range<u64>,
+    slice: impl Fn(u8) -> Option<u8>,
+) -> Result<Option<u8>> {
+    let (length_bytes, mut at) = (usize::from(length_field.unwrap_or(&3) & 3) + 1, frame.start);
     for _ in 0..MOST_UNITS_BEFORE_SLICE {
         let head = file.up_to(at, length_bytes + 1)?;
-        let Some((kind, length)) = head.split_last().filter(|_| at < frame.end) else { break };
-        if SLICES.contains(&(kind & 0x1F)) {
-            return Ok(kind & 0x1F == IDR_SLICE);
+        let Some((&header, length)) = head.split_last().filter(|_| at < frame.end) else { break };
+        if let Some(kind) = slice(header) {
+            return Ok(Some(kind));
         }
         at += length_bytes as u64 + length.iter().fold(0, |sum, &it| (sum << 8) | u64::from(it));
     }
-    Ok(false)
+    Ok(None)
 }

@@ -50,6 +50,10 @@ pub(super) struct Track {
     /// The matrix and that size, as they are stored.
     pub(super) placement: Vec<u8>,
     pub(super) handler: Kind,
+    /// The `hdlr` box, which also has a name.
+    pub(super) handler_box: Atom,
+    /// The `tref` box, which names other tracks.
+    pub(super) references: Option<Atom>,
     pub(super) clock: Clock,
     pub(super) edit_list: Option<Atom>,
     /// The type of the first sample description, its content, and where that lies in the file.
@@ -91,6 +95,8 @@ impl Track {
             shown_size,
             placement: bytes[matrix_start..][..44].into(),
             handler: array_at(handler.head(file, 12)?, 8).unwrap_or_default(),
+            handler_box: handler,
+            references: children.find(b"tref"),
             clock: Clock::read(file, media_header)?,
             edit_list: match children.find(b"edts") {
                 Some(edits) => edits.children(file)?.find(b"elst"),

@@ -1,5 +1,6 @@
 //! The API.
 
+mod analyses;
 mod clips;
 mod collections;
 mod corrections;
@@ -90,6 +91,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/scans", post(jobs::scan))
         .route("/proxies", post(jobs::proxies))
         .route("/proxies/estimate", post(jobs::estimate))
+        .route("/analyses", post(analyses::add))
         .route("/queue", get(jobs::status).patch(jobs::adjust))
         .route("/queue/{action}", post(jobs::act_on_all))
         .route("/jobs", get(jobs::page))

@@ -19,15 +19,20 @@ const MOST_NAMED: usize = 1000;
 pub(super) struct Watching {
     watched: bool,
     proxies: Option<ProxyRequest>,
+    /// Left out, it stays as it is.
+    analyses: Option<bool>,
 }
 
 pub(super) async fn watch(
     State(app): Shared,
     Path(id): Path<SourceId>,
-    Json(Watching { watched, proxies }): Json<Watching>,
+    Json(Watching { watched, proxies, analyses }): Json<Watching>,
 ) -> Result<StatusCode> {
     check_absolute(proxies.iter().flat_map(|request| &request.out))?;
     app.library.set_watching(id, watched, proxies).await?;
+    if let Some(analyses) = analyses {
+        app.library.set_analysing(id, analyses).await?;
+    }
     Ok(StatusCode::NO_CONTENT)
 }
 

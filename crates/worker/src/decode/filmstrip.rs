@@ -37,8 +37,7 @@ pub async fn filmstrip(worker: &Worker, footage: &Footage, lut: Option<Lut>) -> 
     keyframes.dedup();
 
     let size = Size::within(&footage.video, LONG_SIDE_PX);
-    let maker =
-        Maker { worker, footage, how: Decoding { size, lut, threads: 1, priority: PRIORITY } };
+    let maker = Maker { worker, footage, how: Decoding::new(size, lut, PRIORITY) };
     let make = async {
         if footage.is_raw() {
             maker.one_by_one(&even).await

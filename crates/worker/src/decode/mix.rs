@@ -30,6 +30,8 @@ pub(crate) struct Tracks {
     first_channels: Vec<usize>,
     /// Those of the other tracks are counted too, and are silent.
     pub(crate) channels: usize,
+    /// That of what a graph gives.
+    pub(crate) rate_hz: usize,
 }
 
 impl Sounding {
@@ -42,19 +44,37 @@ impl Sounding {
     }
 
     pub(crate) async fn tracks(&self, worker: &Worker) -> Result<Tracks> {
-        let mut found = Tracks { tracks: Vec::new(), first_channels: Vec::new(), channels: 0 };
+        self.tracks_up_to(worker, MOST_CHANNELS, Priority::Interactive).await
+    }
+
+    pub(crate) async fn tracks_up_to(
+        &self,
+        worker: &Worker,
+        most_channels: usize,
+        priority: Priority,
+    ) -> Result<Tracks> {
+        let (tracks, first_channels) = Default::default();
+        let mut found = Tracks { tracks, first_channels, channels: 0, rate_hz: SAMPLE_RATE_HZ };
         for track in self.audio() {
-            if found.channels < MOST_CHANNELS && self.can_decode(worker, track).await? {
+            if found.channels < most_channels && self.try_track(worker, track, priority).await? {
                 found.tracks.push(track.clone());
                 found.first_channels.push(found.channels);
             }
-            found.channels = (found.channels + track.channels as usize).min(MOST_CHANNELS);
+            found.channels = (found.channels + track.channels as usize).min(most_channels);
         }
         Ok(found)
     }
 
     pub(crate) async fn can_decode(&self, worker: &Worker, track: &AudioTrack) -> Result<bool> {
-        const PRIORITY: Priority = Priority::Interactive;
+        self.try_track(worker, track, Priority::Interactive).await
+    }
+
+    async fn try_track(
+        &self,
+        worker: &Worker,
+        track: &AudioTrack,
+        priority: Priority,
+    ) -> Result<bool> {
         let (file, bytes) = match self {
             Self::Footage(footage) => (footage.sound_file(), readable_part(&footage.video)),
             Self::File(path, _) => (Some(path.clone()), None),
@@ -63,8 +83,8 @@ impl Sounding {
             || ["aac", "ac3", "mp2", "mp3", "opus"].contains(&&*track.codec);
         let Some(file) = file.filter(|_| !is_common) else { return Ok(track.channels > 0) };
         let _claim =
-            worker.budget.admit(Demand { cores: 1, bytes: FFMPEG_BASE_BYTES }, PRIORITY).await;
-        worker.ffmpeg.can_decode(&file, bytes, track, PRIORITY).await
+            worker.budget.admit(Demand { cores: 1, bytes: FFMPEG_BASE_BYTES }, priority).await;
+        worker.ffmpeg.can_decode(&file, bytes, track, priority).await
     }
 }
 
@@ -77,6 +97,13 @@ pub(crate) fn stereo_gains(track: &AudioTrack, at: usize) -> Vec<f32> {
 }
 
 impl Tracks {
+    /// A [graph](Self::graph) that keeps each channel apart.
+    pub(crate) fn graph_of_channels(&self, inputs: &Inputs<'_>) -> String {
+        let own_channel =
+            |_: &_, _, number| Vec::from_iter((0..self.channels).map(|it| f32::from(it == number)));
+        self.graph(inputs, &format!("{}C", self.channels), own_channel)
+    }
+
     /// A graph that ends in an open chain of `layout`, to which more filters can be added. `gains`
     /// gives a channel's share in each of those, from its track, its place there and its number.
     pub(crate) fn graph(
@@ -96,9 +123,10 @@ impl Tracks {
             };
             let (name, start) = (format!("track{first}"), seconds(inputs.sound_start_us));
             graph.push(format!(
-                "[{source}]asetpts=PTS-({start})/TB,{},aresample={SAMPLE_RATE_HZ},\
+                "[{source}]asetpts=PTS-({start})/TB,{},aresample={},\
                  pan={layout}{}[{name}]",
                 plain_sound(track, &name),
+                self.rate_hz,
                 String::from_iter((0..gains[0].len()).map(row)),
             ));
             labels += &format!("[{name}]");

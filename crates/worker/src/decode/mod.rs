@@ -1,5 +1,6 @@
 //! What is decoded from footage: frames, previews, filmstrips, waveforms and RAW mosaics.
 
+mod channels;
 mod chunks;
 mod filmstrip;
 mod footage;
@@ -9,6 +10,8 @@ mod mosaic;
 mod preview;
 mod raw;
 mod recent;
+mod samples;
+mod subtitle_tracks;
 mod warm;
 mod waveform;
 
@@ -27,4 +30,6 @@ pub(crate) use self::raw::{
     raw_memory_bytes,
 };
 pub use self::recent::RecentFootage;
+pub(crate) use self::samples::{Sampler, Samples};
+pub use self::subtitle_tracks::subtitle_tracks;
 pub use self::waveform::waveform;

@@ -65,7 +65,7 @@ impl WarmDecoder {
         let state = State {
             worker: worker.clone(),
             footage: footage.clone(),
-            how: Decoding { size, lut: lut.clone(), threads, priority: PRIORITY },
+            how: Decoding { threads, ..Decoding::new(size, lut.clone(), PRIORITY) },
             memory_bytes: FFMPEG_BASE_BYTES + bytes_for(threads) + cache_bytes,
             memory: None,
             cache: Cache { most_bytes: cache_bytes as usize, ..Cache::default() },

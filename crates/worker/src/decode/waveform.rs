@@ -59,9 +59,7 @@ impl Meter<'_> {
     async fn measure(&mut self, mut inputs: Inputs<'_>, end: Option<usize>) -> Result<()> {
         let (worker, tracks, channels) = (self.worker, self.tracks, self.tracks.channels);
         let ffmpeg = &worker.ffmpeg;
-        let own_channel =
-            |_: &_, _, number| Vec::from_iter((0..channels).map(|it| f32::from(it == number)));
-        let mut graph = tracks.graph(&inputs, &format!("{channels}C"), own_channel);
+        let mut graph = tracks.graph_of_channels(&inputs);
         if let Some(end) = end {
             let samples = end.saturating_sub(self.sent_peaks).max(1) * PEAK_SAMPLES;
             graph += &format!(",apad,atrim=end_sample={samples}");

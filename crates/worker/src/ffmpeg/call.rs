@@ -6,6 +6,7 @@ use std::path::Path;
 
 use rushes_media::{AudioTrack, MisstatedSize, StreamId, Video};
 
+use crate::control::Suspension;
 use crate::error::{Error, Result};
 
 /// Containers that hold footage. Playlists and scripts, which name other files or addresses, and
@@ -25,11 +26,13 @@ pub(crate) struct Call {
     pub(super) arguments: Vec<OsString>,
     /// The folder to run in.
     pub(super) folder: Option<Box<Path>>,
+    pub(super) suspension: Suspension,
 }
 
 impl Call {
     pub(crate) fn new(tool: Tool) -> Self {
-        let mut call = Self { tool, arguments: Vec::new(), folder: None };
+        let (arguments, folder, suspension) = Default::default();
+        let mut call = Self { tool, arguments, folder, suspension };
         call.options("-hide_banner -v error");
         if tool == Tool::Ffmpeg {
             call.options("-nostdin -nostats -y");
@@ -49,6 +52,12 @@ impl Call {
     pub(crate) fn reporting_progress(&mut self) -> &mut Self {
         let options = ["-progress", "pipe:1", "-stats_period", "0.2"];
         self.arguments.splice(0..0, options.map(OsString::from));
+        self
+    }
+
+    /// Has it stand still when its job must, while it is [waited for](super::Ffmpeg::wait_for).
+    pub(crate) fn obeying(&mut self, suspension: Suspension) -> &mut Self {
+        self.suspension = suspension;
         self
     }
 
@@ -75,6 +84,14 @@ impl Call {
             .text("-i", subfile(path, bytes.start, bytes.end))
     }
 
+    /// Adds a movie that is one file followed by another. Both paths [can be joined](can_be_joined).
+    pub(super) fn joined_movie(&mut self, head: &Path, rest: &Path) -> &mut Self {
+        let address =
+            ["concat:file:".as_ref(), head.as_os_str(), "|file:".as_ref(), rest.as_os_str()];
+        self.options("-protocol_whitelist concat,file -f mov")
+            .text("-i", OsString::from_iter(address))
+    }
+
     /// Adds an input whose sound tracks will be decoded.
     ///
     /// Forcing the decoder does not cure a misstated sample size, as the packets are cut by it too.
@@ -90,7 +107,7 @@ impl Call {
         if pieces.is_empty() {
             return Ok(self.input(path));
         }
-        if path.as_os_str().as_encoded_bytes().contains(&b'|') {
+        if !can_be_joined(path) {
             return Err(Error::request(
                 "its sound cannot be read from a path with | in it",
                 "Rename it",
@@ -129,6 +146,11 @@ impl Call {
         self.arguments.push([OsStr::new("file:"), path.as_os_str()].into_iter().collect());
         self
     }
+}
+
+/// Whether a path can be in a list for the `concat` protocol, which has no way to quote.
+pub(crate) fn can_be_joined(path: &Path) -> bool {
+    !path.as_os_str().as_encoded_bytes().contains(&b'|')
 }
 
 fn subfile(path: &Path, start: u64, end: u64) -> OsString {

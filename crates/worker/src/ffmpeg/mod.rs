@@ -14,7 +14,7 @@ mod seek;
 mod still;
 mod trials;
 
-pub(crate) use call::{Call, Tool, matrix_of, readable_part, specifier};
+pub(crate) use call::{Call, Tool, can_be_joined, matrix_of, readable_part, specifier};
 pub(crate) use framing::{Shape, cleaning_filters, fit};
 pub(crate) use hardware::Hardware;
 pub(crate) use listing::{Entry, Listed};

@@ -111,6 +111,7 @@ impl Report {
         metadata.duration_s = seconds(&self.format.duration);
         metadata.video = self.picture().map(|stream| stream.video(&metadata.container));
         metadata.audio = self.streams.iter().filter_map(Stream::audio).collect();
+        metadata.subtitle_tracks = self.streams.iter().filter_map(Stream::subtitles).collect();
 
         let is_excessive = |stream: &Stream| {
             stream.width.max(stream.height) > MAX_SIDE_PX || stream.channels > MAX_CHANNELS
@@ -286,6 +287,13 @@ impl Stream {
         let end =
             text.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?));
         end.filter(|end| end.is_finite())
+    }
+
+    /// Subtitles that are pictures, as on a disc, have no words to read.
+    fn subtitles(&self) -> Option<StreamId> {
+        const TEXT: [&str; 6] = ["ass", "mov_text", "ssa", "subrip", "text", "webvtt"];
+        let is_text = self.codec_type == "subtitle" && TEXT.contains(&self.codec_name.as_deref()?);
+        is_text.then_some(StreamId::Index(self.index))
     }
 
     fn audio(&self) -> Option<AudioTrack> {

@@ -17,6 +17,7 @@ use super::call::{Call, Tool};
 use super::hardware::Hardware;
 use super::seek::reported_stamp_us;
 use crate::config::WorkerConfig;
+use crate::control::Suspension;
 use crate::error::{Error, ErrorKind, Result};
 
 /// What FFmpeg takes before it has opened anything.
@@ -49,6 +50,7 @@ pub(super) struct Capabilities {
 pub(crate) struct Process {
     pub(crate) child: Child,
     tool: Tool,
+    suspension: Suspension,
     stderr_tail: JoinHandle<Vec<u8>>,
     stamps_us: mpsc::Receiver<i64>,
 }
@@ -75,6 +77,8 @@ impl Process {
     }
 
     pub(crate) async fn finish(mut self) -> Result<Exit> {
+        // It may have been stopped between closing its output and exiting.
+        self.child.set_paused(false);
         let status = self.child.wait().await.map_err(Error::reading)?;
         let stderr_tail =
             String::from_utf8_lossy(&self.stderr_tail.await.unwrap_or_default()).into();
@@ -143,7 +147,26 @@ impl Ffmpeg {
         };
         let (stamps, stamps_us) = mpsc::channel(STAMPS_WAITING);
         let stderr_tail = tokio::spawn(read_messages(stderr, stamps));
-        Ok((Process { child, tool: call.tool, stderr_tail, stamps_us }, stdin, stdout))
+        let (tool, suspension) = (call.tool, call.suspension.clone());
+        Ok((Process { child, tool, suspension, stderr_tail, stamps_us }, stdin, stdout))
+    }
+
+    /// Waits for some of a call's output. Time for which it is suspended is no stall.
+    pub(crate) async fn wait_for<T>(
+        &self,
+        Process { child, tool, suspension, .. }: &Process,
+        read: impl Future<Output = T>,
+    ) -> Result<T> {
+        suspension
+            .wait_for(child, self.patience(*tool), read)
+            .await
+            .ok_or_else(|| self.stuck(*tool))
+    }
+
+    /// Waits for a call that has closed its output to end.
+    pub(crate) async fn finish(&self, process: Process) -> Result<Exit> {
+        let tool = process.tool;
+        timeout(self.patience(tool), process.finish()).await.map_err(|_| self.stuck(tool))?
     }
 
     /// Runs a short call and returns at most `limit_bytes` of its output.
@@ -154,13 +177,10 @@ impl Ffmpeg {
         priority: Priority,
     ) -> Result<(Vec<u8>, Exit)> {
         let (process, _, stdout) = self.start(call, priority).await?;
-        let run = async {
-            let mut output = Vec::new();
-            let read = stdout.take(limit_bytes as u64).read_to_end(&mut output).await;
-            read.map_err(Error::reading)?;
-            Ok((output, process.finish().await?))
-        };
-        timeout(self.patience(call.tool), run).await.map_err(|_| self.stuck(call.tool))?
+        let mut output = Vec::new();
+        let read = async { stdout.take(limit_bytes as u64).read_to_end(&mut output).await };
+        self.wait_for(&process, read).await?.map_err(Error::reading)?;
+        Ok((output, self.finish(process).await?))
     }
 }
 

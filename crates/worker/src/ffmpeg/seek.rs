@@ -59,9 +59,14 @@ impl Seek {
                 format!("gt(st(0,ld(0)+gt(ld(0)+key*gte(t,{}),0)),{skipped})", seconds(us))
             }
         };
-        // 16 is the level of an error, the only one that is shown.
-        format!("select='if({is_due},print(t+{STAMP_BASE_S},16);1)',")
+        reporting_filter(&is_due)
     }
+}
+
+/// A [filter](Seek::filter) that lets through the pictures for which an expression holds.
+pub(super) fn reporting_filter(is_due: &str) -> String {
+    // 16 is the level of an error, the only one that is shown.
+    format!("select='if({is_due},print(t+{STAMP_BASE_S},16);1)',")
 }
 
 /// The timestamp that a line of FFmpeg's messages reports, if that is what it ends with.

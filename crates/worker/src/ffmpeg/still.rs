@@ -12,7 +12,8 @@ use tokio::time::timeout;
 use super::call::{Call, Tool, matrix_of, readable_part, specifier};
 use super::framing::{Shape, cleaning_filters, fit};
 use super::process::{Ffmpeg, Process};
-use super::seek::{Seek, seconds};
+use super::seek::{Seek, reporting_filter, seconds};
+use crate::control::Suspension;
 use crate::error::{Error, Result};
 use crate::picture::{Lut, Size, Still};
 use crate::storage::Scratch;
@@ -27,6 +28,7 @@ pub(crate) struct StillRequest<'a> {
     pub(crate) lut: Option<&'a Lut>,
     /// Whether the file is one frame of that picture, with no container.
     pub(crate) is_lone_keyframe: bool,
+    pub(crate) suspension: Suspension,
 }
 
 /// A running FFmpeg that gives one picture after another. Dropping it ends it.
@@ -65,14 +67,19 @@ impl StillRequest<'_> {
         Self::memory_bytes(self.video, self.size, 1) / if self.is_lone_keyframe { 3 } else { 1 }
     }
 
-    async fn add_input(&self, ffmpeg: &Ffmpeg, call: &mut Call, threads: usize) -> Result<()> {
-        call.options(format!("-threads {threads} -noautorotate"));
+    /// Adds the options that go before any input of it.
+    fn add_opening(&self, call: &mut Call, threads: usize) {
+        call.obeying(self.suspension.clone()).options(format!("-threads {threads} -noautorotate"));
         // The header says all that is needed, and looking further would decode a frame twice.
         if matches!(self.video.stream, StreamId::Track(_))
             && matches!(&*self.video.codec, "h264" | "hevc" | "prores")
         {
             call.options("-nofind_stream_info");
         }
+    }
+
+    async fn add_input(&self, ffmpeg: &Ffmpeg, call: &mut Call, threads: usize) -> Result<()> {
+        self.add_opening(call, threads);
         if self.is_lone_keyframe {
             // No frame depends on it, and the edges of blocks do not outlast halving it.
             call.options(if self.is_halved() { "-skip_loop_filter all" } else { "" });
@@ -128,26 +135,21 @@ impl StillRequest<'_> {
 impl Pictures {
     /// The next one's timestamp and pixels, or `None` when FFmpeg gives no more.
     pub(crate) async fn next(&mut self, ffmpeg: &Ffmpeg) -> Result<Option<(i64, Vec<u8>)>> {
-        let read = async {
-            let mut pixels = Vec::with_capacity(self.picture_bytes);
-            let mut picture = (&mut self.stdout).take(self.picture_bytes as u64);
-            picture.read_to_end(&mut pixels).await.map_err(Error::reading)?;
-            Ok(match pixels.len() == self.picture_bytes {
-                true => self.process.next_stamp_us().await.map(|stamp_us| (stamp_us, pixels)),
-                false => None,
-            })
-        };
-        timeout(ffmpeg.patience(Tool::Ffmpeg), read)
-            .await
-            .map_err(|_| ffmpeg.stuck(Tool::Ffmpeg))?
+        let mut pixels = Vec::with_capacity(self.picture_bytes);
+        let mut picture = (&mut self.stdout).take(self.picture_bytes as u64);
+        let read = ffmpeg.wait_for(&self.process, picture.read_to_end(&mut pixels)).await?;
+        if read.map_err(Error::reading)? < self.picture_bytes {
+            return Ok(None);
+        }
+        let stamp_us = timeout(ffmpeg.patience(Tool::Ffmpeg), self.process.next_stamp_us()).await;
+        Ok(stamp_us.map_err(|_| ffmpeg.stuck(Tool::Ffmpeg))?.map(|stamp_us| (stamp_us, pixels)))
     }
 
     /// Why there was no next one.
     pub(crate) async fn failure(self, ffmpeg: &Ffmpeg, symptom: &str) -> Error {
-        match timeout(ffmpeg.patience(Tool::Ffmpeg), self.process.finish()).await {
-            Ok(Ok(exit)) => ffmpeg.diagnose(&exit, symptom).await,
-            Ok(Err(error)) => error,
-            Err(_) => ffmpeg.stuck(Tool::Ffmpeg),
+        match ffmpeg.finish(self.process).await {
+            Ok(exit) => ffmpeg.diagnose(&exit, symptom).await,
+            Err(error) => error,
         }
     }
 }
@@ -162,7 +164,37 @@ impl Ffmpeg {
     ) -> Result<Pictures> {
         let mut call = Call::keeping_timestamps();
         request.add_input(self, call.options("-filter_threads 1"), threads).await?;
-        request.add_output(&mut call, 0, &request.seek.filter());
+        self.start_pictures(call, request, &request.seek.filter(), priority).await
+    }
+
+    /// Those that are shown at these seconds of an [abridged](rushes_media::mov::abridged) movie,
+    /// which is the file `head` followed by the request's.
+    pub(crate) async fn abridged_pictures(
+        &self,
+        request: &StillRequest<'_>,
+        head: &Path,
+        times_s: &[u64],
+        threads: usize,
+        priority: Priority,
+    ) -> Result<Pictures> {
+        let (mut call, mut video) = (Call::keeping_timestamps(), request.video.clone());
+        video.stream = StreamId::Track(1);
+        let request = StillRequest { video: &video, ..request.clone() };
+        request.add_opening(call.options("-filter_threads 1"), threads);
+        self.add_decoder_options(&mut call, &video).await?;
+        call.joined_movie(head, request.path);
+        let is_due = Vec::from_iter(times_s.iter().map(|time_s| format!("eq(t,{time_s})")));
+        self.start_pictures(call, &request, &reporting_filter(&is_due.join("+")), priority).await
+    }
+
+    async fn start_pictures(
+        &self,
+        mut call: Call,
+        request: &StillRequest<'_>,
+        choice: &str,
+        priority: Priority,
+    ) -> Result<Pictures> {
+        request.add_output(&mut call, 0, choice);
         let (process, _, stdout) = self.start(call.options("pipe:1"), priority).await?;
         rushes_runtime::widen_output_pipe(&stdout);
         Ok(Pictures { process, stdout, picture_bytes: request.output_bytes() })

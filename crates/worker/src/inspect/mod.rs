@@ -18,7 +18,7 @@ use crate::storage::Take;
 use crate::worker::Worker;
 
 /// Rises when the readers learn something new, so that the next scan reads every file again.
-pub const READERS_VERSION: u32 = 3;
+pub const READERS_VERSION: u32 = 4;
 
 /// Reads headers only, so a RED clip may be left without its length.
 pub async fn read_headers(worker: &Worker, drive: &Drive, take: &Take) -> Inspection {

@@ -2,6 +2,7 @@
 //!
 //! Each kind has a folder. `docs/developers/architecture.md` says how to add one.
 
+pub mod analysis;
 mod encoding;
 mod excerpts;
 mod input;
@@ -12,6 +13,7 @@ pub mod trim;
 
 use serde::{Deserialize, Serialize};
 
+use self::analysis::{AnalysisOutput, AnalysisSpec};
 pub use self::encoding::BurnInText;
 pub use self::excerpts::{Excerpt, Excerpts, Source, is_sealed};
 pub use self::input::Input;
@@ -47,6 +49,8 @@ pub enum Work {
     Render(Box<RenderSpec>),
     /// A file for each of some excerpts.
     Trim(Box<TrimSpec>),
+    /// What is said or seen in a stretch of one clip.
+    Analysis(Box<AnalysisSpec>),
 }
 
 /// What a job gave, by its kind.
@@ -62,6 +66,8 @@ pub enum JobOutput {
     Render(RenderOutput),
     /// One for each excerpt, in the order asked.
     Trim(Vec<Result<Trimmed>>),
+    /// What is in the stretch, and where it ends.
+    Analysis(AnalysisOutput),
 }
 
 impl From<Work> for JobSpec {
@@ -81,6 +87,9 @@ impl JobSpec {
                 Work::Proxy(spec) => JobOutput::Proxy(proxy::run(worker, spec, control).await?),
                 Work::Render(spec) => JobOutput::Render(render::run(worker, spec, control).await?),
                 Work::Trim(spec) => JobOutput::Trim(trim::run(worker, spec, control).await?),
+                Work::Analysis(spec) => {
+                    JobOutput::Analysis(analysis::run(worker, spec, control).await?)
+                }
                 Work::Thumbnails(specs) => {
                     JobOutput::Thumbnails(thumbnails::run(worker, specs, control.priority).await)
                 }

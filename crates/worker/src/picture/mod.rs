@@ -86,6 +86,7 @@ fn look_up(lut: &Lut, signal: [f32; 3]) -> [u8; 3] {
     lut.table.look_up(signal).map(|level| (level * 255.0 + 0.5) as u8)
 }
 
+#[derive(Clone)]
 pub(crate) struct Still(RgbImage);
 
 impl Still {
@@ -122,6 +123,10 @@ impl Still {
             _ => pixels,
         };
         Self::new(size, rgb)
+    }
+
+    pub(crate) fn rgb(&self) -> &[u8] {
+        &self.0
     }
 
     pub(crate) fn through(mut self, lut: Option<&Lut>) -> Self {
@@ -166,9 +171,20 @@ impl Still {
     }
 
     pub(crate) fn jpeg(&self, quality: u8) -> Vec<u8> {
+        self.jpeg_with(quality, false)
+    }
+
+    /// With tables of its own, as the usual ones would be a fifth of it.
+    pub(crate) fn small_jpeg(&self, quality: u8) -> Vec<u8> {
+        self.jpeg_with(quality, true)
+    }
+
+    fn jpeg_with(&self, quality: u8, has_own_tables: bool) -> Vec<u8> {
         let mut bytes = Vec::new();
         let (width, height) = (self.0.width() as u16, self.0.height() as u16);
-        (jpeg_encoder::Encoder::new(&mut bytes, quality))
+        let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, quality);
+        encoder.set_optimized_huffman_tables(has_own_tables);
+        encoder
             .encode(&self.0, width, height, jpeg_encoder::ColorType::Rgb)
             .expect("no side is 0 or over 65,535, and memory takes every write");
         bytes

@@ -33,7 +33,8 @@ pub struct ScratchFile {
 }
 
 impl ScratchFile {
-    pub(crate) fn path(&self) -> &Path {
+    /// Where it is.
+    pub fn path(&self) -> &Path {
         &self.path
     }
 

@@ -56,6 +56,16 @@ io_in_use: number,
  */
 io_waiting: number, };
 
+export type AddedAnalyses = { 
+/**
+ * The jobs that were added, one for each clip.
+ */
+jobs: number, 
+/**
+ * The other clips: they have been analysed, or are in the queue already.
+ */
+existing: number, };
+
 export type Addition = { 
 /**
  * Whether to take each clip whole, whatever selects it has.
@@ -550,7 +560,7 @@ automatic: boolean,
  */
 name: string, 
 /**
- * A proxy's clip.
+ * The clip of a proxy or an analysis.
  */
 clip: number | null, 
 /**
@@ -558,7 +568,7 @@ clip: number | null,
  */
 preset: Preset | null, 
 /**
- * What it is counting: `files`, `thumbnails`, `comparisons` or `frames`.
+ * What it is counting: `files`, `thumbnails`, `comparisons`, `frames`, or `seconds` of footage.
  */
 unit: string, 
 /**
@@ -582,7 +592,7 @@ seconds_left: number | null,
  */
 messages: Array<string>, };
 
-export type JobKind = "scan" | "proxy" | "render" | "trim";
+export type JobKind = "scan" | "proxy" | "render" | "trim" | "analysis";
 
 export type JobPage = { 
 /**
@@ -1019,6 +1029,10 @@ watch_fault: string | null,
  * The proxies that its clips get by themselves.
  */
 proxies: ProxyRequest | null, 
+/**
+ * Whether its clips are analysed by themselves.
+ */
+analyses: boolean, 
 /**
  * The name of its LUT.
  */

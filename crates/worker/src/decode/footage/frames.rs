@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rushes_runtime::Priority;
 
 use super::Footage;
+use crate::control::Suspension;
 use crate::decode::index::{Cue, FrameIndex};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::{Pictures, StillRequest};
@@ -19,6 +20,14 @@ pub(crate) struct Decoding {
     pub(crate) lut: Option<Lut>,
     pub(crate) threads: usize,
     pub(crate) priority: Priority,
+    pub(crate) suspension: Suspension,
+}
+
+impl Decoding {
+    /// On one thread, and never suspended.
+    pub(crate) fn new(size: Size, lut: Option<Lut>, priority: Priority) -> Self {
+        Self { size, lut, threads: 1, priority, suspension: Suspension::default() }
+    }
 }
 
 /// Dropping it ends its FFmpeg.
@@ -63,6 +72,7 @@ impl Footage {
             size: how.size,
             lut: how.lut.as_ref(),
             is_lone_keyframe: false,
+            suspension: how.suspension.clone(),
         }
     }
 

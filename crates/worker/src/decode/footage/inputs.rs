@@ -11,9 +11,9 @@ use tokio::process::ChildStdin;
 
 use super::run::Run;
 use super::{Footage, picture_of};
-use crate::decode::index::{Cue, Part};
+use crate::decode::index::{Cue, FrameIndex, Part};
 use crate::decode::raw::{Feed, Playback, RawDecoder, Supply, is_raw};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::ffmpeg::{
     Call, Seek, Shape, Tool, cleaning_filters, has_fixed_format, matrix_of, plain_sound,
     readable_part, seconds, specifier,
@@ -268,18 +268,28 @@ impl Footage {
         cue: &Cue,
     ) -> Result<Inputs<'_>> {
         let mut inputs = Inputs::new(Some(cue));
-        match self.is_raw() {
+        match is_raw(&self.video) {
             true => self.add_raw_sound(worker, &mut inputs, audio).await?,
             false if self.sound_atoms > 0 => self.add_sound_atoms(&mut inputs, audio)?,
-            false => inputs.add_file(&self.parts[cue.part], audio, &cue.seek)?,
+            false => {
+                inputs.call.options(if self.container() == "mov" { SOUND_ONLY } else { "" });
+                inputs.add_file(&self.parts[cue.part], audio, &cue.seek)?;
+            }
         }
         Ok(inputs)
     }
 
+    /// The way to the sound from some time after a frame starts. Sound needs no frames, so it is
+    /// counted from zero in a clip that has none.
+    pub(crate) fn sound_cue(&self, index: &Arc<FrameIndex>, frame: u64, later_us: i64) -> Cue {
+        let run = (frame < index.frames()).then(|| Run::new(index, &self.parts, frame..frame + 1));
+        let cue = run.map(|run| run.sound).unwrap_or_default();
+        Cue { sound_us: cue.sound_us + later_us, ..cue }
+    }
+
     fn add_sound_atoms(&self, inputs: &mut Inputs<'_>, audio: &[AudioTrack]) -> Result<()> {
-        if self.lacks_its_sound() && !audio.is_empty() {
-            let cause = "this copy lacks the files of its sound";
-            return Err(Error::new(ErrorKind::Unavailable, cause, "Copy the whole card or folder"));
+        if !audio.is_empty() {
+            self.check_sound_is_there()?;
         }
         for (atom, track) in self.take.sound_atoms().zip(audio.chunks(1)) {
             inputs.seek_sound().input(&atom);

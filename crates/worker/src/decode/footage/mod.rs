@@ -5,6 +5,7 @@ mod inputs;
 mod run;
 mod stills;
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use rushes_media::limits::MAX_FRAMES;
@@ -70,16 +71,30 @@ impl Footage {
             return Self::ordinary(worker, take, metadata).await;
         }
         match open_decoder(worker, take, video, extent).await {
-            Ok(decoder) => {
-                let (path, container) = (take.lead(), metadata.container.clone());
-                let parts = [Part { number: 0, path, container, video: video.clone() }].into();
-                Ok(Self { raw: Some(decoder), ..Self::new(take, metadata, video, parts) })
-            }
+            Ok(decoder) => Ok(Self { raw: Some(decoder), ..Self::of_raw(take, metadata, video) }),
             Err(error) if error.kind == ErrorKind::Unsupported => {
                 Self::stand_in(worker, take, video, extent).await.ok_or(error)
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// Opens a take for its index and its sound, which need no decoder of its pictures.
+    pub async fn without_pictures(
+        worker: &Worker,
+        take: &Take,
+        metadata: &Metadata,
+    ) -> Result<Self> {
+        match picture_of(metadata)? {
+            video if is_raw(video) => Ok(Self::of_raw(take, metadata, video)),
+            _ => Self::ordinary(worker, take, metadata).await,
+        }
+    }
+
+    fn of_raw(take: &Take, metadata: &Metadata, video: &Video) -> Self {
+        let (path, container) = (take.lead(), metadata.container.clone());
+        let parts = [Part { number: 0, path, container, video: video.clone() }].into();
+        Self::new(take, metadata, video, parts)
     }
 
     fn new(take: &Take, metadata: &Metadata, video: &Video, parts: Arc<[Part]>) -> Self {
@@ -181,6 +196,19 @@ impl Footage {
     /// Whether it is a picture that was copied without the files of its sound.
     pub(crate) fn lacks_its_sound(&self) -> bool {
         self.sound_atoms > 0 && self.take.sound_atoms().len() != self.sound_atoms
+    }
+
+    pub(crate) fn check_sound_is_there(&self) -> Result<()> {
+        if !self.lacks_its_sound() {
+            return Ok(());
+        }
+        let cause = "this copy lacks the files of its sound";
+        Err(Error::new(ErrorKind::Unavailable, cause, "Copy the whole card or folder"))
+    }
+
+    /// The file that has a frame.
+    pub(crate) fn path_of(&self, index: &FrameIndex, frame: u64) -> &Path {
+        &self.parts[index.cues(frame).first().map_or(0, |cue| cue.part)].path
     }
 
     pub(crate) fn container(&self) -> &str {

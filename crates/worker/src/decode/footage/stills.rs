@@ -48,7 +48,7 @@ impl Footage {
         let FrameRequest { index: frame, format, width, may_be_near } = wanted;
         let size = Size::shown(&self.video, width)?;
         let frame = self.find(worker, frame, may_be_near, PRIORITY).await?;
-        let how = Decoding { size, lut: lut.cloned(), threads: 1, priority: PRIORITY };
+        let how = Decoding::new(size, lut.cloned(), PRIORITY);
         let bytes = FFMPEG_BASE_BYTES + StillRequest::memory_bytes(&self.video, size, how.threads);
         let _claim = worker.budget.admit(Demand { cores: 1, bytes }, PRIORITY).await;
         let still = catch_panic(self.still(worker, frame, &how)).await?;

@@ -112,13 +112,16 @@ impl FrameIndex {
             .map_or(frame, |(stretch, at, span)| span.start + stretch.keyframe_before(at) as u64)
     }
 
+    /// The next at which decoding can start, in the same file.
+    pub(crate) fn keyframe_after(&self, frame: u64) -> Option<u64> {
+        let (stretch, at, span) = self.locate(frame)?;
+        Some(span.start + stretch.keyframe_after(at)? as u64)
+    }
+
     /// The frame nearest to this one that costs only its own decoding.
     pub(crate) fn keyframe_near(&self, frame: u64) -> u64 {
         let before = self.keyframe_before(frame);
-        let after = self
-            .locate(frame)
-            .and_then(|(stretch, at, span)| Some(span.start + stretch.keyframe_after(at)? as u64));
-        after.filter(|after| after - frame < frame - before).unwrap_or(before)
+        self.keyframe_after(frame).filter(|after| after - frame < frame - before).unwrap_or(before)
     }
 
     /// For a picture that was counted, in a run that began at a frame: by how many frames its

@@ -78,7 +78,7 @@ impl<'a> Lanes<'a> {
         excerpts: &'a Excerpts,
         bytes: impl Fn(usize) -> u64,
     ) -> Self {
-        let cores = worker.budget.fair_cores(control.jobs_at_once, bytes(1));
+        let cores = worker.budget.fair_cores(control.jobs_at_once(), bytes(1));
         let fit_in_memory = (worker.config.memory_bytes / bytes(cores).max(1)) as usize;
         let count = cores.min(MOST_LANES).min(excerpts.list.len()).min(fit_in_memory).max(1);
         let demand = Demand { cores, bytes: count as u64 * bytes(cores) };

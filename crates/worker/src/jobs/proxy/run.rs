@@ -38,7 +38,7 @@ pub(crate) async fn run(
     let gpu_bytes = gpu_memory_bytes(worker, plan.video, conversion.detail_divisor()).await?;
     let bytes = |cores| conversion.memory_bytes(cores, spec.lut.is_some()) + gpu_bytes;
     let share =
-        |cores| worker.budget.fair_cores(control.jobs_at_once, bytes(cores)).max(least_cores);
+        |cores| worker.budget.fair_cores(control.jobs_at_once(), bytes(cores)).max(least_cores);
     // More threads take more memory, which may leave room for fewer jobs.
     let cores = share(share(least_cores));
     let demand = Demand { cores, bytes: bytes(cores) };

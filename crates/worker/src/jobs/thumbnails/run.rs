@@ -161,7 +161,7 @@ impl Run<'_> {
             let (size, lut) =
                 (Size::within(&footage.video, LONG_SIDE_PX), subject.spec.lut.clone());
             let _claim = self.admit([subject.request()]).await;
-            footage.still(worker, frame, &Decoding { size, lut, threads: 1, priority }).await
+            footage.still(worker, frame, &Decoding::new(size, lut, priority)).await
         };
         let (take, extent) = (worker.storage.take_at(&subject.path).await?, Extent::SomeFrames);
         // A RED camera's own proxy is by far the cheapest source of its picture.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use rushes_media::{StreamId, Video};
 
 use super::spec::ThumbnailSpec;
+use crate::control::Suspension;
 use crate::decode::{is_raw, picture_of};
 use crate::ffmpeg::{First, Seek, StillRequest};
 use crate::picture::Size;
@@ -64,6 +65,7 @@ impl<'a> Subject<'a> {
             size,
             lut,
             is_lone_keyframe: false,
+            suspension: Suspension::default(),
         }
     }
 

@@ -1,0 +1,76 @@
+//! Analysing clips with the tiny models, and reading subtitles with none.
+
+#![cfg(target_os = "linux")]
+
+mod jobs;
+mod pictures;
+mod speech;
+mod subtitles;
+
+use std::fs;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use rushes_catalog::{Catalog, Word};
+
+use crate::support::*;
+
+const SAMPLE_RATE_HZ: f64 = 16_000.0;
+
+/// An input for [`Bench::film`], whose colour changes every 2 s.
+fn colours(fps: u32, seconds: u32) -> String {
+    format!("-f lavfi -i color=red:s=32x18:r={fps}:d={seconds},hue=h=120*floor(t/2)")
+}
+
+impl Bench {
+    fn analysing() -> Self {
+        let bench = Self::new();
+        rushes_synth::tiny_models(&bench.path("models")).unwrap();
+        bench
+    }
+
+    fn open_catalog(&self, library: &str) -> Catalog {
+        Catalog::open(&self.path(library).join("catalog.sqlite")).unwrap()
+    }
+
+    #[track_caller]
+    fn id_of(&self, name: &str) -> i64 {
+        let like = format!("locations WHERE CAST(path AS TEXT) LIKE '%{name}' AND state = 0");
+        self.rows("clip_id", &like)[0][0].as_i64().unwrap_or_else(|| panic!("no clip {name}"))
+    }
+
+    #[track_caller]
+    fn words_of(&self, name: &str) -> Vec<Word> {
+        let transcript = self.open_catalog("library").transcript(self.id_of(name)).unwrap();
+        transcript.words.into_iter().map(|(word, _)| word).collect()
+    }
+
+    /// An input for [`Bench::film`]: one channel, with a voice at these times and silence between.
+    fn voice_at(&self, times_s: &[Range<f64>], seconds: f64) -> String {
+        let mut samples = vec![0; (seconds * SAMPLE_RATE_HZ) as usize];
+        for time_s in times_s {
+            let voice = rushes_synth::voice((time_s.end - time_s.start) as f32);
+            samples[(time_s.start * SAMPLE_RATE_HZ) as usize..][..voice.len()]
+                .copy_from_slice(&voice);
+        }
+        let name = format!("voice-{seconds}-{}.pcm", times_s[0].start);
+        self.write(&name, &Vec::from_iter(samples.into_iter().flat_map(i16::to_le_bytes)));
+        format!("-f s16le -ar {SAMPLE_RATE_HZ} -ac 1 -i {name}")
+    }
+
+    /// An FFmpeg that notes each of its calls, and then does as [`Bench::ffmpeg_that`] would.
+    fn noting_ffmpeg(&self, cases: &[(&str, &str)]) -> PathBuf {
+        let (calls, tool) = (self.write("calls", b""), self.ffmpeg_that(cases));
+        let body =
+            format!("echo \"$*\" >> '{}'; exec '{}' \"$@\"", calls.display(), tool.display());
+        self.script("noting", &body)
+    }
+
+    fn calls_with(&self, part: &str) -> usize {
+        fs::read_to_string(self.path("calls"))
+            .unwrap()
+            .lines()
+            .filter(|it| it.contains(part))
+            .count()
+    }
+}

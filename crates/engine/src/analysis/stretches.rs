@@ -1,0 +1,146 @@
+//! Going through what is left of a clip a stretch at a time, and storing each as it is done.
+
+use rushes_catalog::jobs::{JobKind, Stage};
+use rushes_catalog::{AnalysisKind, Catalog, Clip, SeenMoment, Stretch, TakeTime, Word};
+use rushes_worker::jobs::analysis::{
+    AnalysisOutput, AnalysisSpec, Findings, IdleModels, Moment, Place, SpokenWord,
+};
+use rushes_worker::jobs::{JobOutput, Work};
+
+use super::request::model_for;
+use crate::error::Result;
+use crate::jobs::{ActiveJob, wrong_output};
+use crate::library::{first_reachable, is_fault_of_copy, job_input};
+
+const MOST_WARNINGS: usize = 8;
+
+/// One model's way through one clip.
+pub(super) struct Pass<'a> {
+    pub(super) job: &'a ActiveJob,
+    pub(super) clip: &'a Clip,
+    pub(super) kind: AnalysisKind,
+    pub(super) model: &'a str,
+    pub(super) idle_models: &'a IdleModels,
+}
+
+/// What one run of a job has found in a clip.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Analysed {
+    /// The words that were heard.
+    pub words: usize,
+    /// The moments that were seen.
+    pub moments: usize,
+    /// What to know of it, such as speech in a language that the model lacks.
+    pub warnings: Vec<String>,
+}
+
+impl Analysed {
+    fn count(&mut self, AnalysisOutput { findings, warnings, .. }: &AnalysisOutput) {
+        let mut warnings = warnings.clone();
+        match findings {
+            Findings::Pictures(moments) => self.moments += moments.len(),
+            Findings::Speech { words, foreign } => {
+                self.words += words.len();
+                warnings.extend(foreign.iter().map(|language| {
+                    format!(
+                        "it has speech in {language}, which the model lacks, so that is not \
+                         transcribed. Put subtitles beside it to search them"
+                    )
+                }));
+            }
+        }
+        warnings.retain(|warning| !self.warnings.contains(warning));
+        self.warnings
+            .extend(warnings.into_iter().take(MOST_WARNINGS.saturating_sub(self.warnings.len())));
+    }
+}
+
+impl Pass<'_> {
+    /// Returns false if the job was stopped, or if its clip has changed meanwhile.
+    pub(super) async fn run(&self, gaps: &[Stretch], found: &mut Analysed) -> Result<bool> {
+        for &Stretch { mut start, end } in gaps {
+            loop {
+                self.share_cores().await?;
+                let Some(output) = self.analyse(Stretch { start, end }).await? else {
+                    return Ok(false);
+                };
+                found.count(&output);
+                let next = output.next.map(|Place { frame, time_us }| TakeTime { frame, time_us });
+                if !self.store(Stretch { start, end: next.or(end) }, output.findings).await? {
+                    return Ok(false);
+                }
+                let Some(next) = next else { break };
+                start = next;
+            }
+        }
+        Ok(true)
+    }
+
+    /// A long clip that outlasts the others takes over their cores.
+    async fn share_cores(&self) -> Result<()> {
+        let summary = self.job.library.with_catalog(|catalog| catalog.queue_summary(0)).await?;
+        let count = |stage| summary.count(JobKind::Analysis, stage);
+        self.job.control.note_jobs_left(count(Stage::Running) + count(Stage::Waiting));
+        Ok(())
+    }
+
+    /// The start of a gap, from each copy in turn. If all fail, the error is the first's.
+    async fn analyse(&self, gap: Stretch) -> Result<Option<AnalysisOutput>> {
+        let (Self { job, clip, .. }, mut failure) = (self, None);
+        let place = |TakeTime { frame, time_us }| Place { frame, time_us };
+        let mut copies = clip.reachable_copies().peekable();
+        while let Some(copy) = copies.next() {
+            let spec = AnalysisSpec {
+                input: job_input(clip, copy),
+                kind: model_for(self.kind),
+                model: self.model.into(),
+                start: place(gap.start),
+                end: gap.end.map(place),
+                has_other_copy: copies.peek().is_some(),
+                index_file: Some(job.library.index_file(clip)),
+                idle_models: self.idle_models.clone(),
+            };
+            match job.run_spec(&Work::Analysis(Box::new(spec)).into()).await {
+                Ok(Some(JobOutput::Analysis(output))) => return Ok(Some(output)),
+                Ok(Some(_)) => return Err(wrong_output()),
+                Ok(None) => return Ok(None),
+                Err(error) if is_fault_of_copy(&error) => {
+                    _ = failure.get_or_insert(error.at(&copy.path()))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        failure.map_or_else(|| first_reachable(clip).map(|_| None), Err)
+    }
+
+    async fn store(&self, covered: Stretch, findings: Findings) -> Result<bool> {
+        let (id, content, model) = (self.clip.id, self.clip.content(), self.model.to_owned());
+        let store = move |catalog: &Catalog| match findings {
+            Findings::Speech { words, foreign } => {
+                let words = Vec::from_iter(words.into_iter().map(stored_word));
+                catalog.store_speech(id, content, &model, covered, &words, foreign.as_deref())
+            }
+            Findings::Pictures(moments) => {
+                let moments = Vec::from_iter(moments.into_iter().map(stored_moment));
+                catalog.store_pictures(id, content, &model, covered, &moments)
+            }
+        };
+        self.job.library.with_catalog(store).await
+    }
+}
+
+fn stored_word(SpokenWord { text, start, end }: SpokenWord) -> Word {
+    Word {
+        text,
+        start_us: start.time_us,
+        end_us: end.time_us,
+        frame: start.frame,
+        last_frame: end.frame,
+    }
+}
+
+fn stored_moment(Moment { first_frame, sample, last_frame, vector, jpeg }: Moment) -> SeenMoment {
+    let (frame, time_s) = (sample.frame, sample.time_us as f64 / 1e6);
+    SeenMoment { first_frame, frame, last_frame, time_s, vector, jpeg }
+}
