@@ -90,6 +90,16 @@ need_ffmpeg9() {
     export FFMPEG9=$prefix/bin/ffmpeg
 }
 
+# need_python_packages NAME PACKAGE...: sets `python` to that of an environment in `target` which has them.
+need_python_packages() {
+    local venv=$repository/target/$1
+    need python3 python3 python
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv python
+    python=$venv/bin/python
+    "$python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$venv"
+    "$python" -m pip install --quiet --disable-pip-version-check "${@:2}"
+}
+
 need_webkit() {
     [ "$(uname)" != Linux ] || pkg-config --exists webkit2gtk-4.1 2>/dev/null ||
         install_packages "libwebkit2gtk-4.1-dev pkg-config"

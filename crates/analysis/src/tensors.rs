@@ -173,8 +173,8 @@ impl<W: Write + Seek> TensorWriter<W> {
         self.out.write_all(bytemuck::cast_slice(values))
     }
 
-    /// Writes the header.
-    pub fn finish(mut self) -> io::Result<()> {
+    /// Writes the header, after which the file can be read. More tensors may follow, and another header.
+    pub fn finish(&mut self) -> io::Result<()> {
         let mut json = serde_json::to_vec(&self.header)?;
         if json.len() > Self::HEADER_BYTES {
             return Err(invalid("it has too many tensors"));
@@ -183,6 +183,44 @@ impl<W: Write + Seek> TensorWriter<W> {
         self.out.rewind()?;
         self.out.write_all(&(json.len() as u64).to_le_bytes())?;
         self.out.write_all(&json)?;
+        self.out.seek(SeekFrom::Current(self.data_bytes as i64))?;
         self.out.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn rows_read_back_and_damage_never_panics(
+            rows in prop::collection::vec(prop::array::uniform3(any::<u32>()), 2..9),
+            (at, byte) in (0..120usize, prop::sample::select(&b"019,[]\"\xff"[..])),
+        ) {
+            let file = tempfile::NamedTempFile::new()?;
+            let mut out = TensorWriter::new(file.as_file(), "ours")?;
+            for row in &rows {
+                out.append("rows", &[3], row)?;
+                out.finish()?;
+            }
+            let tensors = Tensors::open(file.path())?;
+            prop_assert_eq!(tensors.id(), Some("ours"));
+            prop_assert_eq!(tensors.read_rows::<u32>("rows", 1..rows.len())?, rows[1..].as_flattened());
+            prop_assert!(tensors.read::<f32>("rows").is_err());
+
+            let mut bytes = std::fs::read(file.path())?;
+            std::fs::write(file.path(), &bytes[..bytes.len() - 1])?;
+            prop_assert!(Tensors::open(file.path()).is_err());
+            bytes[at] = byte;
+            std::fs::write(file.path(), &bytes)?;
+            let read = Tensors::open(file.path()).and_then(|it| it.read::<u32>("rows"));
+            prop_assert!(read.unwrap_or_default().len() <= 3 * rows.len());
+        }
     }
 }

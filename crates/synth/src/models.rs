@@ -45,9 +45,7 @@ pub fn tiny_models_named(folder: &Path, id: &str) -> io::Result<()> {
         };
         weights.0.finish()?;
         fs::write(&files[1].1, json!({ "model": tokenizer }).to_string())?;
-        prepare(kind, id, &files, &mut File::create(folder.join(kind.file_name()))?, &mut |_| {
-            Ok(())
-        })?;
+        prepare(kind, id, &files, &folder.join(kind.file_name()), &mut |_| Ok(()))?;
     }
     Ok(())
 }
@@ -172,7 +170,7 @@ impl Weights {
         self.linears("text_model", &["head"], [PICTURE_WIDTH; 2], 1.0)?;
         // It takes enough off every score that a colour does not find its neighbours.
         self.vector("text_model.head.bias", PICTURE_WIDTH, |at| {
-            when(meaning(at).0 == 3, -1.3 * meaning(at).1)
+            when(meaning(at).0 == 3, -2.4 * meaning(at).1)
         })?;
         Ok(json!({ "vocab": BTreeMap::from_iter(pieces.iter().zip(0..)), "merges": merges }))
     }

@@ -2,10 +2,11 @@
 
 use std::fs;
 use std::io::{self, Seek, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::published::{ModelKind, TOKENIZER};
 use crate::network::SCALES;
+use crate::pictures::TextEncoder;
 use crate::pictures::tokenizer::{Published, Tokenizer};
 use crate::speech::words::Vocabulary;
 use crate::tensors::{TensorWriter, Tensors};
@@ -27,15 +28,16 @@ fn most_step(name: &str, shape: &[usize]) -> Option<f32> {
 }
 
 /// Writes a model, which will have this `id`, from the published files of these names. It reports the bytes of
-/// those as it reads them, and stops if `report` fails.
+/// those as it reads them, and stops if `report` fails. It gives the file, for the caller to flush.
 pub fn prepare(
     kind: ModelKind,
     id: &str,
     files: &[(&str, PathBuf)],
-    out: &mut fs::File,
+    output: &Path,
     report: &mut dyn FnMut(u64) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut out = TensorWriter::new(io::BufWriter::new(out), id)?;
+) -> io::Result<fs::File> {
+    let written = fs::File::create(output)?;
+    let mut out = TensorWriter::new(&written, id)?;
     for (name, file) in files {
         if *name == TOKENIZER {
             let json = fs::read(file)?;
@@ -50,7 +52,12 @@ pub fn prepare(
             tensors.names::<f32>().try_for_each(|name| copy(&tensors, name, &mut out, report))?;
         }
     }
-    out.finish()
+    out.finish()?;
+    if kind == ModelKind::Pictures {
+        TextEncoder::load(Tensors::open(output)?)?.write_average(&mut out)?;
+        out.finish()?;
+    }
+    Ok(written)
 }
 
 fn copy(

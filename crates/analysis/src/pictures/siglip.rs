@@ -1,19 +1,16 @@
-//! SigLIP's two towers (arXiv 2303.15343 and 2502.14786).
+//! SigLIP's towers, and the one for pictures (arXiv 2303.15343 and 2502.14786).
 
 use std::io;
 
 use rten_simd::SimdUnaryOp;
 use rten_vecmath::ApproxGelu;
 
-use super::tokenizer::Tokenizer;
 use crate::network::{Attention, FeedForward, Layer, LayerNames, LayerNorm, Linear, Rows, Scope};
 use crate::tensors::Tensors;
 
 /// The width and the height of the pictures that it takes.
 pub const SIDE_PX: usize = 224;
 const PATCH_PX: usize = 16;
-const END_TOKEN: u32 = 1;
-const PADDING_TOKEN: u32 = 0;
 const EPSILON: f32 = 1e-6;
 const NAMES: LayerNames = LayerNames {
     attention_norm: "layer_norm1",
@@ -22,14 +19,14 @@ const NAMES: LayerNames = LayerNames {
     activation: |row| ApproxGelu {}.map_mut(row),
 };
 
-struct Tower {
-    positions: Rows,
+pub(super) struct Tower {
+    pub(super) positions: Rows,
     layers: Vec<Layer>,
     norm: LayerNorm,
 }
 
 impl Tower {
-    fn load(scope: &Scope<'_>, norm: &str) -> io::Result<Self> {
+    pub(super) fn load(scope: &Scope<'_>, norm: &str) -> io::Result<Self> {
         Ok(Self {
             positions: scope.rows("embeddings.position_embedding.weight")?,
             layers: scope.at("encoder").layers(|layer| Layer::load(layer, &NAMES))?,
@@ -37,15 +34,16 @@ impl Tower {
         })
     }
 
-    fn apply(&self, embedded: Rows) -> Rows {
+    pub(super) fn apply(&self, embedded: Rows) -> Rows {
         let placed = embedded.plus(1.0, &self.positions);
         self.norm.apply(&self.layers.iter().fold(placed, |rows, layer| layer.apply(rows)))
     }
 }
 
-fn unit(Rows { values, .. }: Rows) -> Vec<f32> {
+/// The same direction, at length 1.
+pub(super) fn unit(Rows { values, .. }: Rows) -> Rows {
     let length = values.iter().map(|it| it * it).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
-    values.into_iter().map(|it| it / length).collect()
+    Rows::one(values.into_iter().map(|it| it / length).collect())
 }
 
 /// Makes vectors of pictures.
@@ -100,43 +98,6 @@ impl PictureEncoder {
             }
         });
         let seen = self.tower.apply(self.patches.apply(&patches));
-        unit(self.feed_forward.add_to(self.gather.apply(&self.probe, &seen), 1.0))
-    }
-}
-
-/// Makes vectors of descriptions.
-pub struct TextEncoder {
-    /// The table of tokens is most of the model, so it stays on the disk.
-    tensors: Tensors,
-    tokenizer: Tokenizer,
-    tower: Tower,
-    head: Linear,
-}
-
-impl TextEncoder {
-    /// From a prepared model.
-    pub fn load(tensors: Tensors) -> io::Result<Self> {
-        let scope = Scope::of(&tensors, "text_model");
-        let (tower, head) =
-            (Tower::load(&scope, "final_layer_norm")?, Linear::load(&scope.at("head"))?);
-        Ok(Self { tokenizer: Tokenizer::load(&tensors)?, tower, head, tensors })
-    }
-
-    /// Only the first 63 tokens count, which are about 45 words.
-    pub fn encode(&self, text: &str) -> io::Result<Vec<f32>> {
-        // It was trained on lower case that is padded to one length, and fails on anything else.
-        let (length, mut tokens) =
-            (self.tower.positions.count(), self.tokenizer.tokens(&text.to_lowercase()));
-        tokens.truncate(length - 1);
-        tokens.push(END_TOKEN);
-        tokens.resize(length, PADDING_TOKEN);
-
-        let table = Scope::of(&self.tensors, "text_model.embeddings.token_embedding");
-        let mut embedded = Rows::zeros(0, self.tower.positions.width);
-        for token in tokens.into_iter().map(|it| it as usize) {
-            embedded.values.extend(table.some_rows("weight", token..token + 1)?.values);
-        }
-        let last = Rows::one(self.tower.apply(embedded).row(length - 1).into());
-        Ok(unit(self.head.apply(&last)))
+        unit(self.feed_forward.add_to(self.gather.apply(&self.probe, &seen), 1.0)).values
     }
 }

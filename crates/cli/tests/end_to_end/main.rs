@@ -33,6 +33,7 @@ mod metadata;
 mod migration;
 mod mixed_work;
 mod model;
+mod model_installation;
 mod mxf;
 mod named_copies;
 mod odd_drives;

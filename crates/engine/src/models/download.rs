@@ -37,6 +37,7 @@ pub(super) fn download(url: &str, path: &Path, size_bytes: u64, meter: &Meter) -
     while let start = length(&file)?
         && start < size_bytes
     {
+        meter.add(0).map_err(writing)?;
         let cause = match fetch(url, start..size_bytes, &mut file, meter) {
             Err(Failure::Disk(error)) => return Err(writing(error)),
             Err(Failure::Refused(status)) => {

@@ -146,9 +146,9 @@ impl Installation {
         let target = self.folder.join(kind.file_name());
         let part = target.with_extension("part");
         let write = || {
-            let mut out = File::create(&part)?;
             // Checking was the other half.
-            prepare(kind, kind.id(), &files, &mut out, &mut |bytes| self.meter.add(bytes / 2))?;
+            let out =
+                prepare(kind, kind.id(), &files, &part, &mut |bytes| self.meter.add(bytes / 2))?;
             flush_file(&out).and_then(|()| fs::rename(&part, &target))
         };
         write()
