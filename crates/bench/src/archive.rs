@@ -35,17 +35,17 @@ const CAMERAS: [Camera; 12] = [
 ];
 
 /// SplitMix64, so that every run has the same archive.
-struct Dice(u64);
+pub(crate) struct Dice(pub(crate) u64);
 
 impl Dice {
-    fn below(&mut self, limit: u64) -> u64 {
+    pub(crate) fn below(&mut self, limit: u64) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
         (mixed ^ (mixed >> 31)) % limit
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub(crate) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u64) as usize]
     }
 
@@ -79,14 +79,14 @@ pub(crate) fn fill(library: &Path, shelf: &Path, clips: usize) -> Result<()> {
 }
 
 /// The drive is unplugged, as most of an archive's are.
-fn add_drive(catalog: &Catalog, shelf: &Path, number: usize) -> Result<SourceId> {
+pub(crate) fn add_drive(catalog: &Catalog, shelf: &Path, number: usize) -> Result<SourceId> {
     let label = format!("Archive {number:02}");
     let root = shelf.join(&label);
     Ok(catalog.add_source(&root, true, &Volume { identity: label.clone(), label })?.id)
 }
 
 /// Some days of shooting, each with a few cards.
-fn production(source: SourceId, dice: &mut Dice) -> Vec<Finding> {
+pub(crate) fn production(source: SourceId, dice: &mut Dice) -> Vec<Finding> {
     let (year, month) = (2014 + dice.below(13), 1 + dice.below(12));
     let title = format!("{} {} {}", dice.word(PLACES), dice.word(SUBJECTS), dice.below(10_000));
     let (mut findings, mut cards) = (Vec::new(), dice.below(900));

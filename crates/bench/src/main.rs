@@ -13,6 +13,7 @@ mod hardware;
 mod hostile;
 mod measure;
 mod million;
+mod moments;
 mod plot;
 mod pool;
 mod rescan;
@@ -75,6 +76,7 @@ enum Part {
     Hostile,
     App,
     Million,
+    Moments,
     Pool,
     Cores,
     Gpu,
@@ -111,6 +113,7 @@ fn main() -> Result<()> {
             Part::Hostile => hostile::hostile(&stock),
             Part::App => app::app(&stock),
             Part::Million => million::million(&stock),
+            Part::Moments => moments::moments(&stock),
             Part::Pool => pool::pool(&stock, plot.as_deref()),
             Part::Cores => hardware::cores(&stock),
             Part::Gpu => hardware::gpu(&stock),

@@ -25,13 +25,53 @@ pub struct Word {
     pub last_frame: u64,
 }
 
-/// A word in its part. Catalogs store it, so its fields never change.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A word in its part.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct StoredWord {
     /// It has no text if a person has deleted it.
     pub(crate) word: Word,
     /// What it was before a person corrected it.
     pub(crate) original: Option<String>,
+}
+
+/// A word as catalogs store it, so this never changes. Small numbers take few bytes.
+#[derive(Serialize, Deserialize)]
+struct Packed<'a> {
+    text: &'a str,
+    /// Its time and its frame, from those of the word before.
+    steps: [i64; 2],
+    length_us: u64,
+    more_frames: u64,
+    original: Option<&'a str>,
+}
+
+fn packed(words: &[StoredWord]) -> Vec<Packed<'_>> {
+    let mut last = TakeTime::default();
+    Vec::from_iter(words.iter().map(|stored @ StoredWord { word, original }| {
+        let before = std::mem::replace(&mut last, stored.at());
+        Packed {
+            text: &word.text,
+            steps: [
+                word.start_us - before.time_us,
+                word.frame.wrapping_sub(before.frame).cast_signed(),
+            ],
+            length_us: word.end_us.abs_diff(word.start_us),
+            more_frames: word.last_frame - word.frame,
+            original: original.as_deref(),
+        }
+    }))
+}
+
+fn unpacked(words: Vec<Packed<'_>>) -> Vec<StoredWord> {
+    let (mut start_us, mut frame) = (0i64, 0u64);
+    Vec::from_iter(words.into_iter().map(|it| {
+        (start_us, frame) =
+            (start_us.saturating_add(it.steps[0]), frame.wrapping_add_signed(it.steps[1]));
+        let (end_us, last_frame) =
+            (start_us.saturating_add_unsigned(it.length_us), frame.saturating_add(it.more_frames));
+        let word = Word { text: it.text.into(), start_us, end_us, frame, last_frame };
+        StoredWord { word, original: it.original.map(String::from) }
+    }))
 }
 
 impl Word {
@@ -93,14 +133,17 @@ impl Item for StoredWord {
     fn load(sql: &Connection, stretch: StretchId) -> Result<Vec<Self>> {
         let mut select =
             sql.prepare_cached("SELECT words FROM stretch_words WHERE stretch_id = ?")?;
-        Ok(select.query_row([stretch], |row| unpack(row, 0)).optional()?.unwrap_or_default())
+        Ok(select
+            .query_row([stretch], |row| unpack(row, 0).map(unpacked))
+            .optional()?
+            .unwrap_or_default())
     }
 
     fn save(sql: &Connection, stretch: StretchId, _: &str, words: &[Self]) -> Result<()> {
         let mut letters = Letters::default();
         words.iter().for_each(|it| letters.push(&it.word.text));
         sql.prepare_cached("INSERT INTO stretch_words VALUES (?, ?)")?
-            .execute((stretch, pack(&words)?))?;
+            .execute((stretch, pack(&packed(words))?))?;
         sql.prepare_cached("INSERT INTO stretch_letters VALUES (?, ?)")?
             .execute((stretch, letters.to_blob()?))?;
         Ok(())

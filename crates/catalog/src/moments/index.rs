@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::ids::ClipId;
 use crate::search::{Query, Question};
 
-/// How many vectors one search reads, and so how many moments it can find.
+/// The most vectors that one search reads, and so about the most pictures that it can find.
 const MOST_RESCORED: usize = 8192;
 /// A list, its facets and each page of moments ask the same.
 const REMEMBERED_SEARCHES: usize = 4;
@@ -112,7 +112,7 @@ impl MomentIndex {
 
     /// The moments that match, from `offset` on, and at most `limit` of them.
     ///
-    /// Among more than 8,192 vectors, only about that many of the likeliest are compared exactly.
+    /// Among more than 2,048 vectors, only the likeliest are compared exactly, and at most about 10,000.
     pub fn search(
         &self,
         catalog: &Catalog,

@@ -8,19 +8,38 @@ use crate::analyses::AnalysisKind;
 use crate::analyses::vectors::dot;
 use crate::error::Result;
 
-/// Those that match, each by itself.
+/// Twice this many are read whatever they turn out to be. From a disk, each takes 0.1 ms.
+const FIRST_BATCH: usize = 1024;
+
+/// Those that match, each by itself. It reads the likeliest first, in batches that double, and stops
+/// when one has no match.
 pub(super) fn rescore(
     sql: &Connection,
     probe: &Probe,
     mut candidates: Vec<Candidate>,
 ) -> Result<Vec<Moment>> {
+    candidates.sort_unstable_by(Candidate::likelier);
+    let (mut moments, mut done) = (Vec::new(), 0);
+    while done < candidates.len() {
+        let end = candidates.len().min(FIRST_BATCH.max(2 * done));
+        let found = matching(sql, probe, &mut candidates[done..end])?;
+        if found.is_empty() && done > 0 {
+            break;
+        }
+        moments.extend(found);
+        done = end;
+    }
+    Ok(moments)
+}
+
+fn matching(sql: &Connection, probe: &Probe, candidates: &mut [Candidate]) -> Result<Vec<Moment>> {
     // In the order of the file.
     candidates.sort_unstable_by_key(|it| it.id);
     let mut select = sql.prepare_cached(
         "SELECT vector, first_frame, frame, last_frame, time_us FROM seen_moments WHERE id = ?",
     )?;
     let mut moments = Vec::new();
-    for Candidate { clip, id, part_start, .. } in candidates {
+    for &mut Candidate { clip, id, part_start, .. } in candidates {
         let found = select.query_row([id], |row| {
             let score = dot(row.get_ref(0)?.as_blob()?, &probe.vector);
             if score < probe.least_score || score.is_nan() {

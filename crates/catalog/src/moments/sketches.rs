@@ -1,6 +1,7 @@
 //! Everything that is seen, as sketches in memory: 100 bytes a moment. A pass over them says which
 //! vectors are worth reading.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
@@ -17,9 +18,9 @@ use crate::error::Result;
 use crate::ids::ClipId;
 
 /// A moment is passed over if its estimate is this many standard errors short of the cut-off.
-const ERRORS_ALLOWED: f32 = 5.0;
-/// What signs leave out of values that are normally distributed, against their size: √(1 − 2/π) / √(π/2).
-const ERROR_OF_SIGNS: f32 = 0.48;
+const ERRORS_ALLOWED: f32 = 4.0;
+/// The standard error for each value, in sizes, if they are normally distributed: √((π/2 − 1) / (π/2)).
+const ERROR_OF_SIGNS: f32 = 0.6;
 
 /// The sketches of one model.
 #[derive(Debug, Default)]
@@ -54,6 +55,13 @@ pub(super) struct Candidate {
     /// Its row.
     pub(super) id: i64,
     pub(super) part_start: TakeTime,
+}
+
+impl Candidate {
+    /// An order with no ties, so that pages agree.
+    pub(super) fn likelier(a: &Self, b: &Self) -> Ordering {
+        b.estimate.total_cmp(&a.estimate).then((a.clip, a.id).cmp(&(b.clip, b.id)))
+    }
 }
 
 const READING: Reading = Reading {
@@ -115,10 +123,7 @@ fn keep_best(candidates: &mut Vec<Candidate>, most: usize) -> f32 {
     if candidates.len() <= most {
         return f32::NEG_INFINITY;
     }
-    let better = |a: &Candidate, b: &Candidate| {
-        b.estimate.total_cmp(&a.estimate).then((a.clip, a.id).cmp(&(b.clip, b.id)))
-    };
-    let least = candidates.select_nth_unstable_by(most - 1, better).1.estimate;
+    let least = candidates.select_nth_unstable_by(most - 1, Candidate::likelier).1.estimate;
     candidates.truncate(most);
     least
 }
@@ -192,7 +197,7 @@ impl Sketches {
             leaders.extend(leader);
         }
         floor = keep_best(&mut best, most).max(floor);
-        leaders.retain(|it| it.estimate <= floor);
+        leaders.retain(|it| it.estimate < floor);
         keep_best(&mut leaders, most_clips);
         best.append(&mut leaders);
         best
