@@ -4,6 +4,8 @@ mod library;
 mod scenes;
 mod talk;
 
+use std::fs::File;
+use std::io;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
@@ -63,13 +65,18 @@ pub(crate) fn moments(stock: &Stock) -> Result<()> {
         "under 3 MB",
     );
 
+    // The figures are for a catalog that the system has in its cache.
+    let warm = || io::copy(&mut File::open(folder.join("catalog.sqlite"))?, &mut io::sink());
     let server = Server::start(rushes(stock, "serve"))?;
+    warm()?;
     phrases(&server, &contents)?;
+    warm()?;
     described(&server, &descriptions, &contents)?;
     let peak = format!("{:.0} MB", megabytes(server.id(), "VmHWM:"));
     row("The server's peak memory meanwhile, without the model", &peak, "", "", "");
     drop(server);
     for (kind, texts) in [("speech", &contents.phrases), ("pictures", &descriptions)] {
+        warm()?;
         let find = |text| run(rushes(stock, &format!("find --limit 100 --in {kind}")).arg(text));
         let median_s = percentile(texts.iter().step_by(20).map(find).collect::<Result<_>>()?, 0.5);
         row(

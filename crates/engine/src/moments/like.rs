@@ -1,7 +1,7 @@
 //! Finding moments that look like a frame.
 
 use rushes_catalog::{ClipId, MomentSearch, Probe, Query};
-use rushes_worker::models::LEAST_LIKENESS;
+use rushes_worker::models::{LEAST_LIKENESS, SIDE_PX};
 
 use super::finding::outdated_notice;
 use super::found::{FoundMoments, run};
@@ -14,7 +14,18 @@ use crate::library::Library;
 async fn vector_of(library: &Library, id: ClipId, frame: u64, model: &str) -> Result<Vec<f32>> {
     let own = model.to_owned();
     let stored = library.with_catalog(move |catalog| catalog.vector_at(id, frame, &own)).await?;
-    stored.map(|it| it.1).ok_or_else(|| Error::request("it has not been analysed", "Analyse it"))
+    let stored = match stored {
+        Some((sampled, vector)) if sampled == frame => return Ok(vector),
+        other => other.map(|(_, vector)| vector),
+    };
+    let (view, worker) = (library.view(id, None).await?, library.worker());
+    let square = view.with_footage(false, |(footage, _), _| async move {
+        Ok(footage.square(worker, frame, SIDE_PX as u32).await?)
+    });
+    match Box::pin(square).await {
+        Ok(rgb) => Ok(worker.encode_frame(&rgb).await?),
+        Err(error) => stored.ok_or(error),
+    }
 }
 
 impl Library {

@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod finding;
 mod jobs;
 mod pictures;
 mod speech;

@@ -44,15 +44,27 @@ impl Footage {
         wanted: FrameRequest,
         lut: Option<&Lut>,
     ) -> Result<(u64, Vec<u8>)> {
-        const PRIORITY: Priority = Priority::Interactive;
         let FrameRequest { index: frame, format, width, may_be_near } = wanted;
-        let size = Size::shown(&self.video, width)?;
-        let frame = self.find(worker, frame, may_be_near, PRIORITY).await?;
-        let how = Decoding::new(size, lut.cloned(), PRIORITY);
-        let bytes = FFMPEG_BASE_BYTES + StillRequest::memory_bytes(&self.video, size, how.threads);
-        let _claim = worker.budget.admit(Demand { cores: 1, bytes }, PRIORITY).await;
+        let how =
+            Decoding::new(Size::shown(&self.video, width)?, lut.cloned(), Priority::Interactive);
+        let frame = self.find(worker, frame, may_be_near, how.priority).await?;
+        let _claim = worker.budget.admit(self.demand_of_still(&how), how.priority).await;
         let still = catch_panic(self.still(worker, frame, &how)).await?;
-        Ok((frame, spawn_decode_at(PRIORITY, move || still.encode(format)).await?))
+        Ok((frame, spawn_decode_at(how.priority, move || still.encode(format)).await?))
+    }
+
+    /// One frame as an analysis would sample it: upright, with no LUT, and squashed to a square of RGB.
+    pub async fn square(&self, worker: &Worker, frame: u64, side_px: u32) -> Result<Vec<u8>> {
+        let how =
+            Decoding::new(Size { width: side_px, height: side_px }, None, Priority::Interactive);
+        let frame = self.find(worker, frame, false, how.priority).await?;
+        let _claim = worker.budget.admit(self.demand_of_still(&how), how.priority).await;
+        Ok(catch_panic(self.still(worker, frame, &how)).await?.rgb().into())
+    }
+
+    fn demand_of_still(&self, how: &Decoding) -> Demand {
+        let decoder_bytes = StillRequest::memory_bytes(&self.video, how.size, how.threads);
+        Demand { cores: 1, bytes: FFMPEG_BASE_BYTES + decoder_bytes }
     }
 
     /// Checks that it has a frame, and gives that or, if one may be near, the cheapest close by.
