@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OptionalExtension};
 
+use crate::analyses::stretches::OF_CLIP_PARTS;
 use crate::annotations::string_outs::{self, StringOut};
 use crate::columns::json_column;
 use crate::connection::Catalog;
@@ -41,7 +42,7 @@ impl Unwanted {
 pub struct Losses {
     /// The clips.
     pub clips: Vec<ClipId>,
-    /// How many of them a person has logged.
+    /// How many of them a person has logged, or corrected the transcript of.
     pub logged: usize,
     /// The string-outs that they are in, by name, each with the number of `entries` that it loses.
     pub string_outs: Vec<StringOut>,
@@ -70,7 +71,9 @@ fn losses(sql: &Connection, unwanted: Unwanted, only: Option<&[ClipId]>) -> Resu
         ),
     };
     let mut select = sql.prepare(&format!(
-        "SELECT id, log IS NOT NULL FROM clips
+        "SELECT id, log IS NOT NULL OR EXISTS (SELECT 1 FROM clip_parts {OF_CLIP_PARTS}
+             WHERE clip_id = clips.id AND corrections > 0)
+         FROM clips
          WHERE {among} AND NOT EXISTS (SELECT 1 FROM locations WHERE clip_id = clips.id AND {keeps_it})"
     ))?;
     let (only, mut losses) = (only.map(HashSet::<_>::from_iter), Losses::default());

@@ -137,6 +137,8 @@ fn a_correction_shares_its_word_s_time_and_outlasts_a_model_that_times_words_oth
     ];
     shelf.hear(clip, Stretch::default(), &again);
     assert_eq!(shelf.text(id), "To New York now");
+    shelf.hear(shelf.add(2), Stretch::default(), &again);
+    assert_eq!(shelf.catalog.losses(Unwanted::Source(shelf.source)).unwrap().logged, 1);
 }
 
 #[test]

@@ -109,13 +109,13 @@ fn what_is_seen_is_found_beside_what_is_said_wherever_a_query_is_taken() {
     );
 
     let route = format!("clips/{a}/transcript");
-    let correction = json!({"start_s": 4.2, "was": "Red", "word": "Fred’s"});
+    let correction = json!({"start_s": 4.2, "was": "Red", "word": "Anna’s"});
     assert_has(
         &app.ask("PATCH", &route, &correction)["words"][3],
-        json!({"word": "Fred’s", "is_corrected": true}),
+        json!({"word": "Anna’s", "is_corrected": true}),
     );
     assert_eq!(app.status_of("PATCH", &route, &correction), 409);
-    assert_eq!(bench.moments("fred"), ["a.mp4 speech 105"]);
+    assert_eq!(bench.moments("anna"), ["a.mp4 speech 105"]);
     assert!(
         String::from_utf8(app.bytes(&format!("{route}?format=srt")))
             .unwrap()
