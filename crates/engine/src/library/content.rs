@@ -5,33 +5,17 @@ use std::collections::HashMap;
 use rushes_catalog::{Catalog, MomentIndex, PictureCounts, Probe, Query};
 use rushes_worker::ErrorKind;
 use rushes_worker::models::{ModelKind, least_score};
-use tokio::sync::Semaphore;
 
 use super::Library;
 use crate::error::{Error, Result};
-
-/// A screen of moments asks for all its pictures at once, and the viewer must not wait behind them.
-const PICTURES_AT_ONCE: usize = 2;
-
-pub(crate) struct ContentSearch {
-    index: MomentIndex,
-    pub(crate) picture_turns: Semaphore,
-}
-
-impl Default for ContentSearch {
-    fn default() -> Self {
-        let picture_turns = Semaphore::new(PICTURES_AT_ONCE);
-        Self { index: MomentIndex::default(), picture_turns }
-    }
-}
 
 impl Library {
     pub(crate) async fn with_moments<T: Send + 'static>(
         &self,
         work: impl FnOnce(&MomentIndex, &Catalog) -> Result<T, rushes_catalog::Error> + Send + 'static,
     ) -> Result<T> {
-        let content = self.content.clone();
-        self.with_catalog(move |catalog| work(&content.index, catalog)).await
+        let index = self.moment_index.clone();
+        self.with_catalog(move |catalog| work(&index, catalog)).await
     }
 
     /// A query that knows which clips pass its terms about what is said or seen.

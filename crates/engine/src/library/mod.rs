@@ -3,7 +3,7 @@
 //! This is what every feature shares. Each adds its own public methods to [`Library`].
 
 mod backup;
-pub(crate) mod content;
+mod content;
 mod derived_files;
 mod found_clip;
 mod log;
@@ -16,12 +16,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use rushes_catalog::{Catalog, Clip, ClipId, Index, LutId, SourceId};
+use rushes_catalog::{Catalog, Clip, ClipId, Index, LutId, MomentIndex, SourceId};
 use rushes_runtime::{lock, spawn_local_io};
 use rushes_worker::decode::RecentFootage;
 use rushes_worker::storage::{Storage, WORK_FOLDER, drives};
 use rushes_worker::{ErrorKind, Worker};
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 
 pub(crate) use self::derived_files::Derived;
 pub use self::found_clip::FoundClip;
@@ -35,6 +35,8 @@ pub(crate) const CATALOG: &str = "catalog.sqlite";
 pub(crate) const THUMBNAILS: &str = "thumbnails";
 pub(crate) const PROXIES: &str = "proxies";
 const LOGS: &str = "logs";
+/// A screen of moments asks for all its pictures together, and the viewer must not wait behind them.
+const MOMENT_PICTURES_AT_ONCE: usize = 2;
 
 /// An open library. Clones share it, and so may other processes.
 #[derive(Clone)]
@@ -43,7 +45,9 @@ pub struct Library {
     pub(crate) folder: Arc<Path>,
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) index: Arc<Mutex<Index>>,
-    pub(crate) content: Arc<content::ContentSearch>,
+    moment_index: Arc<MomentIndex>,
+    /// Held while the picture of a moment is decoded.
+    pub(crate) picture_turns: Arc<Semaphore>,
     log: tracing::Dispatch,
     /// Saves this process's queue waiting for its next poll of the catalog.
     pub(crate) jobs_changed: watch::Sender<()>,
@@ -99,7 +103,8 @@ impl Library {
             folder: folder.into(),
             catalog: Arc::new(catalog),
             index: Arc::default(),
-            content: Arc::default(),
+            moment_index: Arc::default(),
+            picture_turns: Arc::new(Semaphore::new(MOMENT_PICTURES_AT_ONCE)),
             jobs_changed: watch::Sender::default(),
             luts: Arc::default(),
             recent: RecentFootage::default(),

@@ -39,7 +39,7 @@ impl ClipView {
             let time_s = footage.index_so_far().time_s(frame);
             Ok(Still { bytes, frame, time_s, is_from_proxy: is_proxy || footage.is_stand_in() })
         });
-        let turn = library.content.picture_turns.acquire().await;
+        let turn = library.picture_turns.acquire().await;
         let decoded = Box::pin(decoded).await;
         drop(turn);
         match decoded {
