@@ -1,4 +1,5 @@
 import { type JSX, Match, Show, Switch } from "solid-js";
+import { followModels } from "./analysis/models";
 import { Browser } from "./browser/Browser";
 import { Toolbar } from "./browser/Toolbar";
 import { Welcome } from "./browser/Welcome";
@@ -17,6 +18,7 @@ import { followAddress } from "./state/address";
 import { layout, setWidthsPx, shows, USUAL_WIDTHS_PX, widthsPx } from "./state/layout";
 import { listenForPulse, sources } from "./state/library";
 import { topModal } from "./state/modals";
+import { keepMomentsFresh } from "./state/momentRefresh";
 import { keepFresh } from "./state/refresh";
 import { focused } from "./state/selection";
 import { followStringOuts } from "./state/stringOuts";
@@ -30,7 +32,9 @@ export function App(): JSX.Element {
   followAddress();
   listenForPulse();
   keepFresh();
+  keepMomentsFresh();
   followStringOuts();
+  followModels();
   hurryThumbnails();
   listenForKeys();
   listenForPointer();

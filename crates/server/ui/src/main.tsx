@@ -17,6 +17,9 @@ import "./styles/log.css";
 import "./styles/menu.css";
 import "./styles/import.css";
 import "./styles/stringout.css";
+import "./styles/moments.css";
+import "./styles/transcript.css";
+import "./styles/analysis.css";
 
 // The first screen depends on both. If they fail, the page says that Rushes has stopped.
 await Promise.allSettled([loadPreferences(), reloadSources()]);

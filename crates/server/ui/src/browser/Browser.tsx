@@ -1,8 +1,11 @@
 import LoaderCircle from "lucide-solid/icons/loader-circle";
 import SearchX from "lucide-solid/icons/search-x";
 import { type JSX, Match, Show, Switch } from "solid-js";
+import { Caveat } from "../moments/Caveat";
+import { Moments } from "../moments/Moments";
 import { layout } from "../state/layout";
 import { queue } from "../state/library";
+import { areMomentsShown, isSeeking, momentResults } from "../state/moments";
 import { searchFor } from "../state/navigation";
 import { queryError, results } from "../state/results";
 import { typed } from "../state/search";
@@ -28,25 +31,36 @@ export function Browser(): JSX.Element {
           </p>
         )}
       </Show>
-      <Show when={layout.view === "grid"} fallback={<Table />}>
-        <Grid />
-      </Show>
-      <Show when={results()?.total === 0}>
-        <div class="nothing">
-          <Switch fallback={<p>There is no footage here.</p>}>
-            <Match when={typed()}>
-              <SearchX />
-              <p>No clip matches.</p>
-              <button type="button" onClick={() => searchFor("")}>
-                Clear the search
-              </button>
-            </Match>
-            <Match when={isScanning()}>
-              <LoaderCircle class="spin" />
-              <p>Looking for footage…</p>
-            </Match>
-          </Switch>
-        </div>
+      <div class="lists">
+        <Show when={layout.view === "grid"} fallback={<Table />}>
+          <Grid />
+        </Show>
+        <Show when={areMomentsShown()}>
+          <Moments />
+        </Show>
+        <Show when={results()?.total === 0 && !areMomentsShown()}>
+          <div class="nothing">
+            <Switch fallback={<p>There is no footage here.</p>}>
+              <Match when={isSeeking()}>
+                <LoaderCircle class="spin late" />
+              </Match>
+              <Match when={typed()}>
+                <SearchX />
+                <p>No clip matches.</p>
+                <button type="button" onClick={() => searchFor("")}>
+                  Clear the search
+                </button>
+              </Match>
+              <Match when={isScanning()}>
+                <LoaderCircle class="spin" />
+                <p>Looking for footage…</p>
+              </Match>
+            </Switch>
+          </div>
+        </Show>
+      </div>
+      <Show when={momentResults()}>
+        <Caveat />
       </Show>
     </div>
   );

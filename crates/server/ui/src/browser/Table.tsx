@@ -3,6 +3,7 @@ import type { ClipInfo } from "../api/types";
 import { Name } from "../parts/Name";
 import { Resizer } from "../parts/Resizer";
 import { Thumbnail } from "../parts/Thumbnail";
+import { areClipsCovered } from "../state/moments";
 import { sortBy } from "../state/navigation";
 import { createPreference } from "../state/preferences";
 import { clipAt, total } from "../state/results";
@@ -36,6 +37,8 @@ export function Table(): JSX.Element {
       aria-label="Clips"
       aria-rowcount={total() + 1}
       aria-multiselectable="true"
+      inert={areClipsCovered()}
+      style={{ "--length": `${rows.lengthPx() + ROW_PX / 2}px` }}
     >
       <div
         style={{

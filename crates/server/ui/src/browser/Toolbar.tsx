@@ -1,6 +1,5 @@
 import ArrowDown from "lucide-solid/icons/arrow-down-wide-narrow";
 import ArrowUp from "lucide-solid/icons/arrow-up-narrow-wide";
-import Bookmark from "lucide-solid/icons/bookmark-plus";
 import Sheet from "lucide-solid/icons/file-spreadsheet";
 import Layers from "lucide-solid/icons/layers-2";
 import LayoutGrid from "lucide-solid/icons/layout-grid";
@@ -8,36 +7,21 @@ import List from "lucide-solid/icons/list";
 import Palette from "lucide-solid/icons/palette";
 import PanelLeft from "lucide-solid/icons/panel-left";
 import PanelRight from "lucide-solid/icons/panel-right";
+import ScanEye from "lucide-solid/icons/scan-eye";
 import Scissors from "lucide-solid/icons/scissors";
-import Search from "lucide-solid/icons/search";
 import Share from "lucide-solid/icons/share";
-import { For, type JSX, Show } from "solid-js";
+import { For, type JSX } from "solid-js";
+import { askToAnalyse } from "../analysis/actions";
 import { importSheet } from "../dialogs/ImportDialog";
-import { askToSaveSearch } from "../log/collections";
 import mark from "../mark.svg";
 import { IconButton } from "../parts/IconButton";
 import { hasCuts } from "../state/cutChoice";
 import { layout, setLayout, setWidthsPx, toggle, widthsPx } from "../state/layout";
-import { searchAgain, searchFor, showView, sortBy } from "../state/navigation";
-import { refresh } from "../state/refresh";
-import { queryError } from "../state/results";
-import { sort, typed } from "../state/search";
-import { moveTo } from "../state/selecting";
+import { showView, sortBy } from "../state/navigation";
+import { sort } from "../state/search";
 import { selected } from "../state/selection";
-import { waitFor } from "../state/turns";
 import { COLUMNS } from "./columns";
-
-function leaveSearch(event: KeyboardEvent & { currentTarget: HTMLInputElement }): void {
-  const box = event.currentTarget;
-  if (event.isComposing || !["Enter", "ArrowDown", "Escape"].includes(event.key)) return;
-  event.preventDefault();
-  box.blur();
-  if (event.key === "Escape") return void (typed() && searchFor(""));
-  setLayout("stringOut", null);
-  if (event.key === "Enter") searchAgain();
-  // The answer to the last letter may not have come yet.
-  waitFor(refresh().then(() => (queryError() ? box.focus() : moveTo(0))));
-}
+import { SearchBox } from "./SearchBox";
 
 export function Toolbar(): JSX.Element {
   const key = (): string => sort().replace("-", "");
@@ -49,22 +33,7 @@ export function Toolbar(): JSX.Element {
         <b>Rushes</b>
         <IconButton icon={PanelLeft} label="Sidebar" keys="B" onClick={() => toggle("sidebar")} />
       </div>
-      <label class="search">
-        <Search />
-        <input
-          type="search"
-          aria-label="Search"
-          aria-invalid={queryError() !== undefined}
-          placeholder="Search, or filter: codec:prores fps:>50 date:2024-03"
-          spellcheck={false}
-          value={typed()}
-          onInput={(event) => searchFor(event.currentTarget.value)}
-          onKeyDown={leaveSearch}
-        />
-        <Show when={typed() && !queryError()} fallback={<kbd>/</kbd>}>
-          <IconButton icon={Bookmark} label="Save this search" onClick={askToSaveSearch} />
-        </Show>
-      </label>
+      <SearchBox />
       <div class="group roomy">
         <select
           aria-label="Sort by"
@@ -112,6 +81,12 @@ export function Toolbar(): JSX.Element {
           onClick={() => showView("table")}
         />
       </div>
+      <IconButton
+        icon={ScanEye}
+        label="Analyse speech and pictures"
+        keys="Shift+A"
+        onClick={askToAnalyse}
+      />
       <IconButton icon={Sheet} label="Import a CSV or ALE" onClick={importSheet} />
       <IconButton
         icon={Palette}

@@ -1,3 +1,4 @@
+import { askToAnalyse } from "../analysis/actions";
 import type { ClipInfo } from "../api/types";
 import { openCorrections } from "../corrections/actions";
 import { askForCollection, askForKeywords, askForNote, edit } from "../log/actions";
@@ -30,6 +31,7 @@ export function showClipMenu(at: { x: number; y: number }, clip: ClipInfo): void
     ],
     [
       { label: `Make proxies${ofAll}…`, keys: "P", act: () => setLayout("dialog", "proxies") },
+      { label: "Analyse…", keys: "Shift+A", act: askToAnalyse },
       { label: "Set a LUT…", keys: "U", act: () => setLayout("dialog", "lut") },
       { label: "Export…", act: () => setLayout("dialog", "export-selected") },
       { label: "Render or trim…", act: () => setLayout("dialog", "media-selected") },
@@ -41,7 +43,13 @@ export function showClipMenu(at: { x: number; y: number }, clip: ClipInfo): void
   ]);
 }
 
+/** Where a menu goes that a key has asked for. */
+export function cursorPoint(): { x: number; y: number } | undefined {
+  const box = document.querySelector(".browser [aria-current=true]")?.getBoundingClientRect();
+  return box && { x: box.left + 40, y: box.top + 20 };
+}
+
 export function showCursorMenu(): void {
-  const box = document.querySelector(".scroller [aria-current=true]")?.getBoundingClientRect();
-  if (box && focused()) showClipMenu({ x: box.left + 40, y: box.top + 20 }, focused()!.clip);
+  const at = cursorPoint();
+  if (at && focused()) showClipMenu(at, focused()!.clip);
 }

@@ -2,10 +2,9 @@
 
 import { send } from "../api/client";
 import type { CorrectedClip, CorrectionReport, CorrectionRequest } from "../api/types";
-import { inOrder } from "../log/saving";
+import { inOrder, listToHold } from "../log/saving";
 import { setLayout } from "../state/layout";
 import { announceNow } from "../state/library";
-import { results } from "../state/results";
 import { selected } from "../state/selection";
 import { say } from "../state/toasts";
 import { capitalised, count, fileName } from "../text/format";
@@ -21,7 +20,7 @@ const reasonFor = ({ path, error }: CorrectedClip): string => `${fileName(path)}
 
 /** Says what was done, and throws if clips were refused and nothing was. */
 export async function correct(clips: number[], correction: Correction): Promise<void> {
-  const list = results()?.search;
+  const list = listToHold();
   const report = await inOrder(async () => {
     const response = await send("POST", "corrections", { clips, correction }, list);
     const report = (await response.json()) as CorrectionReport;

@@ -1,4 +1,8 @@
 import { type JSX, Show } from "solid-js";
+import { analysing } from "../analysis/actions";
+import { AnalyseDialog } from "../analysis/AnalyseDialog";
+import { isModelsDialogOpen, models } from "../analysis/models";
+import { ModelsDialog } from "../analysis/ModelsDialog";
 import { CorrectDialog } from "../corrections/CorrectDialog";
 import { QuestionDialog } from "../log/QuestionDialog";
 import { question } from "../log/questions";
@@ -44,6 +48,10 @@ export function Dialogs(): JSX.Element {
       <Show when={adding()} keyed>
         {(what) => <AddDialog adding={what} />}
       </Show>
+      <Show when={analysing()} keyed>
+        {(subject) => <AnalyseDialog subject={subject} />}
+      </Show>
+      <Show when={isModelsDialogOpen() && models()}>{(it) => <ModelsDialog status={it()} />}</Show>
       <Show when={question()} keyed>
         {(asked) => <QuestionDialog question={asked} />}
       </Show>

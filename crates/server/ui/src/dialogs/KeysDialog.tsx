@@ -13,15 +13,24 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["Shift+E", "Render or trim"],
     ["U", "Set a LUT"],
     ["A", "Add a folder"],
+    ["Shift+A", "Analyse speech and pictures"],
     ["G T", "Grid, table"],
     ["B I Q", "Sidebar, inspector, queue"],
+  ],
+  Moments: [
+    ["says: shows:", "In speech, in pictures"],
+    ["↓", "Go on from the clips to them"],
+    ["M", "Show only moments, or clips too"],
+    ["Enter", "Open at its frame"],
+    ["V", "Add to a string-out"],
+    ["Shift+F", "More like this, also in the viewer"],
   ],
   Viewer: [
     ["Space", "Play or pause"],
     ["J K L", "Reverse, stop, forward"],
     ["K+J K+L", "One frame"],
     ["← →", "One frame; with Shift, ten"],
-    ["↑ ↓", "Previous or next clip"],
+    ["↑ ↓", "Previous or next clip or moment"],
     ["=", "Go to a timecode"],
     ["Z", "Zoom to 100%"],
     ["F", "Full screen"],
@@ -30,16 +39,13 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["Shift+M", "Mute"],
     ["Esc", "Back"],
   ],
-  "String-outs": [
-    ["V", "Add; with Shift, choose how"],
-    ["Space", "Play straight through"],
-    ["↑ ↓", "Previous or next entry"],
-    ["Ctrl+↑ Ctrl+↓", "Move entries"],
-    ["Delete", "Remove them"],
-    ["I O", "Start or end the entry here"],
-    ["[ ]", "Take its start, its end"],
-    [", .", "Move that a frame"],
-    ["< >", "Move it ten"],
+  Transcript: [
+    ["Shift+T", "Show or hide it"],
+    [", .", "Previous or next word"],
+    ["< >", "Take in more words, or fewer"],
+    ["Enter", "Make a select of them"],
+    ["X", "Correct the word"],
+    ["Ctrl+F", "Find in it"],
   ],
   Logging: [
     ["1–5 0", "Rate; no rating"],
@@ -54,26 +60,39 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["M", "Add a marker"],
     ["[ ]", "Previous or next mark"],
   ],
+  "String-outs": [
+    ["V", "Add; with Shift, choose how"],
+    ["Space", "Play straight through"],
+    ["↑ ↓", "Previous or next entry"],
+    ["Ctrl+↑ Ctrl+↓", "Move entries"],
+    ["Delete", "Remove them"],
+    ["I O", "Start or end the entry here"],
+    ["[ ]", "Take its start, its end"],
+    [", .", "Move that a frame"],
+    ["< >", "Move it ten"],
+  ],
 };
 
 export function KeysDialog(): JSX.Element {
   return (
     <Dialog title="Keys" class="keys" onClose={() => setLayout("dialog", null)}>
-      <For each={Object.entries(KEYS)}>
-        {([title, rows]) => (
-          <section>
-            <h3>{title}</h3>
-            <For each={rows}>
-              {([keys, action]) => (
-                <p>
-                  <span>{action}</span>
-                  <For each={keys.split(" ")}>{(key) => <kbd>{key}</kbd>}</For>
-                </p>
-              )}
-            </For>
-          </section>
-        )}
-      </For>
+      <div class="groups">
+        <For each={Object.entries(KEYS)}>
+          {([title, rows]) => (
+            <section>
+              <h3>{title}</h3>
+              <For each={rows}>
+                {([keys, action]) => (
+                  <p>
+                    <span>{action}</span>
+                    <For each={keys.split(" ")}>{(key) => <kbd>{key}</kbd>}</For>
+                  </p>
+                )}
+              </For>
+            </section>
+          )}
+        </For>
+      </div>
     </Dialog>
   );
 }

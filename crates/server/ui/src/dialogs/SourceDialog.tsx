@@ -1,4 +1,5 @@
 import { createMemo, createSignal, type JSX, Show } from "solid-js";
+import { hasModels, reloadModels, withModels } from "../analysis/models";
 import { get, reasonOf, send } from "../api/client";
 import type { SourceInfo } from "../api/types";
 import { Dialog } from "../parts/Dialog";
@@ -25,9 +26,10 @@ export function SourceDialog(): JSX.Element {
 }
 
 function Settings(props: { source: SourceInfo }): JSX.Element {
-  const { id, watched, proxies } = props.source;
+  const { id, watched, proxies, analyses } = props.source;
   const [isWatched, setWatched] = createSignal(watched);
   const [makesProxies, setMakesProxies] = createSignal(proxies !== null);
+  const [isAnalysed, setAnalysed] = createSignal(analyses);
   const [request, setRequest] = createSignal(proxies ?? USUAL_PROXIES);
   const [problem, setProblem] = createSignal<string>();
   const fail = (error: unknown): void => void setProblem(reasonOf(error));
@@ -42,11 +44,22 @@ function Settings(props: { source: SourceInfo }): JSX.Element {
   const estimator = createEstimator(order);
   const startsProxies = (): boolean => isWatched() && makesProxies();
 
+  reloadModels().catch(fail);
+  const lacksModels = (): boolean => isWatched() && isAnalysed() && !hasModels();
+
+  const store = async (): Promise<void> => {
+    await send("PUT", `sources/${id}/watching`, {
+      watched: isWatched(),
+      proxies: makesProxies() ? request() : null,
+      analyses: isAnalysed(),
+    });
+    // Opened again at once, the dialog must start from what was saved.
+    await reloadSources();
+    if (lacksModels()) await withModels({ sourceId: id });
+  };
   const save = (event: Event): void => {
     event.preventDefault();
-    const settings = { watched: isWatched(), proxies: makesProxies() ? request() : null };
-    // Opened again at once, the dialog must start from what was saved.
-    send("PUT", `sources/${id}/watching`, settings).then(reloadSources).then(close, fail);
+    store().then(close, fail);
   };
   return (
     <form onSubmit={save}>
@@ -55,6 +68,15 @@ function Settings(props: { source: SourceInfo }): JSX.Element {
       </Tick>
       <Show when={props.source.watch_fault}>
         {(fault) => <p class="problem mild">{sentence(fault())}, so it is scanned on a timer.</p>}
+      </Show>
+      <Tick checked={isAnalysed()} onChange={setAnalysed}>
+        Analyse its speech and pictures, now and as clips arrive
+      </Tick>
+      <Show when={isAnalysed() && !isWatched()}>
+        <p class="problem mild">Nothing is analysed by itself while it is not watched.</p>
+      </Show>
+      <Show when={lacksModels()}>
+        <p class="problem mild">That needs models, which you are offered when you save.</p>
       </Show>
       <Tick checked={makesProxies()} onChange={setMakesProxies}>
         Make proxies of its clips, now and as they arrive

@@ -3,8 +3,9 @@ import ListVideo from "lucide-solid/icons/list-video";
 import LoaderCircle from "lucide-solid/icons/loader-circle";
 import X from "lucide-solid/icons/x";
 import { type JSX, Show } from "solid-js";
+import { ModelsStatus } from "../analysis/ModelsStatus";
 import { send } from "../api/client";
-import type { JobInfo } from "../api/types";
+import type { JobInfo, JobKind } from "../api/types";
 import { IconButton } from "../parts/IconButton";
 import { layout, setLayout, toggle } from "../state/layout";
 import { queue } from "../state/library";
@@ -29,18 +30,21 @@ export function StatusBar(): JSX.Element {
         (!job.automatic || job.unit in AFTER_FILES),
     );
   const left = (): number => queue.running + queue.waiting;
-  const hasMedia = (): boolean =>
-    queue.jobs.some(
+  const areAll = (wanted: JobKind): boolean =>
+    queue.jobs.every(
       ({ kind, state }) =>
-        ["render", "trim"].includes(kind) && ["running", "waiting"].includes(state),
+        [wanted, "scan"].includes(kind) || !["running", "waiting"].includes(state),
     );
-  const leftWords = (): string =>
-    hasMedia() ? count(left(), "job") : count(left(), "proxy", "proxies");
+  const leftWords = (): string => {
+    if (areAll("proxy")) return count(left(), "proxy", "proxies");
+    return areAll("analysis") ? count(left(), "analysis", "analyses") : count(left(), "job");
+  };
   const failed = (): number =>
     queue.failed + queue.jobs.filter((job) => job.kind === "scan" && job.state === "failed").length;
   return (
     <footer class="status">
       <Tally />
+      <ModelsStatus />
       <Show when={scan()}>{(job) => <Scanning job={job()} />}</Show>
       <button
         type="button"

@@ -2,13 +2,12 @@
 
 import { get } from "../api/client";
 import type { Change, ClipInfo, Edit, Mark } from "../api/types";
-import { results } from "../state/results";
 import { revealCursor } from "../state/scroll";
 import { focused, selected } from "../state/selection";
 import { attempt, say } from "../state/toasts";
 import { capitalised, count, nameOf } from "../text/format";
 import { ask, type Question } from "./questions";
-import { inOrder, post, whenSaved } from "./saving";
+import { inOrder, listToHold, post, whenSaved } from "./saving";
 
 const NONE_SELECTED = "Select some clips first.";
 
@@ -17,7 +16,7 @@ type Save = (edit: Partial<Edit>, check?: () => Promise<void>) => Promise<void>;
 
 /** Edits these clips in the list that is open now, whatever is selected or open by then. */
 function saverOf(clips: number[]): Save {
-  const list = results()?.search;
+  const list = listToHold();
   if (clips.length === 1) revealCursor();
   return async (edit, check) => {
     const send = async (): Promise<Change | null> => {

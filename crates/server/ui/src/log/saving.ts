@@ -4,7 +4,9 @@ import { send } from "../api/client";
 import type { Change, Edit } from "../api/types";
 import { announceNow } from "../state/library";
 import { refresh } from "../state/refresh";
+import { queryInForce, results } from "../state/results";
 import type { Search } from "../state/search";
+import { momentChoice } from "../state/selection";
 import { waitFor } from "../state/turns";
 
 /** The parts of a log that an action may start from, and the parts of an edit that change each. */
@@ -18,7 +20,15 @@ const PARTS = {
 const unshown = new Map<Promise<void>, Partial<Edit> | undefined>();
 let last: Promise<unknown> = Promise.resolve();
 
-export async function post(path: string, body?: unknown, list?: Search): Promise<Change | null> {
+/** The list that is to hold the clips of a change. Those of moments need not be in it, and must not join it. */
+export const listToHold = (): Partial<Search> | undefined =>
+  momentChoice() ? { q: queryInForce() } : results()?.search;
+
+export async function post(
+  path: string,
+  body?: unknown,
+  list?: Partial<Search>,
+): Promise<Change | null> {
   const made = (await (await send("POST", path, body, list)).json()) as Change | null;
   if (made) announceNow(made.revision);
   return made;

@@ -4,6 +4,7 @@ import HardDrive from "lucide-solid/icons/hard-drive";
 import Timer from "lucide-solid/icons/timer";
 import { createEffect, For, type JSX, on, Show } from "solid-js";
 import { createStore } from "solid-js/store";
+import { askToAnalyseFolder } from "../analysis/actions";
 import { get } from "../api/client";
 import type { FolderInfo } from "../api/types";
 import { IconButton } from "../parts/IconButton";
@@ -35,6 +36,7 @@ function menuOf(info: Folder) {
   return [
     [
       { label: "Rescan", act: () => scan([info.path]) },
+      { label: "Analyse…", act: () => askToAnalyseFolder(info) },
       { label: "Copy the path", act: () => copyPath(info.path) },
     ],
     [

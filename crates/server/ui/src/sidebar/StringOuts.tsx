@@ -3,10 +3,13 @@ import ListPlus from "lucide-solid/icons/list-plus";
 import Plus from "lucide-solid/icons/plus";
 import { Index, type JSX, Show } from "solid-js";
 import type { StringOut } from "../api/types";
+import { addChosenMoments } from "../moments/actions";
 import { IconButton } from "../parts/IconButton";
 import { withMenu } from "../parts/Menu";
 import { Name } from "../parts/Name";
+import { isAtMoments } from "../state/cutChoice";
 import { layout } from "../state/layout";
+import { momentTotal } from "../state/moments";
 import { total } from "../state/results";
 import { aimAt, openStringOut, stringOuts, targetStringOut } from "../state/stringOuts";
 import { addClips } from "../stringout/adding";
@@ -34,8 +37,8 @@ export function StringOuts(): JSX.Element {
           icon={ListPlus}
           label="Add to a string-out"
           keys="Shift+V"
-          disabled={total() === 0 || layout.stringOut !== null}
-          onClick={() => addClips(true)}
+          disabled={(isAtMoments() ? momentTotal() : total()) === 0 || layout.stringOut !== null}
+          onClick={() => (isAtMoments() ? addChosenMoments(true) : addClips(true))}
         />
         <IconButton icon={Plus} label="New string-out" onClick={askToCreate} />
       </h3>

@@ -5,9 +5,18 @@ import { fileName } from "../text/format";
 import { latestOnly, sleep } from "./latest";
 import { layout, setLayout } from "./layout";
 import { sources } from "./library";
-import { setSpot, type Spot, spot } from "./scroll";
+import { clipIdOf } from "./moments";
+import { setSpot, setTopMoment, type Spot, spot, topMoment } from "./scroll";
 import * as search from "./search";
-import { anchor, cursor, select, selected } from "./selection";
+import {
+  anchor,
+  cursor,
+  type ChosenMoments,
+  momentChoice,
+  select,
+  selected,
+  selectMoments,
+} from "./selection";
 import { restingEntry, setRestingEntry } from "./stringOuts";
 
 /** Of a larger selection, only the cursor's clip comes back. */
@@ -22,6 +31,7 @@ interface Extras {
   selected: number[];
   anchor: number | undefined;
   spot: Spot;
+  moments: ChosenMoments | undefined;
 }
 
 /** The viewer's frame when it last stood still. */
@@ -30,6 +40,7 @@ export const [restingFrame, setRestingFrame] = createSignal<{ id: number; index:
 function currentPlace(): URLSearchParams {
   const [open, frame] = [search.folder(), restingFrame()];
   const source = sources()?.find((it) => it.source?.id === open?.sourceId);
+  const [like, choice] = [search.example(), momentChoice()];
   const parts = {
     source: open?.sourceId,
     // From the source down, as its drive may be mounted elsewhere next time.
@@ -38,6 +49,12 @@ function currentPlace(): URLSearchParams {
     sort: search.sort() !== search.USUAL_SORT && search.sort(),
     view: layout.view !== "grid" && layout.view,
     top: spot().top,
+    like: like && `${like.id}-${like.frame}`,
+    in: search.momentKind(),
+    moments: layout.allMoments && "all",
+    from: topMoment(),
+    moment: choice?.cursor,
+    place: choice?.places.get(choice.cursor),
     [layout.viewer ? "open" : "clip"]: cursor(),
     frame: layout.viewer && frame?.id === cursor() && frame?.index,
     stringout: layout.stringOut,
@@ -59,18 +76,26 @@ function folderOf(place: URLSearchParams): search.Folder | undefined {
 function goToPlace(place: URLSearchParams, extras: Extras | null): void {
   const whole = (name: string) => Number(/^\d{1,15}$/.exec(place.get(name) ?? "")?.[0] ?? 0);
   const id = whole("open") || whole("clip");
+  const like = /^(\d{1,15})-(\d{1,15})$/.exec(place.get("like") ?? "");
+  const key = place.get("moment") ?? "";
+  const alone = { places: new Map([[key, whole("place")]]), cursor: key, anchor: key };
   batch(() => {
+    search.setExample(like ? { id: Number(like[1]), frame: Number(like[2]) } : undefined);
+    search.setMomentKind((["speech", "pictures"] as const).find((it) => it === place.get("in")));
     search.setFolder(folderOf(place));
     search.setTyped(place.get("q") ?? "");
     search.setSort(place.get("sort") ?? search.USUAL_SORT);
     search.setHold(extras?.hold ?? search.newHold());
     setSpot(extras?.spot ?? { top: whole("top"), cursor: { id, downPx: 0 } });
     select(new Set(id ? [id, ...(extras?.selected ?? [])] : []), id, extras?.anchor);
+    if (clipIdOf(key) === id) selectMoments(extras?.moments ?? alone);
+    setTopMoment(whole("from"));
     setRestingFrame(whole("frame") ? { id, index: whole("frame") } : undefined);
     setRestingEntry({ id: whole("entry"), frame: whole("at") });
     setLayout({
       stringOut: whole("stringout") || null,
       view: place.get("view") === "table" ? "table" : "grid",
+      allMoments: place.has("moments"),
       viewer: whole("open") > 0,
     });
   });
@@ -90,12 +115,18 @@ const record = latestOnly<void>(async () => {
   const isTypingNow = document.activeElement?.matches("[type=search]") ?? false;
   const isNewSearch = differ(before, now, "q");
   const isStep =
-    differ(before, now, "source", "folder", "stringout") ||
+    differ(before, now, "source", "folder", "stringout", "like") ||
     before.has("open") !== now.has("open") ||
     (isNewSearch && !(isTyping && isTypingNow));
   isTyping = isTypingNow && (isTyping || isNewSearch);
   const kept = selected().size > MOST_SELECTED_KEPT ? [] : [...selected()];
-  const extras: Extras = { hold: search.hold(), selected: kept, anchor: anchor(), spot: spot() };
+  const extras: Extras = {
+    hold: search.hold(),
+    selected: kept,
+    anchor: anchor(),
+    spot: spot(),
+    moments: momentChoice(),
+  };
   const url = location.search + (now.size > 0 ? `#${now}` : "");
   // An entry that we did not write is only being put right.
   history[isStep && history.state ? "pushState" : "replaceState"](extras, "", url);
@@ -107,7 +138,7 @@ const record = latestOnly<void>(async () => {
 
 function goBackOrForward(): void {
   const [place, left] = [placeInAddress(), currentPlace()];
-  const isSameList = !differ(place, left, "source", "folder", "q", "stringout");
+  const isSameList = !differ(place, left, "source", "folder", "q", "stringout", "like");
   isTyping = false;
   // Those are about the list that is being left. A question has its own clips, and its text.
   setLayout("dialog", null);
@@ -125,11 +156,13 @@ export function followAddress(): void {
   history.replaceState(null, "");
   addEventListener("popstate", goBackOrForward);
 
-  const panes = () => [layout.view, layout.viewer, layout.stringOut];
-  createEffect(on([search.wantedSearch, selected, panes], () => void record()));
+  const panes = () => [layout.view, layout.viewer, layout.stringOut, layout.allMoments];
+  createEffect(
+    on([search.wantedSearch, search.wantedMoments, selected, panes], () => void record()),
+  );
   let resting: number | undefined;
   createEffect(
-    on([spot, restingFrame, restingEntry], () => {
+    on([spot, topMoment, restingFrame, restingEntry], () => {
       clearTimeout(resting);
       resting = setTimeout(() => void record(), SCROLL_REST_MS);
     }),

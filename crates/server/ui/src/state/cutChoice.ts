@@ -3,13 +3,18 @@
 import { get } from "../api/client";
 import type { CutChoice } from "../api/types";
 import { layout } from "./layout";
+import { areClipsCovered } from "./moments";
 import { queryInForce, results, total } from "./results";
-import { selected } from "./selection";
+import { momentChoice, selected } from "./selection";
 import { openedStringOut } from "./stringOuts";
 
-/** Whether there is anything to take. */
+/** Whether keys are for the moments, and not for the list of clips. */
+export const isAtMoments = (): boolean =>
+  layout.stringOut === null && (momentChoice() !== undefined || areClipsCovered());
+
+/** Whether there is anything to take. Moments are handed over by way of a string-out. */
 export const hasCuts = (): boolean =>
-  layout.stringOut === null ? total() > 0 : (openedStringOut()?.entries ?? 0) > 0;
+  layout.stringOut === null ? total() > 0 && !isAtMoments() : (openedStringOut()?.entries ?? 0) > 0;
 
 /** Whether the search has found marks, and not only clips. */
 export const searchMatchesMarks = (): boolean =>

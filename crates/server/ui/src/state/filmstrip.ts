@@ -9,7 +9,7 @@ export interface Still {
   /** When it starts, if the clip's index has said. */
   timeS: number | undefined;
   /** What it comes from, if not from the clip itself. */
-  standIn: "proxy" | "filmstrip" | undefined;
+  standIn: "proxy" | "filmstrip" | "analysis" | undefined;
 }
 
 export async function stillOf(response: Response): Promise<Still> {

@@ -8,6 +8,10 @@ interface Layout {
   /** Of the view as it is laid out, for moving by key. */
   columns: number;
   rows: number;
+  momentColumns: number;
+  momentRows: number;
+  /** Whether the moments are to cover the clips, and not lie below them. */
+  allMoments: boolean;
   viewer: boolean;
   /** The number of the one that is open, over the list. */
   stringOut: number | null;
@@ -37,6 +41,9 @@ export const [layout, setLayout] = createStore<Layout>({
   view: "grid",
   columns: 1,
   rows: 1,
+  momentColumns: 1,
+  momentRows: 1,
+  allMoments: false,
   viewer: false,
   stringOut: null,
   drawer: false,
@@ -47,7 +54,7 @@ export const [layout, setLayout] = createStore<Layout>({
 
 wide.addEventListener("change", ({ matches }) => setLayout({ isWide: matches, overlay: null }));
 
-export const USUAL_WIDTHS_PX = { tile: 152, sidebar: 224, inspector: 284 };
+export const USUAL_WIDTHS_PX = { tile: 152, sidebar: 224, inspector: 284, transcript: 300 };
 export const [widthsPx, setWidthsPx] = createPreference("widths", USUAL_WIDTHS_PX);
 const [panes, setPanes] = createPreference("panes", { sidebar: true, inspector: true });
 

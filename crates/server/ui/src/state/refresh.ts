@@ -2,11 +2,19 @@
 
 import { batch, createEffect, createMemo, on } from "solid-js";
 import { get, reasonOf, send, Unreachable } from "../api/client";
-import type { ClipPage, Selection } from "../api/types";
+import type { ClipInfo, ClipPage, Selection } from "../api/types";
 import { latestOnly } from "./latest";
 import { setLayout } from "./layout";
 import { revision, sources } from "./library";
-import { indexOf, PAGE_SIZE, pageOf, results, setQueryError, setResults } from "./results";
+import {
+  indexOf,
+  PAGE_SIZE,
+  pageOf,
+  PAGES_KEPT,
+  results,
+  setQueryError,
+  setResults,
+} from "./results";
 import { spot, visible } from "./scroll";
 import {
   followed,
@@ -16,11 +24,19 @@ import {
   setFolder,
   wantedSearch,
 } from "./search";
-import { cursor, select, selected, setSurvey, type Survey, survey } from "./selection";
+import {
+  clearSelection,
+  cursor,
+  momentChoice,
+  select,
+  selected,
+  setMomentClip,
+  setSurvey,
+  type Survey,
+  survey,
+} from "./selection";
 import { waitFor } from "./turns";
 
-/** On each side of the screen. */
-const PAGES_KEPT = 6;
 const MOST_TRIES = 3;
 
 /** A place that a key is about to move to. */
@@ -44,6 +60,19 @@ function applySurvey(found: Survey): void {
   setSurvey(isCurrent ? { ...found, of: selected() } : found);
 }
 
+/** The clips of chosen moments need not be in the list, so they are looked for in all the library. */
+async function loadClipsOfMoments({ q, sort, hold }: Search): Promise<void> {
+  const found = await fetchSurvey({ q: "", sort, hold });
+  if (found.of !== selected()) return;
+  if (found.gone.length > 0) return clearSelection();
+  const clip = await get<ClipInfo>(`clips/${found.first}`, { q });
+  if (found.of !== selected()) return;
+  batch(() => {
+    setSurvey(found);
+    setMomentClip(clip);
+  });
+}
+
 async function load(search: Search, tries = MOST_TRIES): Promise<void> {
   const [old, wantedRevision, asked] = [results(), revision(), wantedSearch()];
   const isSameList = old !== undefined && isSameSearch(old.search, search);
@@ -53,7 +82,8 @@ async function load(search: Search, tries = MOST_TRIES): Promise<void> {
     isCurrent &&
     indexOf(cursor()) !== undefined &&
     (selected().size === 1 || survey() !== undefined);
-  const found = selected().size === 0 || isKnown ? undefined : await fetchSurvey(search);
+  const needsSurvey = selected().size > 0 && !isKnown && !momentChoice();
+  const found = needsSurvey ? await fetchSurvey(search) : undefined;
 
   const [first, last] = visible();
   const from = pageOf(isSameList ? first : spot().top);
@@ -83,8 +113,9 @@ async function load(search: Search, tries = MOST_TRIES): Promise<void> {
       setResults({ ...list, total, totals, total_lapsed, pages });
     }
     // Back may have brought another list and its selection meanwhile.
-    if (found && isSameSearch(asked, wantedSearch())) applySurvey(found);
+    if (found && isSameSearch(asked, wantedSearch()) && !momentChoice()) applySurvey(found);
   });
+  if (momentChoice()) await loadClipsOfMoments(search);
 }
 
 const loadLatest = latestOnly<void>(async () => {

@@ -2,9 +2,12 @@
 
 import { createSignal } from "solid-js";
 import type { ClipInfo, ClipPage } from "../api/types";
+import type { Span } from "./scroll";
 import type { Search } from "./search";
 
 export const PAGE_SIZE = 100;
+/** On each side of the screen. */
+export const PAGES_KEPT = 6;
 
 export interface Results extends Pick<ClipPage, "total" | "totals" | "total_lapsed"> {
   search: Search;
@@ -21,6 +24,8 @@ export const [queryError, setQueryError] = createSignal<string>();
 export const queryInForce = (): string => results()?.search.q ?? "";
 export const total = (): number => results()?.total ?? 0;
 export const pageOf = (index: number): number => Math.floor(index / PAGE_SIZE);
+export const pagesOf = ([first, last]: Span): number[] =>
+  Array.from({ length: pageOf(last) - pageOf(first) + 1 }, (_, at) => pageOf(first) + at);
 
 export function clipAt(index: number): ClipInfo | undefined {
   return results()?.pages.get(pageOf(index))?.clips[index % PAGE_SIZE];

@@ -1,8 +1,8 @@
 /** The list that the user has asked for. `navigation.ts` changes it. */
 
 import { createSignal } from "solid-js";
-import type { FolderInfo } from "../api/types";
-import { quote } from "../text/query";
+import type { AnalysisKind, FolderInfo } from "../api/types";
+import { quote, seeksMoments } from "../text/query";
 
 /** Two drives can have had one path, so a folder goes with the number of its source. */
 export interface Folder extends FolderInfo {
@@ -17,6 +17,21 @@ export type Search = {
   hold: string;
 };
 
+/** As the API takes it. */
+export type MomentSearch = {
+  q: string;
+  typing?: boolean;
+  in?: AnalysisKind;
+  like?: number;
+  frame?: number;
+};
+
+/** A frame of a clip, for "more like this". */
+export interface Example {
+  id: number;
+  frame: number;
+}
+
 export const USUAL_SORT = "path";
 
 export const newHold = (): string => crypto.randomUUID();
@@ -25,6 +40,10 @@ export const [typed, setTyped] = createSignal("");
 export const [folder, setFolder] = createSignal<Folder>();
 export const [sort, setSort] = createSignal(USUAL_SORT);
 export const [hold, setHold] = createSignal(newHold());
+/** While there is one, moments are found by it, and what is typed only chooses their clips. */
+export const [example, setExample] = createSignal<Example>();
+/** The only kind of moment that is wanted. */
+export const [momentKind, setMomentKind] = createSignal<AnalysisKind>();
 
 export const filterFor = ({ source, sourceId, path }: Folder): string =>
   `source:${sourceId}` + (source ? "" : ` in:${quote(path)}`);
@@ -33,6 +52,14 @@ export const filterFor = ({ source, sourceId, path }: Folder): string =>
 export const query = (): string => (folder() ? `${filterFor(folder()!)} ` : "") + typed();
 
 export const wantedSearch = (): Search => ({ q: query(), sort: sort(), hold: hold() });
+
+export function wantedMoments(): MomentSearch | undefined {
+  const [q, like, kind] = [query(), example(), momentKind()];
+  if (like) return { q, like: like.id, frame: like.frame };
+  if (!seeksMoments(typed())) return undefined;
+  // By the text and not by the focus, or Enter would change what has been found.
+  return { q, typing: /[\p{L}\p{M}\p{N}]$/u.test(typed()), ...(kind && { in: kind }) };
+}
 
 /** The open folder alone, for an address whose search is refused. */
 export const plainSearch = (): Search => ({
@@ -43,6 +70,9 @@ export const plainSearch = (): Search => ({
 
 export const isSameSearch = (a: Search, b: Search): boolean =>
   a.q === b.q && a.sort === b.sort && a.hold === b.hold;
+
+export const isSameMomentSearch = (a?: MomentSearch, b?: MomentSearch): boolean =>
+  JSON.stringify(a) === JSON.stringify(b);
 
 /** The open folder, as it is after its drive has moved or a folder above has taken its source in. */
 export function followed(

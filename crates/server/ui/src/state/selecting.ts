@@ -3,11 +3,20 @@
 import { batch } from "solid-js";
 import { get } from "../api/client";
 import { number } from "../text/format";
-import { setLayout } from "./layout";
+import { openMoment } from "./choosing";
+import { layout, setLayout } from "./layout";
 import { refresh } from "./refresh";
 import { clipAt, indexOf, results, total } from "./results";
 import { revealCursor, spot } from "./scroll";
-import { anchor, cursor, select, selected, selectOnly } from "./selection";
+import {
+  anchor,
+  clearSelection,
+  cursor,
+  momentChoice,
+  select,
+  selected,
+  selectOnly,
+} from "./selection";
 import { say } from "./toasts";
 import { waitFor } from "./turns";
 
@@ -68,6 +77,8 @@ export function moveBy(places: number, extend = false): void {
 }
 
 export function click(id: number, { ctrlKey, metaKey, shiftKey }: MouseEvent): void {
+  // The clips of chosen moments need not be in the list, so nothing can be added to them.
+  if (momentChoice()) clearSelection();
   const kept = new Set(ctrlKey || metaKey ? selected() : []);
   if (shiftKey) extendTo(id, kept);
   else if (kept.delete(id)) select(kept);
@@ -83,8 +94,10 @@ export function selectAll(): void {
 }
 
 /** Keys change only the clip that the viewer shows, so no other stays selected behind it. */
-export function openViewer(id = cursor()): void {
+export function openViewer(clip?: number): void {
+  const id = clip ?? cursor();
   if (id === undefined) return;
+  if (clip === undefined && momentChoice()) return layout.viewer ? undefined : openMoment();
   batch(() => {
     selectOnly(id);
     setLayout("viewer", true);

@@ -11,7 +11,16 @@ import { stringOuts, targetStringOut } from "../state/stringOuts";
 import { waitFor } from "../state/turns";
 import { count, joined, nameOf } from "../text/format";
 import { timecodeAt } from "../text/timecode";
-import { type Adding, additionOf, type Part, type Piece, setAdding } from "./adding";
+import {
+  type Adding,
+  additionOf,
+  additionOfMoments,
+  momentOptions,
+  type Part,
+  type Piece,
+  setAdding,
+  setMomentOptions,
+} from "./adding";
 import { addTo, entries } from "./changes";
 
 const PARTS = {
@@ -29,7 +38,7 @@ function describe({ clip, select }: Piece): string {
 }
 
 export function AddDialog(props: { adding: Adding }): JSX.Element {
-  const { piece, refused } = props.adding;
+  const { piece, moments, refused } = props.adding;
   let field!: HTMLInputElement;
   onMount(() => field.select());
   const parts = (Object.keys(PARTS) as Part[]).slice(searchMatchesMarks() ? 0 : 1);
@@ -44,14 +53,19 @@ export function AddDialog(props: { adding: Adding }): JSX.Element {
     onlySelected() ? selected().size : total() - (results()?.total_lapsed ?? 0);
   const addition = async (): Promise<Addition> => {
     if (piece) return additionOf(piece);
+    if (moments) return additionOfMoments(moments);
     const options = { onlySelected: onlySelected(), matchingMarks: part() === "marks" };
     return { ...(await currentCutChoice(options)), whole: part() === "whole" };
+  };
+  const action = (): string => {
+    if (moments) return `Add ${count(moments.length, "moment")}`;
+    return piece ? "Add" : `Add from ${count(clips(), "clip")}`;
   };
   /** It closes at once, so that the next key is not lost to it. That key waits for the outcome. */
   const submit = (event: Event): void => {
     const asked = { name: name().trim(), part: part(), onlySelected: onlySelected() };
     const askAgain = (error: unknown): unknown =>
-      setAdding({ ...(piece && { piece }), refused: { ...asked, problem: reasonOf(error) } });
+      setAdding({ piece, moments, refused: { ...asked, problem: reasonOf(error) } });
     event.preventDefault();
     waitFor(addTo(known() ?? { name: asked.name }, addition()).catch(askAgain));
     close();
@@ -72,7 +86,16 @@ export function AddDialog(props: { adding: Adding }): JSX.Element {
         <datalist id="string-out-names">
           <For each={stringOuts()}>{(it) => <option value={it.name} />}</For>
         </datalist>
-        <Show when={!piece} fallback={<p class="staying">{describe(piece!)}</p>}>
+        <Show when={piece}>{(it) => <p class="staying">{describe(it())}</p>}</Show>
+        <Show when={moments}>
+          <Tick
+            checked={momentOptions().hasMargins}
+            onChange={(hasMargins) => setMomentOptions({ hasMargins })}
+          >
+            With 2 seconds on each side
+          </Tick>
+        </Show>
+        <Show when={!piece && !moments}>
           <For each={parts}>
             {(key) => (
               <label class="preset">
@@ -99,7 +122,7 @@ export function AddDialog(props: { adding: Adding }): JSX.Element {
             {known() ? `It has ${entries(known()!.entries)}.` : "A new name makes a string-out."}
           </small>
           <button type="submit" class="primary" disabled={!name().trim()}>
-            {piece ? "Add" : `Add from ${count(clips(), "clip")}`}
+            {action()}
           </button>
         </footer>
       </form>

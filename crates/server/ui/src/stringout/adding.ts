@@ -3,9 +3,12 @@
 import { createSignal } from "solid-js";
 import type { ClipInfo, Mark } from "../api/types";
 import { currentCutChoice } from "../state/cutChoice";
+import type { Hit } from "../state/moments";
+import { createPreference } from "../state/preferences";
 import { queryInForce, total } from "../state/results";
 import { selected } from "../state/selection";
 import { targetStringOut } from "../state/stringOuts";
+import { fpsOf, framesOf } from "../state/timelines";
 import { attempt, say } from "../state/toasts";
 import { addTo } from "./changes";
 
@@ -19,8 +22,9 @@ export interface Piece {
 export type Part = "marks" | "selects" | "whole";
 
 export interface Adding {
-  /** Without one, it is the list or the selection. */
+  /** Without one or the other, it is the list or the selection. */
   piece?: Piece;
+  moments?: Hit[];
   /** What was asked for last time, if that was refused. */
   refused?: { name: string; part: Part; onlySelected: boolean; problem: string };
 }
@@ -38,6 +42,32 @@ export function addPiece(piece: Piece, mustAsk: boolean): void {
   const target = targetStringOut();
   if (mustAsk || !target) setAdding({ piece });
   else attempt(addTo(target, Promise.resolve(additionOf(piece))));
+}
+
+/** As a marker comes with. */
+const MARGIN_S = 2;
+
+/** A word or two makes too short a cut to watch. */
+export const [momentOptions, setMomentOptions] = createPreference("moments", { hasMargins: false });
+
+export const additionOfMoments = (moments: Hit[]) => ({
+  moments: moments.map(({ clip, first_frame, last_frame, text }) => {
+    const margin = momentOptions().hasMargins ? Math.round(MARGIN_S * fpsOf(clip)) : 0;
+    return {
+      clip: clip.id!,
+      frame: Math.max(0, first_frame - margin),
+      last_frame: Math.max(last_frame, Math.min(last_frame + margin, framesOf(clip) - 1)),
+      text: text ?? "",
+    };
+  }),
+  q: queryInForce(),
+});
+
+export function addMoments(moments: Hit[], mustAsk: boolean): void {
+  const target = targetStringOut();
+  if (moments.length === 0) say("There are no moments to add.");
+  else if (mustAsk || !target) setAdding({ moments });
+  else attempt(addTo(target, Promise.resolve(additionOfMoments(moments))));
 }
 
 /** A whole list is never added without a look at how long it is. */

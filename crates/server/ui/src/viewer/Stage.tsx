@@ -48,7 +48,7 @@ export function Stage(props: Props): JSX.Element {
     still?.standIn &&
     (still.standIn === "proxy"
       ? "From the proxy"
-      : `From the filmstrip: frame ${number(still.index)}`);
+      : `From the ${still.standIn}: frame ${number(still.index)}`);
 
   return (
     <div class="stage">

@@ -18,9 +18,10 @@ import { askForMark } from "../log/actions";
 import { whenSaved } from "../log/saving";
 import { IconButton } from "../parts/IconButton";
 import type { Still } from "../state/filmstrip";
+import { focusedMoment } from "../state/selection";
 import { framesOf } from "../state/timelines";
 import { attempt, say } from "../state/toasts";
-import { addPiece } from "../stringout/adding";
+import { addMoments, addPiece } from "../stringout/adding";
 import { joined, number } from "../text/format";
 import { timecodeAt } from "../text/timecode";
 import { saveStill } from "./actions";
@@ -28,7 +29,7 @@ import { GoTo } from "./GoTo";
 import { isMuted, setMuted } from "./options";
 import type { Player } from "./player";
 import { Scrubber } from "./Scrubber";
-import { createSelects } from "./selects";
+import type { Selects } from "./selects";
 import type { Waveform } from "./waveform";
 
 const FASTEST = 16;
@@ -36,10 +37,11 @@ const FASTEST = 16;
 export function Transport(props: {
   clip: ClipInfo;
   player: Player;
+  selects: Selects;
   filmstrip: Still[];
   waveform: Waveform;
 }): JSX.Element {
-  const { player } = props;
+  const { player, selects } = props;
   const [isTyping, setTyping] = createSignal(false);
   const askWhere = (): void => {
     player.run(0);
@@ -56,16 +58,16 @@ export function Transport(props: {
     else if (!event?.repeat)
       player.run(direction * Math.min(FASTEST, Math.max(1, 2 * direction * player.speed())));
   };
-  const selects = createSelects(() => props.clip);
   const markIn = (): void => selects.markIn(player.index());
   const markOut = (): void => selects.markOut(player.index());
   const addMarker = (): void => askForMark(player.index(), null);
   const addToStringOut = (mustAsk = false): void =>
-    whenSaved("marks", () =>
-      selects.inPoint() === undefined
-        ? addPiece({ clip: props.clip, select: selects.meantAt(player.index()) }, mustAsk)
-        : say("End the select with O first."),
-    );
+    whenSaved("marks", () => {
+      const [select, moment] = [selects.meantAt(player.index()), focusedMoment()?.hit];
+      if (selects.inPoint() !== undefined) say("End the select with O first.");
+      else if (moment && !select) addMoments([moment], mustAsk);
+      else addPiece({ clip: props.clip, select }, mustAsk);
+    });
   const toMark = (direction: number): void => {
     const frames = props.clip.marks.flatMap((mark) => [mark.frame, mark.last_frame ?? mark.frame]);
     const ahead = frames

@@ -1,10 +1,12 @@
 import ArrowLeft from "lucide-solid/icons/arrow-left";
+import Captions from "lucide-solid/icons/captions";
 import ChevronDown from "lucide-solid/icons/chevron-down";
 import ChevronUp from "lucide-solid/icons/chevron-up";
+import Images from "lucide-solid/icons/images";
 import Maximize from "lucide-solid/icons/maximize";
 import Palette from "lucide-solid/icons/palette";
 import ZoomIn from "lucide-solid/icons/zoom-in";
-import { createEffect, createSignal, type JSX, on, onCleanup, Show } from "solid-js";
+import { createEffect, createMemo, createSignal, type JSX, on, onCleanup, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
 import { bindKeys, type Keymap } from "../input/keyboard";
 import { IconButton } from "../parts/IconButton";
@@ -12,13 +14,18 @@ import { Name } from "../parts/Name";
 import { restingFrame, setRestingFrame } from "../state/address";
 import { createFilmstrip } from "../state/filmstrip";
 import { layout, setLayout } from "../state/layout";
+import { clipIdOf, frameOf, momentTotal } from "../state/moments";
+import { searchLike, showView } from "../state/navigation";
 import { total } from "../state/results";
-import { focused } from "../state/selection";
+import { focused, momentChoice } from "../state/selection";
 import { codecName, frameSize, joined, nameOf, number, rate } from "../text/format";
+import { createShowing } from "../transcript/showing";
+import { TranscriptPane } from "../transcript/TranscriptPane";
 import { close, neighbour, setWantedFrame, wantedFrame } from "./actions";
 import { Meters } from "./Meters";
 import { isFullScreen, isLutOn, isZoomed, setLutOn, setZoomed, showFullScreen } from "./options";
 import { createPlayer } from "./player";
+import { createSelects } from "./selects";
 import { Stage } from "./Stage";
 import { Transport } from "./Transport";
 import { createWaveform } from "./waveform";
@@ -31,6 +38,16 @@ export function Viewer(): JSX.Element {
   const [widthPx, setWidthPx] = createSignal(0);
   const [filmstrip, waveform] = [createFilmstrip(clip), createWaveform(current)];
   const player = createPlayer(current, video, widthPx, filmstrip);
+  const [selects, transcript] = [createSelects(current), createShowing(clip)];
+  const moment = createMemo(() => momentChoice()?.cursor);
+  const goToMoment = (key = moment()): void => {
+    if (!key || clipIdOf(key) !== clip.id) return;
+    // Or V would add the select that was made at the last one.
+    selects.letGo();
+    player.seek(frameOf(key));
+  };
+  goToMoment();
+  createEffect(on(moment, goToMoment, { defer: true }));
   if (restingFrame()?.id === clip.id) player.seek(restingFrame()!.index);
   createEffect(() => player.speed() || setRestingFrame({ id: clip.id!, index: player.index() }));
   createEffect(
@@ -43,10 +60,17 @@ export function Viewer(): JSX.Element {
   const toggleLut = (): unknown => clip.lut_id !== null && setLutOn(!isLutOn());
   const toggleZoom = (): unknown => setZoomed(!isZoomed());
   const toggleFullScreen = (): void => showFullScreen(!isFullScreen());
+  const findLike = (): unknown => clip.codec && searchLike({ id: clip.id!, frame: player.index() });
+  const noun = (): string => (momentChoice() ? "moment" : "clip");
+  const position = (choice = momentChoice()): string => {
+    const place = choice ? choice.places.get(choice.cursor) : focused()?.index;
+    return `${number((place ?? 0) + 1)} of ${number(choice ? momentTotal() : total())}`;
+  };
   const keymap: Keymap = {
     u: (event) => (event.shiftKey ? toggleLut() : setLayout("dialog", "lut")),
     z: toggleZoom,
-    f: toggleFullScreen,
+    f: (event) => (event.shiftKey ? findLike() : toggleFullScreen()),
+    t: (event) => (event.shiftKey ? transcript.toggle() : showView("table")),
     ArrowUp: () => neighbour(-1),
     ArrowDown: () => neighbour(1),
     Escape: () => (isFullScreen() ? showFullScreen(false) : close()),
@@ -91,6 +115,20 @@ export function Viewer(): JSX.Element {
           />
         </Show>
         <IconButton
+          icon={Images}
+          label="More like this"
+          keys="Shift+F"
+          disabled={!clip.codec}
+          onClick={findLike}
+        />
+        <IconButton
+          icon={Captions}
+          label="Show the transcript"
+          keys="Shift+T"
+          pressed={transcript.isShown()}
+          onClick={transcript.toggle}
+        />
+        <IconButton
           icon={ZoomIn}
           label="Zoom to 100%"
           keys="Z"
@@ -105,31 +143,42 @@ export function Viewer(): JSX.Element {
           pressed={isFullScreen()}
           onClick={toggleFullScreen}
         />
-        <small class="count">{`${number((focused()?.index ?? 0) + 1)} of ${number(total())}`}</small>
+        <small class="count">{position()}</small>
         <IconButton
           icon={ChevronUp}
-          label="Previous clip"
+          label={`Previous ${noun()}`}
           repeats
           keys="↑"
           onClick={() => neighbour(-1)}
         />
         <IconButton
           icon={ChevronDown}
-          label="Next clip"
+          label={`Next ${noun()}`}
           repeats
           keys="↓"
           onClick={() => neighbour(1)}
         />
       </header>
-      <div class="monitor">
-        <Stage clip={clip} player={player} video={video} onWidth={setWidthPx} />
-        <Show when={clip.audio_channels}>
-          <Meters clip={clip} player={player} waveform={waveform()} />
+      <div class="desk">
+        <div class="monitor">
+          <Stage clip={clip} player={player} video={video} onWidth={setWidthPx} />
+          <Show when={clip.audio_channels}>
+            <Meters clip={clip} player={player} waveform={waveform()} />
+          </Show>
+        </div>
+        <Show when={transcript.isShown() && !isFullScreen()}>
+          <TranscriptPane
+            clip={current()}
+            player={player}
+            selects={selects}
+            loader={transcript.loader}
+          />
         </Show>
       </div>
       <Transport
         clip={current()}
         player={player}
+        selects={selects}
         filmstrip={filmstrip() ?? []}
         waveform={waveform()}
       />

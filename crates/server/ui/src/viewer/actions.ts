@@ -1,9 +1,11 @@
 import { createSignal } from "solid-js";
 import { mediaAddress, request } from "../api/client";
 import type { ClipInfo } from "../api/types";
+import { moveByMoments } from "../state/choosing";
 import { download } from "../state/files";
 import { setLayout } from "../state/layout";
 import { moveBy, openViewer } from "../state/selecting";
+import { momentChoice } from "../state/selection";
 import { say } from "../state/toasts";
 import { nameOf } from "../text/format";
 import { timecodeAt } from "../text/timecode";
@@ -18,7 +20,8 @@ export function openAt(frame: number): void {
 }
 
 export const close = (): void => setLayout("viewer", false);
-export const neighbour = (step: number): void => moveBy(step);
+export const neighbour = (step: number): void =>
+  momentChoice() ? moveByMoments(step) : moveBy(step);
 
 export async function saveStill(clip: ClipInfo, index: number): Promise<void> {
   const which = { index, format: "png", ...lookOf(clip) };

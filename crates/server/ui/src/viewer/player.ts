@@ -26,6 +26,8 @@ interface WantedFrame {
   index: number;
   /** What to show instead if it cannot be had. */
   tiles: Still[];
+  /** Of a picture that analysis has kept, which may be nearer than any of those. */
+  storedUrl: string | false;
   shuttle: AbortSignal | null;
 }
 
@@ -43,6 +45,14 @@ export interface Player {
   seek: (index: number) => void;
   run: (speed: number) => void;
 }
+
+const storedStill = (url: string, options: RequestInit): Promise<Still[]> =>
+  request(url, options)
+    .then(stillOf)
+    .then(
+      (still) => [{ ...still, standIn: "analysis" }],
+      () => [],
+    );
 
 /** The clip stays the same one, though its drive may come and go. */
 export function createPlayer(
@@ -89,7 +99,9 @@ export function createPlayer(
       else URL.revokeObjectURL(fetched.url);
       setStillError(undefined);
     } catch (cause) {
-      const tile = nearestStill(wanted.tiles, wanted.index);
+      const stored = wanted.storedUrl ? await storedStill(wanted.storedUrl, closing) : [];
+      const tile = nearestStill([...wanted.tiles, ...stored], wanted.index);
+      stored.forEach((it) => it === tile || URL.revokeObjectURL(it.url));
       if (tile) replaceStill(tile);
       setStillError(tile ? undefined : explain(cause));
     }
@@ -102,7 +114,15 @@ export function createPlayer(
     if (isPlaying() || !opened.codec || widthPx() === 0 || !tiles) return;
     const which = { index: wantedIndex(), width: widthPx(), ...lookOf(opened) };
     const url = mediaAddress(latest(), "frame", which);
-    showFrame({ url, index: which.index, tiles, shuttle: isShuttling() ? running.signal : null });
+    const storedUrl =
+      isShelved() && mediaAddress(latest(), "moment", { index: which.index, width: which.width });
+    showFrame({
+      url,
+      index: which.index,
+      tiles,
+      storedUrl,
+      shuttle: isShuttling() ? running.signal : null,
+    });
   });
   if (opened.error && !opened.codec) setStillError(explain(opened.error));
 

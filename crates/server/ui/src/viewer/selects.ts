@@ -14,6 +14,9 @@ export interface Selects {
   inPoint: Accessor<number | undefined>;
   /** The one in hand, unless the frame is outside it and inside another. */
   meantAt: (frame: number) => Select | undefined;
+  /** Leaves none in hand. */
+  letGo: () => void;
+  add: (select: Select) => void;
   markIn: (frame: number) => void;
   markOut: (frame: number) => void;
   /** Of a given select, or else of the one that is nearest to the frame. */
@@ -108,6 +111,8 @@ export function createSelects(clip: Accessor<ClipInfo>): Selects {
   return {
     inPoint,
     meantAt,
+    letGo: () => (last = undefined),
+    add: inOrder((select: Select) => put([select])),
     markIn: inOrder(markIn),
     markOut: inOrder(markOut),
     moveEnd: inOrder(moveEnd),

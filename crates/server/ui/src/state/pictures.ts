@@ -1,0 +1,58 @@
+/** Small pictures of frames, for lists. Each may cost the server a decode. */
+
+import { type Accessor, createEffect, createSignal, on, onCleanup } from "solid-js";
+import { request } from "../api/client";
+import { sleep } from "./latest";
+
+/** They take turns, so that a player or a search never waits behind a screenful of them. */
+const MOST_AT_ONCE = 2;
+const HELD_UP_CHECK_MS = 250;
+
+const waiting: (() => Promise<void>)[] = [];
+let running = 0;
+
+async function takeTurns(): Promise<void> {
+  if (running === MOST_AT_ONCE) return;
+  running++;
+  while (waiting.length > 0) await waiting.shift()!();
+  running--;
+}
+
+interface Options {
+  /** While it holds, something else needs the cores more. */
+  isHeldUp: () => boolean;
+  /** More to fetch in the same turn. */
+  after?: (signal: AbortSignal) => Promise<unknown>;
+}
+
+/** An address for an `img`: `undefined` until the picture comes, and `null` if it cannot be had. */
+export function createPicture(
+  address: Accessor<string | false>,
+  options: Options,
+): Accessor<string | null | undefined> {
+  const [picture, setPicture] = createSignal<string | null>();
+  createEffect(
+    on(address, (url) => {
+      const leaving = new AbortController();
+      const { signal } = leaving;
+      onCleanup(() => {
+        leaving.abort();
+        if (picture()) URL.revokeObjectURL(picture()!);
+        setPicture(undefined);
+      });
+      if (!url) return void setPicture(null);
+      const load = async (): Promise<void> => {
+        while (!signal.aborted && options.isHeldUp()) await sleep(HELD_UP_CHECK_MS);
+        const blob = await (await request(url, { signal })).blob();
+        signal.throwIfAborted();
+        setPicture(URL.createObjectURL(blob));
+        await options.after?.(signal);
+      };
+      waiting.push(() =>
+        load().catch(() => void (signal.aborted || setPicture((it) => it ?? null))),
+      );
+      void takeTurns();
+    }),
+  );
+  return picture;
+}
