@@ -2,12 +2,13 @@
 
 use super::Movie;
 use super::atom::box_in;
+use super::samples::Samples;
 use super::track::Track;
 use crate::window::Window;
 use crate::{Metadata, Result, StreamId};
 
-/// Notes the tracks that are subtitles. The names of chapters are text too, and so are a drone's
-/// readings, which would cost a seek a frame to find that out.
+/// Notes the tracks that may be subtitles. The names of chapters are text too, and so are a camera's
+/// readings.
 pub(super) fn read_subtitle_tracks(
     file: &mut Window<'_>,
     movie: &Movie,
@@ -16,8 +17,8 @@ pub(super) fn read_subtitle_tracks(
     for track in movie.tracks.iter().filter(|it| matches!(&it.format, b"tx3g" | b"text")) {
         if matches!(&track.handler, b"sbtl" | b"subt" | b"text")
             && movie.sample_count(file, track)? > 0
-            && !track.handler_box.head(file, 64)?.windows(4).any(|name| name == b"DJI.")
             && !names_chapters(file, movie, track)?
+            && !has_known_readings(file, track)?
         {
             metadata.subtitle_tracks.push(StreamId::Track(track.id));
         }
@@ -33,4 +34,18 @@ fn names_chapters(file: &mut Window<'_>, movie: &Movie, text: &Track) -> Result<
         }
     }
     Ok(false)
+}
+
+/// The commonest kinds are told here, which spares a scan an FFmpeg for each clip of a drone, an
+/// action camera or a dashboard camera.
+fn has_known_readings(file: &mut Window<'_>, track: &Track) -> Result<bool> {
+    const HEAD_BYTES: usize = 128;
+    let has = |bytes: &[u8], text: &str| bytes.windows(text.len()).any(|it| it == text.as_bytes());
+    let name = track.handler_box.head(file, HEAD_BYTES)?;
+    if has(name, "DJI.") || has(name, "Ambarella") {
+        return Ok(true);
+    }
+    let first = Samples::of(file, track)?.first(file)?.unwrap_or_default();
+    let text = file.up_to(first.start, HEAD_BYTES.min((first.end - first.start) as usize))?;
+    Ok([", SS ", ", ISO ", ", EV "].iter().all(|label| has(text, label)))
 }

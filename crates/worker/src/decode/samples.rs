@@ -171,14 +171,21 @@ impl<'a> Sampler<'a> {
             }
         }
         let scratch = worker.storage.scratch().await?;
+        let mut tried = Vec::new();
         for some in lone.chunks(self.inputs as usize).filter(|some| some.len() > 1) {
+            tried.extend_from_slice(some);
             let cues = some.iter().map(|&frame| index.cues(frame).swap_remove(0));
             let requests =
                 Vec::from_iter(cues.map(|cue| (footage.request(&cue, how), cue.next_stamp_us)));
             let pictures = worker.ffmpeg.stills(&requests, &scratch, how.priority).await?;
             decoded.extend(some.iter().zip(pictures).filter_map(|(&frame, it)| Some((frame, it?))));
         }
-        Ok(())
+        // Where most jumps go astray, each frame by itself would be decoded from the file's start.
+        let lost = Vec::from_iter(tried.iter().copied().filter(|it| !decoded.contains_key(it)));
+        match lost.len() > 1 && 2 * lost.len() > tried.len() {
+            true => self.read_in_one_run(&lost, how, decoded).await,
+            false => Ok(()),
+        }
     }
 
     async fn read_in_one_run(

@@ -87,7 +87,7 @@ fn tracks_are_read_once_and_readings_and_chapter_names_are_not_words() {
     let late = "-i readings.srt -i words.srt -map 0 -map 1 -map 2 -c:s srt -fps_mode passthrough";
     bench.film("root/late.mkv", &format!("-itsoffset 1 {picture} {late}"));
     bench.film("root/chapters.mp4", &format!("{picture} -i chapters.txt"));
-    let drone = "-i readings.srt -c:s mov_text -metadata:s:s handler_name=DJI.Subtitle";
+    let drone = "-i readings.srt -c:s mov_text";
     bench.film("root/DJI_0001.MP4", &format!("{picture} {drone}"));
     bench.write("root/DJI_0001.SRT", &srt("00:00:00", READINGS).repeat(500));
     for (name, text) in [("GX010007", "first"), ("GX020007", "second")] {
