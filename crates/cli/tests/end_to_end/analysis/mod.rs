@@ -35,14 +35,17 @@ impl Bench {
     }
 
     #[track_caller]
-    fn id_of(&self, name: &str) -> i64 {
-        let like = format!("locations WHERE CAST(path AS TEXT) LIKE '%{name}' AND state = 0");
-        self.rows("clip_id", &like)[0][0].as_i64().unwrap_or_else(|| panic!("no clip {name}"))
+    fn id_in(&self, library: &str, name: &str) -> i64 {
+        const SELECT: &str =
+            "SELECT clip_id FROM locations WHERE CAST(path AS TEXT) LIKE '%' || ? AND state = 0";
+        let catalog = rusqlite::Connection::open(self.path(library).join("catalog.sqlite"));
+        catalog.unwrap().query_row(SELECT, [name], |row| row.get(0)).unwrap()
     }
 
     #[track_caller]
     fn words_of(&self, name: &str) -> Vec<Word> {
-        let transcript = self.open_catalog("library").transcript(self.id_of(name)).unwrap();
+        let transcript =
+            self.open_catalog("library").transcript(self.id_in("library", name)).unwrap();
         transcript.words.into_iter().map(|(word, _)| word).collect()
     }
 

@@ -27,11 +27,10 @@ fn shots(fps: u32, first: u32, frames: u32) -> String {
 
 impl Bench {
     /// The pictures that are kept of a clip's moments, by their frames.
-    fn kept_pictures(&self, library: &str, name: &str, frames: usize) -> BTreeMap<u64, Vec<u8>> {
+    fn kept_pictures(&self, library: &str, name: &str, frames: u64) -> BTreeMap<u64, Vec<u8>> {
         let catalog = self.open_catalog(library);
-        let clips = self.ok(&format!("--library {library} list {name} --json")).json();
-        let near = |frame| catalog.picture_near(clips[0]["id"].as_i64()?, frame as u64).unwrap();
-        (0..frames).filter_map(near).collect()
+        let clip = self.id_in(library, name);
+        (0..frames).filter_map(|it| catalog.picture_near(clip, it).unwrap()).collect()
     }
 
     fn first_picture(&self, name: &str) -> RgbImage {
@@ -81,7 +80,11 @@ fn every_shot_has_a_sample_and_each_is_the_frame_that_a_full_decode_gives() {
         bench
             .run_with(&ffmpeg, &format!("--library {library} analyse root --only pictures"))
             .exits(0);
-        let kept = Vec::from_iter(clips.iter().map(|it| bench.kept_pictures(library, it.0, 560)));
+        let kept = Vec::from_iter(
+            clips
+                .iter()
+                .map(|it| bench.kept_pictures(library, it.0, if it.1 == 5 { 560 } else { 310 })),
+        );
         let files = clips.iter().zip(&kept).flat_map(|((name, _, files), kept)| {
             let jpegs = Vec::from_iter(kept.values().flatten().copied());
             [bench.write(format!("{name}.mjpeg"), &jpegs)].into_iter().chain(files.clone())

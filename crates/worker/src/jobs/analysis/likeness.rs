@@ -5,13 +5,12 @@ use crate::models::SIDE_PX;
 /// What a picture model takes as one patch.
 const BLOCK_PX: usize = 16;
 /// Noise and rounding leave no more than this, of 255, in a picture that has been scaled down.
-const MOST_BLANK_RANGE: u8 = 8;
+const MOST_BLANK_DIFFERENCE: u8 = 6;
 const MOST_MEAN_DIFFERENCE: usize = 3;
 
 /// Whether it is black, white or one flat grey.
 pub(super) fn is_blank(rgb: &[u8]) -> bool {
-    let (least, most) = rgb.iter().fold((u8::MAX, 0), |(a, b), &it| (a.min(it), b.max(it)));
-    most.saturating_sub(least) <= MOST_BLANK_RANGE
+    rgb.iter().all(|level| level.abs_diff(rgb[0]) <= MOST_BLANK_DIFFERENCE)
 }
 
 /// Whether two are nearly the same in every block, so that something small which comes into a

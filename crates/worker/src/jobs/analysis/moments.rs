@@ -62,10 +62,11 @@ impl Moments {
         for (rank, at) in order.into_iter().enumerate() {
             let (moment, still, _) = &mut self.all[at];
             let jpeg = still.clone().resized(size).small_jpeg(JPEG_QUALITY);
-            if jpeg.len() <= room_bytes || (keeps_one && rank == 0) {
-                room_bytes = room_bytes.saturating_sub(jpeg.len());
-                moment.jpeg = Some(jpeg);
+            if jpeg.len() > room_bytes && !(keeps_one && rank == 0) {
+                break;
             }
+            room_bytes = room_bytes.saturating_sub(jpeg.len());
+            moment.jpeg = Some(jpeg);
         }
         self.all.into_iter().map(|(moment, ..)| moment).collect()
     }
