@@ -43,6 +43,7 @@ fn markup_goes_and_what_only_looks_like_it_stays() {
         ("<v Roger Bingham><c.loud>R&amp;D</c>&nbsp;&#39;s &lt;i&gt;", "R&D 's <i>"),
         ("a < b, I <3 you & {them} AT&T; x", "a < b, I <3 you & {them} AT&T; x"),
         ("<ruby>東京<rt>とうきょう</rt></ruby>です\\None<BR/>two", "東京です one two"),
+        ("cafe\u{301}", "café"),
         ("\u{202B}שלום\u{202C}\n\n42", "שלום 42"),
     ] {
         assert_eq!(plain(&srt(&[cue])), words);

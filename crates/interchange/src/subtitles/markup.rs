@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use quick_xml::escape::{resolve_predefined_entity, unescape_with};
+use unicode_normalization::UnicodeNormalization;
 
 use super::cues::time_us;
 
@@ -43,7 +44,7 @@ fn without_tags(mut rest: &str) -> (String, Vec<(usize, i64)>) {
         let next = rest.match_indices(['<', '{']).find_map(|(at, _)| Some((at, tag(&rest[at..])?)));
         let (at, tag) = next.map_or((rest.len(), None), |(at, tag)| (at, Some(tag)));
         if !is_reading_aid {
-            text.extend(unescaped(&rest[..at]).chars().filter(|it| !is_direction_mark(*it)));
+            text.extend(unescaped(&rest[..at]).nfc().filter(|it| !is_direction_mark(*it)));
         }
         let Some(tag) = tag else { break };
         rest = &rest[at + tag.len() + 2..];
