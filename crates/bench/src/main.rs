@@ -8,6 +8,7 @@ mod app;
 mod archive;
 mod bounds;
 mod codecs;
+mod content;
 mod growth;
 mod hardware;
 mod hostile;
@@ -47,6 +48,9 @@ struct Arguments {
     /// A folder of real footage for the scan and thumbnails [default: the demo]
     #[arg(long)]
     footage: Option<PathBuf>,
+    /// A folder of labelled pictures and speech, for `content`
+    #[arg(long)]
+    samples: Option<PathBuf>,
     /// Where to save the pool's plot, as SVG
     #[arg(long)]
     plot: Option<PathBuf>,
@@ -69,6 +73,7 @@ enum Part {
     Thumbnails,
     Steps,
     Filmstrips,
+    Content,
     Scale,
     Growth,
     Memory,
@@ -84,7 +89,7 @@ enum Part {
 }
 
 fn main() -> Result<()> {
-    let Arguments { mut parts, ffmpeg9, clip, footage, plot, soak_minutes, side } =
+    let Arguments { mut parts, ffmpeg9, clip, footage, samples, plot, soak_minutes, side } =
         Arguments::parse();
     if let Some(side) = side {
         return pool::run_side(side);
@@ -106,6 +111,7 @@ fn main() -> Result<()> {
             Part::Thumbnails => speed::thumbnails(&stock),
             Part::Steps => viewer::steps(&stock),
             Part::Filmstrips => viewer::filmstrips(&stock),
+            Part::Content => content::content(&stock, samples.as_deref()),
             Part::Scale => bounds::scale(&stock),
             Part::Growth => growth::growth(&stock),
             Part::Memory => bounds::memory(&stock),

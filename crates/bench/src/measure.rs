@@ -37,6 +37,8 @@ pub(crate) struct Peaks {
     pub(crate) threads: u64,
     pub(crate) children: usize,
     pub(crate) own_mb: f64,
+    /// Of the largest child.
+    pub(crate) child_mb: f64,
     /// With its children's.
     pub(crate) total_mb: f64,
 }
@@ -72,6 +74,9 @@ pub(crate) fn watch(mut process: Child) -> Result<Peaks> {
             threads: peaks.threads.max(status(id, "Threads:").unwrap_or(0)),
             children: peaks.children.max(children.len()),
             own_mb: peaks.own_mb.max(megabytes(id, "VmHWM:")),
+            child_mb: children
+                .iter()
+                .fold(peaks.child_mb, |most, &id| most.max(megabytes(id, "VmHWM:"))),
             total_mb: peaks.total_mb.max(total_mb),
         };
         if let Some(status) = process.try_wait()? {

@@ -82,6 +82,11 @@ impl Stock {
         command
     }
 
+    /// Downloads them if they are not there.
+    pub(crate) fn install_models(&self) -> Result<()> {
+        run(self.command(&self.rushes, "models install").stderr(Stdio::inherit())).map(drop)
+    }
+
     pub(crate) fn ffmpeg9(&self, line: &str) -> Command {
         self.command(&self.ffmpeg9, &format!("-v error -y {line}"))
     }

@@ -48,6 +48,7 @@ mod proxy_options;
 mod proxy_places;
 mod proxy_sound;
 mod queue;
+mod real_models;
 mod released_api;
 mod removing;
 mod renders_and_trims;

@@ -94,27 +94,31 @@ row(
 const SCRUBBED = { "4K ProRes RAW": "scrub_raw", "1080p H.264": "scrub_h264" };
 const idle = {};
 for (const name of Object.values(SCRUBBED)) idle[name] = await scrub(`${name}_idle`);
-await rushes.api("proxies", "POST", { clips: await rushes.json("clip-ids?q=batch") });
-await until("the batch runs", async () =>
-  (await rushes.json("queue")).jobs.some((job) => job.count > 0),
-);
-const answers = await time(keystrokes(8).flatMap((route) => [route, "queue"]));
-row(
-  "API answers during a RAW batch, 99th percentile",
-  ms(percentile(answers, 0.99)),
-  "",
-  "",
-  "under 50 ms",
-);
-for (const [what, name] of Object.entries(SCRUBBED)) {
-  const busy = await scrub(`${name}_busy`);
-  row(
-    `A scrubbed ${what} frame during the batch`,
-    ms(busy),
-    `idle: ${ms(idle[name])}`,
-    `${(busy / idle[name]).toFixed(2)}x`,
-    "at most 3x",
+const BATCHES = [
+  ["proxies", "batch codec:raw", "RAW proxies"],
+  ["analyses", "batch talk", "analysis"],
+];
+for (const [route, query, batch] of BATCHES) {
+  const clips = await rushes.json(`clip-ids?q=${encodeURIComponent(query)}`);
+  await rushes.api(route, "POST", { clips });
+  await until("the batch runs", async () =>
+    (await rushes.json("queue")).jobs.some((job) => job.state === "running" && job.count > 0),
   );
+  const answers = await time(keystrokes(8).flatMap((search) => [search, "queue"]));
+  const slowest = ms(percentile(answers, 0.99));
+  row(`API answers during ${batch}, 99th percentile`, slowest, "", "", "under 50 ms");
+  for (const [what, name] of Object.entries(SCRUBBED)) {
+    const busy = await scrub(`${name}_${route}`);
+    row(
+      `A scrubbed ${what} frame during ${batch}`,
+      ms(busy),
+      `idle: ${ms(idle[name])}`,
+      `${(busy / idle[name]).toFixed(2)}x`,
+      "at most 3x",
+    );
+  }
+  if ((await rushes.json("queue")).running === 0) throw new Error("the batch ended too soon");
+  await rushes.api("queue/cancel", "POST");
+  await until("it stops", async () => (await rushes.json("queue")).running === 0);
 }
-if ((await rushes.json("queue")).running === 0) throw new Error("the batch ended too soon");
 await rushes.stop();
