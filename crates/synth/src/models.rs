@@ -206,13 +206,13 @@ impl Weights {
     /// Takes everything for English.
     fn whisper(&mut self) -> io::Result<()> {
         const ENGLISH_TOKEN: usize = 50_259;
-        const TOKENS: usize = 50_363;
+        const TOKENS: usize = 50_364;
         self.linears("model.encoder", &["conv1"], [1, 3 * 80], 0.0)?;
         self.linears("model.encoder", &["conv2"], [1, 3], 0.0)?;
         self.linears(
             "model",
             &["encoder.embed_positions", "decoder.embed_positions"],
-            [1, 1],
+            [4, 1],
             0.0,
         )?;
         self.norms("model.encoder", &["layer_norm"], 1)?;

@@ -18,11 +18,12 @@ const VALUES_AT_ONCE: usize = 1 << 20;
 /// The layers that first see a picture or a sound, and those that make the last vector, lose too much.
 fn most_step(name: &str, shape: &[usize]) -> Option<f32> {
     let has_any = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-    if has_any(&["token_embedding", "embed_tokens"]) {
+    if has_any(&["token_embedding"]) {
         return Some(127.0);
     }
     let is_matrix = shape.len() > 1 && name.contains("weight");
-    let is_inner = has_any(&["encoder.layers.", "decoder.layers.", "lstm", "joint"]);
+    let is_inner =
+        has_any(&["encoder.layers.", "decoder.layers.", "lstm", "joint", "embed_tokens"]);
     // Without VNNI, x86 adds pairs of products in 16 bits. Seven-bit weights cannot overflow those.
     (is_matrix && is_inner && !has_any(&["depthwise"])).then_some(63.0)
 }

@@ -32,11 +32,16 @@ impl Attention {
         Ok(Self { query, key, value, output: load(output)? })
     }
 
-    /// What each row that is `asking` takes from those of a `source`.
-    pub(crate) fn apply(&self, asking: &Rows, source: &Rows) -> Rows {
-        let (queries, keys) = (self.query.apply(asking), self.key.apply(source));
-        let score = |head| scores(&queries, &keys, 0..keys.count(), head);
-        self.output.apply(&attend(&self.value.apply(source), HEAD_WIDTH, score))
+    /// The keys and the values of some rows.
+    pub(crate) fn source(&self, rows: &Rows) -> [Rows; 2] {
+        [self.key.apply(rows), self.value.apply(rows)]
+    }
+
+    /// What each row that is `asking` takes from a [source](Self::source).
+    pub(crate) fn apply(&self, asking: &Rows, [keys, values]: &[Rows; 2]) -> Rows {
+        let queries = self.query.apply(asking);
+        let score = |head| scores(&queries, keys, 0..keys.count(), head);
+        self.output.apply(&attend(values, HEAD_WIDTH, score))
     }
 }
 

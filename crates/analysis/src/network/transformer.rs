@@ -64,12 +64,14 @@ impl Layer {
     }
 
     pub(crate) fn apply(&self, rows: Rows) -> Rows {
-        self.feed_forward.add_to(self.attend(rows), 1.0)
+        let mut earlier = Rows::zeros(0, rows.width);
+        self.feed_forward.add_to(self.attend(rows, &mut earlier), 1.0)
     }
 
-    /// Its first part alone.
-    pub(crate) fn attend(&self, rows: Rows) -> Rows {
+    /// Its first part alone. The rows attend to each other and to those of `earlier` calls.
+    pub(crate) fn attend(&self, rows: Rows, earlier: &mut Rows) -> Rows {
         let normal = self.norm.apply(&rows);
-        rows.plus(1.0, &self.attention.apply(&normal, &normal))
+        earlier.values.extend(&normal.values);
+        rows.plus(1.0, &self.attention.apply(&normal, &self.attention.source(earlier)))
     }
 }

@@ -98,6 +98,10 @@ impl PictureEncoder {
             }
         });
         let seen = self.tower.apply(self.patches.apply(&patches));
-        unit(self.feed_forward.add_to(self.gather.apply(&self.probe, &seen), 1.0)).values
+        unit(
+            self.feed_forward
+                .add_to(self.gather.apply(&self.probe, &self.gather.source(&seen)), 1.0),
+        )
+        .values
     }
 }

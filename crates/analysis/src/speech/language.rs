@@ -1,4 +1,4 @@
-//! Which language is spoken, by the first step of Whisper (arXiv 2212.04356).
+//! Whether a sound is speech, and in which language, by the first steps of Whisper (arXiv 2212.04356).
 //!
 //! Parakeet cannot tell: it writes any speech as the nearest words that it knows.
 
@@ -9,6 +9,7 @@ use rten_vecmath::{Gelu, Softmax};
 
 use super::convolution::Kernel;
 use super::spectrum::{HOP_SAMPLES, MelSpectrum, WINDOW_SAMPLES};
+use super::transducer::best;
 use crate::network::{Attention, Layer, LayerNames, LayerNorm, Linear, Rows, Scope};
 use crate::tensors::Tensors;
 
@@ -24,7 +25,13 @@ const LANGUAGES: &str = "English*, Chinese, German*, Spanish*, Russian*, Korean,
     Haitian Creole, Pashto, Turkmen, Norwegian, Maltese*, Sanskrit, Luxembourgish, Burmese, Tibetan, \
     Tagalog, Malagasy, Assamese, Tatar, Hawaiian, Lingala, Hausa, Bashkir, Javanese, Sundanese";
 const START_TOKEN: usize = 50_258;
+const FIRST_LANGUAGE_TOKEN: usize = 50_259;
+const TRANSCRIBE_TOKEN: usize = 50_359;
 const NO_SPEECH_TOKEN: usize = 50_362;
+const NO_TIMES_TOKEN: usize = 50_363;
+/// Brackets, stars, musical notes and the end. It learnt from subtitles, which start so when nobody speaks.
+const CAPTION_TOKENS: [usize; 13] =
+    [7, 9, 58, 522, 542, 873, 931, 1853, 3846, 3961, 9061, 22_520, 50_257];
 const EPSILON: f32 = 1e-5;
 const NAMES: LayerNames = LayerNames {
     attention_norm: "self_attn_layer_norm",
@@ -49,12 +56,11 @@ pub(super) struct LanguageGuesser {
     positions: Rows,
     encoder: Vec<Layer>,
     encoder_norm: LayerNorm,
-    start: Rows,
+    token_positions: Rows,
     /// Each layer, and its attention to the sound.
     decoder: Vec<(Layer, LayerNorm, Attention)>,
     decoder_norm: LayerNorm,
-    /// Scores the tokens from the first language to that for no speech.
-    answers: Linear,
+    token_scores: Linear,
 }
 
 impl LanguageGuesser {
@@ -62,7 +68,6 @@ impl LanguageGuesser {
         let (encoder, decoder) =
             (Scope::of(tensors, "model.encoder"), Scope::of(tensors, "model.decoder"));
         let norm = |scope: &Scope<'_>, name| LayerNorm::load(&scope.at(name), EPSILON);
-        let tokens = |range| decoder.some_rows("embed_tokens.weight", range);
         Ok(Self {
             spectrum: MelSpectrum::new(WINDOW_SAMPLES, WINDOW_SAMPLES, 80),
             convolutions: [
@@ -72,38 +77,57 @@ impl LanguageGuesser {
             positions: encoder.rows("embed_positions.weight")?,
             encoder: encoder.layers(|layer| Layer::load(layer, &NAMES))?,
             encoder_norm: norm(&encoder, "layer_norm")?,
-            start: tokens(START_TOKEN..START_TOKEN + 1)?
-                .plus(1.0, &decoder.rows("embed_positions.weight")?),
+            token_positions: decoder.rows("embed_positions.weight")?,
             decoder: decoder.layers(|layer| {
                 let to_sound = Attention::load(&layer.at("encoder_attn"), "out_proj")?;
                 Ok((Layer::load(layer, &NAMES)?, norm(layer, "encoder_attn_layer_norm")?, to_sound))
             })?,
             decoder_norm: norm(&decoder, "layer_norm")?,
-            answers: Linear::new(&tokens(START_TOKEN + 1..NO_SPEECH_TOKEN + 1)?, None),
+            token_scores: Linear::load(&decoder.at("embed_tokens"))?,
         })
     }
 
-    pub(super) fn guess(&self, samples: &[f32]) -> Guess {
-        let (sound, mut row) = (self.encode(samples), self.start.clone());
-        for (layer, norm, to_sound) in &self.decoder {
-            row = layer.attend(row);
-            let heard = to_sound.apply(&norm.apply(&row), &sound);
-            row = layer.feed_forward.add_to(row.plus(1.0, &heard), 1.0);
-        }
-        let mut scores = self.answers.apply(&self.decoder_norm.apply(&row)).values;
-        let chances = Softmax::new_mut(&mut scores).dispatch();
-        let (known, lacking): (Vec<(f32, &str)>, Vec<_>) = chances
+    pub(super) fn guess(&self, tensors: &Tensors, samples: &[f32]) -> io::Result<Guess> {
+        let sound = self.encode(samples);
+        let memory = |(_, _, to_sound): &(_, _, Attention)| {
+            (Rows::zeros(0, sound.width), to_sound.source(&sound))
+        };
+        let (mut memories, mut positions) =
+            (Vec::from_iter(self.decoder.iter().map(memory)), self.token_positions.iter());
+        let mut chances_after = |token: usize| {
+            let row = Scope::of(tensors, "model.decoder.embed_tokens")
+                .some_rows("weight", token..token + 1)?;
+            let mut row = row.plus(1.0, &Rows::one(positions.next().unwrap_or_default().into()));
+            for ((layer, norm, to_sound), (earlier, sound)) in
+                self.decoder.iter().zip(&mut memories)
+            {
+                row = layer.attend(row, earlier);
+                let heard = to_sound.apply(&norm.apply(&row), sound);
+                row = layer.feed_forward.add_to(row.plus(1.0, &heard), 1.0);
+            }
+            let softmax = |scores: &mut [f32]| _ = Softmax::new_mut(scores).dispatch();
+            io::Result::Ok(
+                self.token_scores.apply_then(&self.decoder_norm.apply(&row), softmax).values,
+            )
+        };
+        let first = chances_after(START_TOKEN)?;
+        let languages = &first[FIRST_LANGUAGE_TOKEN..][..LANGUAGES.split(", ").count()];
+        chances_after(FIRST_LANGUAGE_TOKEN + best(languages))?;
+        chances_after(TRANSCRIBE_TOKEN)?;
+        let text = chances_after(NO_TIMES_TOKEN)?;
+
+        let (known, lacking): (Vec<(f32, &str)>, Vec<_>) = languages
             .iter()
             .copied()
             .zip(LANGUAGES.split(", "))
             .partition(|(_, name)| name.ends_with('*'));
-        let total =
-            |languages: &[(f32, _)]| languages.iter().map(|(chance, _)| chance).sum::<f32>();
-        Guess {
-            no_speech: chances[chances.len() - 1],
-            known: total(&known) / (total(&known) + total(&lacking)),
+        Ok(Guess {
+            no_speech: first[NO_SPEECH_TOKEN]
+                .max(CAPTION_TOKENS.iter().map(|&token| text[token]).sum()),
+            known: known.iter().map(|(chance, _)| chance).sum::<f32>()
+                / languages.iter().sum::<f32>(),
             foreign: lacking.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, name)| name),
-        }
+        })
     }
 
     fn encode(&self, samples: &[f32]) -> Rows {

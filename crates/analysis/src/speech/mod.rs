@@ -118,7 +118,7 @@ impl Transcriber {
             Some(guesser) => guesser,
             none => none.insert(LanguageGuesser::load(&self.tensors)?),
         };
-        Ok(verdict::given(tokens, duration_s, &guesser.guess(sound)))
+        Ok(verdict::given(tokens, duration_s, &guesser.guess(&self.tensors, sound)?))
     }
 }
 

@@ -63,7 +63,7 @@ fn speech_is_heard_on_any_channel_and_nothing_else_is_taken_for_it() {
     // The first channel is silent, the second has music, and the quiet third starts 2 s in.
     film(
         "english",
-        "-i samples/no-speech/jazz.ogg -i samples/speech/367-130732-0001.flac -map 0 -filter_complex \
+        "-t 8 -i samples/no-speech/jazz.ogg -i samples/speech/367-130732-0001.flac -map 0 -filter_complex \
          [1]pan=stereo|c1=c0;[2]adelay=2000,volume=0.05",
     );
     // Far below a cough and its own rumble.
@@ -76,7 +76,8 @@ fn speech_is_heard_on_any_channel_and_nothing_else_is_taken_for_it() {
 
     let text =
         |name| String::from_utf8(bench.ok(&format!("transcript root/{name}.mov")).stdout).unwrap();
-    assert!(text("english").ends_with("When is a lobster not a lobster? When it is a crayfish.\n"));
+    let english = text("english").to_lowercase().replace(['?', '.', ','], "");
+    assert_eq!(english, "when is a lobster not a lobster when it is a crayfish\n");
     assert!(text("swedish").contains("gammal och skröplig"));
     assert_eq!(["japanese", "jazz", "whale"].map(text), ["", "", ""]);
     // Its published alignment has "so" at 1.7 s.
