@@ -43,9 +43,13 @@ impl Bench {
     }
 
     #[track_caller]
+    fn id_of(&self, name: &str) -> i64 {
+        self.id_in("library", name)
+    }
+
+    #[track_caller]
     fn words_of(&self, name: &str) -> Vec<Word> {
-        let transcript =
-            self.open_catalog("library").transcript(self.id_in("library", name)).unwrap();
+        let transcript = self.open_catalog("library").transcript(self.id_of(name)).unwrap();
         transcript.words.into_iter().map(|(word, _)| word).collect()
     }
 

@@ -94,7 +94,8 @@ mod tests {
             let last = samples[samples.len() - 1];
             prop_assert!(last < end && between_s(last, end) < 1.0);
             // Nor is work wasted: any three gaps are more than one would have to be.
-            prop_assert!(samples.windows(4).all(|four| between_s(four[0], four[3]) > 1.99));
+            let spans_s = |a: u64, b: u64| timeline.time_s(b) - timeline.time_s(a);
+            prop_assert!(samples.windows(4).all(|four| spans_s(four[0], four[3]) > 1.99));
         }
     }
 }
