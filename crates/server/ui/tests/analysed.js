@@ -24,11 +24,17 @@ export function subtitle(file, cues) {
 
 /** It starts without models. A test that presses Download must give a `hub` of its own. */
 export async function startWithModels(t, browser, hub) {
-  const app = await startApp(t, browser, (home) => ({
-    RUSHES_MODELS: path.join(home, ".models"),
-    ...(hub && { HF_ENDPOINT: hub, NO_PROXY: "127.0.0.1" }),
-  }));
+  const app = await startApp(t, browser, (home) => {
+    // Filmstrips would stand in for the pictures that analysis keeps, at a time of their own.
+    fs.writeFileSync(path.join(home, ".settings"), "filmstrips = false");
+    return {
+      RUSHES_SETTINGS: path.join(home, ".settings"),
+      RUSHES_MODELS: path.join(home, ".models"),
+      ...(hub && { HF_ENDPOINT: hub, NO_PROXY: "127.0.0.1" }),
+    };
+  });
   const { page } = app;
+  await page.setViewportSize({ width: 1024, height: 640 });
   await readNumbers(page);
   const viewer = page.getByLabel("Viewer", { exact: true });
   return {

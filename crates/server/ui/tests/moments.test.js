@@ -118,6 +118,7 @@ test("seen moments are found on a drive that is away, and lead to more like them
   rushes.run("sources");
   const shelved = moments.filter({ hasText: "offline" });
   await becomes(() => isGreen(shelved.locator("img")), true);
+  assert.equal(await shelved.locator(".elsewhere").count(), 0);
   await shelved.dblclick();
   await viewer.locator(".stand-in").waitFor();
   await becomes(() => isGreen(viewer.locator(".stage img")), true);
@@ -134,4 +135,11 @@ test("seen moments are found on a drive that is away, and lead to more like them
   await page.goBack();
   await viewer.getByText("frame 199").waitFor();
   assert.equal(await box.inputValue(), "shows:red");
+
+  // As when the library has been taken to another machine.
+  fs.rmSync(at(".models"), { recursive: true });
+  await box.fill("blue");
+  await page.reload();
+  await app.button("Install it…").click();
+  await page.getByRole("dialog", { name: "Models" }).waitFor();
 });

@@ -1,12 +1,14 @@
 /** The models that analysis needs, and the work that waits for them. Only `install` fetches any. */
 
-import { createEffect, createSignal } from "solid-js";
+import { createEffect, createMemo, createSignal, on } from "solid-js";
 import { get, send } from "../api/client";
 import type { AddedAnalyses, AnalysisKind, ModelStatus } from "../api/types";
 import { scan } from "../state/folders";
 import { latestOnly, sleep } from "../state/latest";
 import { setLayout } from "../state/layout";
 import { sources } from "../state/library";
+import { seekAgain } from "../state/momentRefresh";
+import { refresh } from "../state/refresh";
 import { attempt, say } from "../state/toasts";
 import { count } from "../text/format";
 
@@ -97,6 +99,15 @@ export function followModels(): void {
       sessionStorage.removeItem(STORAGE_KEY);
     }
   });
+  // The search that is on screen may have been refused for want of it.
+  const canSee = createMemo(() => models()?.pictures);
+  createEffect(
+    on(canSee, (_now, before) => {
+      if (before !== false) return;
+      seekAgain();
+      void refresh();
+    }),
+  );
   createEffect(() => {
     const ready = waitingWork().filter(canDo);
     if (ready.length > 0) setWaitingWork(waitingWork().filter((it) => !ready.includes(it)));

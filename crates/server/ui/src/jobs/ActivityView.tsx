@@ -34,7 +34,7 @@ export function ActivityView(): JSX.Element {
               of={(it) => it.memory_claimed_bytes}
             />
             <Plot
-              title="FFmpeg processes"
+              title="FFmpeg and models"
               text={number(now().children)}
               top={now().threads + 1}
               of={(it) => it.children}

@@ -1,5 +1,6 @@
 import { type JSX, Match, Show, Switch } from "solid-js";
 import { askToAnalyseRest, unanalysedQuery } from "../analysis/actions";
+import { hasModels, models, setModelsDialogOpen } from "../analysis/models";
 import { get } from "../api/client";
 import type { ClipPage } from "../api/types";
 import { createFetched } from "../state/latest";
@@ -32,6 +33,16 @@ export function Caveat(): JSX.Element {
         <p class="caveat">
           <span>Rushes can also find what is said and seen, once your footage is analysed.</span>
           <Offer />
+        </p>
+      </Match>
+      <Match
+        when={(momentError() ?? momentResults()?.notice) && models() && !hasModels("pictures")}
+      >
+        <p class="caveat">
+          <span>Pictures cannot be searched without their model.</span>
+          <button type="button" class="link" onClick={() => setModelsDialogOpen(true)}>
+            Install it…
+          </button>
         </p>
       </Match>
       <Match when={queryError()}>{null}</Match>

@@ -18,6 +18,8 @@ import { lastWords, spaceBetween } from "../text/words";
 import { showMomentMenu } from "./actions";
 
 const PICTURE_WIDTH_PX = 400;
+/** A picture this near to a phrase will do for it. */
+const SPEECH_SLACK_S = 2;
 /** Any more could push the match itself out of sight. */
 const MOST_LETTERS_BEFORE = 26;
 
@@ -28,6 +30,14 @@ export function MomentTile(props: { hit: Hit; place: number }): JSX.Element {
     return clip().codec !== null && mediaAddress(clip(), "moment", which);
   });
   const picture = createPicture(address, { isHeldUp: () => layout.viewer });
+  /** Without its drive, the nearest picture that is kept may well be of another shot. */
+  const elsewhere = ({ frame, first_frame, last_frame, text } = props.hit): string | undefined => {
+    if (picture() === null && clip().thumbnail) return "Clip’s thumbnail";
+    const [shown, slack] = [picture()?.index ?? frame, text ? SPEECH_SLACK_S * fpsOf(clip()) : 0];
+    if (shown >= first_frame - slack && shown <= last_frame + slack) return undefined;
+    const distance = length(Math.abs(shown - frame) / fpsOf(clip()));
+    return `Picture ${distance} ${shown < frame ? "earlier" : "later"}`;
+  };
   /** The list may be another by then. */
   const ifListed = (action: (place: number) => void, { hit, place } = props): void =>
     inTurn(() => hitAt(place)?.key === hit.key && action(place));
@@ -53,9 +63,9 @@ export function MomentTile(props: { hit: Hit; place: number }): JSX.Element {
         });
       }}
     >
-      <div class="picture">
+      <div classList={{ picture: true, elsewhere: elsewhere() !== undefined }}>
         <Show when={picture() !== null} fallback={<Thumbnail clip={clip()} />}>
-          <Show when={picture()}>{(url) => <img src={url()} alt="" draggable={false} />}</Show>
+          <Show when={picture()}>{(it) => <img src={it().url} alt="" draggable={false} />}</Show>
         </Show>
         <div class="badges">
           <Show when={clip().status !== "online"}>
@@ -63,6 +73,9 @@ export function MomentTile(props: { hit: Hit; place: number }): JSX.Element {
           </Show>
           <Show when={copyAbsence(clip())}>
             {(absence) => <span class={absence()}>This copy {absence()}</span>}
+          </Show>
+          <Show when={elsewhere()}>
+            <span title="Its own picture cannot be had now">{elsewhere()}</span>
           </Show>
         </div>
         <span class="stars">{stars(clip().rating)}</span>

@@ -148,6 +148,12 @@ export async function refreshMoments(places?: Span): Promise<void> {
   if (places) destinations.delete(places);
 }
 
+/** For when the answer may be another, though the library is the same. */
+export function seekAgain(): void {
+  setMomentResults((it) => it && { ...it, revision: NO_REVISION });
+  void loadLatest();
+}
+
 export const isLoaded = ([first, last]: Span): boolean =>
   pagesOf([first, last]).every((page) => hitAt(Math.min(last, (page + 1) * PAGE_SIZE - 1)));
 
@@ -186,7 +192,6 @@ export function keepMomentsFresh(): void {
   createEffect(() => {
     const results = momentResults();
     if (momentChoice() || !results?.isOutdated || results.revision === NO_REVISION) return;
-    setMomentResults({ ...results, revision: NO_REVISION });
-    void loadLatest();
+    seekAgain();
   });
 }

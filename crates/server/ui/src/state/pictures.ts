@@ -2,6 +2,7 @@
 
 import { type Accessor, createEffect, createSignal, on, onCleanup } from "solid-js";
 import { request } from "../api/client";
+import { type Still, stillOf } from "./filmstrip";
 import { sleep } from "./latest";
 
 /** They take turns, so that a player or a search never waits behind a screenful of them. */
@@ -25,27 +26,27 @@ interface Options {
   after?: (signal: AbortSignal) => Promise<unknown>;
 }
 
-/** An address for an `img`: `undefined` until the picture comes, and `null` if it cannot be had. */
+/** It is `undefined` until it comes, and `null` if it cannot be had. */
 export function createPicture(
   address: Accessor<string | false>,
   options: Options,
-): Accessor<string | null | undefined> {
-  const [picture, setPicture] = createSignal<string | null>();
+): Accessor<Still | null | undefined> {
+  const [picture, setPicture] = createSignal<Still | null>();
   createEffect(
     on(address, (url) => {
       const leaving = new AbortController();
       const { signal } = leaving;
       onCleanup(() => {
         leaving.abort();
-        if (picture()) URL.revokeObjectURL(picture()!);
+        if (picture()) URL.revokeObjectURL(picture()!.url);
         setPicture(undefined);
       });
       if (!url) return void setPicture(null);
       const load = async (): Promise<void> => {
         while (!signal.aborted && options.isHeldUp()) await sleep(HELD_UP_CHECK_MS);
-        const blob = await (await request(url, { signal })).blob();
-        signal.throwIfAborted();
-        setPicture(URL.createObjectURL(blob));
+        const still = await stillOf(await request(url, { signal }));
+        if (signal.aborted) return URL.revokeObjectURL(still.url);
+        setPicture(still);
         await options.after?.(signal);
       };
       waiting.push(() =>

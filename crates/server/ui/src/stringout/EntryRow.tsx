@@ -35,7 +35,7 @@ export function EntryRow(props: { cut: Cut; start: string; isPlaying: boolean })
       <small class="ordinal">{number(props.cut.index + 1)}</small>
       <div class="picture">
         <Show when={picture()} fallback={<Thumbnail clip={props.cut.clip} />}>
-          <img src={picture()!} alt="" draggable={false} />
+          <img src={picture()!.url} alt="" draggable={false} />
         </Show>
       </div>
       <div class="title" title={[pathOf(props.cut.clip), props.cut.entry.text].join("\n").trim()}>
