@@ -68,3 +68,35 @@ impl Needle {
         is_match.then_some(Match { bytes: start..start + length, ends_inside_word })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::analyses::letters::bytes_in;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_run_of_words_is_found_by_the_letters_that_it_takes(
+            words in prop::collection::vec("([aS1'’.,&東้É\u{301}-]|\\PC){0,5}", 1..12),
+            (start, count) in (0..12usize, 1..4usize),
+        ) {
+            let start = start % words.len();
+            let own = &words[start..words.len().min(start + count)];
+            let bytes = |words: &[String]| words.iter().map(|word| bytes_in(word)).sum::<usize>();
+            let mut text = Letters::default();
+            words.iter().for_each(|word| text.push(word));
+            prop_assert_eq!(text.bytes.len(), bytes(&words));
+            if let Some(needle) = Needle::new(&own.join(" ").into()) {
+                let first = bytes(&words[..start]);
+                let found = needle.match_at(&text, first).map(|it| it.bytes);
+                prop_assert_eq!(found, Some(first..first + bytes(own)));
+                prop_assert!(needle.find(&text, |_| ControlFlow::Break(())).is_break());
+            }
+        }
+    }
+}

@@ -197,7 +197,8 @@ impl Sketches {
             leaders.extend(leader);
         }
         floor = keep_best(&mut best, most).max(floor);
-        leaders.retain(|it| it.estimate < floor);
+        // One that ties with the floor may be there twice, which makes one hit all the same.
+        leaders.retain(|it| it.estimate <= floor);
         keep_best(&mut leaders, most_clips);
         best.append(&mut leaders);
         best

@@ -86,14 +86,8 @@ impl<'a> Scan<'a> {
             [[y1, y0], [x1, x0]].map(|side| usize::from(u16::from_be_bytes(side)));
         let is_plain = components.as_chunks().0.iter().all(|&[_, sampling, _]| sampling == 0x11);
         let row_len = columns * tables.len();
-        (is_plain && tables.len() == count.into() && dropped_bits < precision).then_some(Self {
-            tables,
-            row_len,
-            rows,
-            predictor,
-            precision,
-            dropped_bits,
-        })
+        (is_plain && tables.len() == usize::from(count) && dropped_bits < precision)
+            .then_some(Self { tables, row_len, rows, predictor, precision, dropped_bits })
     }
 
     fn decode(&self, data: &[u8], out: &mut [u16]) -> Option<()> {

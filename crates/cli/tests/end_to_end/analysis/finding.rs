@@ -38,7 +38,7 @@ fn subtitles_are_found_and_exported_without_a_model_or_a_drive() {
     bench.rename("root", "shelf");
 
     let found = bench.ok("find RED art --json").json();
-    let expected = json!({"id": bench.id_of("a.mp4"), "kind": "speech", "frame": 105, "score": 1.0, "text": "Red art"});
+    let expected = json!({"id": bench.list("name:a.mp4")[0]["id"], "kind": "speech", "frame": 105, "score": 1.0, "text": "Red art"});
     assert_has(&found[0], expected);
     assert_eq!((found.len(), bench.relative(&found[0]["path"])), (1, "root/a.mp4".into()));
     assert_eq!(bench.moments("art"), ["a.mp4 speech 110"]);
@@ -80,7 +80,8 @@ fn what_is_seen_is_found_beside_what_is_said_wherever_a_query_is_taken() {
     };
     assert_eq!(moments("q=red&offset=1"), ["a.mp4 pictures 0"]);
     bench.ok("scan root");
-    let [a, b] = ["a.mp4", "b.mp4"].map(|name| bench.id_of(name));
+    let [a, b] =
+        ["a.mp4", "b.mp4"].map(|name| bench.list(&format!("name:{name}"))[0]["id"].clone());
     // It has not been analysed, so its frame has to be.
     assert_eq!(moments(&format!("like={b}&frame=3")), ["a.mp4 pictures 0"]);
     assert_eq!(app.get("clip-ids?q=-is:analysed"), json!([b]));
