@@ -13,7 +13,7 @@ use crate::blackmagic::BrawLibrary;
 use crate::config::WorkerConfig;
 use crate::error::Result;
 use crate::ffmpeg::Ffmpeg;
-use crate::models::WarmModels;
+use crate::models::{Installed, WarmModels};
 use crate::storage::Storage;
 
 /// One machine's means of working on files. Clones share one budget.
@@ -24,7 +24,8 @@ pub struct Worker {
     pub(crate) storage: Storage,
     pub(crate) ffmpeg: Arc<Ffmpeg>,
     pub(crate) decoders: Arc<Decoders>,
-    pub(crate) warm_models: WarmModels,
+    models: Installed,
+    warm_models: WarmModels,
     /// What ends each preview that is playing, the oldest first.
     pub(crate) previews: Arc<std::sync::Mutex<Vec<CancellationToken>>>,
 }
@@ -75,11 +76,14 @@ impl Worker {
         rushes_runtime::set_background_limit(config.threads);
         let budget = Budget::new(Demand { cores: config.threads, bytes: config.memory_bytes });
         let config = Arc::new(config);
+        let storage = Storage::new(config.io_threads, config.stall_timeout);
+        let models = Installed { config: config.clone(), storage: storage.clone() };
         Self {
-            storage: Storage::new(config.io_threads, config.stall_timeout),
+            storage,
             ffmpeg: Arc::new(Ffmpeg::new(config.clone(), budget.clone())),
             decoders: Arc::default(),
-            warm_models: WarmModels::default(),
+            warm_models: WarmModels::new(models.clone(), budget.clone()),
+            models,
             previews: Arc::default(),
             budget,
             config,
@@ -94,6 +98,16 @@ impl Worker {
     /// Its access to drives.
     pub fn storage(&self) -> &Storage {
         &self.storage
+    }
+
+    /// Its models.
+    pub fn models(&self) -> &Installed {
+        &self.models
+    }
+
+    /// Those that searches use.
+    pub fn warm_models(&self) -> &WarmModels {
+        &self.warm_models
     }
 
     /// The cores that background work may take.

@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 use rushes_analysis::helper::{self, Reply, Role};
 
-use super::samples::{Samples, Subject};
+use super::samples::Samples;
 use super::{json_lines, peer, rushes_again, share};
 use crate::measure::{percentile, run};
 use crate::row;
@@ -39,11 +39,10 @@ pub(super) fn finding(stock: &Stock, samples: &Samples) -> Result<()> {
         )
     };
     let count = samples.subjects.len();
-    let forms: [(_, fn(&Subject) -> &str); 2] =
-        [("sentence", |it| &it.sentence), ("keyword", |it| &it.keyword)];
-    for (form, text_of) in forms {
-        let firsts =
-            samples.subjects.iter().map(|it| first(text_of(it))).collect::<Result<Vec<_>>>()?;
+    let texts = samples.subjects.iter().map(|it| (&it.sentence, &it.keyword));
+    let (sentences, keywords): (Vec<_>, Vec<_>) = texts.unzip();
+    for (form, texts) in [("sentence", sentences), ("keyword", keywords)] {
+        let firsts = texts.into_iter().map(|text| first(text)).collect::<Result<Vec<_>>>()?;
         let right = (0..count).filter(|&number| firsts[number] == Some(number)).count();
         row(
             &format!("Subjects that a {form} finds first"),

@@ -114,13 +114,14 @@ fn tests_comments_and_reexports_make_no_cycle() {
 #[test]
 fn a_crate_that_reaches_up_or_for_the_catalog_is_found() {
     let folder = folder_of(&[
-        ("analysis/Cargo.toml", "[dependencies]\nrushes-catalog = '1'"),
         ("catalog/Cargo.toml", "[dev-dependencies]\nrushes-engine = '1'"),
         ("media/Cargo.toml", "[target.'cfg(unix)'.dependencies]\nx.package = 'rushes-raw'"),
         ("new/Cargo.toml", ""),
-        ("worker/Cargo.toml", "[dependencies]\nrushes-analysis = '1'"),
+        ("farm/Cargo.toml", "[dependencies]\nrushes-worker = '1'"),
+        ("worker/Cargo.toml", "[dependencies]\nrushes-catalog = '1'"),
     ]);
     let expected = [
+        "farm depends on catalog",
         "media uses raw, which is above it",
         "new has no place in LAYERS",
         "worker depends on catalog",

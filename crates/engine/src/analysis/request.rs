@@ -51,7 +51,7 @@ impl AnalysisRequest {
         let mut models = Models::new();
         for kind in [AnalysisKind::Speech, AnalysisKind::Pictures] {
             if self.only.is_none_or(|only| only == kind) {
-                models.push((kind, library.worker().model_id(model_for(kind)).await?));
+                models.push((kind, library.worker().models().id(model_for(kind)).await?));
             }
         }
         Ok(models)

@@ -39,7 +39,7 @@ impl Library {
 
     /// The picture model that is installed.
     pub(crate) async fn picture_model(&self) -> Result<String> {
-        self.worker().model_id(ModelKind::Pictures).await.map_err(|mut error| {
+        self.worker().models().id(ModelKind::Pictures).await.map_err(|mut error| {
             // Nothing is amiss with a machine that has no models.
             error.kind = ErrorKind::Unavailable;
             Error::from(error)
@@ -61,7 +61,7 @@ impl Library {
             let (own, mut vectors) = (model.clone(), Vec::new());
             if self.with_catalog(move |catalog| catalog.has_seen_with(Some(&own))).await? {
                 for description in descriptions {
-                    vectors.push(self.worker().encode_text(description).await?);
+                    vectors.push(self.worker().warm_models().encode_text(description).await?);
                 }
             }
             Ok(vectors)

@@ -42,7 +42,7 @@ impl Engine {
         request: InstallRequest,
         progress: &InstallProgress,
     ) -> Result<bool> {
-        let (folder, cancel) = (self.worker.models_folder()?, CancellationToken::new());
+        let (folder, cancel) = (self.worker.models().folder()?, CancellationToken::new());
         let _stop_on_drop = cancel.clone().drop_guard();
         let (drive, own) = (self.worker.storage().drive_of(&folder), folder.clone());
         drive

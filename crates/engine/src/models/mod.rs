@@ -68,9 +68,9 @@ impl ModelCredit {
 impl Engine {
     /// Looks at the models' folder. It fetches nothing.
     pub async fn models(&self) -> Result<Models> {
-        let (folder, mut lacking): (PathBuf, _) = (self.worker.models_folder()?, Vec::new());
+        let (folder, mut lacking): (PathBuf, _) = (self.worker.models().folder()?, Vec::new());
         for kind in ModelKind::ALL {
-            lacking.extend(self.worker.model_id(kind).await.is_err().then_some(kind));
+            lacking.extend(self.worker.models().id(kind).await.is_err().then_some(kind));
         }
         Ok(Models {
             speech: !lacking.contains(&ModelKind::Speech),

@@ -23,7 +23,7 @@ async fn vector_of(library: &Library, id: ClipId, frame: u64, model: &str) -> Re
         Ok(footage.square(worker, frame, SIDE_PX as u32).await?)
     });
     match Box::pin(square).await {
-        Ok(rgb) => Ok(worker.encode_frame(&rgb).await?),
+        Ok(rgb) => Ok(worker.warm_models().encode_frame(&rgb).await?),
         Err(error) => stored.ok_or(error),
     }
 }

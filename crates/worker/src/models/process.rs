@@ -9,9 +9,8 @@ use rushes_runtime::{Child, Priority};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
 
-use super::folder::INSTALL;
+use super::installed::{INSTALL, Installed};
 use crate::error::{Error, ErrorKind, Result};
-use crate::worker::Worker;
 
 /// Dropping it kills it.
 pub struct ModelProcess {
@@ -32,7 +31,7 @@ pub struct Link {
 impl ModelProcess {
     /// Returns at once: the first call waits for the model to load. The caller counts its memory.
     pub async fn start(
-        worker: &Worker,
+        models: &Installed,
         role: Role,
         threads: usize,
         priority: Priority,
@@ -44,11 +43,11 @@ impl ModelProcess {
                 "Install Rushes again",
             )
         };
-        let program = worker.config.helper.as_ref();
+        let program = models.config.helper.as_ref();
         let mut command =
             Command::new(program.ok_or_else(|| unusable("there is no helper program".into()))?);
         command.args([helper::ARGUMENT, role.name(), &threads.to_string()]);
-        command.arg(worker.models_folder()?.join(role.kind().file_name()));
+        command.arg(models.folder()?.join(role.kind().file_name()));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child =
             Child::spawn(command, priority).await.map_err(|it| unusable(it.to_string()))?;

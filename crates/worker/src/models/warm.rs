@@ -5,13 +5,13 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use rushes_analysis::models::ModelKind;
-use rushes_runtime::{Claim, Priority};
+use rushes_runtime::{Budget, Claim, Priority};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until, timeout};
 
+use super::installed::Installed;
 use super::process::{ModelProcess, Role};
 use crate::error::{Error, Result};
-use crate::worker::Worker;
 
 /// Loading takes a few tenths of a second, and a model holds over 100 MB.
 const LONGEST_REST: Duration = Duration::from_secs(120);
@@ -21,8 +21,10 @@ const ANSWERS_KEPT: usize = 32;
 const MOST_THREADS: usize = 4;
 
 /// They end with the last clone of their worker.
-#[derive(Clone, Default)]
-pub(crate) struct WarmModels {
+#[derive(Clone)]
+pub struct WarmModels {
+    models: Installed,
+    budget: Budget,
     text: Arc<Mutex<Option<Warm>>>,
     pictures: Arc<Mutex<Option<Warm>>>,
 }
@@ -36,15 +38,19 @@ struct Warm {
     _claim: Claim,
 }
 
-impl Worker {
+impl WarmModels {
+    pub(crate) fn new(models: Installed, budget: Budget) -> Self {
+        Self { models, budget, text: Arc::default(), pictures: Arc::default() }
+    }
+
     /// A description's vector.
     pub async fn encode_text(&self, text: &str) -> Result<Vec<f32>> {
-        self.encode(Role::Text, &self.warm_models.text, text.into()).await
+        self.encode(Role::Text, &self.text, text.into()).await
     }
 
     /// The vector of an upright picture, squashed to a square of [`SIDE_PX`](super::SIDE_PX).
     pub async fn encode_frame(&self, rgb: &[u8]) -> Result<Vec<f32>> {
-        self.encode(Role::Pictures, &self.warm_models.pictures, rgb.into()).await
+        self.encode(Role::Pictures, &self.pictures, rgb.into()).await
     }
 
     async fn encode(
@@ -53,14 +59,14 @@ impl Worker {
         slot: &Arc<Mutex<Option<Warm>>>,
         request: Vec<u8>,
     ) -> Result<Vec<f32>> {
-        let model_id = self.model_id(ModelKind::Pictures).await?;
+        let model_id = self.models.id(ModelKind::Pictures).await?;
         let mut held = slot.clone().lock_owned().await;
         let mut warm = match held.take().filter(|warm| warm.model_id == model_id) {
             Some(warm) => warm,
             None => {
-                let threads = self.threads().min(MOST_THREADS);
+                let threads = self.budget.usage().limit.cores.min(MOST_THREADS);
                 let mut process =
-                    ModelProcess::start(self, role, threads, Priority::Interactive).await?;
+                    ModelProcess::start(&self.models, role, threads, Priority::Interactive).await?;
                 process.child.leave_no_core_clear();
                 tokio::spawn(end_after_rest(Arc::downgrade(slot)));
                 let _claim = self.budget.reserve(role.memory_bytes());
@@ -74,7 +80,7 @@ impl Worker {
             }
         };
         // Each keystroke drops the search before it, which must not cost the loaded model.
-        let patience = self.config.stall_timeout;
+        let patience = self.models.config.stall_timeout;
         let answer = async move {
             let late = |_| {
                 Error::stalled(format!("the model gave no answer for {} s", patience.as_secs()))

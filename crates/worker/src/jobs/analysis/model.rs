@@ -130,7 +130,9 @@ impl Model<'_> {
         suspension.until_lifted().await;
         let mut process = match self.process.take() {
             Some(process) => process,
-            None => ModelProcess::start(worker, role, threads, Priority::Background).await?,
+            None => {
+                ModelProcess::start(worker.models(), role, threads, Priority::Background).await?
+            }
         };
         let patience = worker.config.stall_timeout * PATIENCE_FACTOR;
         let stuck = || {

@@ -12,7 +12,7 @@ pub(crate) async fn run(
     spec: &AnalysisSpec,
     control: &JobControl,
 ) -> Result<AnalysisOutput> {
-    if worker.model_id(spec.kind).await? != spec.model {
+    if worker.models().id(spec.kind).await? != spec.model {
         return Err(Error::request("the model has changed meanwhile", "Analyse it again"));
     }
     let take = spec.input.unchanged_take(worker).await?;

@@ -2,12 +2,14 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rushes_analysis::models::ModelKind;
 use rushes_analysis::tensors::Tensors;
 
+use crate::config::WorkerConfig;
 use crate::error::{Error, ErrorKind, Result};
-use crate::worker::Worker;
+use crate::storage::Storage;
 
 pub(super) const INSTALL: &str = "Install the models in the app, or with `rushes models install`";
 
@@ -17,17 +19,24 @@ pub fn installed_id(folder: &Path, kind: ModelKind) -> io::Result<String> {
     tensors.id().map(Into::into).ok_or_else(|| io::Error::other("Rushes did not prepare it"))
 }
 
-impl Worker {
+/// Where this machine's models are, and the program that runs them.
+#[derive(Clone)]
+pub struct Installed {
+    pub(crate) config: Arc<WorkerConfig>,
+    pub(crate) storage: Storage,
+}
+
+impl Installed {
     /// Where the models are, or would be.
-    pub fn models_folder(&self) -> Result<PathBuf> {
+    pub fn folder(&self) -> Result<PathBuf> {
         let cause = "there is no home folder to keep the models in";
         let lacking = || Error::new(ErrorKind::Setup, cause, "Set RUSHES_MODELS to a folder");
         self.config.models.clone().ok_or_else(lacking)
     }
 
     /// What results record of a model, or an error if it is not installed.
-    pub async fn model_id(&self, kind: ModelKind) -> Result<String> {
-        let (folder, name) = (self.models_folder()?, kind.name());
+    pub async fn id(&self, kind: ModelKind) -> Result<String> {
+        let (folder, name) = (self.folder()?, kind.name());
         let (drive, shown) = (self.storage.drive_of(&folder), folder.display().to_string());
         drive.run(move || installed_id(&folder, kind)).await?.map_err(|error| {
             let cause = match error.kind() {
