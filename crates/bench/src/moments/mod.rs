@@ -36,11 +36,11 @@ fn rushes(stock: &Stock, line: &str) -> Command {
 
 /// The installed model's id, and its vector for each description.
 fn encode(stock: &Stock, descriptions: &[String]) -> Result<(String, Vec<Vec<f32>>)> {
+    stock.install_models()?;
     let models = Server::start(stock.rushes("serve"))?.json("models", &[])?;
     let path = Path::new(models["folder"].as_str().unwrap_or_default())
         .join(ModelKind::Pictures.file_name());
-    let tensors =
-        Tensors::open(&path).context("there is no picture model. Run `rushes models install`")?;
+    let tensors = Tensors::open(&path)?;
     let id = tensors.id().context("the picture model has no id")?.to_owned();
     let encoder = TextEncoder::load(tensors)?;
     Ok((id, descriptions.iter().map(|it| encoder.encode(it)).collect::<Result<_, _>>()?))
