@@ -7,7 +7,6 @@ use anyhow::Result;
 use rushes_engine::{JobInfo, JobKind, Library, Queue, QueueStatus};
 use serde_json::json;
 
-use super::batch::Summary;
 use super::proxy::Report;
 use super::{Context, analyse, media};
 use crate::arguments::{QueueAction, QueueCommand};
@@ -30,6 +29,17 @@ fn row(job: &JobInfo) -> String {
 
 fn has_only_proxies(status: &QueueStatus) -> bool {
     status.jobs.iter().all(|job| matches!(job.kind, JobKind::Scan | JobKind::Proxy))
+}
+
+/// What its counts are of.
+fn kinds_in(status: &QueueStatus) -> &'static str {
+    if status.jobs.iter().any(|job| job.kind == JobKind::Analysis) {
+        "Proxies, renders, trims and analyses"
+    } else if has_only_proxies(status) {
+        "Proxies"
+    } else {
+        "Proxies, renders and trims"
+    }
 }
 
 impl Context<'_> {
@@ -72,7 +82,7 @@ impl Context<'_> {
         }
         self.console.say(format_args!(
             "{}: {} running, {} waiting ({} for a drive), {} failed, {} cancelled, {} done.",
-            if has_only_proxies(&status) { "Proxies" } else { "Jobs" },
+            kinds_in(&status),
             status.running,
             status.waiting,
             status.held,
@@ -86,29 +96,34 @@ impl Context<'_> {
         Ok(())
     }
 
-    /// Each kind that had any work sums itself up.
+    /// Each kind that had any work sums itself up. If none had, the proxies do.
     async fn run_queue(&self, library: &Library, queue: &Queue, as_json: bool) -> Result<()> {
         library.check_sources().await?;
-        let sum_up =
-            |Summary { line, clips }| (clips > 0).then(|| self.console.say(line)).is_some();
         let drain = async |progress: &_, report: Report<'_>| queue.drain(progress, report).await;
-        let had_proxies = sum_up(self.run_proxies(as_json, drain).await);
+        let proxies = self.run_proxies(as_json, drain).await;
+        if proxies.clips > 0 {
+            self.console.say(&proxies.line);
+        }
         let had_media = AtomicBool::new(false);
         let drain = async |progress: &_, report: media::Report<'_>| {
-            let report = |outcome| (had_media.store(true, Relaxed), report(outcome)).1;
-            queue.drain_media(progress, &report).await
+            let note_and_report = |outcome| {
+                had_media.store(true, Relaxed);
+                report(outcome);
+            };
+            queue.drain_media(progress, &note_and_report).await
         };
         self.run_media(as_json, drain).await?;
         let drain = async |progress: &_, report: analyse::Report<'_>| {
             queue.drain_analyses(progress, report).await.map(|()| 0)
         };
-        let had_analyses = sum_up(self.run_analyses(as_json, drain).await);
-        if !(had_proxies
-            || had_media.into_inner()
-            || had_analyses
-            || self.tasks.token().is_cancelled())
+        let analyses = self.run_analyses(as_json, drain).await;
+        if analyses.clips > 0 {
+            self.console.say(analyses.line);
+        } else if proxies.clips == 0
+            && !had_media.into_inner()
+            && !self.tasks.token().is_cancelled()
         {
-            self.console.say("No proxy, render, trim or analysis was run.");
+            self.console.say(proxies.line);
         }
         self.end_batch(library).await
     }
