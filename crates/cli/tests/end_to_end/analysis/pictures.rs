@@ -182,3 +182,14 @@ fn the_pictures_that_are_kept_take_under_a_megabyte_an_hour() {
     assert!((800_000..1_010_000).contains(&hour_bytes), "{hour_bytes} in {kept:?}");
     assert!(kept.windows(2).all(|pair| pair[1] - pair[0] <= 16), "{kept:?}");
 }
+
+#[test]
+fn a_damaged_frame_costs_only_its_own_sample() {
+    let bench = Bench::analysing();
+    let clip = bench.film("intra.mov", &format!("{} -c:v prores", colours(1, 6)));
+    let mut bytes = std::fs::read(&clip).unwrap();
+    bytes[number(&packets(&clip, "pos")[2]) as usize..][..16].fill(0xFF);
+    bench.write("intra.mov", &bytes);
+    bench.ok("analyse intra.mov").says("passed over, as frame 2 could not be decoded");
+    assert_eq!(bench.rows("frame", "seen_moments"), json!([[0], [4]]));
+}

@@ -120,6 +120,12 @@ fn a_voice_is_heard_across_stretches_chapters_and_gaps_and_without_a_picture() {
     bench.film("root/A001/A001.wav", &short);
     bench.film("root/raw.mov", &format!("{picture} {short} -c:v prores -c:a pcm_s16le"));
     bench.patch("root/raw.mov", b"stsd", 16, b"brhq");
+    let atom = "-t 5.2 -f mxf_opatom";
+    bench.film("root/CONTENTS/VIDEO/0001AB.MXF", &format!("{picture} -c:v prores {atom}"));
+    for (channel, volume) in [(0, 0), (1, 1)] {
+        let sound = format!("{short} -af volume={volume} -ar 48000 {atom}");
+        bench.film(&format!("root/CONTENTS/AUDIO/0001AB0{channel}.MXF"), &sound);
+    }
 
     bench.ok("analyse root --only speech");
     for (name, voiced_s) in [
@@ -130,6 +136,7 @@ fn a_voice_is_heard_across_stretches_chapters_and_gaps_and_without_a_picture() {
         ("edited.mov", &[0.2..1.0, 3.5..4.5]),
         ("A001_0000.dng", &short_s),
         ("raw.mov", &short_s),
+        ("0001AB.MXF", &short_s),
     ] {
         assert_heard(&bench.words_of(name), voiced_s, name);
     }
