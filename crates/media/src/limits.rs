@@ -8,6 +8,8 @@ pub const MAX_FRAMES: u64 = 20_000_000;
 pub const MAX_TRACKS: usize = 256;
 /// Channels in a sound track.
 pub const MAX_CHANNELS: u32 = 1024;
+/// Samples in a track of subtitles: one a second for eleven days.
+pub const MAX_TEXT_SAMPLES: u64 = 1_000_000;
 /// Segments in a track's edit list.
 pub const MAX_EDITS: u64 = 65_536;
 /// Times that an edit starts or ends inside a run of frames. Runs hardly overlap in real footage.

@@ -14,6 +14,9 @@ use crate::texts::CLIP_XML;
 const INPUTS: &str = "-v error -f lavfi -i color=s=32x32:d=0.2 -f lavfi -i anullsrc=r=8000:d=0.01";
 /// Without the encoder's long note of its settings, where changes would be wasted.
 const H264: &str = "-bsf:v filter_units=remove_types=6";
+/// One cue of SRT, as the third track.
+const SUBTITLES: &str =
+    "-i data:text/plain;base64,MQowMDowMDowMCwwNTAgLS0+IDAwOjAwOjAwLDE1MApoaQo= -c:s mov_text";
 
 fn film(name: &str, options: &str) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
@@ -54,6 +57,7 @@ pub(crate) fn mov() -> Result<Seeds> {
             &format!("{x265} {colour} -movflags faststart -c:a eac3 -ar 48000 -b:a 32k"),
         )?,
         film("a.mov", &format!("-c:v prores -frames:v 2 -c:a pcm_s24le {keys}"))?,
+        film("a.mp4", &format!("{SUBTITLES} {H264}"))?,
         film("a.mov", "-c:v mpeg4 -c:a pcm_f32le -ar 96000 -ac 1")?,
         film("a.mp4", "-c:v libvpx-vp9 -c:a libopus -metadata title=T")?,
     ];

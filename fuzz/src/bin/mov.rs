@@ -4,7 +4,7 @@
 
 use std::io::Cursor;
 
-use rushes_media::{Rate, Timecode, mov};
+use rushes_media::{Rate, StreamId, Timecode, mov};
 
 rushes_fuzz::target!(check);
 
@@ -25,6 +25,10 @@ fn check(bytes: &[u8]) {
     }
     if let Ok(Some(abridged)) = mov::abridged(Cursor::new(bytes), &[0, 3]) {
         assert!(abridged.shown_at_s.iter().all(|&time_s| time_s < abridged.frames as u64));
+    }
+    if let Ok(Some(samples)) = mov::text_samples(Cursor::new(bytes), StreamId::Track(3)) {
+        assert!(samples.len() <= bytes.len());
+        assert!(samples.iter().all(|it| it.shown_s.start <= it.shown_s.end));
     }
     let _ = mov::lone_keyframe(Cursor::new(bytes), 0.5);
     if let Ok(durations) = mov::track_durations_s(Cursor::new(bytes)) {

@@ -66,12 +66,13 @@ impl<'a> Reader<'a> {
         Ok(words)
     }
 
-    /// `srt` is a working file with the track.
-    pub(super) async fn track(&self, srt: &Path) -> Result<Vec<Word>> {
-        let Some(bytes) = self.unless_telemetry(srt).await? else { return Ok(Vec::new()) };
+    pub(super) async fn track(&self, srt: Vec<u8>) -> Result<Vec<Word>> {
+        if is_telemetry(&srt[..srt.len().min(START_BYTES)]) {
+            return Ok(Vec::new());
+        }
         let (index, video) = (self.index().await?, self.clip.metadata.video.as_ref());
         let start_s = index.start_s().or(video.map(|it| it.start_s)).unwrap_or(0.0);
-        let words = self.words(bytes, micros(start_s), index.timeline()).await;
+        let words = self.words(srt, micros(start_s), index.timeline()).await;
         words.map_err(|error| error.at(&self.copy.path()))
     }
 

@@ -125,11 +125,12 @@ impl Refresh<'_> {
         if tracks.is_empty() {
             return Ok(());
         }
-        let files =
-            subtitle_tracks(self.library.worker(), &path, &tracks, MAX_SUBTITLE_BYTES).await;
+        let (worker, container) = (self.library.worker(), &self.clip.metadata.container);
+        let mut texts =
+            subtitle_tracks(worker, &path, container, &tracks, MAX_SUBTITLE_BYTES).await;
         for (at, origin) in origins.into_iter().enumerate() {
-            let words = match &files {
-                Ok(files) => reader.track(files[at].path()).await,
+            let words = match &mut texts {
+                Ok(texts) => reader.track(std::mem::take(&mut texts[at])).await,
                 Err(error) => Err(Error::from(error.clone()).at(&path)),
             };
             self.store(origin, stamp.clone(), words).await?;

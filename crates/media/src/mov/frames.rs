@@ -118,7 +118,7 @@ pub(super) fn picture_track<'a>(file: &mut Window<'_>, movie: &'a Movie) -> Resu
     within(movie.sample_count(file, track)?, most_frames(file), "frames").map(|()| track)
 }
 
-fn times_of(run: Run) -> impl Iterator<Item = i64> {
+pub(super) fn times_of(run: Run) -> impl Iterator<Item = i64> {
     (0..run.count as i64).map(move |index| run.shown_at + index * i64::from(run.ticks))
 }
 

@@ -35,6 +35,7 @@ pub use sound::channel_layouts;
 pub use splice::{PcmFormat, Splice};
 pub use stamp::{add_timecode_track, set_channel_layouts};
 pub use stored::{PictureFormat, StoredFrame, StoredFrames, stored_frames};
+pub use text::{TextSample, text_samples};
 
 use self::edits::{ShownFrames, shown_spans};
 use self::movie::Movie;

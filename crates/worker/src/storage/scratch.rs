@@ -33,8 +33,7 @@ pub struct ScratchFile {
 }
 
 impl ScratchFile {
-    /// Where it is.
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 

@@ -83,6 +83,8 @@ fn tracks_are_read_once_and_readings_and_chapter_names_are_not_words() {
     for (name, codec) in tracks {
         bench.film(&format!("root/{name}"), &format!("{picture} -i words.srt -c:s {codec}"));
     }
+    let fragments = "-i words.srt -c:s mov_text -movflags frag_keyframe+empty_moov -bf 0";
+    bench.film("root/fragments.mp4", &format!("{picture} {fragments}"));
     // Its second track has the words, and its picture starts a second late.
     let late = "-i readings.srt -i words.srt -map 0 -map 1 -map 2 -c:s srt -fps_mode passthrough";
     bench.film("root/late.mkv", &format!("-itsoffset 1 {picture} {late}"));
@@ -111,7 +113,9 @@ fn tracks_are_read_once_and_readings_and_chapter_names_are_not_words() {
         json!(["hello@10-19", "hello@10-19", "first@10-19 second@50-59", "", ""])
     );
     assert!(!scan().stderr.contains("warning"));
-    assert_eq!(bench.calls_with(""), 5);
+    assert_eq!(bench.words_of("fragments.mp4")[0].text, "hello");
+    // A movie's tables need no FFmpeg, which would make a scan ten times as slow.
+    assert_eq!(bench.calls_with(""), 4);
 
     if let [_, ffmpeg9] = &each_ffmpeg()[..] {
         fs::remove_dir_all(bench.path("library")).unwrap();
@@ -120,5 +124,33 @@ fn tracks_are_read_once_and_readings_and_chapter_names_are_not_words() {
             ["late.mkv", "text.mov"].map(|it| bench.said_in(it)),
             ["hello@10-19", "hello@20-29"]
         );
+    }
+}
+
+/// FFmpeg's own reading of each movie's track, put beside a copy without one, is the oracle.
+#[test]
+fn a_movies_track_has_the_words_and_times_that_ffmpeg_reads_from_it() {
+    let bench = Bench::new();
+    let cues =
+        [(0, "one"), (2, "<b>two</b> lines\r\nhere"), (3, "24"), (6, "naïve 東京"), (8, "last")];
+    bench.write(
+        "words.srt",
+        &cues.map(|(at_s, text)| srt(&format!("00:00:0{at_s}"), text)).concat(),
+    );
+    bench.film("plain.mp4", &format!("{} -i words.srt -c:s mov_text", colours(10, 10)));
+    let cuts = [
+        ("whole.mov", "-i plain.mp4"),
+        ("trimmed.mp4", "-ss 2 -i plain.mp4 -t 5"),
+        ("late.mp4", "-itsoffset 1.5 -i plain.mp4"),
+    ];
+    for (name, input) in cuts {
+        bench.film(&format!("root/in_{name}"), &format!("{input} -map 0 -c copy"));
+        bench.film(&format!("root/beside_{name}"), &format!("{input} -map 0:v -c copy"));
+        bench.film(&format!("root/beside_{name}.srt"), &format!("-i root/in_{name} -map 0:s"));
+    }
+    bench.ok("scan root --no-thumbnails");
+    for (name, _) in cuts {
+        let [ours, theirs] = ["in", "beside"].map(|it| bench.said_in(&format!("{it}_{name}")));
+        assert!(ours == theirs && ours.contains("24@"), "{name}: {ours}, and not {theirs}");
     }
 }
