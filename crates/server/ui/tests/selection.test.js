@@ -33,6 +33,29 @@ test("Shift selects from the same clip after a sort, and after a scan adds clips
   await page.getByText("395 selected").waitFor();
 });
 
+test("the cursor keeps its place when a scan adds clips between two pages' answers", async (t) => {
+  const app = await startList(t, browser, 250);
+  const { page, press, clip } = app;
+  await press("t");
+  for (const _ of ["up", "down"]) await page.getByRole("columnheader", { name: "Name" }).click();
+  await press("End");
+  await app.highlights([0]);
+  const { y } = await clip(0).boundingBox();
+
+  await page.route("**/api/clips?*offset=200*", async (route) => {
+    const json = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...json, total: Math.min(json.total, 350) } });
+  });
+  app.addClips("Card", 150, 1000);
+  await page.getByText("350 clips").waitFor();
+  await app.finds(nameOf(1149), [1149]);
+  await app.isIdle();
+  await page.unrouteAll({ behavior: "wait" });
+  app.rushes.run("tag", app.at(`Shoot/Day 000/A0000/${nameOf(1)}`), "--rating", "1");
+  await page.getByText("400 clips").waitFor();
+  await becomes(async () => (await clip(0).boundingBox())?.y, y);
+});
+
 test("rated clips stay in sight with their new values, and purged ones leave the selection", async (t) => {
   const app = await startList(t, browser, 6);
   const { page, press, clip, highlights, lists, finds } = app;

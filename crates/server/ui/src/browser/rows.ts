@@ -39,7 +39,8 @@ export function createRows(shape: Shape): Rows {
   }
   const search = createMemo(() => results()?.search);
   createEffect(on([columns, heightPx, roomPx, search], returnToSpot));
-  createEffect(on([cursor, cursorPlace], followCursor, { defer: true }));
+  // During a scan the total can be older than the cursor's page, and leave no room to scroll there.
+  createEffect(on([cursor, cursorPlace, total], followCursor, { defer: true }));
   createEffect(on(cursorMoves, bringCursorOnScreen, { defer: true }));
   createEffect(() => {
     setVisible(rows.drawn());
