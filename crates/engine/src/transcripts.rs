@@ -13,7 +13,7 @@ use crate::library::Library;
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Transcript {
-    /// In order.
+    /// As they are read. Of two people who talk at once, one's sentence comes whole after the other's.
     pub words: Vec<TranscriptWord>,
     /// There is none if the clip has not been listened to, and has no subtitles.
     pub source: Option<TranscriptSource>,

@@ -39,7 +39,7 @@ fn srt(cues: &[&str]) -> String {
 fn markup_goes_and_what_only_looks_like_it_stays() {
     for (cue, words) in [
         ("<i>un</i>seen <font color=\"#fff\">it</font>{\\an8}", "unseen it"),
-        ("- Who?\n-Me. ♪ la ♪\n>> -5 degrees", "Who? Me. la -5 degrees"),
+        ("- Who?\n-Me. ♪ la ♪\n>> -5 degrees\n>>6", "Who? Me. la -5 degrees 6"),
         ("<v Roger Bingham><c.loud>R&amp;D</c>&nbsp;&#39;s &lt;i&gt;", "R&D 's <i>"),
         ("a < b, I <3 you & {them} AT&T; x", "a < b, I <3 you & {them} AT&T; x"),
         ("<ruby>東京<rt>とうきょう</rt></ruby>です\\None<BR/>two", "東京です one two"),
@@ -49,6 +49,7 @@ fn markup_goes_and_what_only_looks_like_it_stays() {
         assert_eq!(plain(&srt(&[cue])), words);
     }
     assert_eq!(plain(&srt(&["1984", "No.", "No.", "7"])), "1984 No. No. 7");
+    assert_eq!(plain(&srt(&["No.", "No. Never.", "Why?"])), "No. No. Never. Why?");
 }
 
 #[test]
@@ -79,6 +80,8 @@ fn cues_that_overlap_keep_their_phrases_whole() {
     let text = "00:00:02,000 --> 00:00:03,000\nee ff\n\n00:00:00,000 --> 00:00:09,000\naa bb\n\n\
                 00:00:00,000 --> 00:00:01,000\ncc dd\n";
     assert_eq!(timed(text, clock(9, "")), "aa@0 bb@500 cc@1000 dd@1500 ee@2000 ff@2500");
+    let text = "00:00:00,000 --> 00:00:04,000\naa bb\n\n00:00:00,040 --> 00:00:01,040\ncc dd\n";
+    assert_eq!(timed(text, clock(9, "")), "aa@0 bb@2000 cc@40 dd@540");
 }
 
 #[test]
@@ -90,6 +93,8 @@ fn times_count_from_a_timecode_only_if_they_do_not_fit_as_they_are() {
         ("01:00:01,000", "01:00:02,000", clock(10, "16:56:07:00"), "a@1000 b@2000"),
         ("01:00:01,000", "02:30:00,000", clock(7200, "01:00:00:00"), "a@1000 b@5400000"),
         ("01:00:01,000", "01:30:00,000", clock(7200, "01:00:00:00"), "a@3601000 b@5400000"),
+        ("01:00:01,000", "01:00:35,000", clock(20, "01:00:30:00"), "b@5000"),
+        ("00:00:06,000", "00:05:02,000", clock(10, "00:05:00:00"), "a@6000"),
         ("00:00:06,000", "00:00:20,000", clock(10, ""), "a@6000"),
         ("00:30:00,000", "00:31:00,000", clock(10, ""), "its times lie outside the clip"),
     ] {
@@ -216,15 +221,14 @@ proptest! {
     }
 
     #[test]
-    fn any_text_gives_words_in_order_and_inside_the_clip(
+    fn any_text_gives_words_inside_the_clip(
         text in "(WEBVTT\n)?([0-9]:0[0-2],[0-9] --> [0-9]:0[0-2].[0-9]\n|<[0-9]:0[0-9].5>|[<>{}&;\\\\/é\n ]|rt|a b){0,60}",
         (start_s, seconds) in (-9..200i64, 1..600i64),
     ) {
         let mut clock = clock(seconds, "00:02:00:00");
         clock.start_us = start_s * 1_000_000;
         let words = read_subtitles(text.as_bytes(), clock).unwrap_or_default();
-        let times = words.iter().flat_map(|it| [it.start_us, it.end_us]);
-        prop_assert!([0].into_iter().chain(times).chain(clock.duration_us).is_sorted());
+        prop_assert!(words.iter().all(|it| [0, it.start_us, it.end_us, seconds * 1_000_000].is_sorted()));
         prop_assert!(words.iter().all(|it| it.text.split_whitespace().eq([&*it.text])));
     }
 }

@@ -27,6 +27,21 @@ fn captions_break_at_sentences_and_pauses_into_even_lines() {
     assert_eq!(TranscriptFormat::Vtt.write(&[], None), "WEBVTT\n\n");
 }
 
+#[test]
+fn people_who_talk_at_once_have_captions_and_paragraphs_of_their_own() {
+    let words = timed(&[
+        ("I", 0, 700),
+        ("never", 0, 700),
+        ("went", 0, 700),
+        ("You", -1500, 400),
+        ("did", 0, 900),
+    ]);
+    let expected = "1\n00:00:00,000 --> 00:00:02,100\nI never went\n\n\
+                    2\n00:00:00,600 --> 00:00:01,900\nYou did\n\n";
+    assert_eq!(TranscriptFormat::Srt.write(&words, None), expected);
+    assert_eq!(TranscriptFormat::Text.write(&words, None), "I never went\n\nYou did\n");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 

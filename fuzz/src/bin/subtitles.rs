@@ -14,8 +14,7 @@ fn check(bytes: &[u8]) {
     clock.duration_us = Some(DURATION_US);
     clock.timecode = Rate::new(25, 1).and_then(|rate| Timecode::parse("10:00:00:00", rate));
     let words = read_subtitles(bytes, clock).unwrap_or_default();
-    let times = words.iter().flat_map(|word| [word.start_us, word.end_us]);
-    assert!([0].into_iter().chain(times).chain([DURATION_US]).is_sorted());
+    assert!(words.iter().all(|word| [0, word.start_us, word.end_us, DURATION_US].is_sorted()));
     assert!(words.iter().all(|word| word.text.split_whitespace().eq([&*word.text])));
     assert!(words.is_empty() || !is_telemetry(bytes));
 }

@@ -5,6 +5,7 @@
 //! that comes or goes changes only links.
 
 pub(crate) mod centres;
+mod corrections;
 mod coverage;
 pub(crate) mod letters;
 mod links;

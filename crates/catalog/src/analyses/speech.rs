@@ -35,7 +35,7 @@ impl Catalog {
                 let mut words = StoredWord::all_in(part, words);
                 words.retain(|new| !corrected.iter().any(|it| it.word.is_at(&new.word)));
                 words.extend(corrected);
-                words.sort_by_key(|it| it.word.start_us);
+                words.sort_by_key(|it| it.order_us);
                 insert(write.sql, heading, words)
             })
         })

@@ -2,33 +2,16 @@
 
 use rushes_media::Content;
 
+use super::corrections::carry_over;
 use super::coverage::{gaps, summarise};
 use super::parts::Take;
 use super::spans::{Kind, Stretch};
 use super::storing::Delivery;
-use super::stretches::{self, Heading, Track, cut_out, insert};
+use super::stretches::{self, Heading, Item, StretchRow, Track, cut_out, insert};
 use super::words::{StoredWord, Word};
 use crate::connection::Catalog;
 use crate::error::Result;
 use crate::ids::ClipId;
-
-/// Subtitles may have been timed anew, so a correction stays only where the word that it corrects does.
-fn with_corrections(words: Vec<StoredWord>, mut old: Vec<StoredWord>) -> Vec<StoredWord> {
-    old.retain(|it| it.original.is_some());
-    let mut all = Vec::with_capacity(words.len());
-    for new in words {
-        let corrects = |it: &mut StoredWord| {
-            it.original.as_ref() == Some(&new.word.text) && it.word.is_at(&new.word)
-        };
-        let count = all.len();
-        all.extend(old.extract_if(.., corrects));
-        if all.len() == count {
-            all.push(new);
-        }
-    }
-    all.sort_by_key(|it| it.word.start_us);
-    all
-}
 
 impl Catalog {
     /// Stores all the words of a file or track of subtitles, in the place of those that this `origin`
@@ -49,7 +32,8 @@ impl Catalog {
         self.write(|write| {
             delivery.store(write, |part, heading| {
                 let old = cut_out(write.sql, heading.part, &heading.track, heading.bounds)?;
-                insert(write.sql, heading, with_corrections(StoredWord::all_in(part, words), old))
+                let new = StoredWord::all_in(part, words);
+                insert(write.sql, heading, carry_over(write.sql, (clip, heading.part), old, new)?)
             })
         })
     }
@@ -83,13 +67,18 @@ impl Catalog {
 
     /// Forgets subtitles that are no longer there. Those of a chapter that the take lacks wait for it.
     pub fn forget_subtitles(&self, clip: ClipId, origin: &str) -> Result<()> {
-        const DELETE: &str = "DELETE FROM stretches WHERE owner_id = ?1 AND origin = ?2
-            AND part_id IN (SELECT part_id FROM clip_parts WHERE clip_id = ?1 AND start_frame >= 0)";
         self.write(|write| {
-            if write.sql.execute(DELETE, (clip, origin))? == 0 {
-                return Ok(());
+            let Some(take) = Take::load(write.sql, clip)? else { return Ok(()) };
+            let mut rows = stretches::of_clip(write.sql, clip)?;
+            rows.retain(|(_, row)| {
+                row.heading.track.owner.is_some() && row.heading.track.origin == origin
+            });
+            for (_, StretchRow { id, heading, .. }) in &rows {
+                let old = StoredWord::load(write.sql, *id)?;
+                carry_over(write.sql, (clip, heading.part), old, Vec::new())?;
+                stretches::delete(write.sql, *id)?;
             }
-            Take::load(write.sql, clip)?.iter().try_for_each(|take| summarise(write, take))
+            if rows.is_empty() { Ok(()) } else { summarise(write, &take) }
         })
     }
 }

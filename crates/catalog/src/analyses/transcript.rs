@@ -34,7 +34,7 @@ pub enum TranscriptSource {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Transcript {
-    /// In order, each with whether a person has corrected it.
+    /// As they are read, so one may start before the last. Each with whether a person has corrected it.
     pub words: Vec<(Word, bool)>,
     /// `None` if it has not been listened to and has no subtitles.
     pub source: Option<TranscriptSource>,
@@ -99,9 +99,11 @@ fn read(sql: &Connection, take: &Take) -> Result<Transcript> {
     Ok(transcript)
 }
 
-/// The words of `text`, which share the time of the one that they replace, up to `limit_us`.
-fn replacements(old: &StoredWord, text: &str, limit_us: i64) -> Vec<StoredWord> {
+/// The words of `text`, which share the time of the one that they replace, up to the `next`.
+fn replacements(old: &StoredWord, text: &str, next: Option<&StoredWord>) -> Vec<StoredWord> {
     let Word { start_us, end_us, frame, last_frame, .. } = old.word;
+    let limit_us = next.map(|it| it.word.start_us).filter(|&us| us >= start_us).unwrap_or(end_us);
+    let last_order_us = next.map_or(i64::MAX, |it| it.order_us);
     let mut texts = Vec::from_iter(text.split_whitespace());
     texts.resize(texts.len().max(1), "");
     let original = old.original.as_ref().unwrap_or(&old.word.text);
@@ -120,7 +122,8 @@ fn replacements(old: &StoredWord, text: &str, limit_us: i64) -> Vec<StoredWord> 
         };
         let word =
             Word { text: text.into(), start_us, end_us, frame: frame_at(start_us), last_frame };
-        StoredWord { word, original: original.cloned() }
+        let order_us = start_us.min(last_order_us).max(old.order_us);
+        StoredWord { word, original: original.cloned(), order_us }
     }))
 }
 
@@ -141,7 +144,7 @@ impl Catalog {
             let mut nearest = Vec::new();
             for (start, row) in chosen(&take, &all).map_or(&[][..], |(rows, _)| rows) {
                 for (at, it) in StoredWord::load(write.sql, row.id)?.into_iter().enumerate() {
-                    let distance_us = it.at().after(*start).time_us.abs_diff(start_us);
+                    let distance_us = (start.time_us + it.word.start_us).abs_diff(start_us);
                     if distance_us <= SAME_START_US && it.word.text == was && !was.is_empty() {
                         nearest.push((distance_us, row, at));
                     }
@@ -151,8 +154,7 @@ impl Catalog {
                 return Ok(false);
             };
             let mut words = StoredWord::load(write.sql, row.id)?;
-            let next_us = words.get(at + 1).map_or(i64::MAX, |it| it.word.start_us);
-            words.splice(at..=at, replacements(&words[at], text, next_us));
+            words.splice(at..=at, replacements(&words[at], text, words.get(at + 1)));
             stretches::delete(write.sql, row.id)?;
             stretches::insert(write.sql, &row.heading, words)?;
             note_change(write, row.heading.part).map(|()| true)

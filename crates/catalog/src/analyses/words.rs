@@ -1,6 +1,6 @@
 //! Words, as they are given and as they are stored.
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 
 use super::letters::Letters;
@@ -32,46 +32,50 @@ pub(crate) struct StoredWord {
     pub(crate) word: Word,
     /// What it was before a person corrected it.
     pub(crate) original: Option<String>,
+    /// What it is ordered by. That is its start, or later if it overlaps a sentence that is read first.
+    pub(crate) order_us: i64,
 }
 
 /// A word as catalogs store it, so this never changes. Small numbers take few bytes.
 #[derive(Serialize, Deserialize)]
 struct Packed<'a> {
     text: &'a str,
-    /// Its time and its frame, from those of the word before.
+    /// Its order and its frame, from those of the word before.
     steps: [i64; 2],
+    /// How long before that it starts.
+    lead_us: i64,
     length_us: u64,
     more_frames: u64,
     original: Option<&'a str>,
 }
 
-fn packed(words: &[StoredWord]) -> Vec<Packed<'_>> {
+pub(super) fn to_blob(words: &[StoredWord]) -> rusqlite::Result<Vec<u8>> {
     let mut last = TakeTime::default();
-    Vec::from_iter(words.iter().map(|stored @ StoredWord { word, original }| {
+    pack(&Vec::from_iter(words.iter().map(|stored @ StoredWord { word, original, order_us }| {
         let before = std::mem::replace(&mut last, stored.at());
         Packed {
             text: &word.text,
-            steps: [
-                word.start_us - before.time_us,
-                word.frame.wrapping_sub(before.frame).cast_signed(),
-            ],
+            steps: [order_us - before.time_us, word.frame.wrapping_sub(before.frame).cast_signed()],
+            lead_us: order_us - word.start_us,
             length_us: word.end_us.abs_diff(word.start_us),
             more_frames: word.last_frame - word.frame,
             original: original.as_deref(),
         }
-    }))
+    })))
 }
 
-fn unpacked(words: Vec<Packed<'_>>) -> Vec<StoredWord> {
-    let (mut start_us, mut frame) = (0i64, 0u64);
-    Vec::from_iter(words.into_iter().map(|it| {
-        (start_us, frame) =
-            (start_us.saturating_add(it.steps[0]), frame.wrapping_add_signed(it.steps[1]));
+pub(super) fn from_column(row: &Row<'_>, index: usize) -> rusqlite::Result<Vec<StoredWord>> {
+    let words: Vec<Packed<'_>> = unpack(row, index)?;
+    let (mut order_us, mut frame) = (0i64, 0u64);
+    Ok(Vec::from_iter(words.into_iter().map(|it| {
+        (order_us, frame) =
+            (order_us.saturating_add(it.steps[0]), frame.wrapping_add_signed(it.steps[1]));
+        let start_us = order_us.saturating_sub(it.lead_us);
         let (end_us, last_frame) =
             (start_us.saturating_add_unsigned(it.length_us), frame.saturating_add(it.more_frames));
         let word = Word { text: it.text.into(), start_us, end_us, frame, last_frame };
-        StoredWord { word, original: it.original.map(String::from) }
-    }))
+        StoredWord { word, original: it.original.map(String::from), order_us }
+    })))
 }
 
 impl Word {
@@ -93,20 +97,20 @@ impl Word {
 }
 
 impl StoredWord {
-    /// Those of some words that start in a part. They keep their order, so one that would start
-    /// before the last is made to start with it.
+    /// Those of some words that start in a part. They keep their order and their times.
     pub(super) fn all_in(part: &Part, words: &[Word]) -> Vec<Self> {
-        let mut earliest = TakeTime::default();
+        let mut order_us = 0;
         let own = words.iter().filter(|word| part.has(word.frame) && !word.text.trim().is_empty());
         Vec::from_iter(own.map(|word| {
-            let word = word.clone().placed(|at| {
-                let at = part.with_frame(at).since(part.start);
-                if at.time_us < earliest.time_us { earliest } else { at }
-            });
-            let stored = Self { word, original: None };
-            earliest = stored.at();
-            stored
+            let word = word.clone().placed(|at| part.with_frame(at).since(part.start));
+            order_us = word.start_us.max(order_us);
+            Self { word, original: None, order_us }
         }))
+    }
+
+    /// Whether a person has put it in the place of this text, at the time of that word.
+    pub(super) fn corrects(&self, text: Option<&str>, at: &Word) -> bool {
+        self.original.as_deref() == text && self.word.is_at(at)
     }
 
     /// The word in a take in which its part starts at `start`.
@@ -117,13 +121,11 @@ impl StoredWord {
 
 impl Item for StoredWord {
     fn at(&self) -> TakeTime {
-        TakeTime { frame: self.word.frame, time_us: self.word.start_us }
+        TakeTime { frame: self.word.frame, time_us: self.order_us }
     }
 
     fn confine(&mut self, Bounds { start, end }: Bounds) {
-        let word = &mut self.word;
-        word.start_us = word.start_us.clamp(start.time_us, end.time_us - 1);
-        word.end_us = word.end_us.max(word.start_us);
+        self.order_us = self.order_us.clamp(start.time_us, end.time_us - 1);
     }
 
     fn tally(&self) -> (bool, bool) {
@@ -133,17 +135,14 @@ impl Item for StoredWord {
     fn load(sql: &Connection, stretch: StretchId) -> Result<Vec<Self>> {
         let mut select =
             sql.prepare_cached("SELECT words FROM stretch_words WHERE stretch_id = ?")?;
-        Ok(select
-            .query_row([stretch], |row| unpack(row, 0).map(unpacked))
-            .optional()?
-            .unwrap_or_default())
+        Ok(select.query_row([stretch], |row| from_column(row, 0)).optional()?.unwrap_or_default())
     }
 
     fn save(sql: &Connection, stretch: StretchId, _: &str, words: &[Self]) -> Result<()> {
         let mut letters = Letters::default();
         words.iter().for_each(|it| letters.push(&it.word.text));
         sql.prepare_cached("INSERT INTO stretch_words VALUES (?, ?)")?
-            .execute((stretch, pack(&packed(words))?))?;
+            .execute((stretch, to_blob(words)?))?;
         sql.prepare_cached("INSERT INTO stretch_letters VALUES (?, ?)")?
             .execute((stretch, letters.to_blob()?))?;
         Ok(())

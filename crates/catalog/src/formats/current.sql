@@ -264,6 +264,14 @@ CREATE TABLE stretch_letters (
     stretch_id INTEGER PRIMARY KEY REFERENCES stretches ON DELETE CASCADE, letters BLOB NOT NULL
 ) STRICT;
 
+-- Corrections of words that a clip's subtitles no longer have. They apply again if those come back.
+CREATE TABLE idle_corrections (
+    clip_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
+    part_id INTEGER NOT NULL REFERENCES analysed_parts ON DELETE CASCADE,
+    words BLOB NOT NULL, PRIMARY KEY (clip_id, part_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX idle_corrections_by_part ON idle_corrections (part_id);
+
 CREATE TABLE seen_moments (
     id INTEGER PRIMARY KEY, first_frame INTEGER NOT NULL, frame INTEGER NOT NULL,
     last_frame INTEGER NOT NULL, time_us INTEGER NOT NULL, vector BLOB NOT NULL

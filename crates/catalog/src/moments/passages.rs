@@ -112,7 +112,7 @@ impl Quoter {
             kind: AnalysisKind::Speech,
             frame: first.frame,
             first_frame: first.frame,
-            last_frame: last.last_frame.max(first.frame),
+            last_frame: last.last_frame.max(first.last_frame),
             time_s: first.start_us as f64 / 1e6,
             score: if *ends_inside_word { UNFINISHED_SCORE } else { 1.0 },
             text: Some(joined(own)),

@@ -62,7 +62,6 @@ impl<'a> Reader<'a> {
             let start_us = -micros(timeline.time_s(first_frame));
             words.extend(self.words(bytes, start_us, timeline).await.map_err(|it| it.at(path))?);
         }
-        words.sort_by_key(|word| word.start_us);
         Ok(words)
     }
 

@@ -26,7 +26,8 @@ pub(super) fn words_in(cue: &str) -> Vec<CueWord> {
         let word = piece.trim_end_matches(|it: char| it.is_whitespace() || it.is_control());
         // A dash before a number is its sign.
         let bare = word.trim_start_matches(MARKS);
-        let word = if bare.starts_with(|it: char| it.is_ascii_digit()) { word } else { bare };
+        let is_number = bare.starts_with(|it: char| it.is_ascii_digit());
+        let word = if is_number { word.trim_start_matches(">>") } else { bare };
         if !word.is_empty() {
             let start_us = std::iter::from_fn(|| times.next_if(|it| it.0 <= at)).last();
             let (text, start_us) = (word.into(), start_us.map(|it| it.1));

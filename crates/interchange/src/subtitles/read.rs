@@ -1,5 +1,7 @@
 //! Reading SRT and WebVTT as words, each with its time in a clip.
 
+use std::ops::Range;
+
 use rushes_media::Timecode;
 
 use super::cues::{Cue, cues_in, is_vtt};
@@ -16,8 +18,10 @@ const SECOND_US: i64 = 1_000_000;
 const HOUR_US: i64 = 3600 * SECOND_US;
 /// A rolling caption follows the one before within this time.
 const MOST_ROLL_GAP_US: i64 = SECOND_US / 4;
-/// Captions roll if one cue in so many carries on the one before.
+/// Captions roll if one cue in so many carries on the one before, and more than one repeats anything.
 const CUES_PER_ROLL: usize = 4;
+/// Nobody speaks faster.
+const SHORTEST_WORD_US: i64 = SECOND_US / 8;
 
 /// One word of a clip's subtitles.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +31,7 @@ pub struct SubtitleWord {
     pub text: String,
     /// From the clip's first frame. Unless the cue says, its words share its time by their lengths.
     pub start_us: i64,
-    /// No later than the next word starts.
+    /// No later than the next word starts, unless that is another speaker's.
     pub end_us: i64,
 }
 
@@ -49,7 +53,7 @@ struct Caption {
     words: Vec<CueWord>,
 }
 
-/// The words of SRT or WebVTT, in order of time. A machine's [readings](super::is_telemetry) have none.
+/// The words of SRT or WebVTT, cue by cue in order of time. A machine's [readings](super::is_telemetry) have none.
 pub fn read_subtitles(bytes: &[u8], clock: SubtitleClock) -> Result<Vec<SubtitleWord>, Refusal> {
     let (text, _) = Encoding::default().decode(bytes);
     if bytes.len() > MAX_SUBTITLE_BYTES || text.split_whitespace().nth(MAX_WORDS).is_some() {
@@ -75,7 +79,7 @@ pub fn read_subtitles(bytes: &[u8], clock: SubtitleClock) -> Result<Vec<Subtitle
     drop_repeated_words(&mut captions);
     let (start_us, had_any) = (clock.zero_us(&captions), !captions.is_empty());
     let end_us = clock.duration_us.map_or(i64::MAX, |us| start_us.saturating_add(us));
-    captions.retain(|it| it.start_us < end_us && (it.end_us > start_us || it.start_us >= start_us));
+    captions.retain(|it| it.is_shown_in(start_us..end_us));
     if had_any && captions.is_empty() {
         return Err(Refusal(
             "its times lie outside the clip. Export it with times from zero, or from the clip's timecode"
@@ -88,6 +92,10 @@ pub fn read_subtitles(bytes: &[u8], clock: SubtitleClock) -> Result<Vec<Subtitle
 impl Caption {
     fn of(Cue { start_us, end_us, text }: Cue) -> Self {
         Self { start_us, end_us: end_us.max(start_us), words: words_in(&text) }
+    }
+
+    fn is_shown_in(&self, us: Range<i64>) -> bool {
+        self.start_us < us.end && (self.end_us > us.start || self.start_us >= us.start)
     }
 
     /// How many of its words are the last lines of the one before, which are still on screen.
@@ -108,7 +116,8 @@ fn drop_repeated_words(captions: &mut Vec<Caption>) {
     let carried = Vec::from_iter(captions.windows(2).map(|pair| pair[1].carried_over(&pair[0])));
     let pairs = captions.iter().skip(1).zip(&carried);
     let rolls = pairs.filter(|&(it, carried)| (1..it.words.len()).contains(carried)).count();
-    if rolls * CUES_PER_ROLL >= captions.len() {
+    let repeats = carried.iter().filter(|&&words| words > 0).count();
+    if repeats > 1 && rolls * CUES_PER_ROLL >= captions.len() {
         for (caption, carried) in captions.iter_mut().skip(1).zip(carried) {
             caption.words.drain(..carried);
         }
@@ -133,8 +142,15 @@ impl SubtitleClock {
         }
         // A cue's time is cut to the millisecond, and a frame's is not.
         let timecode = self.timecode.map(|it| label_us(it) / 1000 * 1000);
-        let others = timecode.into_iter().chain([first.start_us / HOUR_US * HOUR_US]);
-        others.into_iter().find(|&us| us > 0 && fits_from(us, first)).unwrap_or(self.start_us)
+        // A timeline's subtitles may start before a clip that is cut from it.
+        let is_cut_at = |us: i64| {
+            !fits_from(self.start_us, first)
+                && captions.iter().any(|it| it.is_shown_in(us..us.saturating_add(duration_us)))
+        };
+        let timecode = timecode.filter(|&us| us > 0 && (fits_from(us, first) || is_cut_at(us)));
+        let hour =
+            Some(first.start_us / HOUR_US * HOUR_US).filter(|&us| us > 0 && fits_from(us, first));
+        timecode.or(hour).unwrap_or(self.start_us)
     }
 }
 
@@ -147,7 +163,8 @@ fn label_us(timecode: Timecode) -> i64 {
         + frames * SECOND_US / i64::from(timecode.label_fps())
 }
 
-/// A caption ends when the next starts, so that two speakers' phrases are never mingled.
+/// A caption often stays on screen after it is spoken, so it ends when the next starts. If that leaves no
+/// time to say it, two people are talking at once.
 fn timed_words(captions: Vec<Caption>, zero_us: i64, clip_end_us: i64) -> Vec<SubtitleWord> {
     let (mut timed, mut captions) = (Vec::new(), captions.into_iter().peekable());
     while let Some(Caption { start_us, mut end_us, mut words }) = captions.next() {
@@ -156,7 +173,9 @@ fn timed_words(captions: Vec<Caption>, zero_us: i64, clip_end_us: i64) -> Vec<Su
             end_us = end_us.max(other.end_us);
             words.append(&mut other.words);
         }
-        let end_us = end_us.min(captions.peek().map_or(clip_end_us, |it| it.start_us));
+        let said_us = start_us.saturating_add(words.len() as i64 * SHORTEST_WORD_US);
+        let next_us = captions.peek().map(|it| it.start_us).filter(|&us| us >= said_us);
+        let end_us = end_us.min(next_us.unwrap_or(clip_end_us));
         let mut runs = words.chunk_by(|_, word| word.start_us.is_none()).peekable();
         while let Some(run) = runs.next() {
             let inside = |us: Option<i64>, least_us| us.map(|us| us.min(end_us).max(least_us));

@@ -13,13 +13,13 @@ const SHORT_SENTENCE_CHARS: usize = 16;
 pub struct TimedWord<'a> {
     /// With its capitals and punctuation.
     pub text: &'a str,
-    /// From the clip's first frame. It is not before that of the word before.
+    /// From the clip's first frame. If it is before that of the word before, it is another speaker's.
     pub start_us: i64,
     /// Likewise.
     pub end_us: i64,
 }
 
-/// Each ends after it starts, and no later than the next starts.
+/// Each ends after it starts. Only those of people who talk at once overlap.
 pub(super) struct Caption<'a> {
     pub(super) start_ms: i64,
     pub(super) end_ms: i64,
@@ -50,7 +50,7 @@ fn lines<'a>(words: &'a [TimedWord<'a>]) -> Vec<&'a [TimedWord<'a>]> {
 /// Whether the last of some words belongs in the caption of the others.
 fn fits(words: &[TimedWord<'_>]) -> bool {
     let [.., last, next] = words else { return true };
-    next.start_us.saturating_sub(last.end_us) < PAUSE_US
+    (last.start_us..last.end_us.saturating_add(PAUSE_US)).contains(&next.start_us)
         && next.end_us.saturating_sub(words[0].start_us) <= LONGEST_US
         && !(last.ends_sentence() && width(&words[..words.len() - 1]) >= SHORT_SENTENCE_CHARS)
         && lines(words).iter().all(|line| width(line) <= LINE_CHARS)
@@ -60,21 +60,24 @@ pub(super) fn captions<'a>(
     mut words: &'a [TimedWord<'a>],
     duration_us: Option<i64>,
 ) -> Vec<Caption<'a>> {
-    let mut captions = Vec::<Caption<'_>>::new();
-    while let Some(first) = words.first() {
+    let mut runs = Vec::new();
+    while !words.is_empty() {
         let count = (1..words.len()).find(|&at| !fits(&words[..=at])).unwrap_or(words.len());
-        let (own, rest) = words.split_at(count);
+        runs.extend(words.split_off(..count));
+    }
+    runs.sort_by_key(|own| own[0].start_us);
+    let mut earliest_ms = 0;
+    Vec::from_iter(runs.iter().enumerate().map(|(at, own)| {
+        let (first, last) = (own[0], own[own.len() - 1]);
         let held_us =
             first.start_us.saturating_add(SHORTEST_US).min(duration_us.unwrap_or(i64::MAX));
-        let next_us = rest.first().map_or(i64::MAX, |next| next.start_us);
-        let end_us = own[count - 1].end_us.max(held_us).min(next_us);
-        let start_ms = (first.start_us / 1000).max(captions.last().map_or(0, |last| last.end_ms));
-        captions.push(Caption {
-            start_ms,
-            end_ms: (end_us / 1000).max(start_ms + 1),
-            lines: lines(own),
-        });
-        words = rest;
-    }
-    captions
+        let next_us = runs.get(at + 1).map_or(i64::MAX, |next| next[0].start_us);
+        let is_interrupted = next_us < last.start_us;
+        let end_us =
+            if is_interrupted { last.end_us } else { last.end_us.max(held_us).min(next_us) };
+        let start_ms = (first.start_us / 1000).max(earliest_ms);
+        let end_ms = (end_us / 1000).max(start_ms + 1);
+        earliest_ms = if is_interrupted { start_ms } else { end_ms };
+        Caption { start_ms, end_ms, lines: lines(own) }
+    }))
 }

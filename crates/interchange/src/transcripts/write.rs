@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::captions::{TimedWord, captions};
 
-/// A silence this long starts a paragraph.
+/// A silence this long starts a paragraph, as does a speaker who overlaps the last.
 const PARAGRAPH_PAUSE_US: i64 = 2_000_000;
 /// So does a sentence, after this many words.
 const PARAGRAPH_WORDS: usize = 100;
@@ -78,8 +78,9 @@ impl TranscriptFormat {
         let mut paragraphs = Vec::new();
         while !words.is_empty() {
             let starts_another = |&at: &usize| {
-                words[at].start_us.saturating_sub(words[at - 1].end_us) >= PARAGRAPH_PAUSE_US
-                    || (at >= PARAGRAPH_WORDS && words[at - 1].ends_sentence())
+                let (last, start_us) = (words[at - 1], words[at].start_us);
+                !(last.start_us..last.end_us.saturating_add(PARAGRAPH_PAUSE_US)).contains(&start_us)
+                    || (at >= PARAGRAPH_WORDS && last.ends_sentence())
             };
             let (own, rest) =
                 words.split_at((1..words.len()).find(starts_another).unwrap_or(words.len()));

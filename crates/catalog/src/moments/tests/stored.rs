@@ -164,7 +164,7 @@ fn the_stored_bytes_are_those_of_format_9() {
     assert_eq!(
         blobs.map(stored),
         [
-            "02044974277380F10402C0B802000004D1912D3180F10402C0B8020000",
+            "02044974277380F1040200C0B802000004D1912D3180F1040200C0B8020000",
             "06697473D0B531029204",
             "A069CE3B5F81",
             "023143CC3ECDCC4CBE020E361C3F8854273F",

@@ -142,7 +142,7 @@ fn a_correction_shares_its_word_s_time_and_outlasts_a_model_that_times_words_oth
 }
 
 #[test]
-fn a_correction_of_subtitles_lasts_while_they_have_that_word_there() {
+fn a_correction_of_subtitles_applies_whenever_they_have_that_word_there() {
     let shelf = Shelf::new();
     let (id, content) = shelf.add(1);
     let subtitle = |frame, text| {
@@ -154,6 +154,32 @@ fn a_correction_of_subtitles_lasts_while_they_have_that_word_there() {
     assert_eq!(shelf.text(id), "See you there soon");
     subtitle(2, "See you their soon").unwrap();
     assert_eq!(shelf.text(id), "See you their soon");
+    subtitle(0, "").unwrap();
+    subtitle(0, "See you their").unwrap();
+    assert_eq!(shelf.text(id), "See you there");
+    shelf.catalog.forget_subtitles(id, "a.srt").unwrap();
+    assert_eq!(shelf.said("there"), []);
+    shelf
+        .catalog
+        .store_subtitles(id, content, "a.en.srt", "1", &words(0, "See you their"))
+        .unwrap();
+    assert_eq!((&*shelf.text(id), shelf.rows("idle_corrections")), ("See you there", 0));
+}
+
+#[test]
+fn two_people_who_talk_at_once_keep_their_sentences_and_their_times() {
+    let (shelf, names) = (Shelf::new(), Vec::from_iter((0..300).map(|at| format!("w{at}"))));
+    let clip @ (id, _) = shelf.add(1);
+    // The first is long enough to be stored in two rows.
+    let said = [words(0, &names.join(" ")), words(100, "not a lobstr"), words(400, "so")].concat();
+    shelf.hear(clip, Stretch::default(), &said);
+    let stored = shelf.reader.transcript(id).unwrap().words;
+    assert_eq!(Vec::from_iter(stored.into_iter().map(|(word, _)| word)), said);
+    assert!(shelf.catalog.correct_word(id, at(102).time_us, "lobstr", "red lobster").unwrap());
+    assert!(shelf.catalog.correct_word(id, at(299).time_us, "w299", "the end").unwrap());
+    assert!(shelf.text(id).ends_with("w298 the end not a red lobster so"));
+    let hits = ["not a red lobster", "w100 w101"].map(|it| shelf.said(it).remove(0));
+    assert_eq!(hits.map(|it| (it.frame, it.last_frame)), [(100, 102), (100, 101)]);
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn a_movies_track_has_the_words_and_times_that_ffmpeg_reads_from_it() {
     bench.film("plain.mp4", &format!("{} -i words.srt -c:s mov_text", colours(10, 10)));
     let cuts = [
         ("whole.mov", "-i plain.mp4"),
-        ("trimmed.mp4", "-ss 2 -i plain.mp4 -t 5"),
+        ("trimmed.mp4", "-ss 2 -i plain.mp4"),
         ("late.mp4", "-itsoffset 1.5 -i plain.mp4"),
     ];
     for (name, input) in cuts {
