@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::activity::ActivityMeter;
-use self::conformer::Conformer;
+use self::conformer::{Conformer, ROW_SAMPLES};
 use self::language::LanguageGuesser;
 use self::spectrum::HOP_SAMPLES;
 pub use self::spectrum::SAMPLE_RATE_HZ;
@@ -88,7 +88,13 @@ impl Transcriber {
             let samples = steps.start * HOP_SAMPLES..steps.end * HOP_SAMPLES;
             let sound =
                 at_full_scale(own(channel).skip(samples.start).take(samples.len()).collect());
-            let tokens = self.decoder.decode(&self.encoder.apply(&sound));
+            let mut tokens = self.decoder.decode(&self.encoder.apply(&sound));
+            // An interpreter may follow with no pause.
+            if let Some(language) = self.foreign_in_part(&tokens, &sound)? {
+                foreign = foreign.or(Some(language.into()));
+                let sure = self.vocabulary.phrases(&tokens).filter(|it| verdict::is_sure(it));
+                tokens = sure.flatten().cloned().collect();
+            }
             let words = spoken
                 .iter()
                 .fold(self.vocabulary.words(&tokens, samples), |words, (clearer, _)| {
@@ -107,6 +113,24 @@ impl Transcriber {
             used_samples,
             foreign,
         })
+    }
+
+    /// A language that the model lacks, if a phrase that stands out from the rest is in one.
+    fn foreign_in_part(
+        &mut self,
+        tokens: &[Token],
+        sound: &[f32],
+    ) -> io::Result<Option<&'static str>> {
+        let phrases = self.vocabulary.phrases(tokens).filter(|it| verdict::stands_out(it, tokens));
+        for phrase in Vec::from_iter(phrases) {
+            let [start, end] =
+                [phrase[0].rows.start.saturating_sub(1), phrase[phrase.len() - 1].rows.end + 1]
+                    .map(|row| sound.len().min(row * ROW_SAMPLES));
+            if let Verdict::Foreign(language) = self.judge(phrase, &sound[start..end])? {
+                return Ok(Some(language));
+            }
+        }
+        Ok(None)
     }
 
     fn judge(&mut self, tokens: &[Token], sound: &[f32]) -> io::Result<Verdict> {

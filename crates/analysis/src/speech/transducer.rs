@@ -14,6 +14,7 @@ use crate::tensors::Tensors;
 const DURATIONS: usize = 5;
 const MOST_TOKENS_A_ROW: usize = 10;
 
+#[derive(Clone)]
 pub(super) struct Token {
     pub(super) id: usize,
     /// Of the encoder's output.

@@ -12,6 +12,7 @@ use crate::pictures::tokenizer::{Published, WORD_START};
 use crate::tensors::{TensorWriter, Tensors};
 
 const TENSOR: &str = "tokenizer.pieces";
+const PAUSE_ROWS: usize = SAMPLE_RATE_HZ / 4 / ROW_SAMPLES;
 
 /// One word, with its capitals and punctuation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +45,15 @@ impl Vocabulary {
         Ok(Self(
             String::from_utf8_lossy(&tensors.read(TENSOR)?).split('\n').map(Into::into).collect(),
         ))
+    }
+
+    /// The runs of tokens between full stops and pauses, at which a speaker or a language may change.
+    pub(super) fn phrases<'a>(&self, tokens: &'a [Token]) -> impl Iterator<Item = &'a [Token]> {
+        tokens.chunk_by(|last, next| {
+            let is_after_stop = self.0[last.id].ends_with(['.', '?', '!']);
+            let is_after_pause = next.rows.start >= last.rows.end + PAUSE_ROWS;
+            !(self.0[next.id].starts_with(WORD_START) && (is_after_stop || is_after_pause))
+        })
     }
 
     /// The tokens are those of some `samples` of the window.

@@ -70,6 +70,11 @@ fn speech_is_heard_on_any_channel_and_nothing_else_is_taken_for_it() {
     film("cold", "-t 9 -i samples/speech/cold_corpus.wav");
     film("swedish", "-i samples/speech/se10x016-08071999-1334_u0016004.wav");
     film("japanese", "-i samples/speech/common_voice_ja_24511055.mp3");
+    film(
+        "interpreted",
+        "-i samples/speech/common_voice_ja_24511055.mp3 -i samples/speech/1688-142285-0003.flac \
+         -map 0 -filter_complex [1]silenceremove=1:0:-35dB[a];[2][a]concat=v=0:a=1",
+    );
     film("jazz", "-t 30 -i samples/no-speech/jazz.ogg");
     film("whale", "-t 15 -i samples/no-speech/whale.ogg");
     bench.ok("analyse --only speech root").says("Japanese");
@@ -79,6 +84,7 @@ fn speech_is_heard_on_any_channel_and_nothing_else_is_taken_for_it() {
     let english = text("english").to_lowercase().replace(['?', '.', ','], "");
     assert_eq!(english, "when is a lobster not a lobster when it is a crayfish\n");
     assert!(text("swedish").contains("gammal och skröplig"));
+    assert!(text("interpreted").ends_with("better than anything else he said.\n"));
     assert_eq!(["japanese", "jazz", "whale"].map(text), ["", "", ""]);
     // Its published alignment has "so" at 1.7 s.
     let found = find(&bench, "so this is the");
