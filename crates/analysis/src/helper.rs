@@ -107,6 +107,10 @@ fn run(arguments: &[OsString]) -> io::Result<()> {
         .map_err(io::Error::other)?;
 
     let tensors = Tensors::open(Path::new(file))?;
+    // A description is not stored, and someone is waiting for it.
+    if role != Role::Text {
+        tensors.verify()?;
+    }
     match role {
         Role::Speech => {
             let mut transcriber = Transcriber::load(tensors)?;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 
 /// Real headers have under 100 KB.
 const MOST_HEADER_BYTES: u64 = 4 << 20;
+/// In the metadata, that of all the values.
+const CHECKSUM: &str = "crc32";
 
 /// A type that a tensor can hold.
 pub trait Element: Pod {
@@ -90,6 +92,20 @@ impl Tensors {
         self.header.metadata.get("id").map(String::as_str)
     }
 
+    /// Reads all of a file that [`TensorWriter`] wrote. Damaged weights give wrong results and no error.
+    pub fn verify(&self) -> io::Result<()> {
+        let mut data = BufReader::with_capacity(256 << 10, &self.file);
+        data.seek(SeekFrom::Start(self.data_start))?;
+        let mut sum = crc32fast::Hasher::new();
+        while let bytes @ [_, ..] = data.fill_buf()? {
+            let count = bytes.len();
+            sum.update(bytes);
+            data.consume(count);
+        }
+        let is_whole = self.header.metadata.get(CHECKSUM) == Some(&sum.finalize().to_string());
+        if is_whole { Ok(()) } else { Err(invalid("it is damaged")) }
+    }
+
     /// The names of the tensors of one type.
     pub(crate) fn names<T: Element>(&self) -> impl Iterator<Item = &str> {
         let entries = self.header.entries.iter();
@@ -143,6 +159,7 @@ pub struct TensorWriter<W> {
     out: W,
     header: Header,
     data_bytes: u64,
+    sum: crc32fast::Hasher,
 }
 
 impl<W: Write + Seek> TensorWriter<W> {
@@ -152,7 +169,7 @@ impl<W: Write + Seek> TensorWriter<W> {
     pub fn new(mut out: W, id: &str) -> io::Result<Self> {
         out.seek(SeekFrom::Start(8 + Self::HEADER_BYTES as u64))?;
         let header = Header { metadata: [("id".into(), id.into())].into(), ..Header::default() };
-        Ok(Self { out, header, data_bytes: 0 })
+        Ok(Self { out, header, data_bytes: 0, sum: crc32fast::Hasher::new() })
     }
 
     /// Writes a tensor, or more rows of the one that was written last.
@@ -170,11 +187,13 @@ impl<W: Write + Seek> TensorWriter<W> {
         self.data_bytes += size_of_val(values) as u64;
         entry.shape[0] += values.len() / row_shape.iter().product::<usize>();
         entry.data_offsets[1] = self.data_bytes;
+        self.sum.update(bytemuck::cast_slice(values));
         self.out.write_all(bytemuck::cast_slice(values))
     }
 
     /// Writes the header, after which the file can be read. More tensors may follow, and another header.
     pub fn finish(&mut self) -> io::Result<()> {
+        self.header.metadata.insert(CHECKSUM.into(), self.sum.clone().finalize().to_string());
         let mut json = serde_json::to_vec(&self.header)?;
         if json.len() > Self::HEADER_BYTES {
             return Err(invalid("it has too many tensors"));
@@ -212,7 +231,7 @@ mod tests {
             let tensors = Tensors::open(file.path())?;
             prop_assert_eq!(tensors.id(), Some("ours"));
             prop_assert_eq!(tensors.read_rows::<u32>("rows", 1..rows.len())?, rows[1..].as_flattened());
-            prop_assert!(tensors.read::<f32>("rows").is_err());
+            prop_assert!(tensors.read::<f32>("rows").is_err() && tensors.verify().is_ok());
 
             let mut bytes = std::fs::read(file.path())?;
             std::fs::write(file.path(), &bytes[..bytes.len() - 1])?;

@@ -87,7 +87,7 @@ pub async fn check_machine(worker: &Worker) -> Vec<Check> {
     ]);
     for kind in ModelKind::ALL {
         let name = format!("{} model", kind.name());
-        let id = worker.models().id(kind).await;
+        let id = worker.models().verified_id(kind).await;
         checks.push(optional(id.map_or_else(|error| failed(&name, error), |id| found(&name, id))));
     }
     checks

@@ -84,6 +84,8 @@ fn a_download_goes_on_where_it_stopped_and_must_have_the_pinned_content() {
         hub.answer(size_bytes - 2000, "404 Not Found", 0, 0);
     })
     .says("cannot be had from 127.0.0.1: it answered 404");
+    install(&|| drop(hub.answer(size_bytes - 2000, "200 OK\r\ncontent-type: text/html", 9, 9)))
+        .says("it answered with a web page");
     install(&|| drop(hub.answer(size_bytes - 2000, "206 Partial Content", 2000, 2000)))
         .says("model.safetensors of SigLIP 2 that was downloaded is not the published one");
     assert!(!paths[0].exists());
@@ -131,4 +133,11 @@ fn a_folder_without_the_files_and_a_damaged_model_are_named() {
         check["detail"].as_str().unwrap().ends_with("cannot be used: it is cut short"),
         "{check}"
     );
+
+    let mut weights = fs::read(bench.path("models/pictures.safetensors")).unwrap();
+    *weights.last_mut().unwrap() ^= 1;
+    bench.write("models/pictures.safetensors", &weights);
+    bench.small_clip("a.mp4", 1);
+    bench.run("analyse a.mp4 --only pictures").exits(1).says("cannot be used: it is damaged");
+    assert!(String::from_utf8(bench.ok("doctor").stdout).unwrap().contains("it is damaged"));
 }

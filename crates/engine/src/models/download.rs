@@ -23,7 +23,7 @@ const BUFFER_BYTES: usize = 256 << 10;
 enum Failure {
     Network(String),
     /// Trying again would not help.
-    Refused(StatusCode),
+    Refused(String),
     Disk(io::Error),
 }
 
@@ -40,9 +40,7 @@ pub(super) fn download(url: &str, path: &Path, size_bytes: u64, meter: &Meter) -
         meter.add(0).map_err(writing)?;
         let cause = match fetch(url, start..size_bytes, &mut file, meter) {
             Err(Failure::Disk(error)) => return Err(writing(error)),
-            Err(Failure::Refused(status)) => {
-                return Err(failed(url, format!("it answered {status}")));
-            }
+            Err(Failure::Refused(cause)) => return Err(failed(url, cause)),
             _ if length(&file)? > start => {
                 tries_in_vain = 0;
                 continue;
@@ -91,8 +89,12 @@ fn fetch(
         status if crate::http::may_pass(status) => {
             return Err(Failure::Network(format!("it answered {status}")));
         }
-        status => return Err(Failure::Refused(status)),
+        status => return Err(Failure::Refused(format!("it answered {status}"))),
     };
+    // Kept as the start of the file, a network's sign-in page would spoil all that follows.
+    if response.body().mime_type() == Some("text/html") {
+        return Err(Failure::Refused("it answered with a web page".into()));
+    }
     let mut body = response.into_body().into_reader();
     io::copy(&mut (&mut body).take(unwanted_bytes), &mut io::sink()).map_err(|it| network(&it))?;
     let (mut body, mut buffer) = (body.take(bytes.end - bytes.start), vec![0; BUFFER_BYTES]);

@@ -10,7 +10,7 @@ use ring::digest;
 use rushes_analysis::models::{ModelKind, PublishedFile, Repository, prepare};
 use rushes_runtime::{CancellationToken, flush_file};
 use rushes_worker::ErrorKind;
-use rushes_worker::models::installed_id;
+use rushes_worker::models::verified_id;
 use tokio::sync::oneshot;
 
 use super::download::download;
@@ -35,7 +35,7 @@ pub struct InstallRequest {
 }
 
 impl Engine {
-    /// Installs the models that are lacking or outdated, and says whether there were any. Dropping
+    /// Installs the models that are lacking, outdated or damaged, and says whether there were any. Dropping
     /// the future stops it, and keeps what has been downloaded for the next time.
     pub async fn install_models(
         &self,
@@ -104,7 +104,7 @@ impl Installation {
             ModelKind::Speech => self.request.skip_speech,
             ModelKind::Pictures => self.request.skip_pictures,
         };
-        let is_current = |kind| installed_id(&self.folder, kind).is_ok_and(|id| id == kind.id());
+        let is_current = |kind| verified_id(&self.folder, kind).is_ok_and(|id| id == kind.id());
         ModelKind::ALL.into_iter().filter(|&kind| !is_skipped(kind) && !is_current(kind)).collect()
     }
 

@@ -13,8 +13,13 @@ use crate::storage::Storage;
 
 pub(super) const INSTALL: &str = "Install the models in the app, or with `rushes models install`";
 
-/// Blocks. What results record of the model in a folder, if it is there and whole.
-pub fn installed_id(folder: &Path, kind: ModelKind) -> io::Result<String> {
+/// Blocks, to read all of the model in a folder. What results record of it, if it is there and whole.
+pub fn verified_id(folder: &Path, kind: ModelKind) -> io::Result<String> {
+    Tensors::open(&folder.join(kind.file_name()))?.verify()?;
+    installed_id(folder, kind)
+}
+
+fn installed_id(folder: &Path, kind: ModelKind) -> io::Result<String> {
     let tensors = Tensors::open(&folder.join(kind.file_name()))?;
     tensors.id().map(Into::into).ok_or_else(|| io::Error::other("Rushes did not prepare it"))
 }
@@ -36,9 +41,22 @@ impl Installed {
 
     /// What results record of a model, or an error if it is not installed.
     pub async fn id(&self, kind: ModelKind) -> Result<String> {
+        self.read(kind, installed_id).await
+    }
+
+    /// The same, after reading all of it.
+    pub(crate) async fn verified_id(&self, kind: ModelKind) -> Result<String> {
+        self.read(kind, verified_id).await
+    }
+
+    async fn read(
+        &self,
+        kind: ModelKind,
+        id: fn(&Path, ModelKind) -> io::Result<String>,
+    ) -> Result<String> {
         let (folder, name) = (self.folder()?, kind.name());
         let (drive, shown) = (self.storage.drive_of(&folder), folder.display().to_string());
-        drive.run(move || installed_id(&folder, kind)).await?.map_err(|error| {
+        drive.run(move || id(&folder, kind)).await?.map_err(|error| {
             let cause = match error.kind() {
                 io::ErrorKind::NotFound => format!("the model for {name} is not installed"),
                 _ => format!("the model for {name} in {shown} cannot be used: {error}"),
