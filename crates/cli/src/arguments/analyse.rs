@@ -18,6 +18,9 @@ pub(crate) struct Analyse {
     /// speech or pictures [default: both]
     #[arg(long, value_name = "KIND")]
     pub(crate) only: Option<AnalysisKind>,
+    /// Analyse again what has been already. Words that you corrected stay
+    #[arg(long)]
+    pub(crate) force: bool,
     #[command(flatten)]
     pub(crate) format: Json,
 }

@@ -42,6 +42,9 @@ pub(crate) struct Transcript {
     /// Save it here, and print nothing
     #[arg(short, long, value_name = "FILE")]
     pub(crate) output: Option<PathBuf>,
+    /// Replace subtitles that have that name
+    #[arg(long, requires = "output")]
+    pub(crate) force: bool,
     #[command(flatten)]
     pub(crate) lines: Json,
 }

@@ -25,7 +25,7 @@ struct Tally {
 impl Context<'_> {
     pub(super) async fn analyse(&self, arguments: Analyse) -> Result<()> {
         let (library, mut request) = (self.open_library().await?, AnalysisRequest::default());
-        request.only = arguments.only;
+        (request.only, request.force) = (arguments.only, arguments.force);
         library.check_models_for(request).await?;
         let clips = self.choose_clips(&library, arguments.paths, arguments.query).await?;
         if self.tasks.token().is_cancelled() {

@@ -12,11 +12,12 @@ use crate::console::{WrongUsage, count, printable};
 
 const HEADINGS: &str = "KIND      SCORE           AT    FRAME     LAST  PATH";
 
-fn row(FoundMoment { moment, path, .. }: &FoundMoment) -> String {
+fn row(FoundMoment { moment, path, status, .. }: &FoundMoment) -> String {
+    let absence = if *status == "online" { String::new() } else { format!(" ({status})") };
     let quoted =
         |text| format!("  {}", format!("{} [{text}] {}", moment.before, moment.after).trim());
     printable(format_args!(
-        "{:9} {:5.3} {:>12} {:>8} {:>8}  {path}{}",
+        "{:9} {:5.3} {:>12} {:>8} {:>8}  {path}{absence}{}",
         if moment.kind == AnalysisKind::Speech { "speech" } else { "pictures" },
         moment.score,
         clock(moment.time_s),
@@ -94,7 +95,7 @@ impl Context<'_> {
 
     pub(super) async fn transcript(
         &self,
-        Transcript { file, format, output, lines }: Transcript,
+        Transcript { file, format, output, force, lines }: Transcript,
     ) -> Result<()> {
         let library = self.open_library_for_reading().await?;
         let transcript = library.transcript(self.find_one_clip(&library, &file).await?.id).await?;
@@ -113,14 +114,19 @@ impl Context<'_> {
         if let Some(language) = &transcript.foreign {
             warn(format!("{file}: it has speech in {language}, which the model cannot transcribe"));
         }
+        let named = output.as_deref().and_then(format_named_by);
         let text = if lines.json {
             let line = |word| serde_json::to_string(word).map(|line| line + "\n");
             transcript.words.iter().map(line).collect::<Result<String, _>>()?
         } else {
-            let named = || output.as_deref().and_then(format_named_by);
-            transcript.write(format.or_else(named).unwrap_or(TranscriptFormat::Text))
+            transcript.write(format.or(named).unwrap_or(TranscriptFormat::Text))
         };
         if let Some(output) = output {
+            // Someone may have made them by hand, and the clip's transcript may come from them.
+            if !force && named.is_some_and(|it| it != TranscriptFormat::Text) && output.is_file() {
+                let output = output.display();
+                bail!("{output}: there are subtitles of that name. Choose another, or add --force");
+            }
             library.save_export(text.into(), &output).await?;
             let words = count(transcript.words.len() as u64, "word", "words");
             self.console.say(format_args!("{words} in {}.", output.display()));

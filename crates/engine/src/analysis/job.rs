@@ -69,9 +69,11 @@ impl JobHandler for AnalysisHandler {
         }
         let request: AnalysisRequest = options_of(&job.queued.request)?;
         for (kind, model) in request.models(library).await? {
-            let (id, owned) = (clip.id, model.clone());
+            // No model has an empty id, so that has everything left to do.
+            let (id, done_by) =
+                (clip.id, if request.force { String::new() } else { model.clone() });
             let gaps =
-                library.with_catalog(move |it: &Catalog| it.unanalysed(id, kind, &owned)).await?;
+                library.with_catalog(move |it: &Catalog| it.unanalysed(id, kind, &done_by)).await?;
             due.extend((!gaps.is_empty()).then_some((kind, model, gaps)));
         }
         Ok(ControlFlow::Continue(PreparedAnalysis { clip, due }))

@@ -17,6 +17,8 @@ const CLIPS_AT_ONCE: usize = 1024;
 pub struct AnalysisRequest {
     /// Without one, both.
     pub only: Option<AnalysisKind>,
+    /// Goes through what has been analysed too. The old results stay until the new replace them.
+    pub force: bool,
 }
 
 /// What became of a request for analyses.
@@ -82,7 +84,10 @@ pub(crate) async fn queue_analyses(
             let (mut some, mut due) = (some.into_iter(), Vec::new());
             for clip in &clips {
                 let found = some.find(|it| it.id == clip.id);
-                if clip.error.is_some() || catalog.is_analysis_due(clip.id, &models)? {
+                if request.force
+                    || clip.error.is_some()
+                    || catalog.is_analysis_due(clip.id, &models)?
+                {
                     due.extend(found.map(|it| (it.id, it.copy)));
                 }
             }

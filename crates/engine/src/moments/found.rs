@@ -20,6 +20,8 @@ pub struct FoundMoment {
     pub moment: Moment,
     /// That of the copy that the search means.
     pub path: String,
+    /// That of its clip. The path of one that is `missing` may by now be another file's.
+    pub status: &'static str,
 }
 
 /// Some of the moments that a search finds.
@@ -61,9 +63,11 @@ pub(super) async fn run(
     let mut seen = HashSet::new();
     let ids = Vec::from_iter(moments.iter().map(|it| it.id).filter(|&id| seen.insert(id)));
     let clips = library.describe_found(&ids, &filter).await?;
-    let paths = HashMap::<_, _>::from_iter(clips.iter().filter_map(|it| Some((it.id?, &it.path))));
-    let with_path =
-        |moment: Moment| Some(FoundMoment { path: paths.get(&moment.id)?.to_string(), moment });
+    let by_id = HashMap::<_, _>::from_iter(clips.iter().filter_map(|it| Some((it.id?, it))));
+    let with_path = |moment: Moment| {
+        let ClipInfo { path, status, .. } = by_id.get(&moment.id)?;
+        Some(FoundMoment { moment, path: path.clone(), status })
+    };
     let moments = moments.into_iter().filter_map(with_path).collect();
     Ok(FoundMoments { total, moments, clips, ..FoundMoments::default() })
 }

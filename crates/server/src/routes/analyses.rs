@@ -18,6 +18,8 @@ pub(super) struct AnalysisOrder {
     #[serde(default)]
     q: String,
     only: Option<AnalysisKind>,
+    #[serde(default)]
+    force: bool,
 }
 
 pub(super) async fn add(
@@ -25,7 +27,7 @@ pub(super) async fn add(
     Json(order): Json<AnalysisOrder>,
 ) -> Result<Json<AddedAnalyses>> {
     let mut request = AnalysisRequest::default();
-    request.only = order.only;
+    (request.only, request.force) = (order.only, order.force);
     let lacking = |error: rushes_engine::Error| Problem(StatusCode::CONFLICT, error.to_string());
     app.library.check_models_for(request).await.map_err(lacking)?;
     let clips = found_by(&app, &order.q, &order.clips).await?;

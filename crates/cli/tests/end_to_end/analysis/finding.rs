@@ -58,6 +58,11 @@ fn subtitles_are_found_and_exported_without_a_model_or_a_drive() {
                 00:00:04.200 --> 00:00:05.200\nRed art &amp; craft\n\n";
     assert_eq!(fs::read_to_string(bench.path("out/a.vtt")).unwrap(), cues);
     bench.run("transcript root/a.mp4 -o shelf/b.mp4").exits(1);
+    bench
+        .run("transcript root/a.mp4 -o out/a.vtt")
+        .exits(1)
+        .says("there are subtitles of that name");
+    bench.ok("transcript root/a.mp4 -o out/a.vtt --force");
     bench.ok("find over --add-to Ends");
     bench.ok("backup safe");
     let text = bench.ok("--library safe transcript root/a.mp4").stdout;
@@ -131,6 +136,7 @@ fn what_is_seen_is_found_beside_what_is_said_wherever_a_query_is_taken() {
     assert_eq!(picture(), (true, true));
     bench.rename("root", "shelf");
     assert_eq!(bench.found("status:offline shows:red").len(), 2);
+    assert_eq!(bench.ok("find red --in pictures --json").json()[0]["status"], "offline");
     assert_eq!(picture(), (true, false));
     assert_eq!(moments(&format!("like={a}&frame=7")), ["b.mp4 pictures 0"]);
 }

@@ -422,6 +422,10 @@ export type FoundMoment = {
  */
 path: string, 
 /**
+ * That of its clip. The path of one that is `missing` may by now be another file's.
+ */
+status: string, 
+/**
  * Its clip.
  */
 id: number, 
@@ -1120,7 +1124,7 @@ size_bytes: number, };
 
 export type Transcript = { 
 /**
- * In order.
+ * As they are read. Of two people who talk at once, one's sentence comes whole after the other's.
  */
 words: Array<TranscriptWord>, 
 /**
