@@ -8,7 +8,7 @@ use rushes_runtime::{Demand, Priority};
 
 use super::footage::{Footage, Inputs};
 use crate::error::Result;
-use crate::ffmpeg::{FFMPEG_BASE_BYTES, plain_sound, readable_part, seconds};
+use crate::ffmpeg::{FFMPEG_BASE_BYTES, plain_sound, readable_part, seconds, start_of_plain_sound};
 use crate::worker::Worker;
 
 /// So many of a clip's channels can be heard and metered.
@@ -32,6 +32,8 @@ pub(crate) struct Tracks {
     pub(crate) channels: usize,
     /// That of what a graph gives.
     pub(crate) rate_hz: usize,
+    /// If only so much is read of a graph, it is in step however late its sound starts.
+    pub(crate) wanted_s: Option<usize>,
 }
 
 impl Sounding {
@@ -54,7 +56,8 @@ impl Sounding {
         priority: Priority,
     ) -> Result<Tracks> {
         let (tracks, first_channels) = Default::default();
-        let mut found = Tracks { tracks, first_channels, channels: 0, rate_hz: SAMPLE_RATE_HZ };
+        let mut found =
+            Tracks { tracks, first_channels, channels: 0, rate_hz: SAMPLE_RATE_HZ, wanted_s: None };
         for track in self.audio() {
             if found.channels < most_channels && self.try_track(worker, track, priority).await? {
                 found.tracks.push(track.clone());
@@ -112,7 +115,7 @@ impl Tracks {
         layout: &str,
         gains: impl Fn(&AudioTrack, usize, usize) -> Vec<f32>,
     ) -> String {
-        let (mut graph, mut labels) = (inputs.sound_graph.clone(), String::new());
+        let (mut graph, mut labels) = (inputs.sound_graph.clone(), Vec::new());
         for ((track, source), &first) in inputs.sound.iter().zip(&self.first_channels) {
             let channels = 0..(track.channels as usize).min(self.channels - first);
             let gains = Vec::from_iter(channels.map(|at| gains(track, at, first + at)));
@@ -122,15 +125,24 @@ impl Tracks {
                 format!("|c{output}={}", Vec::from_iter(terms).join("+"))
             };
             let (name, start) = (format!("track{first}"), seconds(inputs.sound_start_us));
+            let plain = match self.wanted_s {
+                Some(wanted_s) => start_of_plain_sound(track, &name, wanted_s),
+                None => plain_sound(track, &name),
+            };
             graph.push(format!(
-                "[{source}]asetpts=PTS-({start})/TB,{},aresample={},\
+                "[{source}]asetpts=PTS-({start})/TB,{plain},aresample={},\
                  pan={layout}{}[{name}]",
-                plain_sound(track, &name),
                 self.rate_hz,
                 String::from_iter((0..gains[0].len()).map(row)),
             ));
-            labels += &format!("[{name}]");
+            labels.push(format!("[{name}]"));
         }
-        format!("{};{labels}amix=inputs={}:normalize=0", graph.join(";"), inputs.sound.len())
+        // When its first input ends, FFmpeg 5.1's `amix` drops what it holds of that while it waits for a
+        // shorter track. So that input is a silent copy, which only keeps the time.
+        if let [first, _, ..] = &labels[..] {
+            graph.push(format!("{first}asplit[to_mute][heard];[to_mute]volume=0[clock]"));
+            labels.splice(..1, ["[clock]", "[heard]"].map(String::from));
+        }
+        format!("{};{}amix=inputs={}:normalize=0", graph.join(";"), labels.concat(), labels.len())
     }
 }

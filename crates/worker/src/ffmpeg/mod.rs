@@ -19,7 +19,7 @@ pub(crate) use framing::{Shape, cleaning_filters, fit};
 pub(crate) use hardware::Hardware;
 pub(crate) use listing::{Entry, Listed};
 pub(crate) use plain_sound::{
-    DROP_REPEATED_SOUND, has_fixed_format, pcm_without_repeats, plain_sound,
+    DROP_REPEATED_SOUND, has_fixed_format, pcm_without_repeats, plain_sound, start_of_plain_sound,
 };
 pub(crate) use process::{Exit, FFMPEG_BASE_BYTES, Ffmpeg};
 pub(crate) use seek::{First, STAMP_ROUNDING_US, Seek, seconds};

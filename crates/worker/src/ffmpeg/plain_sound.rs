@@ -11,7 +11,7 @@ use rushes_media::{AudioTrack, StreamId};
 const MOST_DRIFT_S: f64 = 0.01;
 /// How far back, at least, a graph starts if the format may change. FFmpeg holds that silence in
 /// memory, so it cannot reach to zero from hours in.
-const REACH_S: u32 = 20;
+const REACH_S: usize = 20;
 
 /// The bitstream filter for whatever is encoded from [`plain_sound`]. It counts the time that it
 /// has let through, and drops a packet that lies mostly before that.
@@ -32,16 +32,24 @@ pub(crate) fn pcm_without_repeats(track: &AudioTrack) -> Option<String> {
 /// They have one input and one output, and `name` keeps their inner links apart from another
 /// track's. They must not share a graph with the picture, which would be rebuilt along with them.
 pub(crate) fn plain_sound(track: &AudioTrack, name: &str) -> String {
+    let recent_s = format!(r"max(-1\,{REACH_S}*floor(T/{REACH_S}-1))");
+    led_in_from(if is_likely_to_change(track) { &recent_s } else { "-1" }, track, name)
+}
+
+/// The first seconds of [`plain_sound`], for an output with no timestamps. Each graph reaches back to
+/// zero, which takes little memory as later sound is brought forward to a little after those seconds.
+pub(crate) fn start_of_plain_sound(track: &AudioTrack, name: &str, wanted_s: usize) -> String {
+    let latest_s = wanted_s + REACH_S;
+    format!(r"asetpts=min(PTS\,{latest_s}/TB),{}", led_in_from("-1", track, name))
+}
+
+fn led_in_from(lead_s: &str, track: &AudioTrack, name: &str) -> String {
     let count = track.channels;
     let order = Vec::from_iter((0..count).map(|channel| channel.to_string())).join("|");
     // The resampler refuses labels such as "unused", and `pan` would mix by them.
     let unlabel = format!("aformat=channel_layouts={count}C,channelmap={order}:{count}C");
     // One sample is copied to an earlier time, which makes a gap of the stretch up to the first.
     // Cut with `atrim`, its branch would stay open under FFmpeg 5.1 and hold back all the rest.
-    let lead_s = match is_likely_to_change(track) {
-        true => format!(r"max(-1\,{REACH_S}*floor(T/{REACH_S}-1))"),
-        false => "-1".into(),
-    };
     let lead_in = format!(
         "asettb=AVTB,asegment=samples=1[{name}_one][{name}_rest];\
          [{name}_one]asplit[{name}_copy][{name}_first];\

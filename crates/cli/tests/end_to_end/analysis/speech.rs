@@ -95,6 +95,35 @@ fn a_voice_is_heard_in_step_on_any_track_and_channel() {
 }
 
 #[test]
+fn a_voice_is_heard_in_step_whenever_each_track_starts_and_ends() {
+    let (bench, voiced_s) = (Bench::analysing(), [0.7..1.5, 10.0..11.5]);
+    let (voice, short) = (bench.voice_at(&voiced_s, 12.0), "-f lavfi -i anullsrc=d=1");
+    bench.film(
+        "root/short.mov",
+        &format!("{} {voice} {short} -map 0 -map 1 -map 2 -c:a pcm_s16le", colours(1, 12)),
+    );
+    let picture = colours(1, 290);
+    bench.film("root/late.mkv", &format!("{picture} -itsoffset 270 {voice} -c:a flac"));
+    bench.film(
+        "root/gap.mkv",
+        &format!("{picture} {voice} -af asetpts=PTS+170*gt(T\\,5)/TB -c:a flac"),
+    );
+    for ffmpeg in each_ffmpeg() {
+        bench
+            .run_with(&ffmpeg, "analyse root --only speech --force")
+            .exits(0)
+            .says("3 clips analysed");
+        for (name, voiced_s) in [
+            ("short.mov", &voiced_s),
+            ("late.mkv", &[270.7..271.5, 280.0..281.5]),
+            ("gap.mkv", &[0.7..1.5, 180.0..181.5]),
+        ] {
+            assert_heard(&bench.words_of(name), voiced_s, name);
+        }
+    }
+}
+
+#[test]
 fn a_voice_is_heard_across_stretches_chapters_and_gaps_and_without_a_picture() {
     let bench = Bench::analysing();
     let long_s = [1.0..3.0, 118.5..121.5, 128.0..130.0];

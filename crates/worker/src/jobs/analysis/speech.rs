@@ -117,7 +117,7 @@ async fn tracks_of(
     sounding: &Sounding,
 ) -> Result<(Tracks, Vec<String>)> {
     let mut tracks = sounding.tracks_up_to(worker, MOST_CHANNELS, PRIORITY).await?;
-    tracks.rate_hz = SAMPLE_RATE_HZ;
+    (tracks.rate_hz, tracks.wanted_s) = (SAMPLE_RATE_HZ, Some(WINDOW_S * WINDOWS_A_STRETCH));
     if tracks.tracks.is_empty() {
         let remedy = "Install a newer FFmpeg, or analyse only its pictures";
         return Err(Error::new(ErrorKind::Unsupported, "its sound cannot be decoded", remedy));
