@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use rushes_engine::{InstallProgress, InstallRequest, Installing, Models};
+use rushes_engine::{AnalysisKind, InstallProgress, InstallRequest, Installing, Models};
 use rushes_runtime::{CancellationToken, lock};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +37,7 @@ pub(crate) struct ModelStatus {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Order {
     from: Option<PathBuf>,
+    only: Option<AnalysisKind>,
 }
 
 pub(super) async fn status(State(app): Shared) -> Result<Json<ModelStatus>> {
@@ -59,6 +60,8 @@ pub(super) async fn install(State(app): Shared, Json(order): Json<Order>) -> Res
         let installation = last.insert(Arc::new(Installation { progress, over, error })).clone();
         let (engine, mut request) = (app.library.engine().clone(), InstallRequest::default());
         request.from = order.from;
+        request.skip_speech = order.only == Some(AnalysisKind::Pictures);
+        request.skip_pictures = order.only == Some(AnalysisKind::Speech);
         tokio::spawn(async move {
             let Installation { progress, over, error } = &*installation;
             if let Some(Err(failure)) =

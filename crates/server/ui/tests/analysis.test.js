@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
 import { after, test } from "node:test";
 import { startWithModels } from "./analysed.js";
@@ -39,8 +40,23 @@ test("models are fetched only when asked for, and the analysis follows them", as
   await app.open();
   const dialog = page.getByRole("dialog", { name: "Models" });
 
+  await app.tile("other.mp4").click();
+  await press("Shift+A");
+  await page.getByLabel("Only pictures").check();
+  await app.button("Analyse 1 clip").click();
+  await app.button(/^Download/).click();
+  await dialog.getByText(/ kB of [\d.]+ GB/).waitFor();
+  const { installing, download_bytes } = await rushes.json("models");
+  assert.ok(installing.total_bytes < download_bytes);
+  await app.button("Stop").click();
+  await app.button("Resume").waitFor();
+  await press("Escape");
+  fs.rmSync(at(".models"), { recursive: true });
+  hub.starts.length = 0;
+
   await app.entry("Shoot").click({ button: "right" });
   await page.getByRole("menuitem", { name: "Analyse…" }).click();
+  await page.getByRole("radio", { name: "Speech and pictures" }).check();
   await app.button("Analyse 2 clips").waitFor();
   await press("Enter");
   await dialog.getByText("licence CC-BY-4.0").waitFor();

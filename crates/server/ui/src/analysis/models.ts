@@ -32,7 +32,14 @@ export const [isModelsDialogOpen, setModelsDialogOpen] = createSignal(false);
 export function hasModels(only: Only = null, status = models()): boolean {
   return status !== undefined && (only ? status[only] : status.speech && status.pictures);
 }
-const canDo = (work: Work): boolean => hasModels("order" in work ? work.order.only : null);
+const onlyFor = (work: Work): Only => ("order" in work ? work.order.only : null);
+const canDo = (work: Work): boolean => hasModels(onlyFor(work));
+
+/** The model that all the waiting work needs, if one will do. */
+function onlyNeeded(): Only {
+  const [first = null, ...rest] = waitingWork().map(onlyFor);
+  return rest.every((it) => it === first) ? first : null;
+}
 
 export async function reloadModels(): Promise<void> {
   setModels(await get<ModelStatus>("models"));
@@ -73,7 +80,7 @@ export async function withModels(work: Work): Promise<void> {
 
 /** From a folder that has their files, or else by download. It goes on from where it stopped. */
 export async function install(from: string | null): Promise<void> {
-  await send("POST", "models/install", { from });
+  await send("POST", "models/install", { from, only: onlyNeeded() });
   await reloadModels();
 }
 
