@@ -8,6 +8,7 @@ use rushes_engine::{ClipId, Transcript, TranscriptFormat, WordCorrection};
 use serde::Deserialize;
 
 use super::Shared;
+use super::clips::Search;
 use crate::problem::Result;
 
 #[derive(Deserialize)]
@@ -31,8 +32,13 @@ pub(super) async fn read(
 pub(super) async fn correct(
     State(app): Shared,
     Path(id): Path<ClipId>,
+    Query(search): Query<Search>,
     Json(correction): Json<WordCorrection>,
 ) -> Result<Json<Transcript>> {
+    if let Some(name) = &search.hold {
+        app.holds.start(name);
+        app.library.hold(search.list(&app)?, vec![id]).await?;
+    }
     app.library.correct_word(id, correction).await?;
     Ok(Json(app.library.transcript(id).await?))
 }

@@ -36,7 +36,8 @@ test("its words go to their frames, become selects, and are corrected and export
   );
   app.scan("Shoot");
   await app.open();
-  await app.tile("talk.mp4").dblclick();
+  await app.box.fill("says:home");
+  await press("Enter", "Enter");
   await pane.getByText("From the clip’s subtitles").waitFor();
   const clip = async () => (await rushes.json("clips")).clips[0];
   const marks = async () =>
@@ -58,6 +59,18 @@ test("its words go to their frames, become selects, and are corrected and export
   await press("Escape", ".", ">", ">", "Enter");
   await becomes(marks, ["10-39 sailed at dawn,", "50-79 Tromsø and home."]);
 
+  await word("We").click();
+  await press(">", "v");
+  await page.keyboard.type("Voyage\n");
+  await page.getByText("Added 1 entry").waitFor();
+  assert.equal((await rushes.json("string-outs/1")).entries[0].text, "We sailed");
+
+  // The clip stays, though it was found by that word.
+  await word("home.").dblclick();
+  await press("Backspace", "Enter");
+  await page.getByText("Deleted “home.”").waitFor();
+  await app.button("Hide").waitFor();
+
   fs.renameSync(at("Shoot"), at(".unplugged"));
   rushes.run("sources");
   await word("at").dblclick();
@@ -72,6 +85,45 @@ test("its words go to their frames, become selects, and are corrected and export
   ]);
   assert.equal(download.suggestedFilename(), "talk.txt");
   assert.match(fs.readFileSync(await download.path(), "utf8"), /We\ssailed\sat 5 in <b>\sdawn,/);
+});
+
+test("two people who talk at once are read and followed one at a time", async (t) => {
+  const { page, rushes, at, pane, word, lights, press, ...app } = await start(t);
+  const frames = { I: 0, said: 10, go: 20, now: 30, Not: 12, just: 22, yet: 28, please: 60 };
+  const words = Object.entries(frames).map(([word, frame]) => {
+    const times = { start_s: frame / 25, end_s: (frame + 6) / 25 };
+    return { word, ...times, frame, last_frame: frame + 5, is_corrected: false };
+  });
+  await page.route(/\/transcript\?/, (it) =>
+    it.fulfill({ json: { words, source: "speech", is_whole: true, foreign: null } }),
+  );
+  film(at("Shoot/talk.mp4"), numbered(25, 70));
+  app.scan("Shoot");
+  await app.open();
+  await app.tile("talk.mp4").dblclick();
+  await becomes(
+    () => pane.locator(".paragraph p").allTextContents(),
+    ["I said go now", "Not just yet please"],
+  );
+
+  for (const [key, lit] of [
+    ["Shift+ArrowRight", "said"],
+    ["Shift+ArrowRight", "go"],
+    ["Shift+ArrowRight", "now"],
+    [".", "Not"],
+    ["Shift+ArrowRight", "just"],
+    ["Shift+ArrowRight", "yet"],
+    [",", "yet"],
+    ["Home", "I"],
+  ]) {
+    await press(key);
+    await lights(lit);
+  }
+  await word("go").dragTo(word("Not"));
+  await becomes(
+    async () => (await rushes.json("clips")).clips[0].marks,
+    [{ frame: 12, last_frame: 35, text: "go now Not" }],
+  );
 });
 
 test("30,000 words make a small page, which follows the playhead until it is scrolled", async (t) => {

@@ -110,7 +110,8 @@ const differ = (a: URLSearchParams, b: URLSearchParams, ...names: string[]): boo
 let isTyping = false;
 let quietFromMs = 0;
 
-const record = latestOnly<void>(async () => {
+/** Call it before a step, if the frame that is being left may not have been recorded yet. */
+export const recordPlace = latestOnly<void>(async () => {
   const [before, now] = [placeInAddress(), currentPlace()];
   const isTypingNow = document.activeElement?.matches("[type=search]") ?? false;
   const isNewSearch = differ(before, now, "q");
@@ -147,7 +148,7 @@ function goBackOrForward(): void {
   else goToPlace(place, history.state as Extras | null);
   // What has been removed since cannot be returned to, and must not count as a new step.
   history.replaceState(null, "");
-  void record();
+  void recordPlace();
 }
 
 /** Call it once the sources are known. */
@@ -158,13 +159,13 @@ export function followAddress(): void {
 
   const panes = () => [layout.view, layout.viewer, layout.stringOut, layout.allMoments];
   createEffect(
-    on([search.wantedSearch, search.wantedMoments, selected, panes], () => void record()),
+    on([search.wantedSearch, search.wantedMoments, selected, panes], () => void recordPlace()),
   );
   let resting: number | undefined;
   createEffect(
     on([spot, topMoment, restingFrame, restingEntry], () => {
       clearTimeout(resting);
-      resting = setTimeout(() => void record(), SCROLL_REST_MS);
+      resting = setTimeout(() => void recordPlace(), SCROLL_REST_MS);
     }),
   );
 }

@@ -12,7 +12,7 @@ import { createDragging, wordOf } from "./dragging";
 import { createFollowing } from "./following";
 import { Paragraph, type Watch } from "./Paragraph";
 import type { Reading } from "./reading";
-import { lastWhere, paragraphsOf } from "./words";
+import { lastWhere } from "./words";
 
 /** A word stays lit through a gap this short, or the light would flicker between words. */
 const LINGER_S = 1;
@@ -46,14 +46,12 @@ function createWatch(scroller: () => Element): Watch {
 /** The words themselves. */
 export function Text(props: Props): JSX.Element {
   const { player, reading } = props;
-  const { words, place, range } = reading;
+  const { words, paragraphs, paragraphOf, place, range } = reading;
   let scroller!: HTMLDivElement;
   const watch = createWatch(() => scroller);
   const dragging = createDragging(() => scroller, reading, player);
   const following = createFollowing(() => scroller, reading, player, dragging.isDown);
 
-  const paragraphs = createMemo(() => paragraphsOf(words()));
-  const paragraphOf = (at: number): number => lastWhere(paragraphs(), ([first]) => first <= at);
   const hasPlayhead = createSelector(() => paragraphOf(Math.max(0, place())));
   const isSpoken = createSelector(() => {
     const lastFrame = (words()[place()]?.last_frame ?? NaN) + LINGER_S * fpsOf(props.clip);

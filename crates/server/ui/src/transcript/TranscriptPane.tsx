@@ -1,5 +1,5 @@
 import Download from "lucide-solid/icons/download";
-import { createMemo, createSignal, type JSX, Show } from "solid-js";
+import { createMemo, createSignal, type JSX, onCleanup, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
 import { bindKeys, type Keymap } from "../input/keyboard";
 import { IconButton } from "../parts/IconButton";
@@ -9,11 +9,10 @@ import type { Span } from "../state/scroll";
 import { focusedMoment } from "../state/selection";
 import { sentence } from "../text/format";
 import type { Player } from "../viewer/player";
-import type { Selects } from "../viewer/selects";
 import { askToCorrect, showExportMenu } from "./actions";
 import { Find } from "./Find";
 import type { Loader } from "./loading";
-import { createReading } from "./reading";
+import type { Reading } from "./reading";
 import { Status } from "./Status";
 import { Text } from "./Text";
 import { finderOf } from "./words";
@@ -23,15 +22,15 @@ const [LEAST_WIDTH_PX, MOST_WIDTH_PX] = [220, 720];
 interface Props {
   clip: ClipInfo;
   player: Player;
-  selects: Selects;
+  reading: Reading;
   loader: Loader;
 }
 
 export function TranscriptPane(props: Props): JSX.Element {
-  const { player, loader } = props;
+  const { player, loader, reading } = props;
+  const { words } = reading;
+  onCleanup(reading.dropRange);
   let header!: HTMLDivElement;
-  const words = createMemo(() => loader.transcript()?.words ?? []);
-  const reading = createReading(words, player, props.selects);
   const correct = (place: number, word = words()[place]): void => {
     if (!word) return;
     player.run(0);

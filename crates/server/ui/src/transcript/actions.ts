@@ -1,6 +1,7 @@
 import { address, request, send } from "../api/client";
 import type { ClipInfo, TranscriptWord } from "../api/types";
 import { ask } from "../log/questions";
+import { listToHold } from "../log/saving";
 import { showMenu } from "../parts/Menu";
 import { download } from "../state/files";
 import { attempt, say } from "../state/toasts";
@@ -17,13 +18,15 @@ export function askToCorrect(
   { word: was, start_s }: TranscriptWord,
   reload: () => Promise<void>,
 ): void {
+  const list = listToHold();
   ask({
     title: `Correct “${was}”`,
     hint: "Several words share its time. Leave it empty to delete it.",
     value: was,
     async save(word) {
       if (word === was) return;
-      await send("PATCH", `clips/${id}/transcript`, { start_s, was, word }).finally(reload);
+      await send("PATCH", `clips/${id}/transcript`, { start_s, was, word }, list).finally(reload);
+      if (!word) say(`Deleted “${was}”. Ctrl+Z does not undo that.`);
     },
   });
 }

@@ -6,14 +6,16 @@ import type { Span } from "../state/scroll";
 import { textOf } from "../text/words";
 import type { Player } from "../viewer/player";
 import type { Selects } from "../viewer/selects";
-import { lastWhere, ordered } from "./words";
+import { lastWhere, leadingOf, ordered, paragraphsOf } from "./words";
 
 /** A mark's text has a limit of 65,536. */
 const MOST_LETTERS = 60_000;
 
 export interface Reading {
   words: Accessor<TranscriptWord[]>;
-  /** The last word that has begun, or -1. */
+  paragraphs: Accessor<Span[]>;
+  paragraphOf: (place: number) => number;
+  /** The last word that has begun, of the voice that is followed, or -1. */
   place: Accessor<number>;
   /** Those that are dragged over, until they become a select. */
   range: Accessor<Span | undefined>;
@@ -33,9 +35,21 @@ export function createReading(
   const [picked, setPicked] = createSignal<number>();
   const [anchor, setAnchor] = createSignal<number>();
   const isOnPicked = createMemo(() => words()[picked() ?? -1]?.frame === player.index());
-  const place = createMemo(() =>
-    isOnPicked() ? picked()! : lastWhere(words(), (it) => it.frame <= player.index()),
-  );
+  const paragraphs = createMemo(() => paragraphsOf(words()));
+  const paragraphOf = (at: number): number => lastWhere(paragraphs(), ([first]) => first <= at);
+  const leading = createMemo(() => leadingOf(words()));
+  /** From the picked word to the end of its paragraph, which is followed though another voice overlaps. */
+  const run = createMemo((): TranscriptWord[] => {
+    const last = paragraphs()[paragraphOf(picked() ?? -1)]?.[1];
+    return last === undefined ? [] : words().slice(picked(), last + 1);
+  });
+  const hasBegun = (word: TranscriptWord): boolean => word.frame <= player.index();
+  const place = createMemo(() => {
+    if (isOnPicked()) return picked()!;
+    const along = lastWhere(run(), hasBegun);
+    if (along >= 0 && player.index() <= run().at(-1)!.last_frame) return picked()! + along;
+    return leading()[lastWhere(leading(), (at) => hasBegun(words()[at]!))] ?? -1;
+  });
   const range = createMemo(() =>
     anchor() === undefined || !isOnPicked() ? undefined : ordered(anchor()!, place()),
   );
@@ -66,12 +80,12 @@ export function createReading(
     const taken = words().slice(span[0], span[1] + 1);
     const text = textOf(taken);
     selects.add({
-      frame: taken[0]!.frame,
+      frame: taken.reduce((first, it) => Math.min(first, it.frame), Infinity),
       last_frame: taken.reduce((last, it) => Math.max(last, it.last_frame), 0),
       text:
         text.length > MOST_LETTERS ? `${Array.from(text).slice(0, MOST_LETTERS).join("")}…` : text,
     });
     dropRange();
   }
-  return { words, place, range, goTo, step, makeSelect, dropRange };
+  return { words, paragraphs, paragraphOf, place, range, goTo, step, makeSelect, dropRange };
 }

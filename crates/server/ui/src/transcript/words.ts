@@ -1,24 +1,33 @@
-/** Reckoning with a transcript's words, which are in order of time. A word is known by its place. */
+/**
+ * Reckoning with a transcript's words, each known by its place. They are in reading order, so time
+ * goes back where two people talk at once.
+ */
 
 import type { TranscriptWord } from "../api/types";
 import type { Span } from "../state/scroll";
 import { isUnspaced } from "../text/words";
 
-/** A paragraph ends at a pause, or at the end of a sentence once it is long, or at its limit. */
+/** A paragraph ends at a pause, where time goes back, at a full stop once it is long, or at its limit. */
 const [PAUSE_S, LONG_WORDS, MOST_WORDS] = [1.5, 40, 100];
 const SENTENCE_END = /[.!?…。！？]["'”’»)]*$/;
 
 export function paragraphsOf(words: TranscriptWord[]): Span[] {
   const paragraphs: Span[] = [];
   let first = 0;
-  for (const [at, { word, end_s }] of words.entries()) {
-    const [length, pauseS] = [at + 1 - first, (words[at + 1]?.start_s ?? Infinity) - end_s];
+  for (const [at, { word, start_s, end_s }] of words.entries()) {
+    const [length, nextS] = [at + 1 - first, words[at + 1]?.start_s ?? Infinity];
     const isLongEnough = length >= (SENTENCE_END.test(word) ? LONG_WORDS : MOST_WORDS);
-    if (pauseS < PAUSE_S && !isLongEnough) continue;
+    if (nextS >= start_s && nextS - end_s < PAUSE_S && !isLongEnough) continue;
     paragraphs.push([first, at]);
     first = at + 1;
   }
   return paragraphs;
+}
+
+/** The places of those that start no earlier than any before them, and so are in order of time. */
+export function leadingOf(words: TranscriptWord[]): number[] {
+  let latest = 0;
+  return words.flatMap(({ frame }, at) => (frame === (latest = Math.max(latest, frame)) ? at : []));
 }
 
 /** The last item for which `hasBegun` holds, as it does for all before it, or -1. */

@@ -24,6 +24,7 @@ import { attempt, say } from "../state/toasts";
 import { addMoments, addPiece } from "../stringout/adding";
 import { joined, number } from "../text/format";
 import { timecodeAt } from "../text/timecode";
+import type { Reading } from "../transcript/reading";
 import { saveStill } from "./actions";
 import { GoTo } from "./GoTo";
 import { isMuted, setMuted } from "./options";
@@ -38,6 +39,7 @@ export function Transport(props: {
   clip: ClipInfo;
   player: Player;
   selects: Selects;
+  reading: Reading;
   filmstrip: Still[];
   waveform: Waveform;
 }): JSX.Element {
@@ -61,12 +63,17 @@ export function Transport(props: {
   const markIn = (): void => selects.markIn(player.index());
   const markOut = (): void => selects.markOut(player.index());
   const addMarker = (): void => askForMark(player.index(), null);
+  const addWhatIsMeant = (mustAsk: boolean): void => {
+    const moment = focusedMoment()?.hit;
+    if (selects.inPoint() !== undefined) say("End the select with O first.");
+    else if (moment && !selects.inHand()) addMoments([moment], mustAsk);
+    else addPiece({ clip: props.clip, select: selects.meantAt(player.index()) }, mustAsk);
+  };
+  /** Words that are taken in become a select first. */
   const addToStringOut = (mustAsk = false): void =>
     whenSaved("marks", () => {
-      const [select, moment] = [selects.meantAt(player.index()), focusedMoment()?.hit];
-      if (selects.inPoint() !== undefined) say("End the select with O first.");
-      else if (moment && !select) addMoments([moment], mustAsk);
-      else addPiece({ clip: props.clip, select }, mustAsk);
+      props.reading.makeSelect();
+      whenSaved("marks", () => addWhatIsMeant(mustAsk));
     });
   const toMark = (direction: number): void => {
     const frames = props.clip.marks.flatMap((mark) => [mark.frame, mark.last_frame ?? mark.frame]);

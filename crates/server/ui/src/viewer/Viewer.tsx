@@ -11,14 +11,16 @@ import type { ClipInfo } from "../api/types";
 import { bindKeys, type Keymap } from "../input/keyboard";
 import { IconButton } from "../parts/IconButton";
 import { Name } from "../parts/Name";
-import { restingFrame, setRestingFrame } from "../state/address";
+import { recordPlace, restingFrame, setRestingFrame } from "../state/address";
 import { createFilmstrip } from "../state/filmstrip";
 import { layout, setLayout } from "../state/layout";
 import { clipIdOf, frameOf, momentTotal } from "../state/moments";
 import { searchLike, showView } from "../state/navigation";
 import { total } from "../state/results";
 import { focused, momentChoice } from "../state/selection";
+import { waitFor } from "../state/turns";
 import { codecName, frameSize, joined, nameOf, number, rate } from "../text/format";
+import { createReading } from "../transcript/reading";
 import { createShowing } from "../transcript/showing";
 import { TranscriptPane } from "../transcript/TranscriptPane";
 import { close, neighbour, setWantedFrame, wantedFrame } from "./actions";
@@ -39,6 +41,8 @@ export function Viewer(): JSX.Element {
   const [filmstrip, waveform] = [createFilmstrip(clip), createWaveform(current)];
   const player = createPlayer(current, video, widthPx, filmstrip);
   const [selects, transcript] = [createSelects(current), createShowing(clip)];
+  const words = createMemo(() => transcript.loader.transcript()?.words ?? []);
+  const reading = createReading(words, player, selects);
   const moment = createMemo(() => momentChoice()?.cursor);
   const goToMoment = (key = moment()): void => {
     if (!key || clipIdOf(key) !== clip.id) return;
@@ -60,7 +64,12 @@ export function Viewer(): JSX.Element {
   const toggleLut = (): unknown => clip.lut_id !== null && setLutOn(!isLutOn());
   const toggleZoom = (): unknown => setZoomed(!isZoomed());
   const toggleFullScreen = (): void => showFullScreen(!isFullScreen());
-  const findLike = (): unknown => clip.codec && searchLike({ id: clip.id!, frame: player.index() });
+  const findLike = (): void => {
+    if (!clip.codec) return;
+    player.run(0);
+    const frame = { id: clip.id!, frame: player.index() };
+    waitFor(recordPlace().then(() => searchLike(frame)));
+  };
   const noun = (): string => (momentChoice() ? "moment" : "clip");
   const position = (choice = momentChoice()): string => {
     const place = choice ? choice.places.get(choice.cursor) : focused()?.index;
@@ -170,7 +179,7 @@ export function Viewer(): JSX.Element {
           <TranscriptPane
             clip={current()}
             player={player}
-            selects={selects}
+            reading={reading}
             loader={transcript.loader}
           />
         </Show>
@@ -179,6 +188,7 @@ export function Viewer(): JSX.Element {
         clip={current()}
         player={player}
         selects={selects}
+        reading={reading}
         filmstrip={filmstrip() ?? []}
         waveform={waveform()}
       />

@@ -12,6 +12,7 @@ export type End = "frame" | "last_frame";
 export interface Selects {
   /** Where a select has been started, until it is ended. */
   inPoint: Accessor<number | undefined>;
+  inHand: () => Select | undefined;
   /** The one in hand, unless the frame is outside it and inside another. */
   meantAt: (frame: number) => Select | undefined;
   /** Leaves none in hand. */
@@ -110,6 +111,7 @@ export function createSelects(clip: Accessor<ClipInfo>): Selects {
       whenSaved("marks", () => action(...given));
   return {
     inPoint,
+    inHand,
     meantAt,
     letGo: () => (last = undefined),
     add: inOrder((select: Select) => put([select])),
