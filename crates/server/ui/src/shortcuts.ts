@@ -13,7 +13,13 @@ import {
   showCursorMomentMenu,
   toggleAllMoments,
 } from "./moments/actions";
-import { chooseAllMoments, moveByMoments, moveToMoment, openMoment } from "./state/choosing";
+import {
+  chooseAllMoments,
+  moveByMoments,
+  moveToLastMoment,
+  moveToMoment,
+  openMoment,
+} from "./state/choosing";
 import { hasCuts, isAtMoments } from "./state/cutChoice";
 import { addFolder } from "./state/folders";
 import { layout, setLayout, toggle } from "./state/layout";
@@ -102,7 +108,7 @@ const amongMoments: Keymap = {
   PageUp: moveAmongMoments(() => -layout.momentColumns * layout.momentRows),
   PageDown: moveAmongMoments(() => layout.momentColumns * layout.momentRows),
   Home: (event) => moveToMoment(0, event.shiftKey),
-  End: (event) => moveToMoment(momentTotal() - 1, event.shiftKey),
+  End: (event) => moveToLastMoment(event.shiftKey),
   "Mod+a": () => chooseAllMoments(),
   Escape: leaveMoments,
   Enter: () => openMoment(),

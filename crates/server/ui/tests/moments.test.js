@@ -14,22 +14,20 @@ after(() => browser.close());
 /** More than a page. */
 const GULLS = 130;
 const frameOfGull = (number) => 5 + 7 * number;
+/** Each starts late in its frame, so that its time would round to the next. */
+const gulls = (length) =>
+  Array.from({ length }, (_, number) => {
+    const startS = (frameOfGull(number) + 0.7) / 25;
+    return [startS, startS + 0.2, `Gull <n${number}&`];
+  });
 
 test("spoken moments open at their frames, far past the first page, and go in a string-out", async (t) => {
   const { page, rushes, at, box, moments, viewer, press, shows, ...app } = await startWithModels(
     t,
     browser,
   );
-  const cue = (number, startS = frameOfGull(number) / 25) => [
-    startS,
-    startS + 0.24,
-    `Gull <n${number}&`,
-  ];
   film(at("Shoot/talk.mp4"), `${numbered(25, 1000, "160:90")} -g 25 -timecode 01:00:00:00`);
-  subtitle(
-    at("Shoot/talk.srt"),
-    Array.from({ length: GULLS }, (_, number) => cue(number)),
-  );
+  subtitle(at("Shoot/talk.srt"), gulls(GULLS));
   app.shoot("Shoot/gull.mp4");
   app.scan("Shoot");
   await app.open();
@@ -84,13 +82,99 @@ test("spoken moments open at their frames, far past the first page, and go in a 
   await tally(/^1 clip.*1 moment/);
   await late.continue().catch(() => {});
   await box.fill("n77 rating:3");
-  await tally(/^0 clips0 moments/);
+  await page.getByText("No clip matches.").waitFor();
 
-  await box.fill("");
+  // In says: a word is whole, for the moments as for the clips.
+  await box.fill("says:gull");
+  await tally(/^1 clip.*130 moments/);
+  await box.fill("says:gul");
+  await page.getByText("No clip matches.").waitFor();
+
+  // "Only moments" and "Seen" last through a filter, and end with their words.
+  await box.fill("gull");
+  await app.button("Show only moments").click();
+  await app.button("Seen").click();
+  await app.tile("gull.mp4").waitFor();
+  await box.fill("gull rating:0");
+  assert.equal(await app.button("Seen").getAttribute("aria-pressed"), "true");
+  await box.fill("says:n7");
+  await tally(/^1 clip.*1 moment/);
+  await app.button("Show only moments").waitFor();
+
   await box.fill("n77");
   await press("Enter", "Enter");
   await shows(frameOfGull(77) + 2);
   assert.equal(await page.getByText("No clip matches").count(), 0);
+});
+
+test("moments that have moved are neither skipped nor repeated past their first page", async (t) => {
+  const { page, rushes, at, box, moments, viewer, press, ...app } = await startWithModels(
+    t,
+    browser,
+  );
+  for (const [name, count] of Object.entries({ a: GULLS, b: 20 })) {
+    film(at(`Shoot/${name}.mp4`), `-f lavfi -i color=s=32x18:d=${count / 2} -g 25`);
+    subtitle(at(`Shoot/${name}.srt`), gulls(count));
+  }
+  app.scan("Shoot");
+  const [a, b] = (await rushes.json("clips")).clips;
+  const edit = ({ id }, edit) => rushes.api("edits", "POST", { clips: [id], edit });
+  await edit(a, { add_marks: [{ frame: 0, last_frame: 999, text: "" }] });
+  const pictures = new Set();
+  page.on("request", (it) => pictures.add(/\/moment\?index=(\d+)/.exec(it.url())?.[1]));
+  await app.open();
+  const tally = (text) => page.locator(".tally", { hasText: text }).waitFor();
+  const isOutdated = () => app.button("Show what is new").waitFor();
+  const isAt = (gull) => viewer.getByText(new RegExp(`frame ${frameOfGull(gull)}$`)).waitFor();
+
+  await box.fill("gull rating:0");
+  await becomes(
+    () => [...pictures].filter(Boolean).slice(0, 6).map(Number),
+    [0, 1, 2, 3, 4, 5].map(frameOfGull),
+  );
+  await press("Enter", "4");
+  await isOutdated();
+  await press("End");
+  await tally(/20 moments.*1 chosen/);
+  await moments.filter({ hasText: "n19&" }).and(page.locator("[aria-current=true]")).waitFor();
+
+  await edit(a, { rating: 0 });
+  await edit(b, { rating: 4 });
+  await box.fill("gull -rating:4");
+  await press("Enter");
+  await tally(/130 moments.*1 chosen/);
+  await press("Control+z");
+  await isOutdated();
+  await press("Control+a");
+  await tally(/150 moments.*150 chosen/);
+
+  const correct = async () => {
+    await viewer.locator(".spoken", { hasText: "Gull" }).waitFor();
+    await press("x");
+    await page.keyboard.type("Tern\n");
+    await viewer.locator(".spoken", { hasText: "Tern" }).waitFor();
+  };
+  await box.fill("gull ");
+  await press("Enter", "Enter");
+  await correct();
+  const columns = await page.locator(".moments .tiles").first().locator("> *").count();
+  await press("Escape", ...Array(Math.floor(101 / columns)).fill("ArrowDown"));
+  await press(...Array(101 % columns).fill("ArrowRight"), "Enter");
+  await isAt(101);
+  await correct();
+  await press("ArrowDown");
+  await correct();
+  await becomes(() => page.url().includes(`frame=${frameOfGull(102)}`), true);
+  await page.reload();
+  await viewer.getByText("of 147").waitFor();
+  await press("ArrowDown");
+  await isAt(103);
+
+  // The moment is meant, and not the older select around it.
+  await press("v");
+  await page.keyboard.type("Gulls\n");
+  await page.getByText("Added 1 entry").waitFor();
+  assert.equal((await rushes.json("string-outs/1")).entries[0].first_frame, frameOfGull(103));
 });
 
 test("seen moments are found on a drive that is away, and lead to more like them", async (t) => {
@@ -135,6 +219,24 @@ test("seen moments are found on a drive that is away, and lead to more like them
   await page.goBack();
   await viewer.getByText("frame 199").waitFor();
   assert.equal(await box.inputValue(), "shows:red");
+
+  await press("Home", "Space");
+  await viewer.getByText(/frame [1-9]/).waitFor();
+  await press("Shift+F");
+  await page.waitForURL(/like=/);
+  const [, left] = /like=\d+-(\d+)/.exec(page.url());
+  await page.goBack();
+  await viewer.getByText(new RegExp(`frame ${left}$`)).waitFor();
+
+  for (const leave of [() => app.button("All clips").click(), () => press("g")]) {
+    await press("Shift+F");
+    await page.waitForURL(/like=/);
+    await leave();
+    await page.waitForURL((it) => !it.hash.includes("like="));
+    await page.getByLabel("Clips", { exact: true }).getByText("flag.mp4").dblclick();
+    await viewer.waitFor();
+  }
+  await press("Escape");
 
   // As when the library has been taken to another machine.
   fs.rmSync(at(".models"), { recursive: true });

@@ -2,7 +2,13 @@ import { createEffect, createMemo, For, Index, type JSX, on, Show } from "solid-
 import { createGeometry, GAP_PX, tilingOf } from "../browser/geometry";
 import { setLayout, widthsPx } from "../state/layout";
 import { hitAt, momentResults, momentTotal } from "../state/moments";
-import { cursorMoves, setTopMoment, setVisibleMoments, topMoment } from "../state/scroll";
+import {
+  cursorMoves,
+  setTopMoment,
+  setVisibleMoments,
+  topMoment,
+  topMomentMoves,
+} from "../state/scroll";
 import { focusedMoment } from "../state/selection";
 import { MomentTile } from "./MomentTile";
 
@@ -34,7 +40,7 @@ export function MomentGrid(): JSX.Element {
     lastOnScreen = (rows.wholeRows() + 1) * rows.columns() - 1;
   }
   const search = createMemo(() => JSON.stringify(momentResults()?.search));
-  createEffect(on([rows.columns, rows.heightPx, rows.roomPx, search], keepPlace));
+  createEffect(on([rows.columns, rows.heightPx, rows.roomPx, search, topMomentMoves], keepPlace));
   createEffect(on(cursorMoves, () => showCursor(), { defer: true }));
   createEffect(() => {
     if (rows.roomPx() === 0) return;

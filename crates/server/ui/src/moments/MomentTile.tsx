@@ -29,7 +29,10 @@ export function MomentTile(props: { hit: Hit; place: number }): JSX.Element {
     const which = { index: props.hit.frame, width: PICTURE_WIDTH_PX };
     return clip().codec !== null && mediaAddress(clip(), "moment", which);
   });
-  const picture = createPicture(address, { isHeldUp: () => layout.viewer });
+  const picture = createPicture(address, {
+    place: () => props.place,
+    isHeldUp: () => layout.viewer,
+  });
   /** Without its drive, the nearest picture that is kept may well be of another shot. */
   const elsewhere = ({ frame, first_frame, last_frame, text } = props.hit): string | undefined => {
     if (picture() === null && clip().thumbnail) return "Clip’s thumbnail";
@@ -38,6 +41,10 @@ export function MomentTile(props: { hit: Hit; place: number }): JSX.Element {
     const distance = length(Math.abs(shown - frame) / fpsOf(clip()));
     return `Picture ${distance} ${shown < frame ? "earlier" : "later"}`;
   };
+  /** Of its frame, where the rate cannot tell. A word's own time lies somewhere inside that frame. */
+  const startS = ({ frame, time_s } = props.hit): number | undefined =>
+    (picture()?.index === frame ? picture()!.timeS : undefined) ??
+    (clip().variable_rate ? time_s : undefined);
   /** The list may be another by then. */
   const ifListed = (action: (place: number) => void, { hit, place } = props): void =>
     inTurn(() => hitAt(place)?.key === hit.key && action(place));
@@ -79,7 +86,7 @@ export function MomentTile(props: { hit: Hit; place: number }): JSX.Element {
           </Show>
         </div>
         <span class="stars">{stars(clip().rating)}</span>
-        <span class="length">{timecodeAt(clip(), props.hit.frame, props.hit.time_s)}</span>
+        <span class="length">{timecodeAt(clip(), props.hit.frame, startS())}</span>
       </div>
       <b title={pathOf(clip())}>
         <Name text={nameOf(clip())} />

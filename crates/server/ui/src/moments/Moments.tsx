@@ -59,7 +59,7 @@ export function Moments(): JSX.Element {
             Show what is new
           </button>
         </Show>
-        <Show when={!example() && total() > 0}>
+        <Show when={!example() && total() > 0 && momentTotal() > 0}>
           <button
             type="button"
             class="quiet"

@@ -3,8 +3,9 @@
 import { batch } from "solid-js";
 import { number } from "../text/format";
 import { setLayout } from "./layout";
+import { placesOn } from "./momentPlaces";
 import { isLoaded, refreshMoments } from "./momentRefresh";
-import { type Hit, hitAt, isSeeking, momentTotal } from "./moments";
+import { type Hit, hitAt, isSeeking, momentResults, momentTotal } from "./moments";
 import { revealCursor, type Span, topMoment } from "./scroll";
 import { clearSelection, focusedMoment, momentChoice, selectMoments } from "./selection";
 import { say } from "./toasts";
@@ -12,20 +13,25 @@ import { waitFor } from "./turns";
 
 /** Each page of them is a search. */
 const MOST_CHOSEN = 1000;
+const MOST_TRIES = 3;
 
 type Places = Iterable<[key: string, place: number]>;
 
-/** The search may still be on its way, so the places are worked out once it has come. */
+/** The list may be replaced while its pages come, so a place is worked out anew each time. */
+type Place = () => number;
+
 function whenLoaded(spanOf: () => Span, act: (span: Span) => void): void {
   const within = (place: number): number => Math.max(0, Math.min(place, momentTotal() - 1));
   const span = () => spanOf().map(within) as Span;
   if (!isSeeking() && isLoaded(span())) return act(span());
   const load = async (): Promise<void> => {
     if (isSeeking()) await refreshMoments();
-    if (momentTotal() === 0) return;
-    if (!isLoaded(span())) await refreshMoments(span());
-    if (!isLoaded(span())) throw new Error("the moments could not be read there. Search again");
-    act(span());
+    for (let tries = 0; momentTotal() > 0; tries++) {
+      if (isLoaded(span())) return act(span());
+      if (tries === MOST_TRIES)
+        throw new Error("the moments could not be read there. Search again");
+      await refreshMoments(span());
+    }
   };
   waitFor(load());
 }
@@ -38,25 +44,31 @@ function chooseOnly(place: number): void {
   selectMoments({ places: new Map([[key, place]]), cursor: key, anchor: key });
 }
 
-function extendTo(wanted: number, kept: Places = []): void {
-  const { places, anchor } = momentChoice()!;
-  const from = places.get(anchor)!;
-  const to = Math.max(from - MOST_CHOSEN + 1, Math.min(wanted, from + MOST_CHOSEN - 1));
+function placeOf(end: "cursor" | "anchor", choice = momentChoice()): number {
+  return choice?.places.get(choice[end]) ?? topMoment();
+}
+
+function extendTo(wanted: Place, keepsOthers = false): void {
+  const to = (from = placeOf("anchor")): number =>
+    Math.max(from - MOST_CHOSEN + 1, Math.min(wanted(), from + MOST_CHOSEN - 1));
   whenLoaded(
-    () => [Math.min(from, to), Math.max(from, to)],
+    () => [placeOf("anchor"), to()].toSorted((a, b) => a - b) as Span,
     (span) => {
-      const cursor = hitAt(span[Number(to > from)]!)!.key;
+      const ends = to() > placeOf("anchor") ? span : span.toReversed();
+      const [anchor, cursor] = ends.map((place) => hitAt(place)!.key) as [string, string];
+      if (to() !== wanted() && hitAt(to()))
+        say(`At most ${number(MOST_CHOSEN)} are chosen at once.`);
+      const kept = keepsOthers && focusedMoment() ? momentChoice()!.places : [];
       selectMoments({ places: new Map([...kept, ...placesIn(span)]), cursor, anchor });
       revealCursor();
-      if (to !== wanted && hitAt(to)) say(`At most ${number(MOST_CHOSEN)} are chosen at once.`);
     },
   );
 }
 
-export function moveToMoment(place: number, extend = false): void {
+function moveTo(place: Place, extend: boolean): void {
   if (extend && focusedMoment()) return extendTo(place);
   whenLoaded(
-    () => [place, place],
+    () => [place(), place()],
     ([found]) => {
       chooseOnly(found);
       revealCursor();
@@ -64,19 +76,22 @@ export function moveToMoment(place: number, extend = false): void {
   );
 }
 
+export const moveToMoment = (place: number, extend = false): void => moveTo(() => place, extend);
+export const moveToLastMoment = (extend: boolean): void => moveTo(() => momentTotal() - 1, extend);
+
 /** With none chosen, it only takes up the first on screen. */
 export function moveByMoments(places: number, extend = false): void {
-  const choice = momentChoice();
-  if (!choice) return moveToMoment(topMoment());
+  if (!momentChoice()) return moveToMoment(topMoment());
   // If the cursor's moment is no longer found, the next one has taken its place.
-  const step = places > 0 && !focusedMoment() ? places - 1 : places;
-  moveToMoment(choice.places.get(choice.cursor)! + step, extend);
+  const step = (): number => (places > 0 && !focusedMoment() ? places - 1 : places);
+  moveTo(() => placeOf("cursor") + step(), extend);
 }
 
 export function clickMoment(place: number, { ctrlKey, metaKey, shiftKey }: MouseEvent): void {
   const [{ key }, choice] = [hitAt(place)!, momentChoice()];
+  if (shiftKey && choice)
+    return extendTo(() => placesOn(momentResults()?.pages).get(key) ?? place, ctrlKey || metaKey);
   const places = new Map(ctrlKey || metaKey ? choice?.places : []);
-  if (shiftKey && choice) return extendTo(place, places);
   if (!places.delete(key)) places.set(key, place);
   const cursor = places.has(key) ? key : [...places.keys()].at(-1);
   if (cursor) selectMoments({ places, cursor, anchor: cursor });

@@ -1,17 +1,17 @@
 /** Fetches the moments, apart from the clips, which must never wait for them. */
 
 import { batch, createEffect, createMemo, on } from "solid-js";
-import { address, reasonOf, Refusal, request } from "../api/client";
-import type { FoundMoments } from "../api/types";
+import { reasonOf, Refusal } from "../api/client";
 import { latestOnly, sleep } from "./latest";
 import { layout } from "./layout";
 import { revision } from "./library";
+import { followChoice, placesOn, placesToKeep } from "./momentPlaces";
+import { Reader } from "./momentReader";
 import {
   areClipsCovered,
   type Hit,
   hitAt,
   isSeeking,
-  keyOf,
   type MomentResults,
   momentResults,
   setMomentError,
@@ -20,7 +20,8 @@ import {
 import { PAGE_SIZE, pageOf, PAGES_KEPT, pagesOf } from "./results";
 import { type Span, topMoment, visibleMoments } from "./scroll";
 import { isSameMomentSearch, type MomentSearch, wantedMoments } from "./search";
-import { clearSelection, focusedMoment, momentChoice, selected, selectMoments } from "./selection";
+import { clearSelection, focusedMoment, momentChoice, selected } from "./selection";
+import { isBusy } from "./turns";
 
 /** A description costs a run of a model, so it waits for a pause in the typing. */
 const TYPING_REST_MS = 180;
@@ -35,18 +36,6 @@ const destinations = new Set<Span>();
 let asking = new AbortController();
 let typingTimer: number | undefined;
 
-async function fetchPage(search: MomentSearch, page: number, signal: AbortSignal) {
-  const url = address("moments", { ...search, offset: page * PAGE_SIZE, limit: PAGE_SIZE });
-  const { moments, clips, ...rest } = (await (
-    await request(url, { signal })
-  ).json()) as FoundMoments;
-  const byId = new Map(clips.map((clip) => [clip.id, clip]));
-  return {
-    ...rest,
-    hits: moments.map((it) => ({ ...it, key: keyOf(it), clip: byId.get(it.id)! })),
-  };
-}
-
 function neededPages(isSameList: boolean): Set<number> {
   const [first, last] = visibleMoments();
   const onScreen: Span = isSameList ? [first, last] : [topMoment(), topMoment() + last - first];
@@ -60,58 +49,55 @@ function updated(held: Hit[], now: Hit[]): Hit[] {
   return held.map((it) => byKey.get(it.key) ?? { ...it, clip: clips.get(it.id) ?? it.clip });
 }
 
-/** Finds the chosen moments in a new list, and lets go of those that it lacks. */
-function followChoice({ pages }: MomentResults): void {
-  const choice = momentChoice();
-  if (!choice) return;
-  const places = new Map<string, number>();
-  for (const [page, hits] of pages)
-    for (const [at, { key }] of hits.entries())
-      if (choice.places.has(key)) places.set(key, page * PAGE_SIZE + at);
-  // The viewer stays on its clip, though its moment is no longer found.
-  if (!places.has(choice.cursor) && layout.viewer) return;
-  const kept = (key: string) => (places.has(key) ? key : undefined);
-  const cursor = kept(choice.cursor) ?? places.keys().next().value;
-  if (cursor) selectMoments({ places, cursor, anchor: kept(choice.anchor) ?? cursor });
-  else clearSelection();
+type Pages = Map<number, Hit[]>;
+
+const hasMoved = (old: MomentResults, { head, pages }: Reader): boolean =>
+  old.isOutdated ||
+  old.total !== head!.total ||
+  [...pages].some(([page, hits]) =>
+    old.pages.get(page)?.some((it, at) => it.key !== hits[at]?.key),
+  );
+
+/** The old pages that are still of use, brought up to date, and those that are new. */
+function merged(old: Pages, fetched: Pages, needed: number[]): Pages {
+  const wanted = new Set([...needed, ...[...(momentChoice()?.places.values() ?? [])].map(pageOf)]);
+  const isKept = ([page]: [number, Hit[]]) =>
+    wanted.has(page) || Math.abs(page - pageOf(topMoment())) <= PAGES_KEPT;
+  const pages = new Map([...old].filter(isKept));
+  for (const [page, hits] of fetched) pages.set(page, updated(old.get(page) ?? hits, hits));
+  return pages;
 }
 
 async function load(search: MomentSearch, signal: AbortSignal): Promise<void> {
-  const [old, wantedRevision] = [momentResults(), revision()];
-  const isSameList = old !== undefined && isSameMomentSearch(old.search, search);
-  const isCurrent = isSameList && old.revision === wantedRevision;
-  const chosenPages = () => new Set([...(momentChoice()?.places.values() ?? [])].map(pageOf));
-  const needed = new Set([...neededPages(isSameList), ...(isSameList ? [] : chosenPages())]);
+  const [last, wantedRevision] = [momentResults(), revision()];
+  const old = isSameMomentSearch(last?.search, search) ? last : undefined;
+  const isCurrent = old?.revision === wantedRevision;
+  const needed = [...neededPages(old !== undefined)];
+  const listed = needed.filter((page) => !old || page * PAGE_SIZE < old.total);
+  const lacking = listed.filter((page) => !old?.pages.has(page));
+  if (isCurrent && lacking.length === 0) return;
 
-  const fetched = new Map<number, Hit[]>();
-  let head: Pick<FoundMoments, "total" | "notice"> | undefined;
-  // One at a time, to leave the browser's other connections to the clips.
-  for (const page of needed) {
-    if (isCurrent && (old.pages.has(page) || page * PAGE_SIZE >= old.total)) continue;
-    const { hits, ...rest } = await fetchPage(search, page, signal);
-    fetched.set(page, hits);
-    head = rest;
+  const reader = new Reader(search, signal);
+  await reader.read(isCurrent ? lacking : listed.length > 0 ? listed : [0]);
+  const list = () => ({ ...reader.head!, search, revision: wantedRevision });
+  const isOutdated = old !== undefined && hasMoved(old, reader);
+  // A page of a list that has moved would not join on to the old ones.
+  if (old && (isCurrent || momentChoice()) && !(isOutdated && lacking.length > 0)) {
+    const pages = merged(old.pages, reader.pages, needed);
+    return batch(() => {
+      setMomentResults({ ...list(), total: old.total, pages, isOutdated });
+      setMomentError(undefined);
+    });
   }
-  signal.throwIfAborted();
-  if (!head) return;
 
-  const isHeld = isSameList && momentChoice() !== undefined;
-  const wanted = new Set([...needed, ...chosenPages()]);
-  const isKept = ([page]: [number, Hit[]]) =>
-    wanted.has(page) || Math.abs(page - pageOf(topMoment())) <= PAGES_KEPT;
-  const pages = new Map(isCurrent || isHeld ? [...old!.pages].filter(isKept) : []);
-  let isOutdated = (isCurrent || isHeld) && (old!.isOutdated || old!.total !== head.total);
-  for (const [page, hits] of fetched) {
-    const held = isHeld ? pages.get(page) : undefined;
-    isOutdated ||= held?.some((it, at) => it.key !== hits[at]?.key) ?? false;
-    pages.set(page, held ? updated(held, hits) : hits);
-  }
-  const total = isHeld ? old.total : head.total;
+  const before = placesOn(old?.pages);
+  await reader.read(needed);
+  if (momentChoice())
+    await reader.find(placesToKeep(before), old ? old.total - reader.head!.total : 0);
   batch(() => {
-    const list = { search, revision: wantedRevision, total, notice: head.notice };
-    const results = setMomentResults({ ...list, pages, isOutdated });
+    setMomentResults({ ...list(), pages: reader.pages, isOutdated: false });
     setMomentError(undefined);
-    if (!isHeld) followChoice(results);
+    followChoice(before, placesOn(reader.pages));
   });
 }
 
@@ -183,10 +169,10 @@ export function keepMomentsFresh(): void {
   // Under the viewer they are not seen, and each word that is corrected would cost a search.
   createEffect(on([revision, () => layout.viewer], () => layout.viewer || void followChanges()));
 
-  // No clip stays selected out of sight, for keys to change unseen.
+  // No clip stays selected out of sight, for keys to change unseen. A move may still start from it.
   createEffect(() => {
     const isUnseen = momentChoice() ? !isSeeking() && !focusedMoment() : areClipsCovered();
-    if (isUnseen && !layout.viewer && selected().size > 0) clearSelection();
+    if (isUnseen && !layout.viewer && !isBusy() && selected().size > 0) clearSelection();
   });
   // With none chosen, they are free to move again.
   createEffect(() => {

@@ -50,9 +50,9 @@ export const isSeeking = (): boolean =>
 /** A choice that has left none must stay in sight, so that it can be taken back. */
 export const areMomentsShown = (): boolean =>
   example() !== undefined ||
-  (momentResults() !== undefined &&
-    (momentTotal() > 0 || layout.allMoments || momentKind() !== undefined));
+  (momentResults() !== undefined && (momentTotal() > 0 || momentKind() !== undefined));
 
 /** Whether the moments have the whole pane. */
 export const areClipsCovered = (): boolean =>
-  areMomentsShown() && (example() !== undefined || layout.allMoments || results()?.total === 0);
+  areMomentsShown() &&
+  (example() !== undefined || (layout.allMoments && momentTotal() > 0) || results()?.total === 0);

@@ -2,10 +2,12 @@
 
 import { batch } from "solid-js";
 import type { AnalysisKind } from "../api/types";
+import { shareWords } from "../text/query";
 import { setLayout } from "./layout";
 import { revealCursor, setSpot, setTopMoment, spot } from "./scroll";
 import {
   type Example,
+  example,
   type Folder,
   folder,
   newHold,
@@ -20,30 +22,27 @@ import {
 import { clearSelection, cursor, momentChoice } from "./selection";
 
 /** It starts at its top, with nothing selected and nothing held. */
-export function goTo(wantedFolder: Folder | undefined, text: string): void {
+export function goTo(wantedFolder: Folder | undefined, text: string, like?: Example): void {
   batch(() => {
+    // They would otherwise hide what a new search finds.
+    if (!shareWords(typed(), text)) {
+      setLayout("allMoments", false);
+      setMomentKind(undefined);
+    }
     setFolder(wantedFolder);
     setTyped(text);
+    setExample(like);
     searchAgain();
     clearSelection();
     setLayout("stringOut", null);
     setSpot({ top: 0 });
     setTopMoment(0);
-    // They would otherwise hide what the next search finds.
-    if (text === "") {
-      setLayout("allMoments", false);
-      setMomentKind(undefined);
-    }
   });
 }
 
 /** Finds the moments that look like a frame, in the open folder. Without one, it ends that. */
-export function searchLike(frame: Example | undefined, text = ""): void {
-  batch(() => {
-    setExample(frame);
-    searchFor(text);
-  });
-}
+export const searchLike = (frame: Example | undefined, text = ""): void =>
+  goTo(folder(), text, frame);
 
 export function showKind(kind: AnalysisKind | undefined): void {
   batch(() => {
@@ -53,7 +52,7 @@ export function showKind(kind: AnalysisKind | undefined): void {
   });
 }
 
-export const searchFor = (text: string): void => goTo(folder(), text);
+export const searchFor = (text: string): void => searchLike(example(), text);
 export const openFolder = (wanted?: Folder): void => goTo(wanted, typed());
 
 /** Lets go of the clips that stayed only because they were logged. */
@@ -69,6 +68,7 @@ export function sortBy(key: string): void {
 }
 
 export function showView(view: "grid" | "table"): void {
+  if (example()) searchLike(undefined, typed());
   revealCursor();
   setLayout({ view, allMoments: false, viewer: false, stringOut: null });
 }

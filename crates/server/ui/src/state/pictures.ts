@@ -9,17 +9,27 @@ import { sleep } from "./latest";
 const MOST_AT_ONCE = 2;
 const HELD_UP_CHECK_MS = 250;
 
-const waiting: (() => Promise<void>)[] = [];
+interface Turn {
+  place: number;
+  load: () => Promise<void>;
+}
+
+let waiting: Turn[] = [];
 let running = 0;
 
 async function takeTurns(): Promise<void> {
   if (running === MOST_AT_ONCE) return;
   running++;
-  while (waiting.length > 0) await waiting.shift()!();
+  while (waiting.length > 0) {
+    waiting = waiting.toSorted((a, b) => a.place - b.place);
+    await waiting.shift()!.load();
+  }
   running--;
 }
 
 interface Options {
+  /** In its list. The first are fetched first, whichever were drawn first. */
+  place: () => number;
   /** While it holds, something else needs the cores more. */
   isHeldUp: () => boolean;
   /** More to fetch in the same turn. */
@@ -49,10 +59,12 @@ export function createPicture(
         setPicture(still);
         await options.after?.(signal);
       };
-      waiting.push(() =>
-        load().catch(() => void (signal.aborted || setPicture((it) => it ?? null))),
-      );
-      void takeTurns();
+      waiting.push({
+        place: options.place(),
+        load: () => load().catch(() => void (signal.aborted || setPicture((it) => it ?? null))),
+      });
+      // Once the rest of the screenful has joined.
+      queueMicrotask(takeTurns);
     }),
   );
   return picture;

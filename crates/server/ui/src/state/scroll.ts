@@ -23,3 +23,5 @@ export const [visibleMoments, setVisibleMoments] = createSignal<Span>([0, 0], {
 });
 /** Fires when a key has moved the cursor or acts on its clip, which must then be on screen. */
 export const [cursorMoves, revealCursor] = createSignal(undefined, { equals: false });
+/** Fires when the first moment on screen has a new place, to which the list must scroll. */
+export const [topMomentMoves, revealTopMoment] = createSignal(undefined, { equals: false });

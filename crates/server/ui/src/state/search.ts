@@ -2,7 +2,7 @@
 
 import { createSignal } from "solid-js";
 import type { AnalysisKind, FolderInfo } from "../api/types";
-import { quote, seeksMoments } from "../text/query";
+import { endsInsideWord, quote, seeksMoments } from "../text/query";
 
 /** Two drives can have had one path, so a folder goes with the number of its source. */
 export interface Folder extends FolderInfo {
@@ -58,7 +58,7 @@ export function wantedMoments(): MomentSearch | undefined {
   if (like) return { q, like: like.id, frame: like.frame };
   if (!seeksMoments(typed())) return undefined;
   // By the text and not by the focus, or Enter would change what has been found.
-  return { q, typing: /[\p{L}\p{M}\p{N}]$/u.test(typed()), ...(kind && { in: kind }) };
+  return { q, typing: endsInsideWord(typed()), ...(kind && { in: kind }) };
 }
 
 /** The open folder alone, for an address whose search is refused. */

@@ -23,6 +23,7 @@ export function EntryRow(props: { cut: Cut; start: string; isPlaying: boolean })
     return isKnown() && clip.codec !== null && mediaAddress(clip, "frame", which);
   });
   const picture = createPicture(address, {
+    place: () => props.cut.index,
     isHeldUp: () => props.isPlaying,
     // Its timecodes are exact only by the clip's index.
     async after(signal) {

@@ -2,9 +2,21 @@
 
 const TERMS = /(?:"[^"]*"?|[^\s"])+/g;
 
-/** Whether it has words that could be said or seen, and is more than filters on clips. */
-export const seeksMoments = (query: string): boolean =>
-  (query.match(TERMS) ?? []).some((term) => /^((says|shows):.|(?!-|[a-z]+:))/i.test(term));
+const FILTER = /^(-|[a-z]+:)/i;
+
+/** Those that could be said or seen, and are more than filters on clips. */
+const soughtTerms = (query: string): string[] =>
+  (query.match(TERMS) ?? []).filter((term) => /^(says|shows):./i.test(term) || !FILTER.test(term));
+
+export const seeksMoments = (query: string): boolean => soughtTerms(query).length > 0;
+
+/** Whether one is the other narrowed or reworded, and not a new search. */
+export const shareWords = (a: string, b: string): boolean =>
+  soughtTerms(a).some((term) => soughtTerms(b).includes(term));
+
+/** Not in `says:`, which also chooses the clips, and does that by whole words. */
+export const endsInsideWord = (query: string): boolean =>
+  /[\p{L}\p{M}\p{N}]$/u.test(query) && !FILTER.test(query.match(TERMS)!.at(-1)!);
 
 export const quote = (value: string): string => `"${value.replaceAll('"', '""')}"`;
 
