@@ -113,10 +113,11 @@ test("moments that have moved are neither skipped nor repeated past their first 
     browser,
   );
   for (const [name, count] of Object.entries({ a: GULLS, b: 20 })) {
-    film(at(`Shoot/${name}.mp4`), `-f lavfi -i color=s=32x18:d=${count / 2} -g 25`);
-    subtitle(at(`Shoot/${name}.srt`), gulls(count));
+    film(at(`${name}/${name}.mp4`), `-f lavfi -i color=s=32x18:d=${count / 2} -g 25`);
+    subtitle(at(`${name}/${name}.srt`), gulls(count));
   }
-  app.scan("Shoot");
+  // One after the other, as moments go by the order in which their clips were found.
+  app.scan("a", "b");
   const [a, b] = (await rushes.json("clips")).clips;
   const edit = ({ id }, edit) => rushes.api("edits", "POST", { clips: [id], edit });
   await edit(a, { add_marks: [{ frame: 0, last_frame: 999, text: "" }] });
