@@ -25,7 +25,7 @@ impl Context<'_> {
                 (from, skips("speech"), skips("pictures"));
             self.install_models(request).await?;
         }
-        let models = self.engine.models().await?;
+        let models = self.engine.models(None).await?;
         if format.json {
             self.console.print(&serde_json::to_string(&models)?);
             return Ok(());

@@ -7,6 +7,7 @@ mod progress;
 use std::path::PathBuf;
 
 use rushes_analysis::models::{ModelKind, Repository};
+use rushes_catalog::AnalysisKind;
 use serde::Serialize;
 
 pub use self::install::InstallRequest;
@@ -66,8 +67,14 @@ impl ModelCredit {
 }
 
 impl Engine {
-    /// Looks at the models' folder. It fetches nothing.
-    pub async fn models(&self) -> Result<Models> {
+    /// Looks at the models' folder. It fetches nothing. With `only`, the sizes and credits are those
+    /// of that kind's model.
+    pub async fn models(&self, only: Option<AnalysisKind>) -> Result<Models> {
+        let wanted: &[ModelKind] = match only {
+            None => &ModelKind::ALL,
+            Some(AnalysisKind::Speech) => &[ModelKind::Speech],
+            Some(AnalysisKind::Pictures) => &[ModelKind::Pictures],
+        };
         let (folder, mut lacking): (PathBuf, _) = (self.worker.models().folder()?, Vec::new());
         for kind in ModelKind::ALL {
             lacking.extend(self.worker.models().id(kind).await.is_err().then_some(kind));
@@ -78,11 +85,12 @@ impl Engine {
             folder: folder.to_string_lossy().into(),
             download_bytes: lacking
                 .iter()
+                .filter(|kind| wanted.contains(kind))
                 .flat_map(|kind| kind.files())
                 .map(|(_, file)| file.size_bytes)
                 .sum(),
-            installed_bytes: ModelKind::ALL.map(ModelKind::prepared_bytes).iter().sum(),
-            credits: ModelKind::ALL
+            installed_bytes: wanted.iter().map(|kind| kind.prepared_bytes()).sum(),
+            credits: wanted
                 .iter()
                 .flat_map(|kind| kind.repositories())
                 .map(ModelCredit::of)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use rushes_engine::{AnalysisKind, InstallProgress, InstallRequest, Installing, Models};
 use rushes_runtime::{CancellationToken, lock};
@@ -40,13 +40,21 @@ pub(super) struct Order {
     only: Option<AnalysisKind>,
 }
 
-pub(super) async fn status(State(app): Shared) -> Result<Json<ModelStatus>> {
+#[derive(Deserialize)]
+pub(super) struct Wanted {
+    only: Option<AnalysisKind>,
+}
+
+pub(super) async fn status(
+    State(app): Shared,
+    Query(Wanted { only }): Query<Wanted>,
+) -> Result<Json<ModelStatus>> {
     // Before the folder is read, so that one which has just ended is not taken for one that was stopped.
     let last = lock(&app.installer.0).clone();
     let installing =
         last.as_ref().filter(|it| !it.over.is_cancelled()).map(|it| it.progress.snapshot());
     let error = last.and_then(|it| lock(&it.error).clone());
-    Ok(Json(ModelStatus { models: app.library.engine().models().await?, installing, error }))
+    Ok(Json(ModelStatus { models: app.library.engine().models(only).await?, installing, error }))
 }
 
 pub(super) async fn install(State(app): Shared, Json(order): Json<Order>) -> Result<StatusCode> {

@@ -44,7 +44,7 @@ test("models are fetched only when asked for, and the analysis follows them", as
   await press("Shift+A");
   await page.getByLabel("Only pictures").check();
   await app.button("Analyse 1 clip").click();
-  await app.button(/^Download/).click();
+  await app.button("Download 1.5 GB").click();
   await dialog.getByText(/ kB of [\d.]+ GB/).waitFor();
   const { installing, download_bytes } = await rushes.json("models");
   assert.ok(installing.total_bytes < download_bytes);

@@ -42,7 +42,8 @@ function onlyNeeded(): Only {
 }
 
 export async function reloadModels(): Promise<void> {
-  setModels(await get<ModelStatus>("models"));
+  const only = onlyNeeded();
+  setModels(await get<ModelStatus>("models", only ? { only } : {}));
   if (models()!.installing) void poll();
 }
 
@@ -75,6 +76,8 @@ export async function withModels(work: Work): Promise<void> {
   await reloadModels();
   if (canDo(work)) return start(work);
   setWaitingWork([...waitingWork(), work]);
+  // For the size of what this work needs.
+  await reloadModels();
   setModelsDialogOpen(true);
 }
 
@@ -93,6 +96,7 @@ export async function stopInstalling(): Promise<void> {
 export function closeModelsDialog(): void {
   if (!models()?.installing) setWaitingWork([]);
   setModelsDialogOpen(false);
+  reloadModels().catch(() => {});
 }
 
 export function followModels(): void {
