@@ -1,5 +1,6 @@
 //! The subtitles inside a clip, as SRT.
 
+use std::fs::File;
 use std::path::Path;
 
 use encoding_rs::UTF_8;
@@ -32,7 +33,7 @@ pub async fn subtitle_tracks(
     // Starting FFmpeg costs as much as scanning hundreds of movies.
     if container == "mov" {
         let ids = tracks.to_vec();
-        let read = move |file| ids.iter().map(|&id| mov::text_samples(&file, id)).collect();
+        let read = move |file: File| ids.iter().map(|&id| mov::text_samples(&file, id)).collect();
         let tables: Option<Vec<_>> = with_file(&worker.storage.drive_of(path), path, read).await?;
         if let Some(tables) = tables {
             let (file, mut texts) = (OpenFile::open(&worker.storage, path).await?, Vec::new());
