@@ -1,5 +1,5 @@
 //! Frame N is the Nth picture of a full decode: by command, by API, in a filmstrip, in a preview and
-//! in a proxy, under each FFmpeg.
+//! in a proxy, under FFmpeg 5.1 and 9.
 
 #![cfg(target_os = "linux")]
 
@@ -298,30 +298,37 @@ fn files_of(ways: &[Pictures]) -> Vec<&Path> {
     ways.iter().map(|it| &*it.file).collect()
 }
 
-fn check_numbered_clips(bench: &Bench) {
-    check_each(bench, &each_ffmpeg(), |subject, ways| {
-        check_numbers(subject, ways, &numbers_in(subject.ffmpeg, subject.path()))
-    });
-    let clips = bench.list("status:online");
-    assert_eq!(
-        clips.iter().filter(|it| it["thumbnail"].is_string()).count(),
-        bench.files_in("clips").len()
-    );
+/// Each FFmpeg, with a bench that has its share of the folder's files in `clips`.
+fn benches_in_turn(folder: &Path) -> Vec<(PathBuf, Bench)> {
+    let mut files = Vec::from_iter(fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()));
+    files.sort();
+    let fill = |(ffmpeg, files): (PathBuf, Vec<&PathBuf>)| {
+        let bench = Bench::new();
+        for file in files {
+            fs::copy(file, bench.path(Path::new("clips").join(file.file_name().unwrap()))).unwrap();
+        }
+        (ffmpeg, bench)
+    };
+    ffmpegs_in_turn(&files).into_iter().map(fill).collect()
 }
 
-/// The FFmpegs take the files in turn, unless `RUSHES_EVERY_FFMPEG` is set.
+fn check_numbered_clips(studio: &Bench) {
+    for (ffmpeg, bench) in benches_in_turn(&studio.path("clips")) {
+        check_each(&bench, &[ffmpeg], |subject, ways| {
+            check_numbers(subject, ways, &numbers_in(subject.ffmpeg, subject.path()))
+        });
+        let clips = bench.list("status:online");
+        assert_eq!(
+            clips.iter().filter(|it| it["thumbnail"].is_string()).count(),
+            bench.files_in("clips").len()
+        );
+    }
+}
+
 #[test]
 fn in_files_from_cameras_phones_and_editors() {
     let Some(footage) = shared("footage") else { return };
-    let mut files = Vec::from_iter(fs::read_dir(footage).unwrap().map(|it| it.unwrap().path()));
-    files.sort();
-    let ffmpegs = each_ffmpeg();
-    let step = if std::env::var_os("RUSHES_EVERY_FFMPEG").is_some() { 1 } else { ffmpegs.len() };
-    for (turn, ffmpeg) in ffmpegs.into_iter().enumerate() {
-        let bench = Bench::new();
-        for file in files.iter().skip(turn % step).step_by(step) {
-            fs::copy(file, bench.path(Path::new("clips").join(file.file_name().unwrap()))).unwrap();
-        }
+    for (ffmpeg, bench) in benches_in_turn(&footage) {
         check_real_clips(&bench, ffmpeg);
     }
 }

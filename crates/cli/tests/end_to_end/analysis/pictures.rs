@@ -38,7 +38,6 @@ impl Bench {
     }
 }
 
-/// The FFmpegs take the clips in turn, unless `RUSHES_EVERY_FFMPEG` is set.
 #[test]
 fn every_shot_has_a_sample_and_each_is_the_frame_that_a_full_decode_gives() {
     let bench = Bench::analysing();
@@ -77,10 +76,7 @@ fn every_shot_has_a_sample_and_each_is_the_frame_that_a_full_decode_gives() {
         chapters.map(|(name, first)| film(name, &shots(25, first, 97), &format!("{GROUPS}=25")));
     clips.push(("GX010007.MP4", 25, chapters.into()));
 
-    let ffmpegs = each_ffmpeg();
-    let step = if std::env::var_os("RUSHES_EVERY_FFMPEG").is_some() { 1 } else { ffmpegs.len() };
-    for (turn, (library, ffmpeg)) in ["a", "b"].into_iter().zip(ffmpegs).enumerate() {
-        let clips = Vec::from_iter(clips.iter().skip(turn % step).step_by(step));
+    for (library, (ffmpeg, clips)) in ["a", "b"].into_iter().zip(ffmpegs_in_turn(&clips)) {
         let paths = String::from_iter(clips.iter().map(|it| format!(" root/{}", it.0)));
         bench.run_with(&ffmpeg, &format!("--library {library} analyse{paths}")).exits(0);
         let kept = Vec::from_iter(

@@ -24,6 +24,15 @@ pub(crate) fn each_ffmpeg() -> Vec<PathBuf> {
     vec!["ffmpeg".into(), ffmpeg9()]
 }
 
+/// Each FFmpeg with its share of the cases. They take them in turn, unless `RUSHES_EVERY_FFMPEG` is
+/// set, as starting FFmpeg is half of all these tests' time.
+pub(crate) fn ffmpegs_in_turn<T>(cases: &[T]) -> Vec<(PathBuf, Vec<&T>)> {
+    let ffmpegs = each_ffmpeg();
+    let step = if std::env::var_os("RUSHES_EVERY_FFMPEG").is_some() { 1 } else { ffmpegs.len() };
+    let share = |turn: usize| Vec::from_iter(cases.iter().skip(turn % step).step_by(step));
+    ffmpegs.into_iter().enumerate().map(|(turn, ffmpeg)| (ffmpeg, share(turn))).collect()
+}
+
 /// Whether the system's FFmpeg has `drawtext`, which Homebrew's lacks. If not, it says that it skipped.
 pub(crate) fn has_drawtext() -> bool {
     let filters = Run::of(Command::new("ffmpeg").arg("-filters")).exits(0).stdout;
