@@ -6,8 +6,8 @@ use super::spec::{Moment, Place};
 use crate::models::SAME_MOMENT;
 use crate::picture::{Size, Still};
 
-/// 1 MB an hour.
-const JPEG_BYTES_A_SECOND: f64 = 1e6 / 3600.0;
+/// What the vectors and words leave of 3 MB an hour.
+const JPEG_BYTES_A_SECOND: f64 = 0.9e6 / 3600.0;
 const JPEG_QUALITY: u8 = 55;
 
 /// The moments of a stretch so far.
