@@ -26,6 +26,7 @@ pub(crate) fn each_ffmpeg() -> Vec<PathBuf> {
 
 /// Each FFmpeg with its share of the cases. They take them in turn, unless `RUSHES_EVERY_FFMPEG` is
 /// set, as starting FFmpeg is half of all these tests' time.
+#[cfg(target_os = "linux")]
 pub(crate) fn ffmpegs_in_turn<T>(cases: &[T]) -> Vec<(PathBuf, Vec<&T>)> {
     let ffmpegs = each_ffmpeg();
     let step = if std::env::var_os("RUSHES_EVERY_FFMPEG").is_some() { 1 } else { ffmpegs.len() };
