@@ -2,11 +2,11 @@
 
 use rushes_catalog::jobs::{Added, BatchRequest, JobKind};
 use rushes_catalog::{AnalysisKind, Catalog};
-use rushes_worker::models::ModelKind;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::library::{FoundClip, Library};
+use crate::models::model_for;
 
 const CLIPS_AT_ONCE: usize = 1024;
 
@@ -34,13 +34,6 @@ pub struct AddedAnalyses {
 
 /// The id of the installed model for each kind that is wanted.
 pub(super) type Models = Vec<(AnalysisKind, String)>;
-
-pub(super) fn model_for(kind: AnalysisKind) -> ModelKind {
-    match kind {
-        AnalysisKind::Speech => ModelKind::Speech,
-        AnalysisKind::Pictures => ModelKind::Pictures,
-    }
-}
 
 impl AnalysisRequest {
     /// As the queue keeps it.

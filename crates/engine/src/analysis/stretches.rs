@@ -7,10 +7,10 @@ use rushes_worker::jobs::analysis::{
 };
 use rushes_worker::jobs::{JobOutput, Work};
 
-use super::request::model_for;
 use crate::error::Result;
 use crate::jobs::{ActiveJob, wrong_output};
 use crate::library::{first_reachable, is_fault_of_copy, job_input};
+use crate::models::model_for;
 
 const MOST_WARNINGS: usize = 8;
 

@@ -66,15 +66,18 @@ impl ModelCredit {
     }
 }
 
+pub(crate) fn model_for(kind: AnalysisKind) -> ModelKind {
+    match kind {
+        AnalysisKind::Speech => ModelKind::Speech,
+        AnalysisKind::Pictures => ModelKind::Pictures,
+    }
+}
+
 impl Engine {
     /// Looks at the models' folder. It fetches nothing. With `only`, the sizes and credits are those
     /// of that kind's model.
     pub async fn models(&self, only: Option<AnalysisKind>) -> Result<Models> {
-        let wanted: &[ModelKind] = match only {
-            None => &ModelKind::ALL,
-            Some(AnalysisKind::Speech) => &[ModelKind::Speech],
-            Some(AnalysisKind::Pictures) => &[ModelKind::Pictures],
-        };
+        let wanted = only.map_or(ModelKind::ALL.to_vec(), |kind| vec![model_for(kind)]);
         let (folder, mut lacking): (PathBuf, _) = (self.worker.models().folder()?, Vec::new());
         for kind in ModelKind::ALL {
             lacking.extend(self.worker.models().id(kind).await.is_err().then_some(kind));

@@ -28,6 +28,11 @@ pub(super) struct Caption<'a> {
 }
 
 impl TimedWord<'_> {
+    /// Whether it comes after less than this pause, and is not another speaker's that overlaps.
+    pub(super) fn follows(&self, last: &TimedWord<'_>, pause_us: i64) -> bool {
+        (last.start_us..last.end_us.saturating_add(pause_us)).contains(&self.start_us)
+    }
+
     pub(super) fn ends_sentence(&self) -> bool {
         let bare = self.text.trim_end_matches(['"', '\'', '”', '’', '»', ')', '」']);
         let is_title = ["Mr.", "Mrs.", "Ms.", "Dr.", "St."].contains(&bare);
@@ -50,7 +55,7 @@ fn lines<'a>(words: &'a [TimedWord<'a>]) -> Vec<&'a [TimedWord<'a>]> {
 /// Whether the last of some words belongs in the caption of the others.
 fn fits(words: &[TimedWord<'_>]) -> bool {
     let [.., last, next] = words else { return true };
-    (last.start_us..last.end_us.saturating_add(PAUSE_US)).contains(&next.start_us)
+    next.follows(last, PAUSE_US)
         && next.end_us.saturating_sub(words[0].start_us) <= LONGEST_US
         && !(last.ends_sentence() && width(&words[..words.len() - 1]) >= SHORT_SENTENCE_CHARS)
         && lines(words).iter().all(|line| width(line) <= LINE_CHARS)

@@ -78,8 +78,8 @@ impl TranscriptFormat {
         let mut paragraphs = Vec::new();
         while !words.is_empty() {
             let starts_another = |&at: &usize| {
-                let (last, start_us) = (words[at - 1], words[at].start_us);
-                !(last.start_us..last.end_us.saturating_add(PARAGRAPH_PAUSE_US)).contains(&start_us)
+                let last = &words[at - 1];
+                !words[at].follows(last, PARAGRAPH_PAUSE_US)
                     || (at >= PARAGRAPH_WORDS && last.ends_sentence())
             };
             let (own, rest) =

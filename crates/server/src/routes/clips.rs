@@ -21,7 +21,7 @@ pub(super) struct Search {
     q: String,
     sort: Option<String>,
     /// Names the clips that stay in the list because they were logged in it.
-    pub(super) hold: Option<String>,
+    hold: Option<String>,
     offset: Option<usize>,
     limit: Option<usize>,
 }
@@ -43,7 +43,16 @@ impl Search {
         self.q.parse().map_err(Problem::bad_request)
     }
 
-    pub(super) fn list(&self, app: &App) -> Result<ClipList> {
+    /// If it names a hold, keeps these in its list through a change that is about to be made.
+    pub(super) async fn hold_clips(&self, app: &App, clips: &[ClipId]) -> Result<()> {
+        if let Some(name) = &self.hold {
+            app.holds.start(name);
+            app.library.hold(self.list(app)?, clips.to_vec()).await?;
+        }
+        Ok(())
+    }
+
+    fn list(&self, app: &App) -> Result<ClipList> {
         let mut list = ClipList::default();
         let sort = self.sort.as_deref().map(str::parse).transpose();
         list.sort = sort.map_err(Problem::bad_request)?.unwrap_or_default();

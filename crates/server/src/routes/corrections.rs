@@ -21,9 +21,8 @@ pub(super) async fn correct(
     Query(search): Query<Search>,
     Json(order): Json<CorrectionOrder>,
 ) -> Result<Json<CorrectionReport>> {
-    if let Some(name) = search.hold.as_ref().filter(|_| !order.correction.dry_run) {
-        app.holds.start(name);
-        app.library.hold(search.list(&app)?, order.clips.clone()).await?;
+    if !order.correction.dry_run {
+        search.hold_clips(&app, &order.clips).await?;
     }
     let clips = app.library.found_by(&search.query()?, &order.clips).await?;
     Ok(Json(app.library.correct(&clips, &order.correction).await?))

@@ -22,10 +22,7 @@ pub(super) async fn edit(
     Query(search): Query<Search>,
     Json(order): Json<EditOrder>,
 ) -> Result<Json<Change>> {
-    if let Some(name) = &search.hold {
-        app.holds.start(name);
-        app.library.hold(search.list(&app)?, order.clips.clone()).await?;
-    }
+    search.hold_clips(&app, &order.clips).await?;
     Ok(Json(app.library.edit(order.clips, order.edit).await?))
 }
 

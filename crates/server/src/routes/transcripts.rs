@@ -35,10 +35,7 @@ pub(super) async fn correct(
     Query(search): Query<Search>,
     Json(correction): Json<WordCorrection>,
 ) -> Result<Json<Transcript>> {
-    if let Some(name) = &search.hold {
-        app.holds.start(name);
-        app.library.hold(search.list(&app)?, vec![id]).await?;
-    }
+    search.hold_clips(&app, &[id]).await?;
     app.library.correct_word(id, correction).await?;
     Ok(Json(app.library.transcript(id).await?))
 }

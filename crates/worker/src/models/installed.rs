@@ -15,12 +15,16 @@ pub(super) const INSTALL: &str = "Install the models in the app, or with `rushes
 
 /// Blocks, to read all of the model in a folder. What results record of it, if it is there and whole.
 pub fn verified_id(folder: &Path, kind: ModelKind) -> io::Result<String> {
-    Tensors::open(&folder.join(kind.file_name()))?.verify()?;
-    installed_id(folder, kind)
+    let tensors = Tensors::open(&folder.join(kind.file_name()))?;
+    tensors.verify()?;
+    id_of(&tensors)
 }
 
 fn installed_id(folder: &Path, kind: ModelKind) -> io::Result<String> {
-    let tensors = Tensors::open(&folder.join(kind.file_name()))?;
+    id_of(&Tensors::open(&folder.join(kind.file_name()))?)
+}
+
+fn id_of(tensors: &Tensors) -> io::Result<String> {
     tensors.id().map(Into::into).ok_or_else(|| io::Error::other("Rushes did not prepare it"))
 }
 
