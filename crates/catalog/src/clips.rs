@@ -17,6 +17,7 @@ use crate::proxies::Proxy;
 use crate::sources::Source;
 use crate::states::{DISPLACED, PRESENT, THUMBNAIL_OLD};
 use crate::status::Status;
+use crate::verdict::CopyCheck;
 use crate::{annotations, luts, paths, proxies, sources};
 
 /// How far a clip's thumbnail has got.
@@ -51,14 +52,38 @@ pub struct Location {
     pub lut: Option<LutLabel>,
     /// The files that go with it, by their paths from its folder.
     pub companions: Vec<PathBuf>,
-    /// Whether this copy can be had.
+    /// Whether this copy can be had. One that is damaged is unreadable.
     pub status: Status,
+    /// What reading all of it last showed, unless it has been written since.
+    pub check: Option<CopyCheck>,
+}
+
+/// A copy that has vanished while its clip lies elsewhere too.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LostCopy {
+    /// The source that it was in.
+    pub source: Source,
+    /// Its path inside that.
+    pub relative_path: PathBuf,
+    /// When it was found to have gone, from 1970.
+    pub lost_at_s: i64,
 }
 
 impl Location {
     /// Its absolute path.
     pub fn path(&self) -> PathBuf {
         self.source.root.join(&self.relative_path)
+    }
+
+    /// Whether a check has failed it, so that it must not be used.
+    pub fn is_damaged(&self) -> bool {
+        self.check.is_some_and(|it| it.verdict.is_damaged())
+    }
+
+    /// Better copies have lower ones. A sound copy on a shelf is better than a damaged one at hand.
+    pub fn rank(&self) -> impl Ord + use<> {
+        (self.status == Status::Missing, self.is_damaged(), self.status)
     }
 }
 
@@ -102,6 +127,8 @@ pub struct Clip {
     pub chapter_proxies: Vec<Proxy>,
     /// Those of either kind that are offline or missing.
     pub absent_proxies: Vec<Proxy>,
+    /// The copies that it has lost.
+    pub lost_copies: Vec<LostCopy>,
 }
 
 impl Clip {
@@ -144,7 +171,7 @@ impl Clip {
 
     /// The copies that can be read now, in the order in which to try them.
     pub fn reachable_copies(&self) -> impl Iterator<Item = &Location> {
-        self.locations.iter().filter(|location| location.status <= Status::Unreadable)
+        self.locations.iter().filter(|it| it.status <= Status::Unreadable && !it.is_damaged())
     }
 }
 
@@ -231,6 +258,7 @@ impl<'a> Loader<'a> {
                 proxies: Vec::new(),
                 chapter_proxies: Vec::new(),
                 absent_proxies: Vec::new(),
+                lost_copies: Vec::new(),
                 no_picture: row.get(6)?,
                 lut: None,
                 is_lut_its_own: row.get(8)?,
@@ -248,7 +276,8 @@ impl<'a> Loader<'a> {
             // In order of age, so that the look does not change as drives come and go.
             false => clip.locations.iter().find_map(|location| location.lut.clone()),
         };
-        clip.locations.sort_by_key(|location| location.status);
+        clip.locations.sort_by_key(Location::rank);
+        clip.lost_copies = self.lost_copies(id)?;
         let current = proxies::of_clip(self.sql, id)?.into_iter().filter(|it| it.is_current);
         for proxy in current {
             match (proxy.status, proxy.chapter()) {
@@ -263,14 +292,17 @@ impl<'a> Loader<'a> {
     fn locations(&mut self, clip: ClipId, is_unreadable: bool) -> Result<Vec<Location>> {
         let mut select = self.sql.prepare_cached(&format!(
             "SELECT id, source_id, path, size_bytes, modified_ns, coalesce(written_ns, modified_ns),
-                 companions, state = {PRESENT}
+                 companions, state = {PRESENT}, verdict, checked_at_s, xxh64
              FROM locations WHERE clip_id = ? ORDER BY id"
         ))?;
         let (mut rows, mut locations) = (select.query([clip])?, Vec::new());
         while let Some(row) = rows.next()? {
             let (source, lut) = self.source(row.get(1)?)?.clone();
             let size_bytes = row.get::<_, i64>(3)?.cast_unsigned();
+            let check = CopyCheck::from_row(row, 8)?;
+            let is_unreadable = is_unreadable || check.is_some_and(|it| it.verdict.is_damaged());
             locations.push(Location {
+                check,
                 id: row.get(0)?,
                 relative_path: paths::from_bytes(row.get(2)?),
                 stamp: FileStamp { size_bytes, modified_ns: row.get(4)? },
@@ -282,6 +314,17 @@ impl<'a> Loader<'a> {
             });
         }
         Ok(locations)
+    }
+
+    fn lost_copies(&mut self, clip: ClipId) -> Result<Vec<LostCopy>> {
+        const SELECT: &str = "SELECT source_id, path, lost_at_s FROM lost_copies WHERE clip_id = ?";
+        let (mut select, mut lost) = (self.sql.prepare_cached(SELECT)?, Vec::new());
+        for row in select.query_map([clip], |row| row.try_into())? {
+            let (source, path, lost_at_s) = row?;
+            let source = self.source(source)?.0.clone();
+            lost.push(LostCopy { source, relative_path: paths::from_bytes(path), lost_at_s });
+        }
+        Ok(lost)
     }
 
     fn source(&mut self, id: SourceId) -> Result<&(Source, Option<LutLabel>)> {

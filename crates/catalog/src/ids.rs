@@ -18,3 +18,6 @@ pub type StringOutId = i64;
 /// The number of an entry in a string-out, which it keeps when it is moved or trimmed. It is never
 /// used again.
 pub type EntryId = i64;
+
+/// A drive's number. All the folders of one volume have the same, however they are mounted.
+pub type DriveId = u32;

@@ -9,6 +9,7 @@
 
 mod analyses;
 mod annotations;
+pub mod checks;
 mod clips;
 mod columns;
 mod connection;
@@ -38,6 +39,7 @@ mod status;
 mod text;
 mod thumbnails;
 mod unwritable;
+mod verdict;
 
 pub use analyses::{AnalysisKind, SeenMoment, Stretch, TakeTime, Word};
 pub use analyses::{MAX_CORRECTION_BYTES, Transcript, TranscriptSource};
@@ -46,11 +48,11 @@ pub use annotations::string_outs::{
 };
 pub use annotations::{Change, Direction, Edit, Effect, Log, LogEntry, Mark, SavedSearch};
 pub use annotations::{ClipLabels, Correction};
-pub use clips::{Clip, Location, Thumbnail};
+pub use clips::{Clip, Location, LostCopy, Thumbnail};
 pub use connection::Catalog;
 pub use error::Error;
 pub use formats::FORMAT_VERSION;
-pub use ids::{ClipId, EntryId, LocationId, LutId, SourceId, StringOutId};
+pub use ids::{ClipId, DriveId, EntryId, LocationId, LutId, SourceId, StringOutId};
 pub use luts::LutLabel;
 pub use moments::{Moment, MomentIndex, MomentPage, MomentSearch, PictureCounts, Probe};
 pub use moves::Move;
@@ -59,11 +61,12 @@ pub use proxies::Proxy;
 pub use refusal::StringOutRefusal;
 pub use removal::{Losses, Unwanted};
 pub use rushes_media::{FileStamp, Fingerprint, Volume};
-pub use scans::{Doubt, EarlierFile, Finding, KnownFile, Leftovers, Reading, Sighting};
+pub use scans::{Arrival, Doubt, EarlierFile, Finding, KnownFile, Leftovers, Reading, Sighting};
 pub use search::{
-    ClipList, FacetValue, Facets, FolderCount, Hold, Index, Page, Phrase, Query, QueryError,
+    ClipList, DriveSafety, FacetValue, Facets, FolderCount, Hold, Index, Page, Phrase, Query, QueryError,
     Selection, Sort, SortKey, Sought, Totals,
 };
-pub use sources::{Landmark, Source};
+pub use sources::{Drive, Landmark, Source};
 pub use status::Status;
 pub use text::find_named;
+pub use verdict::{CopyCheck, Verdict};

@@ -63,7 +63,7 @@ impl Clip {
         let ranked = self.locations.iter().enumerate().filter_map(|(at, location)| {
             let [is_in_source, is_under] = named.tests(location);
             // The lowest path, so that every run chooses the same of several copies.
-            let rank = || (!is_in_source, !is_under, location.status, location.path(), at);
+            let rank = || (!is_in_source, !is_under, location.rank(), location.path(), at);
             (is_in_source || is_under).then(rank)
         });
         let Some((.., at)) = ranked.min() else { return self };

@@ -64,7 +64,7 @@ impl Catalog {
     }
 }
 
-fn store_volume(write: &Write<'_>, volume: &Volume) -> Result<i64> {
+pub(crate) fn store_volume(write: &Write<'_>, volume: &Volume) -> Result<i64> {
     Ok(write.sql.query_row(
         "INSERT INTO volumes (identity, label) VALUES (?, ?)
          ON CONFLICT DO UPDATE SET label = excluded.label RETURNING id",
@@ -118,18 +118,19 @@ pub(crate) fn take_over(write: &Write<'_>, outer: &Source, inner: &Source) -> Re
         [inner.id],
     )?;
     // Where the outer one has a path already, its account is the newer.
-    let adopt = "locations SET source_id = ?1, path = unhex(hex(?3) || hex(path))";
+    let adopt = "SET source_id = ?1, path = unhex(hex(?3) || hex(path))";
     let parameters = (outer.id, inner.id, paths::descendants(prefix).start);
-    write
-        .sql
-        .execute(&format!("UPDATE OR IGNORE {adopt} WHERE source_id = ?2"), parameters.clone())?;
+    for table in ["locations", "checked_files", "lost_copies"] {
+        let update = format!("UPDATE OR IGNORE {table} {adopt} WHERE source_id = ?2");
+        write.sql.execute(&update, parameters.clone())?;
+    }
     write.sql.execute(
         "DELETE FROM locations WHERE source_id = ?2
          AND EXISTS (SELECT 1 FROM locations AS kept WHERE kept.clip_id = locations.clip_id AND +source_id = ?1)",
         (outer.id, inner.id),
     )?;
     write.sql.execute(
-        &format!("UPDATE {adopt}, state = {DISPLACED} WHERE source_id = ?2"),
+        &format!("UPDATE locations {adopt}, state = {DISPLACED} WHERE source_id = ?2"),
         parameters,
     )?;
     write.sql.execute("DELETE FROM sources WHERE id = ?", [inner.id])?;

@@ -1,5 +1,6 @@
 //! The folders that the user has added.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use rushes_media::{FileStamp, Fingerprint};
@@ -7,7 +8,7 @@ use rusqlite::{Connection, Params};
 
 use crate::connection::Catalog;
 use crate::error::Result;
-use crate::ids::{ClipId, LutId, SourceId};
+use crate::ids::{ClipId, DriveId, LutId, SourceId};
 use crate::paths;
 use crate::states::{DISPLACED, PRESENT};
 
@@ -39,6 +40,10 @@ pub struct Source {
     pub proxy_request: Option<String>,
     /// Whether its clips are analysed by themselves.
     pub analyses: bool,
+    /// How often it is verified by itself.
+    pub verify_every_months: Option<u16>,
+    /// When that was last queued, or all of it was last verified, from 1970.
+    pub verified_at_s: Option<i64>,
 }
 
 impl Source {
@@ -54,7 +59,7 @@ impl Source {
 
     /// Whether a person has set anything for it, which a folder above it must not take away.
     pub fn has_settings(&self) -> bool {
-        let is_automatic = self.proxy_request.is_some() || self.analyses;
+        let is_automatic = self.proxy_request.is_some() || self.analyses || self.verify_every_months.is_some();
         self.whole && (!self.watched || is_automatic || self.lut.is_some())
     }
 
@@ -62,6 +67,31 @@ impl Source {
     pub fn covers(&self, folder: &Path, whole: bool) -> bool {
         if self.whole { folder.starts_with(&self.root) } else { !whole && self.root == folder }
     }
+}
+
+/// A volume, with all its mounts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Drive {
+    /// Its number.
+    pub id: DriveId,
+    /// Its label.
+    pub label: String,
+    /// Those on it, in order of path.
+    pub sources: Vec<Source>,
+}
+
+/// Each volume's number, identity and label, with the drive that it is, or is a bind mount of.
+pub(crate) fn volumes(sql: &Connection) -> Result<Vec<(u32, String, String, DriveId)>> {
+    let mut select = sql.prepare_cached("SELECT id, identity, label FROM volumes ORDER BY id")?;
+    let (mut drives, mut volumes) = (HashMap::new(), Vec::new());
+    for row in select.query_map((), |row| row.try_into())? {
+        let (id, identity, label): (u32, String, String) = row?;
+        let whole = identity.rsplit_once("[/").map_or(&*identity, |(whole, _)| whole);
+        let drive = *drives.entry(whole.to_owned()).or_insert(id);
+        volumes.push((id, identity, label, drive));
+    }
+    Ok(volumes)
 }
 
 /// A file by which a source can be recognised.
@@ -100,7 +130,7 @@ pub(crate) fn near(sql: &Connection, folder: &Path) -> Result<Vec<Source>> {
 fn select(sql: &Connection, condition: &str, parameters: impl Params) -> Result<Vec<Source>> {
     let mut select = sql.prepare_cached(&format!(
         "SELECT sources.id, root, whole, online, label, identity, folder_id, lut_id, watched,
-             watch_fault, proxy_request, analyses
+             watch_fault, proxy_request, analyses, verify_every_months, verified_at_s
          FROM sources JOIN volumes ON volumes.id = volume_id WHERE {condition}
          ORDER BY root, sources.id"
     ))?;
@@ -118,6 +148,8 @@ fn select(sql: &Connection, condition: &str, parameters: impl Params) -> Result<
             watch_fault: row.get(9)?,
             proxy_request: row.get(10)?,
             analyses: row.get(11)?,
+            verify_every_months: row.get(12)?,
+            verified_at_s: row.get(13)?,
         })
     })?;
     Ok(sources.collect::<Result<_, _>>()?)
@@ -127,6 +159,20 @@ impl Catalog {
     /// Every source, in order of path.
     pub fn sources(&self) -> Result<Vec<Source>> {
         self.read(all)
+    }
+
+    /// Every drive that the library has met.
+    pub fn drives(&self) -> Result<Vec<Drive>> {
+        self.read(|sql| {
+            let (mut sources, mut drives) = (all(sql)?, Vec::<Drive>::new());
+            for (id, identity, label, drive) in volumes(sql)? {
+                drives.extend((id == drive).then(|| Drive { id, label, sources: Vec::new() }));
+                if let Some(drive) = drives.iter_mut().rfind(|it| it.id == drive) {
+                    drive.sources.extend(sources.extract_if(.., |it| it.volume_identity == identity));
+                }
+            }
+            Ok(drives)
+        })
     }
 
     /// One source, unless it has been removed.
@@ -175,6 +221,18 @@ impl Catalog {
             }
             Ok(())
         })
+    }
+
+    /// Sets how often a source is verified by itself.
+    pub fn set_verifying(&self, source: SourceId, every_months: Option<u16>) -> Result<()> {
+        const UPDATE: &str = "UPDATE sources SET verify_every_months = ? WHERE id = ?";
+        self.save(|write| Ok(write.sql.execute(UPDATE, (every_months, source)).map(drop)?))
+    }
+
+    /// Sets [`Source::verified_at_s`] to now.
+    pub fn note_verified(&self, source: SourceId) -> Result<()> {
+        const UPDATE: &str = "UPDATE sources SET verified_at_s = unixepoch() WHERE id = ?";
+        self.write(|write| Ok(write.sql.execute(UPDATE, [source]).map(drop)?))
     }
 
     /// Records why a source gives no file events, or that it does.

@@ -15,3 +15,8 @@ pub(crate) const THUMBNAIL_OLD: u8 = 4;
 pub(crate) const OFFLINE: u8 = 2;
 /// A proxy of an unfinished copy, which is to be deleted.
 pub(crate) const SHORT: u8 = 3;
+
+/// A location's `movement`: it is a new place of a known clip, which a scan has yet to account for.
+pub(crate) const ARRIVED: u8 = 1;
+/// Its file had gone when such a place was found, so it will have moved and not been lost.
+pub(crate) const DEPARTED: u8 = 2;

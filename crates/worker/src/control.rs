@@ -1,6 +1,7 @@
 //! The link between a running job and whoever watches it.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -21,6 +22,29 @@ pub struct JobProgress {
     pub share: Option<f64>,
 }
 
+/// How far an offload has got with one of its destinations.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DestinationProgress {
+    /// The folder of the copy.
+    pub folder: PathBuf,
+    /// The size of the source.
+    pub total_bytes: u64,
+    /// How much of that has been written, or was there.
+    pub copied_bytes: u64,
+    /// How much has been read back.
+    pub checked_bytes: u64,
+    /// Why nothing more goes there.
+    pub failure: Option<String>,
+}
+
+impl DestinationProgress {
+    /// A byte counts as half done when it is written.
+    pub fn done_bytes(&self) -> u64 {
+        self.copied_bytes.midpoint(self.checked_bytes)
+    }
+}
+
 /// How one job is run on this machine, and how it is going.
 #[derive(Debug)]
 pub struct JobControl {
@@ -30,6 +54,7 @@ pub struct JobControl {
     paused: watch::Receiver<bool>,
     suspended: watch::Sender<bool>,
     progress: Mutex<JobProgress>,
+    destinations: Mutex<Vec<DestinationProgress>>,
     /// The frames of the steps that are over, and the present one's part of the whole.
     step: Mutex<(u64, Range<f64>)>,
 }
@@ -44,6 +69,7 @@ impl JobControl {
             paused,
             suspended,
             progress,
+            destinations: Mutex::default(),
             step: Mutex::new((0, 0.0..1.0)),
         }
     }
@@ -70,6 +96,26 @@ impl JobControl {
     /// Says how far the job has got.
     pub fn report(&self, unit: &'static str, count: u64, share: Option<f64>) {
         *lock(&self.progress) = JobProgress { unit, count, share };
+    }
+
+    /// Those of an offload.
+    pub fn destinations(&self) -> Vec<DestinationProgress> {
+        lock(&self.destinations).clone()
+    }
+
+    /// Changes them. The job is as far as the slowest that has not failed.
+    pub(crate) fn report_destinations(&self, change: impl FnOnce(&mut Vec<DestinationProgress>)) {
+        let mut all = lock(&self.destinations);
+        change(&mut all);
+        let going = all.iter().filter(|it| it.failure.is_none());
+        if let Some((done, total)) = going.map(|it| (it.done_bytes(), it.total_bytes)).min() {
+            self.report("bytes", done, Some((done as f64 / total.max(1) as f64).min(0.999)));
+        }
+    }
+
+    /// For work that takes no cores, to call between its steps.
+    pub async fn until_resumed(&self) {
+        let _ = self.paused.clone().wait_for(|is_paused| !is_paused).await;
     }
 
     /// For a job that runs several specs: the next follows some frames, and is this part of the whole.

@@ -17,7 +17,9 @@ mod error;
 mod ffmpeg;
 pub mod inspect;
 pub mod jobs;
+pub mod manifests;
 pub mod models;
+pub mod offload;
 mod picture;
 mod serde_path;
 pub mod storage;
@@ -25,7 +27,7 @@ mod wording;
 mod worker;
 
 pub use config::{Backend, WorkerConfig};
-pub use control::{JobControl, JobProgress};
+pub use control::{DestinationProgress, JobControl, JobProgress};
 pub use error::{Error, ErrorKind, FREE_SPACE, catch_panic};
 pub use picture::{Lut, MAX_LUT_BYTES, MAX_STILL_SIDE_PX, StillFormat};
 pub use wording::without_os_codes;

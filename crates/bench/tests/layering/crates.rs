@@ -17,6 +17,7 @@ const LAYERS: &[&str] = &[
     "worker",
     "catalog",
     "interchange",
+    "mhl",
     "synth",
     "analysis",
     "vendor",

@@ -3,7 +3,8 @@
 
 CREATE TABLE state (
     revision INTEGER NOT NULL, reshaped_at INTEGER NOT NULL,
-    is_queue_paused INTEGER NOT NULL DEFAULT 0, queue_resumes INTEGER NOT NULL DEFAULT 0
+    is_queue_paused INTEGER NOT NULL DEFAULT 0, queue_resumes INTEGER NOT NULL DEFAULT 0,
+    check_rounds INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 INSERT INTO state (revision, reshaped_at) VALUES (0, 0);
 
@@ -20,7 +21,8 @@ CREATE TABLE sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT, volume_id INTEGER NOT NULL REFERENCES volumes,
     root BLOB NOT NULL, whole INTEGER NOT NULL, online INTEGER NOT NULL,
     lut_id INTEGER REFERENCES luts, folder_id TEXT, watched INTEGER NOT NULL DEFAULT 1,
-    watch_fault TEXT, proxy_request TEXT, analyses INTEGER NOT NULL DEFAULT 0
+    watch_fault TEXT, proxy_request TEXT, analyses INTEGER NOT NULL DEFAULT 0,
+    verify_every_months INTEGER, verified_at_s INTEGER
 ) STRICT;
 CREATE INDEX sources_by_root ON sources (root);
 
@@ -54,14 +56,16 @@ CREATE TABLE locations (
     source_id INTEGER NOT NULL REFERENCES sources, path BLOB NOT NULL, size_bytes INTEGER NOT NULL,
     modified_ns INTEGER NOT NULL, companions BLOB NOT NULL, reader INTEGER NOT NULL,
     state INTEGER NOT NULL, written_ns INTEGER, previous_clip_id INTEGER,
-    has_subtitles INTEGER NOT NULL DEFAULT 0
+    has_subtitles INTEGER NOT NULL DEFAULT 0, verdict INTEGER, checked_at_s INTEGER, xxh64 INTEGER,
+    is_proven INTEGER, linked_volume_id INTEGER REFERENCES volumes, movement INTEGER
 ) STRICT;
 CREATE UNIQUE INDEX locations_by_path ON locations (source_id, path) WHERE state != 2;
 CREATE INDEX locations_by_clip ON locations (clip_id);
 CREATE TRIGGER location_added AFTER INSERT ON locations BEGIN
     INSERT INTO stale_blocks VALUES (new.clip_id >> 6) ON CONFLICT DO NOTHING;
 END;
-CREATE TRIGGER location_changed AFTER UPDATE OF clip_id, source_id, path, state ON locations BEGIN
+CREATE TRIGGER location_changed AFTER UPDATE OF clip_id, source_id, path, state, verdict, checked_at_s,
+    linked_volume_id ON locations BEGIN
     INSERT INTO stale_blocks VALUES (old.clip_id >> 6), (new.clip_id >> 6) ON CONFLICT DO NOTHING;
 END;
 CREATE TRIGGER location_removed AFTER DELETE ON locations BEGIN
@@ -74,6 +78,8 @@ CREATE TRIGGER sound_removed AFTER DELETE ON locations WHEN old.companions != x'
 END;
 CREATE INDEX locations_by_source ON locations (source_id);
 CREATE INDEX subtitled_locations ON locations (clip_id) WHERE has_subtitles;
+CREATE INDEX linked_locations ON locations (source_id, path) WHERE linked_volume_id NOT NULL;
+CREATE INDEX arrived_locations ON locations (id) WHERE movement = 1;
 
 CREATE TABLE batches (
     id INTEGER PRIMARY KEY AUTOINCREMENT, request TEXT NOT NULL, paths BLOB NOT NULL, webhook TEXT,
@@ -288,3 +294,31 @@ CREATE TABLE stretch_sketches (
 CREATE TABLE stretch_jpegs (
     stretch_id INTEGER PRIMARY KEY REFERENCES stretches ON DELETE CASCADE, jpegs BLOB NOT NULL
 ) STRICT;
+
+CREATE TABLE checked_files (
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE, path BLOB NOT NULL,
+    size_bytes INTEGER NOT NULL, modified_ns INTEGER NOT NULL, changed_ns INTEGER NOT NULL,
+    xxh64 INTEGER,
+    is_proven INTEGER NOT NULL,
+    verdict INTEGER NOT NULL, checked_at_s INTEGER NOT NULL,
+    first_round INTEGER NOT NULL, read_round INTEGER NOT NULL, met_round INTEGER NOT NULL,
+    PRIMARY KEY (source_id, path)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX checked_files_by_checksum ON checked_files (xxh64);
+
+CREATE TABLE lost_copies (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    clip_id INTEGER NOT NULL REFERENCES clips ON DELETE CASCADE,
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE, path BLOB NOT NULL,
+    lost_at_s INTEGER NOT NULL
+) STRICT;
+CREATE INDEX lost_copies_by_clip ON lost_copies (clip_id);
+CREATE INDEX lost_copies_by_path ON lost_copies (source_id, path);
+CREATE TRIGGER copy_lost AFTER INSERT ON lost_copies BEGIN
+    INSERT INTO stale_blocks VALUES (new.clip_id >> 6) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER loss_settled AFTER DELETE ON lost_copies BEGIN
+    INSERT INTO stale_blocks VALUES (old.clip_id >> 6) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TABLE reports (id INTEGER PRIMARY KEY AUTOINCREMENT, summary TEXT NOT NULL) STRICT;

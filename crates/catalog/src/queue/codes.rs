@@ -17,6 +17,8 @@ pub enum JobKind {
     Render = 2,
     Trim = 3,
     Analysis = 4,
+    Offload = 5,
+    Verify = 6,
 }
 
 /// How far a job has got.
@@ -66,7 +68,7 @@ macro_rules! stored_as_number {
     };
 }
 
-stored_as_number!(JobKind: Scan, Proxy, Render, Trim, Analysis);
+stored_as_number!(JobKind: Scan, Proxy, Render, Trim, Analysis, Offload, Verify);
 stored_as_number!(Stage: Running, Waiting, Held, Failed, Cancelled, Done);
 stored_as_number!(Stop: Cancel, Discard);
 

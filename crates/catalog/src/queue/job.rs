@@ -27,7 +27,8 @@ pub struct BatchRequest {
     /// JSON, which means nothing to the catalog. Paths are kept apart, as JSON cannot hold them all.
     pub options: String,
     /// The folders and files that a scan reads, which with none is every source. A render or a trim
-    /// has here the path that it writes.
+    /// has here the path that it writes, an offload its source and then its copies, and a
+    /// verification what it reads.
     pub inputs: Vec<PathBuf>,
     /// Where they write, if a folder was named.
     pub output: Option<OutputFolder>,
@@ -114,8 +115,8 @@ impl QueuedJob {
         };
         match self.request.kind {
             JobKind::Proxy | JobKind::Analysis => self.clip == other.clip,
-            JobKind::Render => self.request.inputs == other.request.inputs,
-            JobKind::Trim => self.request == other.request,
+            JobKind::Render | JobKind::Offload => self.request.inputs == other.request.inputs,
+            JobKind::Trim | JobKind::Verify => self.request == other.request,
             JobKind::Scan => covers(self, other) || covers(other, self),
         }
     }

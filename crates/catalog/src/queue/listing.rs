@@ -24,6 +24,15 @@ pub(super) fn in_order(
 }
 
 impl Catalog {
+    /// The jobs of a kind that have not ended.
+    pub fn unfinished_jobs(&self, kind: JobKind) -> Result<Vec<QueuedJob>> {
+        self.read(|sql| {
+            let stages = Stage::ALL.iter().filter(|stage| !stage.has_ended());
+            let lists = stages.map(|&stage| in_order(sql, (stage, kind), 0, u32::MAX));
+            Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+        })
+    }
+
     /// How many jobs are at the wanted stages, and at most `limit` of them from `offset` on, in the
     /// order of [`queue_summary`](Self::queue_summary).
     pub fn queued_jobs(

@@ -7,7 +7,7 @@ use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::{ClipId, LocationId, SourceId};
 use crate::luts;
-use crate::states::{DISPLACED, MISSING, PRESENT};
+use crate::states::{DEPARTED, DISPLACED, MISSING, PRESENT};
 
 impl Catalog {
     /// Marks missing those of a source's files whose clips are present in another source.
@@ -39,13 +39,21 @@ impl Catalog {
     }
 }
 
-/// A clip that is present somewhere has moved, rather than gone missing, from its other places.
+/// A clip that is present somewhere is not missing from its other places. Each is a lost copy, until
+/// an [arrival](super::arrivals) shows that it has only moved. A file that is written over is lost
+/// only if it had been checked, as takes also change by themselves as their parts come in.
 pub(super) fn forget_old_places(write: &Write<'_>, clip: ClipId) -> Result<()> {
-    let mut delete = write.sql.prepare_cached(&format!(
-        "DELETE FROM locations WHERE clip_id = ?1 AND state != {PRESENT}
+    let old = format!(
+        "FROM locations WHERE clip_id = ?1 AND state != {PRESENT}
          AND EXISTS (SELECT 1 FROM locations WHERE clip_id = ?1 AND state = {PRESENT})"
-    ))?;
-    delete.execute([clip])?;
+    );
+    let lose = format!(
+        "INSERT INTO lost_copies (clip_id, source_id, path, lost_at_s)
+         SELECT clip_id, source_id, path, unixepoch() {old}
+         AND movement IS NOT {DEPARTED} AND (state = {MISSING} OR verdict NOT NULL)"
+    );
+    write.sql.prepare_cached(&lose)?.execute([clip])?;
+    write.sql.prepare_cached(&format!("DELETE {old}"))?.execute([clip])?;
     luts::check_look(write, clip)
 }
 

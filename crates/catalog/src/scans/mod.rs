@@ -1,7 +1,9 @@
 //! What a scan asks of the catalog, and what it tells it.
 
 mod adoption;
+mod arrivals;
 mod known;
+mod links;
 mod merge;
 mod missing;
 mod reading;
@@ -11,6 +13,7 @@ mod store;
 mod succession;
 mod twins;
 
+pub use self::arrivals::Arrival;
 pub use self::known::{EarlierFile, KnownFile, Sighting};
 pub use self::merge::Leftovers;
 pub use self::reading::{Finding, Reading};

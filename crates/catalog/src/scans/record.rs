@@ -17,8 +17,9 @@ use crate::clips::{Loader, Location};
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::ClipId;
-use crate::states::PRESENT;
+use crate::states::{ARRIVED, DEPARTED, PRESENT};
 use crate::status::Status;
+use crate::verdict::FIRST_DAMAGED;
 use crate::{analyses, annotations, paths, queue};
 
 impl Catalog {
@@ -63,7 +64,7 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
     for (old, kinship) in &earlier {
         succeed(write, old, *kinship, (clip, &parts))?;
     }
-    store_location(write, clip, reading, previous.filter(|&id| id != clip))?;
+    store_location(write, clip, reading, previous.filter(|&id| id != clip), same.is_some() || !twins.is_empty())?;
     for part in parts.iter().filter(|_| parts.len() > 1).filter_map(|part| part.fingerprint) {
         relate(write.sql, Content { fingerprint: part, version: None }, clip)?;
     }
@@ -295,13 +296,16 @@ fn store_location(
     clip: ClipId,
     reading: &Reading,
     previous: Option<ClipId>,
+    may_have_moved: bool,
 ) -> Result<()> {
+    // Only another check clears a copy that has failed one.
     let mut upsert = write.sql.prepare_cached(&format!(
         "INSERT INTO locations (clip_id, source_id, path, size_bytes, modified_ns, reader, companions,
-             written_ns, previous_clip_id, has_subtitles, state)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, {PRESENT})
+             written_ns, previous_clip_id, has_subtitles, state, movement)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, {PRESENT}, iif(?11, {ARRIVED}, NULL))
          ON CONFLICT DO UPDATE SET size_bytes = ?4, modified_ns = ?5, reader = ?6, companions = ?7,
-             written_ns = ?8, has_subtitles = ?10, state = {PRESENT}"
+             written_ns = ?8, has_subtitles = ?10, state = {PRESENT}, movement = nullif(movement, {DEPARTED}),
+             verdict = iif(verdict >= {FIRST_DAMAGED} OR (size_bytes, modified_ns, state) = (?4, ?5, {PRESENT}), verdict, NULL)"
     ))?;
     let Finding { source, path, stamp, reader, companions, metadata, .. } = &reading.finding;
     let has_subtitles =
@@ -320,6 +324,7 @@ fn store_location(
         reading.written_ns,
         previous,
         has_subtitles,
+        may_have_moved,
     ))?;
     Ok(())
 }

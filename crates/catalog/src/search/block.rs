@@ -15,7 +15,7 @@ use crate::ids::{ClipId, SourceId};
 const SHIFT: u32 = 6;
 
 /// The catalog format that last changed these bytes.
-const FORMAT: u32 = 7;
+const FORMAT: u32 = 10;
 
 /// Its entries number labels and folders by its own lists, so it depends on no other.
 #[derive(Serialize, Deserialize)]

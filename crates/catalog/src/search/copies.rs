@@ -56,7 +56,7 @@ impl Query {
         let scored =
             copies.map(|copy| (score(&folder_of(copy)), copy)).filter(|(score, _)| *score > 0);
         let best = scored
-            .min_by_key(|&(score, copy)| (std::cmp::Reverse(score), copy.status, copy.path()));
+            .min_by_key(|&(score, copy)| (std::cmp::Reverse(score), copy.rank(), copy.path()));
         best.map(|(_, copy)| copy.into()).unwrap_or_default()
     }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pairs::Pairs;
 use super::places::{Place, Places};
-use crate::ids::{ClipId, SourceId};
+use crate::ids::{ClipId, DriveId, SourceId};
 use crate::status::Status;
 use crate::text::fold;
 
@@ -95,6 +95,7 @@ impl Labels {
 pub(super) struct Folder {
     pub(super) source: SourceId,
     pub(super) source_online: bool,
+    pub(super) drive: DriveId,
     /// Its absolute path, with `/` between names and at the end.
     pub(super) path: String,
     /// Its path from the source's own name down, folded. What lies above would match every clip.
@@ -112,7 +113,7 @@ impl Folder {
         let root = root.trim_end_matches('/');
         let path = format!("{root}/{}", String::from_utf8_lossy(relative));
         let words = fold(&path[root.rfind('/').unwrap_or(0)..]);
-        Self { source, source_online: false, path, pairs: Pairs::of(&words), words, rank: 0 }
+        Self { source, source_online: false, drive: 0, path, pairs: Pairs::of(&words), words, rank: 0 }
     }
 }
 
@@ -146,7 +147,10 @@ pub(super) struct Entry {
     pub(super) places: Places,
     pub(super) logged: Option<Box<Logged>>,
     pub(super) is_unreadable: bool,
+    pub(super) has_lost_copy: bool,
     pub(super) traits: u16,
+    /// The digits of the last day on which a copy was found sound, in UTC, or 0.
+    pub(super) verified_on: u32,
     pub(super) codec: Label,
     pub(super) camera: Label,
     pub(super) reel: Label,
@@ -180,9 +184,10 @@ impl Entry {
     pub(super) fn status(&self, folders: &[Folder]) -> Status {
         let status_at = |place: &Place| {
             let online = folders[place.folder as usize].source_online;
-            Status::of(place.is_present, online, self.is_unreadable)
+            let status = Status::of(place.is_present, online, self.is_unreadable || place.is_damaged());
+            (!place.is_present, place.is_damaged(), status)
         };
-        self.places.iter().map(status_at).min().unwrap_or(Status::Missing)
+        self.places.iter().map(status_at).min().map_or(Status::Missing, |(.., status)| status)
     }
 }
 
@@ -202,6 +207,8 @@ pub(super) enum Measure {
     Created,
     Timecode,
     Copies,
+    /// As `Created` is.
+    VerifiedOn,
 }
 
 impl Measure {
@@ -223,7 +230,9 @@ impl Measure {
             Self::Size => entry.size_bytes,
             Self::Created => entry.created,
             Self::Timecode => entry.timecode,
-            Self::Copies => entry.places.iter().filter(|place| place.is_present).count() as f64,
+            Self::Copies => entry.places.iter().filter(|place| place.is_sound()).count() as f64,
+            Self::VerifiedOn if entry.verified_on == 0 => f64::NAN,
+            Self::VerifiedOn => f64::from(entry.verified_on) * 1e6,
         }
     }
 }

@@ -8,7 +8,7 @@ use rusqlite::Connection;
 
 use super::entry::{Entry, Folder, Labels};
 use crate::error::Result;
-use crate::ids::SourceId;
+use crate::ids::{DriveId, SourceId};
 use crate::sources;
 use crate::sources::Source;
 use crate::text::natural_order;
@@ -25,6 +25,8 @@ pub struct Index {
     pub(super) folders: Vec<Folder>,
     /// By source, and path in that.
     pub(super) folder_numbers: HashMap<(SourceId, Vec<u8>), u32, RandomState>,
+    /// The drive of each volume.
+    pub(super) drives: HashMap<u32, DriveId, RandomState>,
 }
 
 impl Index {
@@ -42,8 +44,13 @@ impl Index {
         let sources = HashMap::from_iter(sources::all(sql)?.into_iter().map(|it| (it.id, it)));
         let known_folders = self.folders.len();
         let outcome = add(self, &sources);
+        let volumes = sources::volumes(sql)?;
+        self.drives = volumes.iter().map(|&(id, .., drive)| (id, drive)).collect();
+        let drives = HashMap::<_, _>::from_iter(volumes.iter().map(|(_, identity, _, drive)| (identity, *drive)));
+        let places = sources.iter().map(|(id, it)| (id, (it.online, drives.get(&it.volume_identity).copied().unwrap_or(0))));
+        let places = HashMap::<_, _, RandomState>::from_iter(places);
         for folder in &mut self.folders {
-            folder.source_online = sources.get(&folder.source).is_some_and(|it| it.online);
+            (folder.source_online, folder.drive) = places.get(&folder.source).copied().unwrap_or_default();
         }
         if self.folders.len() > known_folders {
             self.rank_folders();

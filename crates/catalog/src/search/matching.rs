@@ -9,11 +9,12 @@ use super::index::Index;
 use super::near::Circle;
 use super::pairs::Pairs;
 use super::query::{Query, Term, Test, Text, bare, codec_name};
+use super::safety::Safety;
 use crate::ids::ClipId;
 use crate::status::Status;
 
 pub(super) struct Matcher<'a> {
-    folders: &'a [Folder],
+    index: &'a Index,
     pub(super) term: &'a Term,
     checks: Vec<Check<'a>>,
 }
@@ -30,6 +31,7 @@ enum Check<'a> {
     Near(&'a Circle),
     Has(u16),
     Is(Status),
+    Safety(&'a Safety),
     Among(&'a [ClipId]),
 }
 
@@ -89,7 +91,7 @@ impl<'a> Matcher<'a> {
     fn new(index: &'a Index, term: &'a Term) -> Self {
         let checks = term.tests.iter().map(|test| prepare(index, test));
         let codecs = term.tests.iter().filter_map(|test| codec_spelt_by(index, test));
-        Self { folders: &index.folders, term, checks: codecs.chain(checks).collect() }
+        Self { index, term, checks: codecs.chain(checks).collect() }
     }
 
     pub(super) fn matches(&self, entry: &Entry) -> bool {
@@ -117,7 +119,8 @@ impl<'a> Matcher<'a> {
             Check::Within(measure, range) => range.contains(&measure.of(entry)),
             Check::Near(circle) => circle.contains(entry.latitude.into(), entry.longitude.into()),
             Check::Has(bit) => entry.traits & bit != 0,
-            Check::Is(status) => entry.status(self.folders) == *status,
+            Check::Is(status) => entry.status(&self.index.folders) == *status,
+            Check::Safety(test) => self.index.has(entry, test),
             Check::Among(clips) => clips.binary_search(&entry.id).is_ok(),
         }
     }
@@ -173,6 +176,7 @@ fn prepare<'a>(index: &Index, test: &'a Test) -> Check<'a> {
         Test::Near(circle) => Check::Near(circle),
         Test::Has(bit) => Check::Has(*bit),
         Test::Is(status) => Check::Is(*status),
+        Test::Safety(test) => Check::Safety(test),
         Test::Content(_, clips) => Check::Among(clips),
     }
 }

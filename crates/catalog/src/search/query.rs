@@ -6,6 +6,7 @@ use std::str::FromStr;
 use super::entry::{Measure, Part, traits};
 use super::near::Circle;
 use super::question::{Answer, Question};
+use super::safety::Safety;
 use super::syntax::{terms_of, unquote, values_of};
 use super::values;
 use crate::ids::SourceId;
@@ -29,8 +30,8 @@ pub enum QueryError {
     /// A filter that does not exist.
     #[error(
         "there is no filter `{0}:`. Use codec, res, fps, date, duration, size, bits, channels, \
-         rating, keyword, note, marker, says, shows, scene, take, collection, copies, camera, reel, \
-         name, in, near, source, status, is or has, or put text in quotes"
+         rating, keyword, note, marker, says, shows, scene, take, collection, copies, drives, only, \
+         verified, camera, reel, name, in, near, source, status, is or has, or put text in quotes"
     )]
     UnknownFilter(String),
     /// A value that its filter cannot take.
@@ -70,6 +71,7 @@ pub(super) enum Test {
     Within(Measure, Range<f64>),
     Has(u16),
     Is(Status),
+    Safety(Safety),
     Content(Question, Answer),
 }
 
@@ -165,6 +167,9 @@ fn parse_test(filter: &str, typed: &str) -> Option<Result<Test, &'static str>> {
         "in" => return Some(Ok(Test::Under(unquoted.replace(std::path::MAIN_SEPARATOR, "/")))),
         "source" => return Some(value.parse().map(Test::Source).or(Err("a source's number"))),
         "near" => return Some(Circle::parse(typed).map(Test::Near).ok_or(PLACE_EXAMPLE)),
+        "drives" => return Some(count(&value).map(|range| Test::Safety(Safety::Drives(range)))),
+        "only" => return Some(value.parse().map(|it| Test::Safety(Safety::OnlyOn(it))).or(Err("a drive's number"))),
+        "verified" => return Some(verified(&value)),
         "is" | "has" | "status" => return Some(fact(&value)),
         "res" | "resolution" => Measure::Resolution,
         "fps" | "rate" => Measure::Fps,
@@ -181,10 +186,30 @@ fn parse_test(filter: &str, typed: &str) -> Option<Result<Test, &'static str>> {
 }
 
 fn comparison(measure: Measure, text: &str) -> Result<Test, &'static str> {
+    range(measure, text).map(|(measure, range)| Test::Within(measure, range))
+}
+
+fn count(text: &str) -> Result<Range<f64>, &'static str> {
+    range(Measure::Copies, text).map(|(_, range)| range)
+}
+
+/// Yes or no, a number of drives, or a date, which is told from that by its four digits.
+fn verified(text: &str) -> Result<Test, &'static str> {
+    let drives = match text {
+        "yes" | "true" => count(">0"),
+        "no" | "false" | "never" => count("0"),
+        _ => return comparison(Measure::VerifiedOn, text).or_else(|example| {
+            count(text).map(|range| Test::Safety(Safety::VerifiedDrives(range))).or(Err(example))
+        }),
+    };
+    drives.map(|range| Test::Safety(Safety::VerifiedDrives(range)))
+}
+
+fn range(measure: Measure, text: &str) -> Result<(Measure, Range<f64>), &'static str> {
     const ENDLESS: f64 = f64::INFINITY;
     if let Some((from, to)) = text.split_once("..") {
         let ((measure, from), (_, to)) = (values::span(measure, from)?, values::span(measure, to)?);
-        return Ok(Test::Within(measure, from.start..to.end));
+        return Ok((measure, from.start..to.end));
     }
     let value = text.trim_start_matches(['<', '>', '=']);
     let (measure, span) = values::span(measure, value)?;
@@ -196,7 +221,7 @@ fn comparison(measure: Measure, text: &str) -> Result<Test, &'static str> {
         "<=" => -ENDLESS..span.end,
         _ => return Err("one of >, >=, < and <="),
     };
-    Ok(Test::Within(measure, range))
+    Ok((measure, range))
 }
 
 /// Codec names are compared without their punctuation, so that `H.264` is `h264`.
@@ -247,12 +272,17 @@ fn fact(value: &str) -> Result<Test, &'static str> {
         "select" | "selects" => Test::Has(traits::HAS_SELECT),
         "location" | "position" | "gps" => Test::Has(traits::HAS_LOCATION),
         "proxy" => Test::Has(traits::HAS_PROXY),
+        "verified" => return verified("yes"),
+        "damaged" | "damage" => Test::Safety(Safety::Damaged),
+        "lost" => Test::Safety(Safety::Lost),
+        "duplicate" | "duplicates" => Test::Safety(Safety::Duplicates),
         "transcript" => Test::asking(Question::HasTranscript),
         "analysed" | "analyzed" => Test::asking(Question::IsAnalysed),
         _ => {
             return Err("status:online, offline, missing or unreadable; is:vertical, horizontal, \
-                        hdr, interlaced, variable, raw, corrected or analysed; has:proxy, audio, \
-                        video, timecode, location, keyword, note, marker, select or transcript");
+                        hdr, interlaced, variable, raw, corrected, analysed, verified or damaged; \
+                        has:proxy, audio, video, timecode, location, keyword, note, marker, select, \
+                        transcript, duplicates or lost");
         }
     })
 }

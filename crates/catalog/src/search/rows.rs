@@ -1,5 +1,6 @@
 //! Reading entries from the catalog's tables.
 
+use std::num::NonZero;
 use std::ops::RangeInclusive;
 
 use rushes_media::{Metadata, Position};
@@ -52,7 +53,9 @@ impl Index {
                  reel, max(width, height), min(width, height), fps, duration_s, bit_depth,
                  audio_channels, log, clips.size_bytes, created, timecode, words,
                  {has_proxy},
-                 scene, take, metadata
+                 scene, take, metadata, verdict, linked_volume_id,
+                 CAST(strftime('%Y%m%d', checked_at_s, 'unixepoch') AS INTEGER),
+                 EXISTS (SELECT 1 FROM lost_copies WHERE lost_copies.clip_id = clips.id)
              FROM clips {access} CROSS JOIN locations ON clip_id = clips.id WHERE {condition}"
         ))?;
         let mut rows = select.query(parameters)?;
@@ -72,7 +75,12 @@ impl Index {
             let name = fold(&String::from_utf8_lossy(name)).replace('\n', " ") + "\n";
             let after_names = entry.names().map(|name| name.len() + 1).sum();
             entry.text.insert_str(after_names, &name);
-            entry.places.push(Place { folder, is_present: row.get(3)? });
+            let linked_volume = NonZero::new(row.get::<_, Option<_>>(25)?.unwrap_or(0));
+            let place = Place { folder, is_present: row.get(3)?, verdict: row.get(24)?, linked_volume };
+            if place.is_verified() {
+                entry.verified_on = entry.verified_on.max(row.get::<_, Option<_>>(26)?.unwrap_or(0));
+            }
+            entry.places.push(place);
         }
         current.into_iter().for_each(|entry| self.finish(entry));
         Ok(())
@@ -90,6 +98,8 @@ impl Index {
             places: Places::default(),
             logged: None,
             is_unreadable: row.get(4)?,
+            has_lost_copy: row.get(27)?,
+            verified_on: 0,
             traits: row.get::<_, u16>(5)? | if row.get(20)? { traits::HAS_PROXY } else { 0 },
             codec: self.labels.number(text(6)?),
             camera: self.labels.number(text(7)?),

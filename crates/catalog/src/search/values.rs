@@ -39,6 +39,7 @@ pub(super) fn span(measure: Measure, text: &str) -> Result<(Measure, Range<f64>)
             bytes.map(|bytes| whole(bytes.0 as f64))
         }
         Measure::Created => date(text).ok_or("date:2024-03 or date:>=2024-03-09, the year first"),
+        Measure::VerifiedOn => date(text).ok_or("verified:no, verified:>=2 or verified:<2024-03"),
         _ => text.parse::<u32>().map(|count| whole(count.into())).map_err(|_| "a whole number"),
     };
     Ok((measure, span?))

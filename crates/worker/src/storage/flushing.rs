@@ -31,7 +31,7 @@ pub(super) async fn size_bytes(drive: &Drive, path: &Path) -> Result<u64> {
 
 impl Storage {
     /// How long a drive is given to flush so much.
-    pub(super) fn flush_deadline(&self, bytes: u64) -> Duration {
+    pub(crate) fn flush_deadline(&self, bytes: u64) -> Duration {
         let flushing_s = bytes.min(MOST_UNFLUSHED_BYTES) / SLOWEST_BYTES_A_SECOND;
         3 * self.stall_timeout + Duration::from_secs(flushing_s)
     }

@@ -33,6 +33,8 @@ pub(crate) struct Entries {
     pub(crate) folders: Vec<PathBuf>,
     /// Links to folders, each with its target.
     pub(crate) links: Vec<(PathBuf, PathBuf)>,
+    /// Those of the files that are links, each with its target.
+    pub(crate) linked_files: Vec<(PathBuf, PathBuf)>,
     /// Links that lead nowhere or to an empty folder, as a drive that is away leaves.
     pub(crate) broken_links: Vec<PathBuf>,
 }
@@ -87,7 +89,10 @@ impl Entries {
                 Some(Ok(real)) if is_bare(&real).is_ok_and(|it| it) => self.broken_links.push(name),
                 Some(Ok(real)) if real.is_dir() => self.links.push((name, real)),
                 None if kind.is_dir() => self.folders.push(name),
-                _ if is_of_interest(&name) => self.files.push(name),
+                link if is_of_interest(&name) => {
+                    self.linked_files.extend(link.into_iter().flatten().map(|real| (name.clone(), real)));
+                    self.files.push(name);
+                }
                 _ => {}
             }
         }

@@ -22,7 +22,7 @@ pub(super) fn part_beside(target: &Path) -> PathBuf {
     target.with_file_name(format!("{PART_PREFIX}{}{PART_SUFFIX}", unique_name()))
 }
 
-pub(super) fn is_part_file(path: &Path) -> bool {
+pub(crate) fn is_part_file(path: &Path) -> bool {
     let name = path.file_name().and_then(|name| name.to_str());
     name.is_some_and(|name| name.starts_with(PART_PREFIX) && name.ends_with(PART_SUFFIX))
 }

@@ -28,6 +28,8 @@ pub trait Observer: Sync {
     fn skips(&self, folder: &Path) -> bool;
     /// Counts takes.
     fn found(&self, takes: usize);
+    /// A path inside the source is a link that has been followed, to a file or a folder.
+    fn linked(&self, relative: PathBuf, real: PathBuf);
     /// Something was passed over.
     fn warn(&self, error: Error);
     /// A folder could not be read.
@@ -198,6 +200,7 @@ pub async fn walk(
                 observer.warn(Error::without_remedy(ErrorKind::Request, reason).at(&link.relative));
             } else {
                 trees.push(link.real.clone());
+                observer.linked(link.relative.clone(), link.real.clone());
                 pending.folders.push(link);
             }
         }
@@ -234,6 +237,9 @@ async fn read_folder(
         let mut names = PathBuf::from_iter(names);
         names.shrink_to_fit();
         let _ = batches.send(Batch { folder: folder.clone(), survey: survey.clone(), names }).await;
+    }
+    for (name, real) in entries.linked_files {
+        observer.linked(folder.relative.join(name), real);
     }
     let branch = |name: &Path, real| Folder { relative: folder.relative.join(name), real };
     Branches {

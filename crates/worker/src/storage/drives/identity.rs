@@ -63,3 +63,25 @@ pub(super) fn birth(folder: &std::fs::Metadata) -> Option<String> {
 pub(super) fn name_of(mount_point: &Path) -> String {
     mount_point.file_name().unwrap_or(mount_point.as_os_str()).to_string_lossy().into()
 }
+
+/// The server in a share's address, as in `//user@nas/footage` or `nas:/footage`.
+pub(super) fn server_of(origin: &str) -> Option<String> {
+    let address = match origin.strip_prefix("//") {
+        Some(share) => share.split('/').next()?,
+        None => origin.rsplit_once(":/").or(origin.split_once(':')).filter(|it| !it.0.contains('/'))?.0,
+    };
+    Some(format!("server {}", address.rsplit('@').next()?.to_lowercase()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shares_are_known_by_their_server() {
+        for origin in ["//NAS/a", "//dit@nas/b/c", "nas:/volume1/a", "dit@nas:footage"] {
+            assert_eq!(server_of(origin).unwrap(), "server nas", "{origin}");
+        }
+        assert_eq!(["/dev/sda1", "/mnt/a:b", "tank/a"].map(server_of), [None, None, None]);
+    }
+}

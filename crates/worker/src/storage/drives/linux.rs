@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -12,7 +12,7 @@ use rushes_media::Volume;
 use rushes_runtime::lock;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::identity::{FolderIdentity, Mount, UUID, birth, name_of};
+use super::identity::{FolderIdentity, Mount, UUID, birth, name_of, server_of};
 
 /// These make inode numbers up as they go, or may.
 const WITHOUT_STABLE_INODES: [&str; 7] = ["vfat", "exfat", "msdos", "fuse", "cifs", "smb", "9p"];
@@ -143,6 +143,38 @@ pub(super) fn identify(folder: &Path, metadata: &Metadata) -> io::Result<FolderI
     })
 }
 
+/// Blocks. What a folder would be lost with: its volume, and the disks or the server under that.
+pub fn devices(folder: &Path) -> io::Result<Vec<String>> {
+    let (volume, (Mount { origin, .. }, kind)) = (folder.metadata()?.dev(), innermost(&table(), folder));
+    let origin = origin.rsplit_once("[/").map_or(&*origin, |(device, _)| device);
+    let mut devices = vec![format!("volume {volume}")];
+    devices.extend(server_of(origin));
+    devices.extend(origin.split('/').find(|it| kind == "zfs" && !it.is_empty()).map(Into::into));
+    // Btrfs and FUSE number their volumes themselves.
+    let named = Some(origin).filter(|it| it.starts_with("/dev/")).and_then(|it| fs::metadata(it).ok());
+    let number = named.filter(|it| it.file_type().is_block_device()).map_or(volume, |it| it.rdev());
+    let (major, minor) = (rustix::fs::major(number), rustix::fs::minor(number));
+    devices.extend(disks_under(format!("/sys/dev/block/{major}:{minor}").as_ref()));
+    Ok(devices)
+}
+
+/// The whole disks that a block device in sysfs is a partition of, or is made of.
+fn disks_under(device: &Path) -> Vec<String> {
+    let Ok(mut device) = device.canonicalize() else { return Vec::new() };
+    if device.join("partition").exists() {
+        device.pop();
+    }
+    let parts = fs::read_dir(device.join("slaves")).into_iter().flatten().flatten();
+    let disks = parts.flat_map(|part| disks_under(&part.path()));
+    disks.chain([format!("disk {}", name_of(&device))]).collect()
+}
+
+/// Whether one call flushes all of a path's volume. It does nothing on shares and on FUSE.
+pub(crate) fn can_flush_whole(path: &Path) -> bool {
+    let kind = innermost(&table(), path).1;
+    !REMOTE.iter().chain(&["fuse"]).any(|it| kind.starts_with(it))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -152,6 +184,18 @@ mod tests {
         let table =
             b"# <device> /not/this\n//nas/a\t /mnt/Day\\0401  cifs rw 0 0\n\nUUID=1 none swap";
         assert_eq!(fixed_mount_points(table), [Path::new("/mnt/Day 1")]);
+    }
+
+    #[test]
+    fn a_volume_is_traced_through_mappers_and_partitions_to_its_disks() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path();
+        for path in ["sda/sda2/partition", "sdb", "dm-0/slaves"] {
+            fs::create_dir_all(top.join(path)).unwrap();
+        }
+        std::os::unix::fs::symlink("../../sda/sda2", top.join("dm-0/slaves/sda2")).unwrap();
+        assert_eq!(disks_under(&top.join("dm-0")), ["disk sda", "disk dm-0"]);
+        assert_eq!(disks_under(&top.join("sdb")), ["disk sdb"]);
     }
 
     #[test]

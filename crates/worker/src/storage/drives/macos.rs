@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use rushes_media::Volume;
 use rushes_runtime::lock;
 
-use super::identity::{FolderIdentity, Mount, UUID, birth, name_of};
+use super::identity::{FolderIdentity, Mount, UUID, birth, name_of, server_of};
 
 const VOLUMES: &str = "/Volumes";
 const UUIDS_KEPT: usize = 64;
@@ -84,4 +84,13 @@ pub(super) fn identify(folder: &Path, metadata: &Metadata) -> io::Result<FolderI
             .then(|| format!("{}{}", metadata.ino(), birth(metadata).unwrap_or_default())),
         is_remote,
     })
+}
+
+/// Blocks. What a folder would be lost with: its volume, and the disk or the server under that.
+pub fn devices(folder: &Path) -> io::Result<Vec<String>> {
+    let origin = text(&rustix::fs::statfs(folder)?.f_mntfromname);
+    // As in `/dev/disk3s1s1`. All the volumes of an APFS container have one number.
+    let disk = origin.strip_prefix("/dev/disk").and_then(|it| it.split('s').next());
+    let under = disk.map(|number| format!("disk {number}")).or_else(|| server_of(&origin));
+    Ok(under.into_iter().chain([format!("volume {}", folder.metadata()?.dev())]).collect())
 }

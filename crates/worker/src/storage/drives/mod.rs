@@ -13,7 +13,9 @@ use std::path::{Path, PathBuf};
 use rushes_media::is_housekeeping;
 
 pub use self::identity::{FolderIdentity, Mount, are_other_disks, is_conclusive};
-pub use self::os::{is_mounted, mount_point, mounts, usual_mount_point};
+#[cfg(not(any(target_os = "macos", windows)))]
+pub(crate) use self::os::can_flush_whole;
+pub use self::os::{devices, is_mounted, mount_point, mounts, usual_mount_point};
 
 impl FolderIdentity {
     /// Blocks, on a dead share for ever.
@@ -36,7 +38,7 @@ pub fn mounted_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Blocks. The room on the disk that holds a path, which need not exist yet.
-pub(super) fn free_bytes(path: &Path) -> Option<u64> {
+pub(crate) fn free_bytes(path: &Path) -> Option<u64> {
     let mut answers =
         path.ancestors().map(|it| it.metadata().and_then(|_| fs4::available_space(it)));
     answers.find(|it| !matches!(it, Err(error) if error.kind() == io::ErrorKind::NotFound))?.ok()

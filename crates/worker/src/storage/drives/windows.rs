@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf, Prefix};
 use rushes_media::Volume;
 use sysinfo::{DiskRefreshKind, Disks};
 
-use super::identity::{FolderIdentity, Mount, UUID, birth, name_of};
+use super::identity::{FolderIdentity, Mount, UUID, birth, name_of, server_of};
 
 /// Each local volume's top folder and label. Shares are not listed, so none is asked anything.
 fn disks() -> Vec<(PathBuf, String)> {
@@ -56,4 +56,10 @@ pub(super) fn identify(folder: &Path, metadata: &Metadata) -> io::Result<FolderI
     let label = disk.map_or_else(|| format!("{} ({serial:08X})", name_of(&point)), |it| it.1);
     let volume = Volume { identity: format!("{UUID}{serial:08X}"), label };
     Ok(FolderIdentity { volume, folder_id, is_remote: false })
+}
+
+/// Blocks. What a folder would be lost with: its volume, or its server.
+pub fn devices(folder: &Path) -> io::Result<Vec<String>> {
+    let identity = identify(folder, &folder.metadata()?)?.volume.identity;
+    Ok(vec![server_of(&identity).filter(|_| !identity.starts_with(UUID)).unwrap_or(identity)])
 }

@@ -1,0 +1,13 @@
+//! The checksums of files, the verdicts on copies that follow from them, and reports.
+//!
+//! Each try of an offload or a verification is a [`Round`]. A file that a round should have met and
+//! has not is missing, and one that an interrupted round has read need not be read again.
+
+mod copies;
+mod files;
+mod losses;
+mod reports;
+
+pub use self::copies::Disagreement;
+pub use self::files::{CheckedFile, FileCheck, GoodCopy, Round};
+pub use self::reports::ReportId;
