@@ -63,8 +63,8 @@ pub use removal::{Losses, Unwanted};
 pub use rushes_media::{FileStamp, Fingerprint, Volume};
 pub use scans::{Arrival, Doubt, EarlierFile, Finding, KnownFile, Leftovers, Reading, Sighting};
 pub use search::{
-    ClipList, DriveSafety, FacetValue, Facets, FolderCount, Hold, Index, Page, Phrase, Query, QueryError,
-    Selection, Sort, SortKey, Sought, Totals,
+    ClipList, DriveSafety, FacetValue, Facets, FolderCount, Hold, Index, Page, Phrase, Query,
+    QueryError, Selection, Sort, SortKey, Sought, Totals,
 };
 pub use sources::{Drive, Landmark, Source};
 pub use status::Status;

@@ -59,7 +59,8 @@ impl Source {
 
     /// Whether a person has set anything for it, which a folder above it must not take away.
     pub fn has_settings(&self) -> bool {
-        let is_automatic = self.proxy_request.is_some() || self.analyses || self.verify_every_months.is_some();
+        let is_automatic =
+            self.proxy_request.is_some() || self.analyses || self.verify_every_months.is_some();
         self.whole && (!self.watched || is_automatic || self.lut.is_some())
     }
 
@@ -168,7 +169,9 @@ impl Catalog {
             for (id, identity, label, drive) in volumes(sql)? {
                 drives.extend((id == drive).then(|| Drive { id, label, sources: Vec::new() }));
                 if let Some(drive) = drives.iter_mut().rfind(|it| it.id == drive) {
-                    drive.sources.extend(sources.extract_if(.., |it| it.volume_identity == identity));
+                    drive
+                        .sources
+                        .extend(sources.extract_if(.., |it| it.volume_identity == identity));
                 }
             }
             Ok(drives)

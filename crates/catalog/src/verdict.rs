@@ -49,7 +49,8 @@ impl Verdict {
 
     /// The word for it, as in JSON.
     pub fn name(self) -> &'static str {
-        ["verified", "recorded", "accepted", "disputed", "damaged", "damaged", "damaged"][self as usize]
+        ["verified", "recorded", "accepted", "disputed", "damaged", "damaged", "damaged"]
+            [self as usize]
     }
 }
 
@@ -80,7 +81,10 @@ pub struct CopyCheck {
 
 impl CopyCheck {
     /// From three columns, in the order of its fields.
-    pub(crate) fn from_row(row: &rusqlite::Row<'_>, first: usize) -> rusqlite::Result<Option<Self>> {
+    pub(crate) fn from_row(
+        row: &rusqlite::Row<'_>,
+        first: usize,
+    ) -> rusqlite::Result<Option<Self>> {
         let Some(verdict) = row.get(first)? else { return Ok(None) };
         let xxh64 = row.get::<_, Option<_>>(first + 2)?.map(i64::cast_unsigned);
         Ok(Some(Self { verdict, checked_at_s: row.get(first + 1)?, xxh64 }))

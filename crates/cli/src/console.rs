@@ -77,8 +77,13 @@ impl Console {
     }
 
     pub(crate) fn fail(&self, message: impl Display) {
-        self.failures.fetch_add(1, Relaxed);
+        self.count_failure();
         self.say(format_args!("error: {message}"));
+    }
+
+    /// For one that the results tell of.
+    pub(crate) fn count_failure(&self) {
+        self.failures.fetch_add(1, Relaxed);
     }
 
     pub(crate) fn fail_once(&self, error: &Error) {
@@ -114,6 +119,12 @@ impl Console {
     pub(crate) fn show_share(&self, title: &'static str, progress: Snapshot, detail: String) {
         self.bar.set_message(detail);
         self.show("{prefix:10} {wide_bar} {percent}%  {msg}  {eta} left", title, progress);
+    }
+
+    /// The same, with a detail that may run to several lines.
+    pub(crate) fn show_job(&self, title: &'static str, progress: Snapshot, detail: String) {
+        self.bar.set_message(detail);
+        self.show("{prefix:10} {bar:30} {percent}%  {eta} left  {msg}", title, progress);
     }
 
     fn show(&self, template: &'static str, title: &'static str, progress: Snapshot) {

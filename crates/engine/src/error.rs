@@ -39,6 +39,12 @@ impl Error {
         Self::without_remedy(ErrorKind::Unknown, format_args!("there is no {what} {number}"))
     }
 
+    /// For a copy that a verification has failed.
+    pub(crate) fn damaged_copy() -> Self {
+        let remedy = "Restore it from a good copy and verify it, or accept it as it is";
+        Self::new(ErrorKind::Damaged, "it is damaged, as it failed its verification", remedy)
+    }
+
     pub(crate) fn reading(error: io::Error) -> Self {
         rushes_worker::Error::reading(error).into()
     }

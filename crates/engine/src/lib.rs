@@ -22,6 +22,7 @@
 mod analysis;
 mod annotations;
 mod burn_in;
+mod checks;
 mod copies;
 mod corrections;
 mod cut_media;
@@ -37,9 +38,11 @@ mod jobs;
 mod library;
 mod models;
 mod moments;
+mod offload;
 mod proxies;
 mod queue;
 mod removal;
+mod safety;
 mod search;
 mod settings;
 mod sources;
@@ -47,6 +50,7 @@ mod string_outs;
 mod subtitles;
 mod thumbnails;
 mod transcripts;
+mod verify;
 mod viewing;
 mod watch;
 mod webhook;
@@ -54,31 +58,39 @@ mod webhook;
 pub use analysis::{AddedAnalyses, Analysed, AnalysisOutcome, AnalysisRequest};
 pub use annotations::{Collection, CollectionKind};
 pub use burn_in::{BurnIn, BurnInItem};
+pub use checks::{
+    CheckOutcome, ChecksumKind, CopyReport, Finding, FindingKind, GoodCopy, OffloadReport, Report,
+    ReportId, VerifyReport,
+};
 pub use corrections::{CorrectedClip, CorrectionReport, CorrectionRequest, ReelSource};
 pub use cut_media::{MediaOutcome, MediaRequest, RenderRequest, TrimRequest};
 pub use cuts::Cut;
 pub use error::{Error, Notice, Notify};
 pub use exchange::{ExportRequest, ImportReport, ImportRequest, ImportedRow};
 pub use files::{
-    AudioInfo, ClipInfo, CopyInfo, Engine, LocationInfo, Lut, ProxyInfo, SHUTDOWN_DEADLINE,
+    AudioInfo, ClipInfo, CopyInfo, Engine, LocationInfo, LostCopyInfo, Lut, ProxyInfo,
+    SHUTDOWN_DEADLINE,
 };
 pub use filmstrips::FilmstripTile;
 pub use ingest::{ScanProgress, ScanRequest};
 pub use library::{FoundClip, Library};
 pub use models::{InstallProgress, InstallRequest, InstallStage, Installing, ModelCredit, Models};
 pub use moments::{FoundMoment, FoundMoments, MomentPicture};
+pub use offload::{CopyPreview, OffloadPreview, OffloadRequest};
 pub use proxies::{
     ClipGroup, DiskEstimate, Editor, LutChoice, MadeProxy, ProxyEstimate, ProxyOutcome, ProxyPlan,
     ProxyRequest,
 };
-pub use queue::{JobId, JobInfo, JobPage, JobState, Queue, QueueStatus, STEPS_PER_PROXY};
+pub use queue::{
+    DestinationInfo, JobId, JobInfo, JobPage, JobState, Queue, QueueStatus, STEPS_PER_PROXY,
+};
 pub use removal::{Removal, RemovedClip};
 pub use rushes_catalog::AnalysisKind;
 pub use rushes_catalog::ClipLabels;
 pub use rushes_catalog::jobs::JobKind;
 pub use rushes_catalog::{
-    Change, ClipId, ClipList, Direction, Edit, Effect, Hold, LocationId, LutId, Mark, Page, Query,
-    QueryError, Selection, Sort, SourceId, Totals, Unwanted,
+    Change, ClipId, ClipList, Direction, DriveId, Edit, Effect, Hold, LocationId, LutId, Mark,
+    Page, Query, QueryError, Selection, Sort, SourceId, Totals, Unwanted,
 };
 pub use rushes_catalog::{
     Entry, EntryId, Gap, StringOut, StringOutChange, StringOutEdit, StringOutId,
@@ -94,10 +106,12 @@ pub use rushes_worker::storage::{Listing, Place};
 pub use rushes_worker::{
     Activity, Backend, ErrorKind, MAX_LUT_BYTES, MAX_STILL_SIDE_PX, StillFormat, without_os_codes,
 };
+pub use safety::DriveInfo;
 pub use search::{Facet, FacetChoice, FolderInfo, SourceInfo};
 pub use settings::{Settings, Webhook};
 pub use string_outs::{StringOutContents, TimedEntry};
 pub use transcripts::{Transcript, TranscriptWord, WordCorrection};
+pub use verify::VerifyRequest;
 pub use viewing::{ClipView, Original, Preview, Still, TimelineInfo, Waveform};
 
 /// If this process was started as a [helper](Settings::helper), does that work and returns its exit status.

@@ -16,7 +16,7 @@ mod subtitles;
 mod transcripts;
 
 pub use clip::{Clip, Mark};
-pub use export::{Exported, export, export_with};
+pub use export::{CheckPage, Exported, export, export_with};
 pub use format::Format;
 pub use options::{ChapterFile, Cut, ExportOptions};
 pub use sheet::{Candidate, Encoding, MAX_SHEET_BYTES, Match, Matcher, Row, Sheet, read_sheet};

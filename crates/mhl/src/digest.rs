@@ -9,7 +9,9 @@ const C4_DIGITS: &[u8; 58] = b"123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopq
 const C4_PLACES: usize = 88;
 
 /// A kind of checksum. Of several that a file has, the one that sorts first is checked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Algorithm {
@@ -66,6 +68,12 @@ impl Digest {
         Self::new(Algorithm::Xxh64, &value.to_be_bytes())
     }
 
+    /// Its value, if it is of that kind.
+    pub fn as_xxh64(&self) -> Option<u64> {
+        let bytes = (*self.bytes).try_into().ok().filter(|_| self.algorithm == Algorithm::Xxh64);
+        bytes.map(u64::from_be_bytes)
+    }
+
     /// Its kind.
     pub fn algorithm(&self) -> Algorithm {
         self.algorithm
@@ -91,7 +99,9 @@ impl Digest {
         Some(match element {
             "xxhash64be" => Self::parse(Algorithm::Xxh64, text),
             "xxhash64" => u64::from_str_radix(text, 16).ok().map(|it| Self::xxh64(it.swap_bytes())),
-            "xxhash" => text.parse().ok().map(|it: u32| Self::new(Algorithm::Xxh32, &it.to_be_bytes())),
+            "xxhash" => {
+                text.parse().ok().map(|it: u32| Self::new(Algorithm::Xxh32, &it.to_be_bytes()))
+            }
             _ => Self::parse(element.parse().ok()?, text),
         })
     }

@@ -18,6 +18,11 @@ pub struct Digests {
 }
 
 impl Digests {
+    /// It has no other.
+    pub fn of_xxh64(xxh64: u64) -> Self {
+        Self { xxh64, others: Box::default() }
+    }
+
     /// `None` if it was not asked for.
     pub fn get(&self, algorithm: Algorithm) -> Option<Digest> {
         match algorithm {
@@ -83,7 +88,10 @@ impl Hasher {
             State::Md5(state) => Digest::new(algorithm, &state.finalize()),
             State::Sha(state) => Digest::new(algorithm, state.finish().as_ref()),
         };
-        Digests { xxh64: self.xxh64.digest(), others: self.others.into_iter().map(finish).collect() }
+        Digests {
+            xxh64: self.xxh64.digest(),
+            others: self.others.into_iter().map(finish).collect(),
+        }
     }
 }
 

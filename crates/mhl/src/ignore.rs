@@ -99,7 +99,9 @@ impl Ignore {
         for rule in self.patterns.iter().filter_map(|(_, rule)| rule.as_ref()) {
             let depths = names.len() - usize::from(rule.is_for_folders && !is_folder);
             let matches = rule.matches_by_depth(&names[..depths]);
-            (0..depths).filter(|at| matches[at + 1]).for_each(|at| is_ignored[at] = !rule.is_exception);
+            (0..depths)
+                .filter(|at| matches[at + 1])
+                .for_each(|at| is_ignored[at] = !rule.is_exception);
         }
         is_ignored.contains(&true) || names.iter().any(|name| ALWAYS.contains(name))
     }

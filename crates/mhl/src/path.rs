@@ -22,7 +22,8 @@ pub(crate) fn checked(text: &str) -> Result<String> {
     }
     let names = Vec::from_iter(text.split('/').filter(|name| !["", "."].contains(name)));
     // On Windows, one of these may still be a drive or several names.
-    let is_one_name = |name: &&str| Path::new(name).components().eq([Component::Normal(name.as_ref())]);
+    let is_one_name =
+        |name: &&str| Path::new(name).components().eq([Component::Normal(name.as_ref())]);
     match !text.starts_with('/') && !text.contains('\0') && names.iter().all(is_one_name) {
         true => Ok(names.join("/")),
         false => Err(Malformed(format!("its path {text:?} leads outside its folder"))),

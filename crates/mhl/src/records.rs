@@ -117,7 +117,8 @@ impl Records {
             self.by_composed_path.insert(path.nfc().collect(), path.as_str().into());
         }
         let known = self.by_path.entry(path.into()).or_insert_with(|| record.clone());
-        if known.digest.is_none() && known.size_bytes.is_none_or(|it| Some(it) == record.size_bytes) {
+        if known.digest.is_none() && known.size_bytes.is_none_or(|it| Some(it) == record.size_bytes)
+        {
             *known = record;
         }
         self.check_count()
@@ -163,10 +164,15 @@ impl Records {
 
     /// What has not been taken and is not ignored. A folder is named only if nothing in it is.
     pub fn into_untaken(self) -> Vec<(String, Record)> {
-        let matters = |(path, record): &(&Box<str>, &Record)| {
-            !(self.ignore.matches(path, record.is_folder) || (record.is_folder && self.has_any_in(path)))
+        let matters = |path: &str, record: &Record| {
+            !(self.ignore.matches(path, record.is_folder)
+                || (record.is_folder && self.has_any_in(path)))
         };
-        let files = self.by_path.iter().filter(matters).map(|(path, it)| (path.to_string(), it.clone()));
+        let files = self
+            .by_path
+            .iter()
+            .filter(|(path, it)| matters(path, it))
+            .map(|(path, it)| (path.to_string(), it.clone()));
         let mut untaken = Vec::from_iter(files);
         let record = |c4| Record { digest: Some(c4), ..Record::default() };
         untaken.extend(self.references.into_iter().map(|(path, c4)| (path, record(c4))));

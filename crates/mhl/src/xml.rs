@@ -36,7 +36,8 @@ impl Open {
         // Looking for repeats takes time by the square of their number.
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(not_xml)?;
-            if let Some(at) = ATTRIBUTES.iter().position(|&name| name == attribute.key.into_inner()) {
+            if let Some(at) = ATTRIBUTES.iter().position(|&name| name == attribute.key.into_inner())
+            {
                 let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(not_xml)?;
                 attributes[at] = Some(value.into());
             }
@@ -64,7 +65,9 @@ pub(crate) fn read(
         reader.get_mut().set_limit(MOST_ELEMENT_BYTES.saturating_sub(text.len()) as u64);
         let event = reader.read_event_into(&mut buffer);
         if reader.get_ref().limit() == 0 {
-            return Err(Malformed(format!("it has an element of more than {MOST_ELEMENT_BYTES} bytes")));
+            return Err(Malformed(format!(
+                "it has an element of more than {MOST_ELEMENT_BYTES} bytes"
+            )));
         }
         match event.map_err(not_xml)? {
             Event::Start(tag) => {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::response::sse::{Event, Sse};
 use futures_util::{Stream, StreamExt, stream};
-use rushes_engine::{Activity, Error, Query, QueueStatus, Sort};
+use rushes_engine::{Activity, Error, Place, Query, QueueStatus, ReportId, Sort};
 use rushes_runtime::HEARTBEAT;
 use serde::Serialize;
 use tokio::time::sleep;
@@ -21,11 +21,16 @@ pub(crate) struct Pulse {
     revision: i64,
     queue: QueueStatus,
     activity: Activity,
+    /// The mounted volumes that look like camera cards.
+    cards: Vec<Place>,
+    /// The number of the newest report.
+    last_report: Option<ReportId>,
 }
 
 pub(crate) async fn sample(app: &App) -> Result<Pulse, Error> {
     let (revision, queue) = (app.library.revision().await?, app.queue.status().await?);
-    Ok(Pulse { revision, queue, activity: app.library.engine().activity() })
+    let (cards, last_report) = (app.library.cards(), app.library.last_report().await?);
+    Ok(Pulse { revision, queue, activity: app.library.engine().activity(), cards, last_report })
 }
 
 /// Does nothing while nobody listens.

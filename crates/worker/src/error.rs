@@ -94,6 +94,11 @@ impl Error {
         Self::new(ErrorKind::Unavailable, cause, remedy).with_flag("--stall-timeout")
     }
 
+    /// The file that it names.
+    pub fn path(&self) -> Option<&Path> {
+        Some(&*self.path).filter(|it| !it.as_os_str().is_empty())
+    }
+
     /// A failed read.
     pub fn reading(error: io::Error) -> Self {
         let remedy = match error.kind() {

@@ -46,7 +46,11 @@ pub(super) fn check_single_file(
     }
 }
 
-fn set_check(write: &Write<'_>, location: LocationId, file: &CheckedFile) -> Result<Vec<Disagreement>> {
+fn set_check(
+    write: &Write<'_>,
+    location: LocationId,
+    file: &CheckedFile,
+) -> Result<Vec<Disagreement>> {
     // Being as it was does not clear a copy that others have outweighed.
     let mut update = write.sql.prepare_cached(
         "UPDATE locations SET verdict = iif(verdict = ?6 AND xxh64 = ?3 AND ?1 < ?7 AND NOT ?4, verdict, ?1),
@@ -54,8 +58,18 @@ fn set_check(write: &Write<'_>, location: LocationId, file: &CheckedFile) -> Res
          WHERE id = ?5 RETURNING clip_id",
     )?;
     let CheckedFile { verdict, checked_at_s, xxh64, is_proven, .. } = *file;
-    let values = (verdict, checked_at_s, xxh64.map(u64::cast_signed), is_proven, location, Verdict::Differs, Verdict::Accepted);
-    let Some(clip) = update.query_row(values, |row| row.get(0)).optional()? else { return Ok(Vec::new()) };
+    let values = (
+        verdict,
+        checked_at_s,
+        xxh64.map(u64::cast_signed),
+        is_proven,
+        location,
+        Verdict::Differs,
+        Verdict::Accepted,
+    );
+    let Some(clip) = update.query_row(values, |row| row.get(0)).optional()? else {
+        return Ok(Vec::new());
+    };
     write.touch(clip)?;
     queue::release_held_of_clip(write.sql, clip)?;
     weigh_copies(write, clip)
@@ -103,7 +117,8 @@ fn weigh_copies(write: &Write<'_>, clip: ClipId) -> Result<Vec<Disagreement>> {
     for (copy, verdict) in copies.iter().zip(verdicts(&copies)) {
         if verdict != copy.verdict || !verdict.is_good() {
             let mut update = write.sql.prepare_cached(update)?;
-            let (source, path) = update.query_row((verdict, copy.location), |row| row.try_into())?;
+            let (source, path) =
+                update.query_row((verdict, copy.location), |row| row.try_into())?;
             let disagreement = Disagreement { source, path: paths::from_bytes(path), verdict };
             disagreements.extend((!verdict.is_good()).then_some(disagreement));
         }
@@ -113,7 +128,11 @@ fn weigh_copies(write: &Write<'_>, clip: ClipId) -> Result<Vec<Disagreement>> {
 
 impl Catalog {
     /// The copies at or under a path in a source that are several files each, with their first.
-    pub fn copies_of_several_files(&self, source: SourceId, under: &Path) -> Result<Vec<(LocationId, PathBuf)>> {
+    pub fn copies_of_several_files(
+        &self,
+        source: SourceId,
+        under: &Path,
+    ) -> Result<Vec<(LocationId, PathBuf)>> {
         let inside = paths::descendants(under);
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
@@ -122,7 +141,8 @@ impl Catalog {
                 paths::AT_OR_UNDER
             ))?;
             let key = (source, paths::to_bytes(under), inside.start, inside.end);
-            let rows = select.query_map(key, |row| Ok((row.get(0)?, paths::from_bytes(row.get(1)?))))?;
+            let rows =
+                select.query_map(key, |row| Ok((row.get(0)?, paths::from_bytes(row.get(1)?))))?;
             Ok(rows.collect::<Result<_, _>>()?)
         })
     }
@@ -137,8 +157,10 @@ impl Catalog {
         sound: &[PathBuf],
     ) -> Result<Vec<Disagreement>> {
         self.write(|write| {
-            let select = format!("SELECT {COLUMNS} FROM checked_files WHERE source_id = ? AND path = ?");
-            let (mut select, mut sum, mut lacks_any) = (write.sql.prepare_cached(&select)?, None::<CheckedFile>, false);
+            let select =
+                format!("SELECT {COLUMNS} FROM checked_files WHERE source_id = ? AND path = ?");
+            let (mut select, mut sum, mut lacks_any) =
+                (write.sql.prepare_cached(&select)?, None::<CheckedFile>, false);
             for (at, path) in parts.iter().chain(sound).enumerate() {
                 let file = select.query_row((source, paths::to_bytes(path)), CheckedFile::from_row);
                 let Some(file) = file.optional()? else {
@@ -149,7 +171,11 @@ impl Catalog {
                     verdict: sum.verdict.max(file.verdict),
                     checked_at_s: sum.checked_at_s.min(file.checked_at_s),
                     is_proven: sum.is_proven && file.is_proven,
-                    xxh64: if at < parts.len() { sum.xxh64.zip(file.xxh64).map(mix) } else { sum.xxh64 },
+                    xxh64: if at < parts.len() {
+                        sum.xxh64.zip(file.xxh64).map(mix)
+                    } else {
+                        sum.xxh64
+                    },
                     ..sum
                 }));
             }
@@ -160,7 +186,8 @@ impl Catalog {
 
     /// The clips that lie at a path in a source, lay there before, or have lost a copy from there.
     pub fn clips_known_at(&self, source: SourceId, path: &Path) -> Result<Vec<ClipId>> {
-        let here = format!("FROM locations WHERE source_id = ?1 AND path = ?2 AND state != {DISPLACED}");
+        let here =
+            format!("FROM locations WHERE source_id = ?1 AND path = ?2 AND state != {DISPLACED}");
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
                 "SELECT clip_id FROM lost_copies WHERE source_id = ?1 AND path = ?2
@@ -183,7 +210,13 @@ mod tests {
 
     /// Each is a checksum, and whether it is proven.
     fn weighed(copies: &[(i64, bool)]) -> Vec<Verdict> {
-        let witness = |&(xxh64, is_proven)| Witness { location: 0, xxh64, is_proven, verdict: Recorded, is_link: false };
+        let witness = |&(xxh64, is_proven)| Witness {
+            location: 0,
+            xxh64,
+            is_proven,
+            verdict: Recorded,
+            is_link: false,
+        };
         verdicts(&Vec::from_iter(copies.iter().map(witness)))
     }
 

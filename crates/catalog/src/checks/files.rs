@@ -40,15 +40,33 @@ pub struct CheckedFile {
 
 impl CheckedFile {
     /// For one that a round has just read. It is not proven.
-    pub fn new(verdict: Verdict, stamp: FileStamp, changed_ns: i64, xxh64: Option<u64>, round: Round) -> Self {
+    pub fn new(
+        verdict: Verdict,
+        stamp: FileStamp,
+        changed_ns: i64,
+        xxh64: Option<u64>,
+        round: Round,
+    ) -> Self {
         let checked_at_s = jiff::Timestamp::now().as_second();
-        Self { verdict, stamp, changed_ns, xxh64, is_proven: false, checked_at_s, first_round: round, read_round: round }
+        Self {
+            verdict,
+            stamp,
+            changed_ns,
+            xxh64,
+            is_proven: false,
+            checked_at_s,
+            first_round: round,
+            read_round: round,
+        }
     }
 
     pub(super) fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
         Ok(Self {
             verdict: row.get(0)?,
-            stamp: FileStamp { size_bytes: row.get::<_, i64>(1)?.cast_unsigned(), modified_ns: row.get(2)? },
+            stamp: FileStamp {
+                size_bytes: row.get::<_, i64>(1)?.cast_unsigned(),
+                modified_ns: row.get(2)?,
+            },
             changed_ns: row.get(3)?,
             xxh64: row.get::<_, Option<_>>(4)?.map(i64::cast_unsigned),
             is_proven: row.get(5)?,
@@ -81,7 +99,8 @@ pub struct GoodCopy {
 impl Catalog {
     /// Starts a round.
     pub fn new_round(&self) -> Result<Round> {
-        const NEXT: &str = "UPDATE state SET check_rounds = check_rounds + 1 RETURNING check_rounds";
+        const NEXT: &str =
+            "UPDATE state SET check_rounds = check_rounds + 1 RETURNING check_rounds";
         self.transact(Redoable, |sql| Ok(sql.query_row(NEXT, (), |row| row.get(0))?))
     }
 
@@ -91,9 +110,12 @@ impl Catalog {
         files: impl IntoIterator<Item = (SourceId, &'a Path)>,
     ) -> Result<Vec<Option<CheckedFile>>> {
         self.read(|sql| {
-            let select = format!("SELECT {COLUMNS} FROM checked_files WHERE source_id = ? AND path = ?");
+            let select =
+                format!("SELECT {COLUMNS} FROM checked_files WHERE source_id = ? AND path = ?");
             let mut select = sql.prepare_cached(&select)?;
-            let one = |(source, path)| select.query_row((source, paths::to_bytes(path)), CheckedFile::from_row).optional();
+            let one = |(source, path)| {
+                select.query_row((source, paths::to_bytes(path)), CheckedFile::from_row).optional()
+            };
             Ok(files.into_iter().map(one).collect::<Result<_, _>>()?)
         })
     }
@@ -143,7 +165,8 @@ impl Catalog {
         after: Option<&Path>,
         limit: u32,
     ) -> Result<Vec<(PathBuf, CheckedFile)>> {
-        let (inside, after) = (paths::descendants(under), after.map(paths::to_bytes).unwrap_or_default());
+        let (inside, after) =
+            (paths::descendants(under), after.map(paths::to_bytes).unwrap_or_default());
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
                 "SELECT {COLUMNS}, path FROM checked_files

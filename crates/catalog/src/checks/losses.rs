@@ -13,8 +13,10 @@ impl Catalog {
     /// How many copies each source has lost, of clips that lie elsewhere too.
     pub fn lost_copies_by_source(&self) -> Result<HashMap<SourceId, usize>> {
         self.read(|sql| {
-            let mut select = sql.prepare_cached("SELECT source_id, count(*) FROM lost_copies GROUP BY source_id")?;
-            let rows = select.query_map((), |row| Ok((row.get(0)?, row.get::<_, u32>(1)? as usize)))?;
+            let mut select = sql
+                .prepare_cached("SELECT source_id, count(*) FROM lost_copies GROUP BY source_id")?;
+            let rows =
+                select.query_map((), |row| Ok((row.get(0)?, row.get::<_, u32>(1)? as usize)))?;
             Ok(rows.collect::<Result<_, _>>()?)
         })
     }

@@ -58,7 +58,12 @@ CREATE TRIGGER loss_settled AFTER DELETE ON lost_copies BEGIN
 END;
 
 -- What each offload and each verification came to, as JSON that means nothing to the catalog.
-CREATE TABLE reports (id INTEGER PRIMARY KEY AUTOINCREMENT, summary TEXT NOT NULL) STRICT;
+CREATE TABLE reports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, summary TEXT NOT NULL,
+    -- The batch of its job, which may be long gone.
+    batch_id INTEGER NOT NULL
+) STRICT;
+CREATE INDEX reports_by_batch ON reports (batch_id);
 
 -- The search index has each copy's verdict.
 DELETE FROM index_blocks;

@@ -321,4 +321,9 @@ CREATE TRIGGER loss_settled AFTER DELETE ON lost_copies BEGIN
     INSERT INTO stale_blocks VALUES (old.clip_id >> 6) ON CONFLICT DO NOTHING;
 END;
 
-CREATE TABLE reports (id INTEGER PRIMARY KEY AUTOINCREMENT, summary TEXT NOT NULL) STRICT;
+CREATE TABLE reports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, summary TEXT NOT NULL,
+    -- The batch of its job, which may be long gone.
+    batch_id INTEGER NOT NULL
+) STRICT;
+CREATE INDEX reports_by_batch ON reports (batch_id);

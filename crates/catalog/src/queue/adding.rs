@@ -158,8 +158,8 @@ impl Catalog {
         })
     }
 
-    /// Adds a render, a trim, an offload or a verification, in place of any that does the same work, or that would write over
-    /// it. With an owner, it is kept for that process.
+    /// Adds a render, a trim, an offload or a verification, in place of any that does the same
+    /// work, or that would write over it. With an owner, it is kept for that process.
     pub fn queue_media_job(
         &self,
         request: &BatchRequest,

@@ -25,6 +25,8 @@ pub struct BatchResult {
     pub jobs: BTreeMap<Stage, usize>,
     /// The first few that failed: each clip's path in its source, and the reason.
     pub failures: Vec<(String, String)>,
+    /// Its latest [report](Catalog::add_report): the number, and the summary.
+    pub report: Option<(i64, String)>,
 }
 
 /// A message that is due.
@@ -57,7 +59,9 @@ fn result_of(sql: &Connection, id: BatchId) -> Result<BatchResult> {
     })?;
     let kind =
         sql.query_row("SELECT min(kind) FROM jobs WHERE batch_id = ?", [id], |row| row.get(0))?;
-    Ok(BatchResult { id, kind, jobs, failures: failures.collect::<Result<_, _>>()? })
+    let latest = "SELECT id, summary FROM reports WHERE batch_id = ? ORDER BY id DESC";
+    let report = sql.query_row(latest, [id], |row| row.try_into()).optional()?;
+    Ok(BatchResult { id, kind, jobs, report, failures: failures.collect::<Result<_, _>>()? })
 }
 
 impl Catalog {

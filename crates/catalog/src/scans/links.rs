@@ -50,7 +50,9 @@ impl Catalog {
             links.sort_by_key(|(path, _)| path);
             for (path, volume) in links {
                 let found = under(sql, (source, path), &format!("state != {DISPLACED}"))?;
-                wanted.extend(found.into_iter().map(|(id, clip, old)| (id, (clip, old, Some(volume)))));
+                wanted.extend(
+                    found.into_iter().map(|(id, clip, old)| (id, (clip, old, Some(volume)))),
+                );
             }
             wanted.retain(|_, (_, old, new)| old.as_ref() != new.map(|it: &Volume| &it.identity));
             Ok(wanted)
@@ -59,7 +61,9 @@ impl Catalog {
             return Ok(());
         }
         self.write(|write| {
-            let mut update = write.sql.prepare_cached("UPDATE locations SET linked_volume_id = ? WHERE id = ?")?;
+            let mut update = write
+                .sql
+                .prepare_cached("UPDATE locations SET linked_volume_id = ? WHERE id = ?")?;
             for (id, (clip, _, volume)) in &changes {
                 update.execute((volume.map(|it| store_volume(write, it)).transpose()?, id))?;
                 write.touch(*clip)?;

@@ -64,7 +64,13 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
     for (old, kinship) in &earlier {
         succeed(write, old, *kinship, (clip, &parts))?;
     }
-    store_location(write, clip, reading, previous.filter(|&id| id != clip), same.is_some() || !twins.is_empty())?;
+    store_location(
+        write,
+        clip,
+        reading,
+        previous.filter(|&id| id != clip),
+        same.is_some() || !twins.is_empty(),
+    )?;
     for part in parts.iter().filter(|_| parts.len() > 1).filter_map(|part| part.fingerprint) {
         relate(write.sql, Content { fingerprint: part, version: None }, clip)?;
     }

@@ -113,7 +113,15 @@ impl Folder {
         let root = root.trim_end_matches('/');
         let path = format!("{root}/{}", String::from_utf8_lossy(relative));
         let words = fold(&path[root.rfind('/').unwrap_or(0)..]);
-        Self { source, source_online: false, drive: 0, path, pairs: Pairs::of(&words), words, rank: 0 }
+        Self {
+            source,
+            source_online: false,
+            drive: 0,
+            path,
+            pairs: Pairs::of(&words),
+            words,
+            rank: 0,
+        }
     }
 }
 
@@ -184,7 +192,8 @@ impl Entry {
     pub(super) fn status(&self, folders: &[Folder]) -> Status {
         let status_at = |place: &Place| {
             let online = folders[place.folder as usize].source_online;
-            let status = Status::of(place.is_present, online, self.is_unreadable || place.is_damaged());
+            let status =
+                Status::of(place.is_present, online, self.is_unreadable || place.is_damaged());
             (!place.is_present, place.is_damaged(), status)
         };
         self.places.iter().map(status_at).min().map_or(Status::Missing, |(.., status)| status)

@@ -46,11 +46,16 @@ impl Index {
         let outcome = add(self, &sources);
         let volumes = sources::volumes(sql)?;
         self.drives = volumes.iter().map(|&(id, .., drive)| (id, drive)).collect();
-        let drives = HashMap::<_, _>::from_iter(volumes.iter().map(|(_, identity, _, drive)| (identity, *drive)));
-        let places = sources.iter().map(|(id, it)| (id, (it.online, drives.get(&it.volume_identity).copied().unwrap_or(0))));
+        let drives = HashMap::<_, _>::from_iter(
+            volumes.iter().map(|(_, identity, _, drive)| (identity, *drive)),
+        );
+        let places = sources.iter().map(|(id, it)| {
+            (id, (it.online, drives.get(&it.volume_identity).copied().unwrap_or(0)))
+        });
         let places = HashMap::<_, _, RandomState>::from_iter(places);
         for folder in &mut self.folders {
-            (folder.source_online, folder.drive) = places.get(&folder.source).copied().unwrap_or_default();
+            (folder.source_online, folder.drive) =
+                places.get(&folder.source).copied().unwrap_or_default();
         }
         if self.folders.len() > known_folders {
             self.rank_folders();

@@ -168,7 +168,14 @@ fn parse_test(filter: &str, typed: &str) -> Option<Result<Test, &'static str>> {
         "source" => return Some(value.parse().map(Test::Source).or(Err("a source's number"))),
         "near" => return Some(Circle::parse(typed).map(Test::Near).ok_or(PLACE_EXAMPLE)),
         "drives" => return Some(count(&value).map(|range| Test::Safety(Safety::Drives(range)))),
-        "only" => return Some(value.parse().map(|it| Test::Safety(Safety::OnlyOn(it))).or(Err("a drive's number"))),
+        "only" => {
+            return Some(
+                value
+                    .parse()
+                    .map(|it| Test::Safety(Safety::OnlyOn(it)))
+                    .or(Err("a drive's number")),
+            );
+        }
         "verified" => return Some(verified(&value)),
         "is" | "has" | "status" => return Some(fact(&value)),
         "res" | "resolution" => Measure::Resolution,
@@ -198,9 +205,13 @@ fn verified(text: &str) -> Result<Test, &'static str> {
     let drives = match text {
         "yes" | "true" => count(">0"),
         "no" | "false" | "never" => count("0"),
-        _ => return comparison(Measure::VerifiedOn, text).or_else(|example| {
-            count(text).map(|range| Test::Safety(Safety::VerifiedDrives(range))).or(Err(example))
-        }),
+        _ => {
+            return comparison(Measure::VerifiedOn, text).or_else(|example| {
+                count(text)
+                    .map(|range| Test::Safety(Safety::VerifiedDrives(range)))
+                    .or(Err(example))
+            });
+        }
     };
     drives.map(|range| Test::Safety(Safety::VerifiedDrives(range)))
 }

@@ -76,9 +76,11 @@ impl Index {
             let after_names = entry.names().map(|name| name.len() + 1).sum();
             entry.text.insert_str(after_names, &name);
             let linked_volume = NonZero::new(row.get::<_, Option<_>>(25)?.unwrap_or(0));
-            let place = Place { folder, is_present: row.get(3)?, verdict: row.get(24)?, linked_volume };
+            let place =
+                Place { folder, is_present: row.get(3)?, verdict: row.get(24)?, linked_volume };
             if place.is_verified() {
-                entry.verified_on = entry.verified_on.max(row.get::<_, Option<_>>(26)?.unwrap_or(0));
+                entry.verified_on =
+                    entry.verified_on.max(row.get::<_, Option<_>>(26)?.unwrap_or(0));
             }
             entry.places.push(place);
         }

@@ -68,7 +68,9 @@ impl Index {
         let drives = |counts| self.drives_of(entry, counts);
         match test {
             Safety::Drives(range) => range.contains(&(drives(Place::is_sound).count() as f64)),
-            Safety::VerifiedDrives(range) => range.contains(&(drives(Place::is_verified).count() as f64)),
+            Safety::VerifiedDrives(range) => {
+                range.contains(&(drives(Place::is_verified).count() as f64))
+            }
             Safety::OnlyOn(drive) => drives(Place::is_sound).map(|it| it.0).eq([*drive]),
             Safety::Damaged => entry.places.iter().any(Place::is_damaged),
             Safety::Lost => entry.has_lost_copy,
@@ -80,7 +82,8 @@ impl Index {
     pub fn safety_by_drive(&self) -> BTreeMap<DriveId, DriveSafety> {
         let mut all = BTreeMap::<_, DriveSafety>::new();
         for entry in &self.entries {
-            let (size_bytes, drives) = (entry.size_bytes as u64, self.drives_of(entry, Place::is_sound));
+            let (size_bytes, drives) =
+                (entry.size_bytes as u64, self.drives_of(entry, Place::is_sound));
             let is_alone = drives.clone().count() == 1;
             for (drive, _) in drives {
                 let it = all.entry(drive).or_default();

@@ -2,6 +2,7 @@
 
 mod analyse;
 mod burn_in;
+mod checks;
 mod correct;
 mod cuts;
 mod log;
@@ -22,6 +23,7 @@ use rushes_engine::{
 
 pub(crate) use self::analyse::Analyse;
 use self::burn_in::BurnInOptions;
+pub(crate) use self::checks::{Offload, Reports, Safety, Verify};
 pub(crate) use self::correct::Correct;
 pub(crate) use self::cuts::CutChoice;
 pub(crate) use self::log::{CollectionAction, Collections, Export, Import, Mark, Tag};
@@ -75,6 +77,14 @@ pub(crate) struct Global {
 pub(crate) enum Command {
     /// Add or refresh folders, and make their thumbnails
     Scan(Scan),
+    /// Copy a card to several drives, verify each copy, and say whether it is safe to format
+    Offload(Offload),
+    /// Read every byte against manifests and the library's checksums, or record them
+    Verify(Verify),
+    /// List the reports of offloads and verifications, or save one
+    Reports(Reports),
+    /// Show what would be lost with each drive, and its damaged, lost and duplicate copies
+    Safety(Safety),
     /// List the clips that match a query
     List(List),
     /// Find the moments in which something is said or seen

@@ -2,6 +2,7 @@
 
 mod analyse;
 mod batch;
+mod checks;
 mod collections;
 mod correct;
 mod cuts;
@@ -16,6 +17,7 @@ mod models;
 mod moments;
 mod proxy;
 mod queue;
+mod safety;
 mod scan;
 #[cfg(feature = "app")]
 mod serve;
@@ -45,6 +47,8 @@ impl Command {
         matches!(
             self,
             Self::Scan(_)
+                | Self::Offload(_)
+                | Self::Verify(_)
                 | Self::Decode(_)
                 | Self::Proxy(_)
                 | Self::Analyse(_)
@@ -61,6 +65,10 @@ impl Context<'_> {
     pub(crate) async fn run(&self, command: Command) -> Result<()> {
         match command {
             Command::Scan(arguments) => self.scan(arguments).await,
+            Command::Offload(arguments) => self.offload(arguments).await,
+            Command::Verify(arguments) => self.verify(arguments).await,
+            Command::Reports(arguments) => self.until_cancelled(self.reports(arguments)).await,
+            Command::Safety(arguments) => self.until_cancelled(self.safety(arguments)).await,
             Command::Proxy(arguments) => self.proxy(arguments).await,
             Command::Analyse(arguments) => self.analyse(arguments).await,
             Command::Render(arguments) => self.render(arguments).await,

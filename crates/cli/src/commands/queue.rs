@@ -7,6 +7,7 @@ use anyhow::Result;
 use rushes_engine::{JobInfo, JobKind, Library, Queue, QueueStatus};
 use serde_json::json;
 
+use super::checks::{Show, Tell};
 use super::proxy::Report;
 use super::{Context, analyse, media};
 use crate::arguments::{QueueAction, QueueCommand};
@@ -33,7 +34,9 @@ fn has_only_proxies(status: &QueueStatus) -> bool {
 
 /// What its counts are of.
 fn kinds_in(status: &QueueStatus) -> &'static str {
-    if status.jobs.iter().any(|job| job.kind == JobKind::Analysis) {
+    if status.jobs.iter().any(|job| matches!(job.kind, JobKind::Offload | JobKind::Verify)) {
+        "Jobs other than scans"
+    } else if status.jobs.iter().any(|job| job.kind == JobKind::Analysis) {
         "Proxies, renders, trims and analyses"
     } else if has_only_proxies(status) {
         "Proxies"
@@ -99,6 +102,7 @@ impl Context<'_> {
     /// Each kind that had any work sums itself up. If none had, the proxies do.
     async fn run_queue(&self, library: &Library, queue: &Queue, as_json: bool) -> Result<()> {
         library.check_sources().await?;
+        let had_offloads = self.drain_checks(queue, JobKind::Offload, as_json).await?;
         let drain = async |progress: &_, report: Report<'_>| queue.drain(progress, report).await;
         let proxies = self.run_proxies(as_json, drain).await;
         if proxies.clips > 0 {
@@ -119,13 +123,21 @@ impl Context<'_> {
         let analyses = self.run_analyses(as_json, drain).await;
         if analyses.clips > 0 {
             self.console.say(analyses.line);
-        } else if proxies.clips == 0
-            && !had_media.into_inner()
-            && !self.tasks.token().is_cancelled()
-        {
+        }
+        // Last, as one may take days.
+        let had_checks = self.drain_checks(queue, JobKind::Verify, as_json).await? || had_offloads;
+        let had_any = proxies.clips + analyses.clips > 0 || had_media.into_inner() || had_checks;
+        if !had_any && !self.tasks.token().is_cancelled() {
             self.console.say(proxies.line);
         }
         self.end_batch(library).await
+    }
+
+    /// Returns whether any came to a report.
+    async fn drain_checks(&self, queue: &Queue, kind: JobKind, as_json: bool) -> Result<bool> {
+        let drain =
+            async |show: Show<'_>, tell: Tell<'_>| queue.drain_checks(kind, show, tell).await;
+        Ok(self.run_checks(as_json, drain).await?.is_some())
     }
 
     /// Says what is left in the queue, if anything is, and tells the webhook.

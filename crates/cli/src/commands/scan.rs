@@ -36,6 +36,12 @@ impl Context<'_> {
                 count(progress.opened(), "file", "files"),
                 progress.missing(),
             ));
+            if let lost @ 1.. = progress.lost() {
+                self.console.say(format_args!(
+                    "warning: {} vanished from here, of clips that lie elsewhere too. `rushes list has:lost` names those.",
+                    count(lost, "copy has", "copies have"),
+                ));
+            }
             library.report_scan(clips.len(), progress.opened(), self.console.failures()).await?;
         }
         self.deliver_messages(&library).await

@@ -31,7 +31,7 @@ fn row(folder: &FolderInfo) -> Option<String> {
 }
 
 /// A source by its folder or its number.
-async fn source_named(library: &Library, name: &Path) -> Result<SourceId> {
+pub(super) async fn source_named(library: &Library, name: &Path) -> Result<SourceId> {
     match (&library.sources_at(name).await?[..], name.to_str().and_then(|it| it.parse().ok())) {
         (&[id], _) | ([], Some(id)) => Ok(id),
         ([], None) => bail!("{} is not a source. `rushes sources` lists them", name.display()),

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use rushes_catalog::{Clip, Status};
+use rushes_catalog::Clip;
 use rushes_worker::ErrorKind;
 use rushes_worker::jobs::{Excerpt, Excerpts, Source};
 
 use super::order::{Order, OrderedClip};
 use super::request::MediaRequest;
 use crate::error::{Error, Result, reworded};
-use crate::library::{Library, first_reachable, job_input, luts};
+use crate::library::{Library, awaits_drive, first_reachable, job_input, luts};
 use crate::proxies::{LutChoice, name_of};
 
 /// It leaves room in a file's name for frame numbers and a fingerprint.
@@ -68,8 +68,7 @@ impl Gathered {
         let mut source = match source_of(&clip, ordered) {
             Ok(source) => source,
             Err(error) => {
-                let is_away = error.kind() == ErrorKind::Unavailable
-                    && clip.location().status == Status::Offline;
+                let is_away = error.kind() == ErrorKind::Unavailable && awaits_drive(&clip);
                 let list = if is_away { &mut self.absences } else { &mut self.failures };
                 list.push(error.at(&clip.location().path()));
                 return Ok(None);

@@ -136,6 +136,13 @@ impl Handover {
 fn absence_of(clip: &Clip) -> Option<String> {
     let (status, path) = (clip.location().status, clip.location().path());
     match (status, clip.reachable_copies().next()) {
+        (_, other) if clip.location().is_damaged() && status != Status::Missing => Some(format!(
+            "{} is damaged{}",
+            path.display(),
+            other
+                .map(|it| format!(". Relink it to its copy at {}", it.path().display()))
+                .unwrap_or_default()
+        )),
         (Status::Missing | Status::Offline, Some(other)) => Some(format!(
             "{} is {}. Relink it to its copy at {}",
             path.display(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rushes_catalog::{
-    Clip, ClipId, ClipLabels, Location, LocationId, LutId, Mark, Proxy, SourceId, Status,
+    Clip, ClipId, ClipLabels, Location, LocationId, LostCopy, LutId, Mark, Proxy, SourceId, Status,
 };
 use rushes_media::{FieldOrder, Hdr, Metadata, Position};
 use rushes_worker::storage::beside;
@@ -83,6 +83,7 @@ pub struct ClipInfo {
     pub position: Option<Position>,
     pub original: Option<ClipLabels>,
     pub suggested_reel: Option<String>,
+    pub lost_copies: Vec<LostCopyInfo>,
 }
 
 /// One sound track.
@@ -105,6 +106,35 @@ pub struct LocationInfo {
     pub path: String,
     pub status: &'static str,
     pub volume: String,
+    #[cfg_attr(
+        feature = "typescript",
+        ts(type = "'verified' | 'recorded' | 'accepted' | 'disputed' | 'damaged' | null")
+    )]
+    pub verdict: Option<&'static str>,
+    pub checked: Option<String>,
+    pub xxh64: Option<String>,
+}
+
+/// A copy of a clip that has vanished.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct LostCopyInfo {
+    pub path: String,
+    pub volume: String,
+    pub lost: Option<String>,
+}
+
+impl From<&LostCopy> for LostCopyInfo {
+    fn from(copy: &LostCopy) -> Self {
+        let path = text(&copy.source.root.join(&copy.relative_path));
+        Self { path, volume: copy.source.drive(), lost: time_text(copy.lost_at_s) }
+    }
+}
+
+fn time_text(since_1970_s: i64) -> Option<String> {
+    jiff::Timestamp::from_second(since_1970_s).ok().map(|it| it.to_string())
 }
 
 /// The copy of a clip that a search names.
@@ -123,13 +153,20 @@ pub struct CopyInfo {
 impl From<&Location> for LocationInfo {
     fn from(location: &Location) -> Self {
         let (path, volume) = (text(&location.path()), location.source.drive());
-        Self { path, status: location.status.name(), volume }
+        Self {
+            path,
+            status: location.status.name(),
+            volume,
+            verdict: location.check.map(|it| it.verdict.name()),
+            checked: location.check.and_then(|it| time_text(it.checked_at_s)),
+            xxh64: location.check.and_then(|it| Some(format!("{:016x}", it.xxh64?))),
+        }
     }
 }
 
 impl From<&Location> for CopyInfo {
     fn from(location: &Location) -> Self {
-        let LocationInfo { path, status, volume } = location.into();
+        let LocationInfo { path, status, volume, .. } = location.into();
         Self { id: location.id, source: location.source.id, path, status, volume }
     }
 }
@@ -252,6 +289,7 @@ impl ClipInfo {
             position: metadata.position(),
             original: None,
             suggested_reel: None,
+            lost_copies: Vec::new(),
         }
     }
 
@@ -263,7 +301,7 @@ impl ClipInfo {
 
     pub(crate) fn of_clip(clip: &Clip, thumbnail: Option<&Path>) -> Self {
         // The first copy is the one that is meant, and stands for the clip unless a better one is there.
-        let best = clip.locations.iter().min_by_key(|it| it.status).unwrap_or(clip.location());
+        let best = clip.locations.iter().min_by_key(|it| it.rank()).unwrap_or(clip.location());
         let path = best.path();
         let describe = |it: &Proxy| ProxyInfo {
             path: text(&it.path),
@@ -271,6 +309,7 @@ impl ClipInfo {
             preset: it.preset.clone(),
             is_outdated: false,
         };
+        let damage = best.is_damaged().then(|| crate::error::Error::damaged_copy().reason().into());
         let all_proxies = [&clip.proxies, &clip.chapter_proxies, &clip.absent_proxies];
         let first_chapters = || clip.proxy_of_each_chapter(|_| true).map(|all| all[0]);
         let mut info = Self::of_take(&path, &best.companions, &clip.metadata, None);
@@ -294,7 +333,12 @@ impl ClipInfo {
             collections: clip.log.collections.clone(),
             thumbnail: thumbnail.map(text),
             proxy: clip.proxies.first().or_else(first_chapters).map(|proxy| text(&proxy.path)),
-            error: clip.error.as_ref().map(|it| format!("{}: {}", path.display(), reworded(it))),
+            error: clip
+                .error
+                .as_deref()
+                .map(reworded)
+                .or(damage)
+                .map(|it| format!("{}: {it}", path.display())),
             size_bytes: Some(best.stamp.size_bytes),
             locations: clip.locations.iter().map(Into::into).collect(),
             no_picture: clip.no_picture.as_deref().map(reworded),
@@ -302,6 +346,7 @@ impl ClipInfo {
             lut_id: clip.lut.as_ref().map(|lut| lut.id),
             original: clip.is_corrected().then(|| clip.header().into()),
             suggested_reel: suggested_reel(clip),
+            lost_copies: clip.lost_copies.iter().map(Into::into).collect(),
             ..info
         }
     }

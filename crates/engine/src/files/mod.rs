@@ -14,7 +14,7 @@ use rushes_worker::inspect::{Inspection, inspect_at};
 use rushes_worker::storage::{self, Listing, Place};
 use rushes_worker::{Activity, MAX_LUT_BYTES, Worker};
 
-pub use self::clip_info::{AudioInfo, ClipInfo, CopyInfo, LocationInfo, ProxyInfo};
+pub use self::clip_info::{AudioInfo, ClipInfo, CopyInfo, LocationInfo, LostCopyInfo, ProxyInfo};
 pub(crate) use self::clip_info::{look_of, suggested_reel};
 pub use self::lut::Lut;
 use crate::error::Result;

@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use super::request::{ScanProgress, ScanRequest};
 use crate::analysis::queue_automatic_analyses;
-use crate::error::{Notice, Result};
+use crate::error::{Notice, Notify, Result};
 use crate::jobs::{ActiveJob, JobHandler, options_of};
-use crate::library::Library;
+use crate::library::{FoundClip, Library};
 use crate::proxies::queue_automatic_proxies;
 
 const SCANS_AT_ONCE: usize = 4;
@@ -137,6 +137,18 @@ impl JobHandler for ScanHandler {
             false => Ending::At(Stage::Failed, output.failures),
         })
     }
+}
+
+/// Scans as one step of another kind of job.
+pub(crate) async fn scan_as_job(
+    job: &ActiveJob,
+    request: &ScanRequest,
+    notify: Notify<'_>,
+) -> Result<Vec<FoundClip>> {
+    let (request, progress) =
+        (ScanRequest { is_unattended: true, ..request.clone() }, ScanProgress::default());
+    let scan = Box::pin(job.library.scan(&request, &progress, notify, &job.cancel));
+    heartbeat(scan, || publish(&progress, &job.control)).await
 }
 
 fn publish(progress: &ScanProgress, control: &JobControl) {

@@ -18,6 +18,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
 use super::context::Scan;
+use super::links::Links;
 use super::look;
 use super::roots::{Root, RootKind};
 use super::write::Found;
@@ -43,6 +44,8 @@ struct RootScan<'a> {
     /// Locations that were present and have not been seen yet, sorted, each with whether it is so.
     unseen: Mutex<Vec<(LocationId, bool)>>,
     unread: Mutex<Vec<PathBuf>>,
+    /// The links that have been followed: each one's path in the source, and where it leads.
+    links: Mutex<Vec<(PathBuf, PathBuf)>>,
     /// The pictures of the OP-Atom recordings that have been met, each by way of any of its files.
     recordings: Mutex<HashSet<PathBuf>>,
     /// Takes whose length costs a seek a frame, and so waits until every header is in.
@@ -72,6 +75,7 @@ impl Scan<'_> {
             drive: self.library.storage().drive_of(&root.path()),
             unseen: Mutex::new(present.into_iter().map(|location| (location, true)).collect()),
             unread: Mutex::default(),
+            links: Mutex::default(),
             recordings: Mutex::default(),
             uncounted: Mutex::default(),
         };
@@ -95,6 +99,11 @@ impl Scan<'_> {
             drain(to_inspect).map(Ok).try_for_each_concurrent(at_once, inspect_one).await
         };
         tokio::try_join!(walk, send_changed, inspect)?;
+        let (followed, is_all) =
+            (std::mem::take(&mut *lock(&pass.links)), lock(&pass.unread).is_empty());
+        let _ = findings
+            .send(Found::Links(Links::of(self.library, root, followed, is_all).await.into()))
+            .await;
         pass.send_missing(findings).await?;
         pass.count_frames(findings).await;
         Ok(())
@@ -109,6 +118,10 @@ impl Observer for RootScan<'_> {
 
     fn found(&self, takes: usize) {
         self.scan.progress.files.add_found(takes as u64);
+    }
+
+    fn linked(&self, relative: PathBuf, real: PathBuf) {
+        lock(&self.links).push((relative, real));
     }
 
     fn warn(&self, error: rushes_worker::Error) {

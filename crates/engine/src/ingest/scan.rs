@@ -9,6 +9,7 @@ use rushes_catalog::{Catalog, NamedCopy, SourceId, Thumbnail};
 use rushes_runtime::{CancellationToken, lock};
 use tokio::sync::{Semaphore, mpsc};
 
+use super::arrivals::settle_arrivals;
 use super::context::{ClipSet, Scan, Shared};
 use super::leftovers::delete_leftovers;
 use super::request::{ScanProgress, ScanRequest};
@@ -130,6 +131,10 @@ impl Scan<'_> {
         if self.progress.opened() > 0 {
             follow_copies(library).await?;
         }
+        settle_arrivals(library).await?;
+        let lost = library.with_catalog(Catalog::lost_copies_by_source).await?;
+        let here = lost.into_iter().filter(|(source, _)| sources.contains(source));
+        self.progress.lost.store(here.map(|(_, count)| count as u64).sum(), Relaxed);
         refresh_subtitles(library, &clips, self.request.reread, self.notify).await?;
         let mut seen = ClipSet::default();
         clips.retain(|clip| seen.insert(clip.id));

@@ -6,6 +6,7 @@ use rushes_catalog::{LocationId, Reading};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
+use super::links::Links;
 use crate::error::Result;
 use crate::library::Library;
 
@@ -18,6 +19,8 @@ pub(super) enum Found {
     File(Box<Reading>),
     /// This waits its turn behind the files, as one of them may carry on a clip that has gone.
     Gone(Vec<LocationId>),
+    /// So does this, which is about them.
+    Links(Box<Links>),
 }
 
 /// Commits in batches, until every sender has gone.
@@ -33,15 +36,21 @@ pub(super) async fn write_findings(
             {}
         };
         let _ = timeout(GATHERING, fill).await;
-        let (mut readings, mut gone) = (Vec::new(), Vec::new());
+        let (mut readings, mut gone, mut links) = (Vec::new(), Vec::new(), Vec::new());
         for found in batch.drain(..) {
             match found {
                 Found::File(reading) => readings.push(*reading),
                 Found::Gone(locations) => gone.extend(locations),
+                Found::Links(of_root) => links.push(*of_root),
             }
         }
         if !readings.is_empty() {
             library.with_catalog(move |catalog| catalog.record_readings(&readings)).await?;
+        }
+        if !links.is_empty() {
+            library
+                .with_catalog(move |catalog| links.iter().try_for_each(|it| it.record(catalog)))
+                .await?;
         }
         if !gone.is_empty() {
             library.with_catalog(move |catalog| catalog.mark_missing(&gone)).await?;

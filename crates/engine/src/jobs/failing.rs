@@ -1,12 +1,12 @@
 //! What becomes of a job on one clip that could not be read.
 
+use rushes_catalog::Clip;
 use rushes_catalog::jobs::{Ending, Stage};
-use rushes_catalog::{Clip, Status};
 use rushes_worker::ErrorKind;
 
 use super::handler::{START_AGAIN, failure};
 use crate::error::{Error, Result};
-use crate::library::Library;
+use crate::library::{Library, awaits_drive};
 use crate::sources::recheck_source;
 
 /// Whether the fault is the clip's, or one that will pass when a drive returns. `clips` is the clip
@@ -38,11 +38,7 @@ async fn stage_after(library: &Library, tried: &Clip, clip: &Clip) -> Result<Sta
     let files =
         |it: &Clip| Vec::from_iter(it.reachable_copies().map(|copy| (copy.path(), copy.stamp)));
     if files(clip).is_empty() {
-        return Ok(if clip.location().status == Status::Offline {
-            Stage::Held
-        } else {
-            Stage::Failed
-        });
+        return Ok(if awaits_drive(clip) { Stage::Held } else { Stage::Failed });
     }
     // A scan has found it changed, moved or elsewhere meanwhile.
     let mut has_changed = files(clip) != files(tried);

@@ -10,7 +10,7 @@ use rushes_worker::ErrorKind;
 use rushes_worker::doctor::{self, Check};
 use rushes_worker::storage::{Part, WORK_FOLDER, drives};
 
-use super::{CATALOG, Library, THUMBNAILS};
+use super::{CATALOG, Library, REPORTS, THUMBNAILS};
 use crate::error::{Error, Result};
 use crate::files::Engine;
 
@@ -33,8 +33,8 @@ impl Library {
         self.with_catalog(Catalog::check).await
     }
 
-    /// Makes a new folder that opens as this library does at one moment. It has the catalog and
-    /// the thumbnails, which offline clips could not get back, and no proxies.
+    /// Makes a new folder that opens as this library does at one moment. It has the catalog, the
+    /// reports and the thumbnails, which offline clips could not get back, and no proxies.
     pub async fn back_up(&self, target: &Path) -> Result<()> {
         let target = std::path::absolute(target).map_err(|error| Error::writing(target, error))?;
         let (drive, path, own) =
@@ -69,9 +69,10 @@ impl Library {
 
         // Each was in place before the catalog said so, so the copy has all that it names.
         let subfolders = fs::read_dir(self.folder.join(THUMBNAILS)).into_iter().flatten().flatten();
-        for subfolder in subfolders {
-            let to = part.path().join(THUMBNAILS).join(subfolder.file_name());
-            for file in fs::read_dir(subfolder.path()).into_iter().flatten().flatten() {
+        let thumbnails = subfolders.map(|it| Path::new(THUMBNAILS).join(it.file_name()));
+        for folder in thumbnails.chain([REPORTS.into()]) {
+            let to = part.path().join(&folder);
+            for file in fs::read_dir(self.folder.join(folder)).into_iter().flatten().flatten() {
                 let to = to.clone();
                 let copied = drive.run(move || copy_into(&file.path(), &to)).await?;
                 copied.map_err(|error| Error::writing(&target, error))?;

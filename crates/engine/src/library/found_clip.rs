@@ -61,6 +61,7 @@ impl Library {
 
 pub(crate) fn reachable(location: &Location) -> Result<()> {
     let (cause, remedy) = match location.status {
+        Status::Unreadable if location.is_damaged() => return Err(Error::damaged_copy()),
         Status::Online | Status::Unreadable => return Ok(()),
         Status::Offline => ("it is offline", format!("Connect {}", location.source.drive())),
         Status::Missing => ("it is no longer there", "Scan the folder that it was moved to".into()),
@@ -70,8 +71,20 @@ pub(crate) fn reachable(location: &Location) -> Result<()> {
 
 /// The first copy to read.
 pub(crate) fn first_reachable(clip: &Clip) -> Result<&Location> {
-    let location = clip.reachable_copies().next().unwrap_or(clip.location());
+    // A sound copy on a shelf is worth naming, and waiting for.
+    let on_shelf =
+        || clip.locations.iter().find(|it| it.status == Status::Offline && !it.is_damaged());
+    let instead = || on_shelf().filter(|_| clip.location().is_damaged());
+    let location = clip.reachable_copies().next().or_else(instead).unwrap_or(clip.location());
     reachable(location).map(|()| location)
+}
+
+/// Whether none of its copies can be read, and one could if its drive were here.
+pub(crate) fn awaits_drive(clip: &Clip) -> bool {
+    let is_on_shelf = |it: &Location| it.status == Status::Offline && !it.is_damaged();
+    clip.reachable_copies().next().is_none()
+        && (is_on_shelf(clip.location())
+            || (clip.location().is_damaged() && clip.locations.iter().any(is_on_shelf)))
 }
 
 /// Whether another copy may not fail as one has.

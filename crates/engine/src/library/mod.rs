@@ -19,13 +19,15 @@ use std::sync::{Arc, Mutex};
 use rushes_catalog::{Catalog, Clip, ClipId, Index, LutId, MomentIndex, SourceId};
 use rushes_runtime::{lock, spawn_local_io};
 use rushes_worker::decode::RecentFootage;
-use rushes_worker::storage::{Storage, WORK_FOLDER, drives};
+use rushes_worker::storage::{Place, Storage, WORK_FOLDER, drives};
 use rushes_worker::{ErrorKind, Worker};
 use tokio::sync::{Semaphore, watch};
 
 pub(crate) use self::derived_files::Derived;
 pub use self::found_clip::FoundClip;
-pub(crate) use self::found_clip::{first_reachable, is_fault_of_copy, job_input, reachable};
+pub(crate) use self::found_clip::{
+    awaits_drive, first_reachable, is_fault_of_copy, job_input, reachable,
+};
 pub(crate) use self::media_files::{MediaFile, chapters_of, complete_timecodes, restore_timecode};
 use crate::error::{Error, Notice, Result};
 use crate::files::Engine;
@@ -34,6 +36,9 @@ use crate::settings::Settings;
 pub(crate) const CATALOG: &str = "catalog.sqlite";
 pub(crate) const THUMBNAILS: &str = "thumbnails";
 pub(crate) const PROXIES: &str = "proxies";
+pub(crate) const REPORTS: &str = "reports";
+/// What unfinished offloads have verified.
+pub(crate) const JOURNALS: &str = "journals";
 const LOGS: &str = "logs";
 /// A screen of moments asks for all its pictures together, and the viewer must not wait behind them.
 const MOMENT_PICTURES_AT_ONCE: usize = 2;
@@ -54,6 +59,8 @@ pub struct Library {
     /// Those used last.
     luts: Arc<Mutex<Vec<(LutId, rushes_worker::Lut)>>>,
     pub(crate) recent: RecentFootage,
+    /// Those that the app found when the drives last changed.
+    pub(crate) cards: Arc<Mutex<Vec<Place>>>,
     /// Held while a source is being asked whether it is there.
     pub(crate) source_gates: Arc<Mutex<HashMap<SourceId, Arc<tokio::sync::Mutex<()>>>>>,
 }
@@ -108,6 +115,7 @@ impl Library {
             jobs_changed: watch::Sender::default(),
             luts: Arc::default(),
             recent: RecentFootage::default(),
+            cards: Arc::default(),
             source_gates: Arc::default(),
         };
         Ok(library)

@@ -11,7 +11,6 @@ use rushes_runtime::{CancellationToken, TaskSet, lock};
 use rushes_worker::{JobControl, catch_panic};
 use tokio::time::sleep;
 
-use super::meter::Meter;
 use super::state::{QueueState, Running};
 use super::supervisor::POLL_INTERVAL;
 use crate::error::Result;
@@ -133,8 +132,9 @@ async fn run_job<H: JobHandler>(
     job: Arc<ActiveJob>,
 ) -> Result<()> {
     let (library, queued) = (&job.library, &job.queued);
+    let (meter, destination_meters) = Default::default();
     let running =
-        Running { job: job.clone(), obeys_pause: H::OBEYS_PAUSE, meter: Meter::default() };
+        Running { job: job.clone(), obeys_pause: H::OBEYS_PAUSE, meter, destination_meters };
     lock(&state.running).insert(queued.id, running);
     let listed = Listed(&state, &job);
     library.log(|| tracing::debug!(job = queued.id, kind = ?H::KIND, "started"));

@@ -4,6 +4,7 @@
 
 mod analyses;
 mod batch;
+mod checks;
 mod dispatcher;
 mod media;
 mod meter;
@@ -23,10 +24,11 @@ use rushes_runtime::{AppTasks, CancellationToken, Progress, lock};
 pub use self::batch::STEPS_PER_PROXY;
 use self::dispatcher::{Scope, dispatch};
 use self::state::QueueState;
-pub use self::status::{JobInfo, JobPage, JobState, QueueStatus};
+pub use self::status::{DestinationInfo, JobInfo, JobPage, JobState, QueueStatus};
 use crate::analysis::{
     AddedAnalyses, AnalysisHandler, AnalysisOutcome, AnalysisRequest, queue_analyses,
 };
+use crate::checks::CheckOutcome;
 use crate::cut_media::{MediaHandler, MediaOutcome, MediaRequest, queue_media};
 use crate::cuts::Cut;
 use crate::error::{Error, Result};
@@ -34,9 +36,11 @@ use crate::filmstrips::make_filmstrips_when_idle;
 use crate::ingest::{ScanHandler, queue_scan};
 use crate::jobs::JobHandler;
 use crate::library::{FoundClip, Library};
+use crate::offload::{OffloadHandler, OffloadRequest, queue_offload};
 use crate::proxies::{
     ProxyHandler, ProxyOutcome, ProxyPlan, ProxyRequest, QueuedClips, plan_proxies,
 };
+use crate::verify::{VerifyHandler, VerifyRequest, queue_due_verifications, queue_verify};
 use crate::watch;
 
 /// A job's number. Later jobs have higher ones.
@@ -65,6 +69,8 @@ impl Queue {
         queue.start_dispatcher(MediaHandler::<true>::default(), tasks);
         queue.start_dispatcher(MediaHandler::<false>::default(), tasks);
         queue.start_dispatcher(AnalysisHandler::default(), tasks);
+        queue.start_dispatcher(OffloadHandler::default(), tasks);
+        queue.start_dispatcher(VerifyHandler::default(), tasks);
         let state = queue.state.clone();
         tasks.spawn_cancellable(|cancel| async move {
             let supervise = || async {
@@ -152,6 +158,33 @@ impl Queue {
         request: AnalysisRequest,
     ) -> Result<AddedAnalyses> {
         Ok(queue_analyses(self.library(), clips, request, None).await?.1)
+    }
+
+    /// Adds an offload, in place of any with the same folders.
+    pub async fn add_offload(&self, request: OffloadRequest) -> Result<()> {
+        queue_offload(self.library(), request, None).await.map(drop)
+    }
+
+    /// Adds a verification, which carries on from any like it that has not ended.
+    pub async fn add_verify(&self, request: VerifyRequest) -> Result<()> {
+        queue_verify(self.library(), request, None).await.map(drop)
+    }
+
+    /// As [`drain`](Self::drain), for offloads or for verifications, those that sources are due for included.
+    /// `show` is given the first that runs, several times a second.
+    pub async fn drain_checks(
+        &self,
+        kind: JobKind,
+        show: &(dyn Fn(JobInfo) + Sync),
+        report: &(dyn Fn(CheckOutcome) + Sync),
+    ) -> Result<()> {
+        supervisor::requeue_interrupted(self.library()).await?;
+        match kind {
+            JobKind::Offload => self.library().with_catalog(Catalog::release_held_jobs).await?,
+            JobKind::Verify => queue_due_verifications(self.library()).await?,
+            _ => return Ok(()),
+        }
+        checks::run_checks(&self.state, kind, Scope::Waiting, show, report).await.map(drop)
     }
 
     /// As [`drain`](Self::drain), for analyses.

@@ -26,6 +26,7 @@ pub(super) struct Running {
     pub(super) job: Arc<ActiveJob>,
     pub(super) obeys_pause: bool,
     pub(super) meter: Meter,
+    pub(super) destination_meters: Vec<Meter>,
 }
 
 /// The two reasons are kept apart, so that lifting one leaves the other.

@@ -3,10 +3,11 @@
 use rushes_catalog::jobs::{JobId, JobKind, QueuedJob, Stage};
 use rushes_catalog::{Clip, ClipId};
 use rushes_runtime::lock;
-use rushes_worker::JobProgress;
 use rushes_worker::jobs::proxy::Preset;
+use rushes_worker::{DestinationProgress, JobProgress};
 use serde::{Deserialize, Serialize};
 
+use super::meter::Meter;
 use super::state::{QueueState, Running};
 use crate::error::{Result, reworded};
 use crate::ingest::is_automatic;
@@ -50,7 +51,7 @@ pub struct JobInfo {
     pub clip: Option<ClipId>,
     /// A proxy's preset.
     pub preset: Option<Preset>,
-    /// What it is counting: `files`, `thumbnails`, `comparisons`, `frames`, or `seconds` of footage.
+    /// What it is counting: `files`, `thumbnails`, `comparisons`, `frames`, `bytes`, or `seconds` of footage.
     pub unit: &'static str,
     /// How many of those it has got through; while discovering, how many it has found.
     pub count: u64,
@@ -62,6 +63,29 @@ pub struct JobInfo {
     pub seconds_left: Option<f64>,
     /// Why it failed or waits, or what to know of its result.
     pub messages: Vec<String>,
+    /// Those of an offload that this process is running.
+    pub destinations: Vec<DestinationInfo>,
+}
+
+/// How far an offload has got with one of its destinations.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct DestinationInfo {
+    /// The folder of the copy.
+    pub folder: String,
+    /// The size of the source.
+    pub total_bytes: u64,
+    /// How much of that has been written, or was there.
+    pub copied_bytes: u64,
+    /// How much has been read back.
+    pub checked_bytes: u64,
+    /// Bytes a second, of late. Writing one and reading it back count as half each.
+    pub speed: Option<f64>,
+    /// At that speed.
+    pub seconds_left: Option<f64>,
+    /// Why nothing more goes there.
+    pub failure: Option<String>,
 }
 
 /// The queue at one moment. The counts are of every kind of job but scans.
@@ -111,6 +135,7 @@ fn name_of(job: &QueuedJob, clips: &[Clip]) -> String {
     };
     match (job.clip, &job.request.inputs[..]) {
         (None, []) => "All sources".into(),
+        (None, [_, copy, ..]) if job.request.kind == JobKind::Offload => name(copy),
         (None, paths) => Vec::from_iter(paths.iter().take(3).map(|path| name(path))).join(", "),
         (Some(id), _) => (clips.iter().find(|clip| clip.id == id)).map_or_else(
             || format!("Clip {id}"),
@@ -120,10 +145,15 @@ fn name_of(job: &QueuedJob, clips: &[Clip]) -> String {
 }
 
 /// A job that another process is running has no progress.
-fn describe(job: QueuedJob, running: Option<&mut Running>, clips: &[Clip]) -> JobInfo {
+pub(super) fn describe(
+    job: &QueuedJob,
+    mut running: Option<&mut Running>,
+    clips: &[Clip],
+) -> JobInfo {
     let progress = running.as_ref().map(|it| it.job.control.progress());
     let (kind, JobProgress { unit, count, share, .. }) =
         (job.request.kind, progress.unwrap_or_default());
+    let destinations = running.as_deref_mut().map(destinations_of).unwrap_or_default();
     let speeds =
         |(running, share): (&mut Running, f64)| running.meter.speeds(unit, [count as f64, share]);
     let [speed, share_speed] = running.zip(share).map(speeds).unwrap_or_default();
@@ -132,7 +162,7 @@ fn describe(job: QueuedJob, running: Option<&mut Running>, clips: &[Clip]) -> Jo
         kind,
         state: state_of(job.stage),
         automatic: is_automatic(&job.request),
-        name: name_of(&job, clips),
+        name: name_of(job, clips),
         clip: job.clip,
         preset: (kind == JobKind::Proxy)
             .then(|| Some(ProxyRequest::of_batch(&job.request).ok()?.preset))
@@ -143,7 +173,29 @@ fn describe(job: QueuedJob, running: Option<&mut Running>, clips: &[Clip]) -> Jo
         speed,
         seconds_left: share.zip(share_speed).map(|(share, speed)| (1.0 - share) / speed),
         messages: job.messages.iter().map(|message| reworded(message)).collect(),
+        destinations,
     }
+}
+
+fn destinations_of(running: &mut Running) -> Vec<DestinationInfo> {
+    let all = running.job.control.destinations();
+    running.destination_meters.resize_with(all.len(), Meter::default);
+    let describe = |(it, meter): (DestinationProgress, &mut Meter)| {
+        let (done_bytes, is_going) =
+            (it.done_bytes(), it.failure.is_none() && it.checked_bytes < it.total_bytes);
+        let speed = meter.speeds("bytes", [done_bytes as f64; 2])[0].filter(|_| is_going);
+        DestinationInfo {
+            folder: it.folder.to_string_lossy().into(),
+            total_bytes: it.total_bytes,
+            copied_bytes: it.copied_bytes,
+            checked_bytes: it.checked_bytes,
+            speed,
+            seconds_left: speed
+                .map(|speed| it.total_bytes.saturating_sub(done_bytes) as f64 / speed),
+            failure: it.failure,
+        }
+    };
+    all.into_iter().zip(&mut running.destination_meters).map(describe).collect()
 }
 
 async fn describe_all(state: &QueueState, jobs: Vec<QueuedJob>) -> Result<Vec<JobInfo>> {
@@ -154,7 +206,7 @@ async fn describe_all(state: &QueueState, jobs: Vec<QueuedJob>) -> Result<Vec<Jo
         let (clips, mut running) = (state.library.clips(&ids).await?, lock(&state.running));
         for job in some {
             let running = running.get_mut(&job.id);
-            described.push(describe(job, running, &clips));
+            described.push(describe(&job, running, &clips));
         }
     }
     Ok(described)
@@ -176,7 +228,14 @@ pub(super) async fn sample(state: &QueueState) -> Result<QueueStatus> {
     let mut summary =
         state.library.with_catalog(|catalog| catalog.queue_summary(JOBS_SHOWN)).await?;
     let jobs = describe_all(state, std::mem::take(&mut summary.jobs)).await?;
-    let kinds = [JobKind::Proxy, JobKind::Render, JobKind::Trim, JobKind::Analysis];
+    let kinds = [
+        JobKind::Proxy,
+        JobKind::Render,
+        JobKind::Trim,
+        JobKind::Analysis,
+        JobKind::Offload,
+        JobKind::Verify,
+    ];
     let count = |stage| kinds.iter().map(|&kind| summary.count(kind, stage)).sum::<usize>();
     let pause_reason = state.pause_reason();
     Ok(QueueStatus {

@@ -45,6 +45,8 @@ pub struct SourceInfo {
     pub analyses: bool,
     /// The name of its LUT.
     pub lut: Option<String>,
+    /// How often it is verified by itself.
+    pub verify_every_months: Option<u16>,
 }
 
 /// A filter, and the values that it could take.
@@ -102,6 +104,7 @@ impl Library {
                         proxies: AutomaticProxies::of(&source).map(|setting| setting.request),
                         analyses: source.analyses,
                         lut,
+                        verify_every_months: source.verify_every_months,
                         watch_fault: source.watch_fault.filter(|_| source.watched),
                     }),
                 }

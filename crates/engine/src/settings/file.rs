@@ -15,7 +15,8 @@ use crate::error::{Error, Result};
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
 const KEYS: &str = "library, threads, io-threads, memory, stall-timeout, rescan-every, settle, notify, \
-                    filmstrips, backend, log-level, ffmpeg, ffprobe, braw-library, redline and models";
+                    filmstrips, safe-drives, backend, log-level, ffmpeg, ffprobe, braw-library, redline \
+                    and models";
 
 /// Its keys, in any letter case and with `-` or `_`.
 #[derive(Deserialize)]
@@ -30,6 +31,7 @@ pub(super) struct SettingsFile {
     pub(super) settle: Option<Text<Whole<NonZero<u32>>>>,
     pub(super) notify: Option<Text<Webhook>>,
     pub(super) filmstrips: Option<Text<Switch>>,
+    pub(super) safe_drives: Option<Text<Whole>>,
     pub(super) backend: Option<Text<Backend>>,
     pub(super) log_level: Option<Text<LogLevel>>,
     pub(super) ffmpeg: Option<Text<UserPath>>,

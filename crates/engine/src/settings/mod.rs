@@ -56,6 +56,8 @@ pub struct Settings {
     pub rescan_every: Duration,
     /// Whether the app makes filmstrips while it is idle.
     pub filmstrips: bool,
+    /// On how many separate drives an offload must be verified for its card to be safe to format.
+    pub safe_drives: usize,
     pub(crate) log_level: LevelFilter,
 }
 
@@ -81,6 +83,7 @@ impl Default for Settings {
             settle: Duration::from_secs(3),
             rescan_every: Duration::from_secs(30),
             filmstrips: true,
+            safe_drives: 2,
             log_level: LevelFilter::INFO,
         }
     }
@@ -181,6 +184,7 @@ impl Settings {
             settle: file.settle.map_or(default.settle, seconds),
             webhook: file.notify.map(|it| it.0),
             filmstrips: file.filmstrips.map_or(default.filmstrips, |Text(switch)| switch.0),
+            safe_drives: file.safe_drives.map_or(default.safe_drives, count),
             backend: file.backend.map_or(default.backend, |it| it.0),
             log_level: file.log_level.map_or(default.log_level, |Text(level)| level.0),
             ffmpeg: file.ffmpeg.map_or(default.ffmpeg, program),

@@ -2,7 +2,7 @@
 
 use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt, stream};
 use rushes_catalog::jobs::MOST_CRASHES;
-use rushes_catalog::{Clip, ClipId, Status, Thumbnail};
+use rushes_catalog::{Clip, ClipId, Thumbnail};
 use rushes_runtime::{Priority, Progress, spawn_local_io};
 
 use super::make::make_and_keep;
@@ -103,7 +103,7 @@ async fn make_some(
     while !ids.is_empty() {
         let (owned, mut clips) = (library.clone(), library.clips(&ids).await?);
         let is_wanted = move |clip: &Clip| {
-            clip.location().status <= Status::Unreadable && is_due(&owned, clip.id, clip.thumbnail)
+            clip.reachable_copies().next().is_some() && is_due(&owned, clip.id, clip.thumbnail)
         };
         clips = spawn_local_io(move || clips.into_iter().filter(is_wanted).collect()).await;
         suspects.extend(clips.extract_if(.., |clip| clip.crashes > most_crashes));

@@ -42,7 +42,9 @@ pub(super) async fn make_and_keep(
     let (scratch, ids) =
         (library.storage().scratch().await?, Vec::from_iter(clips.iter().map(|it| it.id)));
     let _in_progress = scratch.note_clips_in_progress(&ids).await?;
-    let first_copies = Vec::from_iter(clips.iter().map(|clip| (clip, clip.location())));
+    let first_copies = Vec::from_iter(
+        clips.iter().map(|clip| (clip, first_reachable(clip).unwrap_or(clip.location()))),
+    );
     let mut outcomes = run(library, &first_copies, priority).await?;
     for (clip, outcome) in clips.iter().zip(&mut outcomes).filter(|(clip, _)| clip.error.is_none())
     {

@@ -11,8 +11,10 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::error::{Error, Result};
 use crate::ingest::queue_scan;
 use crate::library::Library;
+use crate::offload::look_for_cards;
 use crate::proxies::{AutomaticProxies, ProxyRequest, queue_automatic_proxies};
 use crate::sources::{self, check_source, follow_volumes, recheck_source};
+use crate::verify::queue_due_verifications;
 
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 /// The app's first screen comes before its first rescan.
@@ -70,7 +72,14 @@ pub(crate) async fn run(library: Library) {
             library.log(|| tracing::error!("{error}"));
         }
     };
+    let verify_when_due = async {
+        loop {
+            sleep(FIRST_SCAN_AFTER).await;
+            let _ = queue_due_verifications(&library).await;
+        }
+    };
     tokio::join!(
+        verify_when_due,
         follow_drives(&library),
         watch_sources(&library),
         follow_proxies(&library),
@@ -112,7 +121,8 @@ async fn follow_drives(library: &Library) {
         }
         let now = Some(drives::mounts());
         if now != std::mem::replace(&mut mounts, now.clone()) {
-            let library = library.clone();
+            let (library, for_cards) = (library.clone(), library.clone());
+            checks.set.spawn(async move { look_for_cards(&for_cards).await });
             checks.set.spawn(async move {
                 // By then a source that has left its path has been missed.
                 sleep(CHECK_EVERY).await;

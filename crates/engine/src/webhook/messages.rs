@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use rushes_catalog::jobs::{BatchResult, JobKind, Stage};
 use serde_json::{Value, json};
 
+use crate::checks::Report;
 use crate::error::Result;
 use crate::library::Library;
 
@@ -23,8 +24,13 @@ pub(crate) fn batch_message(batch: &BatchResult, pause_reason: Option<&str>) -> 
         Some(JobKind::Render) => "render",
         Some(JobKind::Trim) => "trim",
         Some(JobKind::Analysis) => "analysis",
+        Some(JobKind::Offload) => "offload",
+        Some(JobKind::Verify) => "verify",
         _ => "proxies",
     };
+    // One that was stopped may have a report from an earlier try.
+    let has_verdict = count(&[Stage::Running, Stage::Waiting, Stage::Cancelled]) == 0;
+    let report = batch.report.as_ref().filter(|_| has_verdict).and_then(Report::of_row);
     let mut text = format!("Rushes {event}: {done} done, {failed} failed");
     let still = if pause_reason.is_some() { "waiting" } else { "waiting for a drive" };
     for (count, what) in [(cancelled, "cancelled"), (waiting, still)] {
@@ -37,10 +43,17 @@ pub(crate) fn batch_message(batch: &BatchResult, pause_reason: Option<&str>) -> 
         text += &format!("\n{path}{}{reason}.", if path.is_empty() { "" } else { ": " });
     }
     let failures = batch.failures.iter().map(|(path, error)| json!({"path": path, "error": error}));
-    let facts = json!({
+    let mut facts = json!({
         "event": event, "batch": batch.id, "done": done, "failed": failed, "cancelled": cancelled,
         "waiting": waiting, "paused": pause_reason, "failures": Vec::from_iter(failures),
     });
+    if batch.kind == Some(JobKind::Offload) {
+        facts["safe"] = matches!(&report, Some(Report::Offload(it)) if it.safe).into();
+    }
+    if let Some(report) = report {
+        text = format!("Rushes {event}: {}", report.verdict());
+        (facts["verdict"], facts["report"]) = (report.verdict().into(), json!(report));
+    }
     body(&text, facts)
 }
 

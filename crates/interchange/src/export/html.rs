@@ -12,6 +12,20 @@ use crate::Clip;
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
 pub(super) fn write(title: &str, clips: &[Clip]) -> String {
+    page(title, |html| {
+        html.parent("header", &[], |html| {
+            html.leaf("p", "Shoot report");
+            html.leaf("h1", title);
+            totals(html, clips);
+        });
+        for ((_, heading), clips) in groups(clips) {
+            group(html, &heading, &clips);
+        }
+    })
+}
+
+/// A whole report, given its body.
+pub(super) fn page(title: &str, body: impl FnOnce(&mut Markup)) -> String {
     let mut html = Markup::html();
     html.parent("html", &[("lang", &"en")], |html| {
         html.parent("head", &[], |html| {
@@ -21,16 +35,7 @@ pub(super) fn write(title: &str, clips: &[Clip]) -> String {
             html.leaf("title", title);
             html.parent("style", &[], |html| html.trusted(include_str!("report.css")));
         });
-        html.parent("body", &[], |html| {
-            html.parent("header", &[], |html| {
-                html.leaf("p", "Shoot report");
-                html.leaf("h1", title);
-                totals(html, clips);
-            });
-            for ((_, heading), clips) in groups(clips) {
-                group(html, &heading, &clips);
-            }
-        });
+        html.parent("body", &[], body);
     });
     html.finish()
 }
@@ -91,8 +96,12 @@ fn totals(html: &mut Markup, clips: &[Clip]) {
         .filter(|(_, count)| *count > 0)
         .map(|(name, count)| (name, count.to_string()));
     let always = [("Clips", clips.len().to_string()), ("Running time", duration), ("Size", size)];
+    facts(html, always.into_iter().chain(counts));
+}
+
+pub(super) fn facts(html: &mut Markup, facts: impl Iterator<Item = (&'static str, String)>) {
     html.parent("dl", &[], |html| {
-        for (name, value) in always.into_iter().chain(counts) {
+        for (name, value) in facts {
             html.parent("div", &[], |html| {
                 html.leaf("dt", name);
                 html.leaf("dd", value);
@@ -123,18 +132,20 @@ fn group(html: &mut Markup, heading: &str, clips: &[&Clip]) {
 }
 
 /// A paragraph, if there is anything to say.
-fn line(html: &mut Markup, class: &str, text: &str) {
+pub(super) fn line(html: &mut Markup, class: &str, text: &str) {
     if !text.is_empty() {
         html.leaf_with("p", &[("class", &class)], text);
     }
 }
 
+pub(super) fn picture(html: &mut Markup, jpeg: &[u8]) {
+    let url = format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg));
+    html.empty("img", &[("alt", &""), ("src", &url)]);
+}
+
 fn thumbnail(html: &mut Markup, clip: &Clip) {
     match &clip.thumbnail_jpeg {
-        Some(jpeg) => {
-            let url = format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg));
-            html.empty("img", &[("alt", &""), ("src", &url)]);
-        }
+        Some(jpeg) => picture(html, jpeg),
         None => line(html, "blank", "No thumbnail"),
     }
 }

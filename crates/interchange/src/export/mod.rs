@@ -3,6 +3,7 @@
 mod ale;
 mod bin;
 mod caveats;
+mod check_page;
 mod edl;
 mod fcpxml;
 mod html;
@@ -22,6 +23,7 @@ mod xmeml;
 
 use crate::{Clip, ExportOptions, Format, Refusal};
 use bin::Bin;
+pub use check_page::CheckPage;
 
 const MAX_TITLE_CHARS: usize = 200;
 

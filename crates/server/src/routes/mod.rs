@@ -1,6 +1,7 @@
 //! The API.
 
 mod analyses;
+mod checks;
 mod clips;
 mod collections;
 mod corrections;
@@ -30,9 +31,11 @@ pub(crate) use self::models::Installer;
 #[cfg(test)]
 pub(crate) use self::models::ModelStatus;
 #[cfg(test)]
-pub(crate) use self::{clips::ClipPage, jobs::ProxyOrder, logs::Export, machine::About};
+pub(crate) use self::{
+    checks::VerifyOrder, cuts::CutChoice, string_outs::Addition, string_outs::MomentChoice,
+};
 #[cfg(test)]
-pub(crate) use self::{cuts::CutChoice, string_outs::Addition, string_outs::MomentChoice};
+pub(crate) use self::{clips::ClipPage, jobs::ProxyOrder, logs::Export, machine::About};
 use crate::{App, assets, guard, pulse};
 
 /// Room for the numbers of half a million clips.
@@ -92,6 +95,14 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/proxies", post(jobs::proxies))
         .route("/proxies/estimate", post(jobs::estimate))
         .route("/analyses", post(analyses::add))
+        .route("/offloads", post(checks::offload))
+        .route("/offloads/preview", post(checks::preview))
+        .route("/verifications", post(checks::verify))
+        .route("/sources/{id}/verifying", put(checks::schedule))
+        .route("/reports", get(checks::reports))
+        .route("/reports/{id}/page", get(checks::page))
+        .route("/drives", get(checks::drives))
+        .route("/lost-copies/dismiss", post(checks::dismiss))
         .route("/queue", get(jobs::status).patch(jobs::adjust))
         .route("/queue/{action}", post(jobs::act_on_all))
         .route("/jobs", get(jobs::page))

@@ -32,7 +32,8 @@ pub struct History {
 /// For a manifest that cannot be believed.
 pub(crate) fn unsound(cause: impl std::fmt::Display, path: &Path) -> Error {
     let remedy = "Copy it again from where this folder came from";
-    Error::new(ErrorKind::Damaged, format_args!("this manifest cannot be used: {cause}"), remedy).at(path)
+    Error::new(ErrorKind::Damaged, format_args!("this manifest cannot be used: {cause}"), remedy)
+        .at(path)
 }
 
 struct Hashing(File, Hasher);
@@ -68,7 +69,11 @@ async fn parse<T: Send + 'static>(
 }
 
 /// Adds one manifest of either format. If it fails, what it said up to there stays.
-pub(super) async fn add_manifest(storage: &Storage, path: &Path, records: &mut Records) -> Result<Link> {
+pub(super) async fn add_manifest(
+    storage: &Storage,
+    path: &Path,
+    records: &mut Records,
+) -> Result<Link> {
     let mut taken = std::mem::take(records);
     let read = move |input: &mut dyn Read| (taken.read(input), taken);
     let (outcome, link): (Result<(), Malformed>, _);
@@ -77,7 +82,10 @@ pub(super) async fn add_manifest(storage: &Storage, path: &Path, records: &mut R
 }
 
 /// `None` if there is no generation. One that is not as its chain says is an error.
-pub(super) async fn load_history(storage: &Storage, folder: &Path) -> Result<Option<(History, Records)>> {
+pub(super) async fn load_history(
+    storage: &Storage,
+    folder: &Path,
+) -> Result<Option<(History, Records)>> {
     let folder = folder.join(HISTORY_FOLDER);
     let names = names_in(&storage.drive_of(&folder), &folder).await.map_err(|it| it.at(&folder))?;
     let (mut history, mut records) = (History::default(), Records::default());
@@ -89,8 +97,11 @@ pub(super) async fn load_history(storage: &Storage, folder: &Path) -> Result<Opt
     }
     for Link { name, c4 } in &history.links {
         // Its folder's name is in it, and a copy may have stored the accents of that in another way.
-        let number = generation_number(name).filter(|_| !names.iter().any(|it| it == name.as_str()));
-        let alike = names.iter().find(|it| number.is_some() && it.to_str().and_then(generation_number) == number);
+        let number =
+            generation_number(name).filter(|_| !names.iter().any(|it| it == name.as_str()));
+        let alike = names
+            .iter()
+            .find(|it| number.is_some() && it.to_str().and_then(generation_number) == number);
         let path = folder.join(alike.map_or(name.as_ref(), |it| it.as_os_str()));
         if add_manifest(storage, &path, &mut records).await?.c4 != *c4 {
             return Err(unsound("it has been altered since it was written", &path));

@@ -79,12 +79,20 @@ pub struct Tour {
 impl Tour {
     /// Of all that is in a folder. Manifests above it do not count.
     pub(crate) fn of_all(storage: &Storage, top: &Path) -> Self {
-        Self { scanned_trees: None, ..Self::of_some(storage, top, [PathBuf::new()].into(), Vec::new()) }
+        Self {
+            scanned_trees: None,
+            ..Self::of_some(storage, top, [PathBuf::new()].into(), Vec::new())
+        }
     }
 
     /// Of some files and folders, by their paths from `top`, with the manifests from there down.
     /// It passes over litter that no manifest has, and follows links as a scan does.
-    pub fn of_some(storage: &Storage, top: &Path, wanted: BTreeSet<PathBuf>, left_out: Vec<PathBuf>) -> Self {
+    pub fn of_some(
+        storage: &Storage,
+        top: &Path,
+        wanted: BTreeSet<PathBuf>,
+        left_out: Vec<PathBuf>,
+    ) -> Self {
         Self {
             storage: storage.clone(),
             top: top.into(),
@@ -99,7 +107,8 @@ impl Tour {
         }
     }
 
-    pub(super) fn without_manifests(self) -> Self {
+    /// For a tour that only lists.
+    pub fn without_manifests(self) -> Self {
         Self { reads_manifests: false, ..self }
     }
 
@@ -147,32 +156,42 @@ impl Tour {
         let (real, is_wanted) = (self.absolute(folder), self.covers(folder));
         let drive = self.storage.drive_of(&real);
         // One on the way to what is wanted need not let us list it.
-        let mut names = names_in(&drive, &real).await.or_else(|it| if is_wanted { Err(it) } else { Ok(Vec::new()) })?;
+        let mut names = names_in(&drive, &real)
+            .await
+            .or_else(|it| if is_wanted { Err(it) } else { Ok(Vec::new()) })?;
         if self.reads_manifests && !folder.iter().any(|name| name == HISTORY_FOLDER) {
             self.load_manifests(folder, &names, is_wanted).await;
         }
         if !is_wanted {
-            let inside = self.wanted.range(folder.to_owned()..).map_while(|it| it.strip_prefix(folder).ok());
+            let inside =
+                self.wanted.range(folder.to_owned()..).map_while(|it| it.strip_prefix(folder).ok());
             names = inside.filter_map(|it| Some(it.iter().next()?.into())).collect();
             names.dedup();
         }
         let described = describe_all(&drive, &real, names).await?.into_iter();
-        let mut entries = Vec::from_iter(described.map(|(name, Described { kind, is_linked_file, stamp })| Entry {
-            is_linked_file,
-            path: folder.join(name).into(),
-            kind,
-            stamp,
-            recorded: None,
-            is_covered: !self.levels.is_empty(),
-            is_exempt: false,
-        }));
+        let mut entries =
+            Vec::from_iter(described.map(|(name, Described { kind, is_linked_file, stamp })| {
+                Entry {
+                    is_linked_file,
+                    path: folder.join(name).into(),
+                    kind,
+                    stamp,
+                    recorded: None,
+                    is_covered: !self.levels.is_empty(),
+                    is_exempt: false,
+                }
+            }));
         self.match_records(&mut entries);
         entries.retain(|it| !self.unseen.iter().any(|unseen| **unseen == *it.path));
         if self.scanned_trees.is_some() && is_wanted {
-            entries.retain(|it| !is_litter(it.path.file_name().unwrap_or_default().as_ref()) || self.is_named(it));
+            entries.retain(|it| {
+                !is_litter(it.path.file_name().unwrap_or_default().as_ref()) || self.is_named(it)
+            });
         }
         for entry in entries.iter().rev() {
-            if entry.kind == Kind::Folder || (entry.kind == Kind::Link && self.follows(entry, is_wanted).await?) {
+            if entry.kind == Kind::Folder
+                || (entry.kind == Kind::Link && self.follows(entry, is_wanted).await?)
+            {
                 self.pending.push(entry.path.to_path_buf());
             }
         }
@@ -183,7 +202,8 @@ impl Tour {
 
     /// Whether a manifest names it, or anything in it.
     fn is_named(&self, entry: &Entry) -> bool {
-        let has_any = |it: &Level| it.text_of(&entry.path).is_some_and(|path| it.records.has_any_in(&path));
+        let has_any =
+            |it: &Level| it.text_of(&entry.path).is_some_and(|path| it.records.has_any_in(&path));
         entry.recorded.is_some() || self.levels.iter().any(has_any)
     }
 
@@ -192,8 +212,10 @@ impl Tour {
         let path = self.absolute(&link.path);
         let Some(trees) = &mut self.scanned_trees else { return Ok(false) };
         let drive = self.storage.drive_of(&path);
-        let real = drive.run(move || drives::real_path(&path).ok().filter(|it| it.is_dir())).await?;
-        let is_apart = |real: &PathBuf| !trees.iter().any(|it| real.starts_with(it) || it.starts_with(real));
+        let real =
+            drive.run(move || drives::real_path(&path).ok().filter(|it| it.is_dir())).await?;
+        let is_apart =
+            |real: &PathBuf| !trees.iter().any(|it| real.starts_with(it) || it.starts_with(real));
         let real = real.filter(|real| !is_wanted || is_apart(real));
         match &real {
             Some(real) => trees.extend(is_wanted.then(|| real.clone())),
@@ -204,7 +226,12 @@ impl Tour {
 
     async fn load_manifests(&mut self, folder: &Path, names: &[OsString], is_wanted: bool) {
         let (real, mut records) = (self.absolute(folder), Records::default());
-        let level = |records, is_history| Level { folder: folder.into(), records, is_history, has_matched: false };
+        let level = |records, is_history| Level {
+            folder: folder.into(),
+            records,
+            is_history,
+            has_matched: false,
+        };
         for name in names.iter().filter(|name| is_legacy_manifest(name)) {
             // One in a folder above may have nothing to do with what is wanted.
             if let Err(error) = add_manifest(&self.storage, &real.join(name), &mut records).await
@@ -244,8 +271,12 @@ impl Tour {
         for level in &mut self.levels {
             for link in &history.links {
                 let reference = level.text_of(&own.join(&link.name));
-                if reference.and_then(|it| level.records.take_reference(&it)).is_some_and(|c4| c4 != link.c4) {
-                    let error = unsound("it is not as the history above it says", &real.join(&link.name));
+                if reference
+                    .and_then(|it| level.records.take_reference(&it))
+                    .is_some_and(|c4| c4 != link.c4)
+                {
+                    let error =
+                        unsound("it is not as the history above it says", &real.join(&link.name));
                     self.met.push(Met::Fault(own.into(), Fault::History, error));
                 }
             }
@@ -266,7 +297,10 @@ impl Tour {
                 }
             };
             for entry in entries.iter_mut() {
-                let Some(path) = entry.path.strip_prefix(&level.folder).ok().and_then(path_text) else { continue };
+                let Some(path) = entry.path.strip_prefix(&level.folder).ok().and_then(path_text)
+                else {
+                    continue;
+                };
                 let is_folder = entry.kind == Kind::Folder;
                 entry.is_exempt |= level.records.ignore.matches(&path, is_folder);
                 // A file that has become something else is missing.

@@ -43,7 +43,9 @@ impl Tree {
                 Met::Missing { files, is_stray } => {
                     tree.missing.extend(files.into_iter().map(|(path, _)| (path, is_stray)));
                 }
-                Met::Fault(path, Fault::Folder, error) if path.as_os_str().is_empty() => return Err(error),
+                Met::Fault(path, Fault::Folder, error) if path.as_os_str().is_empty() => {
+                    return Err(error);
+                }
                 Met::Fault(path, fault, error) => tree.faults.push((path, fault, error)),
             }
             if tree.entries.len() > MOST_RECORDS {

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use rushes_mhl::{
-    Action, Algorithm, CHAIN_FILE, Digest, Digests, FileEntry, FolderHash, FolderHasher, Generation,
-    HISTORY_FOLDER, Hasher, Header, Link, Process, generation_name, path_text, write_chain,
+    Action, Algorithm, CHAIN_FILE, Digest, Digests, FileEntry, FolderHash, FolderHasher,
+    Generation, HISTORY_FOLDER, Hasher, Header, Link, Process, generation_name, path_text,
+    write_chain,
 };
 
 use super::entry::Entry;
@@ -71,7 +72,8 @@ impl Tree {
         // Nested ones come first, as those above refer to them.
         while let Some((folder, mut share)) = shares.pop_last() {
             let real = PathBuf::from_iter(top.iter().chain(folder));
-            let of_source = options.source.map(|it| it.histories.get(folder).map_or(&[][..], |it| &it.links));
+            let of_source =
+                options.source.map(|it| it.histories.get(folder).map_or(&[][..], |it| &it.links));
             let newest = share.history.links.last();
             share.has_news |= of_source.zip(newest).is_none_or(|(known, it)| known.contains(it));
             if share.has_news {
@@ -103,48 +105,68 @@ impl Tree {
     /// Gives each entry to its nearest history.
     fn shares(&self, options: &HistoryOptions<'_>) -> BTreeMap<&Path, Share> {
         let share = |history: &History| Share { history: history.clone(), ..Share::default() };
-        let mut shares = BTreeMap::from_iter(self.histories.iter().map(|(at, it)| (&**at, share(it))));
+        let mut shares =
+            BTreeMap::from_iter(self.histories.iter().map(|(at, it)| (&**at, share(it))));
         shares.entry(Path::new("")).or_default();
         let (files, is_known) = (self.files(), |at: usize| options.digests[at].is_some());
         let litter_of = |entry: &Entry| {
             let name = entry.path.iter().find(|name| is_litter(name.as_ref()))?;
             Some(litter_pattern(name.to_str()?))
         };
-        let ignored = BTreeSet::from_iter(files.filter(|it| !is_known(it.0)).filter_map(|it| litter_of(it.1)));
+        let ignored = BTreeSet::from_iter(
+            files.filter(|it| !is_known(it.0)).filter_map(|it| litter_of(it.1)),
+        );
         for share in shares.values_mut() {
             // Past the limit, such files only cost their folders' checksums.
             ignored.iter().for_each(|pattern| drop(share.history.ignore.add(pattern)));
         }
         for (at, entry) in self.entries.iter().enumerate() {
-            let is_ours = entry.path.iter().any(|name| name == HISTORY_FOLDER || name == ".DS_Store");
-            if entry.is_exempt || is_ours || litter_of(entry).is_some_and(|it| ignored.contains(&it)) {
+            let is_ours =
+                entry.path.iter().any(|name| name == HISTORY_FOLDER || name == ".DS_Store");
+            if entry.is_exempt
+                || is_ours
+                || litter_of(entry).is_some_and(|it| ignored.contains(&it))
+            {
                 continue;
             }
             let nearest = entry.path.ancestors().skip(1).find(|it| shares.contains_key(it));
             let Some(share) = nearest.and_then(|it| shares.get_mut(it)) else { continue };
             share.entries.push(at);
-            let is_news = |digests| path_text(&entry.path).is_some() && action_for(entry, digests) != Action::Verified;
+            let is_news = |digests| {
+                path_text(&entry.path).is_some() && action_for(entry, digests) != Action::Verified
+            };
             share.has_news |= options.digests[at].is_some_and(is_news);
         }
         shares
     }
 
     /// Those of the folders of which all is known.
-    fn folder_hashes(&self, shares: &BTreeMap<&Path, Share>, options: &HistoryOptions<'_>) -> HashMap<&Path, FolderHash> {
+    fn folder_hashes(
+        &self,
+        shares: &BTreeMap<&Path, Share>,
+        options: &HistoryOptions<'_>,
+    ) -> HashMap<&Path, FolderHash> {
         let mut listed = Vec::from_iter(shares.values().flat_map(|it| &it.entries).copied());
         listed.sort_unstable();
         let unread = self.faults.iter().filter(|it| it.1 == Fault::Folder).map(|it| (&*it.0, None));
-        let (mut open, mut hashes) = (HashMap::<_, Option<FolderHasher>>::from_iter(unread), HashMap::new());
+        let (mut open, mut hashes) =
+            (HashMap::<_, Option<FolderHasher>>::from_iter(unread), HashMap::new());
         let finish = |open: &mut HashMap<_, Option<FolderHasher>>, folder| {
-            open.remove(folder).unwrap_or(Some(FolderHasher::default())).map(|it| it.finish(options.algorithm))
+            open.remove(folder)
+                .unwrap_or(Some(FolderHasher::default()))
+                .map(|it| it.finish(options.algorithm))
         };
         for at in listed.into_iter().rev() {
             let Entry { path, kind, .. } = &self.entries[at];
             let hash = match kind {
-                Kind::Folder => finish(&mut open, &**path).inspect(|it| drop(hashes.insert(&**path, it.clone()))),
-                _ => options.digests[at].and_then(|it| it.get(options.algorithm)).map(FolderHash::of_file),
+                Kind::Folder => finish(&mut open, &**path)
+                    .inspect(|it| drop(hashes.insert(&**path, it.clone()))),
+                _ => options.digests[at]
+                    .and_then(|it| it.get(options.algorithm))
+                    .map(FolderHash::of_file),
             };
-            let parent = open.entry(path.parent().unwrap_or(path)).or_insert(Some(FolderHasher::default()));
+            let parent =
+                open.entry(path.parent().unwrap_or(path)).or_insert(Some(FolderHasher::default()));
             let name = path.file_name().and_then(|name| path_text(name.as_ref()));
             match (parent.as_mut(), name.zip(hash)) {
                 (Some(hasher), Some((name, hash))) => hasher.add(&name, hash),
@@ -169,13 +191,21 @@ struct Writer<'a> {
 impl Writer<'_> {
     async fn write_generation(&self, real: &Path, share: &Share) -> Result<Link> {
         let folder_name = real.file_name().and_then(|it| path_text(it.as_ref()));
-        let name = generation_name(share.history.last_number + 1, folder_name.as_deref().unwrap_or("folder"), self.at);
+        let name = generation_name(
+            share.history.last_number + 1,
+            folder_name.as_deref().unwrap_or("folder"),
+            self.at,
+        );
         let path = real.join(HISTORY_FOLDER).join(&name);
         let mut output = Output::create(self.storage, &path).await?;
         let mut generation = Generation::new(&Header {
             at: self.at,
             host: &sysinfo::System::host_name().unwrap_or_default(),
-            process: if self.options.source.is_some() { Process::Transfer } else { Process::InPlace },
+            process: if self.options.source.is_some() {
+                Process::Transfer
+            } else {
+                Process::InPlace
+            },
             root_hash: self.hashes.get(self.folder),
             ignore: &share.history.ignore,
         });
@@ -195,15 +225,19 @@ impl Writer<'_> {
     }
 
     fn add(&self, generation: &mut Generation, entry: &Entry, digests: Option<&Digests>) {
-        let Some(path) = entry.path.strip_prefix(self.folder).ok().and_then(path_text) else { return };
+        let Some(path) = entry.path.strip_prefix(self.folder).ok().and_then(path_text) else {
+            return;
+        };
         if let Some(hash) = self.hashes.get(&*entry.path) {
             generation.add_folder(&path, entry.stamp.modified_ns, hash);
         }
         let Some(digests) = digests else { return };
-        let (action, own) = (action_for(entry, digests), entry.recorded.as_ref().filter(|it| it.is_in_own_history));
+        let (action, own) =
+            (action_for(entry, digests), entry.recorded.as_ref().filter(|it| it.is_in_own_history));
         // A new kind of checksum must come with proof of the old one, and none of a damaged file.
         let old = own.and_then(|_| entry.algorithm());
-        let new = Some(self.options.algorithm).filter(|_| old.is_none() || action != Action::Failed);
+        let new =
+            Some(self.options.algorithm).filter(|_| old.is_none() || action != Action::Failed);
         generation.add_file(&FileEntry {
             path: &path,
             previous_path: own.and_then(|it| it.spelling.as_deref()),
@@ -224,13 +258,21 @@ struct Output<'a> {
 
 impl<'a> Output<'a> {
     async fn create(storage: &'a Storage, path: &Path) -> Result<Self> {
-        Ok(Self { storage, part: Part::file(storage, path).await?, hasher: Hasher::new(&[Algorithm::C4]) })
+        Ok(Self {
+            storage,
+            part: Part::file(storage, path).await?,
+            hasher: Hasher::new(&[Algorithm::C4]),
+        })
     }
 
     async fn write(&mut self, text: String) -> Result<()> {
         self.hasher.update(text.as_bytes());
         let (path, target) = (self.part.path().to_owned(), self.part.target());
         let append = move || File::options().append(true).open(path)?.write_all(text.as_bytes());
-        self.storage.drive_of(target).run(append).await?.map_err(|error| Error::writing(target, error))
+        self.storage
+            .drive_of(target)
+            .run(append)
+            .await?
+            .map_err(|error| Error::writing(target, error))
     }
 }

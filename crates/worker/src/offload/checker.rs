@@ -35,11 +35,17 @@ impl Proven {
     /// Blocks. Returns why it could not be given its times.
     fn publish(&mut self) -> Result<Option<io::Error>> {
         let Some(hidden) = &self.hidden else { return Ok(None) };
-        let timed = File::options().write(true).open(hidden).and_then(|it| it.set_times(self.arrival.source.times));
-        let named = rename_if_free(hidden, &self.path).inspect_err(|_| drop(fs::remove_file(hidden)));
+        let timed = File::options()
+            .write(true)
+            .open(hidden)
+            .and_then(|it| it.set_times(self.arrival.source.times));
+        let named =
+            rename_if_free(hidden, &self.path).inspect_err(|_| drop(fs::remove_file(hidden)));
         match named.and_then(|()| self.path.metadata()) {
             Ok(metadata) => self.stamp = Stamp::of(&metadata),
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Err(taken(&self.path)),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                return Err(taken(&self.path));
+            }
             Err(error) => return Err(Error::writing(&self.path, error)),
         }
         Ok(timed.err())
@@ -48,7 +54,11 @@ impl Proven {
 
 impl Destination<'_> {
     /// An error ends this destination.
-    pub(super) async fn check(&self, staging: &Arc<Path>, mut arrivals: mpsc::Receiver<Arrival>) -> Result<()> {
+    pub(super) async fn check(
+        &self,
+        staging: &Arc<Path>,
+        mut arrivals: mpsc::Receiver<Arrival>,
+    ) -> Result<()> {
         let mut group = Vec::new();
         while arrivals.recv_many(&mut group, MOST_WAITING).await > 0 {
             self.flush(staging, &mut group).await?;
@@ -68,17 +78,23 @@ impl Destination<'_> {
     /// What is not flushed would be read from memory. Files that fail leave the group.
     async fn flush(&self, staging: &Arc<Path>, group: &mut Vec<Arrival>) -> Result<()> {
         let (storage, folder) = (self.offload.storage, staging.clone());
-        let (deadline, failed) = (storage.flush_deadline(u64::MAX), |it| Error::writing(&self.spec.folder, it));
+        let (deadline, failed) =
+            (storage.flush_deadline(u64::MAX), |it| Error::writing(&self.spec.folder, it));
         if group.len() > FEW_FILES
-            && let Some(flushed) = self.drive.run_within(deadline, move || uncached::flush_volume(&folder)).await?
+            && let Some(flushed) =
+                self.drive.run_within(deadline, move || uncached::flush_volume(&folder)).await?
         {
             return flushed.map_err(failed);
         }
         let mut failures = Vec::new();
         for &Arrival { number, ref source } in &*group {
-            let (path, deadline) = (self.present_path(staging, number), storage.flush_deadline(source.stamp.size_bytes));
+            let (path, deadline) = (
+                self.present_path(staging, number),
+                storage.flush_deadline(source.stamp.size_bytes),
+            );
             // A file that was there may be locked against writing, and then has nothing to flush.
-            if let Err(error) = self.drive.run_within(deadline, move || uncached::flush(&path)).await?
+            if let Err(error) =
+                self.drive.run_within(deadline, move || uncached::flush(&path)).await?
                 && self.steps[number] == Step::Make
             {
                 failures.push((number, Error::writing(&self.path_of(number), error)));
@@ -87,7 +103,10 @@ impl Destination<'_> {
         group.retain(|it| failures.iter().all(|(number, _)| *number != it.number));
         self.fail_all(staging, failures).await?;
         let folder = staging.clone();
-        self.drive.run_within(deadline, move || uncached::flush_drive(&folder)).await?.map_err(failed)
+        self.drive
+            .run_within(deadline, move || uncached::flush_drive(&folder))
+            .await?
+            .map_err(failed)
     }
 
     async fn read_back(&self, staging: &Arc<Path>, group: Vec<Arrival>) -> Result<()> {
@@ -102,7 +121,11 @@ impl Destination<'_> {
             self.report(|progress| progress.checked_bytes += block.read_bytes);
             let (mut proven, mut failures) = (Vec::new(), Vec::new());
             for piece in block.pieces {
-                let Some((end, arrival)) = piece.end.and_then(|end| Some((end, group[piece.number].take()?))) else { continue };
+                let Some((end, arrival)) =
+                    piece.end.and_then(|end| Some((end, group[piece.number].take()?)))
+                else {
+                    continue;
+                };
                 let number = arrival.number;
                 match self.compare(staging, arrival, end) {
                     Ok(file) => proven.push(file),
@@ -122,11 +145,16 @@ impl Destination<'_> {
             let remedy = "Check the drive and its cable, then offload again";
             Error::new(ErrorKind::Damaged, cause, remedy).at(&path)
         };
-        let copy = copy.map_err(|error| damaged(&format!("its copy could not be checked, as {}", error.cause)))?;
-        let [found, expected] = [&copy, &arrival.source].map(|it| (it.stamp.size_bytes, it.digests.xxh64));
+        let copy = copy.map_err(|error| {
+            damaged(&format!("its copy could not be checked, as {}", error.cause))
+        })?;
+        let [found, expected] =
+            [&copy, &arrival.source].map(|it| (it.stamp.size_bytes, it.digests.xxh64));
         match hidden {
             _ if found == expected => Ok(Proven { arrival, hidden, path, stamp: copy.stamp }),
-            Some(_) => Err(damaged("the drive gave back other bytes than were written, so the copy was not kept")),
+            Some(_) => Err(damaged(
+                "the drive gave back other bytes than were written, so the copy was not kept",
+            )),
             None => Err(taken(&path)),
         }
     }
@@ -137,9 +165,12 @@ impl Destination<'_> {
             return Ok(Vec::new());
         }
         let publish = move || (Vec::from_iter(files.iter_mut().map(Proven::publish)), files);
-        let (outcomes, files) = self.drive.run_within(self.offload.storage.flush_deadline(0), publish).await?;
+        let (outcomes, files) =
+            self.drive.run_within(self.offload.storage.flush_deadline(0), publish).await?;
         let (mut notes, mut failures) = (Vec::new(), Vec::new());
-        for (Proven { arrival: Arrival { number, source }, hidden, path, stamp }, published) in files.into_iter().zip(outcomes) {
+        for (Proven { arrival: Arrival { number, source }, hidden, path, stamp }, published) in
+            files.into_iter().zip(outcomes)
+        {
             let mut outcome = lock(&self.outcome);
             match published {
                 Err(error) => {
@@ -149,7 +180,9 @@ impl Destination<'_> {
                 Ok(None) => {}
                 Ok(Some(error)) => {
                     let cause = format!("its drive would not keep its time: {error}");
-                    outcome.problems.warn(Error::without_remedy(ErrorKind::Output, cause).at(&path));
+                    outcome
+                        .problems
+                        .warn(Error::without_remedy(ErrorKind::Output, cause).at(&path));
                 }
             }
             outcome.verified[number] = Some(VerifiedCopy { stamp, xxh64: source.digests.xxh64 });

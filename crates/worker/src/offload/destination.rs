@@ -68,7 +68,11 @@ impl<'a> Destination<'a> {
     }
 
     /// Notes failures of single files. Fails if they are the drive's, as all later ones would be.
-    pub(super) async fn fail_all(&self, staging: &Path, failures: Vec<(usize, Error)>) -> Result<()> {
+    pub(super) async fn fail_all(
+        &self,
+        staging: &Path,
+        failures: Vec<(usize, Error)>,
+    ) -> Result<()> {
         if let Some((_, error)) = failures.iter().find(|(_, error)| error.is_disk_full) {
             return Err(error.clone());
         } else if !failures.is_empty() && has_gone(&self.drive, staging).await {
@@ -80,7 +84,8 @@ impl<'a> Destination<'a> {
 
     /// Ends all work here.
     pub(super) fn give_up(&self, error: Error) {
-        let error = if error.kind == ErrorKind::Output { error } else { error.at(&self.spec.folder) };
+        let error =
+            if error.kind == ErrorKind::Output { error } else { error.at(&self.spec.folder) };
         self.report(|progress| progress.failure = Some(error.reason()));
         lock(&self.outcome).problems.fatal.get_or_insert(error);
     }
@@ -92,7 +97,8 @@ impl<'a> Destination<'a> {
 
 pub(super) fn gone(folder: &Path) -> Error {
     let remedy = "Connect it and offload again: what is verified is kept";
-    Error::new(ErrorKind::Unavailable, "its drive has gone, or has stopped answering", remedy).at(folder)
+    Error::new(ErrorKind::Unavailable, "its drive has gone, or has stopped answering", remedy)
+        .at(folder)
 }
 
 pub(super) fn taken(path: &Path) -> Error {

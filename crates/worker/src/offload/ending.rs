@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use rushes_media::is_same_time;
@@ -27,7 +27,9 @@ impl Destination<'_> {
         let copy = Tree::read(storage, folder).await.map_err(|_| gone(folder))?;
         let (mut digests, mut lacks_any) = (vec![None; copy.entries.len()], source.has_gaps);
         let mut is_present = Vec::new();
-        for ((number, entry), place) in tree.entries.iter().enumerate().zip(counterparts(tree, &copy)) {
+        for ((number, entry), place) in
+            tree.entries.iter().enumerate().zip(counterparts(tree, &copy))
+        {
             let known = source.digests[number].as_ref();
             let is_there = self.confirm(number, place.map(|at| &copy.entries[at]), known);
             is_present.push(is_there);
@@ -36,7 +38,8 @@ impl Destination<'_> {
                 digests[at] = known;
             }
         }
-        let is_source_sound = tree.faults.iter().all(|it| !matches!(it.1, Fault::History | Fault::Chain));
+        let is_source_sound =
+            tree.faults.iter().all(|it| !matches!(it.1, Fault::History | Fault::Chain));
         let mut manifest = None;
         if !lacks_any && is_source_sound {
             let algorithm = self.offload.spec.algorithm;
@@ -45,7 +48,8 @@ impl Destination<'_> {
         }
         self.settle_folders(&is_present).await?;
         let outcome = &mut *lock(&self.outcome);
-        (outcome.is_whole, outcome.manifest) = (!lacks_any && outcome.problems.is_clear(), manifest);
+        (outcome.is_whole, outcome.manifest) =
+            (!lacks_any && outcome.problems.is_clear(), manifest);
         Ok(())
     }
 
@@ -58,23 +62,38 @@ impl Destination<'_> {
         let error = match (copy, verified) {
             (Some(_), _) if entry.kind != Kind::File => return true,
             (Some(_), None) => return is_chain(tree, entry) && self.steps[number] == Step::Nothing,
-            (None, None) if entry.kind == Kind::File || self.steps[number] == Step::Nothing => return false,
+            (None, None) if entry.kind == Kind::File || self.steps[number] == Step::Nothing => {
+                return false;
+            }
             (None, _) => fault(
                 "it is not there under this name, which the drive may take for another",
                 "Offload again, to a drive that keeps such names apart if it happens again",
             ),
             (Some(copy), Some(VerifiedCopy { stamp, xxh64 })) => match digests {
                 None => return false,
-                Some(it) if it.xxh64 != xxh64 => read_differently(&self.offload.spec.source.join(&entry.path)),
-                _ if stamp.size_bytes != copy.stamp.size_bytes || !is_same_time(stamp.modified_ns, copy.stamp.modified_ns) => {
-                    fault("it has changed since it was verified", "Move it away, then offload again")
+                Some(it) if it.xxh64 != xxh64 => {
+                    read_differently(&self.offload.spec.source.join(&entry.path))
+                }
+                _ if stamp.size_bytes != copy.stamp.size_bytes
+                    || !is_same_time(stamp.modified_ns, copy.stamp.modified_ns) =>
+                {
+                    fault(
+                        "it has changed since it was verified",
+                        "Move it away, then offload again",
+                    )
                 }
                 Some(it) => {
-                    let agrees = |it: &Entry, digests| it.recorded.as_ref().is_none_or(|record| record.matches(stamp.size_bytes, digests));
+                    let agrees = |it: &Entry, digests| {
+                        it.recorded
+                            .as_ref()
+                            .is_none_or(|record| record.matches(stamp.size_bytes, digests))
+                    };
                     // It is still a true copy, and its history is to say that it failed.
                     if agrees(entry, it) && !agrees(copy, it) {
                         let cause = "a manifest there has another file under this name";
-                        lock(&self.outcome).problems.add(&entry.path, fault(cause, "Offload under another name"));
+                        lock(&self.outcome)
+                            .problems
+                            .add(&entry.path, fault(cause, "Offload under another name"));
                     }
                     return true;
                 }
@@ -87,13 +106,23 @@ impl Destination<'_> {
     /// Gives folders their times, which adding to them has changed, and makes the names in them last.
     async fn settle_folders(&self, is_present: &[bool]) -> Result<()> {
         let (offload, top) = (self.offload, self.spec.folder.clone());
-        let folders = offload.tree.entries.iter().zip(is_present).filter(|it| it.0.kind == Kind::Folder && *it.1);
-        let mut folders = Vec::from_iter(folders.map(|(it, _)| (top.join(&it.path), Some(it.stamp.modified()))));
+        let folders = offload
+            .tree
+            .entries
+            .iter()
+            .zip(is_present)
+            .filter(|it| it.0.kind == Kind::Folder && *it.1);
+        let mut folders =
+            Vec::from_iter(folders.map(|(it, _)| (top.join(&it.path), Some(it.stamp.modified()))));
         let source = offload.spec.source.clone();
-        let modified = offload.storage.drive_of(&source).run(move || source.metadata()?.modified()).await;
+        let modified =
+            offload.storage.drive_of(&source).run(move || source.metadata()?.modified()).await;
         folders.push((top.clone(), modified.ok().and_then(Result::ok)));
         folders.extend(top.ancestors().skip(1).map(|it| (it.to_owned(), None)).take(2));
-        self.with_each(&folders, |folder, modified| modified.map_or(Ok(()), |it| folder.set_modified(it))).await?;
+        self.with_each(&folders, |folder, modified| {
+            modified.map_or(Ok(()), |it| folder.set_modified(it))
+        })
+        .await?;
         let flush = move || uncached::flush_volume(&top);
         match self.drive.run_within(offload.storage.flush_deadline(u64::MAX), flush).await? {
             Some(flushed) => flushed.map_err(|error| Error::writing(&self.spec.folder, error)),
@@ -102,9 +131,15 @@ impl Destination<'_> {
     }
 
     /// Does to each folder what not every system can, and so may fail.
-    async fn with_each(&self, folders: &[Folder], work: fn(&File, Option<SystemTime>) -> io::Result<()>) -> Result<()> {
+    async fn with_each(
+        &self,
+        folders: &[Folder],
+        work: fn(&File, Option<SystemTime>) -> io::Result<()>,
+    ) -> Result<()> {
         for some in folders.chunks(FOLDERS_AT_ONCE).map(<[_]>::to_vec) {
-            let one = move |(path, modified): Folder| drop(open_folder(&path).and_then(|it| work(&it, modified)));
+            let one = move |(path, modified): Folder| {
+                drop(open_folder(&path).and_then(|it| work(&it, modified)))
+            };
             let deadline = self.offload.storage.flush_deadline(0);
             self.drive.run_within(deadline, move || some.into_iter().for_each(one)).await?;
         }

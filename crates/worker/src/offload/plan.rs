@@ -40,11 +40,14 @@ pub(super) fn is_chain(tree: &Tree, entry: &Entry) -> bool {
 /// For each of the source's entries, the place of the one in the copy that has its name. No two
 /// share one, as they would where a drive takes their names for the same.
 pub(super) fn counterparts(source: &Tree, copy: &Tree) -> Vec<Option<usize>> {
-    let mut unmatched = HashMap::<_, _>::from_iter(copy.entries.iter().map(|it| &*it.path).zip(0..));
+    let mut unmatched =
+        HashMap::<_, _>::from_iter(copy.entries.iter().map(|it| &*it.path).zip(0..));
     let mut places = Vec::from_iter(source.entries.iter().map(|it| unmatched.remove(&*it.path)));
     // Some drives store accents in one way, whichever they are given.
     let composed = |path: &Path| Some(path.to_str()?.nfc().collect::<String>());
-    let mut unmatched = HashMap::<_, _>::from_iter(unmatched.into_iter().filter_map(|(path, at)| Some((composed(path)?, at))));
+    let mut unmatched = HashMap::<_, _>::from_iter(
+        unmatched.into_iter().filter_map(|(path, at)| Some((composed(path)?, at))),
+    );
     for (place, entry) in places.iter_mut().zip(&source.entries).filter(|it| it.0.is_none()) {
         *place = composed(&entry.path).and_then(|it| unmatched.remove(&it));
     }
@@ -65,7 +68,8 @@ impl Destination<'_> {
             return Ok(());
         }
         let there = Tree::read(offload.storage, &self.spec.folder).await?;
-        algorithms.extend(HashSet::<_>::from_iter(there.entries.iter().filter_map(Entry::algorithm)));
+        algorithms
+            .extend(HashSet::<_>::from_iter(there.entries.iter().filter_map(Entry::algorithm)));
         let places = counterparts(offload.tree, &there);
         let (mut notes, mut blocked) = (journal::read(&self.spec.journal).await, HashSet::new());
         for (number, entry) in offload.tree.entries.iter().enumerate() {
@@ -105,18 +109,24 @@ impl Destination<'_> {
     /// `claimed` is what the destinations before it will take of each volume.
     pub(super) async fn check_room(&self, claimed: &mut HashMap<PathBuf, u64>) -> Result<()> {
         let entries = self.offload.tree.entries.iter().zip(&self.steps);
-        let needed_bytes = entries.filter(|(_, step)| **step == Step::Make).fold(0, |sum: u64, (it, _)| {
-            let clusters = it.stamp.size_bytes.div_ceil(CLUSTER_BYTES);
-            sum.saturating_add(clusters.saturating_mul(CLUSTER_BYTES)).saturating_add(MANIFEST_BYTES_PER_ENTRY)
-        });
-        let (folder, claimed) =
-            (self.spec.folder.clone(), claimed.entry(drives::mount_point(&self.spec.folder)).or_default());
+        let needed_bytes =
+            entries.filter(|(_, step)| **step == Step::Make).fold(0, |sum: u64, (it, _)| {
+                let clusters = it.stamp.size_bytes.div_ceil(CLUSTER_BYTES);
+                sum.saturating_add(clusters.saturating_mul(CLUSTER_BYTES))
+                    .saturating_add(MANIFEST_BYTES_PER_ENTRY)
+            });
+        let (folder, claimed) = (
+            self.spec.folder.clone(),
+            claimed.entry(drives::mount_point(&self.spec.folder)).or_default(),
+        );
         // Some shares do not say.
-        let free_bytes = self.drive.run(move || drives::free_bytes(&folder)).await?.unwrap_or(u64::MAX);
+        let free_bytes =
+            self.drive.run(move || drives::free_bytes(&folder)).await?.unwrap_or(u64::MAX);
         let free_bytes = free_bytes.saturating_sub(*claimed);
         if needed_bytes > free_bytes {
             let [needed, free] = [needed_bytes, free_bytes].map(|it| ByteSize(it).display().si());
-            let cause = format!("there is no room: the copy needs {needed}, and its drive has {free} free");
+            let cause =
+                format!("there is no room: the copy needs {needed}, and its drive has {free} free");
             return Err(Error::new(ErrorKind::Output, cause, FREE_SPACE).at(&self.spec.folder));
         }
         *claimed += needed_bytes;
@@ -128,20 +138,27 @@ impl Destination<'_> {
         let part = Part::folder(self.offload.storage, &self.spec.folder.join(LOCK)).await?;
         let path = part.path().join(LOCK);
         // Where a drive has no locks, the library's own note of the folder still clears it.
-        let lock = self.drive.run(move || File::create(path).inspect(|it| drop(it.try_lock()))).await?;
+        let lock =
+            self.drive.run(move || File::create(path).inspect(|it| drop(it.try_lock()))).await?;
         Ok(Staging { _lock: lock.map_err(|error| Error::writing(&self.spec.folder, error))?, part })
     }
 
     /// Makes every folder and link. What would lie in a folder that fails is passed over.
     pub(super) async fn make_folders(&mut self, staging: &Path) -> Result<()> {
         let (entries, mut failed) = (&self.offload.tree.entries, HashSet::<PathBuf>::new());
-        let is_due = |&at: &usize| self.steps[at] == Step::Make && matches!(entries[at].kind, Kind::Folder | Kind::Link);
+        let is_due = |&at: &usize| {
+            self.steps[at] == Step::Make && matches!(entries[at].kind, Kind::Folder | Kind::Link)
+        };
         for some in Vec::from_iter((0..entries.len()).filter(is_due)).chunks(ENTRIES_AT_ONCE) {
-            let link_at = |at: usize| (entries[at].kind == Kind::Link).then(|| self.offload.spec.source.join(&entries[at].path));
+            let link_at = |at: usize| {
+                (entries[at].kind == Kind::Link)
+                    .then(|| self.offload.spec.source.join(&entries[at].path))
+            };
             let some = Vec::from_iter(some.iter().map(|&at| (at, self.path_of(at), link_at(at))));
             let make = move || (make_all(some, &mut failed), failed);
             let failures;
-            (failures, failed) = self.drive.run_within(self.offload.storage.flush_deadline(0), make).await?;
+            (failures, failed) =
+                self.drive.run_within(self.offload.storage.flush_deadline(0), make).await?;
             self.fail_all(staging, failures).await?;
         }
         for at in (0..entries.len()).filter(|_| !failed.is_empty()) {
@@ -154,7 +171,10 @@ impl Destination<'_> {
 }
 
 /// Blocks. Each has its number, its path and, if it is a link, the source's.
-fn make_all(entries: Vec<(usize, PathBuf, Option<PathBuf>)>, failed: &mut HashSet<PathBuf>) -> Vec<(usize, Error)> {
+fn make_all(
+    entries: Vec<(usize, PathBuf, Option<PathBuf>)>,
+    failed: &mut HashSet<PathBuf>,
+) -> Vec<(usize, Error)> {
     let mut failures = Vec::new();
     for (number, path, link) in entries {
         if path.parent().is_some_and(|it| failed.contains(it)) {

@@ -29,7 +29,8 @@ pub async fn run(storage: &Storage, spec: &OffloadSpec, control: &JobControl) ->
     let tree = Tree::read(storage, &spec.source).await?;
     // So is the folder of a card that is not mounted, which must never be called safe to format.
     if tree.files().all(|(_, file)| is_litter(&file.path)) {
-        let error = Error::request("it holds no files", "Check the name, and that the card is mounted");
+        let error =
+            Error::request("it holds no files", "Check the name, and that the card is mounted");
         return Err(tree.faults.first().map_or(error, |it| it.2.clone()).at(&spec.source));
     }
     let offload = Offload { storage, spec, control, tree: &tree };
@@ -41,7 +42,8 @@ pub async fn run(storage: &Storage, spec: &OffloadSpec, control: &JobControl) ->
     control.report_destinations(|all| *all = progress.collect());
 
     let (mut source, mut algorithms) = (Source::new(offload), vec![spec.algorithm]);
-    let mut destinations = Vec::from_iter((0..spec.destinations.len()).map(|at| Destination::new(offload, at)));
+    let mut destinations =
+        Vec::from_iter((0..spec.destinations.len()).map(|at| Destination::new(offload, at)));
     let mut claimed = HashMap::new();
     for destination in &mut destinations {
         let plan = async {
@@ -62,8 +64,15 @@ pub async fn run(storage: &Storage, spec: &OffloadSpec, control: &JobControl) ->
         destinations.iter().any(|it| it.steps[number] != Step::Nothing && !it.has_given_up())
     };
     let needed = Vec::from_iter(tree.files().map(|(number, _)| number).filter(is_needed));
-    let (read, _) = tokio::join!(source.read(needed.into_iter(), &algorithms, senders), join_all(copying));
-    source.problems.fatal = async { read?; source.check_at_end().await }.await.map_err(|it| it.at(&spec.source)).err();
+    let (read, _) =
+        tokio::join!(source.read(needed.into_iter(), &algorithms, senders), join_all(copying));
+    source.problems.fatal = async {
+        read?;
+        source.check_at_end().await
+    }
+    .await
+    .map_err(|it| it.at(&spec.source))
+    .err();
     source.has_gaps |= source.problems.fatal.is_some();
 
     // One at a time, as each holds a listing of its own.
@@ -87,15 +96,18 @@ impl Destination<'_> {
             self.make_folders(staging.part.path()).await.map(|()| staging)
         };
         let staging = staged.await.map_err(|error| self.give_up(error)).ok()?;
-        let settled = self.offload.tree.files().filter(|(number, _)| self.steps[*number] == Step::Nothing);
+        let settled =
+            self.offload.tree.files().filter(|(number, _)| self.steps[*number] == Step::Nothing);
         let bytes = settled.map(|(_, file)| file.stamp.size_bytes).sum();
         self.report(|it| (it.copied_bytes, it.checked_bytes) = (bytes, bytes));
         Some(staging)
     }
 
     async fn copy(&self, staging: Staging, blocks: mpsc::Receiver<Arc<Block>>) {
-        let (folder, (sender, arrivals)) = (Arc::<Path>::from(staging.part.path()), mpsc::channel(MOST_WAITING));
-        let outcome = tokio::try_join!(self.write(&folder, blocks, sender), self.check(&folder, arrivals));
+        let (folder, (sender, arrivals)) =
+            (Arc::<Path>::from(staging.part.path()), mpsc::channel(MOST_WAITING));
+        let outcome =
+            tokio::try_join!(self.write(&folder, blocks, sender), self.check(&folder, arrivals));
         outcome.map(drop).unwrap_or_else(|error| self.give_up(error));
     }
 }

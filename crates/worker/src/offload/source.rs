@@ -37,7 +37,8 @@ impl<'a> Source<'a> {
     pub(super) fn new(offload: Offload<'a>) -> Self {
         let (top, tree) = (&offload.spec.source, offload.tree);
         let (drive, digests) = (offload.storage.drive_of(top), vec![None; tree.entries.len()]);
-        let mut source = Self { offload, drive, digests, problems: Problems::default(), has_gaps: false };
+        let mut source =
+            Self { offload, drive, digests, problems: Problems::default(), has_gaps: false };
         for (path, fault, error) in &tree.faults {
             match fault {
                 Fault::Folder => source.lack(path, error.clone()),
@@ -47,19 +48,27 @@ impl<'a> Source<'a> {
         }
         for (path, is_stray) in &tree.missing {
             let cause = "it is missing, though a manifest on the source names it";
-            let error = Error::new(ErrorKind::Damaged, cause, "Look for it where the source came from");
+            let error =
+                Error::new(ErrorKind::Damaged, cause, "Look for it where the source came from");
             match error.at(&top.join(path)) {
                 error if *is_stray => source.problems.warn(error),
                 error => source.problems.add(path, error),
             }
         }
         for entry in &tree.entries {
-            let note = |cause: &str| Error::without_remedy(ErrorKind::Request, cause).at(&top.join(&entry.path));
+            let note = |cause: &str| {
+                Error::without_remedy(ErrorKind::Request, cause).at(&top.join(&entry.path))
+            };
             match entry.kind {
-                Kind::Special => source.lack(&entry.path, note("it is a device or a pipe, which cannot be copied")),
-                Kind::Link => source.problems.warn(note("it is a link, and is copied without what it leads to")),
+                Kind::Special => source
+                    .lack(&entry.path, note("it is a device or a pipe, which cannot be copied")),
+                Kind::Link => source
+                    .problems
+                    .warn(note("it is a link, and is copied without what it leads to")),
                 Kind::File if path_text(&entry.path).is_none() => {
-                    source.problems.warn(note("it is copied and verified, but a manifest cannot hold its name"));
+                    source.problems.warn(note(
+                        "it is copied and verified, but a manifest cannot hold its name",
+                    ));
                 }
                 _ => {}
             }
@@ -110,10 +119,16 @@ impl<'a> Source<'a> {
         let path_of = |number: usize| spec.source.join(&tree.entries[number].path);
         let ends = block.pieces.iter_mut().filter_map(|it| Some((it.number, it.end.as_mut()?)));
         let mut ends = BTreeMap::from_iter(ends.filter(|(_, end)| end.is_ok()));
-        let wanted = |&number: &usize| Wanted { number, path: path_of(number), algorithms: Vec::new() };
-        let mut files = WholeFiles::new(self.drive.clone(), Vec::from_iter(ends.keys().map(wanted)).into_iter());
+        let wanted =
+            |&number: &usize| Wanted { number, path: path_of(number), algorithms: Vec::new() };
+        let mut files = WholeFiles::new(
+            self.drive.clone(),
+            Vec::from_iter(ends.keys().map(wanted)).into_iter(),
+        );
         while let Some(again) = files.next().await? {
-            for (number, second) in again.pieces.into_iter().filter_map(|it| Some((it.number, it.end?))) {
+            for (number, second) in
+                again.pieces.into_iter().filter_map(|it| Some((it.number, it.end?)))
+            {
                 let Some(end) = ends.remove(&number) else { continue };
                 match (&*end, second) {
                     (_, Err(error)) => *end = Err(error),
@@ -130,13 +145,17 @@ impl<'a> Source<'a> {
     async fn judge(&mut self, block: &mut Block) -> Result<()> {
         let Offload { spec, tree, .. } = self.offload;
         for piece in &mut block.pieces {
-            let (Some(end), entry) = (&mut piece.end, &tree.entries[piece.number]) else { continue };
+            let (Some(end), entry) = (&mut piece.end, &tree.entries[piece.number]) else {
+                continue;
+            };
             if end.as_ref().is_ok_and(|it| it.stamp.brief() != entry.stamp.brief()) {
                 *end = Err(changed_meanwhile().at(&spec.source.join(&entry.path)));
             }
             match end {
                 Ok(file) => self.digests[piece.number] = Some(file.digests.clone()),
-                Err(_) if has_gone(&self.drive, &spec.source).await => return Err(gone(&spec.source)),
+                Err(_) if has_gone(&self.drive, &spec.source).await => {
+                    return Err(gone(&spec.source));
+                }
                 Err(error) => {
                     self.digests[piece.number] = None;
                     self.lack(&entry.path, error.clone());
@@ -150,21 +169,29 @@ impl<'a> Source<'a> {
     pub(super) async fn check_at_end(&mut self) -> Result<()> {
         let Offload { storage, spec, tree, .. } = self.offload;
         for (number, entry) in tree.files() {
-            if let Some((recorded, digests)) = entry.recorded.as_ref().zip(self.digests[number].as_ref())
+            if let Some((recorded, digests)) =
+                entry.recorded.as_ref().zip(self.digests[number].as_ref())
                 && !recorded.matches(entry.stamp.size_bytes, digests)
             {
-                let error = Error::new(ErrorKind::Damaged, "it is not as the source's manifest says", TRY_ANOTHER_READER);
+                let error = Error::new(
+                    ErrorKind::Damaged,
+                    "it is not as the source's manifest says",
+                    TRY_ANOTHER_READER,
+                );
                 self.problems.add(&entry.path, error.at(&spec.source.join(&entry.path)));
             }
         }
         let now = Tree::read_names(storage, &spec.source).await;
         let now = now.ok().filter(|it| !it.entries.is_empty()).ok_or_else(|| gone(&spec.source))?;
-        let mut before = HashMap::<&Path, &Entry>::from_iter(tree.entries.iter().map(|it| (&*it.path, it)));
+        let mut before =
+            HashMap::<&Path, &Entry>::from_iter(tree.entries.iter().map(|it| (&*it.path, it)));
         let mut changes = Vec::new();
         for entry in &now.entries {
             match before.remove(&*entry.path) {
                 None => changes.push((&*entry.path, "appeared")),
-                Some(old) if old.kind == entry.kind && (old.kind != Kind::File || old.stamp == entry.stamp) => {}
+                Some(old)
+                    if old.kind == entry.kind
+                        && (old.kind != Kind::File || old.stamp == entry.stamp) => {}
                 Some(_) => changes.push((&*entry.path, "changed")),
             }
         }
@@ -172,7 +199,11 @@ impl<'a> Source<'a> {
         changes.sort_unstable();
         for (path, what) in changes {
             let remedy = "Wait until nothing is writing to the source, then offload again";
-            let error = Error::new(ErrorKind::Unavailable, format_args!("it {what} during the offload"), remedy);
+            let error = Error::new(
+                ErrorKind::Unavailable,
+                format_args!("it {what} during the offload"),
+                remedy,
+            );
             self.lack(path, error.at(&spec.source.join(path)));
         }
         Ok(())

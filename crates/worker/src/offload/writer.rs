@@ -35,7 +35,8 @@ fn write_pieces(
 ) -> Vec<(usize, io::Error)> {
     let mut failures = Vec::new();
     for (Piece { number, range, end }, _) in block.pieces.iter().zip(is_wanted).filter(|it| *it.1) {
-        let (path, begun) = (hidden_path(staging, *number), unfinished.take_if(|it| it.0 == *number));
+        let (path, begun) =
+            (hidden_path(staging, *number), unfinished.take_if(|it| it.0 == *number));
         // Small files are written far more quickly together, when they are flushed.
         let is_large = begun.is_some() || end.is_none();
         let write = || {
@@ -68,14 +69,22 @@ impl Destination<'_> {
     ) -> Result<()> {
         let (mut unfinished, mut failed) = (None, None);
         while let Some(block) = blocks.recv().await {
-            let is_wanted = |it: &Piece| self.steps[it.number] == Step::Make && Some(it.number) != failed;
-            let (is_wanted, shared, folder) =
-                (Vec::from_iter(block.pieces.iter().map(is_wanted)), block.clone(), staging.clone());
-            let write = move || (write_pieces(&shared, &is_wanted, &folder, &mut unfinished), unfinished);
+            let is_wanted =
+                |it: &Piece| self.steps[it.number] == Step::Make && Some(it.number) != failed;
+            let (is_wanted, shared, folder) = (
+                Vec::from_iter(block.pieces.iter().map(is_wanted)),
+                block.clone(),
+                staging.clone(),
+            );
+            let write =
+                move || (write_pieces(&shared, &is_wanted, &folder, &mut unfinished), unfinished);
             let failures;
-            (failures, unfinished) = self.drive.run_within(self.offload.storage.flush_deadline(0), write).await?;
+            (failures, unfinished) =
+                self.drive.run_within(self.offload.storage.flush_deadline(0), write).await?;
 
-            let is_sound = |it: &Piece| Some(it.number) != failed && failures.iter().all(|(at, _)| *at != it.number);
+            let is_sound = |it: &Piece| {
+                Some(it.number) != failed && failures.iter().all(|(at, _)| *at != it.number)
+            };
             let (mut ended, mut copied_bytes) = (Vec::new(), 0);
             for piece in block.pieces.iter().filter(|it| self.steps[it.number] != Step::Nothing) {
                 copied_bytes += piece.range.len() as u64;

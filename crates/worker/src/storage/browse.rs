@@ -40,7 +40,7 @@ pub struct Listing {
 
 impl Place {
     /// `None` if the path is not Unicode, and so could not come back as text.
-    fn of(path: &Path) -> Option<Self> {
+    pub fn of(path: &Path) -> Option<Self> {
         let name = path.file_name().unwrap_or(path.as_os_str());
         Some(Self { name: name.to_str()?.into(), path: path.to_str()?.into() })
     }
@@ -100,7 +100,7 @@ pub async fn browse(storage: &Storage, folder: &Path) -> Result<Listing> {
 
 /// Makes a folder directly inside one that is given by its absolute path, and gives its path.
 pub async fn make_folder(storage: &Storage, parent: &Path, name: &str) -> Result<PathBuf> {
-    check_name(name)?;
+    check_folder_name(name)?;
     let folder = tidied(parent)?.join(name);
     let owned = folder.clone();
     let made = storage.drive_of(&folder).run(move || std::fs::create_dir(owned)).await;
@@ -128,7 +128,8 @@ fn tidied(path: &Path) -> Result<PathBuf> {
     Ok(tidy)
 }
 
-fn check_name(name: &str) -> Result<()> {
+/// Refuses what would not be one visible folder on every system.
+pub fn check_folder_name(name: &str) -> Result<()> {
     // Footage travels, so what parts a path on any system is refused on all.
     let is_forbidden = |it: char| matches!(it, '/' | '\\' | ':') || it.is_control();
     let (cause, remedy) = if name.trim().is_empty() {

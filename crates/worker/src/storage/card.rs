@@ -1,9 +1,11 @@
 //! Telling a camera card, or a copy of one. Cameras and editors may reject one that has been added to.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use rushes_media::cards::has_extension;
+use rushes_media::{has_video_extension, is_housekeeping};
 
 use super::drives::mount_point;
 
@@ -28,11 +30,39 @@ fn folders_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// Blocks. A source's volume or else the source itself, if it has a card's structure at its top.
 pub fn card_at_top(source_root: &Path) -> Option<PathBuf> {
+    [mount_point(source_root), source_root.into()].into_iter().find(|top| has_structure(top))
+}
+
+/// Blocks. Whether a folder has in it what only a camera puts at the top of a card.
+pub fn has_structure(top: &Path) -> bool {
     let is_p2 = |folder: &Path| {
         is_named(folder, &["CONTENTS"]) && folders_in(folder).any(|it| is_named(&it, &IN_CONTENTS))
     };
-    let tops = [mount_point(source_root), source_root.into()];
-    tops.into_iter().find(|top| folders_in(top).any(|it| is_structure(&it) || is_p2(&it)))
+    folders_in(top).any(|it| is_structure(&it) || is_p2(&it))
+}
+
+/// Blocks. Whether a volume looks like a card. Cinema cameras and recorders make no structure: they
+/// put their clips at the top, or in one folder that is named for the reel.
+pub fn is_likely_card(top: &Path) -> bool {
+    const MOST_NAMES: usize = 64;
+    let visible = |folder: &Path| {
+        let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());
+        let is_visible =
+            |it: &OsString| !is_housekeeping(it) && !it.as_encoded_bytes().starts_with(b".");
+        Vec::from_iter(names.filter(is_visible).take(MOST_NAMES).map(|name| folder.join(name)))
+    };
+    let is_reel = |folder: &Path| {
+        let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
+        matches!(name, [b'A'..=b'Z', b'0'..=b'9' | b'_', b'0'..=b'9', b'0'..=b'9', ..])
+    };
+    let has_clips = |paths: &[PathBuf]| paths.iter().any(|it| has_video_extension(it));
+    let at_top = visible(top);
+    has_structure(top)
+        || match &Vec::from_iter(at_top.iter().filter(|it| it.is_dir()))[..] {
+            [] => has_clips(&at_top),
+            [only] => is_reel(only) && has_clips(&visible(only)),
+            _ => false,
+        }
 }
 
 /// The outermost card that a folder of footage is in. `at_top` is from [`card_at_top`].

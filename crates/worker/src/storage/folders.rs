@@ -90,7 +90,8 @@ impl Entries {
                 Some(Ok(real)) if real.is_dir() => self.links.push((name, real)),
                 None if kind.is_dir() => self.folders.push(name),
                 link if is_of_interest(&name) => {
-                    self.linked_files.extend(link.into_iter().flatten().map(|real| (name.clone(), real)));
+                    self.linked_files
+                        .extend(link.into_iter().flatten().map(|real| (name.clone(), real)));
                     self.files.push(name);
                 }
                 _ => {}

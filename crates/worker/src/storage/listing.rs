@@ -30,7 +30,8 @@ pub struct Stamp {
 
 impl Stamp {
     pub(crate) fn of(metadata: &Metadata) -> Self {
-        let modified_ns = match metadata.modified().unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH) {
+        let modified_ns = match metadata.modified().unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH)
+        {
             Ok(after) => after.as_nanos() as i64,
             Err(before) => (before.duration().as_nanos() as i64).wrapping_neg(),
         };
@@ -85,7 +86,9 @@ fn describe(path: &Path) -> Option<Described> {
         Ok(own) => own,
     };
     Some(match own.is_symlink().then(|| path.metadata()) {
-        Some(Ok(target)) if target.is_file() => Described { is_linked_file: true, ..plain(Kind::File, Stamp::of(&target)) },
+        Some(Ok(target)) if target.is_file() => {
+            Described { is_linked_file: true, ..plain(Kind::File, Stamp::of(&target)) }
+        }
         Some(_) => plain(Kind::Link, Stamp::of(&own)),
         None if own.is_file() => plain(Kind::File, Stamp::of(&own)),
         None => plain(if own.is_dir() { Kind::Folder } else { Kind::Special }, Stamp::of(&own)),

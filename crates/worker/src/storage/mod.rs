@@ -22,7 +22,7 @@ pub mod walk;
 pub mod whole_files;
 
 pub use self::access::{QUICK_TIMEOUT, Storage};
-pub use self::browse::{Listing, Place, browse, make_folder, places};
+pub use self::browse::{Listing, Place, browse, check_folder_name, make_folder, places};
 pub use self::events::FolderEvents;
 pub use self::folders::is_bare;
 pub use self::open_file::OpenFile;

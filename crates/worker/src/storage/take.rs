@@ -58,7 +58,8 @@ impl Take {
         self.folder.join(&self.files.parts[0].1)
     }
 
-    pub(crate) fn parts(&self) -> impl ExactSizeIterator<Item = PathBuf> {
+    /// The files of its picture, in order.
+    pub fn parts(&self) -> impl ExactSizeIterator<Item = PathBuf> {
         self.files.parts.iter().map(|(_, name)| self.folder.join(name))
     }
 
@@ -78,7 +79,8 @@ impl Take {
             .map(move |at| self.folder.join(&parts[at * (parts.len() - 1) / (count - 1).max(1)].1))
     }
 
-    fn companions(&self) -> impl Iterator<Item = PathBuf> {
+    /// The other files that go with it.
+    pub fn companions(&self) -> impl Iterator<Item = PathBuf> {
         self.files.companions.iter().map(|companion| beside(&self.folder, companion))
     }
 

@@ -200,7 +200,9 @@ impl Cursor {
             let (count, has_ended) = *outcome.as_ref().unwrap_or(&(0, true));
             let piece = match pieces.last_mut().filter(|it| it.end.is_none()) {
                 Some(piece) => piece,
-                None => pieces.push_mut(Piece { number: wanted.number, range: free..free, end: None }),
+                None => {
+                    pieces.push_mut(Piece { number: wanted.number, range: free..free, end: None })
+                }
             };
             read_bytes += count as u64;
             if keeps_bytes {
@@ -212,7 +214,10 @@ impl Cursor {
                 piece.end = Some(end.map_err(|error| error.at(&wanted.path)));
                 free = free.next_multiple_of(ALIGNMENT_BYTES);
             }
-            if free == memory.len() || pieces.len() == FILES_PER_STEP || started.elapsed() > STEP_TIME {
+            if free == memory.len()
+                || pieces.len() == FILES_PER_STEP
+                || started.elapsed() > STEP_TIME
+            {
                 break;
             }
         }
@@ -277,7 +282,13 @@ impl Reading {
             match self.file.read(into) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Ok(0) => return Err(changed_meanwhile()),
-                outcome => break outcome.map_err(Error::reading)?,
+                Ok(count) => break count,
+                Err(error) => {
+                    let mut error = Error::reading(error);
+                    // It could be opened, so the fault is in its own bytes.
+                    error.kind = ErrorKind::Damaged;
+                    return Err(error);
+                }
             }
         };
         self.hasher.update(&into[..count]);

@@ -68,7 +68,9 @@ pub(super) fn name_of(mount_point: &Path) -> String {
 pub(super) fn server_of(origin: &str) -> Option<String> {
     let address = match origin.strip_prefix("//") {
         Some(share) => share.split('/').next()?,
-        None => origin.rsplit_once(":/").or(origin.split_once(':')).filter(|it| !it.0.contains('/'))?.0,
+        None => {
+            origin.rsplit_once(":/").or(origin.split_once(':')).filter(|it| !it.0.contains('/'))?.0
+        }
     };
     Some(format!("server {}", address.rsplit('@').next()?.to_lowercase()))
 }

@@ -145,13 +145,15 @@ pub(super) fn identify(folder: &Path, metadata: &Metadata) -> io::Result<FolderI
 
 /// Blocks. What a folder would be lost with: its volume, and the disks or the server under that.
 pub fn devices(folder: &Path) -> io::Result<Vec<String>> {
-    let (volume, (Mount { origin, .. }, kind)) = (folder.metadata()?.dev(), innermost(&table(), folder));
+    let (volume, (Mount { origin, .. }, kind)) =
+        (folder.metadata()?.dev(), innermost(&table(), folder));
     let origin = origin.rsplit_once("[/").map_or(&*origin, |(device, _)| device);
     let mut devices = vec![format!("volume {volume}")];
     devices.extend(server_of(origin));
     devices.extend(origin.split('/').find(|it| kind == "zfs" && !it.is_empty()).map(Into::into));
     // Btrfs and FUSE number their volumes themselves.
-    let named = Some(origin).filter(|it| it.starts_with("/dev/")).and_then(|it| fs::metadata(it).ok());
+    let named =
+        Some(origin).filter(|it| it.starts_with("/dev/")).and_then(|it| fs::metadata(it).ok());
     let number = named.filter(|it| it.file_type().is_block_device()).map_or(volume, |it| it.rdev());
     let (major, minor) = (rustix::fs::major(number), rustix::fs::minor(number));
     devices.extend(disks_under(format!("/sys/dev/block/{major}:{minor}").as_ref()));
@@ -167,6 +169,11 @@ fn disks_under(device: &Path) -> Vec<String> {
     let parts = fs::read_dir(device.join("slaves")).into_iter().flatten().flatten();
     let disks = parts.flat_map(|part| disks_under(&part.path()));
     disks.chain([format!("disk {}", name_of(&device))]).collect()
+}
+
+/// Whether a path's volume is lost when the machine stops.
+pub(super) fn is_in_memory(path: &Path) -> bool {
+    ["tmpfs", "ramfs"].contains(&&*innermost(&table(), path).1)
 }
 
 /// Whether one call flushes all of a path's volume. It does nothing on shares and on FUSE.

@@ -37,6 +37,14 @@ pub fn mounted_under(folder: &Path) -> Vec<PathBuf> {
     inside.map(|it| it.point.clone()).collect()
 }
 
+/// Whether a path's volume is known to be lost when the machine stops.
+pub fn is_in_memory(_path: &Path) -> bool {
+    #[cfg(not(any(target_os = "macos", windows)))]
+    return os::is_in_memory(_path);
+    #[cfg(any(target_os = "macos", windows))]
+    false
+}
+
 /// Blocks. The room on the disk that holds a path, which need not exist yet.
 pub(crate) fn free_bytes(path: &Path) -> Option<u64> {
     let mut answers =

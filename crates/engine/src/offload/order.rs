@@ -1,0 +1,211 @@
+//! A request with its paths resolved and checked, as the queue keeps it.
+
+use std::path::{Path, PathBuf};
+
+use rushes_catalog::jobs::{Added, BatchRequest, JobKind};
+use rushes_worker::ErrorKind;
+use rushes_worker::offload::MOST_DESTINATIONS;
+use rushes_worker::storage::card::has_structure;
+use rushes_worker::storage::check_folder_name;
+use rushes_worker::storage::drives::{self, FolderIdentity};
+use serde::{Deserialize, Serialize};
+
+use super::request::OffloadRequest;
+use crate::analysis::AnalysisRequest;
+use crate::error::{Error, Result};
+use crate::jobs::options_of;
+use crate::library::Library;
+use crate::proxies::{ProxyRequest, mount_point_for};
+use crate::sources::real_path;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Order {
+    /// Without its paths, which JSON cannot always hold.
+    pub(super) request: OffloadRequest,
+    pub(super) required_drives: usize,
+    /// Whether the source is a folder on a card, and not all of that.
+    pub(super) is_part_of_card: bool,
+    pub(super) source: Spot,
+    pub(super) copies: Vec<Spot>,
+}
+
+/// A folder, and the drive that it was on when it was named.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Spot {
+    #[serde(skip)]
+    pub(super) folder: PathBuf,
+    /// How much of its path leads to the mount point.
+    mount_depth: usize,
+    volume: Option<String>,
+}
+
+impl Spot {
+    async fn of(library: &Library, folder: PathBuf) -> Result<Self> {
+        let mount_depth = mount_point_for(library, &folder).await?.components().count();
+        let mut spot = Self { folder, mount_depth, volume: None };
+        spot.volume = spot.identity(library).await.map(|it| it.volume.identity);
+        Ok(spot)
+    }
+
+    pub(super) fn mount_point(&self) -> PathBuf {
+        self.folder.components().take(self.mount_depth).collect()
+    }
+
+    async fn identity(&self, library: &Library) -> Option<FolderIdentity> {
+        let top = Some(self.mount_point()).filter(|it| drives::is_mounted(it))?;
+        library
+            .storage()
+            .drive_of(&self.folder)
+            .run(move || FolderIdentity::of(&top))
+            .await
+            .ok()?
+            .ok()
+    }
+
+    /// Why it must not be touched now. The next card is often mounted where the last one was.
+    pub(super) async fn absence(&self, library: &Library) -> Option<Error> {
+        let cause = match (self.identity(library).await, &self.volume) {
+            (None, _) => "its drive is away",
+            (Some(now), Some(then)) if drives::are_other_disks([&now.volume.identity, then]) => {
+                "another drive is there now"
+            }
+            _ => return None,
+        };
+        let remedy = format!("Connect {}", self.mount_point().display());
+        Some(Error::new(ErrorKind::Unavailable, cause, remedy).at(&self.folder))
+    }
+}
+
+impl Order {
+    pub(super) fn of_batch(batch: &BatchRequest) -> Result<Self> {
+        let mut order: Self = options_of(batch)?;
+        for (spot, path) in
+            [&mut order.source].into_iter().chain(&mut order.copies).zip(&batch.inputs)
+        {
+            spot.folder.clone_from(path);
+        }
+        Ok(order)
+    }
+
+    /// It may have no destination yet.
+    pub(super) async fn new(library: &Library, mut request: OffloadRequest) -> Result<Self> {
+        let (named, destinations) =
+            (std::mem::take(&mut request.source), std::mem::take(&mut request.destinations));
+        let source = Spot::of(library, real_path(library, &named).await?).await?;
+        let (folder, top) = (source.folder.clone(), drives::mount_point(&source.folder));
+        let look = move || folder.metadata().map(|it| (it.is_dir(), has_structure(&top)));
+        let found = async {
+            library.storage().drive_of(&source.folder).run(look).await?.map_err(Error::reading)
+        };
+        let (is_folder, is_on_card) = found.await.map_err(|it| it.at(&named))?;
+        if !is_folder {
+            return Err(
+                Error::request("it is not a folder", "Name the card, or a folder").at(&named)
+            );
+        }
+        let name = match request.name.take() {
+            Some(name) => check_folder_name(&name).map(|()| name.into())?,
+            None => match named.file_name().or(source.folder.file_name()) {
+                Some(name) => name.to_owned(),
+                // The top of a drive on Windows has only its label.
+                None => source
+                    .identity(library)
+                    .await
+                    .map(|it| it.volume.label)
+                    .unwrap_or_default()
+                    .replace([':', '/', '\\'], "")
+                    .into(),
+            },
+        };
+        let mut copies = Vec::new();
+        for destination in destinations {
+            let folder =
+                real_path(library, &real_path(library, &destination).await?.join(&name)).await?;
+            copies.push(Spot::of(library, folder).await?);
+        }
+        request.proxies = request.proxies.map(ProxyRequest::checked).transpose()?;
+        request.name = Some(name.to_string_lossy().into());
+        let required_drives =
+            request.drives.map_or(library.settings().safe_drives, |it| it.get().into());
+        let top = drives::mount_point(&source.folder);
+        let order = Self {
+            request,
+            required_drives,
+            is_part_of_card: is_on_card && top != source.folder,
+            source,
+            copies,
+        };
+        order.check(library, if is_on_card { &top } else { &order.source.folder }).map(|()| order)
+    }
+
+    pub(super) fn name(&self) -> &str {
+        self.request.name.as_deref().unwrap_or_default()
+    }
+
+    /// Nothing may be written in `untouched`.
+    fn check(&self, library: &Library, untouched: &Path) -> Result<()> {
+        let (source, elsewhere) = (&self.source.folder, "Choose another folder");
+        let is_on_source =
+            |path: &Path| path.starts_with(source) || drives::mount_point(path) == untouched;
+        if self.name().is_empty() {
+            return Err(Error::request("it has no name for its copies", "Give them one")
+                .with_flag("--name")
+                .at(source));
+        } else if self.copies.len() > MOST_DESTINATIONS {
+            return Err(Error::request(
+                "there are too many destinations",
+                format!("Give at most {MOST_DESTINATIONS}"),
+            ));
+        } else if is_on_source(&library.folder) {
+            let cause = "the library lies on what is to be copied, which must not be written to";
+            return Err(Error::request(cause, "Use a library elsewhere")
+                .with_flag("--library")
+                .at(&library.folder));
+        }
+        let proxies = self.request.proxies.iter().flat_map(|it| &it.out);
+        let mut outputs = self.copies.iter().map(|it| &it.folder).chain(proxies);
+        if let Some(folder) = outputs.find(|it| is_on_source(it)) {
+            return Err(Error::request("that would write on the source", elsewhere).at(folder));
+        }
+        for (at, Spot { folder, .. }) in self.copies.iter().enumerate() {
+            let overlaps =
+                |it: &Spot| it.folder.starts_with(folder) || folder.starts_with(&it.folder);
+            if source.starts_with(folder) || library.folder.starts_with(folder) {
+                return Err(Error::request(
+                    "the source or the library lies inside that copy",
+                    elsewhere,
+                )
+                .at(folder));
+            } else if self.copies[..at].iter().any(overlaps) {
+                return Err(Error::request(
+                    "two of the copies would be in this one folder",
+                    elsewhere,
+                )
+                .at(folder));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Adds one job, in place of any with the same folders. With an owner, it is kept for that process.
+pub(crate) async fn queue_offload(
+    library: &Library,
+    request: OffloadRequest,
+    owner: Option<String>,
+) -> Result<Added> {
+    if request.destinations.is_empty() {
+        return Err(Error::request("there is nowhere to copy to", "Choose a destination"));
+    } else if request.analyse {
+        library.check_models_for(AnalysisRequest::default()).await?;
+    }
+    let order = Order::new(library, request).await?;
+    let options = serde_json::to_string(&order)
+        .map_err(|error| Error::request(error, "Choose another folder"))?;
+    let mut batch = BatchRequest::new(JobKind::Offload, options);
+    batch.inputs = [order.source].into_iter().chain(order.copies).map(|it| it.folder).collect();
+    let webhook = library.settings().webhook_url();
+    library
+        .change_jobs(move |it| it.queue_media_job(&batch, webhook.as_deref(), owner.as_deref()))
+        .await
+}
