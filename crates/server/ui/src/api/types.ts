@@ -130,6 +130,8 @@ clips: number,
  */
 revision: number, };
 
+export type ChecksumKind = "xxh64" | "xxh128" | "xxh3" | "md5" | "sha1" | "c4";
+
 export type ClipGroup = { 
 /**
  * What that is, as it would be said of one.
@@ -144,7 +146,7 @@ clips: number,
  */
 example: string, };
 
-export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, clock_rate: string | null, has_alpha: boolean | null, position: { latitude: number, longitude: number } | null, original: ClipLabels | null, suggested_reel: string | null, };
+export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, clock_rate: string | null, has_alpha: boolean | null, position: { latitude: number, longitude: number } | null, original: ClipLabels | null, suggested_reel: string | null, lost_copies: Array<LostCopyInfo>, };
 
 export type ClipLabels = { reel: string | null, timecode: string | null, created: string | null, };
 
@@ -183,6 +185,50 @@ kind: CollectionKind, };
 export type CollectionKind = "collection" | "search";
 
 export type CopyInfo = { id: number, source: number, path: string, status: string, volume: string, };
+
+export type CopyPreview = { 
+/**
+ * Where the copy would be.
+ */
+folder: string, 
+/**
+ * Whether that has something in it already.
+ */
+exists: boolean, 
+/**
+ * The room on its drive, if that says.
+ */
+free_bytes: number | null, 
+/**
+ * Why it cannot be written now.
+ */
+absence: string | null, };
+
+export type CopyReport = { 
+/**
+ * The copy.
+ */
+folder: string, 
+/**
+ * Whether it has every file of the source, verified, and a manifest.
+ */
+verified: boolean, 
+/**
+ * How many files are verified there.
+ */
+verified_files: number, 
+/**
+ * How many of those this try wrote. The others were there.
+ */
+written_files: number, 
+/**
+ * The newest generation of its history.
+ */
+manifest: string | null, 
+/**
+ * The first of what went wrong there.
+ */
+problems: Array<string>, };
 
 export type CorrectedClip = { 
 /**
@@ -255,6 +301,90 @@ string_out?: string,
  * Whether to take only the marks that `q` matches.
  */
 matching_marks?: boolean, };
+
+export type DestinationInfo = { 
+/**
+ * The folder of the copy.
+ */
+folder: string, 
+/**
+ * The size of the source.
+ */
+total_bytes: number, 
+/**
+ * How much of that has been written, or was there.
+ */
+copied_bytes: number, 
+/**
+ * How much has been read back.
+ */
+checked_bytes: number, 
+/**
+ * Bytes a second, of late. Writing one and reading it back count as half each.
+ */
+speed: number | null, 
+/**
+ * At that speed.
+ */
+seconds_left: number | null, 
+/**
+ * Why nothing more goes there.
+ */
+failure: string | null, };
+
+export type DriveInfo = { 
+/**
+ * Its number, as the `only:` filter takes it.
+ */
+id: number, 
+/**
+ * Its label.
+ */
+name: string, 
+/**
+ * Whether any of its sources is there. `None` if only links lead to it.
+ */
+online: boolean | null, 
+/**
+ * The numbers and folders of its sources.
+ */
+sources: Array<[number, string]>, 
+/**
+ * The clips that have a sound copy on it.
+ */
+clips: number, 
+/**
+ * Their size, each counted once.
+ */
+size_bytes: number, 
+/**
+ * Those of them that have none on any other drive.
+ */
+only_here: number, 
+/**
+ * Their size.
+ */
+only_here_bytes: number, 
+/**
+ * Those of its clips of which no copy on it is verified.
+ */
+unverified: number, 
+/**
+ * The copies on it that have failed a check.
+ */
+damaged: number, 
+/**
+ * The copies that have vanished from it, of clips that lie elsewhere too.
+ */
+lost: number, 
+/**
+ * The copies on it of clips that it has another copy of.
+ */
+duplicates: number, 
+/**
+ * What removing those would free.
+ */
+duplicate_bytes: number, };
 
 export type Edit = { 
 /**
@@ -390,6 +520,26 @@ time_s: number,
  */
 jpeg: string, };
 
+export type Finding = { 
+/**
+ * What was found.
+ */
+state: FindingKind, 
+/**
+ * The file.
+ */
+path: string, 
+/**
+ * Why, as a clause.
+ */
+reason: string, 
+/**
+ * Where it could be restored from.
+ */
+good_copy: GoodCopy | null, };
+
+export type FindingKind = "changed" | "missing" | "unreadable" | "disputed" | "accepted" | "moved" | "new";
+
 export type FolderInfo = { 
 /**
  * Its absolute path, with `/` between names, as the `in:` filter takes it.
@@ -486,6 +636,24 @@ notice: string | null, };
 
 export type Gap = "partial" | "total";
 
+export type GoodCopy = { 
+/**
+ * Where it is.
+ */
+path: string, 
+/**
+ * Its drive.
+ */
+volume: string, 
+/**
+ * Whether that is here.
+ */
+online: boolean, 
+/**
+ * Whether all of it has been read. If not, it is only known to be the same clip.
+ */
+verified: boolean, };
+
 export type ImportReport = { 
 /**
  * In the sheet's order.
@@ -572,7 +740,7 @@ clip: number | null,
  */
 preset: Preset | null, 
 /**
- * What it is counting: `files`, `thumbnails`, `comparisons`, `frames`, or `seconds` of footage.
+ * What it is counting: `files`, `thumbnails`, `comparisons`, `frames`, `bytes`, or `seconds` of footage.
  */
 unit: string, 
 /**
@@ -594,9 +762,13 @@ seconds_left: number | null,
 /**
  * Why it failed or waits, or what to know of its result.
  */
-messages: Array<string>, };
+messages: Array<string>, 
+/**
+ * Those of an offload that this process is running.
+ */
+destinations: Array<DestinationInfo>, };
 
-export type JobKind = "scan" | "proxy" | "render" | "trim" | "analysis";
+export type JobKind = "scan" | "proxy" | "render" | "trim" | "analysis" | "offload" | "verify";
 
 export type JobPage = { 
 /**
@@ -628,7 +800,9 @@ unlisted: number,
  */
 videos: number, };
 
-export type LocationInfo = { path: string, status: string, volume: string, };
+export type LocationInfo = { path: string, status: string, volume: string, verdict: 'verified' | 'recorded' | 'accepted' | 'disputed' | 'damaged' | null, checked: string | null, xxh64: string | null, };
+
+export type LostCopyInfo = { path: string, volume: string, lost: string | null, };
 
 export type LutChoice = "own" | "none" | { "this": number };
 
@@ -743,6 +917,144 @@ before: string,
 after: string, };
 
 export type MomentChoice = { clip: number, frame: number, last_frame: number, text?: string | null, };
+
+export type OffloadPreview = { 
+/**
+ * The name of the copies' folders.
+ */
+name: string, 
+/**
+ * How many the source has.
+ */
+files: number, 
+/**
+ * Their sizes, added up.
+ */
+size_bytes: number, 
+/**
+ * How many separate drives it would be on, other than its own.
+ */
+drives: number, 
+/**
+ * How many make it safe to format.
+ */
+required_drives: number, 
+/**
+ * Why the copies count for less than they seem to, as clauses.
+ */
+warnings: Array<string>, 
+/**
+ * One for each destination.
+ */
+copies: Array<CopyPreview>, };
+
+export type OffloadReport = { 
+/**
+ * Its number.
+ */
+id: number, 
+/**
+ * When it ended, as RFC 3339.
+ */
+at: string, 
+/**
+ * The name of the copies' folders.
+ */
+name: string, 
+/**
+ * What was copied.
+ */
+source: string, 
+/**
+ * Whether the source may be erased.
+ */
+safe: boolean, 
+/**
+ * That in a sentence, with what is lacking.
+ */
+verdict: string, 
+/**
+ * Whether nothing failed, at the source or at any destination.
+ */
+complete: boolean, 
+/**
+ * On how many separate drives, other than the source's, every file is verified.
+ */
+drives: number, 
+/**
+ * How many that takes.
+ */
+required_drives: number, 
+/**
+ * How many the source has.
+ */
+files: number, 
+/**
+ * Their sizes, added up.
+ */
+size_bytes: number, 
+/**
+ * How long this try took.
+ */
+seconds: number, 
+/**
+ * That of the manifests.
+ */
+checksum: ChecksumKind, 
+/**
+ * Whether the source was read twice.
+ */
+reread_source: boolean, 
+/**
+ * The first of what is wrong with the source.
+ */
+problems: Array<string>, 
+/**
+ * The first of what is worth knowing, and cost nothing.
+ */
+warnings: Array<string>, 
+/**
+ * One for each destination.
+ */
+copies: Array<CopyReport>, };
+
+export type OffloadRequest = { 
+/**
+ * The card, or any folder.
+ */
+source: string, 
+/**
+ * The folders that each get a copy of it, in a folder of its name.
+ */
+destinations: Array<string>, 
+/**
+ * Another name for that folder.
+ */
+name: string | null, 
+/**
+ * The checksum for the manifests.
+ */
+checksum: ChecksumKind, 
+/**
+ * Whether to read the source twice, which exposes a faulty reader or cable.
+ */
+reread_source: boolean, 
+/**
+ * In place of [`Settings::safe_drives`](crate::Settings::safe_drives). With fewer than this, the job fails.
+ */
+drives: number | null, 
+/**
+ * Whether to leave the thumbnails for later, and out of the report.
+ */
+skip_thumbnails: boolean, 
+/**
+ * The proxies to queue for its clips.
+ */
+proxies: ProxyRequest | null, 
+/**
+ * Whether to queue their analyses.
+ */
+analyse: boolean, };
 
 export type Place = { 
 /**
@@ -898,7 +1210,15 @@ export type Pulse = {
 /**
  * Rises whenever any process changes the library.
  */
-revision: number, queue: QueueStatus, activity: Activity, };
+revision: number, queue: QueueStatus, activity: Activity, 
+/**
+ * The mounted volumes that look like camera cards.
+ */
+cards: Array<Place>, 
+/**
+ * The number of the newest report.
+ */
+last_report: number | null, };
 
 export type QueueStatus = { paused: boolean, 
 /**
@@ -974,6 +1294,8 @@ size_px: [number, number] | null,
  */
 fps: string | null, };
 
+export type Report = { "kind": "offload" } & OffloadReport | { "kind": "verify" } & VerifyReport;
+
 export type Selection = { 
 /**
  * Those that have left the list. All else is said of the rest.
@@ -1040,7 +1362,11 @@ analyses: boolean,
 /**
  * The name of its LUT.
  */
-lut: string | null, };
+lut: string | null, 
+/**
+ * How often it is verified by itself.
+ */
+verify_every_months: number | null, };
 
 export type StringOut = { 
 /**
@@ -1193,6 +1519,78 @@ title: string,
  * The editor that will read it.
  */
 editor: Editor | null, };
+
+export type VerifyOrder = { paths: Array<string>, clips: Array<number> | null, 
+/**
+ * The search that found them, whose `in:` and `source:` say which copies are meant.
+ */
+q: string, manifest: ChecksumKind | null, accept: boolean, };
+
+export type VerifyReport = { 
+/**
+ * Its number.
+ */
+id: number, 
+/**
+ * When it ended, as RFC 3339.
+ */
+at: string, 
+/**
+ * What was verified, in a few words.
+ */
+name: string, 
+/**
+ * Whether nothing is damaged, missing or unread.
+ */
+whole: boolean, 
+/**
+ * That in a sentence.
+ */
+verdict: string, 
+/**
+ * Those that are there.
+ */
+files: number, 
+/**
+ * Their sizes, added up.
+ */
+size_bytes: number, 
+/**
+ * How long this try took.
+ */
+seconds: number, 
+/**
+ * Those that are as a manifest or the library has them.
+ */
+matched: number, 
+/**
+ * Those that had no checksum until now.
+ */
+recorded: number, 
+/**
+ * Those that an earlier, interrupted try has read.
+ */
+resumed: number, 
+/**
+ * How many findings of each kind there were, if any.
+ */
+counts: Array<[FindingKind, number]>, 
+/**
+ * The first of them, faults before the rest.
+ */
+findings: Array<Finding>, 
+/**
+ * The first of the folders, drives and manifests that could not be read or written.
+ */
+problems: Array<string>, 
+/**
+ * The first of what is worth knowing.
+ */
+warnings: Array<string>, 
+/**
+ * The generations that were written.
+ */
+manifests: Array<string>, };
 
 export type WordCorrection = { 
 /**
