@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use rushes_media::FileStamp;
-use rusqlite::{OptionalExtension, Row, params};
+use rusqlite::{OptionalExtension, Row};
 
-use super::copies::{Disagreement, check_single_file};
 use crate::connection::Catalog;
 use crate::connection::Durability::Redoable;
 use crate::error::Result;
@@ -81,9 +80,6 @@ impl CheckedFile {
 pub(super) const COLUMNS: &str = "verdict, size_bytes, modified_ns, changed_ns, xxh64, is_proven,
     checked_at_s, first_round, read_round";
 
-/// A file by its source and its path in that, and what to keep of it. `None` forgets it.
-pub type FileCheck = (SourceId, PathBuf, Option<CheckedFile>);
-
 /// A file that was sound when it was last checked.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -117,42 +113,6 @@ impl Catalog {
                 select.query_row((source, paths::to_bytes(path)), CheckedFile::from_row).optional()
             };
             Ok(files.into_iter().map(one).collect::<Result<_, _>>()?)
-        })
-    }
-
-    /// Keeps what a round has found, and passes the verdicts on to the copies that are single files.
-    /// Those of a source that has been removed are passed over.
-    pub fn record_checks(&self, round: Round, checks: &[FileCheck]) -> Result<Vec<Disagreement>> {
-        self.write(|write| {
-            let mut replace = write.sql.prepare_cached(&format!(
-                "REPLACE INTO checked_files ({COLUMNS}, met_round, path, source_id)
-                 SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, id FROM sources WHERE id = ?"
-            ))?;
-            let mut disagreements = Vec::new();
-            for (source, path, file) in checks {
-                let path = paths::to_bytes(path);
-                let Some(file) = file else {
-                    let delete = "DELETE FROM checked_files WHERE source_id = ? AND path = ?";
-                    write.sql.prepare_cached(delete)?.execute((source, path))?;
-                    continue;
-                };
-                replace.execute(params![
-                    file.verdict,
-                    file.stamp.size_bytes.cast_signed(),
-                    file.stamp.modified_ns,
-                    file.changed_ns,
-                    file.xxh64.map(u64::cast_signed),
-                    file.is_proven,
-                    file.checked_at_s,
-                    file.first_round,
-                    file.read_round,
-                    round,
-                    path,
-                    source,
-                ])?;
-                disagreements.extend(check_single_file(write, *source, &path, file)?);
-            }
-            Ok(disagreements)
         })
     }
 

@@ -6,8 +6,10 @@
 mod copies;
 mod files;
 mod losses;
+mod recording;
 mod reports;
 
 pub use self::copies::Disagreement;
-pub use self::files::{CheckedFile, FileCheck, GoodCopy, Round};
+pub use self::files::{CheckedFile, GoodCopy, Round};
+pub use self::recording::FileCheck;
 pub use self::reports::ReportId;

@@ -151,3 +151,30 @@ fn a_caller_that_has_time_tries_again_by_itself() {
         assert!(!rushes_runtime::block_on(0, deliver).unwrap().unwrap());
     });
 }
+
+#[test]
+fn an_offload_and_a_verification_post_their_verdicts() {
+    let (bench, hook) = (Bench::new(), Hook::new());
+    let _drive = bench.other_drive("drive");
+    bench.write("card/a", b"a");
+    let posted = |line: &str, code| {
+        std::thread::scope(|scope| {
+            scope.spawn(|| bench.run(&format!("{line} --notify {}", hook.url())).exits(code));
+            hook.answer("200 OK")
+        })
+    };
+    let body = posted("offload card drive --drives 1", 0);
+    assert_has(
+        &body,
+        json!({"event": "offload", "safe": true, "verdict": body["report"]["verdict"]}),
+    );
+    assert!(body["text"].as_str().unwrap().contains("card is safe to format"), "{body}");
+    assert_has(&posted("offload card near", 0), json!({"safe": false, "done": 1}));
+    bench.write("near/card/a", b"b");
+    let body = posted("verify near", 1);
+    assert_has(
+        &body["report"]["findings"][0],
+        json!({"state": "changed", "path": bench.path("near/card/a")}),
+    );
+    assert!(hook.is_quiet());
+}

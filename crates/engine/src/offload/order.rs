@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rushes_catalog::Catalog;
 use rushes_catalog::jobs::{Added, BatchRequest, JobKind};
 use rushes_worker::ErrorKind;
 use rushes_worker::offload::MOST_DESTINATIONS;
@@ -40,11 +41,10 @@ pub(super) struct Spot {
 }
 
 impl Spot {
-    async fn of(library: &Library, folder: PathBuf) -> Result<Self> {
-        let mount_depth = mount_point_for(library, &folder).await?.components().count();
-        let mut spot = Self { folder, mount_depth, volume: None };
+    async fn of(library: &Library, folder: PathBuf, mount_point: PathBuf) -> Self {
+        let mut spot = Self { folder, mount_depth: mount_point.components().count(), volume: None };
         spot.volume = spot.identity(library).await.map(|it| it.volume.identity);
-        Ok(spot)
+        spot
     }
 
     pub(super) fn mount_point(&self) -> PathBuf {
@@ -91,8 +91,9 @@ impl Order {
     pub(super) async fn new(library: &Library, mut request: OffloadRequest) -> Result<Self> {
         let (named, destinations) =
             (std::mem::take(&mut request.source), std::mem::take(&mut request.destinations));
-        let source = Spot::of(library, real_path(library, &named).await?).await?;
-        let (folder, top) = (source.folder.clone(), drives::mount_point(&source.folder));
+        let folder = real_path(library, &named).await?;
+        let source = Spot::of(library, folder.clone(), drives::mount_point(&folder)).await;
+        let top = source.mount_point();
         let look = move || folder.metadata().map(|it| (it.is_dir(), has_structure(&top)));
         let found = async {
             library.storage().drive_of(&source.folder).run(look).await?.map_err(Error::reading)
@@ -121,13 +122,14 @@ impl Order {
         for destination in destinations {
             let folder =
                 real_path(library, &real_path(library, &destination).await?.join(&name)).await?;
-            copies.push(Spot::of(library, folder).await?);
+            let mount_point = mount_point_for(library, &folder).await?;
+            copies.push(Spot::of(library, folder, mount_point).await);
         }
         request.proxies = request.proxies.map(ProxyRequest::checked).transpose()?;
         request.name = Some(name.to_string_lossy().into());
         let required_drives =
             request.drives.map_or(library.settings().safe_drives, |it| it.get().into());
-        let top = drives::mount_point(&source.folder);
+        let top = source.mount_point();
         let order = Self {
             request,
             required_drives,
@@ -203,6 +205,13 @@ pub(crate) async fn queue_offload(
     let options = serde_json::to_string(&order)
         .map_err(|error| Error::request(error, "Choose another folder"))?;
     let mut batch = BatchRequest::new(JobKind::Offload, options);
+    let mounts =
+        Vec::from_iter(order.copies.iter().map(|it| (it.mount_point(), it.folder.clone())));
+    // Or, once a drive is pulled out, the same request would fill the disk beneath it.
+    let note = move |it: &Catalog| {
+        mounts.iter().try_for_each(|(point, folder)| it.note_mount_point(point, folder))
+    };
+    library.with_catalog(note).await?;
     batch.inputs = [order.source].into_iter().chain(order.copies).map(|it| it.folder).collect();
     let webhook = library.settings().webhook_url();
     library

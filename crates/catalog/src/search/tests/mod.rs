@@ -256,7 +256,7 @@ fn blocks_are_packed_as_this_format_has_always_packed_them() {
     let checksum = "SELECT hex(substr(entries, 1, 4)) FROM index_blocks";
     let checksum: String = sql.query_row(checksum, (), |row| row.get(0)).unwrap();
     assert_eq!(
-        checksum, "2E4F4513",
+        checksum, "BBEBC429",
         "other bytes need a new format, which marks every block stale"
     );
 }

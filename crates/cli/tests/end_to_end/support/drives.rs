@@ -25,9 +25,18 @@ impl Bench {
 
     /// The library to preload.
     pub(crate) fn faulty_disk(&self) -> PathBuf {
-        let (source, library) = (self.path("faulty_disk.c"), self.path("faulty_disk.so"));
+        self.compiled("faulty_disk", include_str!("faulty_disk.c"))
+    }
+
+    /// The same for `faulty_copy.c`.
+    pub(crate) fn faulty_copy(&self) -> PathBuf {
+        self.compiled("faulty_copy", include_str!("faulty_copy.c"))
+    }
+
+    fn compiled(&self, name: &str, text: &str) -> PathBuf {
+        let [source, library] = ["c", "so"].map(|it| self.path(format!("{name}.{it}")));
         if !library.exists() {
-            fs::write(&source, include_str!("faulty_disk.c")).unwrap();
+            fs::write(&source, text).unwrap();
             Run::of(Command::new("cc").args(["-shared", "-fPIC", "-o"]).args([&library, &source]))
                 .exits(0);
         }

@@ -12,6 +12,7 @@ pub(crate) mod old_formats;
 mod oracle;
 pub(crate) mod processes;
 pub(crate) mod tools;
+pub(crate) mod trees;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
