@@ -15,6 +15,7 @@ mod hostile;
 mod measure;
 mod million;
 mod moments;
+mod offload;
 mod plot;
 mod pool;
 mod rescan;
@@ -42,6 +43,9 @@ struct Arguments {
     /// FFmpeg 9, the peer for ProRes RAW
     #[arg(long, default_value = "ffmpeg")]
     ffmpeg9: PathBuf,
+    /// The reference tool of ASC MHL, the peer for `offload`
+    #[arg(long, default_value = "ascmhl")]
+    ascmhl: PathBuf,
     /// A ProRes RAW clip to measure besides the synthetic one
     #[arg(long)]
     clip: Option<PathBuf>,
@@ -69,6 +73,7 @@ enum Part {
     Frame,
     Proxy,
     Selects,
+    Offload,
     Braw,
     Thumbnails,
     Steps,
@@ -89,7 +94,7 @@ enum Part {
 }
 
 fn main() -> Result<()> {
-    let Arguments { mut parts, ffmpeg9, clip, footage, samples, plot, soak_minutes, side } =
+    let Arguments { mut parts, ffmpeg9, ascmhl, clip, footage, samples, plot, soak_minutes, side } =
         Arguments::parse();
     if let Some(side) = side {
         return pool::run_side(side);
@@ -107,6 +112,7 @@ fn main() -> Result<()> {
             Part::Frame => speed::frame(&stock),
             Part::Proxy => speed::proxy(&stock),
             Part::Selects => selects::selects(&stock),
+            Part::Offload => offload::offload(&stock, &ascmhl),
             Part::Braw => codecs::braw(&stock),
             Part::Thumbnails => speed::thumbnails(&stock),
             Part::Steps => viewer::steps(&stock),

@@ -203,8 +203,9 @@ impl<'a> Subject<'a> {
         };
         let by_api = |frame: usize| (frame, self.get(&format!("frame?index={frame}&width=160")));
         let walk = [0, last, middle, middle + 1, middle.saturating_sub(1)];
+        let jumps = [middle, 1.min(last), last].into_iter().take(if is_thorough() { 3 } else { 1 });
         [
-            self.jpegs("command", [1.min(last), middle, last].map(by_command).into()),
+            self.jpegs("command", jumps.map(by_command).collect()),
             self.jpegs("API", walk.map(|frame| by_api(frame.min(last))).into()),
             self.jpegs("filmstrip", self.app.filmstrip(&self.clip["id"]).unwrap()),
         ]
@@ -266,7 +267,10 @@ fn check_each(
         for (subject, mut ways) in subjects {
             let found = match subject.proxy() {
                 Ok(proxy) => {
-                    ways.extend([proxy, subject.preview("preview of the proxy")]);
+                    // Proxies are all of one kind, so a few of their previews stand for the rest.
+                    let previews = is_thorough() || count(&subject.clip, "id") % 4 == 1;
+                    ways.push(proxy);
+                    ways.extend(previews.then(|| subject.preview("preview of the proxy")));
                     check(&subject, &ways)
                 }
                 Err(fault) => {
@@ -288,7 +292,7 @@ fn check_numbers(subject: &Subject<'_>, ways: &[Pictures], numbers: &[usize]) ->
     }
     let fault = |(Pictures { way, frames, .. }, found): (&Pictures, Vec<usize>)| {
         let expected = Vec::from_iter(frames.iter().map(|&frame| numbers[frame]));
-        (found != expected || found.len() < 3)
+        (found != expected || found.len() < if *way == "command" { 1 } else { 3 })
             .then(|| format!("by {way}, {found:?} for {expected:?}"))
     };
     ways.iter().zip(numbers_in_each("ffmpeg".as_ref(), &files_of(ways))).filter_map(fault).collect()

@@ -52,6 +52,8 @@ enum Action {
     RenderOnDrive,
     TrimOnDrive,
     Analyse,
+    Offload,
+    Verify,
     Frames,
     ReadPreview,
     UnreadPreview,
@@ -71,9 +73,9 @@ use Action::*;
 
 /// How often each seed takes each action.
 #[rustfmt::skip]
-const DECK: [(Action, usize); 21] = [
+const DECK: [(Action, usize); 23] = [
     (Scan, 4), (AwaitScans, 2), (ProxiesInLibrary, 2), (ProxiesOnDrive, 2), (Frames, 3),
-    (RenderOnDrive, 1), (TrimOnDrive, 1), (Analyse, 2),
+    (RenderOnDrive, 1), (TrimOnDrive, 1), (Analyse, 2), (Offload, 1), (Verify, 1),
     (ReadPreview, 1), (UnreadPreview, 2), (ClosePreview, 1), (HurryThumbnails, 2),
     (Pause, 2), (Resume, 3), (CancelOne, 2), (CancelAll, 1), (Retry, 2),
     (SlowDrive, 2), (FastDrive, 1), (FillDrive, 2), (MakeRoom, 2),
@@ -110,6 +112,7 @@ fn footage(plain: &[u8], probed: &[Vec<u8>]) -> Bench {
             raw_movie(40 + 2 * at + number).write(&path).unwrap();
         }
     }
+    bench.random_tree("papers", 0, 10);
     rushes_synth::tiny_models(&bench.path("models")).unwrap();
     bench.ok("scan root --no-thumbnails");
     bench
@@ -266,6 +269,17 @@ impl Player<'_> {
                 app.ask("POST", "media", &json!({"clips": self.clips(2), "trim": {"out": out}}));
             }
             Analyse => drop(app.ask("POST", "analyses", &json!({"clips": self.clips(2)}))),
+            Offload => {
+                let destinations = ["one", "two"].map(|it| bench.path(it));
+                app.ask(
+                    "POST",
+                    "offloads",
+                    &json!({"source": bench.path("papers"), "destinations": destinations}),
+                );
+            }
+            Verify => {
+                drop(app.ask("POST", "verifications", &json!({"paths": [bench.path("root")]})))
+            }
             Frames => {
                 let (clips, index) = (self.clips(3), self.throw(25));
                 thread::scope(|scope| {

@@ -60,6 +60,10 @@ pub(super) async fn verify(
         pass.verify_volume(top, pass.tour(top, wanted)).await?;
     }
     pass.settle_disagreements().await?;
+    if !pass.tally.faults.is_empty() {
+        // A good copy's drive may have left since it was last looked at.
+        library.check_sources_promptly().await?;
+    }
     for (path, Fault { kind, reason, xxh64 }) in std::mem::take(&mut pass.tally.faults) {
         let good_copy = good_copy_of(library, &path, sources.key(&path), xxh64).await?;
         pass.announce(Finding { state: kind, path: text(&path), reason, good_copy }).await;

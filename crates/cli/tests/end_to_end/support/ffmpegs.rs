@@ -24,12 +24,17 @@ pub(crate) fn each_ffmpeg() -> Vec<PathBuf> {
     vec!["ffmpeg".into(), ffmpeg9()]
 }
 
-/// Each FFmpeg with its share of the cases. They take them in turn, unless `RUSHES_EVERY_FFMPEG` is
-/// set, as starting FFmpeg is half of all these tests' time.
+/// Whether to start FFmpeg for every case, which is half of all these tests' time.
+#[cfg(target_os = "linux")]
+pub(crate) fn is_thorough() -> bool {
+    std::env::var_os("RUSHES_EVERY_FFMPEG").is_some()
+}
+
+/// Each FFmpeg with its share of the cases. They take them in turn, unless the run [`is_thorough`].
 #[cfg(target_os = "linux")]
 pub(crate) fn ffmpegs_in_turn<T>(cases: &[T]) -> Vec<(PathBuf, Vec<&T>)> {
     let ffmpegs = each_ffmpeg();
-    let step = if std::env::var_os("RUSHES_EVERY_FFMPEG").is_some() { 1 } else { ffmpegs.len() };
+    let step = if is_thorough() { 1 } else { ffmpegs.len() };
     let share = |turn: usize| Vec::from_iter(cases.iter().skip(turn % step).step_by(step));
     ffmpegs.into_iter().enumerate().map(|(turn, ffmpeg)| (ffmpeg, share(turn))).collect()
 }
