@@ -28,6 +28,23 @@ impl Report {
         }
     }
 
+    /// With only the first few of each list.
+    pub(crate) fn abridged(mut self) -> Self {
+        const MOST: usize = 10;
+        let lists = match &mut self {
+            Self::Offload(report) => {
+                let of_copies = report.copies.iter_mut().map(|it| &mut it.problems);
+                of_copies.chain([&mut report.problems, &mut report.warnings]).collect()
+            }
+            Self::Verify(report) => {
+                report.findings.truncate(MOST);
+                vec![&mut report.problems, &mut report.warnings]
+            }
+        };
+        lists.into_iter().for_each(|list| list.truncate(MOST));
+        self
+    }
+
     /// What it came to, in a sentence.
     pub fn verdict(&self) -> &str {
         match self {

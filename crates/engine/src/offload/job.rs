@@ -52,6 +52,16 @@ async fn absences(
     join_all(spots.map(|it| it.absence(library))).await.into_iter().flatten().collect()
 }
 
+/// For each copy, whether an earlier try of the job has made it whole.
+async fn verified_earlier(job: &ActiveJob) -> Result<Vec<bool>> {
+    let batch = job.queued.batch;
+    let row = job.library.with_catalog(move |catalog| catalog.batch_result(batch)).await?.report;
+    Ok(match row.as_ref().and_then(Report::of_row) {
+        Some(Report::Offload(report)) => report.copies.iter().map(|it| it.verified).collect(),
+        _ => Vec::new(),
+    })
+}
+
 impl OffloadHandler {
     async fn end_early(&self, errors: Vec<Error>, waits: bool) -> Ending {
         for error in &errors {
@@ -81,7 +91,10 @@ impl JobHandler for OffloadHandler {
             return Ok(ControlFlow::Break(self.end_early(vec![absence], true).await));
         }
         let refusals = join_all(order.copies.iter().map(|it| it.absence(library))).await;
-        if refusals.iter().all(Option::is_some) {
+        // Any drive that comes wakes the job, which is not to give the same verdict each time.
+        let done = verified_earlier(job).await?;
+        let is_due = |at: usize| refusals[at].is_none() && done.get(at) != Some(&true);
+        if refusals.iter().any(Option::is_some) && !(0..refusals.len()).any(is_due) {
             return Ok(ControlFlow::Break(
                 self.end_early(refusals.into_iter().flatten().collect(), true).await,
             ));

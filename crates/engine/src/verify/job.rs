@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use rushes_catalog::jobs::{Ending, JobKind, Stage};
+use rushes_worker::ErrorKind;
 
 use super::request::VerifyOptions;
 use super::run::verify;
@@ -63,6 +64,14 @@ impl JobHandler for VerifyHandler {
         VerifyOutput(tally): VerifyOutput,
     ) -> Result<Ending> {
         let (waits, report) = (tally.awaits_drive, tally.into_report(&job.queued.request.inputs));
+        if waits && report.files == 0 && report.findings.is_empty() {
+            // Any drive that comes wakes the job, which is not to leave a report each time.
+            for problem in &report.problems {
+                let error = Error::without_remedy(ErrorKind::Unavailable, problem);
+                self.0.tell(CheckOutcome::Notice(Notice::Failure(error))).await;
+            }
+            return Ok(Ending::At(Stage::Held, report.problems));
+        }
         let id = store_report(job, &self.0, Report::Verify(report.clone())).await?;
         save_page(&job.library, &self.0, id, page_of(&report)).await;
         let stage = match report.whole {

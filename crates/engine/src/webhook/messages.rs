@@ -50,7 +50,7 @@ pub(crate) fn batch_message(batch: &BatchResult, pause_reason: Option<&str>) -> 
     if batch.kind == Some(JobKind::Offload) {
         facts["safe"] = matches!(&report, Some(Report::Offload(it)) if it.safe).into();
     }
-    if let Some(report) = report {
+    if let Some(report) = report.map(Report::abridged) {
         text = format!("Rushes {event}: {}", report.verdict());
         (facts["verdict"], facts["report"]) = (report.verdict().into(), json!(report));
     }

@@ -197,6 +197,7 @@ fn an_unplugged_drive_is_waited_for_and_nothing_lands_beneath_it() {
          FAULT=run FAULT_BYTES={VICTIM_BYTES} FAULT_UNDER=$PWD/disk FAULT_COMMAND='umount -l disk' LD_PRELOAD={} \\
              $0 offload card disk drive && exit 9
          $0 queue run && exit 9
+         test $($0 reports | wc -l) = 1
          $0 offload card disk drive && exit 9
          test -z \"$(ls -A disk)\"
          mount --bind shelf disk; $0 queue run --json > last; diff -r -x ascmhl card disk/card",
