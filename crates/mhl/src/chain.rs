@@ -12,7 +12,8 @@ use crate::{Malformed, Result, path};
 pub const HISTORY_FOLDER: &str = "ascmhl";
 /// The chain's name in there.
 pub const CHAIN_FILE: &str = "ascmhl_chain.xml";
-const MOST_GENERATIONS: usize = 9999;
+/// How many a history may have.
+pub const MOST_GENERATIONS: usize = 9999;
 /// Leaves room for the rest of a generation's name within the 255 bytes that file systems allow.
 const MOST_FOLDER_NAME_BYTES: usize = 200;
 
@@ -28,13 +29,16 @@ pub struct Link {
 /// What a folder's next generation is called.
 pub fn generation_name(number: u32, folder_name: &str, at: Timestamp) -> String {
     let name = &folder_name[..folder_name.floor_char_boundary(MOST_FOLDER_NAME_BYTES)];
+    // The reference tool takes no file with a line break in its name for a generation.
+    let name = name.replace(char::is_control, "_");
     format!("{number:04}_{name}_{}.mhl", at.strftime("%Y-%m-%d_%H%M%SZ"))
 }
 
 /// `None` if it is not the name of a generation.
 pub fn generation_number(name: &str) -> Option<u32> {
     let digits = name.strip_suffix(".mhl")?.split('_').next()?;
-    (digits.len() >= 4).then(|| digits.parse().ok())?
+    let is_number = (4..10).contains(&digits.len()) && digits.bytes().all(|it| it.is_ascii_digit());
+    is_number.then(|| digits.parse().ok())?
 }
 
 /// The generations, in order.

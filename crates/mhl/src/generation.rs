@@ -115,12 +115,19 @@ impl Generation {
         });
     }
 
-    /// Adds a folder.
-    pub fn add_folder(&mut self, path: &str, modified_ns: i64, hash: &FolderHash) {
+    /// Adds a folder. Its paths are as those of a [`FileEntry`].
+    pub fn add_folder(
+        &mut self,
+        path: &str,
+        previous_path: Option<&str>,
+        modified_ns: i64,
+        hash: &FolderHash,
+    ) {
         let attributes = format!(r#" lastmodificationdate="{}""#, date_of_ns(modified_ns));
         self.entry("directoryhash", |xml| {
             xml.leaf(3, "path", &attributes, path);
             xml.folder_hash(hash);
+            previous_path.into_iter().for_each(|path| xml.leaf(3, "previousPath", "", path));
         });
     }
 

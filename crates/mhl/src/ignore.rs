@@ -26,20 +26,35 @@ struct Rule {
 
 fn name_pattern(text: &str) -> Option<Pattern> {
     let (mut letters, mut glob) = (text.chars(), String::new());
+    let mut class_start = None;
     while let Some(letter) = letters.next() {
         match letter {
+            // gitignore has two ways to negate a class, and `glob` has one.
+            '^' if class_start == Some(glob.len()) => glob.push('!'),
             '\\' => glob += &Pattern::escape(letters.next()?.encode_utf8(&mut [0; 4])),
             '*' if glob.ends_with('*') => {}
             _ => glob.push(letter),
         }
+        class_start = match letter {
+            '[' => class_start.or(Some(glob.len())),
+            ']' => None,
+            _ => class_start,
+        };
     }
     Pattern::new(&glob).ok()
+}
+
+/// Without the blanks at its end, but for one that is escaped.
+fn trimmed(text: &str) -> &str {
+    let kept = text.trim_end();
+    let backslashes = kept.len() - kept.trim_end_matches('\\').len();
+    &text[..text.ceil_char_boundary(kept.len() + backslashes % 2)]
 }
 
 impl Rule {
     /// `None` for a comment, and for what is no pattern and so matches nothing.
     fn parse(text: &str) -> Option<Self> {
-        let text = Some(text.trim_end()).filter(|it| !it.starts_with('#'))?;
+        let text = Some(trimmed(text)).filter(|it| !it.starts_with('#'))?;
         let rest = text.strip_prefix('!').unwrap_or(text);
         let body = rest.trim_end_matches('/');
         let mut names = Vec::from_iter((!body.contains('/')).then_some(None));

@@ -9,6 +9,7 @@
 
 mod chain;
 mod digest;
+mod draft;
 mod folder_hash;
 mod generation;
 mod hasher;
@@ -18,7 +19,7 @@ mod records;
 mod xml;
 
 pub use chain::{CHAIN_FILE, HISTORY_FOLDER, Link, generation_name, generation_number};
-pub use chain::{read_chain, write_chain};
+pub use chain::{MOST_GENERATIONS, read_chain, write_chain};
 pub use digest::{Algorithm, Digest};
 pub use folder_hash::{FolderHash, FolderHasher};
 pub use generation::{Action, FileEntry, Generation, Header, Process};

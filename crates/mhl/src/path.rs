@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{Malformed, Result};
 
 /// Linux's limit, and four times that of macOS.
@@ -13,6 +15,12 @@ pub fn path_text(path: &Path) -> Option<String> {
     let is_forbidden = |letter| matches!(letter, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
     let text = path.to_str().filter(|text| !text.contains(is_forbidden))?;
     Some(if cfg!(windows) { text.replace('\\', "/") } else { text.into() })
+}
+
+/// What the spellings of one path share: drives store accents in two ways, and some tools on Windows
+/// write its separator.
+pub(crate) fn plain_form(path: &str) -> String {
+    path.nfc().map(|letter| if letter == '\\' { '/' } else { letter }).collect()
 }
 
 /// A path from a manifest, which must stay inside that manifest's folder. Empty for the folder itself.

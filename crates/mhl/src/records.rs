@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::digest::{Algorithm, Digest};
+use crate::draft::Draft;
 use crate::ignore::Ignore;
-use crate::xml::{self, Element};
-use crate::{Malformed, Result, path};
+use crate::path::plain_form;
+use crate::{Malformed, Result, xml};
 
 /// How many paths the manifests of one folder may name.
 pub const MOST_RECORDS: usize = 5_000_000;
@@ -28,106 +27,119 @@ pub struct Record {
 #[derive(Debug, Default)]
 pub struct Records {
     by_path: BTreeMap<Box<str>, Record>,
-    /// The paths that are not ASCII, by their composed form.
-    by_composed_path: HashMap<String, Box<str>>,
-    /// The generations of nested histories that these refer to.
-    references: BTreeMap<String, Digest>,
+    /// The paths that are not in their plain form, by that form.
+    by_plain_form: HashMap<String, Box<str>>,
+    /// The generations of nested histories that these refer to, by their plain forms and paths.
+    references: BTreeMap<(String, String), Digest>,
     /// What they leave out.
     pub ignore: Ignore,
 }
 
-/// An entry, as far as it has been read.
-#[derive(Default)]
-struct Draft {
-    path: Option<String>,
+/// An entry that waits for the end of its manifest, as all the renames of one happen at once.
+struct Waiting {
+    path: String,
     previous_path: Option<String>,
     record: Record,
     has_failed: bool,
-    /// Whether it has a checksum that is no such thing.
-    is_garbled: bool,
-}
-
-impl Draft {
-    fn set_size(&mut self, text: &str) -> Result<()> {
-        let size = text.trim().parse().map_err(|_| Malformed(format!("{text:.40} is not a size")));
-        size.map(|it| self.record.size_bytes = Some(it))
-    }
-
-    /// Takes one of an entry's own elements, in either format.
-    fn take(&mut self, name: &str, element: &Element<'_>) -> Result<()> {
-        match name {
-            "path" => {
-                self.path = Some(path::checked(element.text)?);
-                element.size.map_or(Ok(()), |size| self.set_size(size))?;
-            }
-            // Tools on Windows write its separator.
-            "file" => self.path = Some(path::checked(&element.text.replace('\\', "/"))?),
-            "previouspath" => self.previous_path = Some(path::checked(element.text)?),
-            "size" => self.set_size(element.text)?,
-            _ => match Digest::parse_legacy(name, element.text.trim()) {
-                None => {}
-                Some(_) if element.action == Some("failed") => self.has_failed = true,
-                Some(None) => self.is_garbled |= !element.text.trim().is_empty(),
-                Some(digest) => {
-                    self.record.digest = self.record.digest.take().into_iter().chain(digest).min();
-                }
-            },
-        }
-        Ok(())
-    }
 }
 
 impl Records {
     /// Adds a manifest of either format. What earlier ones said of a file stands.
     pub fn read(&mut self, input: impl Read) -> Result<()> {
-        let mut draft = Draft::default();
-        xml::read(input, "hashlist", |element| match element.names[1..] {
-            ["processinfo", "ignore", "pattern"] => self.ignore.add(element.text),
-            ["hashes", "hash" | "directoryhash", name]
-            | ["references", "hashlistreference", name]
-            | ["hash", name] => draft.take(name, &element),
-            ["hashes", "hash"] | ["hash"] => self.add(std::mem::take(&mut draft)),
-            ["hashes", "directoryhash"] => {
-                draft.record = Record { is_folder: true, ..Record::default() };
-                self.add(std::mem::take(&mut draft))
+        let (mut draft, mut waiting) = (Draft::default(), Vec::new());
+        let outcome = xml::read(input, "hashlist", |element| {
+            match element.names[1..] {
+                ["processinfo", "ignore", "pattern"] => self.ignore.add(element.text)?,
+                ["hashes", "hash" | "directoryhash", name]
+                | ["references", "hashlistreference", name]
+                | ["hash", name] => draft.take(name, &element)?,
+                ["hashes", name @ ("hash" | "directoryhash")] | [name @ "hash"] => {
+                    waiting.extend(self.add(std::mem::take(&mut draft), name != "hash")?);
+                }
+                ["references", "hashlistreference"] => {
+                    let Draft { path, digest, .. } = std::mem::take(&mut draft);
+                    let key = path.filter(|it| !it.is_empty()).map(|it| (plain_form(&it), it));
+                    let c4 = digest.filter(|it| it.algorithm() == Algorithm::C4);
+                    self.references.extend(key.zip(c4));
+                }
+                _ => {}
             }
-            ["references", "hashlistreference"] => {
-                let Draft { path, record, .. } = std::mem::take(&mut draft);
-                let c4 = record.digest.filter(|it| it.algorithm() == Algorithm::C4);
-                self.references.extend(path.zip(c4));
-                self.check_count()
-            }
-            _ => Ok(()),
-        })
+            self.check_count(waiting.len())
+        });
+        self.rename(waiting);
+        outcome.and_then(|()| self.check_count(0))
     }
 
-    fn add(&mut self, draft: Draft) -> Result<()> {
-        let Draft { path, previous_path, record, has_failed, is_garbled } = draft;
-        let Some(path) = path.filter(|it| record.is_folder || !it.is_empty()) else {
+    /// Gives it back if it has to wait.
+    fn add(&mut self, draft: Draft, is_folder: bool) -> Result<Option<Waiting>> {
+        let Draft { path, previous_path, size_bytes, digest, has_failed, .. } = draft;
+        let Some(path) = path.filter(|it| is_folder || !it.is_empty()) else {
             return Err(Malformed("an entry in it names no file".into()));
         };
-        if is_garbled && record.digest.is_none() {
+        if draft.is_garbled && digest.is_none() {
             return Err(Malformed(format!("its checksum of {path} is garbled")));
+        } else if path.is_empty() {
+            return Ok(None);
         }
-        let earlier = previous_path.and_then(|it| self.take(&it));
+        let record = match is_folder {
+            true => Record { is_folder, ..Record::default() },
+            false => Record { is_folder, size_bytes, digest },
+        };
+        if let Some(folder) = previous_path.as_ref().filter(|_| is_folder) {
+            self.forget_references_in(folder);
+        }
+        // A new file under a known name may be the successor of one that is renamed further on.
+        if previous_path.is_some() || (draft.is_original && self.by_path.contains_key(&*path)) {
+            return Ok(Some(Waiting { path, previous_path, record, has_failed }));
+        }
         // A failed check recorded the damage, and not the file.
-        let record = earlier.or(Some(record).filter(|_| !has_failed));
-        let Some(record) = record.filter(|_| !path.is_empty()) else { return Ok(()) };
-        if !path.is_ascii() {
-            self.by_composed_path.insert(path.nfc().collect(), path.as_str().into());
+        if !has_failed {
+            self.insert(path, record);
+        }
+        Ok(None)
+    }
+
+    fn rename(&mut self, entries: Vec<Waiting>) {
+        // An empty folder has the checksum of an empty file, so a tool may take one for the other.
+        let earlier = Vec::from_iter(entries.iter().map(|entry| {
+            let is_alike = |it: &Record| it.is_folder == entry.record.is_folder;
+            self.take_if(entry.previous_path.as_ref()?, is_alike)
+        }));
+        for (Waiting { path, record, has_failed, .. }, earlier) in entries.into_iter().zip(earlier)
+        {
+            if let Some(earlier) = earlier {
+                self.by_path.remove(&*path);
+                self.insert(path, earlier);
+            } else if !has_failed {
+                self.insert(path, record);
+            }
+        }
+    }
+
+    /// The generation that renames a folder refers to the histories in it by their new paths.
+    fn forget_references_in(&mut self, folder: &str) {
+        // The character after the slash is the zero.
+        let [start, end] = ["/", "0"].map(|it| (plain_form(folder) + it, String::new()));
+        self.references.extract_if(start..end, |_, _| true).for_each(drop);
+    }
+
+    /// One that is there stays, unless it has no checksum and nothing against this one.
+    fn insert(&mut self, path: String, record: Record) {
+        if !path.is_ascii() || path.contains('\\') {
+            let plain = Some(plain_form(&path)).filter(|it| *it != path);
+            self.by_plain_form.extend(plain.map(|it| (it, path.as_str().into())));
         }
         let known = self.by_path.entry(path.into()).or_insert_with(|| record.clone());
         if known.digest.is_none() && known.size_bytes.is_none_or(|it| Some(it) == record.size_bytes)
         {
             *known = record;
         }
-        self.check_count()
     }
 
-    fn check_count(&self) -> Result<()> {
-        let count = self.by_path.len().max(self.by_composed_path.len()) + self.references.len();
+    fn check_count(&self, waiting: usize) -> Result<()> {
+        let paths = self.by_path.len().max(self.by_plain_form.len()).max(waiting);
         let refusal = || Malformed(format!("it names more than {MOST_RECORDS} files"));
-        (count <= MOST_RECORDS).then_some(()).ok_or_else(refusal)
+        (paths + self.references.len() <= MOST_RECORDS).then_some(()).ok_or_else(refusal)
     }
 
     /// How many have not been taken.
@@ -141,25 +153,32 @@ impl Records {
         self.by_path.range(inside.clone()..).next().is_some_and(|it| it.0.starts_with(&*inside))
     }
 
-    /// Removes the record of a path that has been found.
-    pub fn take(&mut self, path: &str) -> Option<Record> {
-        self.by_path.remove(path)
-    }
-
-    /// The same, if it passes a test.
+    /// Removes the record of a path that has been found, if it passes a test.
     pub fn take_if(&mut self, path: &str, test: impl Fn(&Record) -> bool) -> Option<Record> {
-        self.by_path.get(path).is_some_and(test).then(|| self.take(path))?
+        self.by_path.get(path).is_some_and(test).then(|| self.by_path.remove(path))?
     }
 
-    /// The same for one that differs only in how its accents are stored, and gives that spelling.
-    pub fn take_alike(&mut self, path: &str) -> Option<(Box<str>, Record)> {
-        let composed = Some(path).filter(|it| !it.is_ascii())?.nfc().collect::<String>();
-        self.by_path.remove_entry(self.by_composed_path.get(&composed)?)
+    /// The same for one that differs only in how its accents or separators are stored, and gives
+    /// that spelling.
+    pub fn take_alike(
+        &mut self,
+        path: &str,
+        test: impl Fn(&Record) -> bool,
+    ) -> Option<(Box<str>, Record)> {
+        let plain = plain_form(path);
+        let other = self.by_plain_form.get(&plain).cloned();
+        let mut spellings = [plain.into()].into_iter().chain(other);
+        spellings.find_map(|it| self.take_if(&it, &test).map(|record| (it, record)))
     }
 
-    /// Removes the reference to a generation of a nested history, and gives its checksum.
+    /// Removes the reference to a generation of a nested history, however it is spelt, and gives its
+    /// checksum.
     pub fn take_reference(&mut self, path: &str) -> Option<Digest> {
-        self.references.remove(path)
+        let key = (plain_form(path), path.to_owned());
+        self.references.remove(&key).or_else(|| {
+            let alike = (key.0.clone(), String::new())..(key.0 + "\0", String::new());
+            Some(self.references.extract_if(alike, |_, _| true).next()?.1)
+        })
     }
 
     /// What has not been taken and is not ignored. A folder is named only if nothing in it is.
@@ -175,7 +194,12 @@ impl Records {
             .map(|(path, it)| (path.to_string(), it.clone()));
         let mut untaken = Vec::from_iter(files);
         let record = |c4| Record { digest: Some(c4), ..Record::default() };
-        untaken.extend(self.references.into_iter().map(|(path, c4)| (path, record(c4))));
+        // A generation lies two names below the folder that its history is of.
+        let is_ignored = |path: &str| {
+            path.rsplitn(3, '/').nth(2).is_some_and(|it| self.ignore.matches(it, true))
+        };
+        let references = self.references.into_iter().filter(|((_, path), _)| !is_ignored(path));
+        untaken.extend(references.map(|((_, path), c4)| (path, record(c4))));
         untaken
     }
 }

@@ -18,7 +18,8 @@ pub struct Entry {
     pub is_linked_file: bool,
     /// As it was listed.
     pub stamp: Stamp,
-    /// What the nearest manifest that has it says.
+    /// What its own history says, or else the nearest manifest that has it. A folder has this only
+    /// if its history spells it in another way.
     pub recorded: Option<Box<Recorded>>,
     /// Whether a manifest is about its folder, and so may be expected to have it.
     pub is_covered: bool,
@@ -30,7 +31,7 @@ pub struct Entry {
 #[derive(Clone, Debug)]
 pub struct Recorded {
     pub(super) record: Record,
-    /// Its path there, if that stores its accents in another way.
+    /// Its path there, if that stores its accents or separators in another way.
     pub(super) spelling: Option<Box<str>>,
     /// Whether that manifest is of the history that the file belongs to.
     pub(super) is_in_own_history: bool,

@@ -1,5 +1,6 @@
 //! Reading the manifests of one folder.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -44,41 +45,60 @@ impl Read for Hashing {
     }
 }
 
-/// Parses a file, and gives its link too.
-async fn parse<T: Send + 'static>(
-    storage: &Storage,
-    path: &Path,
-    parser: impl FnOnce(&mut dyn Read) -> T + Send + 'static,
-) -> Result<(T, Link)> {
-    let (drive, owned) = (storage.drive_of(path), path.to_owned());
-    let failed = |error| Error::reading(error).at(path);
-    let size_bytes = drive.run(move || stamp_of(&owned)).await?.map_err(failed)?.size_bytes;
-    if size_bytes > MOST_MANIFEST_BYTES {
-        return Err(unsound(format_args!("it is over {} GiB", MOST_MANIFEST_BYTES >> 30), path));
-    }
-    let owned = path.to_owned();
-    let read = move || {
-        let mut file = Hashing(File::open(owned)?, Hasher::new(&[Algorithm::C4]));
-        let parsed = parser(&mut file);
-        io::copy(&mut file, &mut io::sink()).map(|_| (parsed, file.1.finish()))
-    };
-    let outcome = drive.run_within(storage.flush_deadline(size_bytes), read).await?;
-    let (parsed, digests) = outcome.map_err(failed)?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-    Ok((parsed, Link { name, c4: digests.get(Algorithm::C4).expect("it was asked for") }))
+/// A manifest or a chain that is open.
+struct Input<'a> {
+    storage: &'a Storage,
+    path: &'a Path,
+    file: File,
+    size_bytes: u64,
 }
 
-/// Adds one manifest of either format. If it fails, what it said up to there stays.
+impl<'a> Input<'a> {
+    async fn open(storage: &'a Storage, path: &'a Path) -> Result<Self> {
+        let owned = path.to_owned();
+        let open = move || Ok((stamp_of(&owned)?.size_bytes, File::open(owned)?));
+        let opened = storage.drive_of(path).run(open).await?;
+        let (size_bytes, file) = opened.map_err(|error| Error::reading(error).at(path))?;
+        if size_bytes > MOST_MANIFEST_BYTES {
+            return Err(unsound(
+                format_args!("it is over {} GiB", MOST_MANIFEST_BYTES >> 30),
+                path,
+            ));
+        }
+        Ok(Self { storage, path, file, size_bytes })
+    }
+
+    /// Gives its link too, if all of it could be read.
+    async fn parse<T: Send + 'static>(
+        self,
+        parser: impl FnOnce(&mut dyn Read) -> T + Send + 'static,
+    ) -> Result<(T, Result<Link>)> {
+        let Self { storage, path, file, size_bytes } = self;
+        let read = move || {
+            let mut file = Hashing(file, Hasher::new(&[Algorithm::C4]));
+            (parser(&mut file), io::copy(&mut file, &mut io::sink()).map(|_| file.1.finish()))
+        };
+        let deadline = storage.flush_deadline(size_bytes);
+        let (parsed, digests) = storage.drive_of(path).run_within(deadline, read).await?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        let link =
+            digests.map(|it| Link { name, c4: it.get(Algorithm::C4).expect("it was asked for") });
+        Ok((parsed, link.map_err(|error| Error::reading(error).at(path))))
+    }
+}
+
+/// Adds one manifest of either format. If it fails, all that was said up to there stays, unless its
+/// drive has hung.
 pub(super) async fn add_manifest(
     storage: &Storage,
     path: &Path,
     records: &mut Records,
 ) -> Result<Link> {
+    let input = Input::open(storage, path).await?;
     let mut taken = std::mem::take(records);
-    let read = move |input: &mut dyn Read| (taken.read(input), taken);
     let (outcome, link): (Result<(), Malformed>, _);
-    ((outcome, *records), link) = parse(storage, path, read).await?;
-    outcome.map(|()| link).map_err(|cause| unsound(cause, path))
+    ((outcome, *records), link) = input.parse(move |it| (taken.read(it), taken)).await?;
+    link.and_then(|link| outcome.map(|()| link).map_err(|cause| unsound(cause, path)))
 }
 
 /// `None` if there is no generation. One that is not as its chain says is an error.
@@ -91,17 +111,16 @@ pub(super) async fn load_history(
     let (mut history, mut records) = (History::default(), Records::default());
     if names.iter().any(|name| name == CHAIN_FILE) {
         let path = folder.join(CHAIN_FILE);
-        let (links, _) = parse(storage, &path, |input| read_chain(input)).await?;
-        history.links = links.map_err(|cause| unsound(cause, &path))?;
+        let (links, read) = Input::open(storage, &path).await?.parse(|it| read_chain(it)).await?;
+        history.links = read.and_then(|_| links.map_err(|cause| unsound(cause, &path)))?;
         history.chained = history.links.len();
     }
     for Link { name, c4 } in &history.links {
         // Its folder's name is in it, and a copy may have stored the accents of that in another way.
-        let number =
-            generation_number(name).filter(|_| !names.iter().any(|it| it == name.as_str()));
-        let alike = names
-            .iter()
-            .find(|it| number.is_some() && it.to_str().and_then(generation_number) == number);
+        let is_there = names.binary_search_by_key(&OsStr::new(name), |it| it).is_ok();
+        let alike = generation_number(name).filter(|_| !is_there).and_then(|number| {
+            names.iter().find(|it| it.to_str().and_then(generation_number) == Some(number))
+        });
         let path = folder.join(alike.map_or(name.as_ref(), |it| it.as_os_str()));
         if add_manifest(storage, &path, &mut records).await?.c4 != *c4 {
             return Err(unsound("it has been altered since it was written", &path));

@@ -1,6 +1,6 @@
 //! Going through folders in order of name, and matching what is in them with their manifests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -67,9 +67,9 @@ pub struct Tour {
     /// Set if it passes over litter and follows links, as a scan does: the trees that it is in.
     scanned_trees: Option<Vec<PathBuf>>,
     /// Folders to leave out, and those that could not be read.
-    unseen: Vec<PathBuf>,
+    unseen: HashSet<PathBuf>,
     /// The folders of histories that could not be read.
-    unsound: Vec<PathBuf>,
+    unsound: HashSet<PathBuf>,
     pending: Vec<PathBuf>,
     levels: Vec<Level>,
     /// The last is the next.
@@ -99,8 +99,8 @@ impl Tour {
             scanned_trees: Some(wanted.iter().map(|it| top.join(it)).collect()),
             wanted,
             reads_manifests: true,
-            unseen: left_out,
-            unsound: Vec::new(),
+            unseen: left_out.into_iter().collect(),
+            unsound: HashSet::new(),
             pending: vec![PathBuf::new()],
             levels: Vec::new(),
             met: Vec::new(),
@@ -115,7 +115,7 @@ impl Tour {
     /// Whether it has looked, or will look, for what has a path.
     pub fn covers(&self, path: &Path) -> bool {
         path.ancestors().any(|it| self.wanted.contains(it))
-            && !self.unseen.iter().any(|it| path.starts_with(it))
+            && !path.ancestors().any(|it| self.unseen.contains(it))
     }
 
     /// `None` at the end.
@@ -131,7 +131,7 @@ impl Tour {
             if let Err(error) = self.visit(&folder).await {
                 let error = error.at(&self.absolute(&folder));
                 self.met.push(Met::Fault(folder.clone(), Fault::Folder, error));
-                self.unseen.push(folder);
+                self.unseen.insert(folder);
             }
             self.met.reverse();
         }
@@ -145,7 +145,7 @@ impl Tour {
 
     fn leave(&mut self, Level { folder, records, is_history, has_matched }: Level) {
         let untaken = records.into_untaken().into_iter().map(|(path, it)| (folder.join(path), it));
-        let is_told = |path: &Path| self.unsound.iter().any(|it| path.starts_with(it));
+        let is_told = |path: &Path| path.ancestors().any(|it| self.unsound.contains(it));
         let files = Vec::from_iter(untaken.filter(|(path, _)| self.covers(path) && !is_told(path)));
         if !files.is_empty() {
             self.met.push(Met::Missing { files, is_stray: !is_history && !has_matched });
@@ -160,7 +160,9 @@ impl Tour {
             .await
             .or_else(|it| if is_wanted { Err(it) } else { Ok(Vec::new()) })?;
         if self.reads_manifests && !folder.iter().any(|name| name == HISTORY_FOLDER) {
-            self.load_manifests(folder, &names, is_wanted).await;
+            let is_of_manifests = |it: &&OsString| *it == HISTORY_FOLDER || is_legacy_manifest(it);
+            let some = names.iter().filter(is_of_manifests).cloned().collect();
+            self.load_manifests(folder, &describe_all(&drive, &real, some).await?, is_wanted).await;
         }
         if !is_wanted {
             let inside =
@@ -182,7 +184,7 @@ impl Tour {
                 }
             }));
         self.match_records(&mut entries);
-        entries.retain(|it| !self.unseen.iter().any(|unseen| **unseen == *it.path));
+        entries.retain(|it| !self.unseen.contains(&*it.path));
         if self.scanned_trees.is_some() && is_wanted {
             entries.retain(|it| {
                 !is_litter(it.path.file_name().unwrap_or_default().as_ref()) || self.is_named(it)
@@ -219,12 +221,17 @@ impl Tour {
         let real = real.filter(|real| !is_wanted || is_apart(real));
         match &real {
             Some(real) => trees.extend(is_wanted.then(|| real.clone())),
-            None => self.unseen.push(link.path.to_path_buf()),
+            None => drop(self.unseen.insert(link.path.to_path_buf())),
         }
         Ok(real.is_some())
     }
 
-    async fn load_manifests(&mut self, folder: &Path, names: &[OsString], is_wanted: bool) {
+    async fn load_manifests(
+        &mut self,
+        folder: &Path,
+        names: &[(OsString, Described)],
+        is_wanted: bool,
+    ) {
         let (real, mut records) = (self.absolute(folder), Records::default());
         let level = |records, is_history| Level {
             folder: folder.into(),
@@ -232,7 +239,10 @@ impl Tour {
             is_history,
             has_matched: false,
         };
-        for name in names.iter().filter(|name| is_legacy_manifest(name)) {
+        let is_legacy = |(name, it): &&(OsString, Described)| {
+            is_legacy_manifest(name) && matches!(it.kind, Kind::File | Kind::Link)
+        };
+        for (name, _) in names.iter().filter(is_legacy) {
             // One in a folder above may have nothing to do with what is wanted.
             if let Err(error) = add_manifest(&self.storage, &real.join(name), &mut records).await
                 && is_wanted
@@ -243,7 +253,7 @@ impl Tour {
         if records.count() > 0 {
             self.levels.push(level(records, false));
         }
-        if !names.iter().any(|name| name == HISTORY_FOLDER) {
+        if !names.iter().any(|(name, it)| name == HISTORY_FOLDER && it.kind != Kind::File) {
             return;
         }
         let own = folder.join(HISTORY_FOLDER);
@@ -256,7 +266,7 @@ impl Tour {
             }
             Err(error) => {
                 self.met.push(Met::Fault(own.clone(), Fault::History, error));
-                self.unsound.push(own);
+                self.unsound.insert(own);
             }
         }
     }
@@ -288,14 +298,19 @@ impl Tour {
         let own_history = self.levels.iter().rposition(|it| it.is_history);
         for (at, level) in self.levels.iter_mut().enumerate().rev() {
             let mut unmatched = Vec::new();
-            let mut note = |entry: &mut Entry, record: Record, spelling| {
+            let mut note = |entry: &mut Entry, record: Record, spelling: Option<_>| {
                 level.has_matched = true;
-                let is_better = entry.recorded.as_ref().is_none_or(|it| it.digest().is_none());
-                if is_better && entry.kind == Kind::File {
-                    let is_in_own_history = Some(at) == own_history;
+                // The next generation has to answer to its own history, even if a legacy manifest is nearer.
+                let is_in_own_history = Some(at) == own_history;
+                let is_better = entry.recorded.as_ref().is_none_or(|it| it.digest().is_none())
+                    || (is_in_own_history && record.digest.is_some());
+                let is_respelt = is_in_own_history && spelling.is_some();
+                if is_better && (entry.kind == Kind::File || is_respelt) {
                     entry.recorded = Some(Recorded { record, spelling, is_in_own_history }.into());
                 }
             };
+            // A file that has become something else is missing.
+            let fits = |entry: &Entry, it: &Record| it.is_folder || entry.kind == Kind::File;
             for entry in entries.iter_mut() {
                 let Some(path) = entry.path.strip_prefix(&level.folder).ok().and_then(path_text)
                 else {
@@ -303,14 +318,15 @@ impl Tour {
                 };
                 let is_folder = entry.kind == Kind::Folder;
                 entry.is_exempt |= level.records.ignore.matches(&path, is_folder);
-                // A file that has become something else is missing.
-                match level.records.take_if(&path, |it| it.is_folder || entry.kind == Kind::File) {
+                match level.records.take_if(&path, |it| fits(entry, it)) {
                     Some(record) => note(entry, record, None),
                     None => unmatched.push((entry, path)),
                 }
             }
             for (entry, path) in unmatched {
-                if let Some((spelling, record)) = level.records.take_alike(&path) {
+                if let Some((spelling, record)) =
+                    level.records.take_alike(&path, |it| fits(entry, it))
+                {
                     note(entry, record, Some(spelling));
                 }
             }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use rushes_mhl::{
     Action, Algorithm, CHAIN_FILE, Digest, Digests, FileEntry, FolderHash, FolderHasher,
-    Generation, HISTORY_FOLDER, Hasher, Header, Link, Process, generation_name, path_text,
-    write_chain,
+    Generation, HISTORY_FOLDER, Hasher, Header, Link, MOST_GENERATIONS, Process, generation_name,
+    path_text, write_chain,
 };
 
 use super::entry::Entry;
@@ -64,10 +64,8 @@ impl Tree {
         top: &Path,
         options: &HistoryOptions<'_>,
     ) -> Result<PathBuf> {
-        if let Some((.., error)) = self.faults.iter().find(|it| it.1 == Fault::History) {
-            return Err(error.clone());
-        }
         let mut shares = self.shares(options);
+        self.check_writable(top, &shares)?;
         let (hashes, at) = (self.folder_hashes(&shares, options), Timestamp::now());
         // Nested ones come first, as those above refer to them.
         while let Some((folder, mut share)) = shares.pop_last() {
@@ -90,7 +88,8 @@ impl Tree {
             }
             let Link { name, c4 } = links.last().expect("one without any gains one").clone();
             let path = folder.join(HISTORY_FOLDER).join(name);
-            match shares.iter_mut().rfind(|(above, _)| folder.starts_with(above)) {
+            let above = folder.ancestors().find(|it| shares.contains_key(it));
+            match above.and_then(|it| Some((it, shares.get_mut(it)?))) {
                 Some((above, parent)) => {
                     let path = path.strip_prefix(above).ok().and_then(path_text);
                     parent.references.splice(..0, path.map(|path| (path, c4)));
@@ -102,7 +101,32 @@ impl Tree {
         unreachable!("the top has a share, which is the last")
     }
 
-    /// Gives each entry to its nearest history.
+    fn check_writable(&self, top: &Path, shares: &BTreeMap<&Path, Share>) -> Result<()> {
+        if let Some((.., error)) = self.faults.iter().find(|it| it.1 == Fault::History) {
+            return Err(error.clone());
+        }
+        // It could lead anywhere, and that of a copy back to the card.
+        let is_linked_history = |it: &&Entry| {
+            it.kind == Kind::Link
+                && it.path.ends_with(HISTORY_FOLDER)
+                && it.path.parent().is_some_and(|folder| shares.contains_key(folder))
+        };
+        if let Some(link) = self.entries.iter().find(is_linked_history) {
+            let cause = "it is a link, and no manifest is written through one";
+            let remedy = "Put the folder that it leads to in its place";
+            return Err(Error::request(cause, remedy).at(&top.join(&link.path)));
+        }
+        let is_full =
+            |it: &History| it.links.len().max(it.last_number as usize) >= MOST_GENERATIONS;
+        if let Some((folder, _)) = shares.iter().find(|it| is_full(&it.1.history)) {
+            let cause = format!("it has reached {MOST_GENERATIONS} generations");
+            let error = Error::request(cause, "Move it away to start another history");
+            return Err(error.at(&top.join(folder).join(HISTORY_FOLDER)));
+        }
+        Ok(())
+    }
+
+    /// Gives each entry to its nearest history. One in a folder that is left out has no share.
     fn shares(&self, options: &HistoryOptions<'_>) -> BTreeMap<&Path, Share> {
         let share = |history: &History| Share { history: history.clone(), ..Share::default() };
         let mut shares =
@@ -127,6 +151,7 @@ impl Tree {
                 || is_ours
                 || litter_of(entry).is_some_and(|it| ignored.contains(&it))
             {
+                shares.remove(&*entry.path);
                 continue;
             }
             let nearest = entry.path.ancestors().skip(1).find(|it| shares.contains_key(it));
@@ -228,19 +253,20 @@ impl Writer<'_> {
         let Some(path) = entry.path.strip_prefix(self.folder).ok().and_then(path_text) else {
             return;
         };
+        let own = entry.recorded.as_ref().filter(|it| it.is_in_own_history);
+        let previous_path = own.and_then(|it| it.spelling.as_deref());
         if let Some(hash) = self.hashes.get(&*entry.path) {
-            generation.add_folder(&path, entry.stamp.modified_ns, hash);
+            generation.add_folder(&path, previous_path, entry.stamp.modified_ns, hash);
         }
         let Some(digests) = digests else { return };
-        let (action, own) =
-            (action_for(entry, digests), entry.recorded.as_ref().filter(|it| it.is_in_own_history));
+        let action = action_for(entry, digests);
         // A new kind of checksum must come with proof of the old one, and none of a damaged file.
         let old = own.and_then(|_| entry.algorithm());
         let new =
             Some(self.options.algorithm).filter(|_| old.is_none() || action != Action::Failed);
         generation.add_file(&FileEntry {
             path: &path,
-            previous_path: own.and_then(|it| it.spelling.as_deref()),
+            previous_path,
             size_bytes: entry.stamp.size_bytes,
             modified_ns: entry.stamp.modified_ns,
             action,
