@@ -1,6 +1,7 @@
 //! Writes each target's seeds into a folder of its name, inside the folder given.
 
 mod frames;
+mod manifests;
 mod movies;
 mod texts;
 
@@ -19,6 +20,7 @@ fn main() -> Result<()> {
         ("cinemadng", frames::cinemadng()),
         ("cube", texts::cube()),
         ("headers", movies::headers()?),
+        ("manifests", manifests::all()),
         ("mov", movies::mov()?),
         ("mxf", movies::mxf()?),
         ("prores_raw", frames::prores_raw()?),
