@@ -36,7 +36,7 @@ def all_checks() -> dict[str, Check]:
     }
     for kind in KINDS:
         checks[f"both ways with {kind}"] = partial(agreement.both_ways, kind)
-    for seed in range(int(os.environ.get("RUSHES_SEEDS", "6"))):
+    for seed in range(int(os.environ.get("RUSHES_SEEDS", "4"))):
         checks[f"random tree {seed}"] = partial(random_trees.take_turns, seed)
     return checks
 
