@@ -3,6 +3,8 @@ import { followModels } from "./analysis/models";
 import { Browser } from "./browser/Browser";
 import { Toolbar } from "./browser/Toolbar";
 import { Welcome } from "./browser/Welcome";
+import { Verdicts } from "./checks/Verdicts";
+import { followReports } from "./checks/arrivals";
 import { Dialogs } from "./dialogs/Dialogs";
 import { bindKeys, listenForKeys } from "./input/keyboard";
 import { listenForPointer } from "./input/pointer";
@@ -10,6 +12,8 @@ import { Inspector } from "./inspector/Inspector";
 import { ActivityView } from "./jobs/ActivityView";
 import { QueueView } from "./jobs/QueueView";
 import { StatusBar } from "./jobs/StatusBar";
+import { CardOffers } from "./offload/CardOffers";
+import { followCards } from "./offload/cards";
 import { Resizer } from "./parts/Resizer";
 import { Toasts } from "./parts/Toasts";
 import { shortcuts } from "./shortcuts";
@@ -35,6 +39,8 @@ export function App(): JSX.Element {
   keepMomentsFresh();
   followStringOuts();
   followModels();
+  followCards();
+  followReports();
   hurryThumbnails();
   listenForKeys();
   listenForPointer();
@@ -69,6 +75,8 @@ export function App(): JSX.Element {
           </div>
         </Match>
       </Switch>
+      <CardOffers />
+      <Verdicts />
       <Show when={layout.drawer}>
         <div class="drawer">
           <QueueView />

@@ -20,6 +20,8 @@ import "./styles/stringout.css";
 import "./styles/moments.css";
 import "./styles/transcript.css";
 import "./styles/analysis.css";
+import "./styles/offload.css";
+import "./styles/checks.css";
 
 // The first screen depends on both. If they fail, the page says that Rushes has stopped.
 await Promise.allSettled([loadPreferences(), reloadSources()]);

@@ -13,6 +13,7 @@ import {
   showCursorMomentMenu,
   toggleAllMoments,
 } from "./moments/actions";
+import { askToOffload } from "./offload/actions";
 import {
   chooseAllMoments,
   moveByMoments,
@@ -87,6 +88,7 @@ const browsing: Keymap = {
   " ": () => openViewer(),
   v: (event) => event.repeat || addClips(event.shiftKey),
   m: toggleAllMoments,
+  o: askToOffload,
   ContextMenu: showCursorMenu,
 };
 
@@ -116,6 +118,7 @@ const amongMoments: Keymap = {
   v: (event) => event.repeat || addChosenMoments(event.shiftKey),
   f: (event) => event.shiftKey && findLike(),
   m: toggleAllMoments,
+  o: askToOffload,
   ContextMenu: showCursorMomentMenu,
 };
 

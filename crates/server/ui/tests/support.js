@@ -42,8 +42,11 @@ export const hasDrawtext = () =>
 export const scratchFolder = () =>
   fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "rushes-")));
 
-/** Serves the library in `home`, which is also where the folder picker starts. */
-export async function serve(home, environment = {}) {
+/**
+ * Serves the library in `home`, which is also where the folder picker starts. `launcher` is a command
+ * that becomes the one that follows it.
+ */
+export async function serve(home, environment = {}, launcher = []) {
   const env = {
     ...process.env,
     HOME: home,
@@ -51,7 +54,8 @@ export async function serve(home, environment = {}) {
     RUSHES_LIBRARY: path.join(home, ".library"),
     ...environment,
   };
-  const server = spawn(RUSHES, ["serve", "--port", "0"], {
+  const [program, ...line] = [...launcher, RUSHES, "serve", "--port", "0"];
+  const server = spawn(program, line, {
     env,
     stdio: ["ignore", "pipe", "ignore"],
   });
@@ -113,9 +117,9 @@ export async function openPage(browser, url, viewport = { width: 1440, height: 9
 }
 
 /** A library and a page for one test. `open` loads the page once the footage is in place. */
-export async function startApp(t, browser, environmentFor = () => ({})) {
+export async function startApp(t, browser, environmentFor = () => ({}), launcher = []) {
   const home = scratchFolder();
-  const rushes = await serve(home, environmentFor(home));
+  const rushes = await serve(home, environmentFor(home), launcher);
   const page = await openPage(browser, "about:blank");
   t.after(async () => {
     await page.close();

@@ -18,7 +18,9 @@ import { waitFor } from "../state/turns";
 
 const HELP = `Words find clips by their names and logs, and moments by what is said or seen.
 says:"thank you" looks only in speech, and shows:"a red car" only in pictures.
-Both go with any filter, such as codec:prores fps:>50 date:2024-03 rating:>=4.`;
+Both go with any filter, such as codec:prores fps:>50 date:2024-03 rating:>=4.
+For safety: drives:1 (on how many separate drives), only:3 (on that drive alone), is:damaged,
+has:lost, has:duplicates, and verified:no, verified:2 (drives) or verified:<2024-03 (when).`;
 
 /** The answer to the last letter may not have come yet. Only without a clip does it wait for moments. */
 async function goToFirstFound(box: HTMLInputElement): Promise<void> {

@@ -8,7 +8,7 @@ import { sortBy } from "../state/navigation";
 import { createPreference } from "../state/preferences";
 import { clipAt, total } from "../state/results";
 import { sort } from "../state/search";
-import { copyAbsence, isProxyOutdated, proxyAbsence } from "../text/absence";
+import { copyAbsence, hasDamagedCopy, isProxyOutdated, proxyAbsence } from "../text/absence";
 import { joined } from "../text/format";
 import { type Column, COLUMNS } from "./columns";
 import { itemAttributes } from "./item";
@@ -94,6 +94,7 @@ function Row(props: { clip: ClipInfo; index: number; topPx: number }): JSX.Eleme
     joined(
       clip.status !== "online" && clip.status,
       copyAbsence(clip) && `this copy ${copyAbsence(clip)}`,
+      hasDamagedCopy(clip) && "damaged copy",
       proxyAbsence(clip) && `proxy ${proxyAbsence(clip)}`,
       isProxyOutdated(clip) && "proxy outdated",
     );
@@ -103,6 +104,7 @@ function Row(props: { clip: ClipInfo; index: number; topPx: number }): JSX.Eleme
       role="row"
       style={{ top: `${props.topPx}px` }}
       data-copy={copyAbsence(props.clip)}
+      data-damaged={hasDamagedCopy(props.clip) || undefined}
       title={caveats() || undefined}
       {...itemAttributes(props.clip, props.index)}
     >

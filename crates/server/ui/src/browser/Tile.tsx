@@ -5,7 +5,7 @@ import { MarkBar } from "../log/MarkBar";
 import { Name } from "../parts/Name";
 import { Thumbnail } from "../parts/Thumbnail";
 import { loadTimesOfMarks } from "../state/timelines";
-import { copyAbsence, isProxyOutdated, proxyAbsence } from "../text/absence";
+import { copyAbsence, hasDamagedCopy, isProxyOutdated, proxyAbsence } from "../text/absence";
 import { codecName, frameSize, joined, length, nameOf, pathOf, rate, stars } from "../text/format";
 import { timecodeAt } from "../text/timecode";
 import { itemAttributes } from "./item";
@@ -40,6 +40,9 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
           </Show>
           <Show when={copyAbsence(props.clip)}>
             {(absence) => <span class={absence()}>This copy {absence()}</span>}
+          </Show>
+          <Show when={hasDamagedCopy(props.clip)}>
+            <span class="damaged">Damaged copy</span>
           </Show>
           <Show when={props.clip.hdr}>
             <span>HDR</span>

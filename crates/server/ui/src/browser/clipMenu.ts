@@ -1,5 +1,6 @@
 import { askToAnalyse } from "../analysis/actions";
 import type { ClipInfo } from "../api/types";
+import { askToVerifySelection } from "../checks/actions";
 import { openCorrections } from "../corrections/actions";
 import { askForCollection, askForKeywords, askForNote, edit } from "../log/actions";
 import { showMenu } from "../parts/Menu";
@@ -32,6 +33,7 @@ export function showClipMenu(at: { x: number; y: number }, clip: ClipInfo): void
     [
       { label: `Make proxies${ofAll}…`, keys: "P", act: () => setLayout("dialog", "proxies") },
       { label: "Analyse…", keys: "Shift+A", act: askToAnalyse },
+      { label: "Verify…", act: askToVerifySelection },
       { label: "Set a LUT…", keys: "U", act: () => setLayout("dialog", "lut") },
       { label: "Export…", act: () => setLayout("dialog", "export-selected") },
       { label: "Render or trim…", act: () => setLayout("dialog", "media-selected") },

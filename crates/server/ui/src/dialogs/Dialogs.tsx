@@ -3,10 +3,16 @@ import { analysing } from "../analysis/actions";
 import { AnalyseDialog } from "../analysis/AnalyseDialog";
 import { isModelsDialogOpen, models } from "../analysis/models";
 import { ModelsDialog } from "../analysis/ModelsDialog";
+import { openReport, verifying } from "../checks/actions";
+import { ReportsDialog } from "../checks/ReportsDialog";
+import { VerifyDialog } from "../checks/VerifyDialog";
 import { CorrectDialog } from "../corrections/CorrectDialog";
 import { QuestionDialog } from "../log/QuestionDialog";
 import { question } from "../log/questions";
+import { offloading } from "../offload/actions";
+import { OffloadDialog } from "../offload/OffloadDialog";
 import { Menu, menu } from "../parts/Menu";
+import { SafetyDialog } from "../safety/SafetyDialog";
 import { folderQuestion } from "../state/folders";
 import { layout } from "../state/layout";
 import { AddDialog } from "../stringout/AddDialog";
@@ -32,6 +38,7 @@ const DIALOGS: Record<NonNullable<typeof layout.dialog>, () => JSX.Element> = {
   "export-selected": () => <ExportDialog ofSelection />,
   media: () => <MediaDialog />,
   "media-selected": () => <MediaDialog ofSelection />,
+  safety: () => <SafetyDialog />,
   keys: () => <KeysDialog />,
 };
 
@@ -50,6 +57,15 @@ export function Dialogs(): JSX.Element {
       </Show>
       <Show when={analysing()} keyed>
         {(subject) => <AnalyseDialog subject={subject} />}
+      </Show>
+      <Show when={offloading()} keyed>
+        {({ source }) => <OffloadDialog source={source} />}
+      </Show>
+      <Show when={verifying()} keyed>
+        {(subject) => <VerifyDialog subject={subject} />}
+      </Show>
+      <Show when={openReport()}>
+        <ReportsDialog />
       </Show>
       <Show when={isModelsDialogOpen() && models()}>{(it) => <ModelsDialog status={it()} />}</Show>
       <Show when={question()} keyed>

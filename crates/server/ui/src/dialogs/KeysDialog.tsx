@@ -13,6 +13,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["Shift+E", "Render or trim"],
     ["U", "Set a LUT"],
     ["A", "Add a folder"],
+    ["O", "Offload a card or folder"],
     ["Shift+A", "Analyse speech and pictures"],
     ["G T", "Grid, table"],
     ["B I Q", "Sidebar, inspector, queue"],

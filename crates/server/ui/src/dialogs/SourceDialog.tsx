@@ -13,6 +13,8 @@ import { sentence } from "../text/format";
 import { Estimate } from "./ProxyEstimate";
 import { ProxyOptions, USUAL_PROXIES } from "./ProxyOptions";
 
+const [USUAL_MONTHS, MOST_MONTHS] = [6, 120];
+
 const close = (): void => setLayout("dialog", null);
 
 /** The settings of the source that is open. Nothing changes until they are saved. */
@@ -26,11 +28,13 @@ export function SourceDialog(): JSX.Element {
 }
 
 function Settings(props: { source: SourceInfo }): JSX.Element {
-  const { id, watched, proxies, analyses } = props.source;
+  const { id, watched, proxies, analyses, verify_every_months: savedMonths } = props.source;
   const [isWatched, setWatched] = createSignal(watched);
   const [makesProxies, setMakesProxies] = createSignal(proxies !== null);
   const [isAnalysed, setAnalysed] = createSignal(analyses);
   const [request, setRequest] = createSignal(proxies ?? USUAL_PROXIES);
+  const [isVerified, setVerified] = createSignal(savedMonths !== null);
+  const [months, setMonths] = createSignal(savedMonths ?? USUAL_MONTHS);
   const [problem, setProblem] = createSignal<string>();
   const fail = (error: unknown): void => void setProblem(reasonOf(error));
 
@@ -48,6 +52,9 @@ function Settings(props: { source: SourceInfo }): JSX.Element {
   const lacksModels = (): boolean => isWatched() && isAnalysed() && !hasModels();
 
   const store = async (): Promise<void> => {
+    const every_months = isVerified() ? months() : null;
+    if (every_months !== props.source.verify_every_months)
+      await send("PUT", `sources/${id}/verifying`, { every_months });
     await send("PUT", `sources/${id}/watching`, {
       watched: isWatched(),
       proxies: makesProxies() ? request() : null,
@@ -78,6 +85,22 @@ function Settings(props: { source: SourceInfo }): JSX.Element {
       <Show when={lacksModels()}>
         <p class="problem mild">That needs models, which you are offered when you save.</p>
       </Show>
+      <div class="schedule">
+        <Tick checked={isVerified()} onChange={setVerified}>
+          Verify it every
+        </Tick>
+        <input
+          type="number"
+          aria-label="Months between verifications"
+          min="1"
+          max={MOST_MONTHS}
+          required
+          disabled={!isVerified()}
+          value={savedMonths ?? USUAL_MONTHS}
+          onInput={(event) => setMonths(event.currentTarget.valueAsNumber)}
+        />
+        {months() === 1 ? "month" : "months"}, while Rushes runs
+      </div>
       <Tick checked={makesProxies()} onChange={setMakesProxies}>
         Make proxies of its clips, now and as they arrive
       </Tick>

@@ -1,5 +1,4 @@
 import FolderOpen from "lucide-solid/icons/folder-open";
-import Copy from "lucide-solid/icons/copy";
 import { For, Index, type JSX, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
 import { textOf } from "../corrections/labels";
@@ -7,17 +6,19 @@ import { LogView } from "../log/LogView";
 import { Marks } from "../log/Marks";
 import { IconButton } from "../parts/IconButton";
 import { Thumbnail } from "../parts/Thumbnail";
-import { copyPath, reveal } from "../state/files";
+import { reveal } from "../state/files";
 import { layout } from "../state/layout";
 import { about } from "../state/library";
 import { goTo } from "../state/navigation";
 import { openViewer } from "../state/selecting";
 import { framesOf } from "../state/timelines";
-import { copyAbsence, isProxyOutdated } from "../text/absence";
+import { copyAbsence, hasDamagedCopy, isProxyOutdated } from "../text/absence";
 import * as format from "../text/format";
 import { presetName } from "../text/presets";
 import { timecodeAt } from "../text/timecode";
+import { Copies } from "./Copies";
 import { type Fact, Facts } from "./Facts";
+import { Place } from "./Place";
 
 const FIELDS: Record<string, string> = {
   progressive: "Progressive",
@@ -124,6 +125,11 @@ export function OneClip(props: { clip: ClipInfo }): JSX.Element {
       <Show when={props.clip.error}>
         {(error) => <p class="problem">{format.withoutPath(props.clip, error())}.</p>}
       </Show>
+      <Show when={hasDamagedCopy(props.clip) && !props.clip.error}>
+        <p class="problem">
+          A copy of it is damaged, and is not used. Its copies are listed below.
+        </p>
+      </Show>
       <Show when={props.clip.status === "offline"}>
         <p class="problem mild">Offline. Connect {drivesOf(props.clip)}.</p>
       </Show>
@@ -149,14 +155,7 @@ export function OneClip(props: { clip: ClipInfo }): JSX.Element {
         {(group) => <Facts title={group()[0]} facts={group()[1]} clip={props.clip} />}
       </Index>
       <Show when={props.clip.position}>{(position) => <Near position={position()} />}</Show>
-      <section>
-        <h3>
-          {props.clip.locations.length > 1 ? `${props.clip.locations.length} copies` : "Location"}
-        </h3>
-        <For each={props.clip.locations}>
-          {(location) => <Place path={location.path} status={location.status} />}
-        </For>
-      </section>
+      <Copies clip={props.clip} />
       <Show when={props.clip.proxies.length > 0}>
         <section aria-label="Proxies">
           <h3>
@@ -189,19 +188,5 @@ function Near(props: { position: NonNullable<ClipInfo["position"]> }): JSX.Eleme
         </button>
       </div>
     </section>
-  );
-}
-
-function Place(props: { path: string; status: string; kind?: string }): JSX.Element {
-  return (
-    <div class="place">
-      <p>
-        <Show when={props.status !== "online"}>
-          <em class={props.status}>{props.status} </em>
-        </Show>
-        {format.joined(props.kind, props.path)}
-      </p>
-      <IconButton icon={Copy} label="Copy the path" onClick={() => copyPath(props.path)} />
-    </div>
   );
 }

@@ -7,9 +7,10 @@ import { IconButton } from "../parts/IconButton";
 import { Name } from "../parts/Name";
 import { queue } from "../state/library";
 import { attempt } from "../state/toasts";
-import { capitalised, sentence } from "../text/format";
+import { capitalised } from "../text/format";
 import { presetName } from "../text/presets";
-import { progressText } from "./words";
+import { Destinations } from "./Destinations";
+import { messageText, progressText } from "./words";
 
 const act = (path: string) => () => attempt(send("POST", path));
 
@@ -22,7 +23,7 @@ export function Job(props: { job: JobInfo }): JSX.Element {
         ? "Paused"
         : progressText(job);
   return (
-    <li class="job" data-state={job.state}>
+    <li class="job" data-kind={job.kind} data-state={job.state}>
       <b title={job.name}>
         <Name text={job.name} />
       </b>
@@ -45,7 +46,8 @@ export function Job(props: { job: JobInfo }): JSX.Element {
           />
         </Match>
       </Switch>
-      <Index each={job.messages}>{(message) => <p>{sentence(message())}.</p>}</Index>
+      <Destinations destinations={job.destinations} />
+      <Index each={job.messages}>{(message) => <p>{messageText(job, message())}</p>}</Index>
     </li>
   );
 }

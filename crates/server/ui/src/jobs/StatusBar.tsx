@@ -1,11 +1,14 @@
+import ClipboardList from "lucide-solid/icons/clipboard-list";
 import Keyboard from "lucide-solid/icons/keyboard";
 import ListVideo from "lucide-solid/icons/list-video";
 import LoaderCircle from "lucide-solid/icons/loader-circle";
+import Shield from "lucide-solid/icons/shield";
 import X from "lucide-solid/icons/x";
 import { type JSX, Show } from "solid-js";
 import { ModelsStatus } from "../analysis/ModelsStatus";
 import { send } from "../api/client";
 import type { JobInfo, JobKind } from "../api/types";
+import { setOpenReport } from "../checks/actions";
 import { IconButton } from "../parts/IconButton";
 import { layout, setLayout, toggle } from "../state/layout";
 import { queue } from "../state/library";
@@ -20,6 +23,14 @@ const AFTER_FILES: Record<string, string> = {
   thumbnails: "Thumbnails for",
 };
 
+/** What the jobs that are left are called, if they are all of one kind. */
+const KIND_NAMES: [JobKind, one: string, several?: string][] = [
+  ["proxy", "proxy", "proxies"],
+  ["analysis", "analysis", "analyses"],
+  ["offload", "offload"],
+  ["verify", "verification"],
+];
+
 export function StatusBar(): JSX.Element {
   // A watched source's scans come and go all day, and show only when they have something to do.
   const scan = () =>
@@ -29,6 +40,8 @@ export function StatusBar(): JSX.Element {
         job.state === "running" &&
         (!job.automatic || job.unit in AFTER_FILES),
     );
+  const running = (kind: JobKind) =>
+    queue.jobs.find((job) => job.kind === kind && job.state === "running");
   const left = (): number => queue.running + queue.waiting;
   const areAll = (wanted: JobKind): boolean =>
     queue.jobs.every(
@@ -36,8 +49,8 @@ export function StatusBar(): JSX.Element {
         [wanted, "scan"].includes(kind) || !["running", "waiting"].includes(state),
     );
   const leftWords = (): string => {
-    if (areAll("proxy")) return count(left(), "proxy", "proxies");
-    return areAll("analysis") ? count(left(), "analysis", "analyses") : count(left(), "job");
+    const [, one = "job", several] = KIND_NAMES.find(([kind]) => areAll(kind)) ?? [];
+    return count(left(), one, several);
   };
   const failed = (): number =>
     queue.failed + queue.jobs.filter((job) => job.kind === "scan" && job.state === "failed").length;
@@ -46,6 +59,9 @@ export function StatusBar(): JSX.Element {
       <Tally />
       <ModelsStatus />
       <Show when={scan()}>{(job) => <Scanning job={job()} />}</Show>
+      <Show when={!queue.paused && (running("offload") ?? running("verify"))}>
+        {(job) => <Checking job={job()} />}
+      </Show>
       <button
         type="button"
         class="quiet"
@@ -63,6 +79,24 @@ export function StatusBar(): JSX.Element {
           <em class="unreadable">{number(failed())} failed</em>
         </Show>
       </button>
+      <button
+        type="button"
+        class="quiet"
+        title="What would be lost if a drive died"
+        aria-label="Safety"
+        onClick={() => setLayout("dialog", "safety")}
+      >
+        <Shield /> <span class="roomy">Safety</span>
+      </button>
+      <button
+        type="button"
+        class="quiet"
+        title="Reports of offloads and verifications"
+        aria-label="Reports"
+        onClick={() => setOpenReport({})}
+      >
+        <ClipboardList /> <span class="roomy">Reports</span>
+      </button>
       <IconButton
         icon={Keyboard}
         label="Keys"
@@ -70,6 +104,22 @@ export function StatusBar(): JSX.Element {
         onClick={() => setLayout("dialog", "keys")}
       />
     </footer>
+  );
+}
+
+/** It has no button to cancel, which a stray click must not do to a card. */
+function Checking(props: { job: JobInfo }): JSX.Element {
+  const failures = (): number =>
+    queue.jobs.flatMap((job) => job.destinations).filter((it) => it.failure).length;
+  return (
+    <div class="scanning checking">
+      <span>{`${props.job.kind === "offload" ? "Offloading" : "Verifying"} ${props.job.name}`}</span>
+      <progress value={props.job.share ?? 0} />
+      <span class="roomy">{progressText(props.job)}</span>
+      <Show when={failures() > 0}>
+        <em class="damaged">{count(failures(), "destination")} failed</em>
+      </Show>
+    </div>
   );
 }
 

@@ -1,17 +1,30 @@
 import type { JobInfo } from "../api/types";
-import { joined, length, number } from "../text/format";
+import { bytes, joined, length, number, sentence } from "../text/format";
 
 const SPEEDS: Record<string, string> = { frames: " fps", seconds: "× speed" };
 
+function speedText(speed: number, unit: string): string {
+  if (unit === "bytes") return `${bytes(speed)}/s`;
+  return number(Number(speed.toPrecision(2))) + (SPEEDS[unit] ?? ` ${unit}/s`);
+}
+
+/** A verdict is a sentence already, and starts with a name whose case must be kept. */
+export const messageText = (job: JobInfo, message: string): string =>
+  ["offload", "verify"].includes(job.kind) && message.endsWith(".")
+    ? message
+    : `${sentence(message)}.`;
+
 export function progressText(job: JobInfo): string {
   if (job.unit === "") return "Running elsewhere";
-  if (job.share === null) return `${number(job.count)} found`;
+  if (job.share === null) return `${(job.unit === "bytes" ? bytes : number)(job.count)} found`;
+  const share = `${Math.floor(job.share * 100)}%`;
+  if (job.kind === "offload" && job.unit !== "bytes")
+    return joined(job.unit === "thumbnails" ? "Thumbnails" : "Adding its clips", share);
   if (job.kind !== "scan" && job.count === 0) return "Starting";
-  const speed =
-    job.speed && number(Number(job.speed.toPrecision(2))) + (SPEEDS[job.unit] ?? ` ${job.unit}/s`);
   return joined(
-    `${Math.floor(job.share * 100)}%`,
-    speed,
+    share,
+    job.unit === "bytes" && bytes(job.count),
+    job.speed && speedText(job.speed, job.unit),
     job.seconds_left && `${length(job.seconds_left)} left`,
   );
 }

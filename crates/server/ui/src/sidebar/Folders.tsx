@@ -7,6 +7,7 @@ import { createStore } from "solid-js/store";
 import { askToAnalyseFolder } from "../analysis/actions";
 import { get } from "../api/client";
 import type { FolderInfo } from "../api/types";
+import { askToVerifyFolder } from "../checks/actions";
 import { IconButton } from "../parts/IconButton";
 import { withMenu } from "../parts/Menu";
 import { Name } from "../parts/Name";
@@ -14,7 +15,7 @@ import { copyPath } from "../state/files";
 import { scan } from "../state/folders";
 import { createFetched } from "../state/latest";
 import { setLayout } from "../state/layout";
-import { revision } from "../state/library";
+import { isSourceAway, revision } from "../state/library";
 import { openFolder } from "../state/navigation";
 import { filterFor, type Folder, folder } from "../state/search";
 import { number, sentence } from "../text/format";
@@ -37,6 +38,7 @@ function menuOf(info: Folder) {
     [
       { label: "Rescan", act: () => scan([info.path]) },
       { label: "Analyse…", act: () => askToAnalyseFolder(info) },
+      !isSourceAway(info.sourceId) && { label: "Verify…", act: () => askToVerifyFolder(info) },
       { label: "Copy the path", act: () => copyPath(info.path) },
     ],
     [

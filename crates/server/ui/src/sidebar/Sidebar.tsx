@@ -2,11 +2,13 @@ import Film from "lucide-solid/icons/film";
 import Plus from "lucide-solid/icons/plus";
 import RefreshCw from "lucide-solid/icons/refresh-cw";
 import Settings from "lucide-solid/icons/settings-2";
+import ShieldCheck from "lucide-solid/icons/shield-check";
 import { type JSX, Show } from "solid-js";
+import { askToVerifyFolder } from "../checks/actions";
 import { IconButton } from "../parts/IconButton";
 import { addFolder, scan } from "../state/folders";
 import { layout, setLayout } from "../state/layout";
-import { sources } from "../state/library";
+import { isSourceAway, sources } from "../state/library";
 import { openFolder } from "../state/navigation";
 import { folder } from "../state/search";
 import { Collections } from "./Collections";
@@ -26,6 +28,12 @@ export function Sidebar(): JSX.Element {
             onClick={() => setLayout("dialog", "source")}
           />
         </Show>
+        <IconButton
+          icon={ShieldCheck}
+          label={folder() ? `Verify ${folder()!.name}` : "Verify every source"}
+          disabled={!!folder() && isSourceAway(folder()!.sourceId)}
+          onClick={() => askToVerifyFolder(folder())}
+        />
         <IconButton
           icon={RefreshCw}
           label={folder() ? `Rescan ${folder()!.name}` : "Rescan every source"}

@@ -30,6 +30,7 @@ interface Layout {
     | "purge"
     | "export"
     | "export-selected"
+    | "safety"
     | "keys"
     | null;
 }

@@ -1,7 +1,7 @@
 import { batch, createEffect, createSignal, on } from "solid-js";
 import { createStore, reconcile } from "solid-js/store";
 import { address, get } from "../api/client";
-import type { About, Activity, FolderInfo, Pulse, QueueStatus } from "../api/types";
+import type { About, Activity, FolderInfo, Place, Pulse, QueueStatus } from "../api/types";
 import { latestOnly, sleep } from "./latest";
 
 /** A minute of heartbeats. */
@@ -14,6 +14,12 @@ export const [sources, setSources] = createSignal<FolderInfo[]>();
 export const [history, setHistory] = createSignal<Activity[]>([]);
 /** Changes when the library does, but only a few times a second. */
 export const [revision, setRevision] = createSignal(0);
+/** The volumes that look like camera cards. This and the next are unknown until the first heartbeat. */
+export const [cards, setCards] = createSignal<Place[] | undefined>(undefined, {
+  equals: (a, b) => JSON.stringify(a) === JSON.stringify(b),
+});
+/** The number of the newest report, or 0. */
+export const [lastReport, setLastReport] = createSignal<number>();
 export const [queue, setQueue] = createStore<QueueStatus>({
   paused: false,
   pause_reason: null,
@@ -40,6 +46,8 @@ function receive(event: MessageEvent<string>): void {
   batch(() => {
     setConnected(true);
     setQueue(reconcile(pulse.queue));
+    setCards(pulse.cards);
+    setLastReport(pulse.last_report ?? 0);
     setHistory((past) => [...past.slice(1 - HISTORY_LENGTH), pulse.activity]);
   });
   announce(pulse.revision);
@@ -54,6 +62,10 @@ function toldApart(info: FolderInfo, _at: number, all: FolderInfo[]): FolderInfo
   const turn = twins.filter((it) => it.id <= id).length;
   return { ...info, name: `${info.name} (${hasOwnLabel ? drive : turn})` };
 }
+
+/** Whether a source's drive is away. Another may have its path by now. */
+export const isSourceAway = (id: number): boolean =>
+  sources()?.find((it) => it.source?.id === id)?.online === false;
 
 export async function reloadSources(): Promise<void> {
   setSources((await get<FolderInfo[]>("sources")).map(toldApart));

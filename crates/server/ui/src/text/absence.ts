@@ -10,6 +10,10 @@ export function copyAbsence({ copy, status }: ClipInfo): Absence | undefined {
   return (own === "offline" || own === "missing") && own !== status ? own : undefined;
 }
 
+/** A copy that a verification found to be gone is missing, and not damaged. */
+export const hasDamagedCopy = ({ locations }: ClipInfo): boolean =>
+  locations.some((it) => it.verdict === "damaged" && it.status !== "missing");
+
 /** Whether the proxy that is at hand has a reel, timecode or date that the clip no longer has. */
 export const isProxyOutdated = ({ proxy, proxies }: ClipInfo): boolean =>
   proxies.some((it) => it.path === proxy && it.is_outdated);

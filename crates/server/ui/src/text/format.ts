@@ -76,6 +76,13 @@ export const fieldOf = (fields: Record<string, string>, name: string): string | 
 export const date = (created: string | null): string =>
   created?.slice(0, 16).replace("T", " ") ?? "";
 
+/** A moment of Rushes' own, by this machine's clock and to the second. */
+export function localTime(time: string): string {
+  const at = new Date(time);
+  const day = [at.getFullYear(), at.getMonth() + 1, at.getDate()].map(pad).join("-");
+  return `${day} ${[at.getHours(), at.getMinutes(), at.getSeconds()].map(pad).join(":")}`;
+}
+
 /** A reason without the path in front, for where the clip is already named. */
 export const withoutPath = (clip: ClipInfo, error: string): string =>
   sentence(error.replace(`${pathOf(clip)}: `, "").replace(`${clip.path}: `, ""));
