@@ -5,7 +5,7 @@ import { type JSX, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import type { Report } from "../api/types";
 import { count, joined, localTime } from "../text/format";
-import { mayBeOfEarlierCard } from "./arrivals";
+import { mayBeOfEarlierCard } from "./reuse";
 import { type Headline, headlineOf, subjectOf } from "./words";
 
 export const TONE_ICONS = { good: CircleCheck, bad: OctagonX, plain: Info };
@@ -15,7 +15,8 @@ export function Verdict(props: { report: Report; children?: JSX.Element }): JSX.
   const report = props.report;
   const own = headlineOf(report);
   const isOvertaken = (): boolean => own.tone === "good" && mayBeOfEarlierCard(report);
-  const headline = (): Headline => (isOvertaken() ? { tone: "plain", words: "Earlier card" } : own);
+  const headline = (): Headline =>
+    isOvertaken() ? { tone: "plain", words: "Earlier verdict" } : own;
   const caveats = joined(
     report.kind === "offload" && report.safe && !report.complete && "A destination failed",
     report.warnings.length > 0 && count(report.warnings.length, "warning"),

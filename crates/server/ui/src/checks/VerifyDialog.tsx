@@ -40,6 +40,7 @@ export function VerifyDialog(props: { subject: Subject }): JSX.Element {
           Every byte is read and compared with the manifests and the library’s checksums. A file
           that has no checksum gets one, to compare with next time.
         </p>
+        <Show when={order.paths?.[0]}>{(path) => <p class="staying">{path()}</p>}</Show>
         <Show when={order.clips}>
           <p class="staying">
             In a source or folder, it reads the copies that lie there. Otherwise it reads every copy

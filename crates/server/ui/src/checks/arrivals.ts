@@ -4,7 +4,8 @@ import { createEffect, createSignal, on } from "solid-js";
 import { get } from "../api/client";
 import type { Report } from "../api/types";
 import { latestOnly, sleep } from "../state/latest";
-import { cards, lastReport } from "../state/library";
+import { lastReport } from "../state/library";
+import { noteReuse } from "./reuse";
 
 const MOST_AT_ONCE = 100;
 const RETRY_MS = 1000;
@@ -12,19 +13,9 @@ const RETRY_MS = 1000;
 /** The newest first. */
 const [verdicts, setVerdicts] = createSignal<Report[]>([]);
 export { verdicts };
-/** By path, the number of the newest report when a card was last mounted or offloaded there. */
-const [reusedAfter, setReusedAfter] = createSignal<Record<string, number>>({});
 
 export const dismissVerdict = (id: number): void =>
   void setVerdicts(verdicts().filter((it) => it.id !== id));
-
-function noteReuse(path: string, after: number): void {
-  setReusedAfter((all) => ({ ...all, [path]: Math.max(after, all[path] ?? 0) }));
-}
-
-/** Cards take turns at one path under one name, so a verdict must not pass for the next one's. */
-export const mayBeOfEarlierCard = (report: Report): boolean =>
-  report.kind === "offload" && report.id <= (reusedAfter()[report.source] ?? 0);
 
 /** A hidden tab hears nothing, so there can be any number. */
 async function reportsBetween(after: number, last: number): Promise<Report[]> {
@@ -56,10 +47,4 @@ export function followReports(): void {
     }
   });
   createEffect(on(lastReport, () => load()));
-  createEffect(
-    on(cards, (now, before) => {
-      for (const { path } of now ?? [])
-        if (before?.every((it) => it.path !== path)) noteReuse(path, lastReport() ?? 0);
-    }),
-  );
 }

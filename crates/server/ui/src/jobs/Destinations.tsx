@@ -31,7 +31,7 @@ export function Destinations(props: { destinations: DestinationInfo[] }): JSX.El
           </span>
           <Stage name="written" doneBytes={it().copied_bytes} totalBytes={it().total_bytes} />
           <Stage name="verified" doneBytes={it().checked_bytes} totalBytes={it().total_bytes} />
-          <span>{paceOf(it())}</span>
+          <span title="The speed is that of writing and reading back together">{paceOf(it())}</span>
           <Show when={it().failure}>{(failure) => <p>{sentence(failure())}.</p>}</Show>
         </div>
       )}

@@ -23,7 +23,8 @@ export function progressText(job: JobInfo): string {
   if (job.kind !== "scan" && job.count === 0) return "Starting";
   return joined(
     share,
-    job.unit === "bytes" && bytes(job.count),
+    // An offload counts a byte as half when written, so its sizes are left to its destinations.
+    job.unit === "bytes" && job.kind !== "offload" && bytes(job.count),
     job.speed && speedText(job.speed, job.unit),
     job.seconds_left && `${length(job.seconds_left)} left`,
   );

@@ -3,11 +3,12 @@ import { batch, createMemo, createSignal, For, type JSX, Show } from "solid-js";
 import { reloadModels } from "../analysis/models";
 import { reasonOf, send } from "../api/client";
 import type { OffloadRequest, ProxyRequest } from "../api/types";
+import { noteReuse } from "../checks/reuse";
 import { Dialog } from "../parts/Dialog";
 import { Problem } from "../parts/Problem";
 import { chooseFolder } from "../state/folders";
 import { setLayout } from "../state/layout";
-import { cards } from "../state/library";
+import { cards, lastReport } from "../state/library";
 import { fileName } from "../text/format";
 import { setOffloading } from "./actions";
 import { dismissCard } from "./cards";
@@ -77,7 +78,9 @@ export function OffloadDialog(props: { source: string | undefined }): JSX.Elemen
       proxies: makesProxies ? proxies() : null,
       analyse: analyses,
     };
+    const earlier = lastReport() ?? 0;
     await send("POST", "offloads", request);
+    noteReuse(request.source, earlier);
     dismissCard(request.source);
     setLayout("drawer", true);
     close();

@@ -26,6 +26,8 @@ export const hasWarning = (plan: Plan): boolean =>
 /** What it would come to. Nothing here is green or says "safe": only a verdict may. */
 export function Outlook(props: { plan: Plan }): JSX.Element {
   const used = (): number => props.plan.copies.filter((it) => it.exists).length;
+  const unfit = (): number =>
+    props.plan.copies.filter((it) => it.fault ?? it.absence ?? lacksRoom(props.plan, it)).length;
   const drives = (): string =>
     `The copies would be on ${count(props.plan.drives, "separate drive")}, of ${requiredDrives(props.plan)} required.`;
   return (
@@ -44,6 +46,11 @@ export function Outlook(props: { plan: Plan }): JSX.Element {
         <Index each={props.plan.warnings}>
           {(warning) => <p class="problem mild">{sentence(warning())}.</p>}
         </Index>
+      </Show>
+      <Show when={unfit() > 0}>
+        <p class="problem">
+          {count(unfit(), "destination is", "destinations are")} away or short of room.
+        </p>
       </Show>
       <Show when={used() > 0}>
         <p class="problem mild">

@@ -53,11 +53,17 @@ function receive(event: MessageEvent<string>): void {
   announce(pulse.revision);
 }
 
-/** Cards that took turns at one path have one name, and often one label too. */
+/**
+ * An offload's copies have one name on several drives. Cards that took turns at one path have one
+ * name too, and often one label.
+ */
 function toldApart(info: FolderInfo, _at: number, all: FolderInfo[]): FolderInfo {
   const twins = all.filter((it) => it.path === info.path).map((it) => it.source!);
-  if (twins.length === 1) return info;
   const { id, drive } = info.source!;
+  if (twins.length === 1) {
+    const hasNamesake = all.some((it) => it.name === info.name && it.source!.drive !== drive);
+    return hasNamesake ? { ...info, name: `${info.name} (${drive})` } : info;
+  }
   const hasOwnLabel = twins.filter((it) => it.drive === drive).length === 1;
   const turn = twins.filter((it) => it.id <= id).length;
   return { ...info, name: `${info.name} (${hasOwnLabel ? drive : turn})` };
