@@ -5,7 +5,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
-import { launchBrowser, startApp, until } from "./support.js";
+import { launchBrowser, startApp, stuckFfmpeg, until } from "./support.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -75,10 +75,10 @@ test("only enough drives make a folder safe to format", { skip: lacksDrive }, as
   await page.keyboard.press("o");
   await pick(page, "Choose…", at("a001"));
   await dialog.getByText("The name a001 is in use at 2 destinations").waitFor();
+  fs.renameSync(at("Near"), at("Gone"));
   await dialog.getByLabel("Folder name").fill("Second");
   await dialog.getByLabel("Drives required").selectOption("1");
   await dialog.getByLabel("Then make proxies").check();
-  fs.renameSync(at("Near"), at("Gone"));
   await dialog.getByText("Connect this destination’s drive").waitFor();
   assert.ok(await button("Start").isDisabled());
   await button(`Do not copy to ${at("Near")}`).click();
@@ -103,14 +103,17 @@ test("only enough drives make a folder safe to format", { skip: lacksDrive }, as
 });
 
 test("a card is offered at each mounting", { skip: cannotMount || lacksDrive }, async (t) => {
-  const { rushes, page, at, open, button } = await startApp(t, browser, undefined, UNSHARE);
+  // With no thumbnail ever made, the job keeps running after its verdict.
+  const stuck = (home) => stuckFfmpeg(home).environment;
+  const { rushes, page, at, shoot, open, button } = await startApp(t, browser, stuck, UNSHARE);
   const enter = ["--target", `${rushes.pid}`, "--user", "--mount", "--preserve-credentials"];
   const inside = (script) =>
     execFileSync("nsenter", [...enter, "sh", "-ec", script, "sh", at("CARD")]);
   const mount = () =>
-    inside('mount -t tmpfs card "$1"; mkdir -p "$1/DCIM/100"; echo $$ > "$1/DCIM/100/1.JPG"');
+    inside('mount -t tmpfs card "$1"; mkdir -p "$1/DCIM/100"; cp "$1.mp4" "$1/DCIM/100"');
   const offer = page.getByRole("group", { name: "Card CARD" });
   fs.mkdirSync(at("CARD"));
+  shoot("CARD.mp4");
   await rushes.api("preferences", "PATCH", {
     offload: { destinations: [secondDrive(t)], drives: 1 },
   });
@@ -121,7 +124,16 @@ test("a card is offered at each mounting", { skip: cannotMount || lacksDrive }, 
   const verdict = verdictOf(page, "CARD is safe to format");
   assert.equal(await toneOf(verdict), "good");
   assert.equal(await offer.count(), 0);
-  await page.locator(".job[data-kind=offload][data-state=done]").waitFor();
+  await page.locator(".job-copy").getByText("Read back").waitFor();
+  await page
+    .locator(".job-copy")
+    .getByText(/^(\d+ kB) of \1 verified/)
+    .waitFor();
+  await button("1 offload to go").waitFor();
+  await verdict.getByText("Details…").click();
+  await button("Save as HTML").click();
+  await page.getByText("This report has no page yet").waitFor();
+  await page.keyboard.press("Escape");
 
   // The next card lies at the same path, and the verdict must not pass for its own.
   await page.keyboard.press("o");

@@ -9,7 +9,7 @@ type Fact = [name: string, value: string];
 
 function factsOf(report: Report): Fact[] {
   const common: Fact[] = [
-    ["Files", joined(number(report.files), bytes(report.size_bytes))],
+    ["Files", `${number(report.files)} (${bytes(report.size_bytes)})`],
     ["Took", length(report.seconds)],
   ];
   return [...common, ...(report.kind === "offload" ? offloadFacts(report) : verifyFacts(report))];

@@ -1,10 +1,13 @@
 import HardDrive from "lucide-solid/icons/hard-drive";
-import { Index, type JSX, Show } from "solid-js";
+import { createSignal, Index, type JSX, Show } from "solid-js";
 import type { DriveInfo } from "../api/types";
 import { setLayout } from "../state/layout";
 import { goTo } from "../state/navigation";
-import { bytes, count, fileName, joined, number } from "../text/format";
+import { bytes, count, fileName, number } from "../text/format";
 import { askToDismissLost } from "./lost";
+
+/** Each offload adds a source, so a drive can have hundreds. */
+const FIRST_SOURCES = 6;
 
 export function SearchLink(props: { q: string; title?: string; children: string }): JSX.Element {
   const show = (): void => {
@@ -19,11 +22,12 @@ export function SearchLink(props: { q: string; title?: string; children: string 
 }
 
 const sized = (clips: number, size: number): string =>
-  joined(number(clips), clips > 0 && bytes(size));
+  number(clips) + (clips > 0 ? ` (${bytes(size)})` : "");
 
 /** Only `only:` is a filter by drive, so each other link says what it finds. */
 export function Drive(props: { drive: DriveInfo }): JSX.Element {
   const drive = props.drive;
+  const [showsAll, setShowsAll] = createSignal(false);
   const dismissLost = (): void =>
     askToDismissLost(
       `${count(drive.lost, "lost copy", "lost copies")} of ${drive.name}`,
@@ -60,13 +64,18 @@ export function Drive(props: { drive: DriveInfo }): JSX.Element {
       </Show>
       <dl>
         <Figure name="Clips" count={drive.clips} text={sized(drive.clips, drive.size_bytes)}>
-          <Index each={drive.sources}>
+          <Index each={showsAll() ? drive.sources : drive.sources.slice(0, FIRST_SOURCES)}>
             {(source) => (
               <SearchLink q={`source:${source()[0]}`} title={source()[1]}>
                 {`In ${fileName(source()[1]) || source()[1]}`}
               </SearchLink>
             )}
           </Index>
+          <Show when={drive.sources.length > FIRST_SOURCES}>
+            <button type="button" class="link" onClick={() => setShowsAll(!showsAll())}>
+              {showsAll() ? "Fewer" : `All ${number(drive.sources.length)} sources`}
+            </button>
+          </Show>
         </Figure>
         <Figure name="Unverified here" count={drive.unverified} class="offline">
           <SearchLink q="verified:no">All clips that are verified on no drive</SearchLink>

@@ -9,13 +9,16 @@ import { setLayout } from "../state/layout";
 import { revision } from "../state/library";
 import { Drive, SearchLink } from "./Drive";
 
+const isAtRisk = (it: DriveInfo): number => Number(it.only_here + it.damaged + it.lost > 0);
+
 export function SafetyDialog(): JSX.Element {
   // A store, so that a link keeps the focus while the figures change.
   const [known, setKnown] = createStore<{ drives?: DriveInfo[] }>({});
   const [problem, setProblem] = createSignal<string>();
   const load = latestOnly<number>(async () => {
     try {
-      setKnown(reconcile({ drives: await get<DriveInfo[]>("drives") }));
+      const drives = await get<DriveInfo[]>("drives");
+      setKnown(reconcile({ drives: drives.sort((a, b) => isAtRisk(b) - isAtRisk(a)) }));
       setProblem(undefined);
     } catch (error) {
       setProblem(reasonOf(error));
