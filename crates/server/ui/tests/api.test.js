@@ -56,7 +56,7 @@ test("clips, frames and events are as documented", async () => {
       .split("\n")[0]
       .slice(5),
   );
-  assert.deepEqual(Object.keys(pulse), ["revision", "queue", "activity"]);
+  assert.deepEqual(Object.keys(pulse), ["revision", "queue", "activity", "cards", "last_report"]);
   await events.cancel();
 });
 

@@ -71,7 +71,7 @@ test("only enough drives make a folder safe to format", { skip: lacksDrive }, as
   assert.equal(fs.readFileSync(path.join(drive, "a001/notes.txt"), "utf8"), "Day 1");
 
   await page.reload();
-  await page.getByLabel("Offload a card or folder").waitFor();
+  await page.locator(".tile").waitFor();
   await page.keyboard.press("o");
   await pick(page, "Choose…", at("a001"));
   await dialog.getByText("The name a001 is in use at 2 destinations").waitFor();

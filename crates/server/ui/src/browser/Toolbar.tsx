@@ -1,6 +1,5 @@
 import ArrowDown from "lucide-solid/icons/arrow-down-wide-narrow";
 import ArrowUp from "lucide-solid/icons/arrow-up-narrow-wide";
-import CardSim from "lucide-solid/icons/card-sim";
 import Sheet from "lucide-solid/icons/file-spreadsheet";
 import Layers from "lucide-solid/icons/layers-2";
 import LayoutGrid from "lucide-solid/icons/layout-grid";
@@ -15,7 +14,6 @@ import { For, type JSX } from "solid-js";
 import { askToAnalyse } from "../analysis/actions";
 import { importSheet } from "../dialogs/ImportDialog";
 import mark from "../mark.svg";
-import { askToOffload } from "../offload/actions";
 import { IconButton } from "../parts/IconButton";
 import { hasCuts } from "../state/cutChoice";
 import { layout, setLayout, setWidthsPx, toggle, widthsPx } from "../state/layout";
@@ -83,7 +81,6 @@ export function Toolbar(): JSX.Element {
           onClick={() => showView("table")}
         />
       </div>
-      <IconButton icon={CardSim} label="Offload a card or folder" keys="O" onClick={askToOffload} />
       <IconButton
         icon={ScanEye}
         label="Analyse speech and pictures"

@@ -1,3 +1,4 @@
+import CardSim from "lucide-solid/icons/card-sim";
 import ClipboardList from "lucide-solid/icons/clipboard-list";
 import Keyboard from "lucide-solid/icons/keyboard";
 import ListVideo from "lucide-solid/icons/list-video";
@@ -9,6 +10,7 @@ import { ModelsStatus } from "../analysis/ModelsStatus";
 import { send } from "../api/client";
 import type { JobInfo, JobKind } from "../api/types";
 import { setOpenReport } from "../checks/actions";
+import { askToOffload } from "../offload/actions";
 import { IconButton } from "../parts/IconButton";
 import { layout, setLayout, toggle } from "../state/layout";
 import { queue } from "../state/library";
@@ -78,6 +80,15 @@ export function StatusBar(): JSX.Element {
         <Show when={failed() > 0}>
           <em class="unreadable">{number(failed())} failed</em>
         </Show>
+      </button>
+      <button
+        type="button"
+        class="quiet"
+        title="Offload a card or folder (O)"
+        aria-label="Offload"
+        onClick={askToOffload}
+      >
+        <CardSim /> <span class="roomy">Offload</span>
       </button>
       <button
         type="button"
