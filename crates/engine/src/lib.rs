@@ -73,7 +73,7 @@ pub use files::{
 };
 pub use filmstrips::FilmstripTile;
 pub use ingest::{ScanProgress, ScanRequest};
-pub use library::{FoundClip, Library};
+pub use library::{Card, FoundClip, Library};
 pub use models::{InstallProgress, InstallRequest, InstallStage, Installing, ModelCredit, Models};
 pub use moments::{FoundMoment, FoundMoments, MomentPicture};
 pub use offload::{CopyPreview, OffloadPreview, OffloadRequest};

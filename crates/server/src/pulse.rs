@@ -8,7 +8,7 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::response::sse::{Event, Sse};
 use futures_util::{Stream, StreamExt, stream};
-use rushes_engine::{Activity, Error, Place, Query, QueueStatus, ReportId, Sort};
+use rushes_engine::{Activity, Card, Error, Query, QueueStatus, ReportId, Sort};
 use rushes_runtime::HEARTBEAT;
 use serde::Serialize;
 use tokio::time::sleep;
@@ -22,7 +22,7 @@ pub(crate) struct Pulse {
     queue: QueueStatus,
     activity: Activity,
     /// The mounted volumes that look like camera cards.
-    cards: Vec<Place>,
+    cards: Vec<Card>,
     /// The number of the newest report.
     last_report: Option<ReportId>,
 }

@@ -19,7 +19,7 @@ fn declarations() -> String {
         ($($name:ident)*) => { [$(format!("\nexport {}\n", $name::decl(&config))),*].concat() };
     }
     of_each! {
-        About Activity AddedAnalyses Addition AnalysisKind AudioInfo BurnIn BurnInItem Change
+        About Activity AddedAnalyses Addition AnalysisKind AudioInfo BurnIn BurnInItem Card Change
         ChecksumKind ClipGroup ClipInfo ClipLabels ClipPage Collection CollectionKind CopyInfo
         CopyPreview CopyReport CorrectedClip CorrectionReport CorrectionRequest CutChoice
         DestinationInfo DriveInfo Edit Effect Entry Export DiskEstimate Editor Facet FacetChoice

@@ -3,6 +3,7 @@
 //! This is what every feature shares. Each adds its own public methods to [`Library`].
 
 mod backup;
+mod card;
 mod content;
 mod derived_files;
 mod found_clip;
@@ -19,10 +20,11 @@ use std::sync::{Arc, Mutex};
 use rushes_catalog::{Catalog, Clip, ClipId, Index, LutId, MomentIndex, SourceId};
 use rushes_runtime::{lock, spawn_local_io};
 use rushes_worker::decode::RecentFootage;
-use rushes_worker::storage::{Place, Storage, WORK_FOLDER, drives};
+use rushes_worker::storage::{Storage, WORK_FOLDER, drives};
 use rushes_worker::{ErrorKind, Worker};
 use tokio::sync::{Semaphore, watch};
 
+pub use self::card::Card;
 pub(crate) use self::derived_files::Derived;
 pub use self::found_clip::FoundClip;
 pub(crate) use self::found_clip::{
@@ -60,7 +62,7 @@ pub struct Library {
     luts: Arc<Mutex<Vec<(LutId, rushes_worker::Lut)>>>,
     pub(crate) recent: RecentFootage,
     /// Those that the app found when the drives last changed.
-    pub(crate) cards: Arc<Mutex<Vec<Place>>>,
+    pub(crate) cards: Arc<Mutex<Vec<Card>>>,
     /// Held while a source is being asked whether it is there.
     pub(crate) source_gates: Arc<Mutex<HashMap<SourceId, Arc<tokio::sync::Mutex<()>>>>>,
 }

@@ -5,7 +5,6 @@ import { Toolbar } from "./browser/Toolbar";
 import { Welcome } from "./browser/Welcome";
 import { Verdicts } from "./checks/Verdicts";
 import { followReports } from "./checks/arrivals";
-import { followReuse } from "./checks/reuse";
 import { Dialogs } from "./dialogs/Dialogs";
 import { bindKeys, listenForKeys } from "./input/keyboard";
 import { listenForPointer } from "./input/pointer";
@@ -42,7 +41,6 @@ export function App(): JSX.Element {
   followModels();
   followCards();
   followReports();
-  followReuse();
   hurryThumbnails();
   listenForKeys();
   listenForPointer();

@@ -40,7 +40,7 @@ pub struct Listing {
 
 impl Place {
     /// `None` if the path is not Unicode, and so could not come back as text.
-    pub fn of(path: &Path) -> Option<Self> {
+    fn of(path: &Path) -> Option<Self> {
         let name = path.file_name().unwrap_or(path.as_os_str());
         Some(Self { name: name.to_str()?.into(), path: path.to_str()?.into() })
     }

@@ -89,12 +89,14 @@ fn a_card_is_noticed_and_an_archive_is_not_taken_for_one() {
     let script =
         "for it in stills cinema reel archive; do mount --bind $it $it; done; exec $0 serve";
     let Some(mut command) = bench.with_own_mounts(script) else { return };
-    let (app, expected) = (
-        App::start(&mut command),
-        ["cinema", "reel", "stills"].map(|it| json!({"name": it, "path": bench.path(it)})),
-    );
-    let own = |it: &&serde_json::Value| path_of(&it["path"]).starts_with(bench.path(""));
+    let app = App::start(&mut command);
     wait_until("the cards are noticed", || {
-        app.pulse()["cards"].as_array().unwrap().iter().filter(own).eq(&expected)
+        let cards = app.pulse()["cards"].take();
+        let own = cards
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| path_of(&it["path"]).starts_with(bench.path("")));
+        own.map(|it| it["name"].as_str().unwrap()).eq(["cinema", "reel", "stills"])
     });
 }

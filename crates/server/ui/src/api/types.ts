@@ -116,6 +116,20 @@ watermark: string, };
 
 export type BurnInItem = "name" | "timecode" | "reel" | "scene" | "take" | "date";
 
+export type Card = { 
+/**
+ * What to call it.
+ */
+name: string, 
+/**
+ * Where it is mounted.
+ */
+path: string, 
+/**
+ * When it was noticed, from 1970, which tells apart cards that take turns at one path.
+ */
+noticed_ms: number, };
+
 export type Change = { 
 /**
  * What it does, as in `rating 4`.
@@ -1214,7 +1228,7 @@ revision: number, queue: QueueStatus, activity: Activity,
 /**
  * The mounted volumes that look like camera cards.
  */
-cards: Array<Place>, 
+cards: Array<Card>, 
 /**
  * The number of the newest report.
  */

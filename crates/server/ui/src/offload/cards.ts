@@ -1,27 +1,23 @@
 /** Which of the mounted cards are on offer. */
 
-import { createEffect, createSignal, on } from "solid-js";
-import type { Place } from "../api/types";
+import { createEffect, createSignal } from "solid-js";
+import type { Card } from "../api/types";
 import { cards } from "../state/library";
 
 const STORAGE_KEY = "dismissed-cards";
 
-/** By path. A reload is not a new mounting, so this outlasts one. */
-const [dismissed, setDismissed] = createSignal<string[]>(
-  JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]") as string[],
+/** By path, when the card that was dismissed had been noticed. This outlasts a reload. */
+const [dismissed, setDismissed] = createSignal(
+  JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "{}") as Record<string, number | undefined>,
 );
 
-export const offeredCards = (): Place[] =>
-  cards()?.filter((card) => !dismissed().includes(card.path)) ?? [];
-
-const isMounted = (path: string): boolean => cards()?.some((it) => it.path === path) ?? false;
+export const offeredCards = (): Card[] =>
+  cards()?.filter((card) => dismissed()[card.path] !== card.noticed_ms) ?? [];
 
 export function dismissCard(path: string): void {
-  if (isMounted(path)) setDismissed([...dismissed(), path]);
+  setDismissed({ ...dismissed(), [path]: cards()?.find((it) => it.path === path)?.noticed_ms });
 }
 
 export function followCards(): void {
-  // The next card is often mounted where the last one was.
-  createEffect(on(cards, (now) => now && setDismissed(dismissed().filter(isMounted))));
   createEffect(() => sessionStorage.setItem(STORAGE_KEY, JSON.stringify(dismissed())));
 }

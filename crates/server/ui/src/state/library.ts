@@ -1,7 +1,7 @@
 import { batch, createEffect, createSignal, on } from "solid-js";
 import { createStore, reconcile } from "solid-js/store";
 import { address, get } from "../api/client";
-import type { About, Activity, FolderInfo, Place, Pulse, QueueStatus } from "../api/types";
+import type { About, Activity, Card, FolderInfo, Pulse, QueueStatus } from "../api/types";
 import { latestOnly, sleep } from "./latest";
 
 /** A minute of heartbeats. */
@@ -15,7 +15,7 @@ export const [history, setHistory] = createSignal<Activity[]>([]);
 /** Changes when the library does, but only a few times a second. */
 export const [revision, setRevision] = createSignal(0);
 /** The volumes that look like camera cards. This and the next are unknown until the first heartbeat. */
-export const [cards, setCards] = createSignal<Place[] | undefined>(undefined, {
+export const [cards, setCards] = createSignal<Card[] | undefined>(undefined, {
   equals: (a, b) => JSON.stringify(a) === JSON.stringify(b),
 });
 /** The number of the newest report, or 0. */
