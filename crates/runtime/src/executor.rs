@@ -1,5 +1,6 @@
 //! The Tokio runtime, sized for glue work.
 
+use std::any::Any;
 use std::time::Duration;
 use std::{io, panic};
 
@@ -35,6 +36,14 @@ fn build(max_children: usize, threads_per_child: usize) -> io::Result<tokio::run
 ///
 /// Anything that can hang belongs on a [`Drive`](crate::Drive) instead.
 pub async fn spawn_local_io<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let output = run_blocking(Box::new(move || Box::new(work()))).await;
+    *output.downcast().expect("it is what the work gave")
+}
+
+type AnyOutput = Box<dyn Any + Send>;
+
+/// It is not generic, as Tokio's task would otherwise be compiled for each of hundreds of callers.
+async fn run_blocking(work: Box<dyn FnOnce() -> AnyOutput + Send>) -> AnyOutput {
     match tokio::task::spawn_blocking(work).await {
         Ok(output) => output,
         Err(error) if error.is_panic() => panic::resume_unwind(error.into_panic()),
