@@ -61,7 +61,9 @@ pub use proxies::Proxy;
 pub use refusal::StringOutRefusal;
 pub use removal::{Losses, Unwanted};
 pub use rushes_media::{FileStamp, Fingerprint, Volume};
-pub use scans::{Arrival, Doubt, EarlierFile, Finding, KnownFile, Leftovers, Reading, Sighting};
+pub use scans::{
+    Arrival, Doubt, EarlierFile, Finding, KnownFile, Leftovers, MovedCopy, Reading, Sighting,
+};
 pub use search::{
     ClipList, DriveSafety, FacetValue, Facets, FolderCount, Hold, Index, Page, Phrase, Query,
     QueryError, Selection, Sort, SortKey, Sought, Totals,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::OptionalExtension;
 
 use super::files::{COLUMNS, CheckedFile};
+use super::weighing::{Witness, verdicts};
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::{ClipId, LocationId, SourceId};
@@ -75,50 +76,30 @@ fn set_check(
     weigh_copies(write, clip)
 }
 
-/// One copy's checksum, and what is known of it.
-struct Witness {
-    location: LocationId,
-    xxh64: i64,
-    is_proven: bool,
-    verdict: Verdict,
-    is_link: bool,
-}
-
-/// A checksum that is proven outweighs any that is not, and then the one that more copies have.
-fn verdicts(copies: &[Witness]) -> Vec<Verdict> {
-    let weight = |xxh64: i64| {
-        let alike = || copies.iter().filter(move |it| it.xxh64 == xxh64);
-        (alike().any(|it| it.is_proven), alike().filter(|it| !it.is_link).count())
-    };
-    let verdict = |copy: &Witness| {
-        let own = weight(copy.xxh64);
-        match copies.iter().filter(|it| it.xxh64 != copy.xxh64).map(|it| weight(it.xxh64)).max() {
-            Some(rival) if rival > own => Verdict::Differs,
-            Some(rival) if rival == own => Verdict::Disputed,
-            // With nothing to compare it with, it stays as it is.
-            None if own.1 < 2 && copy.verdict != Verdict::Disputed => copy.verdict,
-            _ => Verdict::Verified,
-        }
-    };
-    copies.iter().map(verdict).collect()
-}
-
 fn weigh_copies(write: &Write<'_>, clip: ClipId) -> Result<Vec<Disagreement>> {
     let mut select = write.sql.prepare_cached(&format!(
-        "SELECT id, xxh64, is_proven, verdict, linked_volume_id NOT NULL FROM locations
-         WHERE clip_id = ? AND state = {PRESENT} AND xxh64 NOT NULL AND verdict <= ? AND verdict != ?"
+        "SELECT id, xxh64, is_proven, verdict, linked_volume_id NOT NULL, coalesce((SELECT first_round
+             FROM checked_files WHERE source_id = locations.source_id AND path = locations.path), 0)
+         FROM locations WHERE clip_id = ? AND state = {PRESENT} AND xxh64 NOT NULL AND verdict <= ?"
     ))?;
-    let copies = select.query_map((clip, Verdict::Differs, Verdict::Accepted), |row| {
-        let (location, xxh64, is_proven, verdict, is_link) = row.try_into()?;
-        Ok(Witness { location, xxh64, is_proven, verdict, is_link })
+    let copies = select.query_map((clip, Verdict::Differs), |row| {
+        let (location, xxh64, is_proven, verdict, is_link, first_round): (
+            LocationId,
+            _,
+            _,
+            _,
+            _,
+            _,
+        ) = row.try_into()?;
+        Ok((location, Witness { xxh64, is_proven, verdict, is_link, first_round }))
     })?;
-    let (copies, mut disagreements) = (copies.collect::<Result<Vec<_>, _>>()?, Vec::new());
+    let (locations, copies): (Vec<_>, Vec<_>) = copies.collect::<Result<_, _>>()?;
+    let mut disagreements = Vec::new();
     let update = "UPDATE locations SET verdict = ? WHERE id = ? RETURNING source_id, path";
-    for (copy, verdict) in copies.iter().zip(verdicts(&copies)) {
+    for ((location, copy), verdict) in locations.iter().zip(&copies).zip(verdicts(&copies)) {
         if verdict != copy.verdict || !verdict.is_good() {
             let mut update = write.sql.prepare_cached(update)?;
-            let (source, path) =
-                update.query_row((verdict, copy.location), |row| row.try_into())?;
+            let (source, path) = update.query_row((verdict, location), |row| row.try_into())?;
             let disagreement = Disagreement { source, path: paths::from_bytes(path), verdict };
             disagreements.extend((!verdict.is_good()).then_some(disagreement));
         }
@@ -144,6 +125,18 @@ impl Catalog {
             let rows =
                 select.query_map(key, |row| Ok((row.get(0)?, paths::from_bytes(row.get(1)?))))?;
             Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// The paths of the copies at or under one in a source that others have outweighed.
+    pub fn outweighed_copies(&self, source: SourceId, under: &Path) -> Result<Vec<PathBuf>> {
+        let (inside, range) = (paths::descendants(under), paths::AT_OR_UNDER);
+        self.read(|sql| {
+            let mut select = sql.prepare_cached(&format!(
+                "SELECT path FROM locations WHERE source_id = ?1 AND state != {DISPLACED} AND {range} AND verdict = ?5"
+            ))?;
+            let key = (source, paths::to_bytes(under), inside.start, inside.end, Verdict::Differs);
+            Ok(select.query_map(key, |row| row.get(0).map(paths::from_bytes))?.collect::<Result<_, _>>()?)
         })
     }
 
@@ -201,32 +194,4 @@ impl Catalog {
 /// A change to either, or to their order, changes it. It is stored, so it stays as it is.
 fn mix((sum, next): (u64, u64)) -> u64 {
     sum.wrapping_mul(0x9E37_79B1_85EB_CA87).rotate_left(31) ^ next
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Verdict::{Differs, Disputed, Recorded, Verified};
-    use super::*;
-
-    /// Each is a checksum, and whether it is proven.
-    fn weighed(copies: &[(i64, bool)]) -> Vec<Verdict> {
-        let witness = |&(xxh64, is_proven)| Witness {
-            location: 0,
-            xxh64,
-            is_proven,
-            verdict: Recorded,
-            is_link: false,
-        };
-        verdicts(&Vec::from_iter(copies.iter().map(witness)))
-    }
-
-    #[test]
-    fn proof_outweighs_numbers_and_a_tie_blames_neither() {
-        assert_eq!(weighed(&[(1, false)]), [Recorded]);
-        assert_eq!(weighed(&[(1, false), (1, false)]), [Verified; 2]);
-        assert_eq!(weighed(&[(1, false), (2, false)]), [Disputed; 2]);
-        assert_eq!(weighed(&[(1, false), (2, false), (1, false)]), [Verified, Differs, Verified]);
-        assert_eq!(weighed(&[(1, false), (2, true), (1, false)]), [Differs, Verified, Differs]);
-        assert_eq!(weighed(&[(1, true), (2, true), (3, false)]), [Disputed, Disputed, Differs]);
-    }
 }

@@ -140,6 +140,22 @@ impl Catalog {
         })
     }
 
+    /// The names of the files that are kept directly in a folder of a source, but for those accepted as gone.
+    pub fn checked_names(&self, source: SourceId, folder: &Path) -> Result<Vec<PathBuf>> {
+        let inside = paths::descendants(folder);
+        self.read(|sql| {
+            let mut select = sql.prepare_cached(
+                "SELECT substr(path, length(?2) + 1) AS name FROM checked_files
+                 WHERE source_id = ?1 AND path >= ?2 AND path < ?3 AND NOT instr(name, x'2F')
+                     AND (xxh64 NOT NULL OR verdict != ?4)",
+            )?;
+            let key = (source, inside.start, inside.end, Verdict::Accepted);
+            Ok(select
+                .query_map(key, |row| row.get(0).map(paths::from_bytes))?
+                .collect::<Result<_, _>>()?)
+        })
+    }
+
     /// Some of the files with a checksum that were sound, the newest first.
     pub fn good_copies(&self, xxh64: u64) -> Result<Vec<GoodCopy>> {
         const MOST: u32 = 32;

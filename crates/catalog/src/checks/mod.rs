@@ -8,6 +8,7 @@ mod files;
 mod losses;
 mod recording;
 mod reports;
+mod weighing;
 
 pub use self::copies::Disagreement;
 pub use self::files::{CheckedFile, GoodCopy, Round};

@@ -5,9 +5,11 @@
 
 use std::path::PathBuf;
 
+use rusqlite::OptionalExtension;
+
 use crate::connection::Catalog;
 use crate::error::Result;
-use crate::ids::{ClipId, LocationId};
+use crate::ids::{ClipId, LocationId, SourceId};
 use crate::paths;
 use crate::states::{ARRIVED, DEPARTED, PRESENT};
 
@@ -20,6 +22,15 @@ pub struct Arrival {
     /// The clip's older places that it may have come from, with their paths. Whoever asks leaves
     /// here only those that have gone.
     pub origins: Vec<(LocationId, PathBuf)>,
+}
+
+/// A copy's old place and its new one, each a source and a path in that.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct MovedCopy {
+    pub from: (SourceId, PathBuf),
+    pub to: (SourceId, PathBuf),
 }
 
 impl Catalog {
@@ -44,33 +55,39 @@ impl Catalog {
         })
     }
 
-    /// Accounts for them. It is safe to repeat.
-    pub fn settle_arrivals(&self, arrivals: &[Arrival]) -> Result<()> {
+    /// Accounts for them, and gives the moves of those whose files had been checked. It is safe to repeat.
+    pub fn settle_arrivals(&self, arrivals: &[Arrival]) -> Result<Vec<MovedCopy>> {
         self.write(|write| {
-            let settle = format!("UPDATE locations SET movement = NULL WHERE id = ? AND movement = {ARRIVED}");
+            let settle = format!("UPDATE locations SET movement = NULL WHERE id = ? AND movement = {ARRIVED} RETURNING source_id, path");
             let mut settle = write.sql.prepare_cached(&settle)?;
             // One that has come back to its own place first, and then the latest.
             let mut find = write.sql.prepare_cached(
                 "DELETE FROM lost_copies WHERE id = (SELECT lost.id FROM lost_copies AS lost, locations AS new
                      WHERE lost.clip_id = ?1 AND new.id = ?2
-                     ORDER BY (lost.source_id, lost.path) = (new.source_id, new.path) DESC, lost.id DESC)",
+                     ORDER BY (lost.source_id, lost.path) = (new.source_id, new.path) DESC, lost.id DESC)
+                 RETURNING source_id, path",
             )?;
-            let depart = format!("UPDATE locations SET movement = {DEPARTED} WHERE id = ? AND movement IS NULL");
+            let depart = format!("UPDATE locations SET movement = {DEPARTED} WHERE id = ? AND movement IS NULL RETURNING source_id, path");
             let mut depart = write.sql.prepare_cached(&depart)?;
+            let mut is_checked = write.sql.prepare_cached("SELECT 1 FROM checked_files WHERE source_id = ? AND path = ?")?;
+            let place = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, paths::from_bytes(row.get(1)?)));
+            let mut moves = Vec::new();
             for Arrival { location, clip, origins } in arrivals {
-                if settle.execute([location])? == 0 {
-                    continue;
-                } else if find.execute((clip, location))? > 0 {
-                    write.touch(*clip)?;
-                    continue;
-                }
+                let Some(to) = settle.query_row([location], place).optional()? else { continue };
+                let mut from = find.query_row((clip, location), place).optional()?;
+                from.iter().try_for_each(|_| write.touch(*clip))?;
                 for (origin, _) in origins {
-                    if depart.execute([origin])? > 0 {
-                        break;
+                    if from.is_none() {
+                        from = depart.query_row([origin], place).optional()?;
                     }
                 }
+                if let Some(from) = from.filter(|it| *it != to)
+                    && is_checked.exists((from.0, paths::to_bytes(&from.1)))?
+                {
+                    moves.push(MovedCopy { from, to });
+                }
             }
-            Ok(())
+            Ok(moves)
         })
     }
 }

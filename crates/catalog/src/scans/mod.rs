@@ -13,7 +13,7 @@ mod store;
 mod succession;
 mod twins;
 
-pub use self::arrivals::Arrival;
+pub use self::arrivals::{Arrival, MovedCopy};
 pub use self::known::{EarlierFile, KnownFile, Sighting};
 pub use self::merge::Leftovers;
 pub use self::reading::{Finding, Reading};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bytesize::ByteSize;
 use indicatif::HumanDuration;
 use rushes_engine::{
@@ -44,6 +44,13 @@ fn destination_line(it: &DestinationInfo) -> String {
     printable(format_args!("  {}: {}", it.folder, it.failure.clone().unwrap_or_else(going)))
 }
 
+/// For a path that need not exist yet.
+fn lies_in(path: &Path, folder: &Path) -> bool {
+    let path = std::path::absolute(path).unwrap_or_default();
+    let real = path.ancestors().find_map(|it| it.canonicalize().ok());
+    real.zip(folder.canonicalize().ok()).is_some_and(|(path, folder)| path.starts_with(folder))
+}
+
 fn id_of(report: &Report) -> Option<(ReportId, &str)> {
     match report {
         Report::Offload(it) => Some((it.id, &it.at)),
@@ -54,6 +61,13 @@ fn id_of(report: &Report) -> Option<(ReportId, &str)> {
 
 impl Context<'_> {
     pub(super) async fn offload(&self, arguments: Offload) -> Result<()> {
+        if let Some(report) = arguments.report.as_ref().filter(|it| lies_in(it, &arguments.source))
+        {
+            bail!(
+                "{}: that would write on the source. Save the report elsewhere",
+                report.display()
+            );
+        }
         let (library, mut request, as_json) =
             (self.open_library().await?, OffloadRequest::default(), arguments.format.json);
         (request.source, request.destinations, request.name) =

@@ -233,3 +233,78 @@ fn a_source_is_verified_when_its_months_have_passed() {
     bench.ok("queue run");
     assert_eq!(reports(), 3);
 }
+
+#[test]
+fn a_take_that_has_lost_a_part_fails_by_any_of_its_files() {
+    let bench = Bench::new();
+    (1..=3).for_each(|it| drop(bench.small_clip(format!("top/GH0{it}0001.MP4"), it)));
+    bench.ok("verify top");
+    fs::remove_file(bench.path("top/GH030001.MP4")).unwrap();
+    assert_finds(&bench, "--query GH01", 1, &[("missing", "top/GH030001.MP4")]);
+    assert_eq!(bench.list("verified:yes").len(), 0);
+    bench.ok("verify top --accept");
+    bench.ok("verify top/GH010001.MP4");
+    assert_eq!(bench.list("verified:yes").len(), 1);
+}
+
+#[test]
+fn verdicts_go_with_copies_that_move() {
+    let bench = Bench::new();
+    let names = ["good.mp4", "bad.mp4", "GH010001.MP4", "GH020001.MP4"];
+    let paths = Vec::from_iter(
+        (0..).zip(names).map(|(at, name)| bench.small_clip(format!("top/a/{name}"), at)),
+    );
+    // Which no fingerprint samples.
+    let padding = [&400_000_u32.to_be_bytes()[..], b"free", &noise(0, 399_992)].concat();
+    paths
+        .iter()
+        .for_each(|it| drop(bench.write(it, &[fs::read(it).unwrap(), padding.clone()].concat())));
+    bench.ok("verify top");
+    [1, 3].into_iter().for_each(|at| rot(&paths[at], 70_000));
+    bench.run("verify top").exits(1);
+    bench.rename("top/a", "top/b");
+    bench.ok("scan top");
+    assert_eq!(bench.found("is:damaged"), ["top/b/bad.mp4", "top/b/GH010001.MP4"]);
+    assert_eq!(bench.found("verified:yes"), ["top/b/good.mp4"]);
+    assert_finds(
+        &bench,
+        "top",
+        1,
+        &[("changed", "top/b/bad.mp4"), ("changed", "top/b/GH020001.MP4")],
+    );
+}
+
+#[test]
+fn a_copy_that_was_deleted_whole_is_lost_and_no_longer_counts() {
+    for line in ["two", ""] {
+        let bench = Bench::new();
+        bench.small_clip("card/a.mp4", 1);
+        bench.write("card/notes", b"a");
+        bench.ok("offload card one two");
+        bench.write("two/other", b"b");
+        fs::remove_dir_all(bench.path("two/card")).unwrap();
+        assert_finds(
+            &bench,
+            line,
+            1,
+            &[("missing", "two/card/a.mp4"), ("missing", "two/card/notes")],
+        );
+        assert_eq!(bench.list("has:lost copies:1").len(), 1);
+        bench.ok(&format!("verify {line} --accept"));
+        assert_finds(&bench, line, 0, &[]);
+    }
+}
+
+#[test]
+fn a_manifest_cannot_hide_what_the_library_had_verified() {
+    let bench = Bench::new();
+    ["top/known.tmp", "top/a"].into_iter().for_each(|it| drop(bench.write(it, b"a")));
+    bench.ok("verify top");
+    let ignoring = "<hashlist><processinfo><ignore><pattern>*.tmp</pattern></ignore></processinfo>
+        <hash><file>a</file><size>1</size></hash></hashlist>";
+    bench.write("top/list.mhl", ignoring.as_bytes());
+    bench.write("top/later.tmp", b"a");
+    bench.ok("verify top");
+    ["top/known.tmp", "top/later.tmp"].into_iter().for_each(|it| rot(&bench.path(it), 0));
+    assert_finds(&bench, "top", 1, &[("changed", "top/known.tmp")]);
+}

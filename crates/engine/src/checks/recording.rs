@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use rushes_catalog::checks::Disagreement;
 use rushes_catalog::{Catalog, Source, SourceId};
 use rushes_mhl::HISTORY_FOLDER;
 use rushes_worker::storage::listing::is_litter;
@@ -18,6 +17,11 @@ impl SourceMap {
     pub(crate) async fn of(library: &Library) -> Result<Self> {
         let sources = library.with_catalog(Catalog::sources).await?.into_iter();
         Ok(Self(sources.filter(|it| it.online).map(|it| (it.root.clone(), it)).collect()))
+    }
+
+    /// For one that is not there.
+    pub(crate) fn add(&mut self, source: Source) {
+        self.0.insert(source.root.clone(), source);
     }
 
     /// The innermost source that has a path, and the rest of that.
@@ -47,27 +51,4 @@ impl SourceMap {
 /// Whether the library keeps the checksum of a file at a relative path. The others change by themselves.
 pub(crate) fn is_kept(path: &Path) -> bool {
     !is_litter(path) && !path.iter().any(|name| name == HISTORY_FOLDER)
-}
-
-/// Gives the copies of several files, at or under a path in a source, the verdict of those files.
-pub(crate) async fn check_takes(
-    library: &Library,
-    source: &Source,
-    under: &Path,
-) -> Result<Vec<Disagreement>> {
-    let (id, under, mut disagreements) = (source.id, under.to_owned(), Vec::new());
-    for (location, lead) in
-        library.with_catalog(move |it| it.copies_of_several_files(id, &under)).await?
-    {
-        let Ok(take) = library.storage().take_at(&source.root.join(lead)).await else { continue };
-        let inside = |path: PathBuf| path.strip_prefix(&source.root).map(Path::to_owned).ok();
-        let (parts, sound) = (
-            Vec::from_iter(take.parts().filter_map(inside)),
-            Vec::from_iter(take.sound_atoms().filter_map(inside)),
-        );
-        disagreements.extend(
-            library.with_catalog(move |it| it.check_copy((id, location), &parts, &sound)).await?,
-        );
-    }
-    Ok(disagreements)
 }

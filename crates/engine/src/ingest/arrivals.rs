@@ -6,6 +6,7 @@ use futures_util::future::join_all;
 use rushes_catalog::Arrival;
 use rushes_worker::storage::QUICK_TIMEOUT;
 
+use crate::checks::carry_checks;
 use crate::error::Result;
 use crate::library::Library;
 
@@ -20,7 +21,8 @@ pub(super) async fn settle_arrivals(library: &Library) -> Result<()> {
         }
         let arrivals =
             join_all(arrivals.into_iter().map(|it| with_origins_gone(library, it))).await;
-        library.with_catalog(move |catalog| catalog.settle_arrivals(&arrivals)).await?;
+        let moves = library.with_catalog(move |catalog| catalog.settle_arrivals(&arrivals)).await?;
+        carry_checks(library, moves).await?;
     }
 }
 

@@ -9,6 +9,7 @@ use rushes_catalog::jobs::{Ending, JobKind, Stage};
 use rushes_runtime::lock;
 use rushes_worker::offload::{self, DestinationSpec, OffloadSpec, Offloaded};
 
+use super::expected::expected_of;
 use super::joining::{join_library, queue_further_work};
 use super::journals::{journal_for, remove_journals};
 use super::order::Order;
@@ -109,7 +110,8 @@ impl JobHandler for OffloadHandler {
         let (destinations, devices) = (destinations.collect(), devices_of(library, &source).await);
         let (algorithm, rereads_source) =
             (order.request.checksum.algorithm(), order.request.reread_source);
-        let spec = OffloadSpec { source, destinations, algorithm, rereads_source };
+        let expected = expected_of(library, &source).await?;
+        let spec = OffloadSpec { source, destinations, algorithm, rereads_source, expected };
         Ok(ControlFlow::Continue(PreparedOffload { order, spec, devices }))
     }
 

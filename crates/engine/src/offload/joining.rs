@@ -7,7 +7,7 @@ use rushes_worker::offload::Offloaded;
 use super::order::Order;
 use super::verdict::is_verified;
 use crate::analysis::{AnalysisRequest, queue_analyses};
-use crate::checks::{SourceMap, check_takes, is_kept};
+use crate::checks::{CheckedTakes, SourceMap, is_kept};
 use crate::error::{Notify, Result};
 use crate::ingest::{ScanRequest, scan_as_job};
 use crate::jobs::ActiveJob;
@@ -60,7 +60,7 @@ pub(super) async fn join_library(
             library.with_catalog(move |catalog| catalog.record_checks(round, &some)).await?;
         }
         for (source, under) in sources.parts_of(&spot.folder, true) {
-            check_takes(library, source, under).await?;
+            CheckedTakes::default().check(library, source, under).await?;
         }
     }
     (request.paths, request.skip_thumbnails) = (vec![first], order.request.skip_thumbnails);

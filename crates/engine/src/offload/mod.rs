@@ -1,6 +1,7 @@
 //! Offloading a card: what is asked for, its job, its verdict, and what its copies go on to.
 
 mod cards;
+mod expected;
 mod job;
 mod joining;
 mod journals;

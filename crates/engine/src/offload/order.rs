@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use rushes_catalog::Catalog;
 use rushes_catalog::jobs::{Added, BatchRequest, JobKind};
 use rushes_worker::ErrorKind;
+use rushes_worker::manifests::Tree;
 use rushes_worker::offload::MOST_DESTINATIONS;
-use rushes_worker::storage::card::has_structure;
+use rushes_worker::storage::card::{has_footage_outside, has_structure, is_likely_card};
 use rushes_worker::storage::check_folder_name;
 use rushes_worker::storage::drives::{self, FolderIdentity};
+use rushes_worker::storage::listing::is_litter;
 use serde::{Deserialize, Serialize};
 
 use super::request::OffloadRequest;
@@ -24,7 +26,7 @@ pub(super) struct Order {
     /// Without its paths, which JSON cannot always hold.
     pub(super) request: OffloadRequest,
     pub(super) required_drives: usize,
-    /// Whether the source is a folder on a card, and not all of that.
+    /// Whether formatting its volume would take other footage too.
     pub(super) is_part_of_card: bool,
     pub(super) source: Spot,
     pub(super) copies: Vec<Spot>,
@@ -38,11 +40,18 @@ pub(super) struct Spot {
     /// How much of its path leads to the mount point.
     mount_depth: usize,
     volume: Option<String>,
+    /// A source's largest file and its size, as not every card has an identity of its own.
+    landmark: Option<(String, u64)>,
 }
 
 impl Spot {
     async fn of(library: &Library, folder: PathBuf, mount_point: PathBuf) -> Self {
-        let mut spot = Self { folder, mount_depth: mount_point.components().count(), volume: None };
+        let mut spot = Self {
+            folder,
+            mount_depth: mount_point.components().count(),
+            volume: None,
+            landmark: None,
+        };
         spot.volume = spot.identity(library).await.map(|it| it.volume.identity);
         spot
     }
@@ -62,6 +71,13 @@ impl Spot {
             .ok()
     }
 
+    async fn has_its_landmark(&self, library: &Library) -> bool {
+        let Some((path, size_bytes)) = &self.landmark else { return true };
+        let (path, size_bytes) = (self.folder.join(path), *size_bytes);
+        let look = move || path.metadata().is_ok_and(|it| it.len() == size_bytes);
+        library.storage().drive_of(&self.folder).run(look).await == Ok(true)
+    }
+
     /// Why it must not be touched now. The next card is often mounted where the last one was.
     pub(super) async fn absence(&self, library: &Library) -> Option<Error> {
         let cause = match (self.identity(library).await, &self.volume) {
@@ -69,7 +85,8 @@ impl Spot {
             (Some(now), Some(then)) if drives::are_other_disks([&now.volume.identity, then]) => {
                 "another drive is there now"
             }
-            _ => return None,
+            _ if self.has_its_landmark(library).await => return None,
+            _ => "it no longer has the files that were to be copied, so another card may be there",
         };
         let remedy = format!("Connect {}", self.mount_point().display());
         Some(Error::new(ErrorKind::Unavailable, cause, remedy).at(&self.folder))
@@ -94,11 +111,19 @@ impl Order {
         let folder = real_path(library, &named).await?;
         let source = Spot::of(library, folder.clone(), drives::mount_point(&folder)).await;
         let top = source.mount_point();
-        let look = move || folder.metadata().map(|it| (it.is_dir(), has_structure(&top)));
+        // No card holds a library.
+        let may_be_card = top != drives::mount_point(&library.folder) && top.parent().is_some();
+        let look = move || {
+            let is_on_card = may_be_card && is_likely_card(&top);
+            let is_part = top != folder
+                && may_be_card
+                && (has_structure(&top) || has_footage_outside(&top, &folder));
+            folder.metadata().map(|it| (it.is_dir(), is_on_card, is_part))
+        };
         let found = async {
             library.storage().drive_of(&source.folder).run(look).await?.map_err(Error::reading)
         };
-        let (is_folder, is_on_card) = found.await.map_err(|it| it.at(&named))?;
+        let (is_folder, is_on_card, is_part_of_card) = found.await.map_err(|it| it.at(&named))?;
         if !is_folder {
             return Err(
                 Error::request("it is not a folder", "Name the card, or a folder").at(&named)
@@ -130,18 +155,17 @@ impl Order {
         let required_drives =
             request.drives.map_or(library.settings().safe_drives, |it| it.get().into());
         let top = source.mount_point();
-        let order = Self {
-            request,
-            required_drives,
-            is_part_of_card: is_on_card && top != source.folder,
-            source,
-            copies,
-        };
+        let order = Self { request, required_drives, is_part_of_card, source, copies };
         order.check(library, if is_on_card { &top } else { &order.source.folder }).map(|()| order)
     }
 
     pub(super) fn name(&self) -> &str {
         self.request.name.as_deref().unwrap_or_default()
+    }
+
+    /// What a person would format, which the copies need not be named after.
+    pub(super) fn card_name(&self) -> String {
+        self.source.folder.file_name().map_or(self.name().into(), |it| it.to_string_lossy().into())
     }
 
     /// Nothing may be written in `untouched`.
@@ -201,7 +225,13 @@ pub(crate) async fn queue_offload(
     } else if request.analyse {
         library.check_models_for(AnalysisRequest::default()).await?;
     }
-    let order = Order::new(library, request).await?;
+    let mut order = Order::new(library, request).await?;
+    let tree = Tree::read_names(library.storage(), &order.source.folder).await?;
+    let files =
+        tree.files().map(|it| it.1).filter(|it| !is_litter(&it.path) && it.stamp.size_bytes > 0);
+    let largest = files.filter_map(|it| Some((it.stamp.size_bytes, it.path.to_str()?))).max();
+    order.source.landmark = largest.map(|(size_bytes, path)| (path.into(), size_bytes));
+    drop(tree);
     let options = serde_json::to_string(&order)
         .map_err(|error| Error::request(error, "Choose another folder"))?;
     let mut batch = BatchRequest::new(JobKind::Offload, options);

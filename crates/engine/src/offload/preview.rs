@@ -68,8 +68,7 @@ impl Library {
         let present = devices.iter().enumerate().filter(|(at, _)| copies[*at].absence.is_none());
         let separation = Separation::of(&devices_of(self, &order.source.folder).await, present);
         let mut warnings = separation.reasons(|at| copies[at].folder.clone());
-        let part =
-            || format!("that is only a part of the card {}", order.source.mount_point().display());
+        let part = || format!("that is only a part of {}", order.source.mount_point().display());
         warnings.extend(order.is_part_of_card.then(part));
         Ok(OffloadPreview {
             name: order.name().into(),

@@ -21,11 +21,16 @@ pub(super) fn is_verified(copy: &CopyOutcome) -> bool {
     copy.is_whole && copy.manifest.is_some()
 }
 
-fn copy_report((copy, spot): (&CopyOutcome, &Spot)) -> CopyReport {
+fn copy_report(copy: &CopyOutcome, spot: &Spot, files: usize) -> CopyReport {
     CopyReport {
         folder: text(&spot.folder),
         verified: is_verified(copy),
-        verified_files: copy.verified.iter().flatten().count(),
+        // The chain of a history that has been added to is not compared.
+        verified_files: if is_verified(copy) {
+            files
+        } else {
+            copy.verified.iter().flatten().count()
+        },
         written_files: copy.written_files,
         manifest: copy.manifest.as_deref().map(text),
         problems: listed(&copy.problems),
@@ -48,6 +53,7 @@ pub(super) fn report_of(
             it.folder.display()
         )
     });
+    let files = offloaded.tree.files().count();
     let drives = if is_source_clear { separation.drives.len() } else { 0 };
     let mut report = OffloadReport {
         at: jiff::Timestamp::now().to_string(),
@@ -57,13 +63,18 @@ pub(super) fn report_of(
         complete: is_source_clear && offloaded.copies.iter().all(is_verified),
         drives,
         required_drives: order.required_drives,
-        files: offloaded.tree.files().count(),
+        files,
         size_bytes: offloaded.tree.size_bytes(),
         checksum: order.request.checksum,
         reread_source: order.request.reread_source,
         problems: listed(&offloaded.problems),
         warnings: in_memory.chain(warnings).collect(),
-        copies: offloaded.copies.iter().zip(&order.copies).map(copy_report).collect(),
+        copies: offloaded
+            .copies
+            .iter()
+            .zip(&order.copies)
+            .map(|(copy, spot)| copy_report(copy, spot, files))
+            .collect(),
         ..OffloadReport::default()
     };
     report.verdict = in_words(order, &report, separation);
@@ -72,7 +83,7 @@ pub(super) fn report_of(
 
 /// One that is against does not have the word "safe", which a glance or a script could pick up.
 fn in_words(order: &Order, report: &OffloadReport, separation: &Separation) -> String {
-    let OffloadReport { name, drives, required_drives, .. } = report;
+    let (OffloadReport { drives, required_drives, .. }, name) = (report, order.card_name());
     let files = format!("{}, {}", count(report.files, "file"), size(report.size_bytes));
     let failed = report.copies.iter().filter(|it| !it.verified && report.problems.is_empty());
     let mut clauses =
@@ -88,7 +99,7 @@ fn in_words(order: &Order, report: &OffloadReport, separation: &Separation) -> S
     } else if drives >= required_drives {
         let top = order.source.mount_point();
         format!(
-            "Do not format the card: {name} is verified ({files}), but is only a part of {}",
+            "Do not format {}: {name} is verified ({files}), but is only a part of it",
             top.display()
         )
     } else {

@@ -10,7 +10,7 @@ use rushes_mhl::Record;
 use super::pass::Pass;
 use super::tally::Fault;
 use crate::checks::FindingKind;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const FILES_AT_ONCE: u32 = 1024;
 
@@ -63,10 +63,7 @@ impl Pass<'_> {
                 )
             };
             let some = self.library.storage().drive_of(&top).run(look).await;
-            let Some(some) = some
-                .inspect_err(|it| self.tally.fail(&crate::error::Error::from(*it).at(&top)))
-                .ok()
-            else {
+            let Ok(some) = some.map_err(|it| self.tally.fail(&Error::from(it).at(&top))) else {
                 return Ok(());
             };
             if self.has_left(source).await? {
@@ -154,7 +151,9 @@ impl Pass<'_> {
         let xxh64 = known.and_then(|it| it.xxh64).or(listed);
         // What only a manifest names is forgotten with that manifest.
         if let Some(mut known) = known {
-            known.verdict = Verdict::Missing;
+            // Should it have only moved, it is still damaged.
+            known.verdict =
+                if known.verdict == Verdict::Changed { known.verdict } else { Verdict::Missing };
             self.keep(&path, Some(known));
         }
         self.tally

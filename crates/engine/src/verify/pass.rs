@@ -12,7 +12,9 @@ use rushes_worker::storage::listing::Stamp;
 use super::request::VerifyOptions;
 use super::tally::Tally;
 use super::targets::Targets;
-use crate::checks::{CheckOutcome, Finding, FindingKind, Listener, SourceMap, is_kept, text};
+use crate::checks::{
+    CheckOutcome, CheckedTakes, Finding, FindingKind, Listener, SourceMap, is_kept, text,
+};
 use crate::error::Result;
 use crate::jobs::ActiveJob;
 use crate::library::Library;
@@ -34,6 +36,7 @@ pub(super) struct Pass<'a> {
     pub(super) unsaved: Vec<FileCheck>,
     /// Of every file, if a manifest is to be written.
     pub(super) digests: HashMap<PathBuf, (Stamp, Digests)>,
+    pub(super) takes: CheckedTakes,
     pub(super) tally: Tally,
 }
 
@@ -97,6 +100,10 @@ impl Pass<'_> {
 
     /// A drive that is pulled out looks like damage, and like files being deleted.
     pub(super) async fn has_left(&mut self, source: &Source) -> Result<bool> {
+        if !source.online {
+            // It is a folder that has gone from a drive that is here.
+            return Ok(false);
+        }
         let Some(absence) = recheck_source(self.library, source.id).await? else {
             return Ok(false);
         };

@@ -54,6 +54,10 @@ impl Pass<'_> {
         let (known, mut wanted) = (self.known(files.iter().map(|it| &*it.path)).await?, Vec::new());
         for (number, (file, known)) in files.iter().zip(&known).enumerate() {
             match known.filter(|it| self.was_read(&file.entry, it)) {
+                // What a manifest ignores may be meant to change, unless the library had it before that.
+                _ if file.entry.is_exempt && known.is_none() => {
+                    self.total_bytes = self.total_bytes.saturating_sub(file.entry.stamp.size_bytes);
+                }
                 Some(known) => self.take_as_read(file, known).await,
                 None => wanted.push(Wanted {
                     number,
@@ -112,7 +116,10 @@ impl Pass<'_> {
         }) += 1;
         self.keep(&file.path, Some(kept));
         let is_first = kept.first_round >= self.options.first_round;
-        if file.entry.recorded.is_some() || file.path.file_name().is_some_and(is_legacy_manifest) {
+        if file.entry.recorded.is_some()
+            || file.entry.is_exempt
+            || file.path.file_name().is_some_and(is_legacy_manifest)
+        {
             return;
         }
         if file.entry.is_covered {

@@ -50,6 +50,8 @@ async fn paths_of(library: &Library, found: &[FoundClip]) -> Result<Vec<PathBuf>
                     .filter(|it| it.source.online && it.status != Status::Offline)
                     .map(|it| it.path()),
             );
+            let lost = clip.lost_copies.iter().filter(|it| it.source.online && !is_named);
+            paths.extend(lost.map(|it| it.source.root.join(&it.relative_path)));
         }
     }
     match paths.is_empty() {

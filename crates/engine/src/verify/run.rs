@@ -16,7 +16,7 @@ use super::reading::File;
 use super::request::VerifyOptions;
 use super::tally::{Fault, Tally};
 use super::targets::{TargetKind, find_targets};
-use crate::checks::{ChecksumKind, Finding, FindingKind, Listener, check_takes, text};
+use crate::checks::{ChecksumKind, Finding, FindingKind, Listener, text};
 use crate::error::{Error, Result};
 use crate::jobs::ActiveJob;
 
@@ -31,7 +31,7 @@ pub(super) async fn verify(
     let (library, mut tally) = (&job.library, Tally::default());
     let (targets, sources) = &find_targets(job, &mut tally).await?;
     let round = library.with_catalog(Catalog::new_round).await?;
-    let (known_targets, total_bytes, done_bytes, unsaved, digests) = Default::default();
+    let (known_targets, total_bytes, done_bytes, unsaved, digests, takes) = Default::default();
     let mut pass = Pass {
         job,
         library,
@@ -45,6 +45,7 @@ pub(super) async fn verify(
         done_bytes,
         unsaved,
         digests,
+        takes,
         tally,
     };
     let mut volumes = BTreeMap::<PathBuf, BTreeSet<PathBuf>>::new();
@@ -118,8 +119,7 @@ impl Pass<'_> {
         while !is_over {
             match tour.next().await {
                 Some(Met::Entries(entries)) => {
-                    let wanted =
-                        entries.into_iter().filter(|it| it.kind == Kind::File && !it.is_exempt);
+                    let wanted = entries.into_iter().filter(|it| it.kind == Kind::File);
                     files.extend(wanted.map(|entry| File { path: top.join(&entry.path), entry }));
                 }
                 Some(Met::Missing { files, .. }) => {
@@ -142,7 +142,7 @@ impl Pass<'_> {
             let faults = self.tally.faults.len() + self.tally.counts.values().sum::<usize>();
             for (source, under) in self.sources.parts_of(path, kind != TargetKind::File) {
                 self.find_missing((source, under), &mut unfound, &was_seen).await?;
-                let found = check_takes(self.library, source, under).await?;
+                let found = self.takes.check(self.library, source, under).await?;
                 self.tally.disagreements.extend(found.into_iter().map(|it| (it.source, it.path)));
                 if let (id, true) =
                     (source.id, under.as_os_str().is_empty() && !self.has_left(source).await?)
@@ -230,7 +230,7 @@ impl Pass<'_> {
                     known.verdict = Verdict::Accepted;
                     self.keep(&path, Some(known));
                     self.save().await?;
-                    check_takes(self.library, &copy.source, &copy.relative_path).await?;
+                    self.takes.check(self.library, &copy.source, &copy.relative_path).await?;
                     self.mention(FindingKind::Accepted, &path, reason).await;
                 } else {
                     copies.push(key);

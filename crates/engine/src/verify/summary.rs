@@ -12,7 +12,12 @@ fn name_of(paths: &[PathBuf]) -> String {
     match paths {
         [] => "Every source".into(),
         [one] => text(one),
-        [first, rest @ ..] => format!("{} and {} more", first.display(), rest.len()),
+        [first, rest @ ..] => {
+            let common = first.ancestors().find(|it| rest.iter().all(|path| path.starts_with(it)));
+            let place =
+                common.filter(|it| it.parent().is_some()).map(|it| format!(" in {}", it.display()));
+            format!("{} paths{}", paths.len(), place.unwrap_or_default())
+        }
     }
 }
 
@@ -33,6 +38,7 @@ impl Tally {
             (true, _) if report.matched == 0 && report.recorded > 0 => {
                 "had no checksums to compare with"
             }
+            (true, _) if report.files == 0 => "has nothing to read",
             (true, _) => "passed",
             (false, true) => "FAILED",
             (false, false) => "could not be verified in full",

@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use rushes_catalog::Catalog;
+use rushes_catalog::{Catalog, Source};
 use rushes_media::cards::has_extension;
 use rushes_media::has_video_extension;
 use rushes_mhl::HISTORY_FOLDER;
 use rushes_runtime::lock;
 use rushes_worker::ErrorKind;
 use rushes_worker::manifests::is_legacy_manifest;
+use rushes_worker::storage::QUICK_TIMEOUT;
 use rushes_worker::storage::drives::{self, FolderIdentity};
 
 use super::tally::Tally;
-use crate::checks::SourceMap;
+use crate::checks::{CheckedTakes, SourceMap};
 use crate::error::{Error, Notice, Result};
 use crate::ingest::{ScanRequest, scan_as_job};
 use crate::jobs::ActiveJob;
@@ -27,6 +28,8 @@ pub(super) enum TargetKind {
     Folder,
     File,
     Gone,
+    /// The folder of a source, on a drive that is here.
+    Deleted,
 }
 
 /// None lies in another.
@@ -40,25 +43,69 @@ fn subject_of(path: &Path) -> &Path {
     manifest.and_then(Path::parent).unwrap_or(path)
 }
 
-async fn every_source(library: &Library, tally: &mut Tally) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
+async fn every_source(library: &Library, tally: &mut Tally) -> Result<(Vec<PathBuf>, Vec<Source>)> {
+    let (mut paths, mut deleted) = (Vec::new(), Vec::new());
     for source in library.with_catalog(Catalog::sources).await? {
-        if let Some(absence) = check_source(library, &source).await? {
-            tally.warn(&absence.into_error());
-        } else if source.whole {
-            paths.push(source.root);
-        } else {
-            let names = library.with_catalog(move |catalog| catalog.files_of(source.id)).await?;
-            paths.extend(names.iter().map(|name| source.root.join(name)));
+        match check_source(library, &source).await? {
+            Some(_) if has_left_its_drive(library, &source).await => deleted.push(source),
+            Some(absence) => tally.warn(&absence.into_error()),
+            None if source.whole => paths.push(source.root),
+            None => {
+                let names =
+                    library.with_catalog(move |catalog| catalog.files_of(source.id)).await?;
+                paths.extend(names.iter().map(|name| source.root.join(name)));
+            }
         }
     }
-    match paths.is_empty() {
+    match paths.is_empty() && deleted.is_empty() {
         true => Err(Error::request(
             "the library has no source that is here",
             "Name a folder, or connect a drive",
         )),
-        false => Ok(paths),
+        false => Ok((paths, deleted)),
     }
+}
+
+/// Whether a source's folder is not there though its drive is. A scan only calls that offline.
+async fn has_left_its_drive(library: &Library, source: &Source) -> bool {
+    let (root, volume) = (source.root.clone(), source.volume_identity.clone());
+    let look = move || {
+        let nearest = root
+            .ancestors()
+            .find(|it| !matches!(it.try_exists(), Ok(false)))
+            .filter(|it| *it != root);
+        nearest
+            .and_then(|it| FolderIdentity::of(it).ok())
+            .is_some_and(|it| it.volume.identity == volume)
+    };
+    library.storage().drive_of(&source.root).run_within(QUICK_TIMEOUT, look).await == Ok(true)
+}
+
+/// Such sources, of those inside the folders and of those that were found `before`. Their clips' copies are then lost.
+async fn deleted_sources(
+    library: &Library,
+    targets: &Targets,
+    before: &[Source],
+) -> Result<Vec<Source>> {
+    let mut deleted = Vec::new();
+    for mut source in library.with_catalog(Catalog::sources).await? {
+        let is_inside =
+            source.root.ancestors().skip(1).any(|it| targets.get(it) == Some(&TargetKind::Folder));
+        if (is_inside || before.iter().any(|it| it.id == source.id))
+            && has_left_its_drive(library, &source).await
+        {
+            let id = source.id;
+            library
+                .with_catalog(move |it| {
+                    it.set_offline(id)
+                        .and_then(|()| it.mark_missing(&it.present_under(id, Path::new(""))?))
+                })
+                .await?;
+            source.online = false;
+            deleted.push(source);
+        }
+    }
+    Ok(deleted)
 }
 
 async fn kind_of(library: &Library, path: &Path) -> Result<TargetKind> {
@@ -74,11 +121,16 @@ fn is_footage(path: &Path) -> bool {
     has_video_extension(path) || has_extension(path, &["dng"])
 }
 
-/// Any file of a take stands for all of it.
-async fn with_takes(library: &Library, targets: Targets) -> Targets {
-    let (storage, mut all) = (library.storage(), Targets::new());
+/// Any file of a take stands for all of it, and for the parts that it has lost.
+async fn with_takes(library: &Library, sources: &SourceMap, targets: Targets) -> Result<Targets> {
+    let (storage, mut all, mut checked) =
+        (library.storage(), Targets::new(), CheckedTakes::default());
     for (path, kind) in targets {
         if kind == TargetKind::File && is_footage(&path) && !all.contains_key(&path) {
+            if let Some((source, inside)) = sources.locate(&path) {
+                let parts = checked.parts(library, source.id, inside).await?;
+                all.extend(parts.iter().map(|it| (source.root.join(it), TargetKind::File)));
+            }
             let take = async {
                 storage.take_at(&storage.lead_of(&storage.drive_of(&path), &path).await?).await
             };
@@ -94,7 +146,7 @@ async fn with_takes(library: &Library, targets: Targets) -> Targets {
         outer = outer.take().filter(|_| is_inside).or_else(|| Some(path.clone()));
         !is_inside
     });
-    all
+    Ok(all)
 }
 
 /// Gives a file that no scan would take a source to be recorded in.
@@ -115,9 +167,9 @@ pub(super) async fn find_targets(
     tally: &mut Tally,
 ) -> Result<(Targets, SourceMap)> {
     let (library, mut targets) = (&job.library, Targets::new());
-    let paths = match &job.queued.request.inputs[..] {
+    let (paths, deleted) = match &job.queued.request.inputs[..] {
         [] => every_source(library, tally).await?,
-        paths => paths.to_vec(),
+        paths => (paths.to_vec(), Vec::new()),
     };
     for path in &paths {
         match async {
@@ -146,15 +198,20 @@ pub(super) async fn find_targets(
         };
         scan_as_job(job, &request, &notify).await?;
     }
-    let (mut targets, mut sources) =
-        (with_takes(library, targets).await, SourceMap::of(library).await?);
+    let (deleted, mut sources) =
+        (deleted_sources(library, &targets, &deleted).await?, SourceMap::of(library).await?);
+    targets.extend(deleted.iter().map(|it| (it.root.clone(), TargetKind::Deleted)));
+    let mut targets = with_takes(library, &sources, targets).await?;
     for (path, _) in targets.iter().filter(|it| *it.1 == TargetKind::File && !is_footage(it.0)) {
         if sources.locate(path).is_none() && add_source_for(library, path).await.is_ok() {
             sources = SourceMap::of(library).await?;
         }
     }
+    deleted.into_iter().for_each(|source| sources.add(source));
     let refusals = refusals.into_inner().unwrap_or_default();
-    for (path, _) in targets.extract_if(.., |path, _| sources.locate(path).is_none()) {
+    for (path, _) in targets
+        .extract_if(.., |path, kind| *kind != TargetKind::Deleted && sources.locate(path).is_none())
+    {
         let is_about_it =
             |it: &&Error| it.details.path().is_some_and(|named| path.starts_with(named));
         let remedy = "Check the name, and that its drive is connected";

@@ -1,7 +1,10 @@
 //! Reading a destination's files back from its drive, and giving those that are right their names.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{
+    self,
+    ErrorKind::{InvalidFilename, InvalidInput, NotFound},
+};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -45,6 +48,15 @@ impl Proven {
             Ok(metadata) => self.stamp = Stamp::of(&metadata),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 return Err(taken(&self.path));
+            }
+            Err(error) if matches!(error.kind(), NotFound | InvalidInput | InvalidFilename) => {
+                let cause = format!("its drive would not give it this name: {error}");
+                return Err(Error::new(
+                    ErrorKind::Output,
+                    cause,
+                    "Offload to a drive of another format",
+                )
+                .at(&self.path));
             }
             Err(error) => return Err(Error::writing(&self.path, error)),
         }

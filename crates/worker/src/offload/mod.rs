@@ -20,4 +20,4 @@ mod writer;
 
 pub use self::outcome::{CopyOutcome, Offloaded, Problems, VerifiedCopy};
 pub use self::run::run;
-pub use self::spec::{DestinationSpec, MOST_DESTINATIONS, OffloadSpec};
+pub use self::spec::{DestinationSpec, Expected, MOST_DESTINATIONS, OffloadSpec};

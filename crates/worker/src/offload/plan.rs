@@ -15,7 +15,7 @@ use super::journal;
 use super::outcome::VerifiedCopy;
 use crate::error::{Error, ErrorKind, FREE_SPACE, Result};
 use crate::manifests::{Entry, Tree};
-use crate::storage::listing::Kind;
+use crate::storage::listing::{Kind, is_litter};
 use crate::storage::{Part, drives, is_part_file};
 
 /// What most file systems round a file up to.
@@ -71,6 +71,19 @@ impl Destination<'_> {
         algorithms
             .extend(HashSet::<_>::from_iter(there.entries.iter().filter_map(Entry::algorithm)));
         let places = counterparts(offload.tree, &there);
+        let is_own = |(_, it): &(usize, &Entry)| !it.is_exempt && !is_litter(&it.path);
+        let shared = places
+            .iter()
+            .flatten()
+            .map(|&at| (at, &there.entries[at]))
+            .filter(|it| it.1.kind == Kind::File);
+        if let others @ 1.. = there.files().filter(is_own).count() - shared.filter(is_own).count() {
+            let cause =
+                format!("it has files that the source does not, which are left alone: {others}");
+            lock(&self.outcome)
+                .problems
+                .warn(Error::without_remedy(ErrorKind::Taken, cause).at(&self.spec.folder));
+        }
         let (mut notes, mut blocked) = (journal::read(&self.spec.journal).await, HashSet::new());
         for (number, entry) in offload.tree.entries.iter().enumerate() {
             let is_inside_blocked = entry.path.parent().is_some_and(|it| blocked.contains(it));
@@ -84,6 +97,9 @@ impl Destination<'_> {
             let note = notes.remove(&*entry.path).filter(|note| {
                 let needed = [Some(offload.spec.algorithm), entry.algorithm(), copy.algorithm()];
                 (note.source, note.copy) == (entry.stamp, copy.stamp)
+                    // That may have been a bad read, which another reader would not repeat.
+                    && entry.recorded.as_ref().is_none_or(|it| it.matches(entry.stamp.size_bytes, &note.digests))
+                    && offload.spec.allows(entry, note.digests.xxh64)
                     && (note.was_reread || !offload.spec.rereads_source)
                     && needed.into_iter().flatten().all(|it| note.digests.get(it).is_some())
             });
@@ -97,6 +113,13 @@ impl Destination<'_> {
                 continue;
             } else if is_alike && entry.stamp.size_bytes == copy.stamp.size_bytes {
                 self.steps[number] = Step::Compare;
+            } else if there.histories.contains_key(Path::new("")) && !is_litter(&entry.path) {
+                // Another card's files would be mixed into a copy that is finished.
+                let cause = "a finished copy there has another file of this name, so nothing was added to it";
+                let remedy = "Offload under another name or, if that file is damaged, move it away";
+                return Err(Error::new(ErrorKind::Taken, cause, remedy)
+                    .with_flag("--name")
+                    .at(&self.path_of(number)));
             } else {
                 // A link could lead back to the source, so it is no copy, and nothing goes through it.
                 blocked.insert(&*entry.path);

@@ -150,6 +150,11 @@ impl<'a> Source<'a> {
             };
             if end.as_ref().is_ok_and(|it| it.stamp.brief() != entry.stamp.brief()) {
                 *end = Err(changed_meanwhile().at(&spec.source.join(&entry.path)));
+            } else if end.as_ref().is_ok_and(|it| !spec.allows(entry, it.digests.xxh64)) {
+                let cause = "it is not as the library has verified it, so it was not copied";
+                let remedy = "Verify it, and then offload a good copy or accept this one as it is";
+                *end = Err(Error::new(ErrorKind::Damaged, cause, remedy)
+                    .at(&spec.source.join(&entry.path)));
             }
             match end {
                 Ok(file) => self.digests[piece.number] = Some(file.digests.clone()),

@@ -41,28 +41,47 @@ pub fn has_structure(top: &Path) -> bool {
     folders_in(top).any(|it| is_structure(&it) || is_p2(&it))
 }
 
+/// The first few that are not hidden.
+fn visible_in(folder: &Path) -> Vec<PathBuf> {
+    const MOST_NAMES: usize = 64;
+    let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());
+    let is_visible =
+        |it: &OsString| !is_housekeeping(it) && !it.as_encoded_bytes().starts_with(b".");
+    names.filter(is_visible).take(MOST_NAMES).map(|name| folder.join(name)).collect()
+}
+
+fn has_clips(paths: &[PathBuf]) -> bool {
+    paths
+        .iter()
+        .any(|it| has_video_extension(it) || has_extension(it, &["dng", "ari", "arx", "wav"]))
+}
+
 /// Blocks. Whether a volume looks like a card. Cinema cameras and recorders make no structure: they
 /// put their clips at the top, or in one folder that is named for the reel.
 pub fn is_likely_card(top: &Path) -> bool {
-    const MOST_NAMES: usize = 64;
-    let visible = |folder: &Path| {
-        let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());
-        let is_visible =
-            |it: &OsString| !is_housekeeping(it) && !it.as_encoded_bytes().starts_with(b".");
-        Vec::from_iter(names.filter(is_visible).take(MOST_NAMES).map(|name| folder.join(name)))
-    };
     let is_reel = |folder: &Path| {
         let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
         matches!(name, [b'A'..=b'Z', b'0'..=b'9' | b'_', b'0'..=b'9', b'0'..=b'9', ..])
     };
-    let has_clips = |paths: &[PathBuf]| paths.iter().any(|it| has_video_extension(it));
-    let at_top = visible(top);
+    let at_top = visible_in(top);
+    let folders = at_top.iter().filter(|it| it.is_dir() && !is_named(it, &["proxy", "stills"]));
     has_structure(top)
-        || match &Vec::from_iter(at_top.iter().filter(|it| it.is_dir()))[..] {
+        || match &Vec::from_iter(folders)[..] {
             [] => has_clips(&at_top),
-            [only] => is_reel(only) && has_clips(&visible(only)),
+            [only] => is_reel(only) && has_clips(&visible_in(only)),
             _ => false,
         }
+}
+
+/// Blocks. Whether a quick look finds clips on a volume that are not in a folder there: in any
+/// folder above it, or one level below those.
+pub fn has_footage_outside(top: &Path, folder: &Path) -> bool {
+    folder.ancestors().skip(1).take_while(|it| it.starts_with(top)).any(|above| {
+        let others =
+            Vec::from_iter(visible_in(above).into_iter().filter(|it| !folder.starts_with(it)));
+        has_clips(&others)
+            || others.iter().any(|it| mount_point(it) == top && has_clips(&visible_in(it)))
+    })
 }
 
 /// The outermost card that a folder of footage is in. `at_top` is from [`card_at_top`].

@@ -62,6 +62,19 @@ fn a_different_file_is_never_replaced_and_costs_only_its_own_destination() {
 }
 
 #[test]
+fn another_card_of_the_same_name_is_not_mixed_into_a_finished_copy() {
+    let bench = Bench::new();
+    bench.write("card/C0001", b"first");
+    bench.ok("offload card one");
+    let before = contents(&bench.path("one"));
+    bench.write("card/C0001", b"the second");
+    bench.write("card/C0002", b"the second");
+    bench.run("offload card one").exits(1).says("Offload under another name").never_says_safe();
+    assert!(contents(&bench.path("one")) == before);
+    bench.ok("offload card one --name second").prints("Do not format card:");
+}
+
+#[test]
 fn what_would_write_on_the_source_or_copy_nothing_is_refused() {
     let bench = Bench::new();
     bench.write("top/card/a", b"a");
@@ -75,12 +88,13 @@ fn what_would_write_on_the_source_or_copy_nothing_is_refused() {
         ("top/card . --name top", "lies inside that copy"),
         ("top/card one ./one/", "two of the copies"),
         ("top/card one --name ../x", "cannot have a slash"),
+        ("top/card one --report alias/new/report.html", "would write on the source"),
         ("top/card/a one", "not a folder"),
         ("nothing one", "nothing: it cannot be read"),
         ("blank one", "holds no files"),
         (". /dev/shm", "the library lies on what is to be copied"),
     ] {
-        bench.run(&format!("offload {line}")).exits(1).says(cause).is_not_safe();
+        bench.run(&format!("offload {line}")).exits(1).says(cause).never_says_safe();
     }
     assert!(contents(&bench.path("top")) == before && !bench.path("one").exists());
 }
@@ -104,7 +118,7 @@ fn odd_names_and_links_are_copied_and_an_unreadable_file_keeps_the_card() {
         .run_unprivileged("offload card two")
         .exits(1)
         .says("card/locked: it cannot be read")
-        .is_not_safe();
+        .never_says_safe();
     assert!(bench.path("two/card/line\nbreak").exists() && !bench.path("two/card/ascmhl").exists());
 }
 

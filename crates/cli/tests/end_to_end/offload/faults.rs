@@ -78,7 +78,7 @@ fn a_faulty_destination_is_never_safe_and_stops_no_other() {
         Run::of(rig.command(fault, false, "").env("FAULT_COMMAND", &pull))
             .exits(1)
             .says(cause)
-            .is_not_safe();
+            .never_says_safe();
         assert_is_copy(&rig.bench.path("card"), &rig.bench.path("near/card"));
         assert!(!rig.drive.path().join("day/card/ascmhl").exists(), "{fault}");
         rig.mend();
@@ -94,17 +94,17 @@ fn a_faulty_source_is_never_safe() {
     Run::of(&mut rig.command("fail-read", true, ""))
         .exits(1)
         .says("card/b: it cannot be read")
-        .is_not_safe();
+        .never_says_safe();
     rig.mend();
     Run::of(&mut rig.command("flip-first-read", true, "--reread-source"))
         .exits(1)
         .says("card/b: it gave different bytes")
-        .is_not_safe();
+        .never_says_safe();
     rig.mend();
     Run::of(rig.command("run", true, "").env("FAULT_COMMAND", "mv card pulled"))
         .exits(1)
         .says("card: its drive has gone")
-        .is_not_safe();
+        .never_says_safe();
     rig.bench.rename("pulled", "card");
     rig.mend();
 }
@@ -127,7 +127,7 @@ fn a_source_that_changes_is_never_safe() {
         Run::of(rig.command("run", true, "").env("FAULT_COMMAND", &change as &String))
             .exits(1)
             .says(cause)
-            .is_not_safe();
+            .never_says_safe();
         ["drive/day", "near"]
             .into_iter()
             .for_each(|it| fs::remove_dir_all(rig.bench.path(it)).unwrap());
@@ -143,7 +143,7 @@ fn a_manifest_on_the_source_exposes_a_bad_read_and_a_rotten_file() {
         .run(OFFLOAD)
         .exits(1)
         .says("card/b: it is not as the source's manifest says")
-        .is_not_safe();
+        .never_says_safe();
     bench.run("verify near/card").exits(1).prints("changed: ");
 }
 
@@ -166,7 +166,7 @@ fn names_that_clash_where_case_is_ignored_are_never_safe() {
                     .env("LD_PRELOAD", &preload)
                     .env("FOLD_UNDER", drive.path())
                     .env("NO_LINKS", "1");
-                Run::of(&mut command).exits(1).says("the drive").is_not_safe();
+                Run::of(&mut command).exits(1).says("the drive").never_says_safe();
             }
             assert_is_copy(&bench.path("card"), &bench.path("near/card"));
         }
@@ -208,8 +208,46 @@ fn an_unplugged_drive_is_waited_for_and_nothing_lands_beneath_it() {
         .exits(0)
         .says("its drive is away")
         .says("1 job waits in the queue")
-        .is_not_safe();
+        .never_says_safe();
     let report = serde_json::from_slice(&fs::read(bench.path("last")).unwrap()).unwrap();
     assert_has(&report, json!({"safe": true, "drives": 2}));
     assert_eq!(report["copies"][1]["written_files"], 0);
+}
+
+#[test]
+fn a_source_that_the_library_knows_otherwise_is_not_certified() {
+    let Rig { bench, drive: _drive } = Rig::new();
+    bench.ok("verify card");
+    bench.write("card/a", b"saved again");
+    rot(&bench.path("card/b"), 7);
+    let run = bench.run(OFFLOAD).exits(1).says("card/b: it is not as the library has verified it");
+    assert!(
+        !run.never_says_safe().stderr.contains("card/a:") && !bench.path("near/card/b").exists()
+    );
+    bench.ok("verify card --accept");
+    bench.ok(OFFLOAD).prints("safe to format");
+}
+
+#[test]
+fn a_bad_read_that_a_manifest_exposed_is_not_believed_the_next_time() {
+    let rig = Rig::new();
+    rig.bench.ok("--library first verify card --manifest");
+    Run::of(&mut rig.command("flip-read", true, ""))
+        .exits(1)
+        .says("another reader")
+        .never_says_safe();
+    let again = rig.bench.run(OFFLOAD).exits(1).says("near/card/b: something else has this name");
+    assert!(!again.stderr.contains("another reader"), "{}", again.stderr);
+}
+
+#[test]
+fn a_job_that_waits_is_not_finished_with_another_card() {
+    let rig = Rig::new();
+    Run::of(rig.command("run", true, "").env("FAULT_COMMAND", "mv card pulled")).exits(1);
+    rig.bench.write("card/b", b"another card");
+    rig.bench.run("queue run").exits(1).says("another card may be there").never_says_safe();
+    rig.bench.rename("card", "second");
+    rig.bench.rename("pulled", "card");
+    rig.bench.ok("queue run").prints("safe to format");
+    assert_is_copy(&rig.bench.path("card"), &rig.bench.path("drive/day/card"));
 }

@@ -21,6 +21,9 @@ fn only_separate_drives_other_than_the_source_count() {
         try card/DCIM one two
         try card/DCIM card/backup
         try staged beside one
+        mkdir cine; mount -t tmpfs none cine; mkdir cine/Proxy; echo > cine/a.braw; echo > cine/Proxy/a
+        try cine/Proxy one two
+        try cine/Proxy cine/backup
         RUSHES_SETTINGS=three.toml $0 offload card one two --json";
     let Some(mut command) = bench.with_own_mounts(script) else { return };
     let run =
@@ -33,6 +36,8 @@ fn only_separate_drives_other_than_the_source_count() {
         Some((false, 2, "is only a part of")),
         None,
         Some((false, 1, "beside/staged is on the source's own drive")),
+        Some((false, 2, "is only a part of")),
+        None,
         Some((false, 2, "must be verified on 3 separate drives")),
     ];
     assert_eq!(run.json().len(), expected.len());
@@ -64,5 +69,5 @@ fn a_copy_that_rots_before_the_next_try_is_not_believed() {
         .run("offload card drive --drives 1")
         .exits(1)
         .says("something else has this name")
-        .is_not_safe();
+        .never_says_safe();
 }

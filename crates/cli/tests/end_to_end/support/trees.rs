@@ -111,7 +111,7 @@ impl Run {
 
     /// Neither a person nor a script could take it for leave to format the card.
     #[track_caller]
-    pub(crate) fn is_not_safe(self) -> Self {
+    pub(crate) fn never_says_safe(self) -> Self {
         assert!(!(self.text() + &self.stderr).contains("safe"), "{}{}", self.text(), self.stderr);
         self
     }

@@ -2,7 +2,7 @@
 
 import { createEffect, createSignal, on } from "solid-js";
 import { get } from "../api/client";
-import type { Report } from "../api/types";
+import type { OffloadReport, Report } from "../api/types";
 import { latestOnly, sleep } from "../state/latest";
 import { lastReport } from "../state/library";
 import { noteReuse } from "./reuse";
@@ -29,6 +29,16 @@ async function reportsBetween(after: number, last: number): Promise<Report[]> {
   return found;
 }
 
+const foldersOf = (report: OffloadReport): string =>
+  JSON.stringify([report.source, ...report.copies.map((it) => it.folder)]);
+
+/** Whether it is a later try of an offload that had not ended well. */
+const mends = (later: Report, earlier: Report): boolean =>
+  later.kind === "offload" &&
+  earlier.kind === "offload" &&
+  !earlier.safe &&
+  foldersOf(later) === foldersOf(earlier);
+
 export function followReports(): void {
   let seen: number | undefined;
   const load = latestOnly<void>(async () => {
@@ -39,7 +49,7 @@ export function followReports(): void {
     try {
       const fresh = await reportsBetween(seen, last);
       for (const it of fresh) if (it.kind === "offload") noteReuse(it.source, it.id - 1);
-      setVerdicts([...fresh, ...verdicts()]);
+      setVerdicts([...fresh, ...verdicts().filter((old) => !fresh.some((it) => mends(it, old)))]);
       seen = last;
     } catch {
       await sleep(RETRY_MS);
