@@ -137,13 +137,13 @@ impl Pass<'_> {
                 }
             }
         }
+        let mut parts = Vec::new();
         let was_seen = |path: &Path| path.strip_prefix(top).is_ok_and(|it| tour.covers(it));
         for (path, &kind) in self.targets.iter().filter(|it| drives::mount_point(it.0) == top) {
             let faults = self.tally.faults.len() + self.tally.counts.values().sum::<usize>();
             for (source, under) in self.sources.parts_of(path, kind != TargetKind::File) {
                 self.find_missing((source, under), &mut unfound, &was_seen).await?;
-                let found = self.takes.check(self.library, source, under).await?;
-                self.tally.disagreements.extend(found.into_iter().map(|it| (it.source, it.path)));
+                parts.push((source, under));
                 if let (id, true) =
                     (source.id, under.as_os_str().is_empty() && !self.has_left(source).await?)
                 {
@@ -169,6 +169,11 @@ impl Pass<'_> {
                     Err(error) => self.tally.fail(&error.at(path)),
                 }
             }
+        }
+        // Only now, as a take's other files may be targets of their own.
+        for (source, under) in parts {
+            let found = self.takes.check(self.library, source, under).await?;
+            self.tally.disagreements.extend(found.into_iter().map(|it| (it.source, it.path)));
         }
         self.digests = HashMap::new();
         Ok(())
