@@ -96,7 +96,7 @@ suite("offloads and verifications", { concurrency: true }, () => {
     assert.match(await report.locator("dl").innerText(), /MD5[^]*Twice/);
     const saving = page.waitForEvent("download");
     await button("Save as HTML").click();
-    assert.match(fs.readFileSync(await (await saving).path(), "utf8"), /Second is safe to format/);
+    assert.match(fs.readFileSync(await (await saving).path(), "utf8"), /a001 is safe to format/);
     await page.getByLabel("All reports").getByText("Do not format").click();
     await report.getByText(at("Near/a001"), { exact: false }).first().waitFor();
     await page.keyboard.press("Escape");
