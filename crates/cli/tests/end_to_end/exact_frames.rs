@@ -302,10 +302,11 @@ fn files_of(ways: &[Pictures]) -> Vec<&Path> {
     ways.iter().map(|it| &*it.file).collect()
 }
 
-/// Each FFmpeg, with a bench that has its share of the folder's files in `clips`.
-fn benches_in_turn(folder: &Path) -> Vec<(PathBuf, Bench)> {
+/// Each FFmpeg, with a bench that has in `clips` its share of one in `step` of the folder's files.
+fn benches_in_turn(folder: &Path, step: usize) -> Vec<(PathBuf, Bench)> {
     let mut files = Vec::from_iter(fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()));
     files.sort();
+    let files = Vec::from_iter(files.into_iter().step_by(step));
     let fill = |(ffmpeg, files): (PathBuf, Vec<&PathBuf>)| {
         let bench = Bench::new();
         for file in files {
@@ -317,7 +318,7 @@ fn benches_in_turn(folder: &Path) -> Vec<(PathBuf, Bench)> {
 }
 
 fn check_numbered_clips(studio: &Bench) {
-    for (ffmpeg, bench) in benches_in_turn(&studio.path("clips")) {
+    for (ffmpeg, bench) in benches_in_turn(&studio.path("clips"), 1) {
         check_each(&bench, &[ffmpeg], |subject, ways| {
             check_numbers(subject, ways, &numbers_in(subject.ffmpeg, subject.path()))
         });
@@ -332,7 +333,7 @@ fn check_numbered_clips(studio: &Bench) {
 #[test]
 fn in_files_from_cameras_phones_and_editors() {
     let Some(footage) = shared("footage") else { return };
-    for (ffmpeg, bench) in benches_in_turn(&footage) {
+    for (ffmpeg, bench) in benches_in_turn(&footage, if is_thorough() { 1 } else { 2 }) {
         check_real_clips(&bench, ffmpeg);
     }
 }
