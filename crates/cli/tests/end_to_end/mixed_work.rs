@@ -406,13 +406,14 @@ fn check_children(app: &App, Budget { cores, .. }: Budget) {
         panic!("more than {most} {what}:{}", String::from_iter(lines));
     };
     assert_at_most(cores, "proxies", &is_encoder);
-    assert_at_most(cores, "background children run", &|id| is_background(id) && !is_stopping(id));
+    // A pass for an index takes no core, whoever has asked for it.
+    let is_at_work = |id| !is_stopping(id) && !has_argument(id, "-of compact");
+    assert_at_most(cores, "background children run", &|id| is_background(id) && is_at_work(id));
     let is_preview = |id| has_argument(id, "empty_moov");
     // The app also inherits the child that fills its drive.
     let is_tool = |id| has_argument(id, "-hide_banner") || has_argument(id, "--model-helper");
-    // A pass for an index takes no core, and nor do the viewer's two decoders.
-    let takes_core =
-        |id| is_tool(id) && !is_stopping(id) && !is_preview(id) && !has_argument(id, "-of compact");
+    // Nor do the viewer's two decoders.
+    let takes_core = |id| is_tool(id) && is_at_work(id) && !is_preview(id);
     assert_at_most(4, "previews", &is_preview);
     assert_at_most(cores + 3, "children run", &takes_core);
     assert_at_most(cores + 1, "children run that give no frames", &|id| {
