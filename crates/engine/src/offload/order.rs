@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use rushes_catalog::Catalog;
 use rushes_catalog::jobs::{Added, BatchRequest, JobKind};
 use rushes_worker::ErrorKind;
-use rushes_worker::manifests::Tree;
+use rushes_worker::manifests::{Met, Tour};
 use rushes_worker::offload::MOST_DESTINATIONS;
 use rushes_worker::storage::card::{has_footage_outside, has_structure, is_likely_card};
 use rushes_worker::storage::check_folder_name;
 use rushes_worker::storage::drives::{self, FolderIdentity};
-use rushes_worker::storage::listing::is_litter;
+use rushes_worker::storage::listing::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::request::OffloadRequest;
@@ -40,7 +40,7 @@ pub(super) struct Spot {
     /// How much of its path leads to the mount point.
     mount_depth: usize,
     volume: Option<String>,
-    /// A source's largest file and its size, as not every card has an identity of its own.
+    /// A large file of a source, and its size, as not every card has an identity of its own.
     landmark: Option<(String, u64)>,
 }
 
@@ -214,6 +214,23 @@ impl Order {
     }
 }
 
+/// The largest of the first files that are met.
+async fn landmark_in(library: &Library, folder: &Path) -> Option<(String, u64)> {
+    const ENOUGH_FILES: usize = 1000;
+    let tour = Tour::of_some(library.storage(), folder, [PathBuf::new()].into(), Vec::new());
+    let (mut tour, mut largest, mut seen) = (tour.without_manifests(), None, 0);
+    while seen < ENOUGH_FILES
+        && let Some(met) = tour.next().await
+    {
+        let Met::Entries(entries) = met else { continue };
+        let files = entries.iter().filter(|it| it.kind == Kind::File && it.stamp.size_bytes > 0);
+        seen += files.clone().count();
+        let here = files.filter_map(|it| Some((it.stamp.size_bytes, it.path.to_str()?))).max();
+        largest = largest.max(here.map(|(size_bytes, path)| (size_bytes, path.to_owned())));
+    }
+    largest.map(|(size_bytes, path)| (path, size_bytes))
+}
+
 /// Adds one job, in place of any with the same folders. With an owner, it is kept for that process.
 pub(crate) async fn queue_offload(
     library: &Library,
@@ -226,12 +243,7 @@ pub(crate) async fn queue_offload(
         library.check_models_for(AnalysisRequest::default()).await?;
     }
     let mut order = Order::new(library, request).await?;
-    let tree = Tree::read_names(library.storage(), &order.source.folder).await?;
-    let files =
-        tree.files().map(|it| it.1).filter(|it| !is_litter(&it.path) && it.stamp.size_bytes > 0);
-    let largest = files.filter_map(|it| Some((it.stamp.size_bytes, it.path.to_str()?))).max();
-    order.source.landmark = largest.map(|(size_bytes, path)| (path.into(), size_bytes));
-    drop(tree);
+    order.source.landmark = landmark_in(library, &order.source.folder).await;
     let options = serde_json::to_string(&order)
         .map_err(|error| Error::request(error, "Choose another folder"))?;
     let mut batch = BatchRequest::new(JobKind::Offload, options);
