@@ -17,4 +17,4 @@ pub use self::reports::{
     CopyReport, Finding, FindingKind, GoodCopy, OffloadReport, Report, ReportId, VerifyReport,
 };
 pub(crate) use self::takes::{CheckedTakes, carry_checks};
-pub(crate) use self::words::{count, size, text};
+pub(crate) use self::words::{count, minute, size, text};

@@ -16,3 +16,8 @@ pub(crate) fn size(bytes: u64) -> String {
 pub(crate) fn text(path: &Path) -> String {
     path.to_string_lossy().into()
 }
+
+/// A report's time, to the minute.
+pub(crate) fn minute(rfc_3339: &str) -> String {
+    format!("{} UTC", rfc_3339.get(..16).unwrap_or_default().replace('T', " "))
+}

@@ -21,3 +21,4 @@ mod write;
 
 pub(crate) use self::job::{ScanHandler, is_automatic, queue_scan, scan_as_job};
 pub use self::request::{ScanProgress, ScanRequest};
+pub(crate) use self::roots::is_footage;

@@ -73,6 +73,11 @@ fn resolve(path: &Path) -> io::Result<(PathBuf, RootKind)> {
     }
 }
 
+/// Whether a scan takes a file that is named to it.
+pub(crate) fn is_footage(path: &Path) -> bool {
+    has_video_extension(path) || has_extension(path, &["dng"])
+}
+
 fn not_found(path: &Path) -> Error {
     let remedy = "Check the name, and that its drive is connected";
     Error::new(ErrorKind::Unavailable, "there is no such file or folder", remedy).at(path)
@@ -129,14 +134,10 @@ impl Scan<'_> {
             let path = std::path::absolute(given).map_err(Error::reading)?;
             let drive = self.library.storage().drive_of(&path);
             match drive.run(move || resolve(&path)).await?.map_err(Error::reading)? {
-                (path, RootKind::File)
-                    if !has_video_extension(&path) && !has_extension(&path, &["dng"]) =>
-                {
-                    Err(Error::request(
-                        "its extension is not one that video uses",
-                        "Name a clip or a folder",
-                    ))
-                }
+                (path, RootKind::File) if !is_footage(&path) => Err(Error::request(
+                    "its extension is not one that video uses",
+                    "Name a clip or a folder",
+                )),
                 (path, _) if self.is_in_library(&path) => {
                     Err(Error::request("it is part of the library", "Name a folder of footage"))
                 }

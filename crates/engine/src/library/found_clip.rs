@@ -69,22 +69,27 @@ pub(crate) fn reachable(location: &Location) -> Result<()> {
     Err(Error::new(ErrorKind::Unavailable, cause, remedy))
 }
 
+/// The first that can be read, or else the one whose state says why none can.
+fn copy_to_read(clip: &Clip) -> &Location {
+    // A sound copy on a shelf is worth naming, and waiting for.
+    let on_shelf = || clip.locations.iter().find(|it| is_on_shelf(it));
+    let instead = || on_shelf().filter(|_| clip.location().is_damaged());
+    clip.reachable_copies().next().or_else(instead).unwrap_or(clip.location())
+}
+
+fn is_on_shelf(copy: &Location) -> bool {
+    copy.status == Status::Offline && !copy.is_damaged()
+}
+
 /// The first copy to read.
 pub(crate) fn first_reachable(clip: &Clip) -> Result<&Location> {
-    // A sound copy on a shelf is worth naming, and waiting for.
-    let on_shelf =
-        || clip.locations.iter().find(|it| it.status == Status::Offline && !it.is_damaged());
-    let instead = || on_shelf().filter(|_| clip.location().is_damaged());
-    let location = clip.reachable_copies().next().or_else(instead).unwrap_or(clip.location());
+    let location = copy_to_read(clip);
     reachable(location).map(|()| location)
 }
 
 /// Whether none of its copies can be read, and one could if its drive were here.
 pub(crate) fn awaits_drive(clip: &Clip) -> bool {
-    let is_on_shelf = |it: &Location| it.status == Status::Offline && !it.is_damaged();
-    clip.reachable_copies().next().is_none()
-        && (is_on_shelf(clip.location())
-            || (clip.location().is_damaged() && clip.locations.iter().any(is_on_shelf)))
+    is_on_shelf(copy_to_read(clip))
 }
 
 /// Whether another copy may not fail as one has.

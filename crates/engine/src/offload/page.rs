@@ -8,7 +8,7 @@ use rushes_runtime::spawn_local_io;
 use rushes_worker::offload::Offloaded;
 
 use super::order::Order;
-use crate::checks::{OffloadReport, count, size, text};
+use crate::checks::{OffloadReport, count, minute, size, text};
 use crate::library::{FoundClip, Library};
 
 /// With these, a page stays under 40 MB.
@@ -48,7 +48,7 @@ pub(super) async fn page_of(
         ("Size", size(report.size_bytes)),
         ("Drives", format!("{} of {}", report.drives, report.required_drives)),
         ("Checksum", algorithm.name().into()),
-        ("Ended", format!("{} UTC", report.at.get(..16).unwrap_or_default().replace('T', " "))),
+        ("Ended", minute(&report.at)),
     ];
     let check = format!(
         "Each file was read from the source {}. Each copy was flushed, read back from its drive past the system's cache, and compared by size and xxh64.",

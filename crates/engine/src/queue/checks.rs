@@ -32,16 +32,8 @@ impl Library {
         show: &(dyn Fn(JobInfo) + Sync),
         report: &(dyn Fn(CheckOutcome) + Sync),
     ) -> Result<()> {
-        let owner = self.storage().scratch().await?.name();
-        recover(self).await?;
-        run_own(
-            self,
-            queue_offload(self, request, Some(owner)).await?,
-            JobKind::Offload,
-            show,
-            report,
-        )
-        .await
+        let queue = |owner| queue_offload(self, request, Some(owner));
+        run_own(self, JobKind::Offload, queue, show, report).await
     }
 
     /// The same for a verification.
@@ -51,26 +43,22 @@ impl Library {
         show: &(dyn Fn(JobInfo) + Sync),
         report: &(dyn Fn(CheckOutcome) + Sync),
     ) -> Result<()> {
-        let owner = self.storage().scratch().await?.name();
-        recover(self).await?;
-        run_own(
-            self,
-            queue_verify(self, request, Some(owner)).await?,
-            JobKind::Verify,
-            show,
-            report,
-        )
-        .await
+        let queue = |owner| queue_verify(self, request, Some(owner));
+        run_own(self, JobKind::Verify, queue, show, report).await
     }
 }
 
-async fn run_own(
+/// `queue` adds the job, kept for the process that it is given.
+async fn run_own<Adding: Future<Output = Result<Added>>>(
     library: &Library,
-    Added { batch, .. }: Added,
     kind: JobKind,
+    queue: impl FnOnce(String) -> Adding,
     show: Show<'_>,
     report: Report<'_>,
 ) -> Result<()> {
+    let owner = library.storage().scratch().await?.name();
+    recover(library).await?;
+    let batch = queue(owner).await?.batch;
     let state = Arc::new(QueueState::new(library.clone()));
     let has_ended = run_checks(&state, kind, Scope::Batch(batch), show, report).await?;
     // Its results have been reported.

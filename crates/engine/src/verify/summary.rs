@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rushes_interchange::CheckPage;
 
 use super::tally::Tally;
-use crate::checks::{VerifyReport, count, size, text};
+use crate::checks::{VerifyReport, count, minute, size, text};
 
 /// In a few words.
 fn name_of(paths: &[PathBuf]) -> String {
@@ -61,7 +61,7 @@ pub(super) fn page_of(report: &VerifyReport) -> CheckPage {
         ("Size", size(report.size_bytes)),
         ("As recorded", report.matched.to_string()),
         ("First recorded", report.recorded.to_string()),
-        ("Ended", format!("{} UTC", report.at.get(..16).unwrap_or_default().replace('T', " "))),
+        ("Ended", minute(&report.at)),
     ];
     page.sections.push(("Problems".into(), report.problems.clone()));
     for &(kind, count) in &report.counts {

@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use rushes_catalog::{Catalog, Source};
-use rushes_media::cards::has_extension;
-use rushes_media::has_video_extension;
 use rushes_mhl::HISTORY_FOLDER;
 use rushes_runtime::lock;
 use rushes_worker::ErrorKind;
@@ -17,7 +15,7 @@ use rushes_worker::storage::drives::{self, FolderIdentity};
 use super::tally::Tally;
 use crate::checks::{CheckedTakes, SourceMap};
 use crate::error::{Error, Notice, Result};
-use crate::ingest::{ScanRequest, scan_as_job};
+use crate::ingest::{ScanRequest, is_footage, scan_as_job};
 use crate::jobs::ActiveJob;
 use crate::library::Library;
 use crate::proxies::mount_point_for;
@@ -115,10 +113,6 @@ async fn kind_of(library: &Library, path: &Path) -> Result<TargetKind> {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(TargetKind::Gone),
         Err(error) => Err(Error::reading(error)),
     }
-}
-
-fn is_footage(path: &Path) -> bool {
-    has_video_extension(path) || has_extension(path, &["dng"])
 }
 
 /// Any file of a take stands for all of it, and for the parts that it has lost.
