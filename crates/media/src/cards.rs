@@ -1,13 +1,14 @@
 //! Which of a folder's files make one take, and which only go with one. Letter case never matters.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use crate::has_video_extension;
+pub use crate::names::has_extension;
+use crate::{has_sound_extension, has_video_extension};
 
-/// Files that are never footage, but may go with some.
+/// Files that may go with footage. Only a WAV is footage by itself.
 const SIDECARS: [&str; 6] = ["rmd", "rtn", "sidecar", "thm", "wav", "xml"];
 
 /// Tags that may stand between a clip's name and the extension of its subtitles: `.MP4.en.forced`.
@@ -35,7 +36,8 @@ pub struct Take {
     pub parts: Vec<(u64, OsString)>,
     /// Proxies, thumbnails, sound, settings and subtitles, by their paths from the take's folder.
     pub companions: Vec<PathBuf>,
-    /// Those of its companions that are OP-Atom files of its sound, in order of channel.
+    /// Those of its companions that are tracks of its sound, in order: OP-Atom files, or the WAV
+    /// files that follow its first.
     pub sound: Vec<PathBuf>,
 }
 
@@ -69,10 +71,15 @@ pub struct Survey {
 
 /// Whether a file of this name can matter to a [`Survey`].
 pub fn is_of_interest(name: &Path) -> bool {
-    has_video_extension(name)
+    is_clip_name(name)
         || has_extension(name, &["dng"])
         || has_extension(name, &SIDECARS)
         || is_subtitles(name)
+}
+
+/// Whether a file of this name is a clip, unless it goes with another.
+pub fn is_clip_name(name: &Path) -> bool {
+    has_video_extension(name) || has_sound_extension(name)
 }
 
 /// Whether a file is named as subtitles are.
@@ -89,11 +96,6 @@ pub fn subtitled_names(subtitles: &Path) -> impl Iterator<Item = String> {
         (tag.starts_with(char::is_alphabetic) || tag == "360").then(|| rest.into())
     };
     std::iter::successors(Some(stem_of(subtitles)), shorter).take(1 + MOST_SUBTITLE_TAGS)
-}
-
-/// Whether a path ends in one of these extensions, in any letter case.
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
 /// The name of a DNG frame's clip: its own without the number. It may be empty.
@@ -234,9 +236,17 @@ impl Survey {
         self.takes.iter()
     }
 
+    /// How many of these files are neither footage nor go with any.
+    pub fn count_strays(&self, names: &[PathBuf]) -> usize {
+        // Subtitles may go with several takes, so none owns them.
+        let companions = HashSet::<_>::from_iter(self.takes.iter().flat_map(|it| &it.companions));
+        let is_known = |it: &PathBuf| self.owners.contains_key(it) || companions.contains(it);
+        names.iter().filter(|name| !is_clip_name(name) && !is_known(name)).count()
+    }
+
     /// Whether a file is listed as a clip: it is footage, and first or alone in its take.
     pub fn is_lead(&self, file: &Path) -> bool {
-        self.take_of(file).map_or(has_video_extension(file), |take| take.parts[0].1 == file)
+        self.take_of(file).map_or(is_clip_name(file), |take| take.parts[0].1 == file)
     }
 }
 
@@ -417,7 +427,12 @@ mod tests {
                 "C0001.MP4 c0001m01.xml b.1.mxf c.mov c.wav",
                 "../SUB/C0001S03.MP4 Proxy/B.1_Proxy.mov Proxy/d.mov"
             ),
-            ["C0001.MP4 ../SUB/C0001S03.MP4 c0001m01.xml", "b.1.mxf Proxy/B.1_Proxy.mov", "c.mov"]
+            [
+                "C0001.MP4 ../SUB/C0001S03.MP4 c0001m01.xml",
+                "b.1.mxf Proxy/B.1_Proxy.mov",
+                "c.mov",
+                "c.wav"
+            ]
         );
     }
 

@@ -55,7 +55,10 @@ impl Metadata {
     /// Its timecode, if that is where its container's standard puts one. Final Cut looks nowhere else.
     pub(crate) fn standard_timecode(&self) -> Option<Timecode> {
         match self.timecode_origin.unwrap_or_else(|| self.likely_timecode_origin()) {
-            TimecodeOrigin::Tmcd | TimecodeOrigin::Mxf | TimecodeOrigin::RawHeader => self.timecode,
+            TimecodeOrigin::Tmcd
+            | TimecodeOrigin::Mxf
+            | TimecodeOrigin::RawHeader
+            | TimecodeOrigin::SoundStamp => self.timecode,
             TimecodeOrigin::SonyXml { overruled } => overruled,
             TimecodeOrigin::Rtmd | TimecodeOrigin::Tag => None,
         }

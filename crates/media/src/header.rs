@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::cards::has_extension;
 use crate::envelope::is_cut_short;
-use crate::{Error, Metadata, Result, dng, mov, mxf, r3d};
+use crate::{Error, Metadata, Result, dng, has_sound_extension, mov, mxf, r3d, wav};
 
 /// What [`read_header`] found.
 #[derive(Debug)]
@@ -23,8 +23,8 @@ pub struct Header {
 pub enum Coverage {
     /// All of it.
     Complete,
-    /// The codec's name, bit depth, colour and field order need a look at the frames. In MXF, so
-    /// may the sound's codec.
+    /// The codec's name, bit depth, colour and field order need a look at the frames. In MXF and
+    /// WAV, so may the sound's codec.
     NeedsDecoder,
     /// No reader here knows the container. Only [`Metadata::cut_short`] is set.
     UnknownContainer,
@@ -37,8 +37,15 @@ pub enum Coverage {
 /// Reads a file's header with the reader that suits it.
 ///
 /// The content decides, except that a DNG is known by the extension of `name`, as any TIFF starts
-/// the same way. An error is final: it is not worth asking another reader.
+/// the same way, and only a file that is named as sound is tried as WAV. An error is final: it is not worth asking another reader.
 pub fn read_header(mut file: impl Read + Seek, name: &Path) -> Result<Header> {
+    if has_sound_extension(name)
+        && let Some(metadata) = wav::describe(&mut file)?
+    {
+        let is_pcm = metadata.audio.iter().all(|track| track.codec != "unknown");
+        let coverage = if is_pcm { Coverage::Complete } else { Coverage::NeedsDecoder };
+        return Ok(Header { metadata, coverage });
+    }
     let (metadata, coverage) = match mov::read(&mut file) {
         Ok(Some(movie)) if movie.needs_decoder => (movie.metadata, Coverage::NeedsDecoder),
         Ok(Some(movie)) => (movie.metadata, Coverage::Complete),

@@ -29,6 +29,7 @@ mod position;
 mod proxy;
 pub mod r3d;
 mod ratio;
+mod recording;
 mod sony;
 mod timecode;
 mod timeline;
@@ -49,10 +50,11 @@ pub use metadata::{
     AudioTrack, FieldOrder, FixedFrames, Metadata, MisstatedSize, StreamId, TakePart, Video,
     camera_name,
 };
-pub use names::{has_video_extension, is_housekeeping};
+pub use names::{has_sound_extension, has_video_extension, is_housekeeping};
 pub use position::Position;
 pub use proxy::{ProxyFile, ProxyMark, ProxyVariant};
 pub use ratio::{Rate, Ratio};
+pub use recording::{Recording, SampleStamp, TimeOfDay};
 pub use sony::read_clip_xml;
 pub use timecode::{Timecode, TimecodeOrigin};
 pub use timeline::Timeline;

@@ -8,6 +8,12 @@ pub const MAX_FRAMES: u64 = 20_000_000;
 pub const MAX_TRACKS: usize = 256;
 /// Channels in a sound track.
 pub const MAX_CHANNELS: u32 = 1024;
+/// Samples a second in a WAV file.
+pub const MAX_SAMPLE_RATE_HZ: u32 = 6_144_000;
+/// Bytes read of a WAV file's iXML. A longer document is ignored.
+pub const MAX_IXML_BYTES: u64 = 1 << 20;
+/// Tags in it, likewise.
+pub const MAX_IXML_TAGS: usize = 20_000;
 /// Samples in a track of subtitles: one a second for eleven days.
 pub const MAX_TEXT_SAMPLES: u64 = 1_000_000;
 /// Segments in a track's edit list.
@@ -16,7 +22,7 @@ pub const MAX_EDITS: u64 = 65_536;
 pub const MAX_CUTS: u64 = 16 * MAX_EDITS;
 /// Boxes at the top level of a file, which a fragmented recording has two of for each fragment.
 pub const MAX_TOP_LEVEL_BOXES: usize = 2_000_000;
-/// Boxes directly inside any other box.
+/// Boxes directly inside any other box, and chunks in a WAV file.
 pub const MAX_CHILD_BOXES: usize = 4096;
 /// Levels of boxes inside a box that lacks what it must have.
 pub const MAX_BOX_DEPTH: u64 = 16;

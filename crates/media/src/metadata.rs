@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Colour, Created, Fingerprint, Position, Rate, Ratio, Timecode, TimecodeOrigin, Timeline,
+    Colour, Created, Fingerprint, Position, Rate, Ratio, Recording, Timecode, TimecodeOrigin,
+    Timeline,
 };
 
 /// A clip's technical description.
@@ -41,7 +42,7 @@ pub struct Metadata {
     pub details: BTreeMap<String, String>,
     /// Whether the header promises more than the file holds.
     pub cut_short: bool,
-    /// Whether it is a recording in fragments that stops in the middle of one, and can still be used.
+    /// Whether it is a recording that was never closed, and can still be used.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_unfinished: bool,
     /// Whether it has sound that its header does not describe.
@@ -59,9 +60,13 @@ pub struct Metadata {
     /// For a take of several movies, the timecode in each one's header, unless an earlier release read it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub part_timecodes: Vec<Option<Timecode>>,
-    /// If its sound is in OP-Atom files beside the picture's, how many: one for each of `audio`.
+    /// How many files beside its first have its sound. OP-Atom files are one for each of `audio`,
+    /// and a recorder's one for each but the first.
     #[serde(skip_serializing_if = "is_zero")]
     pub sound_atoms: usize,
+    /// What a WAV file adds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recording: Option<Recording>,
     /// What is amiss with it, short of making it unreadable.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,

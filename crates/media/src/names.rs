@@ -11,6 +11,11 @@ const VIDEO_EXTENSIONS: &[&str] = &[
     "webm", "wmv", "wtv", "y4m",
 ];
 
+const SOUND_EXTENSIONS: &[&str] = &[
+    "aac", "ac3", "aif", "aifc", "aiff", "bwf", "caf", "flac", "m4a", "mka", "mp2", "mp3", "oga",
+    "ogg", "opus", "rf64", "w64", "wav", "wma",
+];
+
 /// Kept by operating systems and NAS boxes: bins, snapshots, previews and indexes.
 const HOUSEKEEPING: &[&str] = &[
     "#recycle",
@@ -36,8 +41,17 @@ const HOUSEKEEPING: &[&str] = &[
 
 /// Whether a file's extension, in any letter case, is one that video uses.
 pub fn has_video_extension(path: &Path) -> bool {
-    let is_known = |found: &OsStr| VIDEO_EXTENSIONS.iter().any(|e| found.eq_ignore_ascii_case(e));
-    path.extension().is_some_and(is_known)
+    has_extension(path, VIDEO_EXTENSIONS)
+}
+
+/// Whether it is one that only sound uses.
+pub fn has_sound_extension(path: &Path) -> bool {
+    has_extension(path, SOUND_EXTENSIONS)
+}
+
+/// Whether a path ends in one of these extensions, in any letter case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
 /// Whether a file or folder of this name is passed over without a word.

@@ -16,6 +16,10 @@ impl Ratio {
     /// One: square pixels.
     pub const ONE: Self = Self { numerator: 1, denominator: 1 };
 
+    pub(crate) const fn whole(number: u32) -> Self {
+        Self { numerator: number, denominator: 1 }
+    }
+
     /// `None` if either term is 0. Terms beyond 31 bits, which FFmpeg cannot take, are rounded.
     pub fn new(mut numerator: u64, mut denominator: u64) -> Option<Self> {
         while numerator != 0 && denominator != 0 {

@@ -119,6 +119,8 @@ pub enum TimecodeOrigin {
     RawHeader,
     /// A tag, or a stream that only FFmpeg reads.
     Tag,
+    /// A WAV file's count of samples since midnight.
+    SoundStamp,
 }
 
 #[cfg(test)]

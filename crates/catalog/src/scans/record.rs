@@ -84,9 +84,10 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
     if same.is_none() { adopt_listed(write, finding.fingerprint) } else { Ok(()) }
 }
 
-/// A picture that was copied without all its OP-Atom sound must not silence the copy that has it.
+/// A take that was copied without all the files of its sound must not silence the copy that has them.
 fn has_more_sound_elsewhere(write: &Write<'_>, clip: ClipId, finding: &Finding) -> Result<bool> {
-    if finding.metadata.container != "mxf" {
+    let container = &*finding.metadata.container;
+    if !matches!(container, "mxf" | "wav") {
         return Ok(false);
     }
     let Some(clip) = Loader::new(write.sql).clip(clip)? else { return Ok(false) };
@@ -94,7 +95,7 @@ fn has_more_sound_elsewhere(write: &Write<'_>, clip: ClipId, finding: &Finding) 
     let has_them = |copy: &Location| {
         (copy.source.id, &copy.relative_path) != (finding.source, &finding.path)
             && copy.status != Status::Missing
-            && copy.companions.iter().filter(|it| has_extension(it, &["mxf"])).count() >= atoms
+            && copy.companions.iter().filter(|it| has_extension(it, &[container])).count() >= atoms
     };
     Ok(atoms > finding.metadata.sound_atoms && clip.locations.iter().any(has_them))
 }

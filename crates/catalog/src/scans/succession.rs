@@ -160,6 +160,15 @@ fn is_same_master(old: &Metadata, new: &Metadata) -> bool {
         (picture, it.duration_s, it.timecode, it.reel.clone())
     };
     let is_prores = new.video.as_ref().is_some_and(|video| video.codec == "prores");
+    // A take whose scene or notes have been edited still starts and ends on the same samples.
+    let extent = |it: &Metadata| {
+        let (recording, day) =
+            (it.recording.as_ref()?, it.created.as_ref().map(|it| it.clock.clone()));
+        Some((recording.start?, recording.samples, day))
+    };
+    if extent(new).is_some() {
+        return extent(old) == extent(new);
+    }
     // A camera gives its names again, to other recordings.
     (new.fixed_frames().is_some() || is_prores)
         && new.camera.is_none()

@@ -36,6 +36,10 @@ impl Context<'_> {
                 count(progress.opened(), "file", "files"),
                 progress.missing(),
             ));
+            if let others @ 1.. = progress.passed_over() {
+                let others = count(others, "file of another kind was", "files of other kinds were");
+                self.console.say(format_args!("{others} passed over."));
+            }
             if let lost @ 1.. = progress.lost() {
                 self.console.say(format_args!(
                     "warning: {} vanished from here, of clips that lie elsewhere too. `rushes list has:lost` names those.",

@@ -46,7 +46,7 @@ struct RootScan<'a> {
     unread: Mutex<Vec<PathBuf>>,
     /// The links that have been followed: each one's path in the source, and where it leads.
     links: Mutex<Vec<(PathBuf, PathBuf)>>,
-    /// The pictures of the OP-Atom recordings that have been met, each by way of any of its files.
+    /// The first files of the OP-Atom and WAV recordings that have been met, each by way of any of its files.
     recordings: Mutex<HashSet<PathBuf>>,
     /// Takes whose length costs a seek a frame, and so waits until every header is in.
     uncounted: Mutex<Vec<(Take, Reading)>>,
@@ -118,6 +118,10 @@ impl Observer for RootScan<'_> {
 
     fn found(&self, takes: usize) {
         self.scan.progress.files.add_found(takes as u64);
+    }
+
+    fn passed_over(&self, files: usize) {
+        self.scan.progress.passed_over.fetch_add(files as u64, Relaxed);
     }
 
     fn linked(&self, relative: PathBuf, real: PathBuf) {
@@ -200,7 +204,7 @@ impl RootScan<'_> {
         Ok(changed)
     }
 
-    /// An OP-Atom file stands for its whole recording, which may prove not to have changed.
+    /// A file with one track stands for its whole recording, which may prove not to have changed.
     async fn inspect_with_atoms(
         &self,
         file: Changed,

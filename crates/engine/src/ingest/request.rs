@@ -36,6 +36,7 @@ pub struct ScanProgress {
     pub comparisons: Progress,
     pub(super) opened: AtomicU64,
     pub(super) missing: AtomicU64,
+    pub(super) passed_over: AtomicU64,
     pub(super) lost: AtomicU64,
     /// The folders of files that were still growing.
     pub(super) unsettled: Mutex<BTreeSet<PathBuf>>,
@@ -50,6 +51,11 @@ impl ScanProgress {
     /// Files that are no longer where they were.
     pub fn missing(&self) -> u64 {
         self.missing.load(Relaxed)
+    }
+
+    /// Files of other kinds: they are not footage, go with none and are not hidden.
+    pub fn passed_over(&self) -> u64 {
+        self.passed_over.load(Relaxed)
     }
 
     /// When it has ended, the copies that its sources have lost, now or before, of clips that lie

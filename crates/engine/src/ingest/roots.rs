@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use futures_util::future::join_all;
 use rushes_catalog::{Catalog, Source};
 use rushes_media::cards::has_extension;
-use rushes_media::has_video_extension;
+use rushes_media::cards::is_clip_name;
 use rushes_worker::ErrorKind;
 use rushes_worker::storage::drives::{self, FolderIdentity};
 use rushes_worker::storage::{QUICK_TIMEOUT, is_bare};
@@ -75,7 +75,7 @@ fn resolve(path: &Path) -> io::Result<(PathBuf, RootKind)> {
 
 /// Whether a scan takes a file that is named to it.
 pub(crate) fn is_footage(path: &Path) -> bool {
-    has_video_extension(path) || has_extension(path, &["dng"])
+    is_clip_name(path) || has_extension(path, &["dng"])
 }
 
 fn not_found(path: &Path) -> Error {
@@ -135,7 +135,7 @@ impl Scan<'_> {
             let drive = self.library.storage().drive_of(&path);
             match drive.run(move || resolve(&path)).await?.map_err(Error::reading)? {
                 (path, RootKind::File) if !is_footage(&path) => Err(Error::request(
-                    "its extension is not one that video uses",
+                    "its extension is not one that video or sound uses",
                     "Name a clip or a folder",
                 )),
                 (path, _) if self.is_in_library(&path) => {

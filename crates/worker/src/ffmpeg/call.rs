@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::ops::Range;
 use std::path::Path;
 
-use rushes_media::{AudioTrack, MisstatedSize, StreamId, Video};
+use rushes_media::{AudioTrack, MisstatedSize, StreamId, Video, has_sound_extension};
 
 use crate::control::Suspension;
 use crate::error::{Error, Result};
@@ -13,6 +13,8 @@ use crate::error::{Error, Result};
 /// still images are left out, whatever a file is called.
 const CONTAINERS: &str = "mov,mxf,mpegts,mpeg,matroska,avi,asf,dv,flv,gxf,ivf,nut,ogg,rm,wtv,cine,\
                           yuv4mpegpipe,mpegvideo,m4v,h264,hevc";
+/// For files that are named as sound. Almost any damaged movie would pass for one of these.
+const SOUND_CONTAINERS: &str = "wav,w64,aiff,caf,flac,mp3,aac,ac3,eac3,ogg,mov,matroska,asf";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tool {
@@ -73,7 +75,8 @@ impl Call {
     }
 
     pub(crate) fn input(&mut self, path: &Path) -> &mut Self {
-        self.options(format!("-protocol_whitelist file -format_whitelist {CONTAINERS} -i"))
+        let containers = if has_sound_extension(path) { SOUND_CONTAINERS } else { CONTAINERS };
+        self.options(format!("-protocol_whitelist file -format_whitelist {containers} -i"))
             .file(path)
     }
 

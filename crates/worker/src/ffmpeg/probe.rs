@@ -6,7 +6,7 @@ use std::path::Path;
 use rushes_media::limits::{MAX_CHANNELS, MAX_FRAMES, MAX_SIDE_PX, MAX_TEXT_CHARS, MAX_TRACKS};
 use rushes_media::{
     AudioTrack, Colour, Created, FieldOrder, Metadata, Rate, Ratio, StreamId, Timecode,
-    TimecodeOrigin, Video, camera_name,
+    TimecodeOrigin, Video, camera_name, has_sound_extension,
 };
 use rushes_runtime::{Demand, Priority};
 use serde::Deserialize;
@@ -99,6 +99,9 @@ impl Ffmpeg {
         let (json, exit) = self.capture(&call, MAX_REPORT_BYTES, priority).await?;
         match serde_json::from_slice::<Report>(&json) {
             Ok(report) if !report.format.format_name.is_empty() => Ok(report),
+            _ if has_sound_extension(path) => {
+                Err(self.diagnose(&exit, "it is damaged, or not a sound file").await)
+            }
             _ => Err(self.diagnose(&exit, "it is damaged, or not a video file").await),
         }
     }

@@ -64,14 +64,22 @@ async fn join_sound(
 ) -> Result<()> {
     for path in take.sound_atoms() {
         let atom = inspect_file(worker, drive, &path).await.into_result();
-        let track = atom.and_then(|atom| match <[_; 1]>::try_from(atom.audio) {
-            Ok([track]) => Ok(track),
-            Err(_) => Err(Error::damaged("there is not one track of sound")),
-        });
-        let track = track.map_err(|error| error.in_part(&path))?;
-        // They take the place of any sound in the picture's own file.
-        whole.audio.truncate(whole.sound_atoms);
-        whole.audio.push(track);
+        let atom = atom.map_err(|error| error.in_part(&path))?;
+        let [track] = &atom.audio[..] else {
+            return Err(Error::damaged("there is not one track of sound").in_part(&path));
+        };
+        let earlier_channels = whole.audio_channels() as usize;
+        match whole.recording.as_mut().zip(atom.recording) {
+            Some((own, other)) if other.track_names.len() + own.track_names.len() > 0 => {
+                own.track_names.resize(earlier_channels, String::new());
+                own.track_names.extend(other.track_names);
+                own.track_names.resize(earlier_channels + track.channels as usize, String::new());
+            }
+            Some(_) => {}
+            // They take the place of any sound in the picture's own file.
+            None => whole.audio.truncate(whole.sound_atoms),
+        }
+        whole.audio.push(track.clone());
         whole.sound_atoms += 1;
     }
     Ok(())

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use rushes_media::cards::Survey;
-use rushes_media::has_video_extension;
+use rushes_media::cards::{Survey, is_clip_name};
 use rushes_runtime::{Drive, IoPool, IoUse, spawn_local_io};
 use tokio::sync::OnceCell;
 
@@ -100,17 +99,17 @@ impl Storage {
             None => (folder.into(), name.into()),
         };
         let survey = self.survey(drive, &folder).await?;
-        if let Some(take) = survey.take_of(&name) {
+        if let Some(take) = survey.take_of(&name).filter(|take| take.parts[0].1 != name) {
             return Ok(folder.join(&take.parts[0].1));
         }
-        let picture = self.recordings_of(drive, path).await?.into_keys().next();
-        Ok(picture.map_or_else(|| path.into(), |name| path.with_file_name(name)))
+        let lead = self.recordings_of(drive, path).await?.into_keys().next();
+        Ok(lead.map_or_else(|| path.into(), |name| path.with_file_name(name)))
     }
 
     /// The take that a file leads, or the only one in a folder such as a RED or CinemaDNG clip has.
     pub async fn take_at(&self, path: &Path) -> Result<Take> {
         let (drive, owned) = (&self.drive_of(path), path.to_owned());
-        if !has_video_extension(path) && drive.run(move || owned.is_dir()).await? {
+        if !is_clip_name(path) && drive.run(move || owned.is_dir()).await? {
             let survey = self.survey(drive, path).await?;
             if let [files] =
                 &Vec::from_iter(survey.takes().filter(|take| take.spanning.is_some()))[..]
@@ -129,7 +128,7 @@ impl Storage {
         Ok(take)
     }
 
-    /// The recordings in its folder that an OP-Atom file is the picture or a sound track of.
+    /// The recordings in its folder that a file is the picture or a sound track of.
     pub(super) async fn recordings_of(&self, drive: &Drive, path: &Path) -> Result<Recordings> {
         self.atoms.recordings_of(drive, path).await
     }

@@ -1,6 +1,6 @@
-//! Joining a folder's OP-Atom files by their headers, as Avid's names say nothing.
+//! Joining the files that each hold a track of one recording: OP-Atom, and a recorder's mono WAVs.
 //!
-//! Avid keeps thousands in one folder, so a header is read once for as long as its file is unchanged.
+//! Only their headers tell. Avid keeps thousands in one folder, so a header is read once for as long as its file is unchanged.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
@@ -12,7 +12,7 @@ use std::time::{Duration, Instant, SystemTime};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use rushes_media::FileStamp;
 use rushes_media::cards::has_extension;
-use rushes_media::mxf::{Atom, read_atom};
+use rushes_media::{mxf, wav};
 use rushes_runtime::{Drive, lock};
 
 use super::fingerprint::stamp_of;
@@ -26,10 +26,39 @@ const READS_AT_ONCE: usize = 8;
 const LIFE_FACTOR: u32 = 10;
 const LONGEST_LIFE: Duration = Duration::from_secs(60);
 
-/// Pictures by name, each with the names of its sound in order of channel.
+const EXTENSIONS: [&str; 4] = ["mxf", "wav", "bwf", "rf64"];
+
+/// The names of the files that lead recordings, each with those of its sound in order of channel.
 pub(super) type Recordings = BTreeMap<PathBuf, Vec<PathBuf>>;
 
-/// What an MXF file's header said, when it had this stamp.
+/// Which recording a file is a track of.
+#[derive(Clone, Copy, PartialEq)]
+enum Atom {
+    Mxf(mxf::Atom),
+    Wav(wav::Member),
+}
+
+impl Atom {
+    fn read(file: File, name: &Path) -> Result<Option<Self>, rushes_media::Error> {
+        Ok(match has_extension(name, &["mxf"]) {
+            true => mxf::read_atom(file)?.map(Self::Mxf),
+            false => wav::read_member(file)?.map(Self::Wav),
+        })
+    }
+
+    fn recordings(atoms: impl Iterator<Item = (PathBuf, Self)>) -> Recordings {
+        let (mut of_mxf, mut of_wav) = (Vec::new(), Vec::new());
+        for (name, atom) in atoms {
+            match atom {
+                Self::Mxf(atom) => of_mxf.push((name, atom)),
+                Self::Wav(member) => of_wav.push((name, member)),
+            }
+        }
+        mxf::Atom::recordings(of_mxf).into_iter().chain(wav::Member::takes(of_wav)).collect()
+    }
+}
+
+/// What a file's header said, when it had this stamp.
 #[derive(Clone, Copy, PartialEq)]
 struct Seen {
     stamp: FileStamp,
@@ -40,7 +69,7 @@ impl Seen {
     /// Blocks. `None` if it cannot be read now, which a scan reports when it comes to that file.
     fn look(path: &Path, known: Option<Self>) -> Option<Self> {
         let stamp = stamp_of(path).ok()?;
-        let read = || match read_atom(File::open(path).ok()?) {
+        let read = || match Atom::read(File::open(path).ok()?, path) {
             Err(rushes_media::Error::Io(_)) => None,
             atom => Some(Self { stamp, atom: atom.unwrap_or_default() }),
         };
@@ -55,8 +84,8 @@ struct Folder {
     expires: Option<Instant>,
     files: HashMap<PathBuf, Seen>,
     recordings: Recordings,
-    /// For each picture and sound file in those, the pictures that it goes with.
-    pictures_of: HashMap<PathBuf, Vec<PathBuf>>,
+    /// For each file in those, the files that lead its recordings.
+    leads_of: HashMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Folder {
@@ -64,7 +93,7 @@ impl Folder {
         let started = Instant::now();
         // In a folder that cannot be listed, every file stands alone.
         let mut names = Entries::of(drive, path).await.unwrap_or_default().files;
-        names.retain(|name| has_extension(name, &["mxf"]));
+        names.retain(|name| has_extension(name, &EXTENSIONS));
         let with_known = |name: &PathBuf| (name.clone(), self.files.get(name).copied());
         let groups =
             names.chunks(FILES_PER_READ).map(|it| Vec::from_iter(it.iter().map(with_known)));
@@ -78,10 +107,10 @@ impl Folder {
             reads.buffer_unordered(READS_AT_ONCE).try_concat().await?.into_iter().collect();
         let atoms = self.files.iter().filter_map(|(name, seen)| Some((name.clone(), seen.atom?)));
         self.recordings = Atom::recordings(atoms);
-        self.pictures_of.clear();
-        for (picture, sound) in &self.recordings {
-            for name in sound.iter().chain([picture]) {
-                self.pictures_of.entry(name.clone()).or_default().push(picture.clone());
+        self.leads_of.clear();
+        for (lead, sound) in &self.recordings {
+            for name in sound.iter().chain([lead]) {
+                self.leads_of.entry(name.clone()).or_default().push(lead.clone());
             }
         }
         let life = (started.elapsed() * LIFE_FACTOR).clamp(SURVEY_LIFE, LONGEST_LIFE);
@@ -100,7 +129,8 @@ pub(super) struct AtomFolders(Mutex<Vec<(PathBuf, SharedFolder)>>);
 impl AtomFolders {
     /// Only a file that is itself an atom has its neighbours read.
     pub(super) async fn recordings_of(&self, drive: &Drive, path: &Path) -> Result<Recordings> {
-        let place = path.parent().zip(path.file_name()).filter(|_| has_extension(path, &["mxf"]));
+        let place =
+            path.parent().zip(path.file_name()).filter(|_| has_extension(path, &EXTENSIONS));
         let Some((parent, name)) = place.map(|(parent, name)| (parent, Path::new(name))) else {
             return Ok(Recordings::new());
         };
@@ -125,8 +155,8 @@ impl AtomFolders {
             folder.refresh(drive, parent).await?;
             folder.modified = modified;
         }
-        let pictures = folder.pictures_of.get(name).into_iter().flatten();
-        Ok(pictures.map(|it| (it.clone(), folder.recordings[it].clone())).collect())
+        let leads = folder.leads_of.get(name).into_iter().flatten();
+        Ok(leads.map(|it| (it.clone(), folder.recordings[it].clone())).collect())
     }
 
     fn keep(&self, path: &Path) -> SharedFolder {

@@ -4,7 +4,8 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use rushes_media::{has_video_extension, is_housekeeping};
+use rushes_media::cards::is_clip_name;
+use rushes_media::is_housekeeping;
 use serde::Serialize;
 
 use super::access::Storage;
@@ -163,7 +164,7 @@ fn list(folder: &Path) -> io::Result<Listing> {
                 None => listing.unlisted += 1,
             }
         } else {
-            listing.videos += usize::from(has_video_extension(Path::new(&name)));
+            listing.videos += usize::from(is_clip_name(Path::new(&name)));
         }
     }
     listing.folders.sort_by_cached_key(|place| place.name.to_lowercase());

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rushes_media::cards::has_extension;
-use rushes_media::{has_video_extension, is_housekeeping};
+use rushes_media::cards::is_clip_name;
+use rushes_media::is_housekeeping;
 
 use super::drives::mount_point;
 
@@ -51,9 +52,7 @@ fn visible_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn has_clips(paths: &[PathBuf]) -> bool {
-    paths
-        .iter()
-        .any(|it| has_video_extension(it) || has_extension(it, &["dng", "ari", "arx", "wav"]))
+    paths.iter().any(|it| is_clip_name(it) || has_extension(it, &["dng"]))
 }
 
 /// Blocks. Whether a volume looks like a card. Cinema cameras and recorders make no structure: they

@@ -37,6 +37,8 @@ pub(crate) struct Entries {
     pub(crate) linked_files: Vec<(PathBuf, PathBuf)>,
     /// Links that lead nowhere or to an empty folder, as a drive that is away leaves.
     pub(crate) broken_links: Vec<PathBuf>,
+    /// How many files were left out, apart from hidden ones.
+    pub(crate) other_files: usize,
 }
 
 fn is_named(path: &Path, names: &[&str]) -> bool {
@@ -94,7 +96,10 @@ impl Entries {
                         .extend(link.into_iter().flatten().map(|real| (name.clone(), real)));
                     self.files.push(name);
                 }
-                _ => {}
+                _ => {
+                    self.other_files +=
+                        usize::from(!name.as_os_str().as_encoded_bytes().starts_with(b"."))
+                }
             }
         }
         Ok(Some(reader))

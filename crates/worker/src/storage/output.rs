@@ -5,8 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rushes_media::FileStamp;
 use rushes_media::cards::has_extension;
-use rushes_media::{FileStamp, has_video_extension};
+use rushes_media::cards::is_clip_name;
 use rushes_runtime::{Drive, flush_file};
 
 use super::access::Storage;
@@ -199,7 +200,7 @@ impl Destination {
             let is_device = path.metadata().is_ok_and(|it| !it.is_file());
             match real_path(&path) {
                 Ok(real)
-                    if has_video_extension(&real)
+                    if is_clip_name(&real)
                         || has_extension(&real, &["dng"])
                         || real_path(&input).is_ok_and(|it| it == real) =>
                 {

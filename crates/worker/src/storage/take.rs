@@ -85,7 +85,9 @@ impl Take {
     }
 
     pub(crate) fn sidecar(&self, extension: &str) -> Option<PathBuf> {
-        self.companions().find(|path| has_extension(path, &[extension]))
+        let is_it =
+            |it: &&PathBuf| has_extension(it, &[extension]) && !self.files.sound.contains(it);
+        self.files.companions.iter().find(is_it).map(|it| beside(&self.folder, it))
     }
 
     /// Movies that go with it, such as the camera's own proxy.
@@ -94,7 +96,7 @@ impl Take {
         self.files.companions.iter().filter(is_movie).map(|it| beside(&self.folder, it))
     }
 
-    /// The OP-Atom file of each sound track, in order. Any other take has none.
+    /// The files of sound tracks that lie beside its first, in order.
     ///
     /// A copy of a clip may lack atoms that another has. Only if there are
     /// [`Metadata::sound_atoms`](rushes_media::Metadata::sound_atoms) of them are these its tracks.

@@ -1,4 +1,4 @@
-//! Finding the video files under a root. It reads names only, so it runs well ahead of the rest.
+//! Finding the footage under a root. It reads names only, so it runs well ahead of the rest.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -28,6 +28,8 @@ pub trait Observer: Sync {
     fn skips(&self, folder: &Path) -> bool;
     /// Counts takes.
     fn found(&self, takes: usize);
+    /// Counts files that are neither footage nor go with any.
+    fn passed_over(&self, files: usize);
     /// A path inside the source is a link that has been followed, to a file or a folder.
     fn linked(&self, relative: PathBuf, real: PathBuf);
     /// Something was passed over.
@@ -65,7 +67,7 @@ pub struct ListedTake {
 }
 
 impl ListedTake {
-    /// If this is an OP-Atom file that is joined to others, the takes that it is part of.
+    /// If this is an OP-Atom or WAV file that is joined to others, the takes that it is part of.
     ///
     /// Only headers tell, so a walk lists each such file by itself. Ask this of files that are new
     /// or changed, as those always seem to be, and a folder of other MXF costs nothing to rescan.
@@ -146,7 +148,7 @@ struct Branches {
     unread: Vec<PathBuf>,
 }
 
-/// Sends every video file under a folder, given by its path inside its source and its real one,
+/// Sends every take under a folder, given by its path inside its source and its real one,
 /// and returns the paths inside the source that it could not look under.
 ///
 /// Proxies beside their originals are left out, unless `is_named` says that this folder of them
@@ -229,6 +231,7 @@ async fn read_folder(
         entries.files.retain(|name| originals.take_of(&way.join(name)).is_none());
     }
     let survey = Arc::new(entries.survey(drive, &folder.real).await);
+    observer.passed_over(entries.other_files + survey.count_strays(&entries.files));
     entries.files.retain(|name| survey.is_lead(name));
     // The catalog's order, in which it looks them up fastest.
     entries.files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
