@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 
-use rushes_media::{Checksum, Content, FileStamp, Fingerprint, Metadata, ProxyFile};
+use rushes_media::{
+    Checksum, Content, FileStamp, Fingerprint, Metadata, ProxyFile, has_sound_extension,
+};
 use rusqlite::{Connection, OptionalExtension};
 
-use crate::annotations::Log;
+use crate::annotations::{Log, SoundPair};
 use crate::columns::{content_column, json_column};
 use crate::connection::Catalog;
 use crate::error::Result;
@@ -129,9 +131,35 @@ pub struct Clip {
     pub absent_proxies: Vec<Proxy>,
     /// The copies that it has lost.
     pub lost_copies: Vec<LostCopy>,
+    /// The sound that it is synced to. Its `metadata` has that one's scene and take, unless it has its own.
+    pub sound: Option<Box<SyncedSound>>,
+    /// If it has none, why the last sync found none.
+    pub unsynced_reason: Option<String>,
+    /// The pictures that are synced to it.
+    pub pictures: Vec<ClipId>,
+}
+
+/// The sound that a picture is synced to.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SyncedSound {
+    /// Where the picture lies in it, and how that is known.
+    pub pair: SoundPair,
+    /// The sound.
+    pub clip: Clip,
 }
 
 impl Clip {
+    /// Whether it is a sound file, readable or not. A movie with no picture is not.
+    pub fn is_sound_file(&self) -> bool {
+        self.metadata.video.is_none() && has_sound_extension(&self.location().relative_path)
+    }
+
+    /// Its `Scene`, its `Take` or the like, from its log or else from its header.
+    pub fn field_or_detail(&self, name: &str) -> Option<&str> {
+        self.log.field(name).or(self.metadata.details.get(name).map(String::as_str))
+    }
+
     /// The copy to use.
     pub fn location(&self) -> &Location {
         &self.locations[0]
@@ -236,9 +264,28 @@ impl<'a> Loader<'a> {
     }
 
     pub(crate) fn clip(&mut self, id: ClipId) -> Result<Option<Clip>> {
+        let Some(mut clip) = self.clip_alone(id)? else { return Ok(None) };
+        if clip.metadata.video.is_none() {
+            let mut select = self.sql.prepare_cached("SELECT id FROM clips WHERE sound_id = ?")?;
+            clip.pictures = select.query_map([id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        } else if let Some(pair) = clip.log.pair(&clip.metadata)
+            && let Some(sound) = self.clip_alone(pair.clip)?
+        {
+            for name in ["Scene", "Take"] {
+                if let Some(value) = sound.field_or_detail(name) {
+                    clip.metadata.details.entry(name.into()).or_insert_with(|| value.into());
+                }
+            }
+            clip.sound = Some(Box::new(SyncedSound { pair, clip: sound }));
+        }
+        Ok(Some(clip))
+    }
+
+    /// Without what it is paired with.
+    fn clip_alone(&mut self, id: ClipId) -> Result<Option<Clip>> {
         let mut select = self.sql.prepare_cached(
             "SELECT fingerprint, metadata, error, thumbnail, log, crashes, no_picture, lut_id,
-                 lut_id NOT NULL OR is_exempt, checksum
+                 lut_id NOT NULL OR is_exempt, checksum, unsynced_reason
              FROM clips WHERE id = ?",
         )?;
         let clip = select.query_row([id], |row| {
@@ -263,6 +310,9 @@ impl<'a> Loader<'a> {
                 lut: None,
                 is_lut_its_own: row.get(8)?,
                 crashes: row.get(5)?,
+                sound: None,
+                unsynced_reason: row.get(10)?,
+                pictures: Vec::new(),
             };
             Ok((clip, row.get::<_, Option<LutId>>(7)?))
         });

@@ -46,9 +46,9 @@ pub use analyses::{MAX_CORRECTION_BYTES, Transcript, TranscriptSource};
 pub use annotations::string_outs::{
     Entry, Gap, MOST_ENTRIES, NewEntry, StringOut, StringOutChange, StringOutEdit,
 };
+pub use annotations::{Certainty, ClipLabels, Correction, Pairing, SoundPair, SyncMethod};
 pub use annotations::{Change, Direction, Edit, Effect, Log, LogEntry, Mark, SavedSearch};
-pub use annotations::{ClipLabels, Correction};
-pub use clips::{Clip, Location, LostCopy, Thumbnail};
+pub use clips::{Clip, Location, LostCopy, SyncedSound, Thumbnail};
 pub use connection::Catalog;
 pub use error::Error;
 pub use formats::FORMAT_VERSION;

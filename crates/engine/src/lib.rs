@@ -48,6 +48,7 @@ mod settings;
 mod sources;
 mod string_outs;
 mod subtitles;
+mod sync;
 mod thumbnails;
 mod transcripts;
 mod verify;
@@ -69,7 +70,7 @@ pub use error::{Error, Notice, Notify};
 pub use exchange::{ExportRequest, ImportReport, ImportRequest, ImportedRow};
 pub use files::{
     AudioInfo, ClipInfo, CopyInfo, Engine, LocationInfo, LostCopyInfo, Lut, ProxyInfo,
-    SHUTDOWN_DEADLINE,
+    SHUTDOWN_DEADLINE, SoundInfo,
 };
 pub use filmstrips::FilmstripTile;
 pub use ingest::{ScanProgress, ScanRequest};
@@ -86,8 +87,8 @@ pub use queue::{
 };
 pub use removal::{Removal, RemovedClip};
 pub use rushes_catalog::AnalysisKind;
-pub use rushes_catalog::ClipLabels;
 pub use rushes_catalog::jobs::JobKind;
+pub use rushes_catalog::{Certainty, ClipLabels, SyncMethod};
 pub use rushes_catalog::{
     Change, ClipId, ClipList, Direction, DriveId, Edit, Effect, Hold, LocationId, LutId, Mark,
     Page, Query, QueryError, Selection, Sort, SourceId, Totals, Unwanted,
@@ -110,6 +111,7 @@ pub use safety::DriveInfo;
 pub use search::{Facet, FacetChoice, FolderInfo, SourceInfo};
 pub use settings::{Settings, Webhook};
 pub use string_outs::{StringOutContents, TimedEntry};
+pub use sync::{PairRequest, SyncBy, SyncOutcome, SyncRequest, SyncedPicture};
 pub use transcripts::{Transcript, TranscriptWord, WordCorrection};
 pub use verify::VerifyRequest;
 pub use viewing::{ClipView, Original, Preview, Still, TimelineInfo, Waveform};

@@ -45,11 +45,18 @@ pub(super) fn unanalysed(
     let (metadata, channels) = (&take.metadata, take.metadata.audio_channels());
     let has_any = match kind {
         Kind::Pictures => metadata.video.is_some(),
+        // What was heard in a sound that it is no longer synced to has to be replaced.
+        _ if take.pair.is_some() || rows.iter().any(|(_, row)| row.heading.track.kind == kind) => {
+            true
+        }
         _ => !metadata.audio.is_empty() || metadata.has_unread_audio,
     };
+    let pair = take.pair.filter(|_| kind == Kind::Speech);
+    let maker = model.map(|model| pair.map_or_else(|| model.into(), |it| it.heard_by(model)));
     // The sound of an Avid or P2 clip can arrive after its picture.
     let has_heard_all = |it: &Heading| kind == Kind::Pictures || it.channels >= channels;
-    let counts = |it: &Heading| model.is_none_or(|model| it.made_by == model) && has_heard_all(it);
+    let counts =
+        |it: &Heading| maker.as_ref().is_none_or(|maker| it.made_by == *maker) && has_heard_all(it);
     if has_any { gaps(take, rows, kind, counts) } else { Vec::new() }
 }
 
@@ -89,17 +96,32 @@ impl Catalog {
         self.read(|sql| is_due(sql, clip, models))
     }
 
+    /// The stretches of a clip that no model has analysed, in any sound.
+    pub fn never_analysed(&self, clip: ClipId, kind: AnalysisKind) -> Result<Vec<Stretch>> {
+        self.gaps_of(clip, kind, None)
+    }
+
     /// The stretches of a clip that a model has yet to analyse, in order. None crosses from one part
-    /// of a take to the next. A clip with no sound has none for speech, and so for pictures.
+    /// of a take to the next. A clip with no sound has none for speech, and so for pictures. Speech
+    /// counts only if it was [heard](crate::SoundPair::heard_by) in any sound that the clip is synced to.
     pub fn unanalysed(
         &self,
         clip: ClipId,
         kind: AnalysisKind,
         model: &str,
     ) -> Result<Vec<Stretch>> {
+        self.gaps_of(clip, kind, Some(model))
+    }
+
+    fn gaps_of(
+        &self,
+        clip: ClipId,
+        kind: AnalysisKind,
+        model: Option<&str>,
+    ) -> Result<Vec<Stretch>> {
         self.read(|sql| {
             let Some(take) = Take::load(sql, clip)? else { return Ok(Vec::new()) };
-            Ok(unanalysed(&take, &stretches::of_clip(sql, clip)?, kind.into(), Some(model)))
+            Ok(unanalysed(&take, &stretches::of_clip(sql, clip)?, kind.into(), model))
         })
     }
 }

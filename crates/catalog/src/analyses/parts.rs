@@ -4,6 +4,7 @@ use rushes_media::{Content, Metadata, TakePart};
 use rusqlite::{Connection, OptionalExtension};
 
 use super::spans::{Bounds, Stretch, TakeTime};
+use crate::annotations::{SoundPair, log_column};
 use crate::columns::{content_bytes, content_column, json_column};
 use crate::error::Result;
 use crate::ids::ClipId;
@@ -15,6 +16,8 @@ pub(crate) struct Take {
     pub(crate) clip: ClipId,
     pub(crate) content: Content,
     pub(crate) metadata: Metadata,
+    /// Speech is heard in the sound that it is synced to.
+    pub(crate) pair: Option<SoundPair>,
     /// In order. There is always one.
     pub(crate) parts: Vec<Part>,
 }
@@ -33,12 +36,17 @@ pub(crate) struct Part {
 
 impl Take {
     pub(crate) fn load(sql: &Connection, clip: ClipId) -> Result<Option<Self>> {
-        let mut select =
-            sql.prepare_cached("SELECT fingerprint, metadata FROM clips WHERE id = ?")?;
-        let row = select.query_row([clip], |it| Ok((content_column(it, 0)?, json_column(it, 1)?)));
-        Ok(row.optional()?.map(|(content, metadata)| Self {
+        let mut select = sql.prepare_cached(
+            "SELECT fingerprint, metadata, (SELECT own.log FROM clips WHERE id = own.sound_id)
+             FROM clips AS own WHERE id = ?",
+        )?;
+        let row = select.query_row([clip], |it| {
+            Ok((content_column(it, 0)?, json_column(it, 1)?, log_column(it, 2)?))
+        });
+        Ok(row.optional()?.map(|(content, metadata, log)| Self {
             clip,
             content,
+            pair: log.and_then(|log| log.pair(&metadata)),
             parts: parts_of(content, &metadata),
             metadata,
         }))

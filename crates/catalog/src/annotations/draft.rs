@@ -17,7 +17,7 @@ pub(super) struct Draft {
     pub(super) marks: BTreeMap<(u64, Option<u64>), Mark>,
     pub(super) corrections: Corrections,
     /// The parts of the log that need no index.
-    rest: Log,
+    pub(super) rest: Log,
 }
 
 impl From<Log> for Draft {

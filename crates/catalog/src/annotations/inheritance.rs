@@ -24,7 +24,11 @@ fn history(write: &Write<'_>, clip: ClipId) -> Result<Vec<(i64, Log)>> {
 
 /// Gives the heir a clip's log, changed, and its earlier logs too, or undoing some other change
 /// would take this one back.
-fn rewrite(write: &Write<'_>, [from, heir]: [ClipId; 2], change: impl Fn(&mut Log)) -> Result<()> {
+pub(super) fn rewrite(
+    write: &Write<'_>,
+    [from, heir]: [ClipId; 2],
+    change: impl Fn(&mut Log),
+) -> Result<()> {
     let changed = |mut log: Log| {
         change(&mut log);
         to_json(&log)
@@ -105,11 +109,12 @@ pub(crate) fn stop_holding(write: &Write<'_>, holder: ClipId) -> Result<()> {
 }
 
 impl Log {
-    /// Takes all that another log says. Its rating, fields and corrections replace these only
+    /// Takes all that another log says. Its rating, fields, corrections and sound replace these only
     /// if it `wins`.
     fn merge_from(&mut self, other: Self, wins: bool) {
         let [loser, winner] = if wins { [&*self, &other] } else { [&other, &*self] };
         let corrections = winner.corrections.or(&loser.corrections);
+        let sound = winner.sound.as_ref().or(loser.sound.as_ref()).cloned();
         let edit = Edit {
             rating: winner.rating.or(loser.rating),
             fields: loser.fields.clone().into_iter().chain(winner.fields.clone()).collect(),
@@ -120,7 +125,9 @@ impl Log {
         };
         let mut draft = Draft::from(std::mem::take(self));
         edit.apply(&mut draft);
-        *self = Self { corrections, ..draft.into() };
+        *self = Self { corrections, sound, ..draft.into() };
+        self.refused_sounds.extend(other.refused_sounds);
+        self.refused_sounds.dedup();
         self.marks = Mark::joined(self.marks.drain(..).chain(other.marks));
         for mark in other.waiting_marks {
             if !self.waiting_marks.contains(&mark) {

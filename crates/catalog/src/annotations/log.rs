@@ -6,6 +6,9 @@ use rushes_media::TakePart;
 use serde::{Deserialize, Serialize};
 
 use super::corrections::Corrections;
+use super::pair::SoundPair;
+use super::pinned::Pinned;
+use crate::ids::ClipId;
 
 /// A marker on one frame, or a select from one frame to another.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,12 +79,23 @@ pub struct Log {
     /// Its reel, timecode and date, where they are not the header's.
     #[serde(skip_serializing_if = "Corrections::is_empty")]
     pub(crate) corrections: Corrections,
+    /// The sound that it is synced to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) sound: Option<Pinned<SoundPair>>,
+    /// The sounds that a person has parted it from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) refused_sounds: Vec<ClipId>,
     /// The marks that lie, wholly or partly, on parts that the take now lacks.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) waiting_marks: Vec<PartMark>,
 }
 
 impl Log {
+    /// A field, by its name in any letter case.
+    pub fn field(&self, name: &str) -> Option<&str> {
+        self.fields.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map(|it| &**it.1)
+    }
+
     /// How many marks wait for parts of the take that are not there.
     pub fn marks_waiting(&self) -> usize {
         self.waiting_marks.len()

@@ -8,7 +8,10 @@ mod edit;
 mod inheritance;
 mod log;
 mod merge;
+mod pair;
+mod pairing;
 mod parts;
+mod pinned;
 mod searches;
 pub(crate) mod string_outs;
 
@@ -21,4 +24,7 @@ pub(crate) use self::inheritance::{
 };
 pub use self::log::{Log, Mark};
 pub use self::merge::{Effect, LogEntry};
+pub use self::pair::{Certainty, SoundPair, SyncMethod};
+pub use self::pairing::Pairing;
+pub(crate) use self::pairing::hand_over_pictures;
 pub use self::searches::SavedSearch;

@@ -83,6 +83,7 @@ impl Log {
             return;
         }
         self.corrections.follow_parts(before, after);
+        self.sound = self.sound.take().and_then(|it| it.follow_parts(before, after));
         let (mut shown, mut all) = (std::mem::take(&mut self.marks), Vec::new());
         for waiting in self.waiting_marks.drain(..) {
             // A select whose remainder has been changed or removed is no longer wanted as it was.

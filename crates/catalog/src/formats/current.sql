@@ -36,7 +36,7 @@ CREATE TABLE clips (
     crashes INTEGER NOT NULL DEFAULT 0, was_queued INTEGER NOT NULL DEFAULT 0, log TEXT, scene TEXT,
     take TEXT, checksum BLOB, doubt INTEGER, filled_bytes INTEGER, proxy_of BLOB,
     is_exempt INTEGER NOT NULL DEFAULT 0, thumbnail_lut_id INTEGER REFERENCES luts,
-    analysis_round INTEGER
+    analysis_round INTEGER, sound_id INTEGER AS (log ->> '$.sound.value.clip'), unsynced_reason TEXT
 ) STRICT;
 CREATE INDEX clips_by_revision ON clips (revision);
 CREATE INDEX clip_thumbnails ON clips (id, thumbnail);
@@ -49,6 +49,21 @@ CREATE TRIGGER clip_changed AFTER UPDATE OF fingerprint, size_bytes, error, log,
 END;
 CREATE TRIGGER clip_removed AFTER DELETE ON clips BEGIN
     INSERT INTO stale_blocks VALUES (old.id >> 6) ON CONFLICT DO NOTHING;
+END;
+CREATE INDEX clips_by_sound ON clips (sound_id) WHERE sound_id NOT NULL;
+CREATE TRIGGER pair_changed AFTER UPDATE OF log ON clips WHEN old.sound_id IS NOT new.sound_id BEGIN
+    UPDATE clips SET revision = new.revision WHERE id IN (old.sound_id, new.sound_id);
+    UPDATE clips SET analysis_round = NULL, unsynced_reason = NULL WHERE id = new.id;
+    INSERT INTO stale_blocks SELECT id >> 6 FROM clips WHERE id IN (old.sound_id, new.sound_id)
+        ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER sound_changed AFTER UPDATE OF log, metadata ON clips WHEN new.codec IS NULL BEGIN
+    UPDATE clips SET revision = new.revision WHERE sound_id = new.id;
+    INSERT INTO stale_blocks SELECT id >> 6 FROM clips WHERE sound_id = new.id ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER partner_removed AFTER DELETE ON clips WHEN old.codec IS NULL OR old.sound_id NOT NULL BEGIN
+    INSERT INTO stale_blocks SELECT id >> 6 FROM clips WHERE sound_id = old.id OR id = old.sound_id
+        ON CONFLICT DO NOTHING;
 END;
 
 CREATE TABLE locations (

@@ -158,7 +158,7 @@ impl Catalog {
         })
     }
 
-    /// Adds a render, a trim, an offload or a verification, in place of any that does the same
+    /// Adds a render, a trim, an offload, a verification or a sync, in place of any that does the same
     /// work, or that would write over it. With an owner, it is kept for that process.
     pub fn queue_media_job(
         &self,

@@ -19,6 +19,7 @@ pub enum JobKind {
     Analysis = 4,
     Offload = 5,
     Verify = 6,
+    Sync = 7,
 }
 
 /// How far a job has got.
@@ -68,7 +69,7 @@ macro_rules! stored_as_number {
     };
 }
 
-stored_as_number!(JobKind: Scan, Proxy, Render, Trim, Analysis, Offload, Verify);
+stored_as_number!(JobKind: Scan, Proxy, Render, Trim, Analysis, Offload, Verify, Sync);
 stored_as_number!(Stage: Running, Waiting, Held, Failed, Cancelled, Done);
 stored_as_number!(Stop: Cancel, Discard);
 

@@ -116,7 +116,7 @@ impl QueuedJob {
         match self.request.kind {
             JobKind::Proxy | JobKind::Analysis => self.clip == other.clip,
             JobKind::Render | JobKind::Offload => self.request.inputs == other.request.inputs,
-            JobKind::Trim | JobKind::Verify => self.request == other.request,
+            JobKind::Trim | JobKind::Verify | JobKind::Sync => self.request == other.request,
             JobKind::Scan => covers(self, other) || covers(other, self),
         }
     }

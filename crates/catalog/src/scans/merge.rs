@@ -2,7 +2,7 @@
 
 use rushes_media::TakePart;
 
-use crate::annotations::string_outs;
+use crate::annotations::{hand_over_pictures, string_outs};
 use crate::connection::{Catalog, Write};
 use crate::error::Result;
 use crate::ids::ClipId;
@@ -39,7 +39,7 @@ pub(super) fn yield_proxies(write: &Write<'_>, old: ClipId, heir: ClipId) -> Res
 }
 
 /// Deletes a clip whose heir has its log already, and takes its LUT, its proxies, its jobs, its
-/// analyses and its entries in string-outs. `parts` are those of each, as for the log.
+/// analyses, its pictures and its entries in string-outs. `parts` are those of each, as for the log.
 pub(super) fn merge(
     write: &Write<'_>,
     [old, heir]: [ClipId; 2],
@@ -48,6 +48,7 @@ pub(super) fn merge(
     string_outs::hand_over(write, [old, heir], parts)?;
     analyses::hand_over(write, [old, heir])?;
     inherit_lut(write, old, heir)?;
+    hand_over_pictures(write, [old, heir])?;
     for table in ["proxies", "related_contents"] {
         let update = format!("UPDATE OR IGNORE {table} SET clip_id = ? WHERE clip_id = ?");
         write.sql.prepare_cached(&update)?.execute((heir, old))?;

@@ -55,10 +55,11 @@ pub(crate) fn traits_of(metadata: &Metadata) -> u16 {
 pub(crate) fn words_of(metadata: &Metadata) -> String {
     let codec = metadata.video.as_ref().map(|video| video.codec.as_str());
     let timecode = metadata.timecode.map(|timecode| timecode.to_string());
-    let details = ["Title", "Comment", "Scene", "Take", "Lens"]
+    let details = ["Title", "Comment", "Scene", "Take", "Lens", "Project"]
         .map(|name| metadata.details.get(name).map(String::as_str));
     let fields = [codec, metadata.camera.as_deref(), metadata.reel.as_deref(), timecode.as_deref()];
-    fold(&fields.into_iter().chain(details).flatten().collect::<Vec<_>>().join("\n"))
+    let tracks = metadata.track_names().iter().map(String::as_str);
+    fold(&fields.into_iter().chain(details).flatten().chain(tracks).collect::<Vec<_>>().join("\n"))
 }
 
 /// The number of a text in [`Labels`]. 0 is no text.
@@ -134,6 +135,8 @@ pub(super) enum Part {
     Take,
     Note,
     Mark,
+    /// How it was synced, and how surely.
+    Sync,
 }
 
 /// Most clips have none, and pay only for the pointer.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem::Finder;
 
+use super::entry::traits::{HAS_AUDIO, HAS_VIDEO};
 use super::entry::{Entry, Folder, Measure, Part};
 use super::index::Index;
 use super::near::Circle;
@@ -30,6 +31,7 @@ enum Check<'a> {
     Within(Measure, &'a Range<f64>),
     Near(&'a Circle),
     Has(u16),
+    SoundAlone,
     Is(Status),
     Safety(&'a Safety),
     Among(&'a [ClipId]),
@@ -119,6 +121,7 @@ impl<'a> Matcher<'a> {
             Check::Within(measure, range) => range.contains(&measure.of(entry)),
             Check::Near(circle) => circle.contains(entry.latitude.into(), entry.longitude.into()),
             Check::Has(bit) => entry.traits & bit != 0,
+            Check::SoundAlone => entry.traits & (HAS_AUDIO | HAS_VIDEO) == HAS_AUDIO,
             Check::Is(status) => entry.status(&self.index.folders) == *status,
             Check::Safety(test) => self.index.has(entry, test),
             Check::Among(clips) => clips.binary_search(&entry.id).is_ok(),
@@ -175,6 +178,7 @@ fn prepare<'a>(index: &Index, test: &'a Test) -> Check<'a> {
         Test::Within(measure, range) => Check::Within(*measure, range),
         Test::Near(circle) => Check::Near(circle),
         Test::Has(bit) => Check::Has(*bit),
+        Test::SoundAlone => Check::SoundAlone,
         Test::Is(status) => Check::Is(*status),
         Test::Safety(test) => Check::Safety(test),
         Test::Content(_, clips) => Check::Among(clips),

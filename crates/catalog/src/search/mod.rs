@@ -29,6 +29,7 @@ mod refresh;
 mod rows;
 mod safety;
 mod selection;
+mod slate;
 mod sort;
 mod stored;
 mod syntax;

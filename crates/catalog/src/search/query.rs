@@ -7,6 +7,7 @@ use super::entry::{Measure, Part, traits};
 use super::near::Circle;
 use super::question::{Answer, Question};
 use super::safety::Safety;
+use super::slate::SYNC_VALUES;
 use super::syntax::{terms_of, unquote, values_of};
 use super::values;
 use crate::ids::SourceId;
@@ -31,7 +32,7 @@ pub enum QueryError {
     #[error(
         "there is no filter `{0}:`. Use codec, res, fps, date, duration, size, bits, channels, \
          rating, keyword, note, marker, says, shows, scene, take, collection, copies, drives, only, \
-         verified, camera, reel, name, in, near, source, status, is or has, or put text in quotes"
+         verified, synced, camera, reel, name, in, near, source, status, is or has, or put text in quotes"
     )]
     UnknownFilter(String),
     /// A value that its filter cannot take.
@@ -70,6 +71,7 @@ pub(super) enum Test {
     Near(Circle),
     Within(Measure, Range<f64>),
     Has(u16),
+    SoundAlone,
     Is(Status),
     Safety(Safety),
     Content(Question, Answer),
@@ -161,6 +163,7 @@ fn parse_test(filter: &str, typed: &str) -> Option<Result<Test, &'static str>> {
         // Take 1 is not take 12.
         "scene" => return Some(Ok(Test::Logged(Part::Scene, Text { exact: true, ..text() }))),
         "take" => return Some(Ok(Test::Logged(Part::Take, Text { exact: true, ..text() }))),
+        "synced" => return Some(synced(&value)),
         "says" => return Some(Ok(Test::asking(Question::Says(unquoted.into())))),
         "shows" => return Some(Ok(Test::asking(Question::Shows(unquoted)))),
         "codec" => return Some(Ok(codec(&value))),
@@ -261,6 +264,13 @@ fn codec(value: &str) -> Test {
     }
 }
 
+fn synced(value: &str) -> Result<Test, &'static str> {
+    let test = Test::Logged(Part::Sync, Text { wanted: value.into(), exact: true });
+    let example =
+        "synced:timecode, waveform, hand, confirmed, unchecked or doubtful, or -is:synced";
+    SYNC_VALUES.contains(&value).then_some(test).ok_or(example)
+}
+
 fn fact(value: &str) -> Result<Test, &'static str> {
     Ok(match value {
         "online" => Test::Is(Status::Online),
@@ -275,6 +285,9 @@ fn fact(value: &str) -> Result<Test, &'static str> {
         "raw" => Test::Has(traits::RAW),
         "corrected" | "correction" | "corrections" => Test::Has(traits::CORRECTED),
         "audio" | "sound" => Test::Has(traits::HAS_AUDIO),
+        "sound-only" | "audio-only" => Test::SoundAlone,
+        "synced" => return synced("yes"),
+        "circled" => Test::Logged(Part::Keyword, Text { wanted: value.into(), exact: true }),
         "video" | "picture" => Test::Has(traits::HAS_VIDEO),
         "timecode" => Test::Has(traits::HAS_TIMECODE),
         "keyword" | "keywords" => Test::Has(traits::HAS_KEYWORD),
@@ -291,7 +304,8 @@ fn fact(value: &str) -> Result<Test, &'static str> {
         "analysed" | "analyzed" => Test::asking(Question::IsAnalysed),
         _ => {
             return Err("status:online, offline, missing or unreadable; is:vertical, horizontal, \
-                        hdr, interlaced, variable, raw, corrected, analysed, verified or damaged; \
+                        hdr, interlaced, variable, raw, sound-only, synced, circled, corrected, \
+                        analysed, verified or damaged; \
                         has:proxy, audio, video, timecode, location, keyword, note, marker, select, \
                         transcript, duplicates or lost");
         }

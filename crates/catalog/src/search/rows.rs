@@ -10,6 +10,7 @@ use super::entry::{Entry, traits, traits_of, words_of};
 use super::index::{Index, Sources};
 use super::pairs::Pairs;
 use super::places::{Place, Places};
+use super::slate::Slate;
 use crate::annotations::log_column;
 use crate::columns::json_column;
 use crate::error::Result;
@@ -67,7 +68,7 @@ impl Index {
             }
             let entry = match &mut current {
                 Some(entry) => entry,
-                None => current.insert(self.entry_from(row)?),
+                None => current.insert(self.entry_from(sql, row)?),
             };
             let path = row.get_ref(2)?.as_blob().map_err(rusqlite::Error::from)?;
             let (folder, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |at| at + 1));
@@ -88,7 +89,7 @@ impl Index {
         Ok(())
     }
 
-    fn entry_from(&mut self, row: &Row<'_>) -> rusqlite::Result<Entry> {
+    fn entry_from(&mut self, sql: &Connection, row: &Row<'_>) -> rusqlite::Result<Entry> {
         let text =
             |column: usize| -> rusqlite::Result<_> { Ok(row.get_ref(column)?.as_str_or_null()?) };
         let number = |column| row.get::<_, Option<f32>>(column).map(|n| n.unwrap_or(f32::NAN));
@@ -124,15 +125,19 @@ impl Index {
                 (position.latitude as f32, position.longitude as f32);
             entry.traits |= traits::HAS_LOCATION;
         }
-        let (log, slate) = (log_column(row, 15)?, [text(21)?, text(22)?]);
+        let log = log_column(row, 15)?;
+        let slate = match text(6)? {
+            Some(_) => Slate::of_picture(sql, [row.get(21)?, row.get(22)?], log.as_ref())?,
+            None => Slate::of_sound(sql, entry.id)?.unwrap_or_default().0,
+        };
         // Only a clip with corrections pays for reading its header.
         if let Some(log) = log.as_ref().filter(|log| !log.corrections.is_empty())
             && let Some(corrected) = log.corrections.applied_to(&json_column(row, 23)?)
         {
             self.correct(&mut entry, &corrected);
         }
-        if log.is_some() || slate != [None; 2] {
-            entry.add_log(log.unwrap_or_default(), slate, &mut self.labels);
+        if log.is_some() || slate != Slate::default() {
+            entry.add_log(log.unwrap_or_default(), &slate, &mut self.labels);
         }
         Ok(entry)
     }

@@ -10,6 +10,7 @@ mod media;
 mod models;
 mod moments;
 mod proxy;
+mod sound;
 mod string_outs;
 
 use std::num::NonZero;
@@ -31,6 +32,7 @@ pub(crate) use self::media::{Render, Trim};
 pub(crate) use self::models::{ModelsAction, ModelsCommand};
 pub(crate) use self::moments::{Find, Transcript};
 pub(crate) use self::proxy::ProxyOptions;
+pub(crate) use self::sound::{Pair, SyncSound};
 pub(crate) use self::string_outs::{Addition, StringOutAction, StringOuts};
 
 const AFTER_HELP: &str = "Options can be kept in a settings file, whose path `rushes doctor` shows.
@@ -102,6 +104,10 @@ pub(crate) enum Command {
     /// Transcribe clips and index their pictures, so that `find` can search them
     #[command(alias = "analyze")]
     Analyse(Analyse),
+    /// Pair pictures with a sound recorder's takes, by timecode or waveform
+    Sync(SyncSound),
+    /// Pair pictures with a sound file by hand, slip their sound, or unpair them
+    Pair(Pair),
     /// Rate clips, and give them keywords, notes, fields and collections
     Tag(Tag),
     /// Put a marker or a select on a clip

@@ -8,8 +8,8 @@ use anyhow::{Result, bail};
 use bytesize::ByteSize;
 use indicatif::HumanDuration;
 use rushes_engine::{
-    AnalysisRequest, CheckOutcome, DestinationInfo, Error, JobInfo, Library, OffloadReport,
-    OffloadRequest, Report, ReportId, VerifyReport, VerifyRequest,
+    AnalysisRequest, CheckOutcome, DestinationInfo, Error, JobInfo, JobKind, Library,
+    OffloadReport, OffloadRequest, Report, ReportId, VerifyReport, VerifyRequest,
 };
 use rushes_runtime::{Progress, lock};
 use serde_json::json;
@@ -198,8 +198,9 @@ impl Context<'_> {
         Ok(outcome.transpose()?.and_then(|()| lock(&last).take()))
     }
 
-    fn show_job(&self, job: &JobInfo) {
+    pub(super) fn show_job(&self, job: &JobInfo) {
         let title = match (job.unit, job.destinations.is_empty()) {
+            _ if job.kind == JobKind::Sync => "Listening",
             ("bytes", true) => "Verifying",
             ("bytes", false) => "Copying",
             ("thumbnails", _) => "Thumbnails",

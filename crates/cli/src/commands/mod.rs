@@ -22,6 +22,7 @@ mod scan;
 #[cfg(feature = "app")]
 mod serve;
 mod shell;
+mod sound;
 mod sources;
 mod string_outs;
 
@@ -52,6 +53,7 @@ impl Command {
                 | Self::Decode(_)
                 | Self::Proxy(_)
                 | Self::Analyse(_)
+                | Self::Sync(_)
                 | Self::Render(_)
                 | Self::Trim(_)
                 | Self::Queue(_)
@@ -71,6 +73,8 @@ impl Context<'_> {
             Command::Safety(arguments) => self.until_cancelled(self.safety(arguments)).await,
             Command::Proxy(arguments) => self.proxy(arguments).await,
             Command::Analyse(arguments) => self.analyse(arguments).await,
+            Command::Sync(arguments) => self.sync(arguments).await,
+            Command::Pair(arguments) => self.until_cancelled(self.pair(arguments)).await,
             Command::Render(arguments) => self.render(arguments).await,
             Command::Trim(arguments) => self.trim(arguments).await,
             Command::Lut(arguments) => self.lut(arguments).await,

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::checks::{Show, Tell};
 use super::proxy::Report;
-use super::{Context, analyse, media};
+use super::{Context, analyse, media, sound};
 use crate::arguments::{QueueAction, QueueCommand};
 use crate::console::{count, printable};
 
@@ -34,7 +34,11 @@ fn has_only_proxies(status: &QueueStatus) -> bool {
 
 /// What its counts are of.
 fn kinds_in(status: &QueueStatus) -> &'static str {
-    if status.jobs.iter().any(|job| matches!(job.kind, JobKind::Offload | JobKind::Verify)) {
+    if status
+        .jobs
+        .iter()
+        .any(|job| matches!(job.kind, JobKind::Offload | JobKind::Verify | JobKind::Sync))
+    {
         "Jobs other than scans"
     } else if status.jobs.iter().any(|job| job.kind == JobKind::Analysis) {
         "Proxies, renders, trims and analyses"
@@ -103,6 +107,10 @@ impl Context<'_> {
     async fn run_queue(&self, library: &Library, queue: &Queue, as_json: bool) -> Result<()> {
         library.check_sources().await?;
         let had_offloads = self.drain_checks(queue, JobKind::Offload, as_json).await?;
+        // Dailies and renders carry the sound that these pair.
+        let drain =
+            async |show: Show<'_>, report: sound::Report<'_>| queue.drain_syncs(show, report).await;
+        let had_syncs = self.run_syncs(as_json, drain).await;
         let drain = async |progress: &_, report: Report<'_>| queue.drain(progress, report).await;
         let proxies = self.run_proxies(as_json, drain).await;
         if proxies.clips > 0 {
@@ -126,7 +134,8 @@ impl Context<'_> {
         }
         // Last, as one may take days.
         let had_checks = self.drain_checks(queue, JobKind::Verify, as_json).await? || had_offloads;
-        let had_any = proxies.clips + analyses.clips > 0 || had_media.into_inner() || had_checks;
+        let had_any =
+            proxies.clips + analyses.clips > 0 || had_media.into_inner() || had_checks || had_syncs;
         if !had_any && !self.tasks.token().is_cancelled() {
             self.console.say(proxies.line);
         }

@@ -14,7 +14,7 @@ use super::request::AnalysisRequest;
 use super::stretches::{Analysed, Pass};
 use crate::error::{Error, Result, reworded};
 use crate::jobs::{ActiveJob, JobHandler, Verdict, ending_after_failure, options_of};
-use crate::library::{Library, first_reachable};
+use crate::library::{Library, first_reachable, sound_input};
 
 /// How one clip of a batch turned out.
 #[derive(Clone, Debug)]
@@ -37,6 +37,7 @@ pub(crate) struct PreparedAnalysis {
     clip: Clip,
     /// Each kind that has anything left, with its model.
     due: Vec<(AnalysisKind, String, Vec<Stretch>)>,
+    warning: Option<String>,
 }
 
 impl AnalysisHandler {
@@ -68,21 +69,31 @@ impl JobHandler for AnalysisHandler {
             return Err(Error::without_remedy(ErrorKind::Damaged, reworded(reason)));
         }
         let request: AnalysisRequest = options_of(&job.queued.request)?;
+        let absence = clip.sound.as_deref().and_then(|sound| sound_input(sound).err());
         for (kind, model) in request.models(library).await? {
             // No model has an empty id, so that has everything left to do.
             let (id, done_by) =
                 (clip.id, if request.force { String::new() } else { model.clone() });
-            let gaps =
-                library.with_catalog(move |it: &Catalog| it.unanalysed(id, kind, &done_by)).await?;
+            // With its synced sound away, its own is worth hearing only once.
+            let hears_own = kind == AnalysisKind::Speech && absence.is_some() && !request.force;
+            let gaps = library
+                .with_catalog(move |it: &Catalog| match hears_own {
+                    true => it.never_analysed(id, kind),
+                    false => it.unanalysed(id, kind, &done_by),
+                })
+                .await?;
             due.extend((!gaps.is_empty()).then_some((kind, model, gaps)));
         }
-        Ok(ControlFlow::Continue(PreparedAnalysis { clip, due }))
+        let warning = (absence.filter(|_| request.only != Some(AnalysisKind::Pictures)))
+            .map(|error| format!("its synced sound was not listened to: {error}"));
+        Ok(ControlFlow::Continue(PreparedAnalysis { clip, due, warning }))
     }
 
     /// A clip whose sound cannot be decoded still has its pictures analysed, and the other way round.
     async fn run(&self, job: &ActiveJob, prepared: &PreparedAnalysis) -> Result<Option<Analysed>> {
-        let (PreparedAnalysis { clip, due }, idle_models) = (prepared, &self.idle_models);
+        let (PreparedAnalysis { clip, due, warning }, idle_models) = (prepared, &self.idle_models);
         let (mut found, mut failure) = (Analysed::default(), None);
+        found.warnings.extend(warning.clone());
         for (at, (kind, model, gaps)) in due.iter().enumerate() {
             let share = |passes: usize| passes as f64 / due.len() as f64;
             job.control.start_step(0, share(at)..share(at + 1));

@@ -77,8 +77,9 @@ pub(crate) async fn queue_analyses(
             let (mut some, mut due) = (some.into_iter(), Vec::new());
             for clip in &clips {
                 let found = some.find(|it| it.id == clip.id);
-                if request.force
-                    || clip.error.is_some()
+                let has_nothing =
+                    clip.is_sound_file() && request.only == Some(AnalysisKind::Pictures);
+                if (request.force || clip.error.is_some()) && !has_nothing
                     || catalog.is_analysis_due(clip.id, &models)?
                 {
                     due.extend(found.map(|it| (it.id, it.copy)));

@@ -1,15 +1,15 @@
 //! Going through what is left of a clip a stretch at a time, and storing each as it is done.
 
 use rushes_catalog::jobs::{JobKind, Stage};
-use rushes_catalog::{AnalysisKind, Catalog, Clip, SeenMoment, Stretch, TakeTime, Word};
+use rushes_catalog::{AnalysisKind, Catalog, Clip, SeenMoment, SoundPair, Stretch, TakeTime, Word};
 use rushes_worker::jobs::analysis::{
     AnalysisOutput, AnalysisSpec, Findings, IdleModels, Moment, Place, SpokenWord,
 };
-use rushes_worker::jobs::{JobOutput, Work};
+use rushes_worker::jobs::{JobOutput, SoundInput, Work};
 
 use crate::error::Result;
 use crate::jobs::{ActiveJob, wrong_output};
-use crate::library::{first_reachable, is_fault_of_copy, job_input};
+use crate::library::{first_reachable, is_fault_of_copy, job_input, sound_input};
 use crate::models::model_for;
 
 const MOST_WARNINGS: usize = 8;
@@ -77,6 +77,12 @@ impl Pass<'_> {
         Ok(true)
     }
 
+    /// What speech is heard in, if that is at hand.
+    fn synced_sound(&self) -> Option<(SoundPair, SoundInput)> {
+        let sound = self.clip.sound.as_deref().filter(|_| self.kind == AnalysisKind::Speech)?;
+        Some((sound.pair, sound_input(sound).ok()?))
+    }
+
     /// A long clip that outlasts the others takes over their cores.
     async fn share_cores(&self) -> Result<()> {
         let summary = self.job.library.with_catalog(|catalog| catalog.queue_summary(0)).await?;
@@ -93,6 +99,7 @@ impl Pass<'_> {
         while let Some(copy) = copies.next() {
             let spec = AnalysisSpec {
                 input: job_input(clip, copy),
+                sound: self.synced_sound().map(|(_, input)| input),
                 kind: model_for(self.kind),
                 model: self.model.into(),
                 start: place(gap.start),
@@ -115,7 +122,10 @@ impl Pass<'_> {
     }
 
     async fn store(&self, covered: Stretch, findings: Findings) -> Result<bool> {
-        let (id, content, model) = (self.clip.id, self.clip.content(), self.model.to_owned());
+        let (id, content) = (self.clip.id, self.clip.content());
+        let model = self
+            .synced_sound()
+            .map_or_else(|| self.model.into(), |(pair, _)| pair.heard_by(self.model));
         let store = move |catalog: &Catalog| match findings {
             Findings::Speech { words, foreign } => {
                 let words = Vec::from_iter(words.into_iter().map(stored_word));

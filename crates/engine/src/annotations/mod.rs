@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rushes_catalog::{Catalog, Change, Clip, ClipId, Direction, Edit, NamedCopy};
-use rushes_media::{Rate, Timecode};
+use rushes_media::{Rate, Recording, Timecode};
 use rushes_worker::ErrorKind;
 
 pub(crate) use self::collections::checked_name;
@@ -42,7 +42,7 @@ fn describe(edit: &Edit) -> String {
 
 /// A clip with sound alone is counted at 25 frames a second, as the viewer counts it.
 pub(crate) fn rate_of(clip: &Clip) -> Option<Rate> {
-    clip.metadata.video.as_ref().map_or(Rate::new(25, 1), |_| clip.metadata.clock_rate())
+    clip.metadata.video.as_ref().map_or(Some(Recording::USUAL_RATE), |_| clip.metadata.clock_rate())
 }
 
 pub(crate) fn frames_of(clip: &Clip) -> Option<u64> {

@@ -11,6 +11,7 @@ use rushes_worker::storage::beside;
 use rushes_worker::{Error, Worker};
 use serde::Serialize;
 
+use super::sound_info::SoundInfo;
 use crate::error::reworded;
 
 /// One clip, flat. `docs/command-line.md` describes each field; `None` is "not known".
@@ -84,6 +85,14 @@ pub struct ClipInfo {
     pub original: Option<ClipLabels>,
     pub suggested_reel: Option<String>,
     pub lost_copies: Vec<LostCopyInfo>,
+    pub scene: Option<String>,
+    pub take: Option<String>,
+    pub circled: bool,
+    pub track_names: Vec<String>,
+    pub start_samples: Option<u64>,
+    pub synced_sound: Option<SoundInfo>,
+    pub unsynced_reason: Option<String>,
+    pub synced_pictures: Vec<ClipId>,
 }
 
 /// One sound track.
@@ -195,6 +204,10 @@ pub(crate) fn suggested_reel(clip: &Clip) -> Option<String> {
     rushes_interchange::reel_in_file_name(path)
 }
 
+fn is_circled(metadata: &Metadata) -> bool {
+    metadata.recording.as_ref().is_some_and(|it| it.is_circled)
+}
+
 fn text(path: &Path) -> String {
     path.to_string_lossy().into()
 }
@@ -290,6 +303,14 @@ impl ClipInfo {
             original: None,
             suggested_reel: None,
             lost_copies: Vec::new(),
+            scene: metadata.details.get("Scene").cloned(),
+            take: metadata.details.get("Take").cloned(),
+            circled: is_circled(metadata),
+            track_names: metadata.track_names().into(),
+            start_samples: metadata.recording.as_ref().and_then(|it| Some(it.start?.samples)),
+            synced_sound: None,
+            unsynced_reason: None,
+            synced_pictures: Vec::new(),
         }
     }
 
@@ -347,6 +368,14 @@ impl ClipInfo {
             original: clip.is_corrected().then(|| clip.header().into()),
             suggested_reel: suggested_reel(clip),
             lost_copies: clip.lost_copies.iter().map(Into::into).collect(),
+            scene: clip.field_or_detail("Scene").map(Into::into),
+            take: clip.field_or_detail("Take").map(Into::into),
+            circled: info.circled
+                || clip.log.keywords.iter().any(|it| it.eq_ignore_ascii_case("circled"))
+                || clip.sound.as_ref().is_some_and(|it| is_circled(&it.clip.metadata)),
+            synced_sound: clip.sound.as_deref().map(Into::into),
+            unsynced_reason: clip.unsynced_reason.clone().filter(|_| clip.sound.is_none()),
+            synced_pictures: clip.pictures.clone(),
             ..info
         }
     }

@@ -2,6 +2,7 @@
 
 mod clip_info;
 mod lut;
+mod sound_info;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use rushes_worker::{Activity, MAX_LUT_BYTES, Worker};
 pub use self::clip_info::{AudioInfo, ClipInfo, CopyInfo, LocationInfo, LostCopyInfo, ProxyInfo};
 pub(crate) use self::clip_info::{look_of, suggested_reel};
 pub use self::lut::Lut;
+pub use self::sound_info::SoundInfo;
 use crate::error::Result;
 use crate::settings::Settings;
 

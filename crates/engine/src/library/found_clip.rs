@@ -1,11 +1,17 @@
 //! A clip, and which of its copies is meant.
 
-use rushes_catalog::{Clip, ClipId, Location, NamedCopy, Query, Status, Thumbnail};
+use std::collections::HashSet;
+use std::path::Path;
+
+use rushes_catalog::{
+    Clip, ClipId, Location, NamedCopy, Query, SourceId, Status, SyncedSound, Thumbnail,
+};
 use rushes_worker::ErrorKind;
-use rushes_worker::jobs::Input;
+use rushes_worker::jobs::{Input, SoundInput};
+use serde::{Deserialize, Serialize};
 
 use super::Library;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, reworded};
 
 const CLIPS_AT_ONCE: usize = 1024;
 
@@ -25,7 +31,40 @@ impl From<ClipId> for FoundClip {
     }
 }
 
+/// A [`FoundClip`] as a queued request keeps it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredClip {
+    pub(crate) id: ClipId,
+    source: Option<SourceId>,
+    /// JSON cannot hold every path, and without this one the source still names a copy.
+    under: Option<String>,
+}
+
+impl From<&FoundClip> for StoredClip {
+    fn from(FoundClip { id, copy, .. }: &FoundClip) -> Self {
+        let under = copy.under.as_ref().and_then(|path| path.to_str().map(Into::into));
+        Self { id: *id, source: copy.source, under }
+    }
+}
+
+impl StoredClip {
+    pub(crate) fn found(&self) -> FoundClip {
+        let copy = NamedCopy::new(self.source, self.under.as_ref().map(|it| Path::new(it).into()));
+        FoundClip { copy, ..self.id.into() }
+    }
+}
+
 impl Library {
+    /// Those that are not sound files, for work that needs a picture.
+    pub(crate) async fn without_sound_files(&self, found: &[FoundClip]) -> Result<Vec<FoundClip>> {
+        let mut sounds = HashSet::new();
+        for some in found.chunks(CLIPS_AT_ONCE) {
+            let clips = self.found_clips(some).await?;
+            sounds.extend(clips.iter().filter(|it| it.is_sound_file()).map(|it| it.id));
+        }
+        Ok(found.iter().filter(|it| !sounds.contains(&it.id)).cloned().collect())
+    }
+
     /// Clips, each with the copy that a query's `in:` and `source:` name.
     pub async fn found_by(&self, query: &Query, ids: &[ClipId]) -> Result<Vec<FoundClip>> {
         let mut found = Vec::from_iter(ids.iter().copied().map(FoundClip::from));
@@ -101,4 +140,15 @@ pub(crate) fn is_fault_of_copy(error: &Error) -> bool {
 pub(crate) fn job_input(clip: &Clip, location: &Location) -> Input {
     let (root, path) = (location.source.root.clone(), location.relative_path.clone());
     Input::new(root, path, clip.content(), location.stamp, clip.metadata.clone())
+}
+
+/// The sound that a clip is synced to, as a job names it. An error if no copy of that can be read.
+pub(crate) fn sound_input(sound: &SyncedSound) -> Result<SoundInput> {
+    let SyncedSound { pair, clip, .. } = sound;
+    let naming_it = |error: Error| error.at(&clip.location().path());
+    if let Some(reason) = &clip.error {
+        return Err(naming_it(Error::without_remedy(ErrorKind::Damaged, reworded(reason))));
+    }
+    let input = job_input(clip, first_reachable(clip).map_err(naming_it)?);
+    Ok(SoundInput { input, offset_us: pair.offset_us() })
 }

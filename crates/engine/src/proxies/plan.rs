@@ -94,6 +94,9 @@ pub(crate) async fn plan_proxies(
         for clip in library.found_clips(&some).await? {
             let Some(found) = found.find(|it| it.id == clip.id) else { break };
             match queued.has(&clip, &found.copy) {
+                _ if clip.is_sound_file() => {
+                    planner.leave_out(&clip, "a sound file needs no proxy")
+                }
                 true => planner.leave_out(&clip, "it is in the queue already"),
                 false => wanted.extend(planner.prepare(found.clone(), clip).await),
             }

@@ -25,7 +25,7 @@ const CLIPS_PER_CHECK: usize = 1000;
 pub(super) type Report<'a, Outcome> = &'a (dyn Fn(Outcome) + Sync);
 
 impl Library {
-    /// Makes a proxy of each clip that lacks one, and reports each as it ends.
+    /// Makes a proxy of each clip that lacks one, and reports each as it ends. Sound files have none.
     ///
     /// The jobs are in the queue, where those that are not done stay: if their drive is away, if
     /// the future is dropped, or if the disk fills, which is an error.
@@ -38,7 +38,8 @@ impl Library {
     ) -> Result<()> {
         let (owner, webhook) =
             (self.storage().scratch().await?.name(), self.settings().webhook_url());
-        let (request, clips) = (request.clone().into_batch(self).await?, clips.to_vec());
+        let (request, clips) =
+            (request.clone().into_batch(self).await?, self.without_sound_files(clips).await?);
         recover(self).await?;
         let ids = Vec::from_iter(clips.iter().map(|clip| clip.id));
         let add = move |catalog: &Catalog| {

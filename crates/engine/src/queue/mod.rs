@@ -11,6 +11,8 @@ mod meter;
 mod state;
 mod status;
 mod supervisor;
+mod syncs;
+mod whole_jobs;
 
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -40,6 +42,7 @@ use crate::offload::{OffloadHandler, OffloadRequest, queue_offload};
 use crate::proxies::{
     ProxyHandler, ProxyOutcome, ProxyPlan, ProxyRequest, QueuedClips, plan_proxies,
 };
+use crate::sync::{SyncHandler, SyncOutcome, SyncRequest, queue_sync};
 use crate::verify::{VerifyHandler, VerifyRequest, queue_due_verifications, queue_verify};
 use crate::watch;
 
@@ -71,6 +74,7 @@ impl Queue {
         queue.start_dispatcher(AnalysisHandler::default(), tasks);
         queue.start_dispatcher(OffloadHandler::default(), tasks);
         queue.start_dispatcher(VerifyHandler::default(), tasks);
+        queue.start_dispatcher(SyncHandler::default(), tasks);
         let state = queue.state.clone();
         tasks.spawn_cancellable(|cancel| async move {
             let supervise = || async {
@@ -121,7 +125,9 @@ impl Queue {
         clips: Vec<FoundClip>,
         request: ProxyRequest,
     ) -> Result<usize> {
-        let (library, clips) = (self.library(), clips.into_iter().map(|clip| (clip.id, clip.copy)));
+        let library = self.library();
+        let clips =
+            library.without_sound_files(&clips).await?.into_iter().map(|it| (it.id, it.copy));
         let (request, webhook) =
             (request.into_batch(library).await?, library.settings().webhook_url());
         let add = move |it: &Catalog| it.queue_clip_jobs(&request, webhook.as_deref(), None, clips);
@@ -184,7 +190,21 @@ impl Queue {
             JobKind::Verify => queue_due_verifications(self.library()).await?,
             _ => return Ok(()),
         }
-        checks::run_checks(&self.state, kind, Scope::Waiting, show, report).await.map(drop)
+        checks::run_checks(self.state.clone(), kind, Scope::Waiting, show, report).await.map(drop)
+    }
+
+    /// Adds a [sync](Library::sync), in place of any that does the same.
+    pub async fn add_sync(&self, clips: &[FoundClip], request: SyncRequest) -> Result<()> {
+        queue_sync(self.library(), clips, request, None).await.map(drop)
+    }
+
+    /// As [`drain_checks`](Self::drain_checks), for syncs.
+    pub async fn drain_syncs(
+        &self,
+        show: &(dyn Fn(JobInfo) + Sync),
+        report: &(dyn Fn(SyncOutcome) + Sync),
+    ) -> Result<()> {
+        syncs::run_syncs(self.state.clone(), Scope::Waiting, show, report).await.map(drop)
     }
 
     /// As [`drain`](Self::drain), for analyses.
@@ -205,7 +225,8 @@ impl Queue {
         let summary = self.library().with_catalog(|catalog| catalog.queue_summary(0)).await?;
         for kind in [JobKind::Trim, JobKind::Render] {
             if summary.count(kind, Stage::Waiting) > 0 {
-                media::run_media(&self.state, kind, Scope::Waiting, progress, report).await?;
+                media::run_media(self.state.clone(), kind, Scope::Waiting, progress, report)
+                    .await?;
             }
         }
         Ok(())

@@ -134,6 +134,7 @@ fn name_of(job: &QueuedJob, clips: &[Clip]) -> String {
         path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
     };
     match (job.clip, &job.request.inputs[..]) {
+        (None, []) if job.request.kind == JobKind::Sync => "Sound to pictures".into(),
         (None, []) => "All sources".into(),
         (None, [_, copy, ..]) if job.request.kind == JobKind::Offload => name(copy),
         (None, paths) => Vec::from_iter(paths.iter().take(3).map(|path| name(path))).join(", "),
@@ -235,6 +236,7 @@ pub(super) async fn sample(state: &QueueState) -> Result<QueueStatus> {
         JobKind::Analysis,
         JobKind::Offload,
         JobKind::Verify,
+        JobKind::Sync,
     ];
     let count = |stage| kinds.iter().map(|&kind| summary.count(kind, stage)).sum::<usize>();
     let pause_reason = state.pause_reason();

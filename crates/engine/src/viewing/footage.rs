@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rushes_catalog::{Clip, Location, Proxy};
-use rushes_worker::decode::Footage;
+use rushes_worker::decode::{Footage, SoundFiles};
 use rushes_worker::inspect::{open_chapters, open_file};
 use rushes_worker::{ErrorKind, Lut};
 
 use crate::error::{Error, Result, reworded};
-use crate::library::{Library, luts};
+use crate::library::{Library, first_reachable, luts};
 
 /// Footage, and the LUT that is still to be applied to it.
 pub(crate) type View = (Arc<Footage>, Option<Lut>);
@@ -88,4 +88,23 @@ pub(crate) async fn open_copy(library: &Library, clip: &Clip, copy: &Location) -
     // Another copy of a damaged clip may be whole.
     let is_the_clip = clip.error.is_none() && !library.has_changed(copy).await;
     Ok(if is_the_clip { footage.keeping_index(library.index_file(clip)) } else { footage })
+}
+
+/// The first copy of a clip with sound alone that has all its files.
+pub(super) async fn open_sound(library: &Library, clip: &Clip) -> Result<SoundFiles> {
+    let open = async |copy: &Location| {
+        let take = library.storage().take_at(&copy.path()).await?;
+        if !library.storage().has_stamp(&take, copy.stamp).await {
+            let cause = "it has gone or changed since it was scanned";
+            return Err(Error::new(ErrorKind::Unavailable, cause, "Scan it again"));
+        }
+        Ok(SoundFiles::of(&take, &clip.metadata)?)
+    };
+    let mut files = open(first_reachable(clip)?).await;
+    for copy in clip.reachable_copies().skip(1) {
+        if files.is_err() {
+            files = open(copy).await.or(files);
+        }
+    }
+    files
 }

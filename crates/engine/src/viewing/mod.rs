@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use rushes_catalog::{Clip, ClipId, Location, LocationId, Thumbnail};
 use rushes_runtime::spawn_local_io;
-use rushes_worker::decode::{self, Chunks, FrameRequest, PreviewRequest, Sounding};
+use rushes_worker::decode::{self, Chunks, FrameRequest, PreviewRequest, Sounding, SyncedSound};
 use rushes_worker::storage::OpenFile;
 use rushes_worker::{ErrorKind, Lut};
 
@@ -179,10 +179,16 @@ impl ClipView {
     }
 
     /// Starts a preview, from the clip's proxy if it has one. Two can always play at once, and up to
-    /// four if memory allows. One more ends the oldest.
+    /// four if memory allows. One more ends the oldest. It has the clip's synced sound, if that is at hand.
     pub async fn play(&self, request: PreviewRequest) -> Result<Preview> {
         let start = async {
-            let (played, lut) = self.quickest_to_read().await?;
+            let synced = if request.camera_sound { None } else { self.synced_sound().await };
+            let (played, lut) = match (self.quickest_to_read(synced.is_none()).await?, synced) {
+                ((Sounding::Footage(footage), lut), Some(sound)) => {
+                    (Sounding::Synced(footage, sound), lut)
+                }
+                (own, _) => own,
+            };
             Result::<_>::Ok(
                 decode::Preview::start(self.library.worker(), played, lut, request).await?,
             )
@@ -194,7 +200,7 @@ impl ClipView {
 
     /// Its sound's peaks. Once they have been measured to the end, they need no drive.
     pub async fn waveform(&self) -> Result<Waveform> {
-        let open = async { Ok(self.quickest_to_read().await?.0) };
+        let open = async { Ok(self.quickest_to_read(true).await?.0) };
         Waveform::of(&self.library, &self.clip, open).await.map_err(|error| self.naming_it(error))
     }
 
@@ -208,15 +214,22 @@ impl ClipView {
         info.map_err(|error| self.naming_it(error))
     }
 
-    /// A proxy, unless that lacks some of the sound and the original is at hand.
-    async fn quickest_to_read(&self) -> Result<(Sounding, Option<Lut>)> {
+    async fn synced_sound(&self) -> Option<SyncedSound> {
+        let sound = self.clip.sound.as_deref().filter(|it| it.clip.error.is_none())?;
+        let files = footage::open_sound(&self.library, &sound.clip).await.ok()?;
+        Some(SyncedSound { files, offset_us: sound.pair.offset_us() })
+    }
+
+    /// A proxy, unless that lacks some of the sound that is needed and the original is at hand.
+    async fn quickest_to_read(&self, needs_sound: bool) -> Result<(Sounding, Option<Lut>)> {
         let Self { library, clip, .. } = self;
         let (audio, original) = (&clip.metadata.audio, first_reachable(clip));
-        if clip.metadata.video.is_none() && !audio.is_empty() {
-            return Ok((Sounding::File(original?.path(), audio.clone()), None));
+        if clip.metadata.is_sound() {
+            return Ok((Sounding::Files(footage::open_sound(library, clip).await?), None));
         }
-        let will_do =
-            |(proxy, _): &footage::View| original.is_err() || proxy.sound_tracks() == audio.len();
+        let will_do = |(proxy, _): &footage::View| {
+            !needs_sound || original.is_err() || proxy.sound_tracks() == audio.len()
+        };
         let (footage, lut) = match footage::of_proxy(library, clip).await?.filter(will_do) {
             Some(proxy) => proxy,
             None => footage::of_original(library, clip, original?).await?,

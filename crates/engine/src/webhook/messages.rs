@@ -26,6 +26,7 @@ pub(crate) fn batch_message(batch: &BatchResult, pause_reason: Option<&str>) -> 
         Some(JobKind::Analysis) => "analysis",
         Some(JobKind::Offload) => "offload",
         Some(JobKind::Verify) => "verify",
+        Some(JobKind::Sync) => "sync",
         _ => "proxies",
     };
     // One that was stopped may have a report from an earlier try.

@@ -95,6 +95,8 @@ pub(super) struct FrameQuery {
     /// Channels from 0, with commas between.
     #[serde(default)]
     solo: String,
+    #[serde(default)]
+    camera_sound: bool,
     copy: Option<LocationId>,
     look: Option<String>,
 }
@@ -174,6 +176,7 @@ pub(super) async fn preview(
         return Err(Problem::bad_request("last is before index. Swap them"));
     }
     (request.first_frame, request.last_frame) = (which.index, which.last);
+    request.camera_sound = which.camera_sound;
     request.solo =
         solo.map_err(|_| Problem::bad_request("solo is channels from 0, such as 2,3"))?;
     let preview = which.shown(app.library.view(id, which.copy).await?).play(request).await?;

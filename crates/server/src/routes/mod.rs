@@ -16,6 +16,7 @@ mod media;
 mod models;
 mod moments;
 mod preferences;
+mod sound;
 mod sources;
 mod string_outs;
 mod transcripts;
@@ -95,6 +96,8 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/proxies", post(jobs::proxies))
         .route("/proxies/estimate", post(jobs::estimate))
         .route("/analyses", post(analyses::add))
+        .route("/syncs", post(sound::sync))
+        .route("/pairs", post(sound::pair))
         .route("/offloads", post(checks::offload))
         .route("/offloads/preview", post(checks::preview))
         .route("/verifications", post(checks::verify))

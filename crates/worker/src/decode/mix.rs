@@ -1,12 +1,13 @@
 //! A clip's sound tracks as one stream, for the viewer or a render. Channels are numbered from 0 across tracks.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use rushes_media::AudioTrack;
 use rushes_runtime::{Demand, Priority};
 
 use super::footage::{Footage, Inputs};
+use super::recorder_mix::recorder_gains;
+use super::sound_files::{SoundFiles, SyncedSound};
 use crate::error::Result;
 use crate::ffmpeg::{FFMPEG_BASE_BYTES, plain_sound, readable_part, seconds, start_of_plain_sound};
 use crate::worker::Worker;
@@ -20,8 +21,10 @@ pub(crate) const SAMPLE_RATE_HZ: usize = 48_000;
 pub enum Sounding {
     /// A clip with a picture.
     Footage(Arc<Footage>),
-    /// A file with sound alone.
-    File(PathBuf, Vec<AudioTrack>),
+    /// A clip with sound alone.
+    Files(SoundFiles),
+    /// A picture with a recorder's sound in place of its own.
+    Synced(Arc<Footage>, SyncedSound),
 }
 
 /// The tracks that can be decoded, each with the number of its first channel.
@@ -41,7 +44,30 @@ impl Sounding {
         match self {
             Self::Footage(footage) if footage.lacks_its_sound() => &[],
             Self::Footage(footage) => &footage.audio,
-            Self::File(_, audio) => audio,
+            Self::Files(files) | Self::Synced(_, SyncedSound { files, .. }) => &files.audio,
+        }
+    }
+
+    pub(crate) fn channels(&self) -> u32 {
+        self.audio().iter().map(|track| track.channels).sum()
+    }
+
+    pub(crate) fn footage(&self) -> Option<&Footage> {
+        match self {
+            Self::Footage(footage) | Self::Synced(footage, _) => Some(footage),
+            Self::Files(_) => None,
+        }
+    }
+
+    /// A channel's share in each side of the mix, from its track, its place there and its number.
+    pub(crate) fn stereo_gains(&self, track: &AudioTrack, at: usize, number: usize) -> Vec<f32> {
+        match self {
+            Self::Files(files) | Self::Synced(_, SyncedSound { files, .. })
+                if files.has_microphones() =>
+            {
+                recorder_gains(files, number).into()
+            }
+            _ => stereo_gains(track, at),
         }
     }
 
@@ -80,10 +106,12 @@ impl Sounding {
     ) -> Result<bool> {
         let (file, bytes) = match self {
             Self::Footage(footage) => (footage.sound_file(), readable_part(&footage.video)),
-            Self::File(path, _) => (Some(path.clone()), None),
+            Self::Files(files) | Self::Synced(_, SyncedSound { files, .. }) => {
+                (Some(files.lead().into()), None)
+            }
         };
         let is_common = track.codec.starts_with("pcm_")
-            || ["aac", "ac3", "mp2", "mp3", "opus"].contains(&&*track.codec);
+            || ["aac", "ac3", "mp2", "mp3", "opus", "flac"].contains(&&*track.codec);
         let Some(file) = file.filter(|_| !is_common) else { return Ok(track.channels > 0) };
         let _claim =
             worker.budget.admit(Demand { cores: 1, bytes: FFMPEG_BASE_BYTES }, priority).await;

@@ -10,7 +10,9 @@ mod mosaic;
 mod preview;
 mod raw;
 mod recent;
+mod recorder_mix;
 mod samples;
+mod sound_files;
 mod subtitle_tracks;
 mod warm;
 mod waveform;
@@ -31,5 +33,7 @@ pub(crate) use self::raw::{
 };
 pub use self::recent::RecentFootage;
 pub(crate) use self::samples::{Sampler, Samples};
+pub use self::sound_files::{SoundFiles, SyncedSound};
 pub use self::subtitle_tracks::subtitle_tracks;
+pub(crate) use self::waveform::amplitude_of;
 pub use self::waveform::waveform;

@@ -16,7 +16,7 @@ use tokio::time::timeout;
 use super::chunks::{ChunkSender, Chunks};
 use super::footage::{Footage, Inputs};
 use super::index::Cue;
-use super::mix::{Sounding, Tracks, stereo_gains};
+use super::mix::{Sounding, Tracks};
 use super::raw::Playback;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::{DROP_REPEATED_SOUND, FFMPEG_BASE_BYTES, Tool, fit, seconds};
@@ -50,6 +50,8 @@ pub struct PreviewRequest {
     pub last_frame: Option<u64>,
     /// The only channels to be heard, counted from 0 across the tracks. Without any, all are.
     pub solo: Vec<usize>,
+    /// Plays the clip's own sound, though it has been synced to a recorder's.
+    pub camera_sound: bool,
 }
 
 /// A running preview. Dropping it ends its FFmpeg.
@@ -69,7 +71,9 @@ struct Stream {
     request: PreviewRequest,
     tracks: Tracks,
     cues: Vec<Cue>,
-    /// How long the picture lasts from the first frame on, as far as is known.
+    /// When the first frame starts, in its clip.
+    start_s: f64,
+    /// How long the picture lasts from then on, as far as is known.
     length_s: f64,
     /// How long it lasts, if it is to end with a frame that was asked for.
     limit_s: Option<f64>,
@@ -91,11 +95,11 @@ impl Preview {
     ) -> Result<Self> {
         let (first, tracks) = (request.first_frame, played.tracks(worker).await?);
         let media_type = match (&played, tracks.tracks.is_empty()) {
-            (Sounding::File(..), _) => r#"audio/mp4; codecs="mp4a.40.2""#,
+            (Sounding::Files(_), _) => r#"audio/mp4; codecs="mp4a.40.2""#,
             (_, true) => r#"video/mp4; codecs="avc1.42C028""#,
             (_, false) => r#"video/mp4; codecs="avc1.42C028, mp4a.40.2""#,
         };
-        let (cues, length_s, limit_s, frames, is_steady, refill_fps) = Default::default();
+        let (cues, start_s, length_s, limit_s, frames, is_steady, refill_fps) = Default::default();
         let worker = worker.clone();
         let mut stream = Stream {
             worker,
@@ -104,6 +108,7 @@ impl Preview {
             request,
             tracks,
             cues,
+            start_s,
             length_s,
             limit_s,
             frames,
@@ -126,7 +131,7 @@ impl Stream {
         let end =
             self.request.last_frame.map(|last| last.min(MAX_FRAMES).max(first).saturating_add(1));
         let limit_at = |frame_s: f64| end.map(|end| (end - first) as f64 * frame_s);
-        let Sounding::Footage(footage) = &self.played else {
+        let Some(footage) = self.played.footage() else {
             self.cues = vec![cue_at(SOUND_FRAME_US)];
             self.limit_s = limit_at(SOUND_FRAME_US as f64 / 1e6);
             return Ok(None);
@@ -134,7 +139,7 @@ impl Stream {
         let rate = footage.video.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
         if footage.is_raw() && footage.video.frames.is_none() {
             self.cues = vec![cue_at((1e6 / rate.fps()) as i64)];
-            self.limit_s = limit_at(1.0 / rate.fps());
+            (self.start_s, self.limit_s) = (first as f64 / rate.fps(), limit_at(1.0 / rate.fps()));
             return Ok(None);
         }
         let index = footage.index_with(&self.worker, first, PRIORITY).await?;
@@ -153,24 +158,20 @@ impl Stream {
         let is_quick = durations_us().any(|us| us < PLAYABLE_FRAME_US.start) && rate.fps() > 31.0;
         let has_gaps = durations_us().any(|us| us >= PLAYABLE_FRAME_US.end);
         self.refill_fps = (is_quick || has_gaps).then_some(if is_quick { 60 } else { 30 });
-        (self.cues, self.length_s) = (index.cues(first), end_s - timeline.time_s(first));
+        (self.cues, self.start_s) = (index.cues(first), timeline.time_s(first));
+        self.length_s = end_s - self.start_s;
         self.frames = stops_before.map(|end| end - first).filter(|_| self.refill_fps.is_none());
         self.is_steady = timeline.is_steady_at(rate);
         Ok(stops_before)
     }
 
-    fn footage(&self) -> Option<&Footage> {
-        match &self.played {
-            Sounding::Footage(footage) => Some(footage),
-            Sounding::File(..) => None,
-        }
-    }
-
     /// Waits for a place, and ends the oldest preview if none comes free.
     async fn admit(&self, stop: &CancellationToken) -> Claim {
         let Worker { budget, previews, .. } = &self.worker;
-        let pixels =
-            self.footage().map_or(0, |it| u64::from(it.video.width) * u64::from(it.video.height));
+        let pixels = self
+            .played
+            .footage()
+            .map_or(0, |it| u64::from(it.video.width) * u64::from(it.video.height));
         let demand = Demand { cores: 1, bytes: 2 * FFMPEG_BASE_BYTES + 40 * pixels };
         let mut place = std::pin::pin!(budget.admit_stream(demand));
         loop {
@@ -208,7 +209,7 @@ impl Stream {
         let (ffmpeg, mut inputs) = (&self.worker.ffmpeg, self.call(cue).await?);
         let (mut process, stdin, mut stdout) = ffmpeg.start(&inputs.call, PRIORITY).await?;
         let (patience, stuck) = (ffmpeg.patience(Tool::Ffmpeg), |_| ffmpeg.stuck(Tool::Ffmpeg));
-        let mut has_started = self.footage().is_none_or(Footage::is_raw);
+        let mut has_started = self.played.footage().is_none_or(Footage::is_raw);
         if !has_started
             && let Some(stamp_us) =
                 timeout(patience, process.next_stamp_us()).await.map_err(stuck)?
@@ -239,8 +240,17 @@ impl Stream {
     async fn call<'a>(&'a self, cue: &'a Cue) -> Result<Inputs<'a>> {
         let audio = &self.tracks.tracks;
         let mut inputs = match &self.played {
-            Sounding::Footage(footage) => self.picture(footage, cue).await?,
-            Sounding::File(path, _) => Inputs::of_sound(path, audio, cue.sound_us)?,
+            Sounding::Footage(footage) => self.picture(footage, audio, cue).await?,
+            Sounding::Synced(footage, sound) => {
+                let mut inputs = self.picture(footage, &[], cue).await?;
+                let [start_us, length_us] =
+                    [self.start_s, self.length_s].map(|it| (it * 1e6).round() as i64);
+                // A picture of unknown length has all the rest of its sound.
+                let end_us = if length_us > 0 { start_us + length_us } else { sound.span_us().end };
+                inputs.add_synced_sound(sound, audio, start_us..end_us.max(start_us))?;
+                inputs
+            }
+            Sounding::Files(files) => Inputs::of_sound(files, audio, cue.sound_us)?,
         };
         if !audio.is_empty() {
             let mix = self
@@ -271,12 +281,17 @@ impl Stream {
     /// A channel that is soloed goes to both sides.
     fn gains(&self, track: &AudioTrack, at: usize, number: usize) -> Vec<f32> {
         match &self.request.solo[..] {
-            [] => stereo_gains(track, at),
+            [] => self.played.stereo_gains(track, at, number),
             solo => vec![f32::from(solo.contains(&number)); 2],
         }
     }
 
-    async fn picture<'a>(&'a self, footage: &'a Footage, cue: &'a Cue) -> Result<Inputs<'a>> {
+    async fn picture<'a>(
+        &'a self,
+        footage: &'a Footage,
+        audio: &'a [AudioTrack],
+        cue: &'a Cue,
+    ) -> Result<Inputs<'a>> {
         let (worker, video) = (&self.worker, &footage.video);
         let size =
             Size::within(video, if footage.is_raw() { RAW_LONG_SIDE_PX } else { LONG_SIDE_PX });
@@ -285,7 +300,7 @@ impl Stream {
             frames: None,
             size,
             format: PixelFormat::Yuv420p,
-            audio: &self.tracks.tracks,
+            audio,
             threads: 2,
             priority: PRIORITY,
             control: None,

@@ -25,9 +25,10 @@ pub async fn waveform(worker: &Worker, sounding: Sounding, channels: usize) -> R
         let mut meter = Meter { worker: &worker, tracks: &tracks, sender, sent_peaks: 0 };
         match &sounding {
             _ if tracks.tracks.is_empty() => Ok(()),
-            Sounding::File(path, _) => {
-                meter.measure(Inputs::of_sound(path, &tracks.tracks, 0)?, None).await
+            Sounding::Files(files) => {
+                meter.measure(Inputs::of_sound(files, &tracks.tracks, 0)?, None).await
             }
+            Sounding::Synced(..) => Err(Error::internal("synced sound is measured by itself")),
             Sounding::Footage(footage) => {
                 let index = footage.index(&worker, u64::MAX, PRIORITY).await?;
                 let (timeline, mut frame) = (index.timeline(), 0);
@@ -91,6 +92,11 @@ impl Meter<'_> {
             exit => Err(ffmpeg.diagnose(&exit, "its sound could not be decoded").await),
         }
     }
+}
+
+/// The reverse of a peak's byte, of which 1 is full scale.
+pub(crate) fn amplitude_of(level: u8) -> f32 {
+    10f32.powf((f32::from(level) - 255.0) / 40.0)
 }
 
 fn peaks_of(pcm: &[u8], channels: usize) -> Vec<u8> {

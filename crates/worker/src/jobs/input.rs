@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use rushes_media::{Content, FileStamp, Metadata};
 use serde::{Deserialize, Serialize};
 
+use crate::decode::{SoundFiles, SyncedSound};
 use crate::error::{Error, ErrorKind, Result};
 use crate::storage::Take;
 use crate::worker::Worker;
@@ -54,5 +55,25 @@ impl Input {
             ));
         }
         Ok(take)
+    }
+}
+
+/// One copy of the sound that a picture is synced to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SoundInput {
+    /// The sound.
+    pub input: Input,
+    /// The time in it at the picture's first frame.
+    pub offset_us: i64,
+}
+
+impl SoundInput {
+    pub(super) async fn open(&self, worker: &Worker) -> Result<SyncedSound> {
+        let take =
+            self.input.unchanged_take(worker).await.map_err(|it| it.at(&self.input.path()))?;
+        Ok(SyncedSound {
+            files: SoundFiles::of(&take, &self.input.metadata)?,
+            offset_us: self.offset_us,
+        })
     }
 }

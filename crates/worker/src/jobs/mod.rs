@@ -8,6 +8,7 @@ mod excerpts;
 mod input;
 pub mod proxy;
 pub mod render;
+pub mod sync;
 pub mod thumbnails;
 pub mod trim;
 
@@ -16,9 +17,10 @@ use serde::{Deserialize, Serialize};
 use self::analysis::{AnalysisOutput, AnalysisSpec};
 pub use self::encoding::BurnInText;
 pub use self::excerpts::{Excerpt, Excerpts, Source, is_sealed};
-pub use self::input::Input;
+pub use self::input::{Input, SoundInput};
 use self::proxy::{ProxyOutput, ProxySpec};
 use self::render::{RenderOutput, RenderSpec};
+use self::sync::{SyncOutput, SyncSpec};
 use self::thumbnails::{ThumbnailOutput, ThumbnailSpec};
 use self::trim::{TrimSpec, Trimmed};
 use crate::control::JobControl;
@@ -26,7 +28,7 @@ use crate::error::{Error, Result, catch_panic};
 use crate::worker::Worker;
 
 /// Rises when a spec gains something that an older worker must not ignore.
-const SPEC_VERSION: u32 = 3;
+const SPEC_VERSION: u32 = 4;
 
 /// All that is needed to do one job.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -51,6 +53,8 @@ pub enum Work {
     Trim(Box<TrimSpec>),
     /// What is said or seen in a stretch of one clip.
     Analysis(Box<AnalysisSpec>),
+    /// Where some pictures lie in some sounds.
+    Sync(Box<SyncSpec>),
 }
 
 /// What a job gave, by its kind.
@@ -68,6 +72,8 @@ pub enum JobOutput {
     Trim(Vec<Result<Trimmed>>),
     /// What is in the stretch, and where it ends.
     Analysis(AnalysisOutput),
+    /// What each picture's own sound matches.
+    Sync(SyncOutput),
 }
 
 impl From<Work> for JobSpec {
@@ -89,6 +95,12 @@ impl JobSpec {
                 Work::Trim(spec) => JobOutput::Trim(trim::run(worker, spec, control).await?),
                 Work::Analysis(spec) => {
                     JobOutput::Analysis(analysis::run(worker, spec, control).await?)
+                }
+                Work::Sync(_) => {
+                    return Err(Error::request(
+                        "this build cannot compare waveforms",
+                        "Sync by timecode",
+                    ));
                 }
                 Work::Thumbnails(specs) => {
                     JobOutput::Thumbnails(thumbnails::run(worker, specs, control.priority).await)

@@ -2,7 +2,6 @@
 
 mod date;
 mod labels;
-mod pinned;
 mod request;
 mod stored;
 mod timecode;

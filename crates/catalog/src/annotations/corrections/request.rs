@@ -6,9 +6,9 @@ use rushes_media::Metadata;
 
 use super::date::DateChange;
 use super::labels::ClipLabels;
-use super::pinned::Pinned;
 use super::stored::Corrections;
 use super::timecode::TimecodeChange;
+use crate::annotations::pinned::Pinned;
 
 const MOST_CHARS: usize = 128;
 

@@ -6,7 +6,7 @@ use rushes_media::{Created, Metadata, TakePart, Timecode};
 use serde::{Deserialize, Serialize};
 
 use super::labels::ClipLabels;
-use super::pinned::Pinned;
+use crate::annotations::pinned::Pinned;
 
 /// Each is a value and not a difference, so it holds if the header is later read in another way.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -160,7 +160,7 @@ clips: number,
  */
 example: string, };
 
-export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, clock_rate: string | null, has_alpha: boolean | null, position: { latitude: number, longitude: number } | null, original: ClipLabels | null, suggested_reel: string | null, lost_copies: Array<LostCopyInfo>, };
+export type ClipInfo = { id: number | null, path: string, status: string, codec: string | null, width: number | null, height: number | null, rotation: number | null, frame_rate: string | null, frames: number | null, duration_s: number | null, audio_channels: number | null, timecode: string | null, created: string | null, reel: string | null, camera: string | null, rating: number | null, keywords: Array<string>, thumbnail: string | null, proxy: string | null, error: string | null, size_bytes: number | null, container: string | null, profile: string | null, pixel_aspect: string | null, mirrored: boolean | null, variable_rate: boolean | null, field_order: string | null, bit_depth: number | null, hdr: string | null, colour_primaries: string | null, colour_transfer: string | null, colour_matrix: string | null, full_range: boolean | null, audio_tracks: Array<AudioInfo>, timecode_rate: string | null, created_tag: string | null, details: { [key in string]: string }, locations: Array<LocationInfo>, parts: number, companions: Array<string>, warnings: Array<string>, no_picture: string | null, approximate_colour: boolean, lut: string | null, lut_id: number | null, note: string | null, fields: { [key in string]: string }, marks: Array<Mark>, collections: Array<string>, found_at: number | null, copy: CopyInfo | null, proxies: Array<ProxyInfo>, lut_is_its_own: boolean, thumbnail_is_old: boolean, look: string | null, clock_rate: string | null, has_alpha: boolean | null, position: { latitude: number, longitude: number } | null, original: ClipLabels | null, suggested_reel: string | null, lost_copies: Array<LostCopyInfo>, scene: string | null, take: string | null, circled: boolean, track_names: Array<string>, start_samples: number | null, synced_sound: SoundInfo | null, unsynced_reason: string | null, synced_pictures: Array<number>, };
 
 export type ClipLabels = { reel: string | null, timecode: string | null, created: string | null, };
 
@@ -782,7 +782,7 @@ messages: Array<string>,
  */
 destinations: Array<DestinationInfo>, };
 
-export type JobKind = "scan" | "proxy" | "render" | "trim" | "analysis" | "offload" | "verify";
+export type JobKind = "scan" | "proxy" | "render" | "trim" | "analysis" | "offload" | "verify" | "sync";
 
 export type JobPage = { 
 /**
@@ -1619,3 +1619,25 @@ was: string,
  * What it should be. Nothing deletes it, and several words share its time.
  */
 word: string, };
+
+export type Certainty = "confirmed" | "unchecked" | "doubtful";
+
+export type PairRequest = { "action": "pair", 
+/**
+ * A clip with sound alone.
+ */
+sound: number, 
+/**
+ * The time in it at a picture's first frame. Without one, what their timecodes say, or else 0.
+ */
+offset_s: number | null, } | { "action": "slip", 
+/**
+ * Of the picture. The sound is heard later by so many, or earlier if it is negative.
+ */
+frames: number, } | { "action": "unpair" };
+
+export type SoundInfo = { id: number, path: string, status: string, offset_s: number, by: SyncMethod, certainty: Certainty, strength: number | null, drift_ppm: number | null, timecode_error_s: number | null, duration_s: number | null, channels: number, track_names: Array<string>, roll: string | null, };
+
+export type SyncBy = "timecode" | "waveform";
+
+export type SyncMethod = "timecode" | "waveform" | "hand";

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek as _, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use super::run::Run;
 use super::{Footage, picture_of};
 use crate::decode::index::{Cue, FrameIndex, Part};
 use crate::decode::raw::{Feed, Playback, RawDecoder, Supply, is_raw};
+use crate::decode::sound_files::{SoundFiles, SyncedSound};
 use crate::error::{Error, Result};
 use crate::ffmpeg::{
     Call, Seek, Shape, Tool, cleaning_filters, has_fixed_format, matrix_of, plain_sound,
@@ -87,18 +89,67 @@ impl Inputs<'_> {
         inputs
     }
 
-    /// A file that has sound alone, from a time on.
-    pub(crate) fn of_sound(path: &Path, audio: &[AudioTrack], start_us: i64) -> Result<Self> {
+    /// A clip that has sound alone, from a time on.
+    pub(crate) fn of_sound(
+        files: &SoundFiles,
+        audio: &[AudioTrack],
+        start_us: i64,
+    ) -> Result<Self> {
         // Its own clock may start anywhere, so FFmpeg is left to count from its beginning.
         let mut inputs = Self::new(None);
-        inputs.call.options(if start_us > 0 {
-            format!("-ss {}", seconds(start_us))
-        } else {
-            String::new()
-        });
-        inputs.call.sound_input(path, audio)?;
-        inputs.take_sound(audio);
-        Ok(inputs)
+        inputs.add_sound_files(files, audio, start_us).map(|()| inputs)
+    }
+
+    /// Gives inputs that have no sound yet exactly a span of their picture's synced sound, timed from
+    /// zero, with silence wherever the recorder was not running.
+    pub(crate) fn add_synced_sound(
+        &mut self,
+        sound: &SyncedSound,
+        audio: &[AudioTrack],
+        span_us: Range<i64>,
+    ) -> Result<()> {
+        let (own_us, length_us) = (sound.span_us(), span_us.end - span_us.start);
+        // FFmpeg may fail on an input that gives it nothing, so one that has ended is put off instead.
+        let (jump_us, delay_us) = match span_us.start < own_us.end {
+            true => (span_us.start - own_us.start, own_us.start - span_us.start),
+            false => (0, length_us),
+        };
+        self.add_sound_files(&sound.files, audio, jump_us)?;
+        for (at, (track, source)) in self.sound.iter_mut().enumerate() {
+            let samples = |us: i64| (us as f64 * f64::from(track.sample_rate_hz) / 1e6).round();
+            let (delay, length) =
+                (samples(delay_us.clamp(0, length_us)), samples(length_us).max(1.0));
+            self.sound_graph.push(format!(
+                "[{source}]asetpts=N,adelay={delay}S:all=1,apad,atrim=end_sample={length},asetpts=N/SR/TB[synced{at}]"
+            ));
+            *source = format!("synced{at}");
+        }
+        self.sound_start_us = 0;
+        Ok(())
+    }
+
+    /// The same with no picture.
+    pub(crate) fn of_synced_sound(
+        sound: &SyncedSound,
+        audio: &[AudioTrack],
+        span_us: Range<i64>,
+    ) -> Result<Self> {
+        let mut inputs = Self::new(None);
+        inputs.add_synced_sound(sound, audio, span_us).map(|()| inputs)
+    }
+
+    fn add_sound_files(
+        &mut self,
+        files: &SoundFiles,
+        audio: &[AudioTrack],
+        start_us: i64,
+    ) -> Result<()> {
+        let jump = if start_us > 0 { format!("-ss {}", seconds(start_us)) } else { String::new() };
+        for (path, tracks) in files.with_tracks(audio) {
+            self.call.options(&jump).sound_input(path, tracks)?;
+            self.take_sound(tracks);
+        }
+        Ok(())
     }
 
     /// Adds an ordinary file, for its sound and perhaps its picture.

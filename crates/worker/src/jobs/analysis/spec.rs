@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::IdleModels;
 use crate::decode::{Footage, IndexFile};
-use crate::jobs::input::Input;
+use crate::jobs::input::{Input, SoundInput};
 use crate::models::ModelKind;
 
 /// A place in a take. Speech goes by its time, and pictures by its frame.
@@ -21,6 +21,9 @@ pub struct Place {
 pub struct AnalysisSpec {
     /// The clip.
     pub input: Input,
+    /// The recorder's sound, which is listened to in place of its own for as long as it lasts.
+    #[serde(default)]
+    pub sound: Option<SoundInput>,
     /// What to look for.
     pub kind: ModelKind,
     /// The id of the model that must do it.

@@ -4,6 +4,7 @@ mod keyframe;
 mod run;
 mod spec;
 mod subject;
+mod waveform;
 
 pub(super) use self::run::run;
 pub use self::spec::{ThumbnailOutput, ThumbnailSpec};

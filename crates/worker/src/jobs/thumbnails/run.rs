@@ -1,11 +1,12 @@
 //! Decoding the thumbnails of a few clips, with as few FFmpegs as will do.
 
 use futures_util::{StreamExt, stream};
+use rushes_media::has_sound_extension;
 use rushes_runtime::{Claim, Demand, Priority, spawn_decode_at};
 
-use super::keyframe;
 use super::spec::{ThumbnailOutput, ThumbnailSpec};
 use super::subject::{LONG_SIDE_PX, Subject};
+use super::{keyframe, waveform};
 use crate::decode::{Decoding, Extent, Footage, is_raw};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
 use crate::ffmpeg::{FFMPEG_BASE_BYTES, Seek, StillRequest};
@@ -30,6 +31,13 @@ pub(crate) async fn run(
     priority: Priority,
 ) -> Vec<ThumbnailOutput> {
     let (run, mut outputs) = (Run { worker, priority }, vec![Ok(None); specs.len()]);
+    for (spec, output) in specs.iter().zip(&mut outputs) {
+        let path = spec.input.path();
+        if spec.input.metadata.is_sound() && has_sound_extension(&path) {
+            *output =
+                catch_panic(run.of_sound(spec)).await.map(Some).map_err(|error| error.at(&path));
+        }
+    }
     let mut subjects = Vec::new();
     let wanted = Vec::from_iter(
         specs.iter().enumerate().filter_map(Subject::of).map(|it| prepare(worker, it)),
@@ -68,6 +76,11 @@ async fn prepare<'a>(
 }
 
 impl Run<'_> {
+    async fn of_sound(self, spec: &ThumbnailSpec) -> Result<Jpeg> {
+        let still = waveform::draw(self.worker, &spec.input).await?;
+        Ok(spawn_decode_at(self.priority, move || still.jpeg(JPEG_QUALITY)).await?)
+    }
+
     /// Splits off the subjects for one FFmpeg, or one that goes alone.
     fn take_group<'a>(self, rest: &mut &'a [Subject<'a>]) -> &'a [Subject<'a>] {
         let mut bytes = FFMPEG_BASE_BYTES + rest[0].quick_request().own_memory_bytes();

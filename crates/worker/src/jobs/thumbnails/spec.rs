@@ -21,5 +21,5 @@ impl ThumbnailSpec {
     }
 }
 
-/// A JPEG, or `None` for a clip that has no picture.
+/// A JPEG, or `None` for a movie that has no picture.
 pub type ThumbnailOutput = Result<Option<Vec<u8>>, Error>;
