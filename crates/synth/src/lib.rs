@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod broadcast_wav;
 mod demo;
 mod dng;
 pub mod hostile;
@@ -13,6 +14,7 @@ mod scene;
 mod shared;
 mod voice;
 
+pub use broadcast_wav::{BroadcastWav, riff_chunk};
 pub use demo::write_demo;
 pub use dng::Dng;
 pub use models::{TINY_WORDS, tiny_models, tiny_models_named};

@@ -3,6 +3,7 @@
 mod frames;
 mod manifests;
 mod movies;
+mod sounds;
 mod texts;
 
 use std::fs;
@@ -29,6 +30,7 @@ fn main() -> Result<()> {
         ("sheet", texts::sheet()),
         ("subtitles", texts::subtitles()),
         ("tags", texts::tags()),
+        ("wav", sounds::wav()),
     ] {
         let folder = root.join(target);
         fs::create_dir_all(&folder)?;

@@ -1,4 +1,4 @@
-//! The choice of reader, and the small ones: R3D, WAV, AVCHD, declared lengths and helper replies.
+//! The choice of reader, and the small ones: R3D, AVCHD, declared lengths and helper replies.
 
 #![cfg_attr(feature = "libfuzzer", no_main)]
 
@@ -6,7 +6,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use rushes_fuzz::check_metadata;
-use rushes_media::{Metadata, is_cut_short, limits, r3d, read_header, read_recording_data, wav};
+use rushes_media::{Metadata, is_cut_short, limits, r3d, read_header, read_recording_data};
 use rushes_vendor::helper::Reply;
 
 rushes_fuzz::target!(check);
@@ -18,9 +18,6 @@ fn check(bytes: &[u8]) {
         }
     }
     check_r3d(bytes);
-    if let Ok(Some(track)) = wav::read(Cursor::new(bytes)) {
-        assert!((1..=limits::MAX_CHANNELS).contains(&track.channels));
-    }
     let mut metadata = Metadata::default();
     assert!(read_recording_data(Cursor::new(bytes), &mut metadata).is_ok());
     check_metadata(&metadata);

@@ -17,9 +17,14 @@ const MOST_REFUSED: usize = 64;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Pairing {
-    /// What a sync has found. It gives way to what a person has decided meanwhile.
-    Found(SoundPair),
-    /// The same, whatever a person has decided.
+    /// What a sync has found. It gives way to what a person has done meanwhile.
+    Found {
+        /// The pair.
+        pair: SoundPair,
+        /// The [stored](Log::stored_pair) one when the sync began.
+        was: Option<SoundPair>,
+    },
+    /// Pairs it, whatever it had.
     Set(SoundPair),
     /// Adds this many nanoseconds to the offset.
     Slip(i64),
@@ -33,9 +38,9 @@ impl Log {
         Some(self.sound.as_ref()?.at_start_of(picture))
     }
 
-    /// The same with an offset that may be out of date.
-    pub(crate) fn stored_pair(&self) -> Option<&SoundPair> {
-        self.sound.as_ref().map(|it| &it.value)
+    /// Its pair as it was made, though its take may have gained or lost a start since.
+    pub fn stored_pair(&self) -> Option<SoundPair> {
+        self.sound.as_ref().map(|it| it.value)
     }
 
     /// Whether a person has parted it from a sound.
@@ -44,10 +49,9 @@ impl Log {
     }
 
     fn change_sound(&mut self, pairing: Pairing) {
-        let is_by_hand = self.stored_pair().is_some_and(|it| it.by == SyncMethod::Hand);
         match pairing {
-            Pairing::Found(pair) if is_by_hand || self.refuses_sound(pair.clip) => {}
-            Pairing::Found(pair) | Pairing::Set(pair) => {
+            Pairing::Found { was, .. } if was != self.stored_pair() => {}
+            Pairing::Found { pair, .. } | Pairing::Set(pair) => {
                 self.refused_sounds.retain(|&sound| sound != pair.clip);
                 self.sound = Some(Pinned::new(pair));
             }

@@ -57,6 +57,7 @@ mod safety;
 mod scanning;
 mod searching;
 mod settings;
+mod sound;
 mod source_settings;
 mod stalls;
 mod stopping;

@@ -54,6 +54,7 @@ enum Action {
     Analyse,
     Offload,
     Verify,
+    SyncSound,
     Frames,
     ReadPreview,
     UnreadPreview,
@@ -73,9 +74,9 @@ use Action::*;
 
 /// How often each seed takes each action.
 #[rustfmt::skip]
-const DECK: [(Action, usize); 23] = [
+const DECK: [(Action, usize); 24] = [
     (Scan, 4), (AwaitScans, 2), (ProxiesInLibrary, 2), (ProxiesOnDrive, 2), (Frames, 3),
-    (RenderOnDrive, 1), (TrimOnDrive, 1), (Analyse, 2), (Offload, 1), (Verify, 1),
+    (RenderOnDrive, 1), (TrimOnDrive, 1), (Analyse, 2), (Offload, 1), (Verify, 1), (SyncSound, 1),
     (ReadPreview, 1), (UnreadPreview, 2), (ClosePreview, 1), (HurryThumbnails, 2),
     (Pause, 2), (Resume, 3), (CancelOne, 2), (CancelAll, 1), (Retry, 2),
     (SlowDrive, 2), (FastDrive, 1), (FillDrive, 2), (MakeRoom, 2),
@@ -114,7 +115,8 @@ fn footage(plain: &[u8], probed: &[Vec<u8>]) -> Bench {
     }
     bench.random_tree("papers", 0, 10);
     rushes_synth::tiny_models(&bench.path("models")).unwrap();
-    bench.ok("scan root --no-thumbnails");
+    bench.write("sound/take.wav", &rushes_synth::BroadcastWav::silence(2.0).bytes());
+    bench.ok("scan root sound --no-thumbnails");
     bench
 }
 
@@ -218,7 +220,7 @@ impl Player<'_> {
 
     /// From one clip to `most`, perhaps with repeats.
     fn clips(&mut self, most: usize) -> Vec<Value> {
-        let (all, count) = (self.app.get("clip-ids"), 1 + self.throw(most));
+        let (all, count) = (self.app.get("clip-ids?q=has:video"), 1 + self.throw(most));
         let one = |_| {
             let clip = self.pick(all.as_array().unwrap());
             self.note(clip)
@@ -269,6 +271,7 @@ impl Player<'_> {
                 app.ask("POST", "media", &json!({"clips": self.clips(2), "trim": {"out": out}}));
             }
             Analyse => drop(app.ask("POST", "analyses", &json!({"clips": self.clips(2)}))),
+            SyncSound => drop(app.ask("POST", "syncs", &json!({"clips": self.clips(2)}))),
             Offload => {
                 let destinations = ["one", "two"].map(|it| bench.path(it));
                 app.ask(
@@ -346,7 +349,7 @@ impl Player<'_> {
         self.preview = None;
         app.wait_until_idle();
 
-        let (queue, clips) = (app.get("queue"), app.get("clips")["clips"].take());
+        let (queue, clips) = (app.get("queue"), app.get("clips?q=has:video")["clips"].take());
         assert_nothing_failed(&queue);
         let (clips, analysed) =
             (clips.as_array().unwrap(), bench.rows("clip_id", "analysed_clips WHERE is_whole"));

@@ -142,13 +142,20 @@ pub(crate) fn job_input(clip: &Clip, location: &Location) -> Input {
     Input::new(root, path, clip.content(), location.stamp, clip.metadata.clone())
 }
 
-/// The sound that a clip is synced to, as a job names it. An error if no copy of that can be read.
+/// An error, which names it, if a scan found it damaged.
+pub(crate) fn check_readable(clip: &Clip) -> Result<()> {
+    let Some(reason) = &clip.error else { return Ok(()) };
+    Err(Error::without_remedy(ErrorKind::Damaged, reworded(reason)).at(&clip.location().path()))
+}
+
+/// The first copy to read as a job names it, or an error that names the clip.
+pub(crate) fn readable_input(clip: &Clip) -> Result<Input> {
+    check_readable(clip)?;
+    let copy = first_reachable(clip).map_err(|error| error.at(&clip.location().path()))?;
+    Ok(job_input(clip, copy))
+}
+
+/// The same for the sound that a clip is synced to.
 pub(crate) fn sound_input(sound: &SyncedSound) -> Result<SoundInput> {
-    let SyncedSound { pair, clip, .. } = sound;
-    let naming_it = |error: Error| error.at(&clip.location().path());
-    if let Some(reason) = &clip.error {
-        return Err(naming_it(Error::without_remedy(ErrorKind::Damaged, reworded(reason))));
-    }
-    let input = job_input(clip, first_reachable(clip).map_err(naming_it)?);
-    Ok(SoundInput { input, offset_us: pair.offset_us() })
+    Ok(SoundInput { input: readable_input(&sound.clip)?, offset_us: sound.pair.offset_us() })
 }

@@ -28,7 +28,8 @@ pub use self::card::Card;
 pub(crate) use self::derived_files::Derived;
 pub use self::found_clip::FoundClip;
 pub(crate) use self::found_clip::{
-    StoredClip, awaits_drive, first_reachable, is_fault_of_copy, job_input, reachable, sound_input,
+    StoredClip, awaits_drive, check_readable, first_reachable, is_fault_of_copy, job_input,
+    reachable, readable_input, sound_input,
 };
 pub(crate) use self::media_files::{MediaFile, chapters_of, complete_timecodes, restore_timecode};
 use crate::error::{Error, Notice, Result};

@@ -152,6 +152,9 @@ impl Evidence<'_> {
         if self.sounds.is_empty() {
             return "the library has no sound of its day. Scan the recorder's card".into();
         }
+        if !self.uses_timecode && self.hearing.is_none() {
+            return "none of the sound is here. Connect its drive".into();
+        }
         let timecode = self.uses_timecode.then_some(match self.picture.metadata.timecode {
             Some(_) => "no take has its timecode",
             None => "it has no timecode",

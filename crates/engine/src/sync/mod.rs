@@ -7,7 +7,9 @@
 mod by_hand;
 mod choice;
 mod job;
+mod listening;
 mod overlaps;
+mod plan;
 mod request;
 mod scope;
 

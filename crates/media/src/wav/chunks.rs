@@ -50,16 +50,25 @@ impl Chunk {
         self.offset.saturating_add(self.size_bytes)
     }
 
+    /// RF64 keeps the size of its sound elsewhere.
+    fn is_size_unstated(&self) -> bool {
+        self.size_bytes == u64::from(u32::MAX)
+    }
+
+    fn fits_in(&self, file_bytes: u64) -> bool {
+        self.end() <= file_bytes || (self.name == *b"data" && self.is_size_unstated())
+    }
+
     /// A chunk of odd length should be followed by one more byte, which some writers leave out.
     fn next(&self, file: &mut Window<'_>) -> Result<Option<Self>> {
         let (end, file_bytes) = (self.end(), file.file_bytes);
         let padded = Self::at(file, end.saturating_add(self.size_bytes % 2))?;
         if self.size_bytes.is_multiple_of(2)
-            || padded.as_ref().is_some_and(|it| it.end() <= file_bytes)
+            || padded.as_ref().is_some_and(|it| it.fits_in(file_bytes))
         {
             return Ok(padded);
         }
-        Ok(Self::at(file, end)?.filter(|it| it.end() <= file_bytes).or(padded))
+        Ok(Self::at(file, end)?.filter(|it| it.fits_in(file_bytes)).or(padded))
     }
 
     fn content(&self, file: &mut Window<'_>, most_bytes: u64) -> Result<Vec<u8>> {
@@ -68,10 +77,11 @@ impl Chunk {
 
     /// Gives the chunk of sound its true size. Returns false if nothing states one.
     fn measure_sound(&mut self, file: &mut Window<'_>, ds64_bytes: Option<u64>) -> Result<bool> {
-        let is_unstated = self.size_bytes == u64::from(u32::MAX);
-        self.size_bytes = if is_unstated { ds64_bytes.unwrap_or(0) } else { self.size_bytes };
+        if self.is_size_unstated() {
+            self.size_bytes = ds64_bytes.unwrap_or(0);
+        }
         let rest_bytes = file.file_bytes - self.offset;
-        if self.size_bytes > 0 || self.next(file)?.is_some_and(|it| it.end() <= file.file_bytes) {
+        if self.size_bytes > 0 || self.next(file)?.is_some_and(|it| it.fits_in(file.file_bytes)) {
             return Ok(true);
         }
         self.size_bytes = rest_bytes;

@@ -18,6 +18,7 @@ use super::footage::{Footage, Inputs};
 use super::index::Cue;
 use super::mix::{Sounding, Tracks};
 use super::raw::Playback;
+use super::sound_files::SyncedSound;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::{DROP_REPEATED_SOUND, FFMPEG_BASE_BYTES, Tool, fit, seconds};
 use crate::picture::{Lut, Size};
@@ -240,15 +241,8 @@ impl Stream {
     async fn call<'a>(&'a self, cue: &'a Cue) -> Result<Inputs<'a>> {
         let audio = &self.tracks.tracks;
         let mut inputs = match &self.played {
-            Sounding::Footage(footage) => self.picture(footage, audio, cue).await?,
-            Sounding::Synced(footage, sound) => {
-                let mut inputs = self.picture(footage, &[], cue).await?;
-                let [start_us, length_us] =
-                    [self.start_s, self.length_s].map(|it| (it * 1e6).round() as i64);
-                // A picture of unknown length has all the rest of its sound.
-                let end_us = if length_us > 0 { start_us + length_us } else { sound.span_us().end };
-                inputs.add_synced_sound(sound, audio, start_us..end_us.max(start_us))?;
-                inputs
+            Sounding::Footage(footage) | Sounding::Synced(footage, _) => {
+                self.picture(footage, cue).await?
             }
             Sounding::Files(files) => Inputs::of_sound(files, audio, cue.sound_us)?,
         };
@@ -278,6 +272,17 @@ impl Stream {
         Ok(inputs)
     }
 
+    /// What is played of the clip. One of unknown length has all the rest of its sound.
+    fn span_us(&self, sound: &SyncedSound) -> Range<i64> {
+        let [start_us, length_us] =
+            [self.start_s, self.length_s].map(|it| (it * 1e6).round() as i64);
+        start_us..if length_us > 0 {
+            start_us + length_us
+        } else {
+            sound.span_us().end.max(start_us)
+        }
+    }
+
     /// A channel that is soloed goes to both sides.
     fn gains(&self, track: &AudioTrack, at: usize, number: usize) -> Vec<f32> {
         match &self.request.solo[..] {
@@ -286,12 +291,7 @@ impl Stream {
         }
     }
 
-    async fn picture<'a>(
-        &'a self,
-        footage: &'a Footage,
-        audio: &'a [AudioTrack],
-        cue: &'a Cue,
-    ) -> Result<Inputs<'a>> {
+    async fn picture<'a>(&'a self, footage: &'a Footage, cue: &'a Cue) -> Result<Inputs<'a>> {
         let (worker, video) = (&self.worker, &footage.video);
         let size =
             Size::within(video, if footage.is_raw() { RAW_LONG_SIDE_PX } else { LONG_SIDE_PX });
@@ -300,12 +300,15 @@ impl Stream {
             frames: None,
             size,
             format: PixelFormat::Yuv420p,
-            audio,
+            audio: if let Sounding::Synced(..) = self.played { &[] } else { &self.tracks.tracks },
             threads: 2,
             priority: PRIORITY,
             control: None,
         };
         let mut inputs = footage.inputs(worker, wanted, Some(cue)).await?;
+        if let Sounding::Synced(_, sound) = &self.played {
+            inputs.add_synced_sound(sound, &self.tracks.tracks, self.span_us(sound))?;
+        }
         let lut = self.lut.as_ref().map(|lut| lut.cube.clone());
         let look_up = inputs.look_up_for_display(worker, video, lut, PRIORITY).await?;
 

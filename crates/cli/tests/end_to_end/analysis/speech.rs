@@ -176,3 +176,23 @@ fn a_voice_is_heard_across_stretches_chapters_and_gaps_and_without_a_picture() {
     bench.run("analyse root/raw.mov").exits(1).says("raw.mov");
     assert_heard(&bench.words_of("raw.mov"), &short_s, "raw.mov");
 }
+
+#[test]
+fn synced_sound_is_heard_while_it_runs_and_the_cameras_before_and_after() {
+    let bench = Bench::analysing();
+    let own_s = [0.5..2.0, 5.0..6.5, 10.5..12.0];
+    bench.film("day/a.mov", &format!("{} {}", colours(25, 13), bench.voice_at(&own_s, 13.0)));
+    bench.film("day/mute.mov", &colours(25, 12));
+    bench.film("sound/t.wav", &bench.voice_at(std::slice::from_ref(&(4.5..6.0)), 6.5));
+    let assert_all_heard = |own_s: &[Range<f64>], mute_s: &[Range<f64>]| {
+        bench.ok("analyse day --only speech");
+        assert_heard(&bench.words_of("a.mov"), own_s, "a.mov");
+        assert_heard(&bench.words_of("mute.mov"), mute_s, "mute.mov");
+        bench.ok("analyse day --only speech").says("2 had been already");
+    };
+    assert_all_heard(&own_s, &[]);
+    bench.ok("pair day --sound sound/t.wav --offset -3");
+    assert_all_heard(&[0.5..2.0, 7.5..9.0, 10.5..12.0], std::slice::from_ref(&(7.5..9.0)));
+    bench.ok("undo");
+    assert_all_heard(&own_s, &[]);
+}
