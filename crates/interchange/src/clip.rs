@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rushes_media::Metadata;
 
-/// A marker or a select, in picture frames from 0.
+/// A marker or a select, in picture frames from 0. Sound alone counts 25 a second.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Mark {
     /// The frame marked, or a select's first.

@@ -18,7 +18,7 @@ mod transcripts;
 pub use clip::{Clip, Mark};
 pub use export::{CheckPage, Exported, export, export_with};
 pub use format::Format;
-pub use options::{ChapterFile, Cut, ExportOptions};
+pub use options::{ChapterFile, Cut, ExportOptions, SoundPair};
 pub use sheet::{Candidate, Encoding, MAX_SHEET_BYTES, Match, Matcher, Row, Sheet, read_sheet};
 pub use sheet::{reel_in_file_name, reel_in_folder_name};
 pub use subtitles::{

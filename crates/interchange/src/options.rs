@@ -1,6 +1,6 @@
 //! What an export can be told beyond its clips.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use rushes_media::Editor;
@@ -16,6 +16,31 @@ pub struct ExportOptions {
     /// The files of each chaptered take, in order, by its place among the clips. For one that is not
     /// here, they are named after its first and have no proxies.
     pub chapters: HashMap<usize, Vec<ChapterFile>>,
+    /// The sound that each picture is synced to, by the picture's place among the clips.
+    pub synced: HashMap<usize, SoundPair>,
+    /// The files after the first of each sound take that has one for each track, in order, by its
+    /// place among the clips. One that is not here has only its first.
+    pub sound_files: HashMap<usize, Vec<PathBuf>>,
+    /// The places of sound that is among the clips only because a picture is synced to it. A CSV has
+    /// no row for it.
+    pub unlisted: HashSet<usize>,
+}
+
+/// Where a picture lies in a sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SoundPair {
+    /// The sound's place among the clips.
+    pub sound: usize,
+    /// The time in it at the picture's first frame, which is negative if it starts later.
+    pub offset_ns: i64,
+}
+
+impl SoundPair {
+    /// A pair with these fields.
+    pub fn new(sound: usize, offset_ns: i64) -> Self {
+        Self { sound, offset_ns }
+    }
 }
 
 /// Some frames of a clip, as one edit.

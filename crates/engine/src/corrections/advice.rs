@@ -22,7 +22,8 @@ impl Library {
         let links_by_reel = matches!(format, None | Some(Format::Edl | Format::Ale));
         let (mut reels, mut outdated) = (Vec::new(), 0);
         for some in found.chunks(CLIPS_AT_ONCE) {
-            for clip in self.found_clips(some).await? {
+            // A recorder's `A101_001.WAV` only looks like a camera's name, and sound has no proxies.
+            for clip in self.found_clips(some).await?.into_iter().filter(|it| !it.is_sound_file()) {
                 reels.extend(suggested_reel(&clip).filter(|_| links_by_reel));
                 outdated += usize::from(format.is_none() && has_outdated_proxy(&clip));
             }

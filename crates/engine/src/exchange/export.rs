@@ -9,7 +9,7 @@ use rushes_runtime::{Priority, spawn_decode_at};
 use rushes_worker::ErrorKind;
 use rushes_worker::storage::Destination;
 
-use super::handover::Handover;
+use super::handover::{Handover, MOST_REPORTED_CLIPS};
 use crate::cuts::Cut;
 use crate::error::{Error, Result};
 use crate::library::{CATALOG, FoundClip, Library};
@@ -20,8 +20,6 @@ use crate::viewing::consult_index;
 
 const CLIPS_AT_ONCE: usize = 1024;
 const MOST_CLIPS: usize = 100_000;
-/// A report holds every thumbnail, at some 40 kB each.
-const MOST_REPORTED_CLIPS: usize = 5000;
 
 /// What to export.
 #[derive(Clone, Debug)]
@@ -89,8 +87,10 @@ async fn export(
 ) -> Result<Exported> {
     let (format, ids) = (request.format, Vec::from_iter(found.iter().map(|clip| clip.id)));
     let most = if format == Format::Html { MOST_REPORTED_CLIPS } else { MOST_CLIPS };
-    if ids.len() > most {
-        let cause = format!("{} clips match, and {} holds {most}", ids.len(), format.description());
+    let pictures =
+        if ids.len() > most { library.without_sound_files(found).await?.len() } else { ids.len() };
+    if pictures > most {
+        let cause = format!("{pictures} clips match, and {} holds {most}", format.description());
         return Err(Error::request(cause, "Narrow the search"));
     }
     check_proxies(library, Some(&ids), library.settings().stall_timeout).await?;
@@ -113,6 +113,7 @@ async fn export(
             handover.add(library, clip).await?;
         }
     }
+    handover.add_synced_sound(library).await?;
     if let Some(cuts) = cuts {
         handover.set_cuts(cuts);
     }

@@ -1,17 +1,22 @@
 //! The library's clips as an export is told of them, each file with a proxy that would link to it.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
-use rushes_catalog::{Clip, ClipId, Mark, Status};
+use rushes_catalog::{Clip, ClipId, Status};
 use rushes_interchange::{
-    self as interchange, ChapterFile, ExportOptions, Exported, Format, Refusal,
+    self as interchange, ChapterFile, ExportOptions, Exported, Format, Refusal, SoundPair,
 };
 
+use super::outgoing::{absence_of, outgoing};
+use super::sound_files::{self, is_sound};
+use super::sound_tally::SoundTally;
 use crate::cuts::Cut;
 use crate::error::Result;
 use crate::library::{Library, MediaFile, chapters_of, complete_timecodes, restore_timecode};
 use crate::proxies::{Editor, relinking_proxy};
+
+/// A report holds every thumbnail, at some 40 kB each. Past as many again of sound, it has no waveforms.
+pub(super) const MOST_REPORTED_CLIPS: usize = 5000;
 
 pub(super) struct Handover {
     format: Format,
@@ -28,6 +33,7 @@ pub(super) struct Handover {
     uncorrected: usize,
     /// Of the paths at which an editor will not find their clips.
     absences: Vec<String>,
+    sound: SoundTally,
 }
 
 impl Handover {
@@ -46,12 +52,23 @@ impl Handover {
             lost_cuts,
             uncorrected,
             absences,
+            sound: SoundTally::default(),
         }
     }
 
     pub(super) async fn add(&mut self, library: &Library, mut clip: Clip) -> Result<()> {
         let (at, editor) = (self.clips.len(), self.options.editor);
         self.places.insert(clip.id, at);
+        if is_sound(&clip) {
+            self.add_sound(library, clip).await;
+            return Ok(());
+        }
+        if let Some(synced) = clip.sound.take() {
+            self.sound.pairs.push((at, synced.clip.id, synced.pair.offset_ns));
+            if self.sound.synced_ids.insert(synced.clip.id) {
+                self.sound.synced.push(synced.clip);
+            }
+        }
         if self.format == Format::Html {
             let view = library.view(clip.id, Some(clip.location().id)).await?;
             let thumbnail_jpeg = view.thumbnail().await;
@@ -75,6 +92,41 @@ impl Handover {
         }
         self.options.chapters.extend((!chapters.is_empty()).then_some((at, chapters)));
         self.clips.push(outgoing(clip, proxy));
+        Ok(())
+    }
+
+    async fn add_sound(&mut self, library: &Library, mut clip: Clip) {
+        let (format, sound) = (self.format, &mut self.sound);
+        sound.takes += 1;
+        let thumbnail_jpeg = match format == Format::Html && sound.takes <= MOST_REPORTED_CLIPS {
+            true => library.thumbnail(clip.id).await,
+            false => None,
+        };
+        // The others have no edit that would miss a file.
+        let is_linked = !matches!(format, Format::Csv | Format::Html | Format::Edl);
+        sound.absences.extend(absence_of(&clip).filter(|_| is_linked).map(|it| (clip.id, it)));
+        self.uncorrected += usize::from(restore_timecode(&mut clip, self.options.editor));
+        if clip.metadata.sound_atoms > 0 && clip.metadata.recording.is_some() {
+            let by_track =
+                if is_linked { sound_files::by_track(library, &clip).await } else { None };
+            sound.unordered += usize::from(is_linked && by_track.is_none());
+            let files = by_track.unwrap_or_else(|| sound_files::by_name(&clip));
+            self.options.sound_files.insert(self.clips.len(), files);
+        }
+        self.clips.push(interchange::Clip { thumbnail_jpeg, ..outgoing(clip, None) });
+    }
+
+    /// After the clips have been added. A picture's sound goes with it, whether or not it was chosen.
+    pub(super) async fn add_synced_sound(&mut self, library: &Library) -> Result<()> {
+        for clip in std::mem::take(&mut self.sound.synced) {
+            if !self.places.contains_key(&clip.id) {
+                self.options.unlisted.insert(self.clips.len());
+                self.add(library, clip).await?;
+            }
+        }
+        for &(picture, sound, offset_ns) in &self.sound.pairs {
+            self.options.synced.insert(picture, SoundPair::new(self.places[&sound], offset_ns));
+        }
         Ok(())
     }
 
@@ -105,6 +157,7 @@ impl Handover {
         let Self { format, away_proxies, unfit_proxies, lost_cuts, uncorrected, .. } = self;
         let mut exported = interchange::export_with(format, title, &self.clips, &self.options)?;
         exported.warnings.extend(self.absences);
+        exported.warnings.extend(self.sound.warnings());
         if lost_cuts > 0 {
             exported.warnings.push(format!(
                 "{lost_cuts} of the cuts are left out, as their clips are no longer in the library"
@@ -129,53 +182,5 @@ impl Handover {
             ));
         }
         Ok(exported)
-    }
-}
-
-/// A drive that is away is no surprise, unless another copy could have been named.
-fn absence_of(clip: &Clip) -> Option<String> {
-    let (status, path) = (clip.location().status, clip.location().path());
-    match (status, clip.reachable_copies().next()) {
-        (_, other) if clip.location().is_damaged() && status != Status::Missing => Some(format!(
-            "{} is damaged{}",
-            path.display(),
-            other
-                .map(|it| format!(". Relink it to its copy at {}", it.path().display()))
-                .unwrap_or_default()
-        )),
-        (Status::Missing | Status::Offline, Some(other)) => Some(format!(
-            "{} is {}. Relink it to its copy at {}",
-            path.display(),
-            status.name(),
-            other.path().display()
-        )),
-        (Status::Missing, None) => Some(format!(
-            "{} is missing, so an editor will not find that clip there",
-            path.display()
-        )),
-        _ => None,
-    }
-}
-
-fn outgoing(clip: Clip, proxy: Option<PathBuf>) -> interchange::Clip {
-    let (location, path) = (clip.location().clone(), clip.location().path());
-    let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into();
-    let mark = |Mark { frame, last_frame, text }| interchange::Mark { frame, last_frame, text };
-    interchange::Clip {
-        name: rushes_media::cards::sequence_name(&path)
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(stem),
-        status: location.status.name(),
-        size_bytes: location.stamp.size_bytes,
-        metadata: clip.metadata,
-        error: clip.error,
-        proxy,
-        thumbnail_jpeg: None,
-        rating: clip.log.rating,
-        keywords: clip.log.keywords,
-        note: clip.log.note,
-        fields: clip.log.fields,
-        marks: clip.log.marks.into_iter().map(mark).collect(),
-        path,
     }
 }

@@ -3,6 +3,9 @@
 mod export;
 mod handover;
 mod import;
+mod outgoing;
+mod sound_files;
+mod sound_tally;
 
 pub use self::export::ExportRequest;
 pub use self::import::{ImportReport, ImportRequest, ImportedRow};

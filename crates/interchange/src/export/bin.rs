@@ -2,20 +2,25 @@
 
 use std::ops::Range;
 
+use rushes_media::{Recording, Timecode};
+
 use super::caveats;
 use super::picture::Picture;
+use super::sound::is_sound;
+use super::sound_bin::SoundBin;
 use super::source::{Source, has_timebase, warning};
 use crate::{Clip, Cut, ExportOptions, Format, Mark, Refusal};
 
 const MAX_LOG_FPS: u32 = 60;
 
-/// For a format that has a timeline, it has at least one piece.
+/// For a format that has a timeline, it has at least one piece, unless it has only sound.
 #[derive(Default)]
 pub(super) struct Bin<'a> {
-    /// Each file once, in the order of the clips.
+    /// Each picture's file once, in the order of the clips.
     pub sources: Vec<Source<'a>>,
     /// In the order of the cuts.
     pub pieces: Vec<Piece>,
+    pub sound: SoundBin<'a>,
     pub clips: usize,
     /// Whether its cuts were chosen, and are not those of a search's clips.
     is_chosen: bool,
@@ -43,8 +48,9 @@ impl<'a> Bin<'a> {
         // A bin alone has every clip, however it is cut.
         let cuts = options.cuts.as_deref().filter(|_| format != Format::Ale);
         let cuts = cuts.map(|cuts| by_clip(cuts, clips.len())).transpose()?;
-        let mut bin = Self { is_chosen: options.cuts.is_some(), ..Self::default() };
-        for (at, clip) in clips.iter().enumerate() {
+        let sound = SoundBin::gather(clips, options);
+        let mut bin = Self { sound, is_chosen: options.cuts.is_some(), ..Self::default() };
+        for (at, clip) in clips.iter().enumerate().filter(|(_, clip)| !is_sound(clip)) {
             let cuts = cuts.as_ref().map(|all| &all[at][..]);
             let notes = bin.add(format, (at, clip), cuts, options);
             let notes = notes.unwrap_or_else(|reason| vec![format!("is left out: {reason}")]);
@@ -53,6 +59,10 @@ impl<'a> Bin<'a> {
         if cuts.is_some() {
             bin.pieces.sort_by_key(|piece| piece.order);
         }
+        bin.sound.keep_for(&bin.sources, options);
+        bin.clips += if format == Format::Edl { 0 } else { bin.sound.takes().len() };
+        let has_pictures = !bin.sources.is_empty();
+        warnings.extend(bin.sound.warning(format, options, has_pictures, bin.silent_pieces()));
         match (bin.clips, warnings.first()) {
             (1.., _) => Ok(bin),
             (0, None) => Err(Refusal("there are no clips to export. Choose some".into())),
@@ -92,10 +102,31 @@ impl<'a> Bin<'a> {
                 Some(Piece { order: *order, source: at, frames, text: text.clone() })
             }));
         }
-        sources.iter_mut().for_each(|source| source.take_marks(&marks));
+        let synced = self.sound.synced_to(at, options);
+        for source in &mut sources {
+            source.take_marks(&marks);
+            source.take_sound(synced.as_ref());
+        }
         self.sources.extend(sources);
         self.clips += 1;
         Ok(notes)
+    }
+
+    /// How many pieces of synced pictures lie wholly outside their sound.
+    fn silent_pieces(&self) -> usize {
+        let is_silent = |piece: &&Piece| {
+            let source = &self.sources[piece.source];
+            source.synced.is_some() && source.synced_during(&piece.frames).is_none()
+        };
+        self.pieces.iter().filter(is_silent).count()
+    }
+
+    /// How to count frames where there is no picture: as the first recorder that says did.
+    pub(super) fn sound_clock(&self) -> Timecode {
+        let mut stated = self.sound.takes().filter_map(|it| it.stated_timecode());
+        (stated.find(|it| has_timebase(it.rate()) && it.label_fps() <= MAX_LOG_FPS))
+            .or(Timecode::new(0, Recording::USUAL_RATE, false))
+            .expect("the usual rate has a timecode")
     }
 
     /// Refuses mixed rates, naming the searches that would part them.

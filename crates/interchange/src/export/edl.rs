@@ -2,7 +2,7 @@
 
 use super::bin::{Bin, USE_ANOTHER_TIMELINE};
 use super::source::{Source, warning};
-use super::text::one_line;
+use super::text::{file_name, one_line};
 use super::timeline::{Event, Timeline};
 use super::{log, reels};
 use crate::{Format, Refusal};
@@ -43,6 +43,7 @@ pub(super) fn write(title: &str, bin: &Bin, warnings: &mut Vec<String>) -> Resul
         if let Some(full) = reel(source).filter(|&full| full != short) {
             lines.push(format!("* FULL REEL NAME: {full}"));
         }
+        lines.extend(sound_notes(event));
         lines.extend(remarks(event));
         for marker in event.markers() {
             let at = record(marker.frame - event.first);
@@ -76,6 +77,20 @@ fn reel<'a>(source: &Source<'a>) -> Option<&'a str> {
 
 fn counting(source: &Source) -> String {
     format!("FCM: {}DROP FRAME", if source.start.is_drop_frame() { "" } else { "NON-" })
+}
+
+/// What a sound editor conforms by: the roll, the file, and its timecode at the in and out points.
+fn sound_notes(event: &Event) -> Vec<String> {
+    let (source, taken) = (event.source, event.taken());
+    let Some(synced) = source.synced_during(&taken) else { return Vec::new() };
+    let clip = synced.sound.clip;
+    let [first, end] = [taken.start, taken.end].map(|it| synced.timecode_beside(it, source.start));
+    let notes = [
+        clip.metadata.reel.as_ref().map(|roll| format!("* SOUND ROLL: {roll:.MAX_REMARK_CHARS$}")),
+        Some(format!("* SOUND FILE: {}", file_name(&clip.path))),
+        first.zip(end).map(|(first, end)| format!("* SOUND TC: {first} {end}")),
+    ];
+    notes.into_iter().flatten().collect()
 }
 
 /// Each starts with a word of ours, so that no text can pass for an instruction.

@@ -2,17 +2,40 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rushes_media::Timecode;
+use rushes_media::{Recording, Timecode};
 
 use super::picture::picture_frames;
+use super::sound::{Sound, is_sound};
+use crate::clock::Rounding;
 use crate::sheet::{LOGGING_FIELDS, heading_key, is_reserved};
 use crate::{Clip, Mark, clock};
+
+pub(super) const CIRCLED: &str = "circled";
 
 /// The sheet's fields, and the camera's own scene, take and the like where the sheet has none.
 pub(super) fn fields(clip: &Clip) -> BTreeMap<&str, &str> {
     let details = clip.metadata.details.iter();
     let logged = details.filter(|(name, _)| LOGGING_FIELDS.contains(&name.as_str()));
     logged.chain(&clip.fields).map(|(name, value)| (name.as_str(), value.as_str())).collect()
+}
+
+/// Its keywords, with `circled` for a take that its recordist circled.
+pub(super) fn keywords(clip: &Clip) -> Vec<String> {
+    let mut keywords = clip.keywords.clone();
+    let is_circled = clip.metadata.recording.as_ref().is_some_and(|it| it.is_circled);
+    if is_circled && !keywords.iter().any(|it| it == CIRCLED) {
+        keywords.push(CIRCLED.into());
+    }
+    keywords
+}
+
+/// Its note, after any that its recordist made.
+pub(super) fn note(clip: &Clip) -> Option<String> {
+    let recordists = clip.metadata.details.get("Comment").filter(|_| is_sound(clip));
+    match (recordists, &clip.note) {
+        (Some(first), Some(own)) if !own.contains(first) => Some(format!("{first}\n{own}")),
+        (first, own) => own.as_ref().or(first).cloned(),
+    }
 }
 
 /// The rest of what the camera noted, as `Lens: 35mm; ISO: 800`.
@@ -55,15 +78,27 @@ pub(super) fn heading(name: &str) -> String {
 /// The clip's own timecode at a picture frame, rounded down or up where it counts more slowly.
 fn timecode_at(clip: &Clip, frame: u64, round_up: bool) -> Option<Timecode> {
     let start = clip.metadata.timecode?;
+    if let Some(sound) = Sound::of(clip, None) {
+        let frame = frame.try_into().ok()?;
+        let sample = clock::count_at(frame, Recording::USUAL_RATE, sound.rate, Rounding::Nearest);
+        return Some(sound.label(sample, start, rounding(round_up)));
+    }
     let rate = clip.metadata.clock_rate()?;
     let tick = clip.metadata.video.as_ref()?.clock_frame(frame, rate);
     let labels = tick as f64 / clock::frames_a_label(start, rate);
     Some(start.plus(if round_up { labels.ceil() } else { labels.floor() } as i64))
 }
 
+pub(super) fn rounding(is_up: bool) -> Rounding {
+    if is_up { Rounding::Up } else { Rounding::Down }
+}
+
 /// One past the last frame.
 pub(super) fn end(clip: &Clip) -> Option<Timecode> {
-    timecode_at(clip, picture_frames(clip)?, true)
+    match Sound::of(clip, None) {
+        Some(sound) => sound.timecode.map(|start| start.plus(sound.frames(start.rate()) as i64)),
+        None => timecode_at(clip, picture_frames(clip)?, true),
+    }
 }
 
 pub(super) fn duration_s(clip: &Clip) -> Option<f64> {

@@ -13,7 +13,10 @@ mod otio;
 mod picture;
 mod reels;
 mod sequence;
+mod sound;
+mod sound_bin;
 mod source;
+mod synced;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -41,6 +44,7 @@ pub struct Exported {
 /// Writes `clips`, in the order given.
 ///
 /// CSV and HTML list every clip. The others leave out, with a warning, a clip that they cannot hold.
+/// Sound goes in the bin, and in a timeline only under the pictures that are synced to it.
 pub fn export(format: Format, title: &str, clips: &[Clip]) -> Result<Exported, Refusal> {
     export_with(format, title, clips, &ExportOptions::default())
 }
@@ -63,8 +67,11 @@ pub fn export_with(
         Bin::gather(format, clips, options, warnings).inspect(|bin| held = bin.clips)
     };
     let bytes = match format {
-        Format::Csv => table::write(clips, options, warnings)?,
-        Format::Html => html::write(title, clips).into(),
+        Format::Csv => {
+            held = (0..clips.len()).filter(|at| !options.unlisted.contains(at)).count();
+            table::write(clips, options, warnings)?
+        }
+        Format::Html => html::write(title, clips, options).into(),
         Format::Ale => ale::write(&gather(warnings)?, warnings)?.into(),
         Format::Edl => edl::write(title, &gather(warnings)?, warnings)?.into(),
         Format::Fcpxml => fcpxml::write(title, &gather(warnings)?, editor, warnings).into(),

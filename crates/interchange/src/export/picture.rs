@@ -6,7 +6,7 @@ use rushes_media::{Rate, Video};
 
 use crate::{Clip, Mark};
 
-const MAX_DURATION_S: f64 = 23.0 * 3600.0;
+pub(super) const MAX_DURATION_S: f64 = 23.0 * 3600.0;
 /// Matroska and FLV round each time to a millisecond.
 const ROUNDING_S: f64 = 0.0011;
 

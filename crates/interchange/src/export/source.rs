@@ -8,6 +8,7 @@ use rushes_media::{Editor, Metadata, Rate, Timecode, TimecodeOrigin, Video};
 
 use super::picture::Picture;
 use super::sequence::FrameSequence;
+use super::synced::Synced;
 use super::text::one_line;
 use crate::{ChapterFile, Clip, Mark, clock};
 
@@ -30,6 +31,8 @@ pub(super) struct Source<'a> {
     pub origin: Timecode,
     /// In order, and all inside it.
     pub marks: Vec<Mark>,
+    /// Its sound, placed by its own first frame.
+    pub synced: Option<Synced<'a>>,
 }
 
 pub(super) fn warning(path: &Path, what: &str) -> String {
@@ -46,7 +49,7 @@ pub(super) fn is_ntsc(rate: Rate) -> bool {
 }
 
 impl<'a> Source<'a> {
-    /// A clip's files in order, or why they cannot be described. They have no marks yet.
+    /// A clip's files in order, or why they cannot be described. They have no marks or sound yet.
     pub(super) fn all_of(
         clip: &'a Clip,
         picture: &Picture<'a>,
@@ -68,6 +71,7 @@ impl<'a> Source<'a> {
                 start,
                 origin,
                 marks: Vec::new(),
+                synced: None,
             })
         };
         if !clip.metadata.is_chaptered() {
@@ -105,6 +109,16 @@ impl<'a> Source<'a> {
             Some(Mark { frame: own.start, last_frame, text: mark.text.clone() })
         };
         self.marks = marks.iter().filter_map(share).collect();
+    }
+
+    /// Takes the sound that its clip is synced to.
+    pub(super) fn take_sound(&mut self, synced: Option<&Synced<'a>>) {
+        self.synced = synced.map(|it| it.starting_at(self.offset, self.rate));
+    }
+
+    /// Its sound, if any of that plays during these frames.
+    pub(super) fn synced_during(&self, frames: &Range<u64>) -> Option<&Synced<'a>> {
+        self.synced.as_ref().filter(|it| it.samples_during(frames, self.rate).is_some())
     }
 
     pub(super) fn is_first_of_clip(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Lays the pieces of the cuts one after another.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use rushes_media::Timecode;
 
@@ -24,8 +25,13 @@ pub(super) struct Event<'a> {
 }
 
 impl Event<'_> {
+    /// The frames of its source that it takes.
+    pub(super) fn taken(&self) -> Range<u64> {
+        self.first..self.first + self.frames
+    }
+
     pub(super) fn markers(&self) -> impl Iterator<Item = &Mark> {
-        let inside = self.first..self.first + self.frames;
+        let inside = self.taken();
         let marks = self.source.marks.iter();
         marks.filter(move |mark| mark.last_frame.is_none() && inside.contains(&mark.frame))
     }
@@ -41,6 +47,7 @@ pub(super) struct Timeline<'a> {
 }
 
 impl<'a> Timeline<'a> {
+    /// The bin must have a picture.
     pub(super) fn new(bin: &'a Bin<'a>) -> Self {
         let (mut counts, sources) = (HashMap::<_, usize>::new(), &bin.sources);
         for source in sources.iter().filter(|source| source.is_first_of_clip()) {

@@ -88,7 +88,8 @@ impl Column {
             "circled" | "circle" | "circletake" | "circledtake" => Self::Circled,
             "" | "filestatus" | "duration" | "frames" | "width" | "height" | "codec" | "tracks"
             | "audiochannels" | "cameramodel" | "cameradetails" | "created" | "sizebytes"
-            | "selects" | "markers" | "proxy" | "error" => Self::Technical,
+            | "selects" | "markers" | "proxy" | "error" | "syncedsoundfile" | "syncedsoundroll"
+            | "syncedsoundtc" | "syncedsoundoffset" | "audiotracknames" => Self::Technical,
             _ => match LOGGING_FIELDS.iter().find(|name| is_spelling(&key, name)) {
                 Some(name) => Self::Logging(name),
                 None => {

@@ -9,6 +9,7 @@ use super::Row;
 use super::index::{Index, common};
 use super::names::{fold, spellings, stem};
 use super::rolls::{self, ClipNumber, Roll};
+use super::sound::{by_every_name, is_sound_file};
 use super::span::Place;
 
 /// A shorter start of a name is more likely a scene or a take.
@@ -52,6 +53,8 @@ pub struct Matcher {
     offsets: Vec<u64>,
     /// The last frame of each take's first chapter, by the take's id.
     first_chapter_ends: HashMap<i64, u64>,
+    /// Sound is kept apart, as it shares its timecodes and often its names with pictures.
+    sounds: Option<Box<Self>>,
 }
 
 impl Matcher {
@@ -75,7 +78,15 @@ impl Matcher {
                 later.push(chapter);
             }
         }
-        Self { index: Index::new(clips, later), offsets, first_chapter_ends }
+        Self { index: Index::new(clips, later), offsets, first_chapter_ends, sounds: None }
+    }
+
+    /// Adds sound takes, each as all its files under the take's id. A row means one only by its name:
+    /// with its extension, or where no picture fits the row.
+    #[must_use]
+    pub fn with_sounds(self, takes: Vec<Vec<Candidate>>) -> Self {
+        let sounds = (!takes.is_empty()).then(|| Box::new(Self::new(by_every_name(takes))));
+        Self { sounds, ..self }
     }
 
     /// The one clip that `row` means, or why there is none.
@@ -83,9 +94,41 @@ impl Matcher {
         if let Some(fault) = &row.fault {
             return Err(fault.clone());
         }
-        let at = self.identify(row)?;
+        let picture = self.identify(row);
+        let is_about_sound = picture.is_none() || self.names_only_sound(row);
+        let sounds = self.sounds.as_ref().filter(|_| is_about_sound);
+        if let Some(found) = sounds.and_then(|it| it.find_sound(row)) {
+            return found;
+        }
+        let at = picture.ok_or_else(|| why_no_clip(row))??;
+        self.match_at(at, Place::of(row, &self.index.clips[at]))
+    }
+
+    /// Whether a row has a sound file's whole name, and no other name that a picture has.
+    fn names_only_sound(&self, row: &Row) -> bool {
+        let (files, others): (Vec<_>, Vec<_>) = row.names.iter().partition(|it| is_sound_file(it));
+        let is_pictures = |name: &&String| {
+            let is_stem = files.iter().any(|file| stem(file) == fold(name));
+            let alone = || Row { names: vec![(*name).clone()], start: None, ..row.clone() };
+            !is_stem && self.identify(&alone()).is_some()
+        };
+        !files.is_empty() && !others.iter().any(is_pictures)
+    }
+
+    /// `None` if the row has the name of none of these sounds.
+    fn find_sound(&self, row: &Row) -> Option<Result<Match, String>> {
+        let named = row.names.iter().find_map(|name| self.index.named(name))?;
+        Some(self.choose(row, &named, "have this name").and_then(|at| {
+            let clip = &self.index.clips[at];
+            // An ALE counts sound at its pictures' rate, whose labels are not the recorder's.
+            let own_fps = clip.timecode.map(Timecode::label_fps);
+            let place = Place::of(row, clip).filter(|_| row.fps.is_none() || row.fps == own_fps);
+            self.match_at(at, place)
+        }))
+    }
+
+    fn match_at(&self, at: usize, place: Option<Place>) -> Result<Match, String> {
         let clip = &self.index.clips[at];
-        let place = Place::of(row, clip);
         if place.is_some_and(Place::is_backwards) {
             return Err("its End is before its Start".into());
         }
@@ -102,7 +145,8 @@ impl Matcher {
         Ok(Match { clip: clip.id, span })
     }
 
-    fn identify(&self, row: &Row) -> Result<usize, String> {
+    /// `None` if no clip fits the row at all.
+    fn identify(&self, row: &Row) -> Option<Result<usize, String>> {
         let numbered = self.numbered(row);
         let by_name = |name: &String| {
             // Beside a roll that has such a clip, `1` is its number and not the file `1.mov`.
@@ -111,21 +155,21 @@ impl Matcher {
             (!self.is_on_another_roll(row, name, &named)).then_some(named)
         };
         if let Some(named) = row.names.iter().find_map(by_name) {
-            return self.choose(row, &named, "have this name");
+            return Some(self.choose(row, &named, "have this name"));
         }
         let by_part_of_name = match numbered[..] {
             [] => self.by_start_of_name(row),
             _ => Some(self.choose(row, &numbered, "have this roll and number")),
         };
-        match (by_part_of_name, self.by_reel_and_timecode(row)) {
+        Some(match (by_part_of_name, self.by_reel_and_timecode(row)) {
             (Some(Ok(named)), Some(Ok(timed))) if named != timed => Err(format!(
                 "it names one clip and has the timecode of another: {}",
                 self.list([named, timed].into_iter())
             )),
             (Some(Ok(at)), _) | (_, Some(Ok(at))) => Ok(at),
             (Some(Err(reason)), _) | (_, Some(Err(reason))) => Err(reason),
-            (None, None) => Err(why_no_clip(row)),
-        }
+            (None, None) => return None,
+        })
     }
 
     /// Every card has a `C0001`, so the only one in the library need not be the row's.

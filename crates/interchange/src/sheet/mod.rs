@@ -8,6 +8,7 @@ mod matcher;
 mod names;
 mod rolls;
 mod row;
+mod sound;
 mod span;
 
 use std::collections::HashSet;

@@ -26,7 +26,8 @@ pub(super) fn spellings(path: &str, depth: usize) -> Vec<String> {
     let mut files = vec![file];
     if let Some((stem, extension)) = file.rsplit_once('.')
         && (rushes_media::has_video_extension(Path::new(file))
-            || ["r3d", "rdc", "braw", "dng", "wav"].contains(&extension))
+            || rushes_media::has_sound_extension(Path::new(file))
+            || ["r3d", "rdc", "braw", "dng"].contains(&extension))
     {
         files.push(stem);
         files.extend(without_part(stem).filter(|_| extension == "r3d"));

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import cameras
 import logs
+import sound
 from library import Library
 
 
@@ -37,7 +38,11 @@ def main() -> int:
         logs.fill(logged)
         failed = count_failures(logged, logs.checks())
         failed += count_failures(Library(sys.argv[1], root / "cameras"), cameras.CHECKS)
-    print(f"{len(logs.checks()) + len(cameras.CHECKS) - failed} passed, {failed} failed")
+        synced = Library(sys.argv[1], root / "sound")
+        sound.fill(synced)
+        failed += count_failures(synced, sound.CHECKS)
+    checks = len(logs.checks()) + len(cameras.CHECKS) + len(sound.CHECKS)
+    print(f"{checks - failed} passed, {failed} failed")
     return int(failed > 0)
 
 

@@ -64,14 +64,15 @@ def check_claim(file: Path, editor: str | None, start_s: Any, duration_s: Any) -
 
 def read_fcpxml(text: str, editor: str | None) -> Iterator[Edit]:
     root, files = ET.fromstring(text), {}
-    for asset in root.iter("asset"):
+    for asset in root.findall("resources/asset[@hasVideo]"):
         paths = [first_file(url_path(rep.attrib["src"])) for rep in asset.iter("media-rep")]
         for path in paths:
             check_claim(path, editor, seconds(asset, "start"), seconds(asset, "duration"))
         files[asset.attrib["id"]] = paths[0]
     same(len(set(files.values())), len(files))
-    for clip in root.findall(".//spine/asset-clip"):
-        file = files[clip.attrib["ref"]]
+    for clip in root.findall(".//spine/*"):
+        # A synchronised clip has the picture's times, and the picture inside it.
+        file = files[next(clip.iter("asset-clip")).attrib["ref"]]
         start_s = seconds(clip, "start") - media_of(file, editor).start_s
         yield Edit(file, start_s, seconds(clip, "duration"))
 

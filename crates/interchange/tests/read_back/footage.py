@@ -86,3 +86,26 @@ def write_dng(path: Path, timecode: str, fps: int) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     count = struct.pack("<H", len(entries))
     path.write_bytes(header + samples + values + count + directory + bytes(4))
+
+
+def record(
+    path: Path, rate_hz: int, start: int, samples: int, tracks: list[str], ixml: str
+) -> None:
+    """A silent Broadcast WAV that starts so many samples after midnight."""
+
+    def chunk(name: bytes, body: bytes) -> bytes:
+        return struct.pack("<4sI", name, len(body)) + body + bytes(len(body) % 2)
+
+    listed = "".join(
+        f"<TRACK><INTERLEAVE_INDEX>{at}</INTERLEAVE_INDEX>{track}</TRACK>"
+        for at, track in enumerate(tracks, 1)
+    )
+    size = 2 * len(tracks)
+    body = chunk(b"bext", struct.pack("<338xQ256x", start))
+    body += chunk(b"iXML", f"<BWFXML>{ixml}<TRACK_LIST>{listed}</TRACK_LIST></BWFXML>".encode())
+    body += chunk(
+        b"fmt ", struct.pack("<HHIIHH", 1, len(tracks), rate_hz, rate_hz * size, size, 16)
+    )
+    body += chunk(b"data", bytes(samples * size))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(chunk(b"RIFF", b"WAVE" + body))

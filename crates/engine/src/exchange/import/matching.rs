@@ -5,12 +5,13 @@ use std::collections::hash_map::{Entry, HashMap};
 
 use rushes_catalog::{Clip, ClipId, Sort};
 use rushes_interchange::{Candidate, Match, Matcher, Row};
-use rushes_media::Chapter;
+use rushes_media::{Chapter, Recording, Timecode};
 use rushes_runtime::{Priority, spawn_decode_at};
 
 use super::request::ImportRequest;
 use crate::annotations::frames_of;
 use crate::error::Result;
+use crate::exchange::sound_files::{self, is_sound};
 use crate::library::Library;
 use crate::viewing::consult_index;
 
@@ -31,15 +32,19 @@ pub(super) async fn match_rows(
     rows: Vec<Row>,
 ) -> Result<Vec<(Row, Result<Target, String>)>> {
     let found = library.search(request.within.clone(), Sort::default(), 0, usize::MAX).await?;
-    let (mut candidates, mut takes) = (Vec::new(), Vec::new());
+    let (mut candidates, mut takes, mut sounds) = (Vec::new(), Vec::new(), Vec::new());
     for ids in found.ids.chunks(CLIPS_AT_ONCE) {
         for clip in library.clips(ids).await? {
+            if is_sound(&clip) {
+                sounds.push(sound_candidates(&clip));
+                continue;
+            }
             takes.extend(Some(chapters(&clip)).filter(|chapters| !chapters.is_empty()));
             candidates.push(candidate(clip));
         }
     }
     let find = move || {
-        let matcher = Matcher::with_chapters(candidates, takes);
+        let matcher = Matcher::with_chapters(candidates, takes).with_sounds(sounds);
         Vec::from_iter(rows.into_iter().map(|row| (matcher.find(&row), row)))
     };
     // Loading a clip reads its whole log, so it is not done for each row.
@@ -55,7 +60,10 @@ pub(super) async fn match_rows(
                 if span.is_some() && indexed.insert(id) {
                     consult_index(library, clip).await;
                 }
-                let select = span.map(|ticks| frames_between(clip, ticks).unwrap_or(ticks));
+                let select = match is_sound(clip) {
+                    true => span.and_then(|labels| sound_between(clip, labels)),
+                    false => span.map(|ticks| frames_between(clip, ticks).unwrap_or(ticks)),
+                };
                 Ok(Target {
                     clip: id,
                     path: clip.location().path().to_string_lossy().into(),
@@ -108,4 +116,31 @@ fn frames_between(clip: &Clip, (first, last): (u64, u64)) -> Option<(u64, u64)> 
         None => frames_of(clip)?,
     };
     Some((first, end.max(first + 1) - 1))
+}
+
+/// A sound's timecode and its length in frames of that. At a rate that was only assumed, a sheet's
+/// labels would not be these.
+fn sound_clock(clip: &Clip) -> Option<(Timecode, u64)> {
+    let is_stated = clip.metadata.recording.as_ref().is_none_or(|it| it.has_timecode_rate);
+    let timecode = clip.metadata.timecode.filter(|_| is_stated)?;
+    Some((timecode, (clip.metadata.duration_s? * timecode.rate().fps()) as u64))
+}
+
+/// One for each of a take's files.
+fn sound_candidates(clip: &Clip) -> Vec<Candidate> {
+    let (timecode, frames) = sound_clock(clip).unzip();
+    let (reel, rate) = (&clip.metadata.reel, timecode.map(Timecode::rate));
+    let paths = [clip.location().path()].into_iter().chain(sound_files::by_name(clip));
+    paths
+        .map(|path| Candidate { id: clip.id, path, reel: reel.clone(), timecode, rate, frames })
+        .collect()
+}
+
+/// The frames of a sound's marks from one label to another, or `None` for all of it: it starts and
+/// ends inside frames, which a report may round either way.
+fn sound_between(clip: &Clip, (first, last): (u64, u64)) -> Option<(u64, u64)> {
+    let (timecode, labels) = sound_clock(clip)?;
+    let scale = Recording::USUAL_RATE.fps() / timecode.rate().fps();
+    let [from, end] = [first, last + 1].map(|label| (label as f64 * scale).round() as u64);
+    (first > 1 || last + 2 < labels).then(|| (from, end.max(from + 1) - 1))
 }

@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::{assert_holds, clip, pal, rate, select, text, video};
 use crate::{Clip, Cut, ExportOptions, Exported, Format, Mark, export, export_with};
 
-const TIMELINES: [Format; 4] = [Format::Edl, Format::Fcpxml, Format::Xmeml, Format::Otio];
+pub(super) const TIMELINES: [Format; 4] =
+    [Format::Edl, Format::Fcpxml, Format::Xmeml, Format::Otio];
 
 /// A file's name, and the first frame and the end of what is taken, counted from midnight.
 type Edit = (String, u64, u64);
@@ -19,7 +20,7 @@ fn chapter_name(take: usize, chapter: usize) -> String {
 }
 
 /// Each chapter has a length and a timecode.
-fn take(number: usize, fps: &str, chapters: &[(u64, Option<Timecode>)]) -> Clip {
+pub(super) fn take(number: usize, fps: &str, chapters: &[(u64, Option<Timecode>)]) -> Clip {
     let mut take = clip("take", fps, "");
     take.path = format!("/card/{}", chapter_name(number, 0)).into();
     let metadata = &mut take.metadata;
@@ -40,7 +41,7 @@ fn with_cuts(format: Format, clips: &[Clip], cuts: &[(usize, u64, Option<u64>)])
 }
 
 /// The timeline, for clips of one rate.
-fn edits(format: Format, exported: &Exported, rate: Rate) -> Vec<Edit> {
+pub(super) fn edits(format: Format, exported: &Exported, rate: Rate) -> Vec<Edit> {
     let text = std::str::from_utf8(&exported.bytes).unwrap();
     let edit = |path: &str, first: u64, frames: u64| {
         (path.rsplit('/').next().unwrap().to_owned(), first, first + frames)
@@ -93,15 +94,18 @@ fn edits(format: Format, exported: &Exported, rate: Rate) -> Vec<Edit> {
     }
 }
 
-fn inside<'a>(node: Node<'a, 'a>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'a>> {
+pub(super) fn inside<'a>(
+    node: Node<'a, 'a>,
+    tag: &'static str,
+) -> impl Iterator<Item = Node<'a, 'a>> {
     node.descendants().filter(move |it| it.has_tag_name(tag))
 }
 
-fn first<'a>(node: Node<'a, 'a>, tag: &'static str) -> Node<'a, 'a> {
+pub(super) fn first<'a>(node: Node<'a, 'a>, tag: &'static str) -> Node<'a, 'a> {
     inside(node, tag).next().unwrap()
 }
 
-fn with_id<'a>(xml: &'a Document<'a>, id: Option<&str>) -> Node<'a, 'a> {
+pub(super) fn with_id<'a>(xml: &'a Document<'a>, id: Option<&str>) -> Node<'a, 'a> {
     xml.descendants().find(|it| it.attribute("id") == id).unwrap()
 }
 

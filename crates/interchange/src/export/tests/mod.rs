@@ -1,4 +1,6 @@
 mod cuts;
+mod sound;
+mod synced;
 
 use std::path::Path;
 

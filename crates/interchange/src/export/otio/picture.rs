@@ -1,84 +1,17 @@
-//! OpenTimelineIO.
+//! A camera's file as a clip.
 
 use std::path::Path;
 
-use rushes_media::Rate;
-use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::bin::Bin;
-use super::log;
-use super::sequence::FrameSequence;
-use super::source::Source;
-use super::text::{file_url, url_escaped};
-use super::timeline::{Event, Timeline};
+use super::elements::{time, time_range};
+use crate::export::log;
+use crate::export::sequence::FrameSequence;
+use crate::export::source::Source;
+use crate::export::text::{file_url, url_escaped};
+use crate::export::timeline::Event;
 
-// The fields of these three are in the order in which a `Value` writes its keys.
-#[derive(Serialize)]
-#[serde(tag = "OTIO_SCHEMA", rename = "Timeline.1")]
-struct Document<'a> {
-    global_start_time: Value,
-    name: &'a str,
-    tracks: Stack<'a>,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "OTIO_SCHEMA", rename = "Stack.1")]
-struct Stack<'a> {
-    children: Vec<Track<'a>>,
-    name: &'a str,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "OTIO_SCHEMA", rename = "Track.1")]
-struct Track<'a> {
-    children: Items<'a>,
-    kind: &'a str,
-    name: &'a str,
-}
-
-/// Each item is made as it is written, as a `Value` takes several times the memory of its text.
-struct Items<'a> {
-    events: &'a [Event<'a>],
-    item: fn(&Event) -> Value,
-}
-
-impl Serialize for Items<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.events.iter().map(self.item))
-    }
-}
-
-pub(super) fn write(title: &str, bin: &Bin) -> String {
-    let timeline = Timeline::new(bin);
-    let track =
-        |name, kind, item| Track { children: Items { events: &timeline.events, item }, kind, name };
-    let mut tracks = vec![track("V1", "Video", clip)];
-    if bin.sources.iter().any(has_sound) {
-        tracks.push(track("A1", "Audio", sound));
-    }
-    let document = Document {
-        global_start_time: time(timeline.start.frame().into(), timeline.model.rate),
-        name: title,
-        tracks: Stack { children: tracks, name: "tracks" },
-    };
-    serde_json::to_string_pretty(&document).expect("every key is text") + "\n"
-}
-
-fn has_sound(source: &Source) -> bool {
-    source.clip.metadata.audio_channels() > 0
-}
-
-fn sound(event: &Event) -> Value {
-    if has_sound(event.source) { clip(event) } else { gap(event) }
-}
-
-fn gap(event: &Event) -> Value {
-    let [start, duration] = [0, event.frames].map(|frames| time(frames as f64, event.source.rate));
-    json!({ "OTIO_SCHEMA": "Gap.1", "source_range": time_range(start, duration) })
-}
-
-fn clip(event: &Event) -> Value {
+pub(super) fn clip(event: &Event) -> Value {
     let (source, clip) = (event.source, event.source.clip);
     let original = match source.sequence() {
         Some(sequence) => sequence_reference(source, &sequence),
@@ -146,12 +79,4 @@ fn range(source: &Source, first: u64, frames: u64) -> Value {
     let labels = first as f64 * (clock.fps() / source.rate.fps());
     let start = time(f64::from(source.origin.frame()) + labels, clock);
     time_range(start, time(frames as f64, source.rate))
-}
-
-fn time_range(start: Value, duration: Value) -> Value {
-    json!({ "OTIO_SCHEMA": "TimeRange.1", "start_time": start, "duration": duration })
-}
-
-fn time(frames: f64, rate: Rate) -> Value {
-    json!({ "OTIO_SCHEMA": "RationalTime.1", "rate": rate.fps(), "value": frames })
 }
