@@ -50,7 +50,8 @@ impl Take {
     /// Gives it sound that names did not show to be its own.
     pub fn join_sound(&mut self, atoms: Vec<PathBuf>) {
         self.companions.extend_from_slice(&atoms);
-        self.companions.sort();
+        // A recorder's files stay in order of track, which is then known with their drive away.
+        self.companions.sort_by_key(|it| (!has_sound_extension(it)).then(|| it.clone()));
         self.sound = atoms;
     }
 

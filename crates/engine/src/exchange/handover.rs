@@ -107,11 +107,7 @@ impl Handover {
         sound.absences.extend(absence_of(&clip).filter(|_| is_linked).map(|it| (clip.id, it)));
         self.uncorrected += usize::from(restore_timecode(&mut clip, self.options.editor));
         if clip.metadata.sound_atoms > 0 && clip.metadata.recording.is_some() {
-            let by_track =
-                if is_linked { sound_files::by_track(library, &clip).await } else { None };
-            sound.unordered += usize::from(is_linked && by_track.is_none());
-            let files = by_track.unwrap_or_else(|| sound_files::by_name(&clip));
-            self.options.sound_files.insert(self.clips.len(), files);
+            self.options.sound_files.insert(self.clips.len(), sound_files::later_files(&clip));
         }
         self.clips.push(interchange::Clip { thumbnail_jpeg, ..outgoing(clip, None) });
     }

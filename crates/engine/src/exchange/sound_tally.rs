@@ -15,8 +15,6 @@ pub(super) struct SoundTally {
     /// The takes that an editor will not find, each with what to say of it.
     pub(super) absences: Vec<(ClipId, String)>,
     pub(super) takes: usize,
-    /// How many takes' files are in order of name, as their tracks' could not be read.
-    pub(super) unordered: usize,
 }
 
 impl SoundTally {
@@ -29,13 +27,6 @@ impl SoundTally {
             1 => first.clone(),
             all => format!("{all} of the sound takes need relinking. The first: {first}"),
         }));
-        if self.unordered > 0 {
-            warnings.push(format!(
-                "the files of {} of the sound takes are away, so their tracks are in order of file \
-                 name. Connect the drive for the recorder's order",
-                self.unordered
-            ));
-        }
         warnings
     }
 }

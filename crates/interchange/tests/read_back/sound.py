@@ -247,7 +247,8 @@ def check_sound_that_is_away(library: Library) -> None:
     library.attempt("scan", card, "--no-thumbnails")
     made = library.export("fcpxml", *PICTURES)
     same([made.text.count(f"/card/{file}") for file, _, _ in POLY.tracks + MONO.tracks], [1] * 5)
-    same("in order of file name" in made.warnings, True)
+    places = [made.text.index(f"/card/{file}") for file, _, _ in MONO.tracks]
+    same(places, sorted(places))
     same(made.warnings.count("a.WAV is missing"), 1)
 
 

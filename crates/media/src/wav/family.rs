@@ -1,7 +1,7 @@
 //! Takes that a recorder writes as a file for each track.
 
-use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
 
 use super::chunks::Chunks;
@@ -17,7 +17,13 @@ pub struct Member {
     has_family: bool,
     /// The recorder's number for its first track.
     track: Option<u32>,
+    /// A hash of its tracks' names.
+    names: u64,
     is_mono: bool,
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 impl Member {
@@ -29,19 +35,12 @@ impl Member {
             true => has_family || slate.start_samples > Some(0),
             false => has_family && chunks.track.channels == 2 && slate.family_files > Some(1),
         };
-        let mut hasher = DefaultHasher::new();
-        (&slate.family, slate.start_samples, chunks.samples, chunks.track.sample_rate_hz)
-            .hash(&mut hasher);
-        if !has_family {
-            let day = slate.created.as_ref().and_then(|it| it.clock.get(..10));
-            (day, &slate.recorder, &slate.roll, &slate.scene, &slate.take).hash(&mut hasher);
-        }
-        is_member.then(|| Self {
-            take: hasher.finish(),
-            has_family,
-            track: slate.first_track,
-            is_mono,
-        })
+        let day = slate.created.as_ref().and_then(|it| it.clock.get(..10));
+        let labels =
+            (!has_family).then_some((day, &slate.recorder, &slate.roll, &slate.scene, &slate.take));
+        let extent = (slate.start_samples, chunks.samples, chunks.track.sample_rate_hz);
+        let (take, names) = (hash_of((&slate.family, extent, labels)), hash_of(&slate.track_names));
+        is_member.then_some(Self { take, has_family, track: slate.first_track, names, is_mono })
     }
 
     /// The first file of each take that has several, with the others in order of track. A second
@@ -52,17 +51,22 @@ impl Member {
         let mut takes = BTreeMap::<_, Vec<_>>::new();
         for (name, member) in members {
             let Some(stem) = member.shared_name(&name) else { continue };
-            // The shorter name first puts 2 before 10, and a file before its copy.
-            let order = (member.track, !member.is_mono, name.as_os_str().len());
-            takes.entry((member.take, stem)).or_default().push((order, name));
+            takes.entry((member.take, stem)).or_default().push((name, member));
         }
-        let lead_and_others = |mut files: Vec<((Option<u32>, bool, usize), PathBuf)>| {
-            files.sort();
-            files.dedup_by(|(later, _), (earlier, _)| later.0.is_some() && later.0 == earlier.0);
-            let mut names = files.into_iter().take(MAX_TRACKS).map(|(_, name)| name);
-            Some((names.next()?, Vec::from_iter(names))).filter(|(_, others)| !others.is_empty())
-        };
-        takes.into_values().filter_map(lead_and_others).collect()
+        takes.into_values().filter_map(Self::lead_and_others).collect()
+    }
+
+    fn lead_and_others(mut files: Vec<(PathBuf, Self)>) -> Option<(PathBuf, Vec<PathBuf>)> {
+        // The shorter name first puts 2 before 10, and a file before its copy.
+        files.sort_by_key(|(name, it)| {
+            (it.track, !it.is_mono, name.as_os_str().len(), name.clone())
+        });
+        let mut seen = HashSet::new();
+        files.retain(|(_, it)| {
+            !it.has_family || it.track.is_none() || seen.insert((it.track, it.names))
+        });
+        let mut names = files.into_iter().take(MAX_TRACKS).map(|(name, _)| name);
+        Some((names.next()?, Vec::from_iter(names))).filter(|(_, others)| !others.is_empty())
     }
 
     /// Without a family, what comes before the name of the track, as in `12A-T03_2.WAV`.

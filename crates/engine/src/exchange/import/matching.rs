@@ -130,7 +130,7 @@ fn sound_clock(clip: &Clip) -> Option<(Timecode, u64)> {
 fn sound_candidates(clip: &Clip) -> Vec<Candidate> {
     let (timecode, frames) = sound_clock(clip).unzip();
     let (reel, rate) = (&clip.metadata.reel, timecode.map(Timecode::rate));
-    let paths = [clip.location().path()].into_iter().chain(sound_files::by_name(clip));
+    let paths = [clip.location().path()].into_iter().chain(sound_files::later_files(clip));
     paths
         .map(|path| Candidate { id: clip.id, path, reel: reel.clone(), timecode, rate, frames })
         .collect()
