@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod broadcast_wav;
+pub mod day;
 mod demo;
 mod dng;
 pub mod hostile;
