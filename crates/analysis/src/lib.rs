@@ -1,4 +1,4 @@
-//! Samples to words, and pictures and text to vectors.
+//! Samples to words and to offsets, and pictures and text to vectors.
 //!
 //! **This crate is internal.** It may change in any release.
 //!
@@ -11,4 +11,5 @@ pub mod models;
 mod network;
 pub mod pictures;
 pub mod speech;
+pub mod sync;
 pub mod tensors;
