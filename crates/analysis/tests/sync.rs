@@ -231,3 +231,19 @@ fn a_guess_is_confirmed_only_if_it_is_near_and_alone() {
     assert_found(&near(&take, 7.0), &[]);
     assert!(near(&noise(0.5, 1).repeat(30), 5.0).repeats);
 }
+
+#[test]
+fn a_guess_is_refuted_by_other_talk_and_not_by_noise_or_beeps() {
+    let beeps = |hz| [tone(0.2, hz), scaled(&noise(0.6, 1), 0.1)].concat().repeat(20);
+    let pairs = [
+        (talk(15.0, 1), talk(15.0, 2), true),
+        (noise(15.0, 1), talk(15.0, 2), false),
+        (beeps(800), beeps(1000), false),
+    ];
+    for (clip, take, is_refuted) in pairs {
+        let (clip, take) = (hear(Role::Clip, &[&clip]), hear(Role::Excerpts, &[&take]));
+        let whole = 0..clip.0.samples();
+        let search = Search::near(clip.0.clone(), (0, take.0.clone()), 0.0, &[whole]);
+        assert_eq!(follow(search, &clip, &[take]).refuted.len(), usize::from(is_refuted));
+    }
+}

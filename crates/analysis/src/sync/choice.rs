@@ -42,11 +42,23 @@ pub struct Hearing {
     pub is_lively: bool,
     /// Whether it was refused as it fits in several places.
     pub repeats: bool,
+    /// The guessed sounds that are surely of something else: where the guess lays them together,
+    /// both have clear events such as speech, and nothing agrees. Steady noise refutes nothing.
+    pub refuted: Vec<usize>,
 }
 
 impl Hearing {
-    /// Puts matches in their places. Of two for one sound, the better stays.
-    pub fn add(&mut self, matches: impl IntoIterator<Item = Match>) {
+    /// Adds what another search for the same clip found.
+    pub fn merge(&mut self, other: Self) {
+        self.add(other.matches);
+        self.is_lively |= other.is_lively;
+        self.repeats = (self.repeats || other.repeats) && self.matches.is_empty();
+        self.refuted.extend(other.refuted);
+        self.refuted.retain(|&sound| self.matches.iter().all(|it| it.sound != sound));
+    }
+
+    /// Of two for one sound, the better stays.
+    fn add(&mut self, matches: impl IntoIterator<Item = Match>) {
         // Length counts most, so that strength decides only between two recorders.
         let merit = |it: &Match| it.matched_s * it.strength.powf(0.25);
         self.matches.extend(matches);

@@ -41,6 +41,8 @@ static LATER_PASS: LazyLock<Pass> = LazyLock::new(|| Pass {
 pub(super) enum Progress {
     Going,
     Unrelated,
+    /// They may have something in common, but too little to tell, or only tones.
+    Unclear,
     Done(Fit),
 }
 
@@ -113,11 +115,16 @@ impl Comparison {
         if self.windows.is_empty()
             || (self.is_first_pass && correction.score.abs() < LEAST_FIRST_SCORE)
         {
-            return Progress::Unrelated;
+            let tones = self.evidence.iter().filter(|it| it.correlation.tone_hz.is_some()).count();
+            return if 4 * tones > self.windows.len() {
+                Progress::Unclear
+            } else {
+                Progress::Unrelated
+            };
         }
         if !self.is_first_pass && self.span == self.overlap() {
             let fit = Fit::new(&self.sounds, self.line, correction, &self.windows, &self.evidence);
-            return fit.map_or(Progress::Unrelated, Progress::Done);
+            return fit.map_or(Progress::Unclear, Progress::Done);
         }
         (self.line, self.pivot) =
             (correction.applied_to(self.line), correction.centre(&self.evidence));

@@ -137,9 +137,7 @@ impl Fit {
     }
 
     fn count_differences(&mut self, sounds: &[Arc<Recording>; 2]) {
-        let Range { start, end } = self.overlap;
-        let there = self.line.place_of(start) as usize..self.line.place_of(end) as usize;
-        let floors = [sounds[0].floor(start..end), sounds[1].floor(there)];
+        let floors = floors(sounds, self.line, &self.overlap);
         let usual = [0, 1].map(|side| percentile(self.agreeing().map(|it| it.powers[side]), 0.5));
         let level = |side: usize, share: f32| floors[side] + share * (usual[side] - floors[side]);
         // Not far below what agrees, and either clear of the noise or too uneven to be that.
@@ -163,6 +161,35 @@ impl Fit {
             }
         }
     }
+}
+
+/// Whether both sounds have such clear events in these spans of the first that, if they were of one
+/// scene, something would have to agree.
+pub(super) fn are_both_eventful(
+    sounds: &[Arc<Recording>; 2],
+    offset: f64,
+    spans: &[Range<usize>],
+) -> bool {
+    const CLEAR_OF_FLOOR: f32 = 5.0;
+    const LEAST_WINDOWS: usize = 5;
+    let (line, mut in_second, mut in_both) = (Line { offset, drift: 0.0 }, 0, 0);
+    for span in spans {
+        let floors = floors(sounds, line, span);
+        for window in Window::spread(sounds, line, span.clone(), SAMPLE_RATE_HZ, usize::MAX) {
+            let (powers, swings) = (window.powers(sounds), window.swings(sounds));
+            let has_event = |side: usize| {
+                powers[side] > CLEAR_OF_FLOOR * floors[side] && swings[side] > NOISE_SWING
+            };
+            in_second += usize::from(has_event(1));
+            in_both += usize::from(has_event(0) && has_event(1));
+        }
+    }
+    in_both >= LEAST_WINDOWS.max(in_second / 2)
+}
+
+fn floors(sounds: &[Arc<Recording>; 2], line: Line, span: &Range<usize>) -> [f32; 2] {
+    let there = line.place_of(span.start) as usize..line.place_of(span.end) as usize;
+    [sounds[0].floor(span.clone()), sounds[1].floor(there)]
 }
 
 fn highest(scores: &[f32]) -> f32 {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::choice::{Hearing, Placing, are_twins, choose};
 use super::comparison::{Comparison, Progress, REACH_SAMPLES};
+use super::fit::are_both_eventful;
 use super::index::Index;
 use super::line::Line;
 use super::recording::{Recording, Sample};
@@ -58,6 +59,8 @@ pub struct Search {
     reserves: Vec<Candidate>,
     placings: Vec<Placing>,
     answers: Vec<([usize; 2], bool)>,
+    /// The guessed take, while it is eventful and has nothing in common with the clip.
+    refuted: Option<usize>,
     task: Task,
 }
 
@@ -65,7 +68,7 @@ impl Search {
     fn new(clip: Arc<Recording>, scope: Scope) -> Self {
         let (sections, candidates, reserves, placings, answers) = Default::default();
         let task = Task::Done(Hearing::default());
-        Self { clip, scope, sections, candidates, reserves, placings, answers, task }
+        Self { clip, scope, sections, candidates, reserves, placings, answers, refuted: None, task }
     }
 
     fn started(mut self) -> Self {
@@ -88,7 +91,9 @@ impl Search {
         offset_s: f64,
         spans: &[Range<usize>],
     ) -> Self {
-        let (rate_hz, mut search) = (SAMPLE_RATE_HZ as f64, Self::new(clip, Scope::One(recording)));
+        let (rate_hz, sounds) = (SAMPLE_RATE_HZ as f64, [clip.clone(), recording.clone()]);
+        let refuted = are_both_eventful(&sounds, offset_s * rate_hz, spans).then_some(take);
+        let mut search = Self { refuted, ..Self::new(clip, Scope::One(recording)) };
         let step = 2.0 * REACH_SAMPLES as f64 - 100.0;
         for span in spans {
             let steps =
@@ -139,6 +144,7 @@ impl Search {
             Task::Checking(take, comparison) => match comparison.step(samples) {
                 Progress::Going => return,
                 Progress::Unrelated => {}
+                Progress::Unclear => self.refuted = None,
                 Progress::Done(fit) => {
                     let (take, middle) = (*take, fit.overlap.start.midpoint(fit.overlap.end));
                     if !self.is_placed(take, fit.line.offset_at(middle as f64), middle) {
@@ -148,7 +154,7 @@ impl Search {
             },
             Task::Twinning(pair, comparison) => match comparison.step(samples) {
                 Progress::Going => return,
-                Progress::Unrelated => self.answers.push((*pair, false)),
+                Progress::Unrelated | Progress::Unclear => self.answers.push((*pair, false)),
                 Progress::Done(fit) => self.answers.push((*pair, are_twins(&fit))),
             },
         }
@@ -190,7 +196,8 @@ impl Search {
             self.candidates.extend(self.reserves.drain(..));
             return self.next_task();
         }
-        Task::Done(choice.hearing)
+        let refuted = Vec::from_iter(self.refuted.filter(|_| self.placings.is_empty()));
+        Task::Done(Hearing { refuted, ..choice.hearing })
     }
 
     /// Starts where the clip agrees best with the first.
