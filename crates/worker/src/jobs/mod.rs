@@ -96,12 +96,7 @@ impl JobSpec {
                 Work::Analysis(spec) => {
                     JobOutput::Analysis(analysis::run(worker, spec, control).await?)
                 }
-                Work::Sync(_) => {
-                    return Err(Error::request(
-                        "this build cannot compare waveforms",
-                        "Sync by timecode",
-                    ));
-                }
+                Work::Sync(spec) => JobOutput::Sync(sync::run(worker, spec, control).await?),
                 Work::Thumbnails(specs) => {
                     JobOutput::Thumbnails(thumbnails::run(worker, specs, control.priority).await)
                 }
