@@ -24,6 +24,7 @@ mod server;
 mod soak;
 mod speed;
 mod stock;
+mod sync;
 mod viewer;
 
 use std::path::PathBuf;
@@ -52,7 +53,7 @@ struct Arguments {
     /// A folder of real footage for the scan and thumbnails [default: the demo]
     #[arg(long)]
     footage: Option<PathBuf>,
-    /// A folder of labelled pictures and speech, for `content`
+    /// A folder of labelled pictures and speech, for `content` and `sync`
     #[arg(long)]
     samples: Option<PathBuf>,
     /// Where to save the pool's plot, as SVG
@@ -79,6 +80,7 @@ enum Part {
     Steps,
     Filmstrips,
     Content,
+    Sync,
     Scale,
     Growth,
     Memory,
@@ -118,6 +120,7 @@ fn main() -> Result<()> {
             Part::Steps => viewer::steps(&stock),
             Part::Filmstrips => viewer::filmstrips(&stock),
             Part::Content => content::content(&stock, samples.as_deref()),
+            Part::Sync => sync::sync(&stock, samples.as_deref()),
             Part::Scale => bounds::scale(&stock),
             Part::Growth => growth::growth(&stock),
             Part::Memory => bounds::memory(&stock),
