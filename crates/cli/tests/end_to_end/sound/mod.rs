@@ -4,6 +4,7 @@
 
 mod by_hand;
 mod by_timecode;
+mod by_waveform;
 mod files;
 mod playing;
 
