@@ -129,6 +129,8 @@ pub struct Clip {
     pub chapter_proxies: Vec<Proxy>,
     /// Those of either kind that are offline or missing.
     pub absent_proxies: Vec<Proxy>,
+    /// Its [dailies](Proxy::is_daily), there or not, which are in none of those lists.
+    pub dailies: Vec<Proxy>,
     /// The copies that it has lost.
     pub lost_copies: Vec<LostCopy>,
     /// The sound that it is synced to. Its `metadata` has that one's scene and take, unless it has its own.
@@ -305,6 +307,7 @@ impl<'a> Loader<'a> {
                 proxies: Vec::new(),
                 chapter_proxies: Vec::new(),
                 absent_proxies: Vec::new(),
+                dailies: Vec::new(),
                 lost_copies: Vec::new(),
                 no_picture: row.get(6)?,
                 lut: None,
@@ -331,6 +334,7 @@ impl<'a> Loader<'a> {
         let current = proxies::of_clip(self.sql, id)?.into_iter().filter(|it| it.is_current);
         for proxy in current {
             match (proxy.status, proxy.chapter()) {
+                _ if proxy.is_daily() => clip.dailies.push(proxy),
                 (Status::Online, None) => clip.proxies.push(proxy),
                 (Status::Online, Some(_)) => clip.chapter_proxies.push(proxy),
                 _ => clip.absent_proxies.push(proxy),

@@ -49,6 +49,11 @@ impl Proxy {
         self.file.as_ref()?.mark.chapter
     }
 
+    /// Whether it is for watching, with sound that may not be its clip's own, and not for relinking.
+    pub fn is_daily(&self) -> bool {
+        self.file.as_ref().is_some_and(|it| it.mark.daily.is_some())
+    }
+
     /// Whether a file is this proxy, or a copy of it. An editor may have added its own notes to it.
     pub fn is(&self, file: &ProxyFile) -> bool {
         match &self.file {
@@ -60,6 +65,7 @@ impl Proxy {
             None => {
                 (&self.variant, self.shows) == (&file.mark.variant, Some(file.mark.content))
                     && file.mark.chapter.is_none()
+                    && file.mark.daily.is_none()
             }
         }
     }
@@ -110,8 +116,12 @@ pub(crate) fn select(sql: &Connection, rest: &str, parameters: impl Params) -> R
 }
 
 /// A condition on a row of `clips`: it has a proxy that is there, or one for each of its chapters.
+/// A daily does not count.
 pub(crate) fn covers_clip() -> String {
-    let serve = format!("clip_id = clips.id AND shows = fingerprint AND +state = {PRESENT}");
+    let serve = format!(
+        "clip_id = clips.id AND shows = fingerprint AND +state = {PRESENT}
+         AND ifnull(instr(mark, ' daily with '), 0) = 0"
+    );
     let chapter = "substr(mark, nullif(instr(mark, ' chapter '), 0))";
     format!(
         "EXISTS (SELECT 1 FROM proxies WHERE {serve} AND ({chapter} IS NULL

@@ -45,6 +45,7 @@ mod removal;
 mod safety;
 mod search;
 mod settings;
+mod sound_choice;
 mod sources;
 mod string_outs;
 mod subtitles;
@@ -110,6 +111,7 @@ pub use rushes_worker::{
 pub use safety::DriveInfo;
 pub use search::{Facet, FacetChoice, FolderInfo, SourceInfo};
 pub use settings::{Settings, Webhook};
+pub use sound_choice::SoundChoice;
 pub use string_outs::{StringOutContents, TimedEntry};
 pub use sync::{PairRequest, SyncBy, SyncOutcome, SyncRequest, SyncedPicture};
 pub use transcripts::{Transcript, TranscriptWord, WordCorrection};

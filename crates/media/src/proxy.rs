@@ -63,12 +63,16 @@ pub struct ProxyMark {
     pub drawn: Option<String>,
     /// The number of the chapter that it shows, if it shows only that much of its clip.
     pub chapter: Option<u64>,
+    /// Set if it is a daily, which is for watching and not for relinking: a digest of its synced
+    /// sound, or `camera`.
+    pub daily: Option<String>,
 }
 
 impl ProxyMark {
     /// A mark with these fields, and no sound atoms.
     pub fn new(variant: ProxyVariant, content: Content, lut: Option<String>) -> Self {
-        Self { variant, content, lut, sound_atoms: 0, labels: None, drawn: None, chapter: None }
+        let (sound_atoms, labels, drawn, chapter, daily) = Default::default();
+        Self { variant, content, lut, sound_atoms, labels, drawn, chapter, daily }
     }
 
     /// The tags that a proxy is written with, as QuickTime metadata keys.
@@ -97,7 +101,8 @@ impl ProxyMark {
         let (rest, labels) = suffix(rest, " labelled ");
         let (rest, sound_atoms) = suffix(rest, " with sound files: ");
         let (rest, version) = suffix(rest, " written ");
-        let (fingerprint, lut) = suffix(rest, " through LUT ");
+        let (rest, lut) = suffix(rest, " through LUT ");
+        let (fingerprint, daily) = suffix(rest, " daily with ");
         let (variant, burn_in) = suffix(variant, " burnt-in");
         let (preset, divisor) = suffix(variant, " 1/");
         let divisor = divisor.map(str::parse).transpose().ok()?;
@@ -110,6 +115,7 @@ impl ProxyMark {
             labels: labels.map(Into::into),
             drawn: drawn.map(Into::into),
             chapter: chapter.map(str::parse).transpose().ok()?,
+            daily: daily.map(Into::into),
         })
     }
 }
@@ -118,6 +124,8 @@ impl ProxyMark {
 impl fmt::Display for ProxyMark {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "Rushes {} proxy of {}", self.variant, self.content.fingerprint)?;
+        // Here it spoils the fingerprint for an earlier release, which would take a daily for a proxy.
+        self.daily.iter().try_for_each(|sound| write!(out, " daily with {sound}"))?;
         self.lut.iter().try_for_each(|digest| write!(out, " through LUT {digest}"))?;
         self.content.version.iter().try_for_each(|version| write!(out, " written {version}"))?;
         if self.sound_atoms > 0 {
@@ -202,12 +210,13 @@ mod tests {
             lut in prop::option::of("[0-9a-f]{16}"),
             labels in prop::option::of("[0-9a-f]{16}"),
             drawn in prop::option::of("[0-9a-f]{16}"),
+            daily in prop::option::of("camera|[0-9a-f]{16}"),
             sound_atoms in 0..3_usize,
             chapter: Option<u64>,
         ) {
             let content = Content { fingerprint: Fingerprint(fingerprint), version };
             let mark = ProxyMark::new(ProxyVariant::new("h264", divisor, has_burn_in), content, lut);
-            let mark = ProxyMark { sound_atoms, labels, drawn, chapter, ..mark };
+            let mark = ProxyMark { sound_atoms, labels, drawn, chapter, daily, ..mark };
             prop_assert_eq!(ProxyMark::parse(&mark.to_string()), Some(mark));
         }
     }

@@ -149,6 +149,12 @@ impl Error {
         Self { cause: format!("in its part {name}, {}", self.cause), ..self }
     }
 
+    /// Says that the fault is in the sound that a clip is synced to. The clip is still to be named.
+    pub fn in_synced_sound(self, sound: &Path) -> Self {
+        let cause = format!("its synced sound {} cannot be used: {}", sound.display(), self.cause);
+        Self { cause, path: PathBuf::new(), ..self }
+    }
+
     /// Names the file, unless one is named already.
     pub fn at(self, path: &Path) -> Self {
         if self.path.as_os_str().is_empty() { Self { path: path.into(), ..self } } else { self }

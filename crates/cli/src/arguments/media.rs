@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rushes_engine::{Editor, ExportFormat};
+use rushes_engine::{Editor, ExportFormat, SoundChoice};
 
 use super::{BurnInOptions, CutChoice, Decoding, Json};
 
@@ -23,6 +23,9 @@ pub(crate) struct Render {
     /// A .cube file to bake in, or none [default: each clip's own]
     #[arg(long, value_name = "CUBE")]
     pub(crate) lut: Option<PathBuf>,
+    /// camera, or the synced sound's mix or tracks
+    #[arg(long, default_value = "mix", value_name = "WHICH")]
+    pub(crate) sound: SoundChoice,
     #[command(flatten)]
     pub(crate) burn_in: BurnInOptions,
     #[command(flatten)]
@@ -41,6 +44,9 @@ pub(crate) struct Trim {
     /// Frames to add at each end, as far as a clip has them
     #[arg(long, default_value = "0", value_name = "FRAMES")]
     pub(crate) handles: u32,
+    /// camera, or the synced sound's mix or tracks
+    #[arg(long, default_value = "camera", value_name = "WHICH")]
+    pub(crate) sound: SoundChoice,
     /// Also write a timeline that points at them: fcpxml, xmeml (for Premiere), otio, edl or ale
     #[arg(long, value_name = "FORMAT")]
     pub(crate) timeline: Option<ExportFormat>,

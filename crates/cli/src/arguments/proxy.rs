@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Command, Id};
-use rushes_engine::{BurnIn, Editor, Preset, ProxyRequest, ProxySize};
+use rushes_engine::{BurnIn, Editor, Preset, ProxyRequest, ProxySize, SoundChoice};
 
 use super::BurnInOptions;
 
@@ -26,6 +26,9 @@ pub(crate) struct ProxyOptions {
     /// full, half, quarter, or the most pixels on the longest side [default: at most 2048]
     #[arg(long)]
     size: Option<ProxySize>,
+    /// camera, or for dailies the synced sound's mix or tracks [default: camera]
+    #[arg(long, value_name = "WHICH")]
+    sound: Option<SoundChoice>,
     /// Use a hardware H.264 encoder if one passes a trial, and software otherwise
     #[arg(long)]
     hardware: bool,
@@ -46,6 +49,7 @@ impl ProxyOptions {
         (request.burn_in, request.hardware) = (template.is_some(), self.hardware);
         request.burn_in_template = template.filter(|it| *it != BurnIn::default());
         request.size = self.size.unwrap_or_default();
+        request.sound = self.sound.unwrap_or_default();
         request
     }
 }

@@ -30,6 +30,7 @@ impl Context<'_> {
         let (library, mut request) = (self.open_library().await?, RenderRequest::default());
         (request.output, request.burn_in) = (arguments.output, arguments.burn_in.template());
         (request.size_px, request.fps) = (arguments.size, arguments.fps);
+        request.sound = arguments.sound;
         if let Some(cube) = &arguments.lut {
             request.lut =
                 self.add_lut(&library, cube).await?.map_or(LutChoice::None, LutChoice::This);
@@ -42,6 +43,7 @@ impl Context<'_> {
         let (library, mut request) = (self.open_library().await?, TrimRequest::default());
         (request.out, request.handles) = (arguments.out, arguments.handles);
         (request.timeline, request.editor) = (arguments.timeline, arguments.editor);
+        request.sound = arguments.sound;
         request.title = arguments.title.or(arguments.choice.title()).unwrap_or_default();
         let cuts = self.cuts(&library, arguments.choice).await?;
         self.make_media(&library, &cuts, MediaRequest::Trim(request), arguments.format.json).await

@@ -59,22 +59,25 @@ impl Gathered {
         ordered: &OrderedClip,
         request: &MediaRequest,
     ) -> Result<Option<usize>> {
-        let Some(clip) = library.clips(&[ordered.id]).await?.pop() else {
-            let cause = format!("clip {} is no longer in the library", ordered.id);
+        let (found, sound) = (ordered.clip.found(), request.sound());
+        let Some(clip) = library.clips(&[found.id]).await?.pop() else {
+            let cause = format!("clip {} is no longer in the library", found.id);
             self.failures.push(Error::request(cause, "Choose the selects again"));
             return Ok(None);
         };
-        let clip = clip.seen_as(&ordered.copy());
-        let mut source = match source_of(&clip, ordered) {
-            Ok(source) => source,
-            Err(error) => {
-                let is_away = error.kind() == ErrorKind::Unavailable && awaits_drive(&clip);
+        let clip = clip.seen_as(&found.copy);
+        let source = source_of(&clip, ordered).map_err(|error| (error, awaits_drive(&clip)));
+        let sound_is_there = sound.check(&clip).map_err(|error| (error, sound.awaits_drive(&clip)));
+        let mut source = match (source, sound_is_there) {
+            (Ok(source), Ok(())) => source,
+            (Err((error, is_on_shelf)), _) | (_, Err((error, is_on_shelf))) => {
+                let is_away = error.kind() == ErrorKind::Unavailable && is_on_shelf;
                 let list = if is_away { &mut self.absences } else { &mut self.failures };
                 list.push(error.at(&clip.location().path()));
                 return Ok(None);
             }
         };
-        source.index_file = Some(library.index_file(&clip));
+        (source.index_file, source.sound) = (Some(library.index_file(&clip)), sound.carried(&clip));
         if let MediaRequest::Render(request) = request {
             let lut = match request.lut {
                 LutChoice::Own => clip.lut.clone(),

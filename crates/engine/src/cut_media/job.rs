@@ -19,6 +19,7 @@ use crate::error::{Error, Notice, Result};
 use crate::jobs::{ActiveJob, JobHandler, Verdict, failure, wrong_output};
 use crate::library::Library;
 use crate::proxies::{absence_of, obstacle_at};
+use crate::sound_choice::SoundChoice;
 use crate::sources::recheck_source;
 
 /// A job keeps so many, and says how many more there were.
@@ -154,7 +155,9 @@ impl<const RENDERS: bool> JobHandler for MediaHandler<RENDERS> {
                     return Err(error.at(&output));
                 }
                 let (size_px, rate) = (request.size_px, request.rate()?);
-                Work::Render(Box::new(RenderSpec { excerpts, size_px, rate, output }))
+                let keeps_channels_apart = request.sound == SoundChoice::Tracks;
+                let spec = RenderSpec { excerpts, size_px, rate, keeps_channels_apart, output };
+                Work::Render(Box::new(spec))
             }
             MediaRequest::Trim(_) => Work::Trim(Box::new(TrimSpec { excerpts, folder: output })),
         };
@@ -257,9 +260,11 @@ fn outcomes_of(source: PathBuf, made: Result<Trimmed>) -> Vec<MediaOutcome> {
     outcomes
 }
 
-/// Whether a clip that was here when the job began is now on a drive that is away.
+/// Whether a clip or a sound that was here when the job began is now on a drive that is away.
 async fn has_lost_a_drive(library: &Library, prepared: &PreparedMedia) -> Result<bool> {
-    let copies = prepared.gathered.clips.iter().flat_map(|clip| clip.reachable_copies());
+    let (clips, sound) = (&prepared.gathered.clips, prepared.order.request.sound());
+    let sounds = clips.iter().filter_map(|clip| Some(&sound.synced(clip)?.clip));
+    let copies = clips.iter().chain(sounds).flat_map(|clip| clip.reachable_copies());
     for source in BTreeSet::from_iter(copies.map(|copy| copy.source.id)) {
         recheck_source(library, source).await?;
     }

@@ -1,10 +1,10 @@
 //! A request and its cuts, as the queue keeps them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use rushes_catalog::Catalog;
 use rushes_catalog::jobs::{Added, BatchRequest, OutputFolder};
-use rushes_catalog::{Catalog, ClipId, NamedCopy, SourceId};
 use rushes_worker::jobs::is_sealed;
 use rushes_worker::jobs::render::check_output;
 use rushes_worker::storage::card::card_around;
@@ -14,7 +14,7 @@ use super::request::{MediaRequest, RenderRequest};
 use crate::cuts::Cut;
 use crate::error::{Error, Result};
 use crate::jobs::options_of;
-use crate::library::{Library, luts};
+use crate::library::{Library, StoredClip, luts};
 use crate::proxies::{LutChoice, mount_point_for};
 use crate::sources::real_path;
 
@@ -30,11 +30,10 @@ pub(super) struct Order {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct OrderedClip {
-    pub(super) id: ClipId,
+    #[serde(flatten)]
+    pub(super) clip: StoredClip,
     /// What the frames were counted in.
     pub(super) fingerprint: String,
-    source: Option<SourceId>,
-    under: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,12 +43,6 @@ pub(super) struct OrderedCut {
     pub(super) first_frame: u64,
     pub(super) last_frame: Option<u64>,
     pub(super) text: String,
-}
-
-impl OrderedClip {
-    pub(super) fn copy(&self) -> NamedCopy {
-        NamedCopy::new(self.source, self.under.as_ref().map(|it| Path::new(it).into()))
-    }
 }
 
 impl Order {
@@ -85,10 +78,8 @@ impl Order {
                     places.remove(&found.id);
                     continue;
                 }
-                let NamedCopy { source, under, .. } = found.copy;
                 let fingerprint = loaded.content().fingerprint.to_string();
-                let under = under.and_then(|path| path.to_str().map(Into::into));
-                order.clips.push(OrderedClip { id: found.id, fingerprint, source, under });
+                order.clips.push(OrderedClip { clip: (&found).into(), fingerprint });
             }
             order.cuts.push(OrderedCut { clip, first_frame, last_frame, text });
         }
@@ -102,6 +93,19 @@ async fn is_earlier_output(library: &Library, clip: PathBuf, output: &Path) -> b
         && library.storage().drive_of(output).run(move || is_sealed(&clip)).await == Ok(true)
 }
 
+/// A folder or a query lists sound files with the pictures, though nobody meant to choose them.
+async fn without_whole_sound_files(library: &Library, cuts: &[Cut]) -> Result<Vec<Cut>> {
+    let pictures = library.without_sound_files(&Cut::clips_of(cuts)).await?;
+    let pictures: HashSet<_> = pictures.iter().map(|it| it.id).collect();
+    let is_kept = |cut: &&Cut| cut.last_frame.is_some() || pictures.contains(&cut.clip.id);
+    let kept = Vec::from_iter(cuts.iter().filter(is_kept).cloned());
+    if kept.is_empty() && !cuts.is_empty() {
+        let cause = "only sound files are chosen, and they have no picture";
+        return Err(Error::request(cause, "Choose the pictures that go with them"));
+    }
+    Ok(kept)
+}
+
 /// Adds one job, unless it is plain that it would fail. With an owner, it is kept for that process.
 pub(crate) async fn queue_media(
     library: &Library,
@@ -109,6 +113,7 @@ pub(crate) async fn queue_media(
     mut request: MediaRequest,
     owner: Option<String>,
 ) -> Result<Added> {
+    let cuts = &without_whole_sound_files(library, cuts).await?;
     if !(1..=MOST_CUTS).contains(&cuts.len()) {
         let cause = format!("there are {} selects and clips to take", cuts.len());
         return Err(Error::request(cause, format!("Choose from 1 to {MOST_CUTS}")));

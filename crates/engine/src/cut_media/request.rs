@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::burn_in::BurnIn;
 use crate::error::{Error, Result};
 use crate::proxies::{Editor, LutChoice};
+use crate::sound_choice::SoundChoice;
 
 const SIDES_PX: std::ops::RangeInclusive<u32> = 16..=8192;
 const RATES_FPS: std::ops::RangeInclusive<f64> = 1.0..=240.0;
@@ -28,7 +29,7 @@ pub enum MediaRequest {
 }
 
 /// Which movie to render.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -43,6 +44,15 @@ pub struct RenderRequest {
     pub size_px: Option<[u32; 2]>,
     /// One rate for all of it, as in `25` or `23.976`. Without one, each frame is shown once.
     pub fps: Option<String>,
+    /// Which sound it has. By default that is the mix.
+    pub sound: SoundChoice,
+}
+
+impl Default for RenderRequest {
+    fn default() -> Self {
+        let (output, lut, burn_in, size_px, fps) = Default::default();
+        Self { output, lut, burn_in, size_px, fps, sound: SoundChoice::Mix }
+    }
 }
 
 /// Which files to trim.
@@ -62,6 +72,8 @@ pub struct TrimRequest {
     pub title: String,
     /// The editor that will read it.
     pub editor: Option<Editor>,
+    /// Which sound they have. By default that is the camera's.
+    pub sound: SoundChoice,
 }
 
 impl MediaRequest {
@@ -83,6 +95,12 @@ impl MediaRequest {
         let (Self::Render(RenderRequest { output, .. })
         | Self::Trim(TrimRequest { out: output, .. })) = self;
         output
+    }
+
+    pub(super) fn sound(&self) -> SoundChoice {
+        let (Self::Render(RenderRequest { sound, .. }) | Self::Trim(TrimRequest { sound, .. })) =
+            self;
+        *sound
     }
 
     /// Where it writes.

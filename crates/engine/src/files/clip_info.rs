@@ -327,11 +327,12 @@ impl ClipInfo {
         let describe = |it: &Proxy| ProxyInfo {
             path: text(&it.path),
             status: it.status.name(),
-            preset: it.preset.clone(),
+            preset: it.preset.clone() + if it.is_daily() { " daily" } else { "" },
             is_outdated: false,
         };
         let damage = best.is_damaged().then(|| crate::error::Error::damaged_copy().reason().into());
-        let all_proxies = [&clip.proxies, &clip.chapter_proxies, &clip.absent_proxies];
+        let all_proxies =
+            [&clip.proxies, &clip.chapter_proxies, &clip.absent_proxies, &clip.dailies];
         let first_chapters = || clip.proxy_of_each_chapter(|_| true).map(|all| all[0]);
         let mut info = Self::of_take(&path, &best.companions, &clip.metadata, None);
         if let waiting @ 1.. = clip.log.marks_waiting() {

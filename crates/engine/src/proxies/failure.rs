@@ -45,7 +45,15 @@ pub(super) async fn verdict_for(
     if let Some(error) = obstacle_at(library, folder, error, request.beside).await {
         return Verdict::Blocked { error, folder: folder.into() };
     }
-    Verdict::End(ending_after_failure(library, Some((tried.unwrap_or(clip), clip)), error).await)
+    let tried = tried.unwrap_or(clip);
+    let ending = ending_after_failure(library, Some((tried, clip)), error).await;
+    Verdict::End(match (ending, request.sound.synced(tried).zip(request.sound.synced(clip))) {
+        // The drive at fault may be the sound's.
+        (Ending::At(Stage::Failed, _), Some((tried, now))) => {
+            ending_after_failure(library, Some((&tried.clip, &now.clip)), error).await
+        }
+        (ending, _) => ending,
+    })
 }
 
 /// What would fail every job that writes in a folder. A source's own drive is checked as such.

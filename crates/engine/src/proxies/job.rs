@@ -162,8 +162,10 @@ impl JobHandler for ProxyHandler {
     }
 
     async fn has_its_drives(&self, job: &ActiveJob) -> Result<bool> {
-        let clip = job.clip().await?;
-        Ok(first_reachable(&clip).is_ok() && awaited_drive(job, &clip).await?.is_none())
+        let (clip, request) = (job.clip().await?, ProxyRequest::of_batch(&job.queued.request)?);
+        Ok(first_reachable(&clip).is_ok()
+            && !request.sound.awaits_drive(&clip)
+            && awaited_drive(job, &clip).await?.is_none())
     }
 
     async fn on_error(
@@ -221,6 +223,7 @@ async fn reserve_place(
         if existing.is_none() {
             card.as_deref().map_or(Ok(()), |card| Err(place::would_be_in_card(card)))?;
             first_reachable(clip)?;
+            request.sound.check(clip)?;
         }
         (spec.output, spec.replaces) = (spot.path, replaces);
         return Ok(Placed { spec, existing, notes });

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use rushes_catalog::{Clip, Proxy};
+use rushes_catalog::{Clip, Proxy, Status};
 use rushes_media::cards::sequence_name;
 use rushes_worker::jobs::proxy::ProxySpec;
 use rushes_worker::storage::card;
@@ -17,6 +17,7 @@ use crate::library::{
 
 const RESOLVE_FOLDER: &str = "Proxy";
 const PREMIERE_FOLDER: &str = "Proxies";
+const DAILIES_FOLDER: &str = "Dailies";
 /// In bytes on Linux, and in UTF-16 units elsewhere.
 const LONGEST_NAME: usize = 255;
 
@@ -42,6 +43,7 @@ pub(super) async fn files_for(
 pub(super) fn spec_for(clip: &Clip, file: &MediaFile, request: &ProxyRequest) -> ProxySpec {
     let mut spec = ProxySpec::new(file.input(clip, clip.location()), request.preset);
     (spec.size, spec.hardware, spec.chapter) = (request.size, request.hardware, file.chapter);
+    (spec.is_daily, spec.sound) = (request.makes_dailies(), request.sound.carried(clip));
     let name = name_of(&file.path).display().to_string();
     spec.burn_in = request.template().map(|template| template.text_for(clip, &name));
     spec.labels = corrected_labels(clip);
@@ -83,9 +85,10 @@ pub(super) fn must_avoid_cards(request: &ProxyRequest) -> bool {
 }
 
 impl ProxyRequest {
-    /// The folder that its editor looks in, by each original or its mirror.
+    /// The folder that its editor looks in, by each original or its mirror. Dailies have their own.
     pub(super) fn subfolder(&self) -> Option<&'static str> {
         match self.editor {
+            _ if self.makes_dailies() => Some(DAILIES_FOLDER),
             Some(Editor::Resolve) => Some(RESOLVE_FOLDER),
             Some(Editor::Premiere) => Some(PREMIERE_FOLDER),
             // Among the originals it would take a name of theirs, and pass for footage.
@@ -122,6 +125,13 @@ impl Layout<'_> {
         folder
     }
 
+    /// The file's proxies that are there or, for a request for dailies, its dailies.
+    pub(super) fn made(&self) -> impl Iterator<Item = &Proxy> + Clone {
+        let dailies = self.clip.dailies.iter().filter(|it| it.status == Status::Online);
+        let all = self.clip.proxies_showing(self.file.chapter).chain(dailies);
+        all.filter(|it| it.is_daily() == self.request.makes_dailies())
+    }
+
     /// Whether a path is not where its editor would look.
     pub(super) fn is_fallback(&self, path: &Path) -> bool {
         path.parent().and_then(Path::parent) == Some(&self.folder())
@@ -131,7 +141,7 @@ impl Layout<'_> {
     /// on, which unlike a changed name do not break relinking.
     pub(super) fn candidates(&self) -> Result<Vec<PathBuf>> {
         let (folder, request) = (self.folder(), self.request);
-        let made = self.clip.proxies_showing(self.file.chapter);
+        let made = self.made();
         let mut name = name_of(&self.file.path);
         name.push(if request.editor == Some(Editor::Premiere) { "_Proxy.mov" } else { ".mov" });
         let length = match cfg!(target_os = "linux") {

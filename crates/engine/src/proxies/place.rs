@@ -80,6 +80,8 @@ impl Spot {
         }
         match &self.occupant {
             Occupant::Nothing => Some(Placement::Free),
+            // A daily and a proxy never take one another's place.
+            Occupant::Proxy(file) if file.mark.daily.is_some() != wanted.daily.is_some() => None,
             Occupant::Proxy(file) => {
                 let is_current = match own.iter().find(|it| it.is(file)) {
                     Some(recorded) => recorded.is_current,
@@ -95,7 +97,7 @@ impl Spot {
                 let is_as_wanted = (&file.mark.variant, &file.mark.lut)
                     == (&wanted.variant, &wanted.lut)
                     && (&file.mark.labels, file.mark.chapter) == (&wanted.labels, wanted.chapter)
-                    && file.mark.drawn == wanted.drawn
+                    && (&file.mark.drawn, &file.mark.daily) == (&wanted.drawn, &wanted.daily)
                     && file.mark.sound_atoms >= wanted.sound_atoms;
                 Some(match is_current && is_as_wanted {
                     true => Placement::Exists(file.clone().into()),

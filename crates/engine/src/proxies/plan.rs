@@ -196,7 +196,8 @@ impl Planner<'_> {
 
     /// With its proxy's drive away, only the catalog and the batch itself can say what is there.
     fn wait_for_output(&mut self, wanted: &Wanted, absence: &Error) {
-        let away = wanted.clip.absent_proxies.iter().filter(|it| it.status == Status::Offline);
+        let known = wanted.clip.absent_proxies.iter().chain(&wanted.clip.dailies);
+        let away = known.filter(|it| it.status == Status::Offline);
         let places = Vec::from_iter(wanted.proxies.iter().map(|proxy| {
             let free = proxy.candidates.iter().find(|it| !self.claimed.contains(&claim_on(it)));
             let path = free.unwrap_or(&proxy.candidates[0]);
@@ -303,17 +304,20 @@ impl Planner<'_> {
                 continue;
             };
             self.claimed.insert(claim_on(&path));
-            if !clip.proxies_showing(proxy.file.chapter).any(|it| it.path == path) {
+            if !(Layout { file: &proxy.file, ..layout }).made().any(|it| it.path == path) {
                 self.plan.unrecorded.push(((clip.id, clip.content()), path, *file));
             }
         }
+        let sound = request.sound;
         if lacking.is_empty() {
             self.show_example(&first_path);
             self.plan.estimate.existing += 1;
         } else if is_in_card {
             self.plan.estimate.in_cards += 1;
             self.leave_out(clip, "its proxy would be written in a camera card");
-        } else if let Err(absence) = first_reachable(clip) {
+        } else if let Some(fault) = sound.check(clip).err().filter(|_| !sound.awaits_drive(clip)) {
+            self.leave_out(clip, fault.reason());
+        } else if let Err(absence) = first_reachable(clip).and(sound.check(clip)) {
             self.wait(wanted, &absence, &lacking);
         } else {
             self.plan.estimate.to_make += 1;

@@ -13,6 +13,7 @@ use crate::burn_in::BurnIn;
 use crate::error::{Error, Result};
 use crate::jobs::options_of;
 use crate::library::Library;
+use crate::sound_choice::SoundChoice;
 
 /// Which proxies to make.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +43,8 @@ pub struct ProxyRequest {
     pub size: ProxySize,
     /// Whether to use a hardware H.264 encoder, if one works.
     pub hardware: bool,
+    /// Any but the camera's makes them dailies, which are for watching and not for relinking.
+    pub sound: SoundChoice,
 }
 
 impl ProxyRequest {
@@ -50,6 +53,12 @@ impl ProxyRequest {
         if self.beside && self.out.is_some() {
             let cause = "proxies cannot go both beside their originals and in a folder";
             return Err(Error::request(cause, "Choose one"));
+        }
+        if self.makes_dailies() && (self.beside || self.editor.is_some()) {
+            return Err(Error::request(
+                "proxies with synced sound are dailies, which an editor cannot relink to their originals",
+                "Choose the camera's sound, or put them in a folder or the library and name no editor",
+            ));
         }
         if let ProxySize::LongestPx(px @ ..LEAST_LONGEST_PX) = self.size {
             return Err(Error::request(
@@ -61,6 +70,10 @@ impl ProxyRequest {
         let absolute =
             |out: PathBuf| std::path::absolute(&out).map_err(|error| Error::writing(&out, error));
         Ok(Self { out: self.out.map(absolute).transpose()?, ..self })
+    }
+
+    pub(super) fn makes_dailies(&self) -> bool {
+        self.sound != SoundChoice::Camera
     }
 
     /// What it draws, if anything.
@@ -92,7 +105,12 @@ impl ProxyRequest {
     /// The same, given where its folder's drive was mounted when it was asked for.
     pub(super) fn into_batch_on(mut self, mount_point: Option<PathBuf>) -> BatchRequest {
         let output = self.out.take().zip(mount_point);
-        let mut batch = BatchRequest::new(JobKind::Proxy, serde_json::json!(self).to_string());
+        let mut options = serde_json::json!(self);
+        // The queue knows a request by its text, and earlier releases wrote none for the sound.
+        if let Some(fields) = options.as_object_mut().filter(|_| !self.makes_dailies()) {
+            fields.remove("sound");
+        }
+        let mut batch = BatchRequest::new(JobKind::Proxy, options.to_string());
         batch.output = output.map(|(folder, mount_point)| OutputFolder::new(folder, mount_point));
         batch
     }

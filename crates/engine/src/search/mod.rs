@@ -61,7 +61,7 @@ pub(crate) async fn describe_copy(library: &Library, clip: Clip, copy: &NamedCop
     let thumbnail = thumbnail_of(library, &clip, usual_lut).await;
     let mut info = ClipInfo::of_clip(&clip, thumbnail.as_deref());
     info.copy = copy.source.map(|_| clip.location().into());
-    let proxies = [&clip.proxies, &clip.chapter_proxies, &clip.absent_proxies];
+    let proxies = [&clip.proxies, &clip.chapter_proxies, &clip.absent_proxies, &clip.dailies];
     for (info, proxy) in info.proxies.iter_mut().zip(proxies.into_iter().flatten()) {
         info.is_outdated = is_outdated(&clip, proxy);
     }

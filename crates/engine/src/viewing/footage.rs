@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rushes_catalog::{Clip, Location, Proxy};
+use rushes_catalog::{Clip, Location, Proxy, Status};
 use rushes_worker::decode::{Footage, SoundFiles};
 use rushes_worker::inspect::{open_chapters, open_file};
 use rushes_worker::{ErrorKind, Lut};
@@ -19,18 +19,32 @@ pub(super) async fn of_original(library: &Library, clip: &Clip, copy: &Location)
     Ok((footage, luts::table(library, clip.lut.as_ref()).await?))
 }
 
-/// A proxy that can show a clip as it now looks, and if possible one with no text on it.
-pub(super) async fn of_proxy(library: &Library, clip: &Clip) -> Result<Option<View>> {
-    open_proxy(library, clip, true).await
+/// A proxy that can show a clip as it now looks, and if possible one with no text on it. A daily
+/// serves for its pictures alone, as its sound is not the clip's own.
+pub(super) async fn of_proxy(
+    library: &Library,
+    clip: &Clip,
+    needs_sound: bool,
+) -> Result<Option<View>> {
+    first_to_open(library, clip, proxy_sets(clip, needs_sound), true).await
 }
 
-/// Only what `is_watched` is kept open, as that closes whatever was watched before.
+/// The same for pictures. Only what `is_watched` is kept open, as that closes whatever was watched before.
 pub(super) async fn open_proxy(
     library: &Library,
     clip: &Clip,
     is_watched: bool,
 ) -> Result<Option<View>> {
-    let (worker, mut sets) = (library.worker(), proxy_sets(clip));
+    first_to_open(library, clip, proxy_sets(clip, false), is_watched).await
+}
+
+async fn first_to_open(
+    library: &Library,
+    clip: &Clip,
+    mut sets: Vec<Vec<&Proxy>>,
+    is_watched: bool,
+) -> Result<Option<View>> {
+    let worker = library.worker();
     sets.sort_by_key(|set| set[0].variant.has_burn_in);
     for set in sets {
         // Unlike a first chapter's, its path is never that of a proxy of the whole.
@@ -56,13 +70,15 @@ pub(super) async fn open_proxy(
 }
 
 /// What shows all of a clip: one proxy, or one for each chapter, all made in the same way.
-fn proxy_sets(clip: &Clip) -> Vec<Vec<&Proxy>> {
+fn proxy_sets(clip: &Clip, needs_sound: bool) -> Vec<Vec<&Proxy>> {
     let first_chapter = clip.metadata.part_list.first().map(|part| part.number);
     let firsts = clip.chapter_proxies.iter().filter(|it| it.chapter() == first_chapter);
     let of_chapters = firsts.filter_map(|first| {
         clip.proxy_of_each_chapter(|it| (&it.variant, it.lut) == (&first.variant, first.lut))
     });
-    clip.proxies.iter().map(|whole| vec![whole]).chain(of_chapters).collect()
+    let dailies = clip.dailies.iter().filter(|it| !needs_sound && it.status == Status::Online);
+    let alone = |whole| vec![whole];
+    clip.proxies.iter().map(alone).chain(of_chapters).chain(dailies.map(alone)).collect()
 }
 
 async fn recent(

@@ -230,10 +230,11 @@ impl ClipView {
         let will_do = |(proxy, _): &footage::View| {
             !needs_sound || original.is_err() || proxy.sound_tracks() == audio.len()
         };
-        let (footage, lut) = match footage::of_proxy(library, clip).await?.filter(will_do) {
-            Some(proxy) => proxy,
-            None => footage::of_original(library, clip, original?).await?,
-        };
+        let (footage, lut) =
+            match footage::of_proxy(library, clip, needs_sound).await?.filter(will_do) {
+                Some(proxy) => proxy,
+                None => footage::of_original(library, clip, original?).await?,
+            };
         Ok((Sounding::Footage(footage), lut))
     }
 

@@ -36,7 +36,7 @@ pub(super) async fn describe(
         Ok(copy) => Some(footage::of_original(library, clip, copy).await?),
         Err(_) => match library.index_file(clip).load().await {
             Some(index) => return Ok(info(clip, &index)),
-            None => footage::of_proxy(library, clip).await?,
+            None => footage::of_proxy(library, clip, false).await?,
         },
     };
     let Some((footage, _)) = footage else { return Ok(None) };

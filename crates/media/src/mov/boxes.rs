@@ -26,12 +26,24 @@ pub(super) fn boxed(kind: &Kind, parts: &[&[u8]]) -> Vec<u8> {
 /// The `mdia` box of a track whose samples are in its own file. `clock` is its `mdhd`, and `header`
 /// the one that its kind of media has.
 pub(super) fn media(handler: &Kind, clock: &[u8], header: &[u8], tables: &[u8]) -> Vec<u8> {
+    named_media(handler, "", clock, header, tables)
+}
+
+/// The same with a name for its handler, which some programs show as the track's.
+pub(super) fn named_media(
+    handler: &Kind,
+    name: &str,
+    clock: &[u8],
+    header: &[u8],
+    tables: &[u8],
+) -> Vec<u8> {
+    let name = &name.as_bytes()[..name.floor_char_boundary(u8::MAX.into())];
     let information = [
         header,
         &boxed(b"hdlr", &[&[0; 4], b"dhlrurl ", &[0; 13]]),
         &boxed(b"dinf", &[&boxed(b"dref", &[&words(&[0, 1]), &table(b"url ", &[1])])]),
         &boxed(b"stbl", &[tables]),
     ];
-    let handler = boxed(b"hdlr", &[&[0; 4], b"mhlr", handler, &[0; 13]]);
+    let handler = boxed(b"hdlr", &[&[0; 4], b"mhlr", handler, &[0; 12], &[name.len() as u8], name]);
     boxed(b"mdia", &[clock, &handler, &boxed(b"minf", &information)])
 }

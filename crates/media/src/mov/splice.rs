@@ -4,7 +4,7 @@
 //! [`Splice::index`], and writes the head last. Boxes are as in Apple's QuickTime File Format.
 
 use super::atom::Kind;
-use super::boxes::{UNIT_MATRIX, WIDE_FIELDS, boxed, halves, media, table, words};
+use super::boxes::{UNIT_MATRIX, WIDE_FIELDS, boxed, halves, media, named_media, table, words};
 use super::channels::ChannelLayout;
 use super::stored::{PictureFormat, StoredFrame};
 use crate::{Created, Metadata};
@@ -29,6 +29,8 @@ pub struct PcmFormat {
     pub is_float: bool,
     /// The channels' labels.
     pub layout: ChannelLayout,
+    /// The track's name, or nothing.
+    pub name: String,
 }
 
 impl PcmFormat {
@@ -190,8 +192,11 @@ fn sound_track(id: u32, (format, chunks): &(PcmFormat, Chunks), movie_ticks: u64
     ];
     let placement = [words(&UNIT_MATRIX), vec![0; 8]].concat();
     let clock = media_header(format.sample_rate_hz, samples);
-    let media = media(b"soun", &clock, &table(b"smhd", &[0, 0]), &tables.concat());
-    boxed(b"trak", &[&track_header(id, movie_ticks, FULL_VOLUME, &placement), &media])
+    let name = &format.name;
+    let media = named_media(b"soun", name, &clock, &table(b"smhd", &[0, 0]), &tables.concat());
+    let tags = (!name.is_empty()).then(|| boxed(b"udta", &[&boxed(b"name", &[name.as_bytes()])]));
+    let header = track_header(id, movie_ticks, FULL_VOLUME, &placement);
+    boxed(b"trak", &[&header, &media, &tags.unwrap_or_default()])
 }
 
 fn track_header(id: u32, movie_ticks: u64, volume: u32, placement: &[u8]) -> Vec<u8> {

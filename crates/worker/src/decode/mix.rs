@@ -28,6 +28,7 @@ pub enum Sounding {
 }
 
 /// The tracks that can be decoded, each with the number of its first channel.
+#[derive(Clone)]
 pub(crate) struct Tracks {
     pub(crate) tracks: Vec<AudioTrack>,
     first_channels: Vec<usize>,

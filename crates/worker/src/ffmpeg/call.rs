@@ -74,6 +74,13 @@ impl Call {
         self
     }
 
+    /// Names one of an output's sound tracks, in both places where programs look.
+    pub(crate) fn name_sound_track(&mut self, at: usize, name: &str) {
+        for key in ["title", "handler_name"].into_iter().filter(|_| !name.is_empty()) {
+            self.text(&format!("-metadata:s:a:{at}"), format!("{key}={name}"));
+        }
+    }
+
     pub(crate) fn input(&mut self, path: &Path) -> &mut Self {
         let containers = if has_sound_extension(path) { SOUND_CONTAINERS } else { CONTAINERS };
         self.options(format!("-protocol_whitelist file -format_whitelist {containers} -i"))

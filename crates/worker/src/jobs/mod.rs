@@ -15,7 +15,7 @@ pub mod trim;
 use serde::{Deserialize, Serialize};
 
 use self::analysis::{AnalysisOutput, AnalysisSpec};
-pub use self::encoding::BurnInText;
+pub use self::encoding::{BurnInText, CarriedSound};
 pub use self::excerpts::{Excerpt, Excerpts, Source, is_sealed};
 pub use self::input::{Input, SoundInput};
 use self::proxy::{ProxyOutput, ProxySpec};

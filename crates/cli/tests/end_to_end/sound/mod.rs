@@ -6,6 +6,7 @@ mod by_hand;
 mod by_timecode;
 mod by_waveform;
 mod files;
+mod in_outputs;
 mod playing;
 
 use rushes_synth::BroadcastWav;

@@ -27,6 +27,8 @@ use crate::worker::Worker;
 
 /// An FFmpeg that knows a RAW codec would otherwise decode a frame just to describe it.
 const SOUND_ONLY: &str = "-skip_frame:v all -probesize 32";
+/// Compressed sound is wrong until its decoder has had a packet or two.
+const SYNCED_LEAD_IN_US: i64 = 500_000;
 const SOUND_CHUNKS_AT_ONCE: usize = 256;
 
 pub(crate) struct Inputs<'a> {
@@ -82,6 +84,11 @@ impl Inputs<'_> {
         }
     }
 
+    /// For sound that is still to be added.
+    pub(crate) fn none() -> Self {
+        Self::new(None)
+    }
+
     /// All of a movie that we made.
     pub(crate) fn of_movie(path: &Path) -> Self {
         let mut inputs = Self::new(None);
@@ -100,7 +107,7 @@ impl Inputs<'_> {
         inputs.add_sound_files(files, audio, start_us).map(|()| inputs)
     }
 
-    /// Gives inputs that have no sound yet exactly a span of their picture's synced sound, timed from
+    /// Gives inputs exactly a span of their picture's synced sound, in place of any other, timed from
     /// zero, with silence wherever the recorder was not running.
     pub(crate) fn add_synced_sound(
         &mut self,
@@ -110,17 +117,23 @@ impl Inputs<'_> {
     ) -> Result<()> {
         let (own_us, length_us) = (sound.span_us(), span_us.end - span_us.start);
         // FFmpeg may fail on an input that gives it nothing, so one that has ended is put off instead.
-        let (jump_us, delay_us) = match span_us.start < own_us.end {
+        let (start_us, delay_us) = match span_us.start < own_us.end {
             true => (span_us.start - own_us.start, own_us.start - span_us.start),
             false => (0, length_us),
         };
+        // A whole second is a whole number of samples.
+        let jump_us = (start_us - SYNCED_LEAD_IN_US).max(0) / 1_000_000 * 1_000_000;
+        // A movie from a maker's software brings its sound unasked.
+        self.sound.clear();
         self.add_sound_files(&sound.files, audio, jump_us)?;
         for (at, (track, source)) in self.sound.iter_mut().enumerate() {
             let samples = |us: i64| (us as f64 * f64::from(track.sample_rate_hz) / 1e6).round();
             let (delay, length) =
                 (samples(delay_us.clamp(0, length_us)), samples(length_us).max(1.0));
+            let lead_in = samples(start_us.max(0) - jump_us);
             self.sound_graph.push(format!(
-                "[{source}]asetpts=N,adelay={delay}S:all=1,apad,atrim=end_sample={length},asetpts=N/SR/TB[synced{at}]"
+                "[{source}]atrim=start_sample={lead_in},asetpts=N,adelay={delay}S:all=1,apad,\
+                 atrim=end_sample={length},asetpts=N/SR/TB[synced{at}]"
             ));
             *source = format!("synced{at}");
         }

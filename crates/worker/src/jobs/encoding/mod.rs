@@ -1,7 +1,8 @@
-//! What proxies, renders and trims share: converting a picture, drawing on it, running FFmpeg, and
-//! reading back.
+//! What proxies, renders and trims share: converting a picture, drawing on it, its sound, running
+//! FFmpeg, and reading back.
 
 mod burn_in;
+mod carried_sound;
 mod conversion;
 mod read_back;
 mod running;
@@ -9,7 +10,11 @@ mod sound;
 
 pub use self::burn_in::BurnInText;
 pub(super) use self::burn_in::Canvas;
+pub use self::carried_sound::CarriedSound;
+pub(super) use self::carried_sound::OpenSound;
 pub(super) use self::conversion::Conversion;
 pub(super) use self::read_back::read_header;
 pub(super) use self::running::{Finished, run_ffmpeg};
-pub(super) use self::sound::{describe_sound, pcm_format};
+pub(super) use self::sound::{
+    LIMITER, MONO_MASK, STEREO_MASK, channels_apart, describe_sound, pcm_format,
+};

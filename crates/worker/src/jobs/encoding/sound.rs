@@ -10,6 +10,22 @@ use crate::error::Result;
 use crate::ffmpeg::{has_fixed_format, readable_part};
 use crate::worker::Worker;
 
+/// The speakers of a WAV file's channel mask: front centre, and front left and right.
+pub(crate) const MONO_MASK: u32 = 0x4;
+pub(crate) const STEREO_MASK: u32 = 0x3;
+/// It holds peaks to full scale, and delays nothing.
+pub(crate) const LIMITER: &str = "alimiter=level=0:latency=1";
+
+/// Filters that end a chain with an output for each of its channels, and the labels of those.
+pub(crate) fn channels_apart(channels: usize, name: &str) -> (String, Vec<String>) {
+    let label = |kind: &str, at: usize| format!("[{name}_{kind}{at}]");
+    let copies = String::from_iter((0..channels).map(|at| label("copy", at)));
+    let pick = |at| format!(";{}channelmap={at}:mono{}", label("copy", at), label("channel", at));
+    let picks = String::from_iter((0..channels).map(pick));
+    let labels = (0..channels).map(|at| label("channel", at)).collect();
+    (format!("asplit={channels}{copies}{picks}"), labels)
+}
+
 /// The encoder of a track, and its bits a sample.
 pub(crate) fn pcm_format(track: &AudioTrack) -> (&'static str, u32) {
     const MAY_BE_DEEP: [&str; 7] = ["alac", "flac", "truehd", "mlp", "s302m", "tta", "dts"];
@@ -74,8 +90,6 @@ pub(crate) async fn describe_sound(
 
 /// A track's layout, if it can be told without a decoder. `stated` is what a MOV or MP4 says.
 fn known_layout(track: &AudioTrack, stated: Option<&ChannelLayout>) -> Option<ChannelLayout> {
-    const FRONT_CENTRE: u32 = 0x4;
-    const FRONT_PAIR: u32 = 0x3;
     let is_common = ["aac", "ac3", "mp2", "mp3"].contains(&&*track.codec);
     match (stated, track.channels) {
         (Some(stated), _) if track.codec.starts_with("pcm_") => Some(stated.clone()),
@@ -85,8 +99,8 @@ fn known_layout(track: &AudioTrack, stated: Option<&ChannelLayout>) -> Option<Ch
         {
             Some(stated.clone())
         }
-        (_, 1) if is_common => Some(ChannelLayout::of_wave_mask(FRONT_CENTRE)),
-        (_, 2) if is_common => Some(ChannelLayout::of_wave_mask(FRONT_PAIR)),
+        (_, 1) if is_common => Some(ChannelLayout::of_wave_mask(MONO_MASK)),
+        (_, 2) if is_common => Some(ChannelLayout::of_wave_mask(STEREO_MASK)),
         _ => None,
     }
 }

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use rushes_media::Rate;
 use rushes_media::mov::{self, StoredFrames};
-use rushes_media::{AudioTrack, Rate};
 use rushes_raw::PixelFormat;
 use rushes_runtime::Priority;
 
 use super::lanes::Opened;
+use super::own_sound::Sound;
 use crate::control::JobControl;
-use crate::decode::{Cue, Inputs, Playback, Run, Tracks, stereo_gains};
+use crate::decode::{Cue, Inputs, Playback, Run};
 use crate::error::{Error, Result};
-use crate::ffmpeg::{DROP_REPEATED_SOUND, pcm_without_repeats, plain_sound, seconds};
-use crate::jobs::encoding::{BurnInText, Canvas, Conversion, Finished, pcm_format, run_ffmpeg};
+use crate::ffmpeg::seconds;
+use crate::jobs::encoding::{BurnInText, Canvas, Conversion, Finished, run_ffmpeg};
 use crate::picture::Size;
 use crate::storage::Part;
 use crate::worker::Worker;
@@ -36,14 +37,6 @@ pub(crate) struct Piece {
     pub(crate) is_damaged: bool,
 }
 
-/// What becomes of a clip's sound.
-pub(crate) enum Sound {
-    /// Each track as it is.
-    Apart(Vec<AudioTrack>),
-    /// One stereo track of 32-bit floats.
-    Mixed(Tracks),
-}
-
 /// How pictures are encoded.
 pub(crate) struct Encoding<'a> {
     pub(crate) conversion: Conversion<'a>,
@@ -60,7 +53,7 @@ pub(crate) struct Encoding<'a> {
 
 /// Where pieces are made: a hidden folder beside the output, which goes when this is dropped.
 pub(crate) struct Workshop<'a> {
-    worker: &'a Worker,
+    pub(super) worker: &'a Worker,
     control: &'a JobControl,
     folder: Part,
     files: AtomicUsize,
@@ -97,7 +90,7 @@ impl<'a> Workshop<'a> {
         sound: &Sound,
     ) -> Result<Piece> {
         let mut inputs = self.inputs(excerpt, run, None, None, sound).await?;
-        let sound = self.add_sound_outputs(&mut inputs, run, sound);
+        let sound = sound.add_outputs(&mut inputs, run.duration_s(), || self.new_path());
         if !sound.is_empty() {
             self.run(&mut inputs, drop).await?;
         }
@@ -124,7 +117,7 @@ impl<'a> Workshop<'a> {
              -movie_timescale {TIMESCALE} -video_track_timescale {TIMESCALE} -f mov"
         ));
         inputs.call.file(&picture);
-        let sound = self.add_sound_outputs(&mut inputs, run, sound);
+        let sound = sound.add_outputs(&mut inputs, run.duration_s(), || self.new_path());
         let report = |frames: u64| excerpt.reach(run.frames.end.min(run.frames.start + frames));
         self.write_picture(&picture, &mut inputs, report).await?;
 
@@ -182,7 +175,7 @@ impl<'a> Workshop<'a> {
                 encoding.encoder
             ));
             inputs.call.file(&picture);
-            let sound = self.add_sound_outputs(&mut inputs, run, sound);
+            let sound = sound.add_outputs(&mut inputs, run.duration_s(), || self.new_path());
             let report = |done: u64| {
                 excerpt.reach(run.frames.start + done * run.count() as u64 / count as u64)
             };
@@ -221,7 +214,11 @@ impl<'a> Workshop<'a> {
     }
 
     /// A failed read must not pass for the end of the sound, which silence would then fill.
-    async fn run(&self, inputs: &mut Inputs<'_>, report: impl Fn(u64)) -> Result<Finished> {
+    pub(super) async fn run(
+        &self,
+        inputs: &mut Inputs<'_>,
+        report: impl Fn(u64),
+    ) -> Result<Finished> {
         let finished = run_ffmpeg(self.worker, self.control, inputs, report).await?;
         match finished.exit.lost_its_input() {
             true => Err(self.worker.ffmpeg.diagnose(&finished.exit, "it could not be read").await),
@@ -242,9 +239,7 @@ impl<'a> Workshop<'a> {
             frames: Some(run.count() as u64),
             size: encoding.map_or(Size { width: 1, height: 1 }, |it| it.conversion.size),
             format: encoding.map_or(PixelFormat::Yuv420p, |it| it.raw_format),
-            audio: match sound {
-                Sound::Apart(tracks) | Sound::Mixed(Tracks { tracks, .. }) => tracks,
-            },
+            audio: sound.tracks(),
             threads: excerpt.threads,
             priority: Priority::Background,
             control: Some(self.control),
@@ -288,42 +283,5 @@ impl<'a> Workshop<'a> {
         });
         let conversion = encoding.conversion.filters(inputs, &look_up, &overlay);
         Ok(format!("{deinterlace}{choice}settb=AVTB,setpts=round({time}),{conversion}{conform}"))
-    }
-
-    /// Each is a file of samples, from the run's first frame on.
-    fn add_sound_outputs(&self, inputs: &mut Inputs<'_>, run: &Run, sound: &Sound) -> Vec<PathBuf> {
-        // A little is left over, as the caller rounds.
-        let (end, mut files) = (format!("atrim=end={:.6}", run.duration_s() + 0.01), Vec::new());
-        match sound {
-            _ if inputs.sound.is_empty() => {}
-            Sound::Mixed(tracks) => {
-                let mix = tracks.graph(inputs, "stereo", |track, at, _| stereo_gains(track, at));
-                // Only a sum of several can be louder than any of them.
-                let is_sum = tracks.channels > 2 || tracks.tracks.len() > 1;
-                let limit = if is_sum { "alimiter=level=0:latency=1," } else { "" };
-                inputs.call.text("-filter_complex", format!("{mix},{limit}{end}[sound]"));
-                inputs.call.options("-filter_complex_threads 1 -map [sound] -c:a pcm_f32le");
-                inputs
-                    .call
-                    .options(format!("-bsf:a pcm_rechunk=n=64:p=0,{DROP_REPEATED_SOUND} -f f32le"));
-                inputs.call.file(files.push_mut(self.new_path()));
-            }
-            Sound::Apart(_) => {
-                let start = seconds(inputs.sound_start_us);
-                for (track, stream) in &inputs.sound {
-                    let (plain, (codec, _)) = (plain_sound(track, "track"), pcm_format(track));
-                    let bitstream = pcm_without_repeats(track).map(|it| format!("-bsf:a {it}"));
-                    inputs.call.options(format!(
-                        "-map {stream} -af asetpts=PTS-({start})/TB,{plain},{end} -ar {} \
-                         -c:a {codec} {} -f {}",
-                        track.sample_rate_hz,
-                        bitstream.unwrap_or_default(),
-                        codec.trim_start_matches("pcm_"),
-                    ));
-                    inputs.call.file(files.push_mut(self.new_path()));
-                }
-            }
-        }
-        files
     }
 }

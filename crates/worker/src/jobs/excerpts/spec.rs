@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::decode::{IndexFile, Run, picture_of};
 use crate::error::{Error, Result};
-use crate::jobs::encoding::BurnInText;
+use crate::jobs::encoding::{BurnInText, CarriedSound};
 use crate::jobs::input::Input;
 
 /// Excerpts in order, and their clips.
@@ -42,6 +42,9 @@ pub struct Source {
     pub lut: Option<Arc<str>>,
     /// What a render draws on it.
     pub burn_in: Option<BurnInText>,
+    /// The sound that takes the place of its own.
+    #[serde(default)]
+    pub sound: Option<CarriedSound>,
     /// Where this machine keeps its index.
     #[serde(skip)]
     pub index_file: Option<IndexFile>,
@@ -56,7 +59,7 @@ impl Source {
     ) -> Result<Self> {
         picture_of(&first.metadata)?.rate.ok_or_else(|| Error::damaged("it has no frame rate"))?;
         let copies = [first].into_iter().chain(others).collect();
-        Ok(Self { copies, name, lut: None, burn_in: None, index_file: None })
+        Ok(Self { copies, name, lut: None, burn_in: None, sound: None, index_file: None })
     }
 
     pub(crate) fn metadata(&self) -> &Metadata {

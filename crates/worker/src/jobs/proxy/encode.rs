@@ -5,6 +5,7 @@ use std::path::Path;
 use rushes_media::AudioTrack;
 use rushes_runtime::Priority;
 
+use super::daily::DailySound;
 use super::plan::Plan;
 use super::sound;
 use crate::control::JobControl;
@@ -19,6 +20,8 @@ pub(super) struct Encode<'a> {
     pub(super) plan: &'a Plan<'a>,
     pub(super) footage: &'a Footage,
     pub(super) audio: &'a [AudioTrack],
+    /// What it has in place of those.
+    pub(super) daily: Option<&'a DailySound<'a>>,
     pub(super) hardware: Option<Hardware>,
     pub(super) cores: usize,
     pub(super) output: &'a Path,
@@ -46,6 +49,8 @@ impl Encode<'_> {
             control: Some(self.control),
         };
         let mut inputs = self.footage.inputs(worker, wanted, None).await?;
+        let labels =
+            self.daily.map(|it| it.add_inputs(&mut inputs)).transpose()?.unwrap_or_default();
         let look_up = match &self.plan.spec.lut {
             Some((_, cube)) => inputs.look_up(worker, cube.clone()).await?,
             None => ":".into(),
@@ -61,7 +66,7 @@ impl Encode<'_> {
         let text = canvas.filters(worker, &mut inputs, plan.spec.burn_in.as_ref()).await?;
         let filters = plan.conversion().filters(&inputs, &look_up, &text)
             + self.hardware.map_or("", |hardware| hardware.upload);
-        self.add_output(&mut inputs, &filters, self.is_counted(worker).await?);
+        self.add_output(&mut inputs, &filters, &labels, self.is_counted(worker).await?);
 
         let duration_s = plan.video.duration_s.or(metadata.duration_s);
         let total =
@@ -69,17 +74,27 @@ impl Encode<'_> {
         let report =
             |frames| self.control.report_frames(frames, total.map_or(0.0, |it| frames as f64 / it));
         let finished = run_ffmpeg(worker, self.control, &mut inputs, report).await?;
-        if finished.frames == 0 {
+        // Silence would stand for whatever could not be read of a daily's sound.
+        if finished.frames == 0 || (self.daily.is_some() && finished.exit.lost_its_input()) {
             return Err(worker
                 .ffmpeg
                 .diagnose(&finished.exit, "FFmpeg could not convert it")
                 .await);
         }
-        let audio = inputs.sound.into_iter().map(|(track, _)| track).collect();
+        let audio = match self.daily {
+            Some(daily) => daily.sound.tracks.iter().map(|it| it.format.clone()).collect(),
+            None => inputs.sound.into_iter().map(|(track, _)| track).collect(),
+        };
         Ok(Encoded { frames: finished.frames, audio, has_met_errors: finished.exit.has_messages() })
     }
 
-    fn add_output(&self, inputs: &mut Inputs<'_>, filters: &str, is_counted: bool) {
+    fn add_output(
+        &self,
+        inputs: &mut Inputs<'_>,
+        filters: &str,
+        labels: &[String],
+        is_counted: bool,
+    ) {
         let (spec, cores) = (self.plan.spec, self.cores);
         let colours = self.plan.conversion().colour_options(inputs);
         let Inputs { call, picture, .. } = inputs;
@@ -99,7 +114,10 @@ impl Encode<'_> {
             "-video_track_timescale {timescale} -bsf:v {}",
             self.timing(is_counted)
         ));
-        sound::add_output(inputs);
+        match self.daily {
+            Some(daily) => daily.add_output(inputs, labels),
+            None => sound::add_output(inputs),
+        }
 
         let call = &mut inputs.call;
         call.options("-map_metadata -1 -map_chapters -1 -write_tmcd 0 -max_muxing_queue_size 4096");
@@ -150,6 +168,8 @@ impl Encode<'_> {
         let on_grid = format!("(STARTPTS+round((TS-STARTPTS)/{step})*{step})");
         let lag = match self.footage.container() {
             "avi" | "gxf" | "mxf" => "STARTPTS",
+            // Synced sound is timed from the first frame, which may come after the file's start.
+            _ if self.daily.is_some() => "STARTPTS",
             _ => "0",
         };
         let time = match plan.is_indexed() {

@@ -1,5 +1,6 @@
-//! Making an edit proxy that relinks.
+//! Making an edit proxy that relinks, or a daily.
 
+mod daily;
 mod encode;
 mod occupant;
 mod options;

@@ -13,6 +13,7 @@ const HEAD_BYTES: u64 = 256;
 
 /// What is at a path that a proxy has, or might take.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(clippy::large_enum_variant, reason = "a few are held at a time, and most are proxies")]
 pub enum Occupant {
     /// No file.
     Nothing,

@@ -137,9 +137,12 @@ impl<'a> Plan<'a> {
         };
         // Where the rate varies, the others' size follows the frames and not the clock.
         let picture_s = counted_s.filter(|_| self.spec.preset != Preset::H264).or(duration_s);
+        let sound_bits_a_second: f64 = match &self.spec.sound {
+            Some(synced) => synced.tracks().iter().map(|it| sound(&it.format)).sum(),
+            None => self.spec.input.metadata.audio.iter().map(sound).sum(),
+        };
         let bits = picture_s.unwrap_or(0.0) * self.picture_bits_a_second()
-            + duration_s.unwrap_or(0.0)
-                * self.spec.input.metadata.audio.iter().map(sound).sum::<f64>();
+            + duration_s.unwrap_or(0.0) * sound_bits_a_second;
         (HEADER_BYTES + bits / 8.0) as u64
     }
 }

@@ -7,6 +7,7 @@ use rushes_media::mov::{self, ChannelLayout};
 use rushes_media::{AudioTrack, Metadata};
 use rushes_runtime::{Demand, Priority};
 
+use super::daily::DailySound;
 use super::encode::Encode;
 use super::occupant::proxy_at;
 use super::options::Preset;
@@ -54,13 +55,25 @@ async fn make(
 ) -> Result<ProxyOutput> {
     let spec = plan.spec;
     let footage = &open(worker, spec).await?;
+    let daily = DailySound::open(worker, plan, footage).await?;
+    let daily = daily.as_ref();
     let (drive, part) =
         (worker.storage.drive_of(&spec.output), Part::file(&worker.storage, &spec.output).await?);
     let (output, drive) = (part.path(), &drive);
     let attempt = |audio: Vec<AudioTrack>, hardware: Option<Hardware>| async move {
-        let (audio, layouts) = describe_sound(worker, footage, audio).await?;
-        let encode = Encode { plan, footage, audio: &audio, hardware, cores, output, control };
-        let encoded = encode.run(worker).await?;
+        let (audio, layouts) = match daily {
+            Some(daily) => {
+                (Vec::new(), daily.sound.tracks.iter().map(|it| it.layout.clone()).collect())
+            }
+            None => describe_sound(worker, footage, audio).await?,
+        };
+        let encode =
+            Encode { plan, footage, audio: &audio, daily, hardware, cores, output, control };
+        let encoded = encode.run(worker).await;
+        if let Some(daily) = daily {
+            daily.sound.check_unchanged(worker).await?;
+        }
+        let encoded = encoded?;
         let (path, source) = (output.to_owned(), spec.input.metadata.clone());
         let labels = layouts.clone();
         let proxy = drive.run(move || stamp_and_read(&path, &source, &labels)).await?;
@@ -70,7 +83,10 @@ async fn make(
     };
     let in_software = |mut warnings: Vec<String>| async move {
         warnings.extend(match attempt(footage.audio.clone(), None).await {
-            Err(error) if matches!(error.kind, ErrorKind::Damaged | ErrorKind::Unsupported) => {
+            Err(error)
+                if daily.is_none()
+                    && matches!(error.kind, ErrorKind::Damaged | ErrorKind::Unsupported) =>
+            {
                 let (audio, left_out) = decodable_audio(worker, footage).await?;
                 if left_out.is_empty() {
                     return Err(error);
@@ -94,6 +110,7 @@ async fn make(
             outcome => outcome?,
         },
     };
+    warnings.extend(daily.and_then(DailySound::warning).map(Into::into));
     if footage.video.has_alpha {
         warnings.push("a proxy has no alpha, so what is transparent is black in it".into());
     }

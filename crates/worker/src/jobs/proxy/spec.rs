@@ -7,7 +7,7 @@ use rushes_media::{FileStamp, ProxyMark, ProxyVariant};
 use serde::{Deserialize, Serialize};
 
 use super::options::{Preset, ProxySize};
-use crate::jobs::encoding::BurnInText;
+use crate::jobs::encoding::{BurnInText, CarriedSound};
 use crate::jobs::input::Input;
 
 /// One proxy, from a named input to a named output.
@@ -41,6 +41,12 @@ pub struct ProxySpec {
     /// The number of the one chapter to show. The input's metadata is then that chapter's.
     #[serde(default)]
     pub chapter: Option<u64>,
+    /// Whether it is for watching, and not for relinking, even if it has its source's sound.
+    #[serde(default)]
+    pub is_daily: bool,
+    /// The sound that takes the place of its source's. Only a daily has one, and it shows all of its clip.
+    #[serde(default)]
+    pub sound: Option<CarriedSound>,
 }
 
 /// What is known of a proxy that has been verified.
@@ -69,6 +75,8 @@ impl ProxySpec {
             has_other_copy: false,
             labels: Vec::new(),
             chapter: None,
+            is_daily: false,
+            sound: None,
         }
     }
 
@@ -88,6 +96,8 @@ impl ProxySpec {
         let digest = |text: String| blake3::hash(text.as_bytes()).to_hex()[..16].into();
         mark.labels = (!self.labels.is_empty()).then(|| digest(self.labels.join("\n")));
         mark.drawn = self.burn_in.as_ref().and_then(BurnInText::summary).map(digest);
+        let synced = self.sound.as_ref().map(|it| digest(it.summary()));
+        mark.daily = synced.or_else(|| self.is_daily.then(|| "camera".into()));
         mark
     }
 }

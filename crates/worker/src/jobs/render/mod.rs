@@ -2,6 +2,7 @@
 
 mod plan;
 mod run;
+mod sound;
 mod spec;
 
 pub use self::run::check_output;

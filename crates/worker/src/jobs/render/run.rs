@@ -3,14 +3,15 @@
 use std::fs::File;
 use std::path::Path;
 
-use rushes_media::mov::{self, ChannelLayout, PcmFormat};
+use rushes_media::mov;
 use rushes_media::{FileStamp, Metadata};
 use rushes_raw::PixelFormat;
 
 use super::plan::Plan;
+use super::sound;
 use super::spec::{RenderOutput, RenderSpec};
 use crate::control::JobControl;
-use crate::decode::{Inputs, SAMPLE_RATE_HZ, Sounding, gpu_memory_bytes};
+use crate::decode::{Inputs, Sounding, gpu_memory_bytes};
 use crate::error::{Error, ErrorKind, Result};
 use crate::jobs::encoding::{read_header, run_ffmpeg};
 use crate::jobs::excerpts::{
@@ -91,8 +92,8 @@ pub(crate) async fn run(
         output.frames = pieces.iter().map(|it| it.stored.frames.len() as u64).sum();
         output.duration_s = pieces.iter().filter_map(|it| it.times_s.last()).sum();
         let part = Part::file(&worker.storage, &spec.output).await?;
-        let has_sound = render.join(&pieces, part.path()).await?;
-        render.seal_and_verify(part.path(), &output, has_sound).await?;
+        let sound_tracks = render.join(&pieces, part.path()).await?;
+        render.seal_and_verify(part.path(), &output, sound_tracks).await?;
         let is_in_place = part.publish(&worker.storage, replaces).await?;
         is_in_place.then_some(output).ok_or_else(|| name_is_taken(&spec.output))
     };
@@ -105,9 +106,17 @@ impl Cutter for Render<'_> {
 
     async fn cut(&self, excerpt: &Opened<'_>) -> Result<Self::Made> {
         let Opened { source, footage, .. } = *excerpt;
-        let tracks = Sounding::Footage(footage.clone()).tracks(self.worker).await?;
-        let lacks_tracks = tracks.tracks.len() < footage.audio.len();
-        let (sound, mut pieces) = (Sound::Mixed(tracks), Vec::new());
+        let (sound, synced) = match &source.sound {
+            Some(sound) => (Sound::LeftOut, Some(sound.open(self.worker).await?.for_render())),
+            None => {
+                let tracks = Sounding::Footage(footage.clone()).tracks(self.worker).await?;
+                let way =
+                    if self.spec.keeps_channels_apart { Sound::Channels } else { Sound::Mixed };
+                (way(tracks), None)
+            }
+        };
+        let lacks_tracks = synced.is_none() && sound.tracks().len() < footage.audio.len();
+        let mut pieces = Vec::new();
         for run in &excerpt.runs {
             let encoding = Encoding {
                 conversion: self.plan.conversion(&footage.video),
@@ -120,32 +129,30 @@ impl Cutter for Render<'_> {
             };
             pieces.push(self.workshop.encode(excerpt, run, &encoding, &sound).await?);
         }
+        let silence = match &synced {
+            Some(sound) => self.workshop.add_synced_sound(excerpt, sound, &mut pieces).await?,
+            None => None,
+        };
         excerpt.input.unchanged_take(self.worker).await?;
         let warnings = [
             (lacks_tracks, "some of its sound cannot be decoded, and is left out"),
             (footage.is_stand_in(), "the camera's own proxy is shown, as nothing here decodes it"),
             (pieces.iter().any(|it| it.is_damaged), "it may be damaged: look at it in the movie"),
         ];
-        let name = |(_, what): &(bool, &str)| format!("{}: {what}", excerpt.input.path().display());
-        Ok((pieces, warnings.iter().filter(|it| it.0).map(name).collect()))
+        let warnings = warnings.iter().filter(|it| it.0).map(|it| it.1).chain(silence);
+        let name = |what| format!("{}: {what}", excerpt.input.path().display());
+        Ok((pieces, warnings.map(name).collect()))
     }
 }
 
 impl Render<'_> {
     /// The sound is compressed as a whole, as AAC cannot be cut between any two samples. Returns
-    /// whether there is any.
-    async fn join(&self, pieces: &[Piece], output: &Path) -> Result<bool> {
+    /// how many tracks it has.
+    async fn join(&self, pieces: &[Piece], output: &Path) -> Result<usize> {
         let Self { worker, control, spec, plan, .. } = *self;
-        let has_sound = pieces.iter().any(|piece| !piece.sound.is_empty());
-        let stereo = has_sound.then_some(PcmFormat {
-            channels: 2,
-            sample_rate_hz: SAMPLE_RATE_HZ as u32,
-            bits: 32,
-            is_float: true,
-            layout: ChannelLayout::of_wave_mask(0x3),
-        });
+        let tracks = sound::tracks_of(spec, pieces);
         let (joined, format) = (self.workshop.new_path(), pieces[0].stored.format.clone());
-        let (timescale, sound, source) = (plan.timescale, stereo.as_slice(), &Metadata::default());
+        let (timescale, sound, source) = (plan.timescale, &tracks[..], &Metadata::default());
         let assembly = Assembly { worker, control, format, timescale, sound, source };
         assembly.write(pieces, (&joined, &spec.output), drop).await?;
 
@@ -155,20 +162,21 @@ impl Render<'_> {
         let last_ticks = (last_s * f64::from(timescale)).round().max(1.0);
         let mut inputs = Inputs::of_movie(&joined);
         inputs.call.options(format!(
-            "-c:v copy -bsf:v setts=pts=PTS:dts=DTS:duration={last_ticks} \
-             -c:a aac -aac_coder fast -b:a 192k -threads 1 -map_metadata -1 \
+            "-map 0:v -c:v copy -bsf:v setts=pts=PTS:dts=DTS:duration={last_ticks} \
+             -threads 1 -map_metadata -1 \
              -movie_timescale {timescale} -video_track_timescale {timescale} \
              -movflags faststart -f mp4"
         ));
+        sound::add_output(&mut inputs.call, &tracks);
         inputs.call.file(output);
-        run_ffmpeg(worker, control, &mut inputs, drop).await.map(|_| has_sound)
+        run_ffmpeg(worker, control, &mut inputs, drop).await.map(|_| tracks.len())
     }
 
     async fn seal_and_verify(
         &self,
         path: &Path,
         wanted: &RenderOutput,
-        has_sound: bool,
+        sound_tracks: usize,
     ) -> Result<()> {
         let owned = path.to_owned();
         let read = move || {
@@ -185,7 +193,7 @@ impl Render<'_> {
         let picture = metadata.video.map(|it| (it.width, it.height, it.frames));
         let is_right = picture == Some((size.width, size.height, Some(wanted.frames)))
             && !metadata.cut_short
-            && metadata.audio.len() == usize::from(has_sound)
+            && metadata.audio.len() == sound_tracks
             && durations_s.iter().all(|(_, s)| (s - wanted.duration_s).abs() < LENGTH_SLACK_S);
         let cause = "what was read back is not what was rendered";
         is_right.then_some(()).ok_or_else(|| Error::writing(output, cause))

@@ -17,6 +17,9 @@ pub struct RenderSpec {
     pub size_px: Option<[u32; 2]>,
     /// Its rate. Without one, each frame lasts as long as it does in its clip.
     pub rate: Option<Rate>,
+    /// Whether it has a track for each channel of its clips' sound, and not one in stereo.
+    #[serde(default)]
+    pub keeps_channels_apart: bool,
     /// Where it goes. It replaces only an earlier render.
     #[serde(with = "crate::serde_path")]
     pub output: PathBuf,

@@ -2,6 +2,7 @@
 
 mod pieces;
 mod run;
+mod sound;
 mod spec;
 mod timecode;
 

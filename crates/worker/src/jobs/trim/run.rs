@@ -4,17 +4,18 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use rushes_media::mov::{self, PcmFormat};
-use rushes_media::{AudioTrack, Metadata, Rate, Timecode, Video};
+use rushes_media::{Metadata, Rate, Timecode, Video};
 
 use super::pieces::{self, is_raw_movie};
+use super::sound::TrimSound;
 use super::spec::{TrimSpec, Trimmed};
 use super::timecode::timecode_at;
 use crate::control::JobControl;
-use crate::decode::{Sounding, is_raw};
+use crate::decode::is_raw;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffmpeg::FFMPEG_BASE_BYTES;
-use crate::jobs::encoding::{Conversion, describe_sound, pcm_format, read_header};
-use crate::jobs::excerpts::{Assembly, Cutter, Lanes, Occupant, Opened, Seal, Sound, Workshop};
+use crate::jobs::encoding::{Conversion, read_header};
+use crate::jobs::excerpts::{Assembly, Cutter, Lanes, Occupant, Opened, Seal, Workshop};
 use crate::storage::Part;
 use crate::worker::Worker;
 
@@ -100,12 +101,13 @@ impl<'a> Plan<'a> {
         let labels =
             (timecode.map(|it| it.to_string()), reel, created.as_ref().map(|it| it.to_string()));
         let recipe = serde_json::json!((excerpt.input.content.version, labels, sound_atoms));
+        let synced = excerpt.source.sound.as_ref().map(|it| it.summary()).unwrap_or_default();
         Self {
             excerpt,
             first_frame,
             last_frame,
             timecode,
-            seal: Seal::new(&subject, &recipe.to_string()),
+            seal: Seal::new(&subject, &format!("{recipe}{synced}")),
         }
     }
 
@@ -176,9 +178,14 @@ impl Trim<'_> {
         let (&Self { worker, control, .. }, excerpt) = (self, plan.excerpt);
         let (source, video, mut warnings) =
             (excerpt.source.metadata(), &excerpt.footage.video, vec![]);
-        let (tracks, formats) = self.sound_of(excerpt, &mut warnings).await?;
+        let TrimSound { own, synced, formats } =
+            TrimSound::of(worker, excerpt, &mut warnings).await?;
         let workshop = Workshop::beside(worker, control, path).await?;
-        let (pieces, is_copy) = pieces::make(&workshop, excerpt, &Sound::Apart(tracks)).await?;
+        let (mut pieces, is_copy) = pieces::make(&workshop, excerpt, &own).await?;
+        if let Some(sound) = &synced {
+            let silence = workshop.add_synced_sound(excerpt, sound, &mut pieces).await?;
+            warnings.extend(silence.map(Into::into));
+        }
         let notes = [
             (!is_copy && is_raw(video), "its RAW cannot be copied, so it is developed to Rec.709"),
             (!is_copy && video.has_alpha, "it loses its alpha, so what is transparent is black"),
@@ -205,39 +212,5 @@ impl Trim<'_> {
         let found = found.map_err(|error| Error::writing(path, error))?;
         plan.check(&found, &formats).map_err(Error::internal)?;
         Ok((part, Trimmed { is_copy, warnings, ..plan.describe(path.into(), found) }))
-    }
-
-    /// The tracks that can be decoded, and what each becomes.
-    async fn sound_of(
-        &self,
-        excerpt: &Opened<'_>,
-        warnings: &mut Vec<String>,
-    ) -> Result<(Vec<AudioTrack>, Vec<PcmFormat>)> {
-        let (footage, mut tracks) = (excerpt.footage, Vec::new());
-        for (number, track) in (1..).zip(&footage.audio) {
-            if Sounding::Footage(footage.clone()).can_decode(self.worker, track).await? {
-                tracks.push(track.clone());
-            } else {
-                let codec = &track.codec;
-                warnings.push(format!(
-                    "audio track {number} ({codec}) cannot be decoded and was left out"
-                ));
-            }
-        }
-        let (tracks, layouts) = describe_sound(self.worker, footage, tracks).await?;
-        let mut layouts = layouts.into_iter();
-        let format = |track: &AudioTrack| {
-            let ((codec, bits), layout) = (pcm_format(track), layouts.next().unwrap_or_default());
-            let AudioTrack { channels, sample_rate_hz, .. } = *track;
-            PcmFormat {
-                channels,
-                sample_rate_hz,
-                bits,
-                is_float: codec.starts_with("pcm_f"),
-                layout,
-            }
-        };
-        let formats = tracks.iter().map(format).collect();
-        Ok((tracks, formats))
     }
 }
