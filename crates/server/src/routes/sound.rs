@@ -22,7 +22,12 @@ pub(super) struct SyncOrder {
     force: bool,
 }
 
-pub(super) async fn sync(State(app): Shared, Json(order): Json<SyncOrder>) -> Result<StatusCode> {
+pub(super) async fn sync(
+    State(app): Shared,
+    Query(search): Query<Search>,
+    Json(order): Json<SyncOrder>,
+) -> Result<StatusCode> {
+    search.hold_clips(&app, &order.clips).await?;
     let mut request = SyncRequest::default();
     (request.by, request.force) = (order.by, order.force);
     app.queue.add_sync(&found_by(&app, &order.q, &order.clips).await?, request).await?;
