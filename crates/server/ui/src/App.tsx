@@ -18,6 +18,7 @@ import { Resizer } from "./parts/Resizer";
 import { Toasts } from "./parts/Toasts";
 import { shortcuts } from "./shortcuts";
 import { Sidebar } from "./sidebar/Sidebar";
+import { followSoundCounts } from "./sound/filters";
 import { followAddress } from "./state/address";
 import { layout, setWidthsPx, shows, USUAL_WIDTHS_PX, widthsPx } from "./state/layout";
 import { listenForPulse, sources } from "./state/library";
@@ -41,6 +42,7 @@ export function App(): JSX.Element {
   followModels();
   followCards();
   followReports();
+  followSoundCounts();
   hurryThumbnails();
   listenForKeys();
   listenForPointer();

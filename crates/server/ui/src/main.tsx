@@ -22,6 +22,8 @@ import "./styles/transcript.css";
 import "./styles/analysis.css";
 import "./styles/offload.css";
 import "./styles/checks.css";
+import "./styles/sound.css";
+import "./styles/waves.css";
 
 // The first screen depends on both. If they fail, the page says that Rushes has stopped.
 await Promise.allSettled([loadPreferences(), reloadSources()]);

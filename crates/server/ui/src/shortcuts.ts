@@ -14,6 +14,8 @@ import {
   toggleAllMoments,
 } from "./moments/actions";
 import { askToOffload } from "./offload/actions";
+import { askToPair } from "./sound/actions";
+import { askToSync } from "./sound/syncing";
 import {
   chooseAllMoments,
   moveByMoments,
@@ -50,6 +52,8 @@ const everywhere: Keymap = {
   q: () => toggle("drawer"),
   g: () => showView("grid"),
   t: () => showView("table"),
+  s: () => showView("sync"),
+  y: (event) => (event.shiftKey ? askToPair() : askToSync()),
   u: () => setLayout("dialog", "lut"),
   ...Object.fromEntries([0, 1, 2, 3, 4, 5].map((rating) => [rating, () => edit({ rating })])),
   w: askForKeywords,

@@ -3,6 +3,7 @@ import SearchX from "lucide-solid/icons/search-x";
 import { type JSX, Match, Show, Switch } from "solid-js";
 import { Caveat } from "../moments/Caveat";
 import { Moments } from "../moments/Moments";
+import { SyncResults } from "../sound/SyncResults";
 import { layout } from "../state/layout";
 import { queue } from "../state/library";
 import { areMomentsShown, isSeeking, momentResults } from "../state/moments";
@@ -11,6 +12,7 @@ import { queryError, results } from "../state/results";
 import { typed } from "../state/search";
 import { isBusy } from "../state/turns";
 import { sentence } from "../text/format";
+import { COLUMNS } from "./columns";
 import { Grid } from "./Grid";
 import { Table } from "./Table";
 
@@ -32,9 +34,14 @@ export function Browser(): JSX.Element {
         )}
       </Show>
       <div class="lists">
-        <Show when={layout.view === "grid"} fallback={<Table />}>
-          <Grid />
-        </Show>
+        <Switch fallback={<Grid />}>
+          <Match when={layout.view === "table"}>
+            <Table columns={COLUMNS} />
+          </Match>
+          <Match when={layout.view === "sync"}>
+            <SyncResults />
+          </Match>
+        </Switch>
         <Show when={areMomentsShown()}>
           <Moments />
         </Show>

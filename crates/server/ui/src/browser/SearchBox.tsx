@@ -19,6 +19,8 @@ import { waitFor } from "../state/turns";
 const HELP = `Words find clips by their names and logs, and moments by what is said or seen.
 says:"thank you" looks only in speech, and shows:"a red car" only in pictures.
 Both go with any filter, such as codec:prores fps:>50 date:2024-03 rating:>=4.
+For sound: is:sound-only, is:circled, is:synced, has:video -is:synced, and synced:timecode,
+waveform, hand, confirmed, unchecked or doubtful.
 For safety: drives:1 (on how many separate drives), only:3 (on that drive alone), is:damaged,
 has:lost, has:duplicates, and verified:no, verified:2 (drives) or verified:<2024-03 (when).`;
 

@@ -10,7 +10,7 @@ import { clipAt, total } from "../state/results";
 import { sort } from "../state/search";
 import { copyAbsence, hasDamagedCopy, isProxyOutdated, proxyAbsence } from "../text/absence";
 import { joined } from "../text/format";
-import { type Column, COLUMNS } from "./columns";
+import type { Column } from "./columns";
 import { itemAttributes } from "./item";
 import { createRows } from "./rows";
 
@@ -21,7 +21,8 @@ const [LEAST_WIDTH_PX, MOST_WIDTH_PX] = [32, 1200];
 const [widthsPx, setWidthsPx] = createPreference<Record<string, number>>("columns", {});
 const widthPxOf = (column: Column): number => widthsPx()[column.key] ?? column.widthPx;
 
-export function Table(): JSX.Element {
+export function Table(props: { columns: Column[] }): JSX.Element {
+  const columns = props.columns;
   let scroller!: HTMLDivElement;
   const rows = createRows({
     scroller: () => scroller,
@@ -43,17 +44,19 @@ export function Table(): JSX.Element {
       <div
         style={{
           height: `${rows.lengthPx()}px`,
-          "--columns": COLUMNS.map((column) => `${widthPxOf(column)}px`).join(" "),
+          "--columns": columns.map((column) => `${widthPxOf(column)}px`).join(" "),
         }}
       >
         <div class="row heading" role="row">
           <span />
-          <For each={COLUMNS}>{(column) => <Heading column={column} />}</For>
+          <For each={columns}>{(column) => <Heading column={column} />}</For>
         </div>
         <For each={rows.shown()}>
           {(index) => (
             <Show when={clipAt(index)}>
-              {(clip) => <Row clip={clip()} index={index} topPx={rows.topPx(index)} />}
+              {(clip) => (
+                <Row columns={columns} clip={clip()} index={index} topPx={rows.topPx(index)} />
+              )}
             </Show>
           )}
         </For>
@@ -89,7 +92,12 @@ function Heading(props: { column: Column }): JSX.Element {
   );
 }
 
-function Row(props: { clip: ClipInfo; index: number; topPx: number }): JSX.Element {
+function Row(props: {
+  columns: Column[];
+  clip: ClipInfo;
+  index: number;
+  topPx: number;
+}): JSX.Element {
   const caveats = (clip = props.clip): string =>
     joined(
       clip.status !== "online" && clip.status,
@@ -111,9 +119,13 @@ function Row(props: { clip: ClipInfo; index: number; topPx: number }): JSX.Eleme
       <div class="picture" classList={{ proxied: props.clip.proxy !== null }}>
         <Thumbnail clip={props.clip} />
       </div>
-      <For each={COLUMNS}>
+      <For each={props.columns.filter((it) => !it.isLeftOut?.(props.clip))}>
         {(column) => (
-          <span role="gridcell" classList={{ numeric: column.isNumeric }}>
+          <span
+            role="gridcell"
+            class={column.isNumeric ? "numeric" : column.cellClass?.(props.clip)}
+            title={column.hint?.(props.clip)}
+          >
             <Show when={column.isName} fallback={column.text(props.clip)}>
               <Name text={`${column.text(props.clip) ?? ""}`} />
             </Show>

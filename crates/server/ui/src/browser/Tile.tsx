@@ -7,16 +7,19 @@ import { Thumbnail } from "../parts/Thumbnail";
 import { loadTimesOfMarks } from "../state/timelines";
 import { copyAbsence, hasDamagedCopy, isProxyOutdated, proxyAbsence } from "../text/absence";
 import { codecName, frameSize, joined, length, nameOf, pathOf, rate, stars } from "../text/format";
+import { certaintyHint, isSound, slateText, tracksText } from "../text/sound";
 import { timecodeAt } from "../text/timecode";
 import { itemAttributes } from "./item";
 import { Skim } from "./Skim";
 
 export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
   const [share, setShare] = createSignal<number>();
-  const canSkim = (): boolean => props.clip.thumbnail !== null && props.clip.error === null;
-  const summary = (): string =>
-    joined(codecName(props.clip.codec), frameSize(props.clip), rate(props.clip)) ||
-    (props.clip.error ? "Cannot be read" : "Sound only");
+  const canSkim = ({ codec, thumbnail, error } = props.clip): boolean =>
+    codec !== null && thumbnail !== null && error === null;
+  const summary = (clip = props.clip): string =>
+    (isSound(clip)
+      ? joined(slateText(clip), tracksText(clip))
+      : joined(codecName(clip.codec), frameSize(clip), rate(clip))) || "Cannot be read";
   const found = () => props.clip.marks.find((mark) => mark.frame === props.clip.found_at);
   createEffect(() => found() && props.clip.variable_rate && loadTimesOfMarks(props.clip));
 
@@ -43,6 +46,19 @@ export function Tile(props: { clip: ClipInfo; index: number }): JSX.Element {
           </Show>
           <Show when={hasDamagedCopy(props.clip)}>
             <span class="damaged">Damaged copy</span>
+          </Show>
+          <Show when={props.clip.synced_sound}>
+            {(pair) => (
+              <span
+                class={pair().certainty === "doubtful" ? "doubtful" : undefined}
+                title={certaintyHint(pair())}
+              >
+                {pair().certainty === "doubtful" ? "Sync doubtful" : "Synced"}
+              </span>
+            )}
+          </Show>
+          <Show when={props.clip.circled}>
+            <span>Circled</span>
           </Show>
           <Show when={props.clip.hdr}>
             <span>HDR</span>

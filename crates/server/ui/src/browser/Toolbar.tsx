@@ -1,20 +1,24 @@
 import ArrowDown from "lucide-solid/icons/arrow-down-wide-narrow";
 import ArrowUp from "lucide-solid/icons/arrow-up-narrow-wide";
+import AudioLines from "lucide-solid/icons/audio-lines";
 import Sheet from "lucide-solid/icons/file-spreadsheet";
 import Layers from "lucide-solid/icons/layers-2";
 import LayoutGrid from "lucide-solid/icons/layout-grid";
 import List from "lucide-solid/icons/list";
+import ListChecks from "lucide-solid/icons/list-checks";
 import Palette from "lucide-solid/icons/palette";
 import PanelLeft from "lucide-solid/icons/panel-left";
 import PanelRight from "lucide-solid/icons/panel-right";
 import ScanEye from "lucide-solid/icons/scan-eye";
 import Scissors from "lucide-solid/icons/scissors";
 import Share from "lucide-solid/icons/share";
-import { For, type JSX } from "solid-js";
+import { For, type JSX, Show } from "solid-js";
 import { askToAnalyse } from "../analysis/actions";
 import { importSheet } from "../dialogs/ImportDialog";
 import mark from "../mark.svg";
 import { IconButton } from "../parts/IconButton";
+import { hasSoundFiles } from "../sound/filters";
+import { askToSync } from "../sound/syncing";
 import { hasCuts } from "../state/cutChoice";
 import { layout, setLayout, setWidthsPx, toggle, widthsPx } from "../state/layout";
 import { showView, sortBy } from "../state/navigation";
@@ -80,6 +84,16 @@ export function Toolbar(): JSX.Element {
           pressed={layout.view === "table"}
           onClick={() => showView("table")}
         />
+        <Show when={hasSoundFiles()}>
+          <IconButton
+            icon={ListChecks}
+            label="Sync results"
+            keys="S"
+            pressed={layout.view === "sync"}
+            onClick={() => showView("sync")}
+          />
+          <IconButton icon={AudioLines} label="Sync sound" keys="Y" onClick={askToSync} />
+        </Show>
       </div>
       <IconButton
         icon={ScanEye}

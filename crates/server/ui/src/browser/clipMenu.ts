@@ -4,6 +4,9 @@ import { askToVerifySelection } from "../checks/actions";
 import { openCorrections } from "../corrections/actions";
 import { askForCollection, askForKeywords, askForNote, edit } from "../log/actions";
 import { showMenu } from "../parts/Menu";
+import { askToPair, unpair } from "../sound/actions";
+import { hasSoundFiles } from "../sound/filters";
+import { askToSync } from "../sound/syncing";
 import { copyPath, reveal } from "../state/files";
 import { setLayout } from "../state/layout";
 import { about } from "../state/library";
@@ -29,6 +32,13 @@ export function showClipMenu(at: { x: number; y: number }, clip: ClipInfo): void
       { label: "Add to a collection…", keys: "C", act: askForCollection },
       { label: "Correct reel, timecode, date…", keys: "R", act: openCorrections },
       { label: "Add to a string-out…", keys: "Shift+V", act: () => addClips(true) },
+    ],
+    [
+      hasSoundFiles() && { label: "Sync sound…", keys: "Y", act: askToSync },
+      hasSoundFiles() &&
+        isOne &&
+        clip.codec !== null && { label: "Pair with a take…", keys: "Shift+Y", act: askToPair },
+      clip.synced_sound && { label: "Unpair", act: unpair },
     ],
     [
       { label: `Make proxies${ofAll}…`, keys: "P", act: () => setLayout("dialog", "proxies") },

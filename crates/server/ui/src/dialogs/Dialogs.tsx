@@ -13,6 +13,10 @@ import { offloading } from "../offload/actions";
 import { OffloadDialog } from "../offload/OffloadDialog";
 import { Menu, menu } from "../parts/Menu";
 import { SafetyDialog } from "../safety/SafetyDialog";
+import { pairing } from "../sound/actions";
+import { PairDialog } from "../sound/PairDialog";
+import { SyncDialog } from "../sound/SyncDialog";
+import { syncing } from "../sound/syncing";
 import { folderQuestion } from "../state/folders";
 import { layout } from "../state/layout";
 import { AddDialog } from "../stringout/AddDialog";
@@ -57,6 +61,12 @@ export function Dialogs(): JSX.Element {
       </Show>
       <Show when={analysing()} keyed>
         {(subject) => <AnalyseDialog subject={subject} />}
+      </Show>
+      <Show when={syncing()} keyed>
+        {(subject) => <SyncDialog subject={subject} />}
+      </Show>
+      <Show when={pairing()} keyed>
+        {(picture) => <PairDialog picture={picture} />}
       </Show>
       <Show when={offloading()} keyed>
         {({ source }) => <OffloadDialog source={source} />}

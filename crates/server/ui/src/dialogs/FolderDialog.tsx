@@ -14,7 +14,7 @@ const inWords = ({ folders, unlisted, videos }: Listing): string =>
   joined(
     count(folders.length, "folder"),
     unlisted && `${number(unlisted)} more not listed`,
-    videos && count(videos, "video file"),
+    videos && count(videos, "video or sound file"),
   );
 
 export function FolderDialog(props: { question: FolderQuestion }): JSX.Element {

@@ -40,6 +40,13 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["Shift+M", "Mute"],
     ["Esc", "Back"],
   ],
+  Sound: [
+    ["Y Shift+Y", "Sync; pair by hand"],
+    ["S", "The results, in the library"],
+    ["Ctrl+← Ctrl+→", "Slip a frame"],
+    ["Ctrl+Backspace", "Unpair"],
+    ["H", "Hear the camera, or the take"],
+  ],
   Transcript: [
     ["Shift+T", "Show or hide it"],
     [", .", "Previous or next word"],

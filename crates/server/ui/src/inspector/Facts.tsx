@@ -8,10 +8,11 @@ import { inTurn } from "../state/turns";
 /** One with no value is left out. One with a label can be corrected. */
 export type Fact = [name: string, value: string | number | false | null | undefined, label?: Label];
 
+const known = (facts: Fact[]): Fact[] => facts.filter(([, value]) => value);
+
 export function Facts(props: { title: string; facts: Fact[]; clip?: ClipInfo }): JSX.Element {
-  const known = (): Fact[] => props.facts.filter(([, value]) => value);
   return (
-    <Show when={known().length > 0}>
+    <Show when={known(props.facts).length > 0}>
       <section>
         <h3>
           {props.title}
@@ -26,22 +27,28 @@ export function Facts(props: { title: string; facts: Fact[]; clip?: ClipInfo }):
             </button>
           </Show>
         </h3>
-        <dl>
-          <Index each={known()}>
-            {(fact) => (
-              <>
-                <dt>{fact()[0]}</dt>
-                <dd>
-                  {fact()[1]}
-                  <Show when={props.clip && fact()[2]}>
-                    {(label) => <Original clip={props.clip!} label={label()} />}
-                  </Show>
-                </dd>
-              </>
-            )}
-          </Index>
-        </dl>
+        <FactList facts={props.facts} clip={props.clip} />
       </section>
     </Show>
+  );
+}
+
+export function FactList(props: { facts: Fact[]; clip?: ClipInfo | undefined }): JSX.Element {
+  return (
+    <dl>
+      <Index each={known(props.facts)}>
+        {(fact) => (
+          <>
+            <dt>{fact()[0]}</dt>
+            <dd>
+              {fact()[1]}
+              <Show when={props.clip && fact()[2]}>
+                {(label) => <Original clip={props.clip!} label={label()} />}
+              </Show>
+            </dd>
+          </>
+        )}
+      </Index>
+    </dl>
   );
 }

@@ -1,7 +1,6 @@
 import FolderOpen from "lucide-solid/icons/folder-open";
 import { For, Index, type JSX, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
-import { textOf } from "../corrections/labels";
 import { LogView } from "../log/LogView";
 import { Marks } from "../log/Marks";
 import { IconButton } from "../parts/IconButton";
@@ -11,89 +10,14 @@ import { layout } from "../state/layout";
 import { about } from "../state/library";
 import { goTo } from "../state/navigation";
 import { openViewer } from "../state/selecting";
-import { framesOf } from "../state/timelines";
 import { copyAbsence, hasDamagedCopy, isProxyOutdated } from "../text/absence";
 import * as format from "../text/format";
 import { presetName } from "../text/presets";
-import { timecodeAt } from "../text/timecode";
+import { factsOf } from "./clipFacts";
 import { Copies } from "./Copies";
-import { type Fact, Facts } from "./Facts";
+import { Facts } from "./Facts";
+import { SyncedPictures, SyncedSound } from "./Pairs";
 import { Place } from "./Place";
-
-const FIELDS: Record<string, string> = {
-  progressive: "Progressive",
-  top_first: "Top field first",
-  bottom_first: "Bottom field first",
-};
-
-function factsOf(clip: ClipInfo): [string, Fact[]][] {
-  const { joined } = format;
-  const picture: Fact[] = [
-    ["Codec", joined(format.codecName(clip.codec), clip.profile)],
-    ["Frame", format.frameSize(clip)],
-    ["Pixel aspect", clip.pixel_aspect !== "1/1" && clip.pixel_aspect?.replace("/", ":")],
-    ["Rotation", joined(clip.rotation && `${clip.rotation}°`, clip.mirrored && "mirrored")],
-    [
-      "Rate",
-      clip.frame_rate && joined(`${format.rate(clip)} fps`, clip.variable_rate && "variable"),
-    ],
-    ["Scan", FIELDS[clip.field_order ?? ""]],
-    [
-      "Depth",
-      joined(
-        clip.bit_depth && `${clip.bit_depth}-bit`,
-        clip.hdr?.toUpperCase(),
-        clip.full_range && "full range",
-      ),
-    ],
-    ["Primaries", clip.colour_primaries],
-    ["Transfer", clip.colour_transfer],
-    ["Matrix", clip.colour_matrix],
-    ["Colour", clip.approximate_colour && "Approximate: estimated from the picture"],
-    ["LUT", clip.lut ?? (clip.lut_is_its_own && "None, whatever its source has")],
-  ];
-  const time: Fact[] = [
-    [
-      "Length",
-      joined(format.length(clip.duration_s), clip.frames && format.count(clip.frames, "frame")),
-    ],
-    ["Start", clip.timecode, "timecode"],
-    [
-      "End",
-      clip.timecode && Number.isFinite(framesOf(clip)) && timecodeAt(clip, framesOf(clip) - 1),
-    ],
-    ["Shot", textOf(clip, "date"), "date"],
-  ];
-  // A position has a section of its own.
-  const details = Object.entries(clip.details).filter(
-    ([name]) => name !== "Location" || !clip.position,
-  );
-  const reel: Fact = ["Reel", clip.reel ?? (clip.suggested_reel && "None"), "reel"];
-  const sound = clip.audio_tracks.map((track, at): Fact => [
-    `Track ${at + 1}`,
-    joined(`${track.channels} ch`, `${track.sample_rate_hz / 1000} kHz`, track.codec),
-  ]);
-  return [
-    ["Picture", picture],
-    ["Time", time],
-    ["Sound", sound],
-    ["Camera", [["Camera", clip.camera], reel, ...details]],
-    [
-      "File",
-      [
-        ["Container", clip.container === "mov" ? "MOV / MP4" : clip.container?.toUpperCase()],
-        [
-          "Size",
-          joined(
-            format.bytes(clip.size_bytes),
-            clip.parts > 1 && `in ${format.count(clip.parts, "file")}`,
-          ),
-        ],
-        ["With it", clip.companions.map(format.fileName).join(", ")],
-      ],
-    ],
-  ];
-}
 
 function drivesOf(clip: ClipInfo): string {
   const away = clip.locations.filter((location) => location.status === "offline");
@@ -151,6 +75,8 @@ export function OneClip(props: { clip: ClipInfo }): JSX.Element {
       <LogView log={props.clip} standIn={(field) => props.clip.details[field]}>
         <Marks clip={props.clip} />
       </LogView>
+      <SyncedSound clip={props.clip} />
+      <SyncedPictures clip={props.clip} />
       <Index each={factsOf(props.clip)}>
         {(group) => <Facts title={group()[0]} facts={group()[1]} clip={props.clip} />}
       </Index>

@@ -5,23 +5,16 @@ import { send } from "../api/client";
 import type { JobInfo } from "../api/types";
 import { IconButton } from "../parts/IconButton";
 import { Name } from "../parts/Name";
-import { queue } from "../state/library";
 import { attempt } from "../state/toasts";
 import { capitalised } from "../text/format";
 import { presetName } from "../text/presets";
 import { Destinations } from "./Destinations";
-import { messageText, progressText } from "./words";
+import { messageText, stateText } from "./words";
 
 const act = (path: string) => () => attempt(send("POST", path));
 
 export function Job(props: { job: JobInfo }): JSX.Element {
   const job = props.job;
-  const words = (): string =>
-    job.state !== "running"
-      ? capitalised(job.state)
-      : job.kind !== "scan" && queue.paused
-        ? "Paused"
-        : progressText(job);
   return (
     <li class="job" data-kind={job.kind} data-state={job.state}>
       <b title={job.name}>
@@ -29,7 +22,7 @@ export function Job(props: { job: JobInfo }): JSX.Element {
       </b>
       <small>{job.preset ? presetName(job.preset) : capitalised(job.kind)}</small>
       <progress value={job.state === "done" ? 1 : (job.share ?? 0)} />
-      <span>{words()}</span>
+      <span>{stateText(job)}</span>
       <Switch>
         <Match when={job.state === "running" || job.state === "waiting"}>
           <IconButton

@@ -29,6 +29,7 @@ const AFTER_FILES: Record<string, string> = {
 const KIND_NAMES: [JobKind, one: string, several?: string][] = [
   ["proxy", "proxy", "proxies"],
   ["analysis", "analysis", "analyses"],
+  ["sync", "sync"],
   ["offload", "offload"],
   ["verify", "verification"],
 ];

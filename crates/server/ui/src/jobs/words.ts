@@ -1,5 +1,6 @@
 import type { JobInfo } from "../api/types";
-import { bytes, joined, length, number, sentence } from "../text/format";
+import { queue } from "../state/library";
+import { bytes, capitalised, joined, length, number, sentence } from "../text/format";
 
 const SPEEDS: Record<string, string> = { frames: " fps", seconds: "× speed" };
 
@@ -16,6 +17,7 @@ export const messageText = (job: JobInfo, message: string): string =>
 
 export function progressText(job: JobInfo): string {
   if (job.unit === "") return "Running elsewhere";
+  if (job.kind === "sync" && !job.share) return "Starting";
   if (job.share === null) return `${(job.unit === "bytes" ? bytes : number)(job.count)} found`;
   const share = `${Math.floor(job.share * 100)}%`;
   if (job.kind === "offload" && job.unit !== "bytes")
@@ -28,4 +30,9 @@ export function progressText(job: JobInfo): string {
     job.speed && speedText(job.speed, job.unit),
     job.seconds_left && `${length(job.seconds_left)} left`,
   );
+}
+
+export function stateText(job: JobInfo): string {
+  if (job.state !== "running") return capitalised(job.state);
+  return job.kind !== "scan" && queue.paused ? "Paused" : progressText(job);
 }

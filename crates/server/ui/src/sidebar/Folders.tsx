@@ -11,6 +11,7 @@ import { askToVerifyFolder } from "../checks/actions";
 import { IconButton } from "../parts/IconButton";
 import { withMenu } from "../parts/Menu";
 import { Name } from "../parts/Name";
+import { askToSyncFolder } from "../sound/syncing";
 import { copyPath } from "../state/files";
 import { scan } from "../state/folders";
 import { createFetched } from "../state/latest";
@@ -38,6 +39,7 @@ function menuOf(info: Folder) {
     [
       { label: "Rescan", act: () => scan([info.path]) },
       { label: "Analyse…", act: () => askToAnalyseFolder(info) },
+      { label: "Sync sound…", act: () => askToSyncFolder(info) },
       !isSourceAway(info.sourceId) && { label: "Verify…", act: () => askToVerifyFolder(info) },
       { label: "Copy the path", act: () => copyPath(info.path) },
     ],

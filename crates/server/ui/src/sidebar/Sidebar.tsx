@@ -6,6 +6,7 @@ import ShieldCheck from "lucide-solid/icons/shield-check";
 import { type JSX, Show } from "solid-js";
 import { askToVerifyFolder } from "../checks/actions";
 import { IconButton } from "../parts/IconButton";
+import { SoundFacet } from "../sound/SoundFacet";
 import { addFolder, scan } from "../state/folders";
 import { layout, setLayout } from "../state/layout";
 import { isSourceAway, sources } from "../state/library";
@@ -55,6 +56,7 @@ export function Sidebar(): JSX.Element {
       <Folders folders={sources()?.map((it) => ({ ...it, sourceId: it.source!.id })) ?? []} />
       <StringOuts />
       <Collections />
+      <SoundFacet />
       <Facets />
     </nav>
   );

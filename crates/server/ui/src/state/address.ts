@@ -3,7 +3,7 @@
 import { batch, createEffect, createSignal, on } from "solid-js";
 import { fileName } from "../text/format";
 import { latestOnly, sleep } from "./latest";
-import { layout, setLayout } from "./layout";
+import { layout, setLayout, VIEWS } from "./layout";
 import { sources } from "./library";
 import { clipIdOf } from "./moments";
 import { setSpot, setTopMoment, type Spot, spot, topMoment } from "./scroll";
@@ -94,7 +94,7 @@ function goToPlace(place: URLSearchParams, extras: Extras | null): void {
     setRestingEntry({ id: whole("entry"), frame: whole("at") });
     setLayout({
       stringOut: whole("stringout") || null,
-      view: place.get("view") === "table" ? "table" : "grid",
+      view: VIEWS.find((it) => it === place.get("view")) ?? "grid",
       allMoments: place.has("moments"),
       viewer: whole("open") > 0,
     });

@@ -3,8 +3,11 @@ import { createPreference } from "./preferences";
 
 type Pane = "sidebar" | "inspector";
 
+export const VIEWS = ["grid", "table", "sync"] as const;
+export type View = (typeof VIEWS)[number];
+
 interface Layout {
-  view: "grid" | "table";
+  view: View;
   /** Of the view as it is laid out, for moving by key. */
   columns: number;
   rows: number;

@@ -3,7 +3,7 @@
 import { batch } from "solid-js";
 import type { AnalysisKind } from "../api/types";
 import { shareWords } from "../text/query";
-import { setLayout } from "./layout";
+import { setLayout, type View } from "./layout";
 import { revealCursor, setSpot, setTopMoment, spot } from "./scroll";
 import {
   type Example,
@@ -67,7 +67,7 @@ export function sortBy(key: string): void {
   });
 }
 
-export function showView(view: "grid" | "table"): void {
+export function showView(view: View): void {
   if (example()) searchLike(undefined, typed());
   revealCursor();
   setLayout({ view, allMoments: false, viewer: false, stringOut: null });

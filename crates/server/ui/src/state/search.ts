@@ -49,7 +49,10 @@ export const filterFor = ({ source, sourceId, path }: Folder): string =>
   `source:${sourceId}` + (source ? "" : ` in:${quote(path)}`);
 
 /** The folder goes first, where a quotation mark left open cannot swallow it. */
-export const query = (): string => (folder() ? `${filterFor(folder()!)} ` : "") + typed();
+export const queryIn = (open: Folder | undefined, text: string): string =>
+  (open ? `${filterFor(open)} ` : "") + text;
+
+export const query = (): string => queryIn(folder(), typed());
 
 export const wantedSearch = (): Search => ({ q: query(), sort: sort(), hold: hold() });
 

@@ -1,6 +1,7 @@
 import { createEffect } from "solid-js";
 import { send } from "../api/client";
 import type { ClipInfo } from "../api/types";
+import { isSound } from "../text/sound";
 import { latestOnly } from "./latest";
 import { clipAt } from "./results";
 import { visible } from "./scroll";
@@ -9,7 +10,7 @@ const MOST_WANTED = 500;
 
 const wantsThumbnail = (clip?: ClipInfo): clip is ClipInfo =>
   clip?.status === "online" &&
-  clip.codec !== null &&
+  (clip.codec !== null || isSound(clip)) &&
   (clip.thumbnail_is_old || (!clip.thumbnail && !clip.no_picture));
 
 /** Tells the server which clips on screen lack theirs, so that those are made first. */

@@ -9,13 +9,14 @@ import StepForward from "lucide-solid/icons/step-forward";
 import Trash from "lucide-solid/icons/trash";
 import Volume from "lucide-solid/icons/volume-2";
 import VolumeOff from "lucide-solid/icons/volume-x";
-import { createMemo, Index, type JSX } from "solid-js";
+import { createMemo, Index, type JSX, Show } from "solid-js";
 import { bindKeys, type Keymap } from "../input/keyboard";
 import { IconButton } from "../parts/IconButton";
 import { Thumbnail } from "../parts/Thumbnail";
 import { inTurn } from "../state/turns";
 import { timecodeAt } from "../text/timecode";
-import { isMuted, setMuted } from "../viewer/options";
+import { CameraSwitch } from "../viewer/CameraSwitch";
+import { isMuted, setMuted, toggleCameraSound } from "../viewer/options";
 import { entries } from "./changes";
 import { asTimecode, type Contents, type Cut, runningTimeS } from "./cuts";
 import type { Editing, End } from "./editing";
@@ -42,11 +43,13 @@ export function Controls(props: Props): JSX.Element {
   const neighbour = (step: number, shiftKey = false): void =>
     editing.choose(cuts()[props.cut.index + step], { shiftKey });
   const trimHere = (end: End): void => void editing.trim(props.cut, end, playhead.frame());
+  const hasPairs = createMemo(() => cuts().some((it) => it.clip.synced_sound));
   const keymap: Keymap = {
     " ": playOrPause,
     k: playhead.pause,
     l: () => isPaused() && playhead.play(),
     m: (event) => event.shiftKey && setMuted(!isMuted()),
+    h: () => hasPairs() && toggleCameraSound(),
     ArrowLeft: (event) => playhead.step(event.shiftKey ? -10 : -1),
     ArrowRight: (event) => playhead.step(event.shiftKey ? 10 : 1),
     ArrowUp: (event) => neighbour(-1, event.shiftKey),
@@ -136,6 +139,9 @@ export function Controls(props: Props): JSX.Element {
           keys="Delete"
           onClick={() => inTurn(editing.remove)}
         />
+        <Show when={hasPairs()}>
+          <CameraSwitch />
+        </Show>
         <IconButton
           icon={isMuted() ? VolumeOff : Volume}
           label="Mute"

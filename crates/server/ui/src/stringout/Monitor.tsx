@@ -14,6 +14,7 @@ import type { ClipInfo } from "../api/types";
 import { type Still, stillOf } from "../state/filmstrip";
 import { latestOnly } from "../state/latest";
 import { withoutPath } from "../text/format";
+import { SoundNotice } from "../viewer/CameraSwitch";
 import { lookOf } from "../viewer/options";
 import { faultOf } from "./cuts";
 import { clearStage } from "./decks";
@@ -95,6 +96,7 @@ export function Monitor(props: Props): JSX.Element {
       <Show when={still()?.standIn}>
         <span class="stand-in">From the proxy</span>
       </Show>
+      <SoundNotice clip={playhead.cut()?.clip} />
       <Show when={!error() && playhead.cut()?.clip.codec === null}>
         <div class="nothing sound">
           <AudioLines />

@@ -6,7 +6,7 @@
 import { mediaAddress } from "../api/client";
 import { sleep } from "../state/latest";
 import { frameAt, loadTimeline, timeOf } from "../state/timelines";
-import { lookOf } from "../viewer/options";
+import { lookOf, soundOf } from "../viewer/options";
 import { nextEvent, streamPreview } from "../viewer/sources";
 import { type Cut, faultOf } from "./cuts";
 
@@ -47,7 +47,7 @@ async function load(cut: Cut, first: number, video: HTMLVideoElement, signal: Ab
   const { clip, entry } = cut;
   await loadTimeline(clip, entry.last_frame ?? first, signal);
   const frames = { index: first, ...(entry.last_frame !== null && { last: entry.last_frame }) };
-  const url = mediaAddress(clip, "preview", { ...frames, ...lookOf(clip) });
+  const url = mediaAddress(clip, "preview", { ...frames, ...lookOf(clip), ...soundOf(clip) });
   return streamPreview(video, url, signal, { waits: true });
 }
 

@@ -14,7 +14,7 @@ import { restingEntry, setRestingEntry } from "../state/stringOuts";
 import { frameAt, timeOf } from "../state/timelines";
 import { say } from "../state/toasts";
 import { nameOf, withoutPath } from "../text/format";
-import { isMuted } from "../viewer/options";
+import { isMuted, soundKeyOf } from "../viewer/options";
 import type { Cut } from "./cuts";
 import { playThrough } from "./decks";
 
@@ -106,7 +106,9 @@ export function createPlayhead(cuts: Accessor<Cut[]>, stage: HTMLElement): Playh
   }
 
   // What has been loaded ahead is of the string-out as it was.
-  const outline = createMemo(() => JSON.stringify(cuts().map((it) => [it.entry, it.clip.look])));
+  const outline = createMemo(() =>
+    JSON.stringify(cuts().map((it) => [it.entry, it.clip.look, soundKeyOf(it.clip)])),
+  );
   createEffect(on(outline, () => state() !== "paused" && (cut() ? play() : pause())));
   onCleanup(() => running.abort());
   return { cut, frame, state, goTo, goToTime, step, play, pause };

@@ -4,9 +4,11 @@ const TERMS = /(?:"[^"]*"?|[^\s"])+/g;
 
 const FILTER = /^(-|[a-z]+:)/i;
 
+export const termsOf = (query: string): string[] => query.match(TERMS) ?? [];
+
 /** Those that could be said or seen, and are more than filters on clips. */
 const soughtTerms = (query: string): string[] =>
-  (query.match(TERMS) ?? []).filter((term) => /^(says|shows):./i.test(term) || !FILTER.test(term));
+  termsOf(query).filter((term) => /^(says|shows):./i.test(term) || !FILTER.test(term));
 
 export const seeksMoments = (query: string): boolean => soughtTerms(query).length > 0;
 
@@ -21,6 +23,7 @@ export const endsInsideWord = (query: string): boolean =>
 export const quote = (value: string): string => `"${value.replaceAll('"', '""')}"`;
 
 export function withoutFilter(query: string, filter: string): string {
-  const terms = query.match(TERMS) ?? [];
-  return terms.filter((term) => !term.toLowerCase().startsWith(`${filter}:`)).join(" ");
+  return termsOf(query)
+    .filter((term) => !term.toLowerCase().startsWith(`${filter}:`))
+    .join(" ");
 }

@@ -62,6 +62,17 @@ export function timecodeAt(clip: ClipInfo, index: number, timeS = timeOf(clip, i
   return clock.labelOf(clock.first + clock.elapsedAt(timeS));
 }
 
+/** The time from midnight at which a clip's timecode starts. NaN if it has none. */
+export function startOfDayS(clip: ClipInfo): number {
+  return clip.timecode ? new Clock(clip).first / fraction(clip.timecode_rate ?? "25/1") : NaN;
+}
+
+export function timecodeRate({ timecode, timecode_rate }: ClipInfo): string {
+  if (!timecode_rate) return "";
+  const fps = Number(fraction(timecode_rate).toFixed(3));
+  return `${fps} fps${timecode?.includes(";") ? " drop-frame" : ""}`;
+}
+
 /**
  * The frame that typed text names, as in an editor: a timecode, or only its last fields or digits;
  * `+` or `-` and a number of frames; or `#` and a frame's number. Throws if it names none.

@@ -1,47 +1,52 @@
-import { For, type JSX } from "solid-js";
+import { For, type JSX, Show } from "solid-js";
 import type { ClipInfo } from "../api/types";
 import { timeOf } from "../state/timelines";
+import { channelsOf, type Sound } from "./hearing";
 import type { Player } from "./player";
-import type { Waveform } from "./waveform";
 
 /** Each channel's peak on the frame that is showing, with a button to hear that channel alone. */
-export function Meters(props: { clip: ClipInfo; player: Player; waveform: Waveform }): JSX.Element {
+export function Meters(props: { clip: ClipInfo; player: Player; sound: Sound }): JSX.Element {
   const { clip, player } = props;
-  const channels = Array.from({ length: props.waveform.channels }, (_, channel) => channel);
+  const { waveform, nameOf, solo, setSolo } = props.sound;
+  const channels = channelsOf(waveform());
+  const hasNames = channels.some(nameOf);
+  const titleOf = (channel: number): string =>
+    `${channel + 1}${nameOf(channel) && `, ${nameOf(channel)}`}`;
   const level = (channel: number): number =>
-    props.waveform.level(channel, timeOf(clip, player.index()), timeOf(clip, player.index() + 1));
+    waveform().level(channel, timeOf(clip, player.index()), timeOf(clip, player.index() + 1));
   const toggle = (channel: number, event: MouseEvent): void => {
-    const others = event.shiftKey ? player.solo().filter((it) => it !== channel) : [];
-    player.setSolo(player.solo().includes(channel) ? others : [...others, channel]);
+    const others = event.shiftKey ? solo().filter((it) => it !== channel) : [];
+    setSolo(solo().includes(channel) ? others : [...others, channel]);
   };
 
   return (
-    <div class="meters">
-      <For each={channels}>
-        {(channel) => (
-          <div
-            classList={{ unheard: player.solo().length > 0 && !player.solo().includes(channel) }}
-          >
-            <div
-              role="meter"
-              aria-label={`Channel ${channel + 1}`}
-              aria-valuemin={-60}
-              aria-valuemax={0}
-              aria-valuenow={Math.round(60 * (level(channel) - 1))}
-              style={{ "--level": `${100 * level(channel)}%` }}
-            />
-            <button
-              type="button"
-              aria-label={`Solo channel ${channel + 1}`}
-              aria-pressed={player.solo().includes(channel)}
-              title={`Hear channel ${channel + 1} alone; with Shift, as well`}
-              onClick={(event) => toggle(channel, event)}
-            >
-              {channel + 1}
-            </button>
-          </div>
-        )}
-      </For>
-    </div>
+    <Show when={channels.length > 0}>
+      <div class="meters">
+        <For each={channels}>
+          {(channel) => (
+            <div classList={{ unheard: solo().length > 0 && !solo().includes(channel) }}>
+              <div
+                role="meter"
+                aria-label={`Channel ${titleOf(channel)}`}
+                aria-valuemin={-60}
+                aria-valuemax={0}
+                aria-valuenow={Math.round(60 * (level(channel) - 1))}
+                style={{ "--level": `${100 * level(channel)}%` }}
+              />
+              <button
+                type="button"
+                classList={{ named: hasNames }}
+                aria-label={`Solo channel ${titleOf(channel)}`}
+                aria-pressed={solo().includes(channel)}
+                title={`Hear ${nameOf(channel) || `channel ${channel + 1}`} alone; with Shift, as well`}
+                onClick={(event) => toggle(channel, event)}
+              >
+                <bdi>{nameOf(channel) || channel + 1}</bdi>
+              </button>
+            </div>
+          )}
+        </For>
+      </div>
+    </Show>
   );
 }

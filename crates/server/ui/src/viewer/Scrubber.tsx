@@ -1,25 +1,25 @@
-import { createEffect, createSignal, Index, type JSX, onCleanup, onMount, Show } from "solid-js";
+import { createSignal, Index, type JSX, onCleanup, onMount, Show } from "solid-js";
 import type { ClipInfo, Mark } from "../api/types";
 import { MarkBar } from "../log/MarkBar";
 import { nearestStill, type Still } from "../state/filmstrip";
-import { framesOf, timeOf } from "../state/timelines";
+import { framesOf } from "../state/timelines";
+import type { Hearing } from "./hearing";
 import type { Player } from "./player";
 import { type Grip, SelectEnds } from "./SelectEnds";
 import { between, type Selects, withEnd } from "./selects";
-import type { Waveform } from "./waveform";
+import { acrossClip, Waves } from "./Waves";
 
 const TILE_WIDTH_PX = 64;
-const WAVE_HEIGHT_PX = 28;
 
 interface Props {
   clip: ClipInfo;
   selects: Selects;
   player: Player;
   filmstrip: Still[];
-  waveform: Waveform;
+  hearing: Hearing;
 }
 
-/** The whole clip from left to right: its marks, its filmstrip, and the sound that is heard. */
+/** The whole clip from left to right: its marks, its filmstrip, and its sound. */
 export function Scrubber(props: Props): JSX.Element {
   const player = props.player;
   let track!: HTMLDivElement;
@@ -66,24 +66,6 @@ export function Scrubber(props: Props): JSX.Element {
     return Array.from({ length }, (_, at) => nearestStill(props.filmstrip, middle(at))!.url);
   };
 
-  function draw(canvas: HTMLCanvasElement): void {
-    const { channels, level } = props.waveform;
-    const all = Array.from({ length: channels }, (_, channel) => channel);
-    const heard = player.solo().length > 0 ? player.solo() : all;
-    const width = (canvas.width = Math.round(widthPx() * devicePixelRatio));
-    const height = (canvas.height = Math.round(WAVE_HEIGHT_PX * devicePixelRatio));
-    const context = canvas.getContext("2d")!;
-    context.fillStyle = getComputedStyle(canvas).color;
-    for (let x = 0; x < width; x++) {
-      const first = Math.floor((x / width) * frames());
-      const end = Math.max(first + 1, Math.floor(((x + 1) / width) * frames()));
-      const [fromS, toS] = [timeOf(props.clip, first), timeOf(props.clip, end)];
-      // Squared, as decibels alone would make speech and room tone look much alike.
-      const tall = Math.max(1, height * Math.max(...heard.map((it) => level(it, fromS, toS))) ** 2);
-      context.fillRect(x, (height - tall) / 2, 1, tall);
-    }
-  }
-
   return (
     <div
       ref={track}
@@ -100,15 +82,15 @@ export function Scrubber(props: Props): JSX.Element {
       <MarkBar clip={props.clip} open={openSelect()} />
       <SelectEnds clip={props.clip} onGrip={setGrip} />
       <div class="progress" />
-      <Show when={props.clip.thumbnail}>
+      <Show when={props.clip.codec && props.clip.thumbnail}>
         <div class="filmstrip">
           <Index each={tiles()}>
             {(url) => <i style={{ "background-image": `url(${url()})` }} />}
           </Index>
         </div>
       </Show>
-      <Show when={props.waveform.channels > 0 && hasLength()}>
-        <canvas aria-label="Waveform" ref={(canvas) => createEffect(() => draw(canvas))} />
+      <Show when={hasLength()}>
+        <Waves label="Waveform" hearing={props.hearing} spanOf={acrossClip(props.clip)} />
       </Show>
     </div>
   );

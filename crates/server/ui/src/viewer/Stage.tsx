@@ -15,6 +15,8 @@ interface Props {
   video: HTMLVideoElement;
   /** Is told the widest frame worth fetching: one that fills the stage, and is never enlarged. */
   onWidth: (widthPx: number) => void;
+  /** What lies over the picture, or in its place. */
+  children: JSX.Element;
 }
 
 export function Stage(props: Props): JSX.Element {
@@ -70,6 +72,7 @@ export function Stage(props: Props): JSX.Element {
           </Show>
         </div>
       </div>
+      {props.children}
       <Show when={standIn()}>
         <span class="stand-in">{standIn()}</span>
       </Show>

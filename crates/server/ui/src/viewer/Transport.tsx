@@ -23,15 +23,16 @@ import { framesOf } from "../state/timelines";
 import { attempt, say } from "../state/toasts";
 import { addMoments, addPiece } from "../stringout/adding";
 import { joined, number } from "../text/format";
-import { timecodeAt } from "../text/timecode";
+import { isSound } from "../text/sound";
+import { timecodeAt, timecodeRate } from "../text/timecode";
 import type { Reading } from "../transcript/reading";
 import { saveStill } from "./actions";
 import { GoTo } from "./GoTo";
+import type { Hearing } from "./hearing";
 import { isMuted, setMuted } from "./options";
 import type { Player } from "./player";
 import { Scrubber } from "./Scrubber";
 import type { Selects } from "./selects";
-import type { Waveform } from "./waveform";
 
 const FASTEST = 16;
 
@@ -41,7 +42,7 @@ export function Transport(props: {
   selects: Selects;
   reading: Reading;
   filmstrip: Still[];
-  waveform: Waveform;
+  hearing: Hearing;
 }): JSX.Element {
   const { player, selects } = props;
   const [isTyping, setTyping] = createSignal(false);
@@ -53,7 +54,7 @@ export function Transport(props: {
   let isKHeld = false;
   const step = (frames: number): void => player.seek(player.index() + frames);
   const playOrPause = (): void => player.run(player.speed() ? 0 : 1);
-  const save = (): void => attempt(saveStill(props.clip, player.index()));
+  const save = (): unknown => props.clip.codec && attempt(saveStill(props.clip, player.index()));
   /** As in an editor: each press doubles the speed, and with K held it steps. */
   const shuttle = (direction: number, event?: KeyboardEvent): void => {
     if (isKHeld) step(direction);
@@ -119,7 +120,7 @@ export function Transport(props: {
         selects={selects}
         player={player}
         filmstrip={props.filmstrip}
-        waveform={props.waveform}
+        hearing={props.hearing}
       />
       <div class="clock">
         <Show
@@ -132,7 +133,7 @@ export function Transport(props: {
           <small>
             {joined(
               !props.clip.timecode && "no source timecode",
-              `frame ${number(player.index())}`,
+              isSound(props.clip) ? timecodeRate(props.clip) : `frame ${number(player.index())}`,
             )}
           </small>
         </Show>

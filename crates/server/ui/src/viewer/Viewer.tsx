@@ -11,6 +11,7 @@ import type { ClipInfo } from "../api/types";
 import { bindKeys, type Keymap } from "../input/keyboard";
 import { IconButton } from "../parts/IconButton";
 import { Name } from "../parts/Name";
+import { PAIR_KEYS } from "../sound/actions";
 import { recordPlace, restingFrame, setRestingFrame } from "../state/address";
 import { createFilmstrip } from "../state/filmstrip";
 import { layout, setLayout } from "../state/layout";
@@ -20,17 +21,29 @@ import { total } from "../state/results";
 import { focused, momentChoice } from "../state/selection";
 import { waitFor } from "../state/turns";
 import { codecName, frameSize, joined, nameOf, number, rate } from "../text/format";
+import { isSound, slateText, soundFormat } from "../text/sound";
 import { createReading } from "../transcript/reading";
 import { createShowing } from "../transcript/showing";
 import { TranscriptPane } from "../transcript/TranscriptPane";
 import { close, neighbour, setWantedFrame, wantedFrame } from "./actions";
+import { SoundNotice } from "./CameraSwitch";
+import { createHearing } from "./hearing";
 import { Meters } from "./Meters";
-import { isFullScreen, isLutOn, isZoomed, setLutOn, setZoomed, showFullScreen } from "./options";
+import {
+  isFullScreen,
+  isLutOn,
+  isZoomed,
+  setLutOn,
+  setZoomed,
+  showFullScreen,
+  toggleCameraSound,
+} from "./options";
+import { PairBar } from "./PairBar";
 import { createPlayer } from "./player";
 import { createSelects } from "./selects";
 import { Stage } from "./Stage";
+import { Tracks } from "./Tracks";
 import { Transport } from "./Transport";
-import { createWaveform } from "./waveform";
 
 /** Shows the cursor's clip, and lasts for as long as that is the same one. */
 export function Viewer(): JSX.Element {
@@ -38,8 +51,8 @@ export function Viewer(): JSX.Element {
   const current = (): ClipInfo => (focused()?.clip.id === clip.id ? focused()!.clip : clip);
   const video = (<video playsinline />) as HTMLVideoElement;
   const [widthPx, setWidthPx] = createSignal(0);
-  const [filmstrip, waveform] = [createFilmstrip(clip), createWaveform(current)];
-  const player = createPlayer(current, video, widthPx, filmstrip);
+  const [filmstrip, hearing] = [createFilmstrip(clip), createHearing(current)];
+  const player = createPlayer(current, video, widthPx, filmstrip, () => hearing.heard().solo());
   const [selects, transcript] = [createSelects(current), createShowing(clip)];
   const words = createMemo(() => transcript.loader.transcript()?.words ?? []);
   const reading = createReading(words, player, selects);
@@ -62,7 +75,7 @@ export function Viewer(): JSX.Element {
   );
 
   const toggleLut = (): unknown => clip.lut_id !== null && setLutOn(!isLutOn());
-  const toggleZoom = (): unknown => setZoomed(!isZoomed());
+  const toggleZoom = (): unknown => clip.codec && setZoomed(!isZoomed());
   const toggleFullScreen = (): void => showFullScreen(!isFullScreen());
   const findLike = (): void => {
     if (!clip.codec) return;
@@ -76,6 +89,8 @@ export function Viewer(): JSX.Element {
     return `${number((place ?? 0) + 1)} of ${number(choice ? momentTotal() : total())}`;
   };
   const keymap: Keymap = {
+    ...PAIR_KEYS,
+    h: () => current().synced_sound && toggleCameraSound(),
     u: (event) => (event.shiftKey ? toggleLut() : setLayout("dialog", "lut")),
     z: toggleZoom,
     f: (event) => (event.shiftKey ? findLike() : toggleFullScreen()),
@@ -105,7 +120,9 @@ export function Viewer(): JSX.Element {
         </b>
         <small>
           {joined(
-            codecName(clip.codec),
+            slateText(current()),
+            current().circled && "circled",
+            isSound(clip) ? soundFormat(clip) : codecName(clip.codec),
             frameSize(clip),
             clip.frame_rate && `${rate(clip)} fps`,
             clip.lut && (isLutOn() ? clip.lut : `${clip.lut} is off`),
@@ -170,9 +187,14 @@ export function Viewer(): JSX.Element {
       </header>
       <div class="desk">
         <div class="monitor">
-          <Stage clip={clip} player={player} video={video} onWidth={setWidthPx} />
-          <Show when={clip.audio_channels}>
-            <Meters clip={clip} player={player} waveform={waveform()} />
+          <Stage clip={clip} player={player} video={video} onWidth={setWidthPx}>
+            <Show when={isSound(clip)}>
+              <Tracks clip={clip} player={player} sound={hearing.own} />
+            </Show>
+            <SoundNotice clip={current()} />
+          </Stage>
+          <Show when={hearing.heard()} keyed>
+            {(sound) => <Meters clip={clip} player={player} sound={sound} />}
           </Show>
         </div>
         <Show when={transcript.isShown() && !isFullScreen()}>
@@ -184,13 +206,16 @@ export function Viewer(): JSX.Element {
           />
         </Show>
       </div>
+      <Show when={current().synced_sound}>
+        {(pair) => <PairBar clip={current()} pair={pair()} player={player} hearing={hearing} />}
+      </Show>
       <Transport
         clip={current()}
         player={player}
         selects={selects}
         reading={reading}
         filmstrip={filmstrip() ?? []}
-        waveform={waveform()}
+        hearing={hearing}
       />
     </section>
   );

@@ -13,7 +13,7 @@ import { nearestStill, type Still, stillOf } from "../state/filmstrip";
 import { latestOnly } from "../state/latest";
 import { frameAt, framesOf, loadTimeline, timelineOf, timeOf } from "../state/timelines";
 import { withoutPath } from "../text/format";
-import { isMuted, lookOf } from "./options";
+import { isMuted, lookOf, soundKeyOf, soundOf } from "./options";
 import { canPlayOriginal, nextEvent, streamPreview } from "./sources";
 
 /** At these the video element plays, with sound. Other speeds show frame after frame. */
@@ -39,9 +39,6 @@ export interface Player {
   still: Accessor<Still | undefined>;
   source: Accessor<Source | undefined>;
   error: Accessor<string | undefined>;
-  /** The only channels that are heard. Without any, all are. */
-  solo: Accessor<number[]>;
-  setSolo: (channels: number[]) => void;
   seek: (index: number) => void;
   run: (speed: number) => void;
 }
@@ -60,6 +57,7 @@ export function createPlayer(
   video: HTMLVideoElement,
   widthPx: Accessor<number>,
   filmstrip: Accessor<Still[] | undefined>,
+  solo: Accessor<number[]>,
 ): Player {
   const opened = current();
   const latest = createMemo(current, opened, {
@@ -73,7 +71,6 @@ export function createPlayer(
   const [source, setSource] = createSignal<Source>();
   const [stillError, setStillError] = createSignal<string>();
   const [playError, setPlayError] = createSignal<string>();
-  const [solo, setSolo] = createSignal<number[]>([]);
   const closing = new AbortController();
   let running = new AbortController();
   let originalFailed = false;
@@ -143,7 +140,8 @@ export function createPlayer(
   createEffect(() => index() > lastIndex() && setIndex(lastIndex()));
   createEffect(() => (video.muted = isMuted()));
   const restart = (): unknown => isPlaying() && start(speed());
-  createEffect(on([solo, () => lookOf(opened).lut], restart, { defer: true }));
+  const asked = createMemo(() => `${solo()} ${lookOf(opened).lut} ${soundKeyOf(current())}`);
+  createEffect(on(asked, restart, { defer: true }));
 
   /** Follows the video element, which stays covered until it has said which frame it shows. */
   function followVideo(from: Source, first: number, signal: AbortSignal): void {
@@ -182,7 +180,11 @@ export function createPlayer(
     let isOriginal = false;
     try {
       await loadTimeline(clip, first, signal);
-      const options = { ...lookOf(clip), ...(solo().length > 0 && { solo: solo().join() }) };
+      const options = {
+        ...lookOf(clip),
+        ...soundOf(current()),
+        ...(solo().length > 0 && { solo: solo().join() }),
+      };
       isOriginal = !originalFailed && canPlayOriginal(clip, video, options);
       const startS = timeOf(clip, first);
       const watch = async (): Promise<void> => {
@@ -255,5 +257,5 @@ export function createPlayer(
     video.removeAttribute("src");
     video.load();
   });
-  return { index, speed, still, source, error, solo, setSolo, seek, run };
+  return { index, speed, still, source, error, seek, run };
 }

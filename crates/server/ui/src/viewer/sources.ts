@@ -22,7 +22,7 @@ const CODECS: Record<string, string> = {
 export function canPlayOriginal(
   clip: ClipInfo,
   video: HTMLVideoElement,
-  options: { lut?: boolean; solo?: string },
+  options: { lut?: boolean; solo?: string; camera_sound?: boolean },
 ): boolean {
   const container = { mov: "mp4", matroska: "webm" }[clip.container ?? ""];
   const names = [clip.codec, ...clip.audio_tracks.map((track) => track.codec)].filter(
@@ -44,6 +44,8 @@ export function canPlayOriginal(
     clip.audio_tracks.length <= 1 &&
     (clip.audio_channels ?? 0) <= 2 &&
     options.solo === undefined &&
+    // Only a preview has synced sound.
+    options.camera_sound === true &&
     video.canPlayType(
       `video/${container}; codecs="${names.map((name) => CODECS[name] ?? "none").join(", ")}"`,
     ) !== ""

@@ -1,6 +1,5 @@
 import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
-import { mediaAddress, request } from "../api/client";
-import type { ClipInfo } from "../api/types";
+import { request } from "../api/client";
 import { sleep } from "../state/latest";
 
 const PEAKS_A_SECOND = 25;
@@ -15,14 +14,20 @@ export interface Waveform {
   level: (channel: number, fromS: number, toS: number) => number;
 }
 
-/** A clip's peaks, which fill in from its start while they are being measured. */
-export function createWaveform(current: Accessor<ClipInfo>): Accessor<Waveform> {
-  const clip = current();
-  const channels = Math.min(clip.audio_channels ?? 0, MOST_CHANNELS);
+/**
+ * A sound's peaks, which fill in from its start while they are being measured. Times count from
+ * `offsetS` into it. They are read again when their address changes.
+ */
+export function createWaveform(
+  allChannels: number,
+  url: Accessor<string>,
+  offsetS: Accessor<number>,
+): Accessor<Waveform> {
+  const [channels, startS] = [Math.min(allChannels, MOST_CHANNELS), createMemo(offsetS)];
   const [peaks, setPeaks] = createSignal(new Uint8Array());
 
-  const read = async (url: string, leaving: AbortController): Promise<void> => {
-    const reader = (await request(url, leaving)).body!.getReader();
+  const read = async (from: string, leaving: AbortController): Promise<void> => {
+    const reader = (await request(from, leaving)).body!.getReader();
     let [room, end] = [new Uint8Array(), 0];
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       const start = end;
@@ -33,24 +38,25 @@ export function createWaveform(current: Accessor<ClipInfo>): Accessor<Waveform> 
     }
   };
   // A browser allows six connections for all of its windows, so one of them measures at a time.
-  const load = async (status: ClipInfo["status"]): Promise<void> => {
-    const [url, leaving] = [mediaAddress({ ...clip, status }, "waveform"), new AbortController()];
+  const load = async (from: string): Promise<void> => {
+    const leaving = new AbortController();
     onCleanup(() => leaving.abort());
     await sleep(SETTLE_MS);
-    await navigator.locks.request("waveform", { signal: leaving.signal }, () => read(url, leaving));
+    await navigator.locks.request("waveform", { signal: leaving.signal }, () =>
+      read(from, leaving),
+    );
   };
-  const status = createMemo(() => (current()?.id === clip.id ? current() : clip).status);
   // Sound that cannot be read is flat, until its drive comes back.
-  if (channels > 0) createEffect(on(status, (now) => void load(now).catch(() => {})));
+  if (channels > 0) createEffect(on(createMemo(url), (now) => void load(now).catch(() => {})));
 
   return () => {
-    const all = peaks();
+    const [all, laterS] = [peaks(), startS()];
     const level = (channel: number, fromS: number, toS: number): number => {
-      const first = Math.floor(fromS * PEAKS_A_SECOND + 1e-3);
-      const end = Math.max(first + 1, Math.ceil(toS * PEAKS_A_SECOND - 1e-3));
+      const first = Math.floor((fromS + laterS) * PEAKS_A_SECOND + 1e-3);
+      const end = Math.max(first + 1, Math.ceil((toS + laterS) * PEAKS_A_SECOND - 1e-3));
       let peak = 0;
       for (
-        let at = first * channels + channel;
+        let at = Math.max(0, first) * channels + channel;
         at < Math.min(end * channels, all.length);
         at += channels
       )
