@@ -173,4 +173,19 @@ test("sound is listed, synced, heard and put right", async (t) => {
     assert.equal(asked.get("camera_sound"), null);
     assert.equal((await previewAfter(() => press("h"))).get("camera_sound"), "true");
   });
+
+  await t.test("proxies ask for synced sound only when it is chosen", async () => {
+    const soundAfter = async (action) => {
+      const [request] = await Promise.all([page.waitForRequest(/proxies\/estimate/), action()]);
+      return request.postDataJSON().sound;
+    };
+    const choose = (sound) => () =>
+      page.getByRole("dialog").getByLabel("Sound").selectOption(sound);
+    await press("g");
+    await tile("A1").click();
+    assert.equal(await soundAfter(() => press("p")), undefined);
+    assert.equal(await soundAfter(choose("tracks")), "tracks");
+    await page.getByText("These are dailies").waitFor();
+    assert.equal(await soundAfter(choose("camera")), undefined);
+  });
 });

@@ -1174,7 +1174,7 @@ size: ProxySize,
 /**
  * Whether to use a hardware H.264 encoder, if one works.
  */
-hardware: boolean, };
+hardware: boolean, sound: SoundChoice, };
 
 export type ProxyRequest = { 
 /**
@@ -1216,7 +1216,7 @@ size: ProxySize,
 /**
  * Whether to use a hardware H.264 encoder, if one works.
  */
-hardware: boolean, };
+hardware: boolean, sound: SoundChoice, };
 
 export type ProxySize = "auto" | "full" | "half" | "quarter" | { "longest_px": number };
 
@@ -1306,7 +1306,7 @@ size_px: [number, number] | null,
 /**
  * One rate for all of it, as in `25` or `23.976`. Without one, each frame is shown once.
  */
-fps: string | null, };
+fps: string | null, sound: SoundChoice, };
 
 export type Report = { "kind": "offload" } & OffloadReport | { "kind": "verify" } & VerifyReport;
 
@@ -1532,7 +1532,7 @@ title: string,
 /**
  * The editor that will read it.
  */
-editor: Editor | null, };
+editor: Editor | null, sound: SoundChoice, };
 
 export type VerifyOrder = { paths: Array<string>, clips: Array<number> | null, 
 /**
@@ -1635,6 +1635,8 @@ offset_s: number | null, } | { "action": "slip",
  * Of the picture. The sound is heard later by so many, or earlier if it is negative.
  */
 frames: number, } | { "action": "unpair" };
+
+export type SoundChoice = "camera" | "mix" | "tracks";
 
 export type SoundInfo = { id: number, path: string, status: string, offset_s: number, by: SyncMethod, certainty: Certainty, strength: number | null, drift_ppm: number | null, timecode_error_s: number | null, duration_s: number | null, channels: number, track_names: Array<string>, roll: string | null, };
 

@@ -1,6 +1,6 @@
 import { createSignal, For, type JSX, Show } from "solid-js";
 import { reasonOf, send } from "../api/client";
-import type { BurnIn, LutChoice, MediaRequest } from "../api/types";
+import type { BurnIn, LutChoice, MediaRequest, SoundChoice } from "../api/types";
 import { Dialog } from "../parts/Dialog";
 import { Problem } from "../parts/Problem";
 import { chooseFolder } from "../state/folders";
@@ -10,6 +10,7 @@ import { EXPORT_TARGETS, type ExportTarget } from "../text/targets";
 import { BurnInOptions } from "./BurnInOptions";
 import { createCutScope } from "./CutScope";
 import { LutOption } from "./LutOption";
+import { soundField, SoundOption } from "./SoundOption";
 
 const KINDS = {
   render: ["Render", "One movie for review", "An MP4 of the selects, end to end"],
@@ -27,6 +28,9 @@ const SIZES = {
 const RATES = ["23.976", "24", "25", "29.97", "30", "50", "59.94", "60"];
 const TIMELINES = ["fcpxml", "xmeml", "otio", "edl"] as const;
 
+const USUAL_SOUND: Record<Kind, SoundChoice> = { render: "mix", trim: "camera" };
+
+const [sounds, changeSound] = createPreference("media-sound", USUAL_SOUND);
 const [choices, change] = createPreference("media", {
   kind: "render" as Kind,
   folder: "",
@@ -42,14 +46,15 @@ const close = (): void => setLayout("dialog", null);
 function request(title: string): MediaRequest {
   const { kind, folder, size, fps, lut, burn_in, handles, timeline } = choices();
   const name = title.replaceAll(/[/\\:*?"<>|]/g, "_").replace(/^\./, "_");
+  const sound = soundField(sounds()[kind], USUAL_SOUND[kind]);
   if (kind === "render") {
     const output = `${folder}/${name.replace(/\.mp4$/i, "")}.mp4`;
     const size_px = size ? (size.split("x").map(Number) as [number, number]) : null;
-    return { render: { output, lut, burn_in, size_px, fps: fps || null } };
+    return { render: { output, lut, burn_in, size_px, fps: fps || null, ...sound } };
   }
   const target = (EXPORT_TARGETS as Record<string, ExportTarget>)[timeline];
   const [format, editor] = [target?.format ?? null, target?.editor ?? null];
-  return { trim: { out: `${folder}/${name}`, handles, timeline: format, title, editor } };
+  return { trim: { out: `${folder}/${name}`, handles, timeline: format, title, editor, ...sound } };
 }
 
 export function MediaDialog(props: { ofSelection?: boolean }): JSX.Element {
@@ -112,6 +117,15 @@ export function MediaDialog(props: { ofSelection?: boolean }): JSX.Element {
           </div>
           <Show when={choices().kind === "render"} fallback={<TrimOptions />}>
             <RenderOptions />
+          </Show>
+          <Show when={choices().kind} keyed>
+            {(kind) => (
+              <SoundOption
+                sound={sounds()[kind]}
+                usual={USUAL_SOUND[kind]}
+                onChange={(sound) => changeSound({ [kind]: sound })}
+              />
+            )}
           </Show>
           <scope.Ticks />
         </div>

@@ -11,7 +11,7 @@ import { selected } from "../state/selection";
 import { say } from "../state/toasts";
 import { count } from "../text/format";
 import { Estimate } from "./ProxyEstimate";
-import { ProxyOptions, USUAL_PROXIES } from "./ProxyOptions";
+import { areDailies, ProxyOptions, USUAL_PROXIES } from "./ProxyOptions";
 
 const HAS_CHANGED = "something has changed since the estimate, so nothing was started. Look again";
 
@@ -84,7 +84,13 @@ export function ProxyDialog(): JSX.Element {
         <footer>
           <Show
             when={lacksRoom()}
-            fallback={<small>Rate, timecode and every audio track are kept.</small>}
+            fallback={
+              <small>
+                {areDailies(request())
+                  ? "A clip with no synced sound keeps its own."
+                  : "Rate, timecode and every audio track are kept."}
+              </small>
+            }
           >
             <button type="button" disabled={!canStart()} onClick={() => start(true)}>
               Start anyway

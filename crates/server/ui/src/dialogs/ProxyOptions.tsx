@@ -7,6 +7,7 @@ import { chooseFolder } from "../state/folders";
 import { PRESETS } from "../text/presets";
 import { BurnInOptions, USUAL_BURN_IN } from "./BurnInOptions";
 import { LutOption } from "./LutOption";
+import { soundField, SoundOption } from "./SoundOption";
 
 export const USUAL_PROXIES: ProxyRequest = {
   preset: "h264",
@@ -18,7 +19,11 @@ export const USUAL_PROXIES: ProxyRequest = {
   burn_in: false,
   size: "auto",
   hardware: false,
+  ...soundField("camera", "camera"),
 };
+
+/** Proxies with synced sound do not have their originals' tracks. */
+export const areDailies = ({ sound = "camera" }: ProxyRequest): boolean => sound !== "camera";
 
 const EDITORS: Record<Editor | "any", string> = {
   any: "Any editor: the same name",
@@ -134,6 +139,14 @@ export function ProxyOptions(props: Props): JSX.Element {
           </For>
         </select>
       </label>
+      <SoundOption
+        sound={props.request.sound ?? "camera"}
+        usual="camera"
+        onChange={(sound) => change(soundField(sound, "camera"))}
+      />
+      <Show when={areDailies(props.request)}>
+        <p class="staying">These are dailies, for watching. Do not relink an edit to them.</p>
+      </Show>
       <Problem reason={problem()} />
       <LutOption lut={props.request.lut} onChange={(lut) => change({ lut })} />
       <BurnInOptions
