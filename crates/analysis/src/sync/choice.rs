@@ -13,6 +13,8 @@ use super::{SAMPLE_RATE_HZ, seconds};
 const LEAST_STRENGTH: f32 = 1.6;
 /// Over less, a sample's error is 30 ppm.
 const LEAST_DRIFT_SPAN_S: f64 = 4.0;
+/// Two crystals differ by less than this share.
+const USUAL_DRIFT: f64 = 250e-6;
 const LONGEST_ECHO_S: f64 = 1.2;
 /// Less overlap than this counts only if it is most of the shorter sound.
 const SENTENCE_S: f64 = 4.0;
@@ -138,6 +140,11 @@ impl Placing {
         own.count() >= (count / 16).max(2)
     }
 
+    /// Whether it runs as two real clocks do, and the other at a speed that none does.
+    fn keeps_time_unlike(&self, other: &Self) -> bool {
+        self.fit.line.drift.abs() < USUAL_DRIFT && other.fit.is_off_speed()
+    }
+
     fn as_match(&self) -> Match {
         let Fit { line, overlap, strength, .. } = &self.fit;
         let matched_s = seconds(self.fit.agreeing_samples().min(overlap.len() as f64));
@@ -167,11 +174,12 @@ pub(super) fn choose(placings: &[Placing], answers: &[([usize; 2], bool)]) -> Ch
     let is_playback = placings.iter().any(|it| !USUAL.is_borne_out(&it.1.fit));
     let standard = if is_playback { STRICT } else { USUAL };
     let (mut hearing, mut question) = (Hearing { is_lively: true, ..Hearing::default() }, None);
+    let (mut tied, mut standing) = (HashSet::new(), Vec::new());
     for &(at, placing) in placings.iter().filter(|it| standard.is_met(&it.1.fit)) {
         let (mut is_beaten, mut is_tied, mut unknown) =
             (false, placing.fit.strength < LEAST_STRENGTH, None);
         for &(other_at, other) in &placings {
-            if other_at == at || placing.beats(other) {
+            if other_at == at || placing.beats(other) || placing.keeps_time_unlike(other) {
                 continue;
             }
             let pair = [at.min(other_at), at.max(other_at)];
@@ -188,11 +196,17 @@ pub(super) fn choose(placings: &[Placing], answers: &[([usize; 2], bool)]) -> Ch
         }
         match (is_beaten, is_tied, unknown) {
             (true, ..) => {}
-            (_, true, _) => hearing.repeats = true,
+            (_, true, _) => _ = tied.insert(at),
             (.., Some(pair)) => question = question.or(Some(pair)),
-            _ => hearing.add([placing.as_match()]),
+            _ => standing.push((at, placing)),
         }
     }
-    hearing.repeats &= hearing.matches.is_empty();
+    // A take that is nothing but the playback is the twin of every take that has it.
+    let has_tied_twin = |at: usize| {
+        let pairs = answers.iter().filter(|(pair, are_twins)| *are_twins && pair.contains(&at));
+        pairs.flat_map(|(pair, _)| pair).any(|twin| tied.contains(twin))
+    };
+    hearing.add(standing.iter().filter(|it| !has_tied_twin(it.0)).map(|it| it.1.as_match()));
+    hearing.repeats = !tied.is_empty() && hearing.matches.is_empty();
     Choice { hearing, question }
 }

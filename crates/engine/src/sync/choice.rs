@@ -9,6 +9,8 @@ use super::overlaps::{Day, Overlap, clock_s, is_same_day, length_ns};
 
 /// Sound takes this long to reach a camera 12 m away, which is no fault of the timecode.
 const FLIGHT_NS: i64 = 35_000_000;
+/// Recorders whose clocks put a picture closer than this were running together.
+const SAME_MOMENT_NS: u64 = 2_000_000_000;
 /// A match with this share of the best one's length is as good.
 const AS_LONG: f64 = 0.9;
 /// Of two takes of one playback, the true one has the same room and voices too.
@@ -80,7 +82,8 @@ impl Evidence<'_> {
         let best = best.copied().unwrap_or(first);
         let (offset_ns, overlap) = (nanoseconds(best.offset_s), on_its_day(best));
         if overlap.is_none()
-            && let Some(rival) = equals.iter().find(|it| self.are_other_times([best, it]))
+            && let Some(rival) =
+                matches.iter().find(|it| it.sound != best.sound && self.are_other_times([best, it]))
         {
             let [one, other] = [best, rival].map(|it| name_of(&self.sounds[it.sound]));
             return Err(format!("its sound matches both {one} and {other}. Pair it by hand"));
@@ -105,12 +108,21 @@ impl Evidence<'_> {
     /// Whether one recorder made two takes at different times, so that only one can be the picture's.
     fn are_other_times(&self, matches: [&Match; 2]) -> bool {
         let places = matches.map(|it| (it.sound, nanoseconds(it.offset_s)));
-        let [a, b] = places.map(|(sound, offset_ns)| {
-            let sound = &self.sounds[sound].metadata;
-            (&sound.camera, sound.time_of_day().map(|it| it.start_ns + offset_ns))
-        });
-        let differ = a.1.zip(b.1).is_some_and(|(a, b)| a.abs_diff(b) > 2_000_000_000);
-        a.0 == b.0 && self.compete(places) && (differ || self.agree_on_day(places) == Some(false))
+        let [a, b] = places.map(|(sound, _)| &self.sounds[sound]);
+        let start_ns = |(sound, offset_ns): (usize, i64)| {
+            Some(self.sounds[sound].metadata.time_of_day()?.start_ns + offset_ns)
+        };
+        let are_at_once = match places.map(start_ns) {
+            [Some(a_ns), Some(b_ns)] => {
+                a_ns.abs_diff(b_ns) < SAME_MOMENT_NS && self.agree_on_day(places) != Some(false)
+            }
+            // With no clock, only its own folder shows a second recorder, and only its name a conversion.
+            _ => {
+                let [a, b] = [a, b].map(|it| it.location().path());
+                a.parent() != b.parent() || a.file_stem() == b.file_stem()
+            }
+        };
+        a.metadata.camera == b.metadata.camera && self.compete(places) && !are_at_once
     }
 
     fn by_timecode(&self) -> Choice {

@@ -113,4 +113,13 @@ fn each_picture_gets_what_its_sound_and_its_timecode_together_say() {
     bench.ok("sync day/jammed.mov").says("1 as before");
     bench.ok("sync day/jammed.mov --by waveform").says("1 by waveform");
     bench.ok("sync day/second-unit.mov --by timecode").says("1 paired by timecode");
+
+    // The same playback, an hour later.
+    bench.write("day/noon.wav", &take_of(morning, 39_600, BroadcastWav::default()));
+    bench.ok("undo");
+    bench.ok("pair day/late.mxf --unpair");
+    let lines = bench
+        .ok("sync day/late.mxf day/noon.wav day/morning.wav --by waveform --force --json")
+        .json();
+    assert!(lines[0]["reason"].as_str().unwrap().contains("matches both"), "{}", lines[0]);
 }

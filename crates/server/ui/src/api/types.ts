@@ -1174,7 +1174,11 @@ size: ProxySize,
 /**
  * Whether to use a hardware H.264 encoder, if one works.
  */
-hardware: boolean, sound: SoundChoice, };
+hardware: boolean, 
+/**
+ * Any but the camera's makes them dailies, which are for watching and not for relinking.
+ */
+sound: SoundChoice, };
 
 export type ProxyRequest = { 
 /**
@@ -1216,7 +1220,11 @@ size: ProxySize,
 /**
  * Whether to use a hardware H.264 encoder, if one works.
  */
-hardware: boolean, sound: SoundChoice, };
+hardware: boolean, 
+/**
+ * Any but the camera's makes them dailies, which are for watching and not for relinking.
+ */
+sound: SoundChoice, };
 
 export type ProxySize = "auto" | "full" | "half" | "quarter" | { "longest_px": number };
 
@@ -1306,7 +1314,11 @@ size_px: [number, number] | null,
 /**
  * One rate for all of it, as in `25` or `23.976`. Without one, each frame is shown once.
  */
-fps: string | null, sound: SoundChoice, };
+fps: string | null, 
+/**
+ * Which sound it has. By default that is the mix.
+ */
+sound: SoundChoice, };
 
 export type Report = { "kind": "offload" } & OffloadReport | { "kind": "verify" } & VerifyReport;
 
@@ -1532,7 +1544,11 @@ title: string,
 /**
  * The editor that will read it.
  */
-editor: Editor | null, sound: SoundChoice, };
+editor: Editor | null, 
+/**
+ * Which sound they have. By default that is the camera's.
+ */
+sound: SoundChoice, };
 
 export type VerifyOrder = { paths: Array<string>, clips: Array<number> | null, 
 /**
