@@ -23,8 +23,8 @@ pub struct Header {
 pub enum Coverage {
     /// All of it.
     Complete,
-    /// The codec's name, bit depth, colour and field order need a look at the frames. In MXF and
-    /// WAV, so may the sound's codec.
+    /// The codec's name, bit depth, colour and field order need a look at the frames. In MXF, so
+    /// may the sound's codec.
     NeedsDecoder,
     /// No reader here knows the container. Only [`Metadata::cut_short`] is set.
     UnknownContainer,
@@ -42,9 +42,7 @@ pub fn read_header(mut file: impl Read + Seek, name: &Path) -> Result<Header> {
     if has_sound_extension(name)
         && let Some(metadata) = wav::describe(&mut file)?
     {
-        let is_pcm = metadata.audio.iter().all(|track| track.codec != "unknown");
-        let coverage = if is_pcm { Coverage::Complete } else { Coverage::NeedsDecoder };
-        return Ok(Header { metadata, coverage });
+        return Ok(Header { metadata, coverage: Coverage::Complete });
     }
     let (metadata, coverage) = match mov::read(&mut file) {
         Ok(Some(movie)) if movie.needs_decoder => (movie.metadata, Coverage::NeedsDecoder),

@@ -21,6 +21,8 @@ pub struct Recording {
     pub track_names: Vec<String>,
     /// Whether the recordist marked it as a take to keep.
     pub is_circled: bool,
+    /// How many files the recorder wrote of its take.
+    pub take_files: Option<u32>,
 }
 
 impl Recording {

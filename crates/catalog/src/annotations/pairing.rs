@@ -43,9 +43,9 @@ impl Log {
         self.sound.as_ref().map(|it| it.value)
     }
 
-    /// Whether a person has parted it from a sound.
-    pub fn refuses_sound(&self, sound: ClipId) -> bool {
-        self.refused_sounds.contains(&sound)
+    /// The sounds that a person has parted it from.
+    pub fn refused_sounds(&self) -> &[ClipId] {
+        &self.refused_sounds
     }
 
     fn change_sound(&mut self, pairing: Pairing) {

@@ -84,10 +84,9 @@ fn record(write: &Write<'_>, reading: &Reading) -> Result<()> {
     if same.is_none() { adopt_listed(write, finding.fingerprint) } else { Ok(()) }
 }
 
-/// A take that was copied without all the files of its sound must not silence the copy that has them.
+/// A picture that was copied without all its OP-Atom sound must not silence the copy that has it.
 fn has_more_sound_elsewhere(write: &Write<'_>, clip: ClipId, finding: &Finding) -> Result<bool> {
-    let container = &*finding.metadata.container;
-    if !matches!(container, "mxf" | "wav") {
+    if finding.metadata.container != "mxf" {
         return Ok(false);
     }
     let Some(clip) = Loader::new(write.sql).clip(clip)? else { return Ok(false) };
@@ -95,7 +94,7 @@ fn has_more_sound_elsewhere(write: &Write<'_>, clip: ClipId, finding: &Finding) 
     let has_them = |copy: &Location| {
         (copy.source.id, &copy.relative_path) != (finding.source, &finding.path)
             && copy.status != Status::Missing
-            && copy.companions.iter().filter(|it| has_extension(it, &[container])).count() >= atoms
+            && copy.companions.iter().filter(|it| has_extension(it, &["mxf"])).count() >= atoms
     };
     Ok(atoms > finding.metadata.sound_atoms && clip.locations.iter().any(has_them))
 }

@@ -7,7 +7,7 @@ mod request;
 
 use std::collections::{HashMap, HashSet};
 
-use rushes_catalog::{Catalog, Change, ClipId, ClipLabels, Correction, Edit};
+use rushes_catalog::{Catalog, Change, Clip, ClipId, ClipLabels, Correction, Edit};
 use serde::Serialize;
 
 pub(crate) use self::fields::FieldCorrections;
@@ -49,7 +49,7 @@ pub struct CorrectedClip {
 
 impl Library {
     /// Corrects clips as one change that can be undone. A clip that cannot take all of the request
-    /// is left as it was, and the rest are corrected.
+    /// is left as it was, and the rest are corrected. Sound files are corrected only if no picture is among them.
     pub async fn correct(
         &self,
         found: &[FoundClip],
@@ -57,7 +57,12 @@ impl Library {
     ) -> Result<CorrectionReport> {
         let description = request.checked()?;
         let (mut subjects, mut names) = (Vec::new(), HashMap::new());
-        for clip in self.found_clips(&distinct(found)?).await? {
+        let mut clips = self.found_clips(&distinct(found)?).await?;
+        // A shift of a day's folder is meant for its cameras, and would be none if the recorder moved too.
+        if !clips.iter().all(Clip::is_sound_file) {
+            clips.retain(|clip| !clip.is_sound_file());
+        }
+        for clip in clips {
             let (path, correction) = (clip.location().path(), request.for_clip(&clip));
             let fault = correction.as_ref().err().cloned();
             names.insert(clip.id, (path.to_string_lossy().into_owned(), fault));

@@ -55,6 +55,10 @@ impl Library {
                 ("pairing with sound".into(), pictures.iter().map(pair).collect::<Result<_>>()?)
             }
             PairRequest::Slip { frames } => {
+                // A day has silent shots, which must not stop the rest.
+                if pictures.iter().any(|it| it.sound.is_some()) {
+                    pictures.retain(|it| it.sound.is_some());
+                }
                 let slip =
                     |it| slip_of(it, frames).map(|later_ns| (it.id, Pairing::Slip(later_ns)));
                 let way = if frames < 0 { "earlier" } else { "later" };

@@ -11,6 +11,7 @@ use super::overlaps::{Day, Overlap, clock_s, is_same_day, length_ns};
 const FLIGHT_NS: i64 = 35_000_000;
 /// Recorders whose clocks put a picture closer than this were running together.
 const SAME_MOMENT_NS: u64 = 2_000_000_000;
+const EXTRACT_SLACK_NS: i64 = 100_000_000;
 /// A match with this share of the best one's length is as good.
 const AS_LONG: f64 = 0.9;
 /// Of two takes of one playback, the true one has the same room and voices too.
@@ -41,10 +42,19 @@ fn name_of(clip: &Clip) -> std::path::Display<'_> {
 
 impl Evidence<'_> {
     pub(super) fn choose(&self) -> Choice {
-        match self.hearing.map(|it| &it.matches[..]) {
-            Some(matches @ [_, ..]) => self.by_waveform(matches),
-            _ => self.by_timecode(),
+        let matches = self.hearing.iter().flat_map(|it| &it.matches);
+        let (extracts, takes): (Vec<_>, Vec<_>) = matches.partition(|it| self.is_extract(it));
+        match [takes, extracts].iter().find(|it| !it.is_empty()) {
+            Some(matches) => self.by_waveform(matches),
+            None => self.by_timecode(),
         }
+    }
+
+    /// Whether a sound starts and ends with the picture, as its own does when an editor has saved that.
+    fn is_extract(&self, found: &Match) -> bool {
+        let [own_ns, other_ns] =
+            [self.picture, &self.sounds[found.sound]].map(|it| length_ns(&it.metadata));
+        nanoseconds(found.offset_s).abs().max((own_ns - other_ns).abs()) < EXTRACT_SLACK_NS
     }
 
     /// Of takes that serve equally, the one with most tracks, in fewest files.
@@ -150,13 +160,21 @@ impl Evidence<'_> {
             ));
         }
         let hearing = self.hearing.filter(|it| it.is_lively && self.is_heard[best.sound]);
-        if hearing.is_some_and(|it| it.refuted.contains(&best.sound)) {
+        let earlier =
+            self.picture.sound.as_ref().map(|it| it.pair).filter(|it| it.clip == sound.id);
+        // A sync takes no pair away, so one that it would not have made becomes doubtful.
+        if earlier.is_none() && hearing.is_some_and(|it| it.refuted.contains(&best.sound)) {
             return Err(format!(
                 "its timecode is in {name}, but it heard something else. If they do belong together, sync by timecode alone"
             ));
         }
         let mut pair = SoundPair::new(sound.id, best.offset_ns, SyncMethod::Timecode);
-        pair.certainty = if hearing.is_some() { Certainty::Doubtful } else { Certainty::Unchecked };
+        let was_doubted = earlier.is_some_and(|it| {
+            (it.offset_ns, it.certainty) == (best.offset_ns, Certainty::Doubtful)
+        });
+        if hearing.is_some() || was_doubted {
+            pair.certainty = Certainty::Doubtful;
+        }
         Ok(pair)
     }
 
@@ -173,6 +191,9 @@ impl Evidence<'_> {
         });
         let waveform = self.hearing.map(|hearing| match hearing {
             Hearing { repeats: true, .. } => "its own sound fits in several places",
+            Hearing { is_lively: true, .. } if self.is_heard.contains(&false) => {
+                "its own sound matches none of the takes that could be read"
+            }
             Hearing { is_lively: true, .. } => "its own sound matches no take",
             _ => "it has no sound of its own to go by",
         });

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use rushes_catalog::jobs::{Ending, JobKind, Stage};
-use rushes_catalog::{Catalog, Clip, ClipId, Pairing};
+use rushes_catalog::{Catalog, Clip, ClipId, Pairing, SyncMethod};
 use tokio::sync::mpsc;
 
 use super::choice::Choice;
@@ -79,7 +79,9 @@ impl SyncHandler {
                     None => info,
                 });
             paired += usize::from(sound.is_some());
-            let is_kept = sound.is_some() && !matches!(choice, Some(Ok(_)));
+            let is_kept = sound
+                .as_ref()
+                .is_some_and(|it| it.by == SyncMethod::Hand || !matches!(choice, Some(Ok(_))));
             let (path, sound) =
                 (picture.location().path(), sound.ok_or(unsynced_reason.unwrap_or_default()));
             self.report(SyncOutcome::Picture(SyncedPicture { id, path, sound, is_kept }.into()))

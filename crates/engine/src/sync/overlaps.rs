@@ -89,7 +89,15 @@ pub(super) struct Timetable {
 
 impl Timetable {
     pub(super) fn new<'a>(sounds: impl IntoIterator<Item = &'a Metadata>) -> Self {
-        let spans = sounds.into_iter().enumerate().filter_map(|(at, it)| Some((at, Span::of(it)?)));
+        // A program that writes a movie with no picture starts it at zero, whenever it was recorded.
+        let is_timed = |(_, it): &(_, &Metadata)| {
+            it.recording.is_some() || it.timecode.is_some_and(|it| it.frame() > 0)
+        };
+        let spans = sounds
+            .into_iter()
+            .enumerate()
+            .filter(is_timed)
+            .filter_map(|(at, it)| Some((at, Span::of(it)?)));
         let mut sounds = Vec::from_iter(spans);
         sounds.sort_by_key(|(_, span)| span.time.start_ns);
         Self { longest_ns: sounds.iter().map(|(_, it)| it.length_ns).max().unwrap_or(0), sounds }

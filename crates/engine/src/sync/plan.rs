@@ -1,6 +1,6 @@
 //! What one sync has to decide, and the deciding.
 
-use rushes_catalog::{Certainty, Clip, Status, SyncMethod};
+use rushes_catalog::{Certainty, Clip, Status, SyncMethod, SyncedSound};
 
 use super::choice::{Choice, Evidence};
 use super::listening::Heard;
@@ -17,11 +17,25 @@ pub(crate) struct Plan {
 
 /// Syncing a day again after another card then costs only what is new.
 fn is_left_alone(picture: &Clip, request: SyncRequest) -> bool {
-    let Some(sound) = picture.sound.as_ref().filter(|_| !request.force) else { return false };
-    let is_there = matches!(sound.clip.location().status, Status::Online | Status::Offline);
-    let is_settled =
-        sound.pair.certainty == Certainty::Confirmed && request.by.is_none() && is_there;
-    is_settled || sound.pair.by == SyncMethod::Hand
+    let Some(SyncedSound { pair, clip, .. }) = picture.sound.as_deref() else { return false };
+    let (is_confirmed, status) = (pair.certainty == Certainty::Confirmed, clip.location().status);
+    if request.force {
+        // What was heard is not given up for a timecode only because a drive is away.
+        let is_away = status == Status::Offline || picture.location().status == Status::Offline;
+        return is_confirmed && is_away && request.by != Some(SyncBy::Timecode);
+    }
+    pair.by == SyncMethod::Hand
+        || (is_confirmed && matches!(status, Status::Online | Status::Offline))
+}
+
+/// Whether two clips hold one take, as one file and as a file for each track do.
+fn is_same_take(a: &Clip, b: &Clip) -> bool {
+    let extent =
+        |it: &Clip| it.metadata.recording.as_ref().and_then(|it| Some((it.start?, it.samples)));
+    a.id == b.id
+        || (extent(a).is_some()
+            && extent(a) == extent(b)
+            && a.metadata.created == b.metadata.created)
 }
 
 impl Plan {
@@ -41,9 +55,12 @@ impl Plan {
             Ok(hearing) => (hearing, None),
             Err(error) => (None, Some(error.reason().to_owned())),
         };
+        let refused = picture.log.refused_sounds().iter().filter(|_| !self.request.force);
+        let refused =
+            Vec::from_iter(refused.filter_map(|&id| sounds.iter().find(|it| it.id == id)));
         let mut was_unpaired = false;
         let mut is_allowed = |sound: usize| {
-            let is_refused = !self.request.force && picture.log.refuses_sound(sounds[sound].id);
+            let is_refused = refused.iter().any(|it| is_same_take(it, &sounds[sound]));
             was_unpaired |= is_refused;
             !is_refused
         };

@@ -35,10 +35,15 @@ impl Scope {
                 }
             }
         }
+        let is_recorders = |sound: &Clip| sound.metadata.recording.is_some();
         if scope.sounds.is_empty() {
             scope.sounds = others(library, "is:sound-only", &scope.pictures).await?;
         } else if scope.pictures.is_empty() {
             scope.pictures = others(library, "has:video", &scope.sounds).await?;
+        } else if !scope.sounds.iter().any(is_recorders) {
+            // Some music among the pictures is not the day's sound.
+            let others = others(library, "is:sound-only", &scope.pictures).await?;
+            scope.sounds.extend(others.into_iter().filter(is_recorders));
         }
         if scope.pictures.is_empty() {
             let cause = "there are no pictures to sync";

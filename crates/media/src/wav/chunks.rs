@@ -11,6 +11,7 @@ use crate::{AudioTrack, Error, Result, StreamId};
 /// Its fixed fields. The coding history after them is not used.
 const BEXT_BYTES: u64 = 602;
 const FORMAT_BYTES: u64 = 40;
+const OTHER_CODEC: &str = "unknown";
 
 pub(super) struct Chunks {
     pub(super) track: AudioTrack,
@@ -90,6 +91,11 @@ impl Chunk {
 }
 
 impl Chunks {
+    /// If not, only a decoder can tell its length.
+    pub(super) fn is_pcm(&self) -> bool {
+        self.track.codec != OTHER_CODEC
+    }
+
     /// `None` if the file is not WAV.
     pub(super) fn read(mut input: impl Read + Seek) -> Result<Option<Self>> {
         let file = &mut Window::new(&mut input)?;
@@ -130,7 +136,7 @@ impl Chunks {
                 offset: file.file_bytes,
             });
         };
-        let (samples, is_unfinished) = (format.samples_in(sound_bytes), !is_stated);
+        let (samples, is_unfinished) = (sound_bytes / format.instant_bytes, !is_stated);
         Ok(Some(Self {
             track: format.track,
             samples,
@@ -145,7 +151,8 @@ impl Chunks {
 
 struct Format {
     track: AudioTrack,
-    bytes_a_second: u64,
+    /// One sample of each channel, if it is PCM.
+    instant_bytes: u64,
 }
 
 impl Format {
@@ -173,17 +180,9 @@ impl Format {
             (FLOAT, 4 | 8) => Some(format!("pcm_f{}le", 8 * sample_bytes)),
             _ => None,
         };
-        let bytes_a_second = match codec {
-            Some(_) => u64::from(sample_rate_hz) * u64::from(channels) * u64::from(sample_bytes),
-            None => long(8)?.into(),
-        };
-        let (stream, codec) = (StreamId::Index(0), codec.unwrap_or_else(|| "unknown".into()));
+        let instant_bytes = u64::from(channels) * u64::from(sample_bytes.max(1));
+        let (stream, codec) = (StreamId::Index(0), codec.unwrap_or_else(|| OTHER_CODEC.into()));
         let track = AudioTrack { stream, codec, channels, sample_rate_hz, misstated_size: None };
-        Some(Self { track, bytes_a_second })
-    }
-
-    fn samples_in(&self, bytes: u64) -> u64 {
-        let samples = u128::from(bytes) * u128::from(self.track.sample_rate_hz);
-        (samples / u128::from(self.bytes_a_second)).try_into().unwrap_or(u64::MAX)
+        Some(Self { track, instant_bytes })
     }
 }

@@ -25,12 +25,14 @@ pub fn read(input: impl Read + Seek) -> Result<Option<AudioTrack>> {
 
 /// Which take it is a part of, if it is a WAV that may have other files beside it.
 pub fn read_member(input: impl Read + Seek) -> Result<Option<Member>> {
-    Ok(Chunks::read(input)?.and_then(|chunks| Member::of(&chunks, &slate_of(&chunks))))
+    Ok(Chunks::read(input)?
+        .filter(Chunks::is_pcm)
+        .and_then(|chunks| Member::of(&chunks, &slate_of(&chunks))))
 }
 
-/// All that it says. The codec of one that is not PCM is `unknown`.
+/// All that it says, unless it is not PCM in WAV.
 pub(crate) fn describe(input: impl Read + Seek) -> Result<Option<Metadata>> {
-    let Some(chunks) = Chunks::read(input)? else { return Ok(None) };
+    let Some(chunks) = Chunks::read(input)?.filter(Chunks::is_pcm) else { return Ok(None) };
     let (slate, file_rate_hz) = (slate_of(&chunks), chunks.track.sample_rate_hz);
     let rate_hz = slate.stamp_rate_hz.unwrap_or(file_rate_hz);
     // A program that knows no time writes zero, and states no rate.
@@ -53,6 +55,7 @@ pub(crate) fn describe(input: impl Read + Seek) -> Result<Option<Metadata>> {
             start,
             has_timecode_rate: slate.rate.is_some(),
             track_names: slate.track_names,
+            take_files: slate.family_files,
             is_circled: slate.is_circled.unwrap_or_default(),
         }),
         ..Metadata::default()

@@ -4,6 +4,7 @@ mod file;
 mod inspection;
 mod parts;
 mod red;
+mod tracks;
 
 use std::path::{Path, PathBuf};
 

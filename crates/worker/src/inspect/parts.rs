@@ -11,6 +11,7 @@ use rushes_runtime::Drive;
 
 use super::file::inspect_file;
 use super::inspection::Inspection;
+use super::tracks::join_tracks;
 use crate::error::{Error, Result};
 use crate::storage::{Take, fingerprint};
 use crate::worker::Worker;
@@ -38,6 +39,9 @@ pub(super) async fn join_parts(
     take: &Take,
     found: &mut Inspection,
 ) -> Result<()> {
+    if take.is_sound() {
+        return join_tracks(worker, drive, take, found).await;
+    }
     let sound = join_sound(worker, drive, take, &mut found.metadata).await;
     if let Some(path) = take.sidecar("xml") {
         let mut xml = Vec::new();
@@ -64,22 +68,14 @@ async fn join_sound(
 ) -> Result<()> {
     for path in take.sound_atoms() {
         let atom = inspect_file(worker, drive, &path).await.into_result();
-        let atom = atom.map_err(|error| error.in_part(&path))?;
-        let [track] = &atom.audio[..] else {
-            return Err(Error::damaged("there is not one track of sound").in_part(&path));
-        };
-        let earlier_channels = whole.audio_channels() as usize;
-        match whole.recording.as_mut().zip(atom.recording) {
-            Some((own, other)) if other.track_names.len() + own.track_names.len() > 0 => {
-                own.track_names.resize(earlier_channels, String::new());
-                own.track_names.extend(other.track_names);
-                own.track_names.resize(earlier_channels + track.channels as usize, String::new());
-            }
-            Some(_) => {}
-            // They take the place of any sound in the picture's own file.
-            None => whole.audio.truncate(whole.sound_atoms),
-        }
-        whole.audio.push(track.clone());
+        let track = atom.and_then(|atom| match <[_; 1]>::try_from(atom.audio) {
+            Ok([track]) => Ok(track),
+            Err(_) => Err(Error::damaged("there is not one track of sound")),
+        });
+        let track = track.map_err(|error| error.in_part(&path))?;
+        // They take the place of any sound in the picture's own file.
+        whole.audio.truncate(whole.sound_atoms);
+        whole.audio.push(track);
         whole.sound_atoms += 1;
     }
     Ok(())

@@ -13,10 +13,10 @@ use crate::error::{Error, Result};
 const STEP_BYTES: u64 = 4 << 20;
 
 impl Storage {
-    /// BLAKE3 of a take's parts, or `None` if it is not, or does not stay, as `stamp` has it.
+    /// BLAKE3 of a take's own files, or `None` if it is not, or does not stay, as `stamp` has it.
     pub async fn checksum(&self, take: &Take, stamp: FileStamp) -> Result<Option<Checksum>> {
         let (drive, mut hasher) = (self.drive_of(&take.folder), Box::new(blake3::Hasher::new()));
-        for path in take.parts() {
+        for path in take.own_files() {
             let owned = path.clone();
             let failed = |error| Error::reading(error).at(&path);
             let mut file = drive.run(move || File::open(owned)).await?.map_err(failed)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rushes_media::FileStamp;
 use rushes_media::cards::{self, Spanning, Survey, has_extension};
-use rushes_media::has_video_extension;
+use rushes_media::{has_sound_extension, has_video_extension};
 
 use super::fingerprint::stamp_of;
 
@@ -104,6 +104,16 @@ impl Take {
         self.files.sound.iter().map(|atom| beside(&self.folder, atom))
     }
 
+    /// Whether it is a sound file, with those of any other tracks.
+    pub(crate) fn is_sound(&self) -> bool {
+        has_sound_extension(self.files.parts[0].1.as_ref())
+    }
+
+    /// The files by which its clip is known.
+    pub(crate) fn own_files(&self) -> Vec<PathBuf> {
+        self.parts().chain(self.sound_atoms().filter(|_| self.is_sound())).collect()
+    }
+
     /// Whether each frame is a file.
     pub fn is_sequence(&self) -> bool {
         self.files.spanning == Some(Spanning::Frames)
@@ -117,7 +127,10 @@ impl Take {
         let size_bytes =
             (sampled_bytes * self.files.parts.len() as u128 / stamps.len() as u128) as u64;
         let sidecars = ["xml", "wav"].into_iter().filter_map(|it| self.sidecar(it));
-        let sidecars = sidecars.chain(self.sound_atoms()).filter_map(|it| stamp_of(&it).ok());
+        let sidecars =
+            Vec::from_iter(sidecars.chain(self.sound_atoms()).filter_map(|it| stamp_of(&it).ok()));
+        let tracks = sidecars.iter().filter(|_| self.is_sound());
+        let size_bytes = tracks.fold(size_bytes, |sum, it| sum.saturating_add(it.size_bytes));
         let mix = |sum: i64, next: FileStamp| {
             (sum.rotate_left(7) ^ next.modified_ns).wrapping_add_unsigned(next.size_bytes)
         };

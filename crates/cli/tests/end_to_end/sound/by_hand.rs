@@ -11,6 +11,7 @@ fn synced_day() -> Bench {
     bench.picture_at("day/a.mov", "10:00:01:00");
     bench.write("day/t1.wav", &take_from(36_000.0, "<SCENE>7B</SCENE><TAKE>003</TAKE>").bytes());
     bench.write("day/t2.wav", &take_from(40_000.0, "<SCENE>8</SCENE>").bytes());
+    bench.picture_at("day/silent.mov", "15:00:00:00");
     bench.ok("sync day --by timecode");
     bench
 }

@@ -156,3 +156,16 @@ fn corrected_timecodes_count_and_no_drive_need_be_there() {
     bench.ok("sync").says("were not listened to");
     assert_eq!(bench.sound_of("a.mov"), Some(("sound/t.wav".into(), 0.99)));
 }
+
+#[test]
+fn music_among_the_pictures_is_not_the_days_sound_and_an_unpaired_take_has_no_stand_in() {
+    let bench = Bench::new();
+    bench.picture_at("camera/a.mov", "10:00:01:00");
+    bench.film("camera/music.mp3", TONE);
+    bench.write("sound/poly.wav", &take_from(36_000.0, "").bytes());
+    bench.write("sound/split.wav", &take_from(36_000.0, "<NOTE>split</NOTE>").bytes());
+    bench.ok("scan sound");
+    bench.ok("sync camera --by timecode").says("1 paired");
+    bench.ok("pair camera --unpair");
+    assert!(reason(&bench.ok("sync camera --by timecode --json")).contains("unpaired by hand"));
+}

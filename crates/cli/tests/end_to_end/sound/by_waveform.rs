@@ -110,13 +110,13 @@ fn each_picture_gets_what_its_sound_and_its_timecode_together_say() {
         line_of("second-unit.mov")["reason"].as_str().unwrap().contains("heard something else")
     );
 
-    bench.ok("sync day/jammed.mov").says("1 as before");
-    bench.ok("sync day/jammed.mov --by waveform").says("1 by waveform");
-    bench.ok("sync day/second-unit.mov --by timecode").says("1 paired by timecode");
+    bench.ok("sync day --by timecode").says("2 paired by timecode, 0 by waveform, 4 as before");
+    assert_eq!(bench.found("synced:doubtful"), ["day/distant.mov"]);
+    bench.ok("sync day/second-unit.mov");
+    assert_eq!(bench.found("synced:doubtful"), ["day/distant.mov", "day/second-unit.mov"]);
 
     // The same playback, an hour later.
     bench.write("day/noon.wav", &take_of(morning, 39_600, BroadcastWav::default()));
-    bench.ok("undo");
     bench.ok("pair day/late.mxf --unpair");
     let lines = bench
         .ok("sync day/late.mxf day/noon.wav day/morning.wav --by waveform --force --json")

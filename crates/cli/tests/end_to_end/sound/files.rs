@@ -46,7 +46,7 @@ fn each_common_kind_is_listed_with_its_waveform() {
     const KINDS: [&str; 9] = [
         "-c:a pcm_f32le float.wav",
         "-c:a pcm_s24le -rf64 always large.WAV",
-        "-c:a pcm_alaw law.wav",
+        "-c:a adpcm_ms adpcm.wav",
         "a.aiff",
         "a.caf",
         "a.flac",
@@ -79,23 +79,48 @@ fn the_mono_files_of_a_take_are_one_clip_in_whatever_order_they_come() {
     bench.ok("sync day --by timecode");
     bench.write("day/plant.wav", &track_of("F", 3, "Plant").bytes());
     bench.write("day/zoom.wav", &track_of("F", 1, "Boom").bytes());
-    bench.write("part/zoom.wav", &track_of("F", 1, "Boom").bytes());
     bench.ok("scan day").says("2 clips");
     bench.ok("scan day").says("0 files new or changed");
-    // A copy that lacks tracks does not take them from the clip.
-    bench.ok("scan part");
-    let [take] = bench.list("is:sound-only plant").try_into().unwrap();
+    let take = bench.clip_named("zoom.wav");
+    let size_bytes: u64 = ["zoom", "lav", "plant"]
+        .map(|it| bench.path(format!("day/{it}.wav")).metadata().unwrap().len())
+        .iter()
+        .sum();
     assert_has(
         &take,
-        json!({"rating": 4, "audio_channels": 3, "track_names": ["Boom", "Lav", "Plant"]}),
+        json!({"rating": 4, "size_bytes": size_bytes, "track_names": ["Boom", "Lav", "Plant"]}),
     );
     assert_eq!(bench.sound_of("a.mov"), Some(("day/zoom.wav".into(), 1.0)));
-    assert_eq!(bench.found("is:sound-only"), ["day/zoom.wav"]);
 
-    let whole = track_of("F", 3, "Plant").bytes();
-    bench.write("day/plant.wav", &whole[..whole.len() / 2]);
-    fs::remove_dir_all(bench.path("part")).unwrap();
-    bench.ok("scan day").says("plant.wav").says("cut short");
+    fs::remove_file(bench.path("day/lav.wav")).unwrap();
+    bench.ok("scan day").says("its take has 3 files, and this folder has 2 of them");
+    assert_has(
+        &bench.clip_named("zoom.wav"),
+        json!({"id": take["id"], "track_names": ["Boom", "Plant"]}),
+    );
+}
+
+#[test]
+fn only_a_copy_with_every_track_whole_is_a_copy_of_a_take() {
+    let bench = Bench::new();
+    bench.picture_at("camera/a.mov", "10:00:01:00");
+    let [boom, lav] =
+        [(1, "Boom"), (2, "Lav")].map(|(number, name)| track_of("F", number, name).bytes());
+    for (folder, second) in [
+        ("1-lacking", None),
+        ("2-short", Some(&lav[..9000])),
+        ("3-card", Some(&lav)),
+        ("4-backup", Some(&lav)),
+    ] {
+        bench.write(format!("{folder}/t_1.wav"), &boom);
+        second.inspect(|bytes| drop(bench.write(format!("{folder}/t_2.wav"), bytes)));
+        bench.ok(&format!("scan {folder}"));
+    }
+    assert_eq!(bench.found("copies:2"), ["3-card/t_1.wav"]);
+    let [short] = bench.list("status:unreadable").try_into().unwrap();
+    assert!(short["error"].as_str().unwrap().contains("t_2.wav"), "{short}");
+    bench.ok("sync camera");
+    assert_eq!(bench.sound_of("a.mov"), Some(("3-card/t_1.wav".into(), 1.0)));
 }
 
 #[test]
@@ -126,7 +151,7 @@ fn the_wav_of_a_cinemadng_clip_stays_its_companion() {
 }
 
 #[test]
-fn sound_files_do_not_fail_a_batch_of_proxies() {
+fn sound_files_fail_no_batch_of_proxies_or_corrections() {
     let bench = Bench::new();
     bench.small_clip("day/a.mp4", 1);
     let whole = take_from(1.0, "").bytes();
@@ -135,6 +160,7 @@ fn sound_files_do_not_fail_a_batch_of_proxies() {
     bench.write("day/empty.mp3", b"");
     let made = bench.ok("proxy day --json").says("a sound file needs no proxy").json();
     assert_eq!(Vec::from_iter(made.iter().map(|it| bench.relative(&it["path"]))), ["day/a.mp4"]);
+    bench.ok("correct day --reel A001").says("1 of 1 clip");
     bench.run("export --format csv -o day/a.wav").exits(1).says("would overwrite footage");
 }
 

@@ -24,7 +24,9 @@ fn take_from(start_s: f64, ixml: &str) -> BroadcastWav {
 fn track_of(family: &str, number: u32, name: &str) -> BroadcastWav {
     let track =
         format!("<TRACK><CHANNEL_INDEX>{number}</CHANNEL_INDEX><NAME>{name}</NAME></TRACK>");
-    let family = format!("<FILE_SET><FAMILY_UID>{family}</FAMILY_UID></FILE_SET>");
+    let family = format!(
+        "<FILE_SET><FAMILY_UID>{family}</FAMILY_UID><TOTAL_FILES>3</TOTAL_FILES></FILE_SET>"
+    );
     take_from(
         36_000.0,
         &format!("<SCENE>7B</SCENE><TAKE>003</TAKE>{family}<TRACK_LIST>{track}</TRACK_LIST>"),

@@ -53,8 +53,13 @@ export function PairDialog(props: { picture: ClipInfo }): JSX.Element {
     (way === "timecode"
       ? chosen()?.offsetS !== undefined
       : canListen(picture) && canListen(chosen()?.clip));
+  // Its timecode may be why it was paired in another way.
+  const keepsOffset = (pair = picture.synced_sound): boolean =>
+    !!pair && pair.id === chosen()?.clip.id && pair.by !== "timecode";
   const way = (): Way =>
-    [wantedWay() ?? [], Object.keys(WAYS) as Way[]].flat().find(isPossible) ?? "offset";
+    [wantedWay() ?? (keepsOffset() ? ("offset" as const) : []), Object.keys(WAYS) as Way[]]
+      .flat()
+      .find(isPossible) ?? "offset";
   const offset = (take = chosen(), pair = picture.synced_sound): string =>
     typedOffset() ?? (pair && pair.id === take?.clip.id ? pair.offset_s : 0).toFixed(3);
   const explanation = (): string =>

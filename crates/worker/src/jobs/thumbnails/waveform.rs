@@ -25,7 +25,7 @@ pub(super) async fn draw(worker: &Worker, input: &Input) -> Result<Still> {
     let take = worker.storage.take_at(&input.path()).await?;
     let mut lanes = Vec::new();
     // A long take has gigabytes, of which a scan reads only a sample.
-    for path in [take.lead()].into_iter().chain(take.sound_atoms()).take(MOST_LANES) {
+    for path in take.own_files().into_iter().take(MOST_LANES) {
         let drive = worker.storage.drive_of(&path);
         let steps = drive.run(move || sample_peaks(File::open(path)?, BARS as u64)).await??;
         let Some(steps) = steps else { break };
