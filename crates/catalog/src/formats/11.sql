@@ -1,6 +1,6 @@
 -- Production sound. A picture's pair is in its log, so that it can be undone.
 
-ALTER TABLE clips ADD COLUMN sound_id INTEGER AS (log ->> '$.sound.value.clip');
+ALTER TABLE clips ADD COLUMN sound_id INTEGER AS (iif(json_valid(log), log ->> '$.sound.value.clip', NULL));
 -- Why the last sync found it no sound.
 ALTER TABLE clips ADD COLUMN unsynced_reason TEXT;
 CREATE INDEX clips_by_sound ON clips (sound_id) WHERE sound_id NOT NULL;

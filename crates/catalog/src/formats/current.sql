@@ -36,7 +36,8 @@ CREATE TABLE clips (
     crashes INTEGER NOT NULL DEFAULT 0, was_queued INTEGER NOT NULL DEFAULT 0, log TEXT, scene TEXT,
     take TEXT, checksum BLOB, doubt INTEGER, filled_bytes INTEGER, proxy_of BLOB,
     is_exempt INTEGER NOT NULL DEFAULT 0, thumbnail_lut_id INTEGER REFERENCES luts,
-    analysis_round INTEGER, sound_id INTEGER AS (log ->> '$.sound.value.clip'), unsynced_reason TEXT
+    analysis_round INTEGER,
+    sound_id INTEGER AS (iif(json_valid(log), log ->> '$.sound.value.clip', NULL)), unsynced_reason TEXT
 ) STRICT;
 CREATE INDEX clips_by_revision ON clips (revision);
 CREATE INDEX clip_thumbnails ON clips (id, thumbnail);

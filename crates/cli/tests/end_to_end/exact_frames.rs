@@ -333,7 +333,7 @@ fn check_numbered_clips(studio: &Bench) {
 #[test]
 fn in_files_from_cameras_phones_and_editors() {
     let Some(footage) = shared("footage") else { return };
-    for (ffmpeg, bench) in benches_in_turn(&footage, if is_thorough() { 1 } else { 2 }) {
+    for (ffmpeg, bench) in benches_in_turn(&footage, if is_thorough() { 1 } else { 5 }) {
         check_real_clips(&bench, ffmpeg);
     }
 }

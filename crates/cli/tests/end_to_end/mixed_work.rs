@@ -411,6 +411,8 @@ fn check_children(app: &App, Budget { cores, .. }: Budget) {
     assert_at_most(cores, "proxies", &is_encoder);
     // A pass for an index takes no core, whoever has asked for it.
     let is_at_work = |id| !is_stopping(id) && !has_argument(id, "-of compact");
+    // A job with several children, such as a render, goes on beside a probe that may be stuck.
+    let is_at_work = |id| is_at_work(id) && !is_overdue_probe(id);
     assert_at_most(cores, "background children run", &|id| is_background(id) && is_at_work(id));
     let is_preview = |id| has_argument(id, "empty_moov");
     // The app also inherits the child that fills its drive.
@@ -424,6 +426,15 @@ fn check_children(app: &App, Budget { cores, .. }: Budget) {
     });
     // Listing every process is dear.
     thread::sleep(4 * POLL);
+}
+
+/// The budget waits 2 s for it, some of which pass before it starts.
+fn is_overdue_probe(id: u32) -> bool {
+    const TICKS_A_SECOND: f64 = 100.0;
+    let uptime = fs::read_to_string("/proc/uptime").unwrap();
+    let now_s: f64 = uptime.split(' ').next().unwrap().parse().unwrap();
+    let started_s = stat(id, 22).map(|ticks| ticks.parse::<f64>().unwrap() / TICKS_A_SECOND);
+    has_argument(id, "-show_streams") && started_s.is_some_and(|it| now_s - it > 1.0)
 }
 
 /// Whether it has stopped or been told to. At low priority, obeying can take a while.

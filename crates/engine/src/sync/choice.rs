@@ -40,6 +40,27 @@ fn name_of(clip: &Clip) -> std::path::Display<'_> {
     path.file_name().map_or(&**path, std::path::Path::new).display()
 }
 
+/// Whether two clips hold one take, as one file and a file for each track do.
+pub(super) fn is_same_take(a: &Clip, b: &Clip) -> bool {
+    let marks = |Clip { metadata, .. }: &Clip| {
+        let (recording, take) =
+            (metadata.recording.as_ref()?, metadata.details.get("Take").cloned());
+        let labels = (
+            metadata.created.clone(),
+            metadata.reel.clone(),
+            metadata.details.get("Scene").cloned(),
+        );
+        // Another day's take may have the same timecode and length.
+        (labels.0.is_some() || take.is_some()).then_some((
+            recording.start?,
+            recording.samples,
+            labels,
+            take,
+        ))
+    };
+    a.id == b.id || marks(a).is_some_and(|own| Some(own) == marks(b))
+}
+
 impl Evidence<'_> {
     pub(super) fn choose(&self) -> Choice {
         let matches = self.hearing.iter().flat_map(|it| &it.matches);
@@ -149,7 +170,7 @@ impl Evidence<'_> {
         let is_rival = |other: &&Overlap| {
             let places = [best, other].map(|it| (it.sound, it.offset_ns));
             let agreement = self.agree_on_day(places);
-            other.sound != best.sound
+            !is_same_take(sound, &self.sounds[other.sound])
                 && (agreement == Some(false) || (agreement.is_none() && self.compete(places)))
         };
         if let Some(rival) = likely().find(is_rival) {

@@ -2,7 +2,7 @@
 
 use rushes_catalog::{Certainty, Clip, Status, SyncMethod, SyncedSound};
 
-use super::choice::{Choice, Evidence};
+use super::choice::{Choice, Evidence, is_same_take};
 use super::listening::Heard;
 use super::overlaps::{Overlap, Timetable};
 use super::request::{SyncBy, SyncRequest};
@@ -26,16 +26,6 @@ fn is_left_alone(picture: &Clip, request: SyncRequest) -> bool {
     }
     pair.by == SyncMethod::Hand
         || (is_confirmed && matches!(status, Status::Online | Status::Offline))
-}
-
-/// Whether two clips hold one take, as one file and as a file for each track do.
-fn is_same_take(a: &Clip, b: &Clip) -> bool {
-    let extent =
-        |it: &Clip| it.metadata.recording.as_ref().and_then(|it| Some((it.start?, it.samples)));
-    a.id == b.id
-        || (extent(a).is_some()
-            && extent(a) == extent(b)
-            && a.metadata.created == b.metadata.created)
 }
 
 impl Plan {

@@ -162,8 +162,9 @@ fn music_among_the_pictures_is_not_the_days_sound_and_an_unpaired_take_has_no_st
     let bench = Bench::new();
     bench.picture_at("camera/a.mov", "10:00:01:00");
     bench.film("camera/music.mp3", TONE);
-    bench.write("sound/poly.wav", &take_from(36_000.0, "").bytes());
-    bench.write("sound/split.wav", &take_from(36_000.0, "<NOTE>split</NOTE>").bytes());
+    bench.write("sound/poly.wav", &take_from(36_000.0, "<TAKE>1</TAKE>").bytes());
+    bench
+        .write("sound/split.wav", &take_from(36_000.0, "<TAKE>1</TAKE><NOTE>split</NOTE>").bytes());
     bench.ok("scan sound");
     bench.ok("sync camera --by timecode").says("1 paired");
     bench.ok("pair camera --unpair");
