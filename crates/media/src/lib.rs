@@ -31,6 +31,7 @@ pub mod r3d;
 mod ratio;
 mod recording;
 mod sony;
+mod time_of_day;
 mod timecode;
 mod timeline;
 pub mod wav;
@@ -54,8 +55,9 @@ pub use names::{has_sound_extension, has_video_extension, is_housekeeping};
 pub use position::Position;
 pub use proxy::{ProxyFile, ProxyMark, ProxyVariant};
 pub use ratio::{Rate, Ratio};
-pub use recording::{Recording, SampleStamp, TimeOfDay};
+pub use recording::{Recording, SampleStamp};
 pub use sony::read_clip_xml;
+pub use time_of_day::TimeOfDay;
 pub use timecode::{Timecode, TimecodeOrigin};
 pub use timeline::Timeline;
 

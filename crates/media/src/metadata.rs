@@ -159,6 +159,16 @@ impl Metadata {
         }
     }
 
+    /// Whether it has sound and no picture.
+    pub fn is_sound(&self) -> bool {
+        self.video.is_none() && !self.audio.is_empty()
+    }
+
+    /// The name of each channel, counted across the tracks, or none at all.
+    pub fn track_names(&self) -> &[String] {
+        self.recording.as_ref().map_or(&[], |it| &it.track_names)
+    }
+
     /// Channels in all sound tracks together.
     pub fn audio_channels(&self) -> u32 {
         self.audio.iter().map(|track| track.channels).sum()
