@@ -12,9 +12,9 @@ use tokio::sync::mpsc;
 
 use super::request::AnalysisRequest;
 use super::stretches::{Analysed, Pass};
-use crate::error::{Error, Result, reworded};
+use crate::error::{Error, Result};
 use crate::jobs::{ActiveJob, JobHandler, Verdict, ending_after_failure, options_of};
-use crate::library::{Library, first_reachable, sound_input};
+use crate::library::{Library, check_readable, first_reachable, sound_input};
 
 /// How one clip of a batch turned out.
 #[derive(Clone, Debug)]
@@ -65,9 +65,7 @@ impl JobHandler for AnalysisHandler {
 
     async fn prepare(&self, job: &ActiveJob) -> Result<ControlFlow<Ending, PreparedAnalysis>> {
         let (library, clip, mut due) = (&job.library, job.clip().await?, Vec::new());
-        if let Some(reason) = &clip.error {
-            return Err(Error::without_remedy(ErrorKind::Damaged, reworded(reason)));
-        }
+        check_readable(&clip)?;
         let request: AnalysisRequest = options_of(&job.queued.request)?;
         let absence = clip.sound.as_deref().and_then(|sound| sound_input(sound).err());
         for (kind, model) in request.models(library).await? {

@@ -8,8 +8,8 @@ use rushes_worker::jobs::{Excerpt, Excerpts, Source};
 
 use super::order::{Order, OrderedClip};
 use super::request::MediaRequest;
-use crate::error::{Error, Result, reworded};
-use crate::library::{Library, awaits_drive, first_reachable, job_input, luts};
+use crate::error::{Error, Result};
+use crate::library::{Library, awaits_drive, check_readable, first_reachable, job_input, luts};
 use crate::proxies::{LutChoice, name_of};
 
 /// It leaves room in a file's name for frame numbers and a fingerprint.
@@ -94,9 +94,7 @@ impl Gathered {
 }
 
 fn source_of(clip: &Clip, ordered: &OrderedClip) -> Result<Source> {
-    if let Some(reason) = &clip.error {
-        return Err(Error::without_remedy(ErrorKind::Damaged, reworded(reason)));
-    }
+    check_readable(clip)?;
     if clip.content().fingerprint.to_string() != ordered.fingerprint {
         return Err(Error::request(
             "it has changed since this was queued",

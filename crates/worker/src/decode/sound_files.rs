@@ -43,10 +43,9 @@ impl SoundFiles {
             let remedy = "Copy the whole take, and scan it again";
             return Err(Error::new(ErrorKind::Unavailable, cause, remedy).at(&take.lead()));
         }
-        let paths = [take.lead()].into_iter().chain(take.sound_atoms()).collect();
         let duration_us = metadata.duration_s.map(|it| (it * 1e6) as i64);
         let (audio, track_names) = (metadata.audio.clone(), metadata.track_names().into());
-        Ok(Self { paths, audio, track_names, duration_us })
+        Ok(Self { paths: take.own_files(), audio, track_names, duration_us })
     }
 
     /// Whether its channels are a recorder's tracks, and not the sides of something mixed.

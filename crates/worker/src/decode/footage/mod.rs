@@ -3,6 +3,7 @@
 mod frames;
 mod inputs;
 mod run;
+mod separate_sound;
 mod stills;
 
 use std::path::Path;
