@@ -28,7 +28,8 @@ fn main() -> ExitCode {
         rushes_runtime::lower_process_priority();
     }
     let (console, tasks) = (Console::new(), AppTasks::new());
-    let Ok(settings) = global.settings(&command).map_err(|error| console.fail(error)) else {
+    let warn = |warning: &str| console.say(format_args!("warning: {warning}"));
+    let Ok(settings) = global.settings(&command, warn).map_err(|error| console.fail(error)) else {
         return ExitCode::from(EXIT_WRONG_USAGE);
     };
     let outcome = rushes_runtime::block_on(settings.most_children(), async {

@@ -117,6 +117,12 @@ from_as_the_worker_does!(
     rushes_raw::Error
 );
 
+impl From<rushes_farm::Error> for Error {
+    fn from(error: rushes_farm::Error) -> Self {
+        Self::new(ErrorKind::Unavailable, error.cause, error.remedy)
+    }
+}
+
 impl From<rushes_catalog::Error> for Error {
     fn from(error: rushes_catalog::Error) -> Self {
         use rushes_catalog::Error::{LogFull, StringOut};

@@ -30,12 +30,14 @@ mod cuts;
 mod deprecated;
 mod error;
 mod exchange;
+mod farm;
 mod files;
 mod filmstrips;
 mod http;
 mod ingest;
 mod jobs;
 mod library;
+mod meter;
 mod models;
 mod moments;
 mod offload;
@@ -69,6 +71,7 @@ pub use cut_media::{MediaOutcome, MediaRequest, RenderRequest, TrimRequest};
 pub use cuts::Cut;
 pub use error::{Error, Notice, Notify};
 pub use exchange::{ExportRequest, ImportReport, ImportRequest, ImportedRow};
+pub use farm::{FarmStatus, FarmWorker, ServerFolder, WorkerNews, WorkerOptions};
 pub use files::{
     AudioInfo, ClipInfo, CopyInfo, Engine, LocationInfo, LostCopyInfo, Lut, ProxyInfo,
     SHUTDOWN_DEADLINE, SoundInfo,
@@ -98,13 +101,14 @@ pub use rushes_catalog::{
     Entry, EntryId, Gap, StringOut, StringOutChange, StringOutEdit, StringOutId,
 };
 pub use rushes_catalog::{Moment, Sought, TranscriptSource};
+pub use rushes_farm::Address as FarmAddress;
 pub use rushes_interchange::TranscriptFormat;
 pub use rushes_interchange::{Encoding, Exported, Format as ExportFormat, MAX_SHEET_BYTES};
 pub use rushes_media::Position;
 pub use rushes_worker::decode::{FrameRequest, MosaicSink, PreviewRequest};
 pub use rushes_worker::doctor::Check;
 pub use rushes_worker::jobs::proxy::{Preset, ProxySize};
-pub use rushes_worker::storage::{Listing, Place};
+pub use rushes_worker::storage::{Listing, Place, Share};
 pub use rushes_worker::{
     Activity, Backend, ErrorKind, MAX_LUT_BYTES, MAX_STILL_SIDE_PX, StillFormat, without_os_codes,
 };

@@ -31,7 +31,7 @@ fn declarations() -> String {
         RenderRequest Report Selection SourceInfo StringOut StringOutChange StringOutContents
         StringOutEdit TimelineInfo Totals Transcript TranscriptSource TranscriptWord TrimRequest
         VerifyOrder VerifyReport WordCorrection
-        Certainty PairRequest SoundChoice SoundInfo SyncBy SyncMethod
+        Certainty FarmStatus FarmWorker PairRequest SoundChoice SoundInfo SyncBy SyncMethod
     }
 }
 

@@ -73,3 +73,8 @@ impl Default for WorkerConfig {
         }
     }
 }
+
+/// What this machine is called.
+pub fn host_name() -> String {
+    sysinfo::System::host_name().unwrap_or_else(|_| "localhost".into())
+}

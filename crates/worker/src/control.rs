@@ -53,6 +53,8 @@ pub struct JobControl {
     jobs_at_once: AtomicUsize,
     paused: watch::Receiver<bool>,
     suspended: watch::Sender<bool>,
+    /// What its long part last asked of the budget.
+    demand: Mutex<Option<Demand>>,
     progress: Mutex<JobProgress>,
     destinations: Mutex<Vec<DestinationProgress>>,
     /// The frames of the steps that are over, and the present one's part of the whole.
@@ -68,6 +70,7 @@ impl JobControl {
             jobs_at_once: 1.into(),
             paused,
             suspended,
+            demand: Mutex::default(),
             progress,
             destinations: Mutex::default(),
             step: Mutex::new((0, 0.0..1.0)),
@@ -86,6 +89,11 @@ impl JobControl {
     /// For a job that runs several specs: only so many jobs are left, so the next may take more cores.
     pub fn note_jobs_left(&self, jobs: usize) {
         self.jobs_at_once.fetch_min(jobs.max(1), Relaxed);
+    }
+
+    /// The cores and memory that it takes, once it has worked that out.
+    pub fn demand(&self) -> Option<Demand> {
+        *lock(&self.demand)
     }
 
     /// The last that was [reported](Self::report).
@@ -151,6 +159,7 @@ impl JobControl {
         demand: Demand,
         work: impl Future<Output = T>,
     ) -> T {
+        *lock(&self.demand) = Some(demand);
         let set_suspended = |is_suspended| _ = self.suspended.send_replace(is_suspended);
         budget.run_long(demand, self.paused.clone(), set_suspended, work).await
     }

@@ -57,10 +57,10 @@ pub async fn check_machine(worker: &Worker) -> Vec<Check> {
             Err(error) => failed(name, error),
         });
     }
-    let encoders = ask(worker, Tool::Ffmpeg, "-encoders").await.unwrap_or_default();
+    let presets = presets_with_encoders(worker).await;
     for preset in Preset::ALL {
         let (name, encoder) = (format!("{} proxies", preset.name()), preset.encoder());
-        let check = match encoders.contains(&format!(" {encoder} ")) {
+        let check = match presets.contains(&preset) {
             true => found(&name, encoder),
             false => lacking(
                 &name,
@@ -91,6 +91,12 @@ pub async fn check_machine(worker: &Worker) -> Vec<Check> {
         checks.push(optional(id.map_or_else(|error| failed(&name, error), |id| found(&name, id))));
     }
     checks
+}
+
+pub(crate) async fn presets_with_encoders(worker: &Worker) -> Vec<Preset> {
+    let encoders = ask(worker, Tool::Ffmpeg, "-encoders").await.unwrap_or_default();
+    let has_encoder = |preset: &Preset| encoders.contains(&format!(" {} ", preset.encoder()));
+    Preset::ALL.into_iter().filter(has_encoder).collect()
 }
 
 async fn check_text(worker: &Worker) -> Check {

@@ -26,7 +26,7 @@ pub mod storage;
 mod wording;
 mod worker;
 
-pub use config::{Backend, WorkerConfig};
+pub use config::{Backend, WorkerConfig, host_name};
 pub use control::{DestinationProgress, JobControl, JobProgress};
 pub use error::{Error, ErrorKind, FREE_SPACE, catch_panic};
 pub use picture::{Lut, MAX_LUT_BYTES, MAX_STILL_SIDE_PX, StillFormat};

@@ -106,9 +106,10 @@ CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT, batch_id INTEGER NOT NULL REFERENCES batches,
     kind INTEGER NOT NULL, clip_id INTEGER, under BLOB, state INTEGER NOT NULL, owner TEXT,
     crashes INTEGER NOT NULL DEFAULT 0, cancel_asked INTEGER NOT NULL DEFAULT 0,
-    messages TEXT NOT NULL DEFAULT '[]', failed_in_build TEXT, source_id INTEGER, output_key TEXT
+    messages TEXT NOT NULL DEFAULT '[]', failed_in_build TEXT, source_id INTEGER, output_key TEXT,
+    is_local INTEGER NOT NULL DEFAULT 0, is_routine INTEGER NOT NULL DEFAULT 1
 ) STRICT;
-CREATE INDEX jobs_in_order ON jobs (state, kind, owner, crashes, id);
+CREATE INDEX jobs_in_order ON jobs (state, kind, owner, is_local, crashes, is_routine, id);
 CREATE INDEX jobs_by_batch ON jobs (batch_id, state);
 CREATE INDEX jobs_by_clip ON jobs (clip_id);
 CREATE TRIGGER job_added AFTER INSERT ON jobs BEGIN
@@ -124,6 +125,16 @@ CREATE TRIGGER job_removed AFTER DELETE ON jobs BEGIN
     UPDATE job_counts SET count = count - 1 WHERE kind = old.kind AND state = old.state;
     DELETE FROM batches WHERE id = old.batch_id AND NOT EXISTS (SELECT 1 FROM jobs WHERE batch_id =
         old.batch_id);
+END;
+
+CREATE TABLE farm_jobs (
+    ticket TEXT PRIMARY KEY, job_id INTEGER REFERENCES jobs ON DELETE SET NULL, purpose TEXT NOT NULL,
+    output BLOB, output_key TEXT, avoids TEXT, report TEXT
+) STRICT;
+CREATE INDEX farm_jobs_by_job ON farm_jobs (job_id);
+CREATE INDEX farm_jobs_by_output ON farm_jobs (output_key) WHERE output_key NOT NULL;
+CREATE TRIGGER job_ended AFTER UPDATE OF state ON jobs WHEN new.state IN (3, 4, 5) BEGIN
+    UPDATE farm_jobs SET job_id = NULL WHERE job_id = new.id;
 END;
 
 CREATE TABLE job_counts (

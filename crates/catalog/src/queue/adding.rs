@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::codes::{CANCELLED, DONE, FAILED, HELD, RUNNING, WAITING};
+use super::codes::{CANCELLED, DONE, FAILED, HELD, RUNNING, SENT, TAKEN, WAITING};
 use super::job::{BatchId, BatchRequest, JobId, QueuedJob, SELECT};
 use super::running::MOST_CRASHES;
-use super::steering::discard;
+use super::steering::{discard, making_urgent};
 use crate::connection::Catalog;
 use crate::connection::Durability::{Flushed, Redoable};
 use crate::error::Result;
@@ -63,23 +63,38 @@ pub(super) fn add_clip_jobs(
     clips: impl IntoIterator<Item = (ClipId, NamedCopy)>,
 ) -> Result<Added> {
     let (kind, batch) = (request.kind, add_batch(sql, request, webhook)?);
-    // A process that runs its own batch also takes over the jobs that nobody is running.
-    let mut supersede = sql.prepare_cached(&format!(
-        "DELETE FROM jobs INDEXED BY jobs_by_clip WHERE clip_id = ?3 AND owner IS NULL
-             AND (?4 OR state IN ({FAILED}, {CANCELLED}, {DONE})) AND {IS_ALIKE}
-             AND coalesce(source_id = ?5, 1)"
-    ))?;
+    let alike = format!("clip_id = ?3 AND {IS_ALIKE} AND coalesce(source_id = ?5, 1)");
     let mut insert = sql.prepare_cached(&format!(
-        "INSERT INTO jobs (kind, batch_id, clip_id, under, source_id, owner, state)
-         SELECT ?1, ?2, ?3, ?4, ?5, ?6, {WAITING}
+        "INSERT INTO jobs (kind, batch_id, clip_id, under, source_id, owner, is_routine, state)
+         SELECT ?1, ?2, ?3, ?4, ?5, ?6, NOT ?7, {WAITING}
          WHERE ?6 IS NOT NULL OR NOT EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_by_clip
-             WHERE clip_id = ?3 AND {IS_ALIKE} AND coalesce(source_id = ?5, 1))"
+             WHERE {alike} AND state NOT IN ({FAILED}, {CANCELLED}, {DONE}))"
     ))?;
+    // A process that runs its own batch also takes over the jobs that nobody is running, with what
+    // the farm is doing for them.
+    let superseded = format!(
+        "FROM jobs INDEXED BY jobs_by_clip
+         WHERE {alike} AND owner IS NULL AND (?4 OR state IN ({FAILED}, {CANCELLED}, {DONE}))"
+    );
+    let mut adopt = sql.prepare_cached(&format!(
+        "UPDATE farm_jobs SET job_id = last_insert_rowid() WHERE job_id IN (SELECT id {superseded})"
+    ))?;
+    let mut supersede = sql.prepare_cached(&format!("DELETE {superseded}"))?;
+    let mut hurry = sql.prepare_cached(&making_urgent(&format!(
+        "id IN (SELECT id FROM jobs INDEXED BY jobs_by_clip WHERE {alike})"
+    )))?;
     let mut jobs = 0;
     for (clip, NamedCopy { source, under }) in clips {
-        supersede.execute((kind, batch, clip, owner.is_some(), source))?;
         let under = under.as_deref().map(paths::to_bytes);
-        jobs += insert.execute((kind, batch, clip, under, source, owner))?;
+        jobs += insert.execute((kind, batch, clip, under, source, owner, request.is_urgent))?;
+        let these = (kind, batch, clip, owner.is_some(), source);
+        if owner.is_some() {
+            adopt.execute(these)?;
+        }
+        supersede.execute(these)?;
+        if request.is_urgent {
+            hurry.execute(these)?;
+        }
     }
     if jobs == 0 {
         remove_batch(sql, batch)?;
@@ -110,7 +125,8 @@ impl Catalog {
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
                 "SELECT clip_id, source_id FROM jobs CROSS JOIN batches ON batches.id = batch_id
-                 WHERE state IN ({RUNNING}, {WAITING}, {HELD}) AND kind = ? AND clip_id NOT NULL
+                 WHERE state IN ({RUNNING}, {WAITING}, {HELD}, {SENT}, {TAKEN})
+                     AND kind = ? AND clip_id NOT NULL
                      AND request = ? AND output_folder IS ?"
             ))?;
             let folder = request.output.as_ref().map(|it| paths::to_bytes(&it.path));
@@ -125,7 +141,8 @@ impl Catalog {
         self.read(|sql| {
             let mut select = sql.prepare_cached(&format!(
                 "SELECT DISTINCT request FROM jobs CROSS JOIN batches ON batches.id = batch_id
-                 WHERE state IN ({RUNNING}, {WAITING}, {HELD}) AND kind = ? AND request != ?
+                 WHERE state IN ({RUNNING}, {WAITING}, {HELD}, {SENT}, {TAKEN})
+                     AND kind = ? AND request != ?
                      AND output_folder IS ?"
             ))?;
             let folder = request.output.as_ref().map(|it| paths::to_bytes(&it.path));

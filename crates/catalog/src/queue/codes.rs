@@ -78,6 +78,21 @@ impl Stage {
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Failed | Self::Cancelled | Self::Done)
     }
+
+    /// The states that count as it, in the order in which they are listed.
+    pub(super) fn states(self) -> impl Iterator<Item = u8> {
+        let (first, second) = match self {
+            Self::Running => (RUNNING, Some(TAKEN)),
+            Self::Waiting => (SENT, Some(WAITING)),
+            _ => (self as u8, None),
+        };
+        [first].into_iter().chain(second)
+    }
+
+    pub(super) fn of_state(state: u8) -> rusqlite::Result<Self> {
+        let stage = Self::ALL.iter().find(|stage| stage.states().any(|it| it == state));
+        stage.copied().ok_or(rusqlite::Error::IntegralValueOutOfRange(0, state.into()))
+    }
 }
 
 // For the text of statements, where a literal lets SQLite plan once.
@@ -87,6 +102,10 @@ pub(super) const HELD: u8 = Stage::Held as u8;
 pub(super) const FAILED: u8 = Stage::Failed as u8;
 pub(super) const CANCELLED: u8 = Stage::Cancelled as u8;
 pub(super) const DONE: u8 = Stage::Done as u8;
+/// On the farm, where no worker was last seen to have it.
+pub(super) const SENT: u8 = 6;
+/// On the farm, in a worker's hands.
+pub(super) const TAKEN: u8 = 7;
 pub(super) const DISCARD: u8 = Stop::Discard as u8;
 
 /// Matches the jobs of the kinds that this build knows.

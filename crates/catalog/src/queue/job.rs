@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::OptionalExtension;
 
-use super::codes::{JobKind, Stage, is_known};
+use super::codes::{JobKind, SENT, Stage, TAKEN, is_known};
 use crate::columns::json_column;
 use crate::connection::Catalog;
 use crate::error::Result;
@@ -32,12 +32,14 @@ pub struct BatchRequest {
     pub inputs: Vec<PathBuf>,
     /// Where they write, if a folder was named.
     pub output: Option<OutputFolder>,
+    /// Whether a clip's job goes before those that are not.
+    pub is_urgent: bool,
 }
 
 impl BatchRequest {
     /// It has no inputs and no output yet.
     pub fn new(kind: JobKind, options: String) -> Self {
-        Self { kind, options, inputs: Vec::new(), output: None }
+        Self { kind, options, inputs: Vec::new(), output: None, is_urgent: false }
     }
 }
 
@@ -78,31 +80,39 @@ pub struct QueuedJob {
     pub crashes: u32,
     /// Why it failed or waits, or what to know of its result.
     pub messages: Vec<String>,
+    /// Whether it waits or runs on the farm.
+    pub is_on_farm: bool,
+    /// Whether it has been found to be for this machine, and not for the farm.
+    pub is_local: bool,
 }
 
 /// The columns for [`QueuedJob::from_row`].
 pub(super) const SELECT: &str =
     "SELECT jobs.id, batch_id, state, kind, request, paths, output_folder,
-        output_mount_point, clip_id, under, crashes, messages, source_id
+        output_mount_point, clip_id, under, crashes, messages, source_id, is_routine, is_local
     FROM jobs CROSS JOIN batches ON batches.id = batch_id";
 
 impl QueuedJob {
     pub(super) fn from_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Self> {
         let path = |index| row.get::<_, Option<_>>(index).map(|bytes| bytes.map(paths::from_bytes));
+        let state = row.get(2)?;
         Ok(Self {
             id: row.get(0)?,
             batch: row.get(1)?,
-            stage: row.get(2)?,
+            stage: Stage::of_state(state)?,
             request: BatchRequest {
                 kind: row.get(3)?,
                 options: row.get(4)?,
                 inputs: paths::list_from_bytes(row.get_ref(5)?.as_blob()?),
                 output: path(6)?.zip(path(7)?).map(|(path, top)| OutputFolder::new(path, top)),
+                is_urgent: !row.get(13)?,
             },
             clip: row.get(8)?,
             copy: NamedCopy::new(row.get(12)?, path(9)?.map(Into::into)),
             crashes: row.get(10)?,
             messages: json_column(row, 11)?,
+            is_on_farm: matches!(state, SENT | TAKEN),
+            is_local: row.get(14)?,
         })
     }
 

@@ -3,6 +3,7 @@
 mod adding;
 mod analyses;
 mod codes;
+mod farm;
 mod job;
 mod listing;
 mod outbox;
@@ -12,6 +13,7 @@ mod summary;
 
 pub use self::adding::Added;
 pub use self::codes::{JobKind, Stage, Stop};
+pub use self::farm::FarmJob;
 pub use self::job::{BatchId, BatchRequest, JobId, OutputFolder, QueuedJob};
 pub use self::outbox::{BatchResult, Message};
 pub use self::running::{Claimant, Ending, MOST_CRASHES};

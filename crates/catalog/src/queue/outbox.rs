@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::codes::{FAILED, JobKind, RUNNING, Stage, WAITING, is_known};
+use super::codes::{FAILED, JobKind, RUNNING, SENT, Stage, TAKEN, WAITING, is_known};
 use super::job::BatchId;
 use crate::connection::Catalog;
 use crate::connection::Durability::{Flushed, Redoable};
@@ -46,8 +46,10 @@ pub struct Message {
 fn result_of(sql: &Connection, id: BatchId) -> Result<BatchResult> {
     let mut count =
         sql.prepare_cached("SELECT state, count(*) FROM jobs WHERE batch_id = ? GROUP BY state")?;
-    let jobs = count.query_map([id], |row| Ok((row.get(0)?, row.get::<_, u32>(1)? as usize)))?;
-    let jobs = jobs.collect::<Result<_, _>>()?;
+    let (mut jobs, mut rows) = (BTreeMap::new(), count.query([id])?);
+    while let Some(row) = rows.next()? {
+        *jobs.entry(Stage::of_state(row.get(0)?)?).or_default() += row.get::<_, u32>(1)? as usize;
+    }
     let mut select = sql.prepare_cached(&format!(
         "SELECT coalesce((SELECT path FROM locations WHERE clip_id = jobs.clip_id AND +source_id = jobs.source_id),
                  (SELECT path FROM locations WHERE clip_id = jobs.clip_id ORDER BY state), x''),
@@ -82,7 +84,7 @@ impl Catalog {
                 "SELECT id FROM batches WHERE has_news
                      AND (SELECT {} FROM jobs WHERE batch_id = batches.id LIMIT 1)
                      AND (? OR NOT EXISTS (SELECT 1 FROM jobs
-                          WHERE batch_id = batches.id AND state IN ({RUNNING}, {WAITING})))",
+                          WHERE batch_id = batches.id AND state IN ({RUNNING}, {WAITING}, {SENT}, {TAKEN})))",
                 is_known()
             ))?;
             Ok(select.query_map([is_stuck], |row| row.get(0))?.collect::<Result<_, _>>()?)

@@ -5,8 +5,9 @@ use std::path::Path;
 use rusqlite::Connection;
 
 use super::codes::{
-    CANCELLED, DISCARD, FAILED, HELD, JobKind, RUNNING, Stage, Stop, WAITING, is_known,
+    CANCELLED, DISCARD, FAILED, HELD, JobKind, RUNNING, SENT, Stage, Stop, TAKEN, WAITING, is_known,
 };
+use super::farm::hand_on;
 use super::job::{BatchId, JobId, QueuedJob, SELECT};
 use super::summary;
 use crate::connection::Catalog;
@@ -30,12 +31,14 @@ pub struct Claimant {
     pub batch: Option<BatchId>,
     /// Whether it takes none while the queue is paused.
     pub obeys_pause: bool,
+    /// Whether it takes only jobs that are [for this machine](Ending::Local), or only the others.
+    pub is_local: Option<bool>,
 }
 
 impl Claimant {
     /// One that takes any job of a kind that is kept for nobody.
     pub fn new(owner: String, kind: JobKind) -> Self {
-        Self { owner, kind, batch: None, obeys_pause: false }
+        Self { owner, kind, batch: None, obeys_pause: false, is_local: None }
     }
 }
 
@@ -47,6 +50,16 @@ pub enum Ending {
     At(Stage, Vec<String>),
     /// It leaves no trace.
     Forgotten,
+    /// It waits until the farm has reported on all that was [sent](Catalog::add_farm_job) for it.
+    Sent {
+        /// Whether it is still kept for its process.
+        is_kept: bool,
+    },
+    /// It waits for this machine, as the farm cannot do it.
+    Local {
+        /// Whether it is still kept for its process.
+        is_kept: bool,
+    },
     /// It fails by a fault in Rushes, until [another build](Catalog::retry_faults_of_other_builds).
     Fault {
         /// What tells this build from others.
@@ -56,17 +69,19 @@ pub enum Ending {
     },
 }
 
-/// Matches the jobs that a claimant may take, given its kind, its owner and its batch.
-fn is_claimable() -> String {
-    format!(
-        "state = {WAITING} AND kind = ?1 AND owner IS iif(?3 IS NULL, NULL, ?2)
-         AND coalesce(batch_id = ?3, 1)"
-    )
+/// Matches a claimant's jobs in any state but running, given its kind, its owner and its batch.
+pub(super) const IS_FOR_CLAIMANT: &str =
+    "kind = ?1 AND owner IS iif(?3 IS NULL, NULL, ?2) AND coalesce(batch_id = ?3, 1)";
+
+/// Matches those that it may take.
+fn is_claimable(claimant: &Claimant) -> String {
+    let place = claimant.is_local.map(|it| format!("AND is_local = {}", u8::from(it)));
+    format!("state = {WAITING} AND {IS_FOR_CLAIMANT} {}", place.unwrap_or_default())
 }
 
 /// A clip's job that was running at a crash goes last and runs alone, so that a second is its own.
 fn next(sql: &Connection, claimant: &Claimant) -> Result<Option<QueuedJob>> {
-    let Claimant { owner, kind, batch, obeys_pause } = claimant;
+    let Claimant { owner, kind, batch, obeys_pause, .. } = claimant;
     if *obeys_pause && summary::is_paused(sql)? {
         return Ok(None);
     }
@@ -79,7 +94,10 @@ fn next(sql: &Connection, claimant: &Claimant) -> Result<Option<QueuedJob>> {
     ))?;
     let own_crashes: Option<u32> = select.query_row((kind, owner), |row| row.get(0))?;
 
-    let select = format!("{SELECT} WHERE {} ORDER BY crashes, jobs.id", is_claimable());
+    let select = format!(
+        "{SELECT} WHERE {} ORDER BY is_local, crashes, is_routine, jobs.id",
+        is_claimable(claimant)
+    );
     for job in sql.prepare_cached(&select)?.query_map((kind, owner, batch), QueuedJob::from_row)? {
         let job = job?;
         if job.clip.is_some() && own_crashes.is_some_and(|own| own + job.crashes > 0) {
@@ -153,11 +171,14 @@ impl Catalog {
         })
     }
 
-    /// Keeps a path for a running job, unless another has it, in any letter case.
+    /// Keeps a path for a running job, unless another has it, in any letter case, or the farm is
+    /// writing there for another clip.
     pub fn reserve_output(&self, id: JobId, path: &Path) -> Result<bool> {
         let reserve = format!(
             "UPDATE jobs SET output_key = ?2 WHERE id = ?1 AND NOT EXISTS
-                 (SELECT 1 FROM jobs WHERE state = {RUNNING} AND output_key = ?2 AND id != ?1)"
+                 (SELECT 1 FROM jobs WHERE state = {RUNNING} AND output_key = ?2 AND id != ?1)
+                 AND NOT EXISTS (SELECT 1 FROM farm_jobs CROSS JOIN jobs AS other ON other.id = job_id
+                     WHERE farm_jobs.output_key = ?2 AND other.clip_id != jobs.clip_id)"
         );
         self.transact(Redoable, |sql| {
             Ok(sql.prepare_cached(&reserve)?.execute((id, paths::key_of(path)))? == 1)
@@ -166,8 +187,10 @@ impl Catalog {
 
     /// How many jobs are waiting that a claimant may take, counted no further than `most`.
     pub fn count_claimable_jobs(&self, claimant: &Claimant, most: u32) -> Result<usize> {
-        let count =
-            format!("SELECT count(*) FROM (SELECT 1 FROM jobs WHERE {} LIMIT ?4)", is_claimable());
+        let count = format!(
+            "SELECT count(*) FROM (SELECT 1 FROM jobs WHERE {} LIMIT ?4)",
+            is_claimable(claimant)
+        );
         let parameters = (claimant.kind, &claimant.owner, claimant.batch, most);
         self.read(|sql| {
             let count: u32 = sql.prepare_cached(&count)?.query_row(parameters, |row| row.get(0))?;
@@ -210,10 +233,12 @@ impl Catalog {
                 Ending::At(stage, messages) => (*stage, messages, None),
                 Ending::Fault { build, messages } => (Stage::Failed, messages, Some(build)),
                 Ending::Forgotten => return Ok(()),
+                Ending::Sent { is_kept } => return hand_on(sql, id, false, *is_kept),
+                Ending::Local { is_kept } => return hand_on(sql, id, true, *is_kept),
             };
             sql.prepare_cached(&format!(
                 "UPDATE jobs SET state = iif(cancel_asked AND NOT ?, {CANCELLED}, ?), messages = ?,
-                     failed_in_build = ?, owner = NULL
+                     failed_in_build = ?, owner = NULL, is_local = 0
                  WHERE id = ?"
             ))?
             .execute((
@@ -236,8 +261,8 @@ impl Catalog {
     pub fn release_claimed_jobs(&self, claimant: &Claimant) -> Result<()> {
         let release = format!(
             "UPDATE jobs SET owner = NULL,
-                 state = iif(cancel_asked AND state = {RUNNING}, {CANCELLED}, {WAITING})
-             WHERE state IN ({RUNNING}, {WAITING}) AND kind = ? AND owner = ?
+                 state = iif(state != {RUNNING}, state, iif(cancel_asked, {CANCELLED}, {WAITING}))
+             WHERE state IN ({RUNNING}, {WAITING}, {SENT}, {TAKEN}) AND kind = ? AND owner = ?
                  AND coalesce(batch_id = ?, 1)"
         );
         let parameters = (claimant.kind, &claimant.owner, claimant.batch);
@@ -255,7 +280,8 @@ impl Catalog {
     /// The processes that have jobs.
     pub fn job_owners(&self) -> Result<Vec<String>> {
         let select = format!(
-            "SELECT DISTINCT owner FROM jobs WHERE state IN ({RUNNING}, {WAITING}) AND {} AND owner > ''",
+            "SELECT DISTINCT owner FROM jobs
+             WHERE state IN ({RUNNING}, {WAITING}, {SENT}, {TAKEN}) AND {} AND owner > ''",
             is_known()
         );
         self.read(|sql| {
@@ -271,9 +297,10 @@ impl Catalog {
         let recover = format!(
             "UPDATE jobs SET owner = NULL, crashes = crashes + (state = {RUNNING}),
                  state = CASE WHEN state = {RUNNING} AND cancel_asked THEN {CANCELLED}
-                              WHEN {is_last_crash} THEN {FAILED} ELSE {WAITING} END,
+                              WHEN {is_last_crash} THEN {FAILED}
+                              WHEN state = {RUNNING} THEN {WAITING} ELSE state END,
                  messages = iif({is_last_crash}, json_array(?), '[]')
-             WHERE state IN ({RUNNING}, {WAITING}) AND {} AND owner = ?",
+             WHERE state IN ({RUNNING}, {WAITING}, {SENT}, {TAKEN}) AND {} AND owner = ?",
             is_known()
         );
         self.transact(Redoable, |sql| {

@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::{Connection, Params};
 
 use super::codes::{
-    CANCELLED, DISCARD, DONE, FAILED, HELD, JobKind, RUNNING, Stop, WAITING, is_known,
+    CANCELLED, DISCARD, DONE, FAILED, HELD, JobKind, RUNNING, SENT, Stop, TAKEN, WAITING, is_known,
 };
 use super::job::{BatchId, JobId, QueuedJob, SELECT};
 use crate::connection::Catalog;
@@ -20,6 +20,14 @@ pub(super) fn discard(sql: &Connection, column: &str, number: i64) -> Result<()>
     sql.prepare_cached(&delete)?.execute([number])?;
     let stop = format!("UPDATE jobs SET cancel_asked = {DISCARD} WHERE {these}");
     Ok(sql.prepare_cached(&stop)?.execute([number]).map(drop)?)
+}
+
+/// A statement that makes some jobs urgent. One that waits on the farm comes back to be sent again.
+pub(super) fn making_urgent(these: &str) -> String {
+    format!(
+        "UPDATE jobs SET is_routine = 0, state = iif(state = {SENT}, {WAITING}, state)
+         WHERE {these} AND is_routine AND +state NOT IN ({FAILED}, {CANCELLED}, {DONE})"
+    )
 }
 
 pub(crate) fn discard_jobs_of_clip(sql: &Connection, clip: ClipId) -> Result<()> {
@@ -45,7 +53,7 @@ impl Catalog {
             "UPDATE jobs SET cancel_asked = iif(state = {RUNNING}, max(cancel_asked, ?), 0),
                  owner = iif(state = {RUNNING}, owner, NULL), messages = '[]',
                  state = iif(state = {RUNNING}, state, {CANCELLED})
-             WHERE state IN ({RUNNING}, {WAITING}, {HELD}) AND coalesce(id = ?, 1)"
+             WHERE state IN ({RUNNING}, {WAITING}, {HELD}, {SENT}, {TAKEN}) AND coalesce(id = ?, 1)"
         );
         self.change_known_jobs(&cancel, (Stop::Cancel, id))
     }
@@ -67,6 +75,12 @@ impl Catalog {
         self.retry(&format!("state = {FAILED} AND failed_in_build != ?"), [build])
     }
 
+    /// Puts the unfinished jobs of a job's batch before those that are not urgent.
+    pub fn make_batch_urgent(&self, id: JobId) -> Result<()> {
+        let these = "batch_id = (SELECT batch_id FROM jobs WHERE id = ?) AND clip_id NOT NULL";
+        self.change_known_jobs(&making_urgent(these), [id])
+    }
+
     /// Forgets the jobs that have ended, of one batch or of all.
     pub fn clear_jobs(&self, batch: Option<BatchId>) -> Result<()> {
         let delete = format!(
@@ -79,14 +93,16 @@ impl Catalog {
     pub fn has_unfinished_jobs(&self, batch: BatchId) -> Result<bool> {
         let select = format!(
             "SELECT 1 FROM jobs WHERE batch_id = ?
-                 AND (state IN ({WAITING}, {HELD}) OR (state = {RUNNING} AND NOT cancel_asked))"
+                 AND (state IN ({WAITING}, {HELD}, {SENT}, {TAKEN})
+                     OR (state = {RUNNING} AND NOT cancel_asked))"
         );
         self.read(|sql| Ok(sql.prepare_cached(&select)?.exists([batch])?))
     }
 
     fn retry(&self, condition: &str, parameters: impl Params) -> Result<()> {
         let retry = format!(
-            "UPDATE jobs SET state = {WAITING}, crashes = 0, messages = '[]', failed_in_build = NULL
+            "UPDATE jobs SET state = {WAITING}, crashes = 0, messages = '[]', failed_in_build = NULL,
+                 is_local = 0
              WHERE {condition}"
         );
         self.change_known_jobs(&retry, parameters)

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rusqlite::Connection;
 
-use super::codes::{JobKind, Stage, is_known};
+use super::codes::{JobKind, SENT, Stage, TAKEN, is_known};
 use super::job::QueuedJob;
-use super::listing::in_order;
+use super::listing::first_at;
 use crate::connection::Catalog;
 use crate::connection::Durability::Flushed;
 use crate::error::Result;
@@ -20,12 +20,18 @@ pub struct QueueSummary {
     /// The next to run and the last to end.
     pub jobs: Vec<QueuedJob>,
     pub(crate) counts: BTreeMap<(JobKind, Stage), usize>,
+    farm_counts: BTreeMap<(JobKind, Stage), usize>,
 }
 
 impl QueueSummary {
     /// How many jobs of a kind are at a stage.
     pub fn count(&self, kind: JobKind, stage: Stage) -> usize {
         self.counts.get(&(kind, stage)).copied().unwrap_or(0)
+    }
+
+    /// How many of those are on the farm.
+    pub fn count_on_farm(&self, kind: JobKind, stage: Stage) -> usize {
+        self.farm_counts.get(&(kind, stage)).copied().unwrap_or(0)
     }
 }
 
@@ -40,16 +46,20 @@ impl Catalog {
             let mut jobs = Vec::new();
             for &stage in Stage::ALL {
                 for &kind in JobKind::ALL {
-                    jobs.extend(in_order(sql, (stage, kind), 0, most)?);
+                    jobs.extend(first_at(sql, (stage, kind), most)?);
                 }
             }
             let select = format!("SELECT kind, state, count FROM job_counts WHERE {}", is_known());
             let mut select = sql.prepare_cached(&select)?;
-            let counts = select.query_map((), |row| {
-                Ok(((row.get(0)?, row.get(1)?), row.get::<_, u32>(2)? as usize))
-            })?;
-            let counts = counts.collect::<Result<_, _>>()?;
-            Ok(QueueSummary { is_paused: is_paused(sql)?, jobs, counts })
+            let (mut counts, mut farm_counts) = (BTreeMap::new(), BTreeMap::new());
+            for row in select.query_map((), |row| row.try_into())? {
+                let (kind, state, count): (JobKind, u8, u32) = row?;
+                let group = (kind, Stage::of_state(state)?);
+                *counts.entry(group).or_default() += count as usize;
+                farm_counts
+                    .extend(matches!(state, SENT | TAKEN).then_some((group, count as usize)));
+            }
+            Ok(QueueSummary { is_paused: is_paused(sql)?, jobs, counts, farm_counts })
         })
     }
 

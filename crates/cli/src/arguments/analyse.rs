@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use rushes_engine::{AnalysisKind, Query};
 
-use super::Json;
+use super::{FarmOptions, Json};
 
 #[derive(Args)]
 pub(crate) struct Analyse {
@@ -21,6 +21,11 @@ pub(crate) struct Analyse {
     /// Analyse again what has been already. Words that you corrected stay
     #[arg(long)]
     pub(crate) force: bool,
+    /// Go before the farm's other jobs, and the queue's
+    #[arg(long)]
+    pub(crate) urgent: bool,
     #[command(flatten)]
     pub(crate) format: Json,
+    #[command(flatten)]
+    pub(super) farm: FarmOptions,
 }

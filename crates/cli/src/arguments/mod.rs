@@ -5,6 +5,7 @@ mod burn_in;
 mod checks;
 mod correct;
 mod cuts;
+mod farm;
 mod log;
 mod media;
 mod models;
@@ -27,6 +28,8 @@ use self::burn_in::BurnInOptions;
 pub(crate) use self::checks::{Offload, Reports, Safety, Verify};
 pub(crate) use self::correct::Correct;
 pub(crate) use self::cuts::CutChoice;
+use self::farm::FarmOptions;
+pub(crate) use self::farm::{FarmAction, Worker};
 pub(crate) use self::log::{CollectionAction, Collections, Export, Import, Mark, Tag};
 pub(crate) use self::media::{Render, Trim};
 pub(crate) use self::models::{ModelsAction, ModelsCommand};
@@ -134,6 +137,11 @@ pub(crate) enum Command {
     Lut(Lut),
     /// Show, run or steer the jobs that are queued
     Queue(QueueCommand),
+    /// Make proxies and analyses for a farm, with no library
+    Worker(Worker),
+    /// Set up a farm's server
+    #[command(subcommand)]
+    Farm(FarmAction),
     /// List the folders that have been added, and whether each is there
     Sources(Json),
     /// Set whether the app watches a source, and makes its proxies and analyses
@@ -164,6 +172,8 @@ pub(crate) enum Command {
         /// 0 picks a free one
         #[arg(long, default_value_t = 0, value_name = "N")]
         port: u16,
+        #[command(flatten)]
+        farm: FarmOptions,
     },
     /// Serve the interface, open it in the browser, and scan the paths
     #[cfg(feature = "app")]
@@ -171,11 +181,18 @@ pub(crate) enum Command {
         /// Folders or files to add or refresh
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
+        #[command(flatten)]
+        farm: FarmOptions,
     },
     /// Show or install the models that transcribe speech and find pictures
     Models(ModelsCommand),
-    /// Check FFmpeg, its encoders and the budgets in force
-    Doctor(Json),
+    /// Check FFmpeg, its encoders, the budgets in force and any farm
+    Doctor {
+        #[command(flatten)]
+        format: Json,
+        #[command(flatten)]
+        farm: FarmOptions,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Write the manual pages
@@ -211,13 +228,15 @@ pub(crate) struct QueueCommand {
     pub(crate) all: bool,
     #[command(flatten)]
     pub(crate) format: Json,
+    #[command(flatten)]
+    farm: FarmOptions,
 }
 
 #[derive(Clone, Copy, Subcommand)]
 pub(crate) enum QueueAction {
     /// Run the jobs that are waiting
     Run,
-    /// Stop the app's work where they are, until the queue is resumed
+    /// Stop the app's jobs and the farm's where they are, until the queue is resumed
     Pause,
     /// Let a paused queue go on
     Resume,
@@ -230,6 +249,8 @@ pub(crate) enum QueueAction {
         #[arg(long, conflicts_with = "job")]
         cancelled: bool,
     },
+    /// Put a job's batch of proxies or analyses before the others
+    Urgent { job: JobId },
     /// Forget the jobs that have ended
     Clear,
 }
@@ -353,10 +374,15 @@ pub(crate) struct Proxy {
     /// A .cube file to bake in, or none [default: each clip's own]
     #[arg(long, value_name = "CUBE")]
     pub(crate) lut: Option<PathBuf>,
+    /// Go before the farm's other jobs, and the queue's
+    #[arg(long)]
+    pub(crate) urgent: bool,
     #[command(flatten)]
     decoding: Decoding,
     #[command(flatten)]
     pub(crate) format: Json,
+    #[command(flatten)]
+    farm: FarmOptions,
 }
 
 #[derive(Args)]
@@ -380,7 +406,11 @@ pub(crate) struct Decoding {
 
 impl Global {
     /// Flags win over the environment and the settings file.
-    pub(crate) fn settings(&self, command: &Command) -> Result<Settings, rushes_engine::Error> {
+    pub(crate) fn settings(
+        &self,
+        command: &Command,
+        warn: impl Fn(&str),
+    ) -> anyhow::Result<Settings> {
         let mut settings = Settings::load()?;
         settings.library = self.library.clone().or(settings.library);
         settings.helper = std::env::current_exe().ok();
@@ -390,6 +420,23 @@ impl Global {
         | Command::Proxy(Proxy { decoding, .. }) = command
         {
             settings.backend = decoding.backend.unwrap_or(settings.backend);
+        }
+        let (farm, more_shares) = match command {
+            Command::Worker(worker) => (Some(&worker.farm), &worker.more_shares[..]),
+            Command::Proxy(Proxy { farm, .. })
+            | Command::Analyse(Analyse { farm, .. })
+            | Command::Queue(QueueCommand { farm, .. })
+            | Command::Doctor { farm, .. } => (Some(farm), &[][..]),
+            #[cfg(feature = "app")]
+            Command::Serve { farm, .. } | Command::Open { farm, .. } => (Some(farm), &[][..]),
+            _ => (None, &[][..]),
+        };
+        if let Some(farm) = farm
+            && farm.apply(more_shares, &mut settings)?
+        {
+            warn(
+                "other users of this machine can see a password in --farm. Use --farm-key, or RUSHES_FARM",
+            );
         }
         let count = |count: NonZero<u16>| usize::from(count.get());
         settings.threads = self.threads.map_or(settings.threads, count);

@@ -18,21 +18,25 @@ pub(super) type Report<'a> = &'a (dyn Fn(AnalysisOutcome) + Sync);
 struct Tally {
     analysed: AtomicU64,
     failed: AtomicU64,
+    by_farm: AtomicU64,
     words: AtomicU64,
     moments: AtomicU64,
 }
 
 impl Context<'_> {
     pub(super) async fn analyse(&self, arguments: Analyse) -> Result<()> {
+        self.check_farm_for_batch().await?;
         let (library, mut request) = (self.open_library().await?, AnalysisRequest::default());
-        (request.only, request.force) = (arguments.only, arguments.force);
+        (request.only, request.force, request.urgent) =
+            (arguments.only, arguments.force, arguments.urgent);
         library.check_models_for(request).await?;
         let clips = self.choose_clips(&library, arguments.paths, arguments.query).await?;
         if self.tasks.token().is_cancelled() {
             return Ok(());
         }
         let analyse = async |progress: &_, report: Report<'_>| {
-            library.analyse(&clips, request, progress, report).await
+            self.with_farm_notices(&library, library.analyse(&clips, request, progress, report))
+                .await
         };
         self.console.say(self.run_analyses(arguments.format.json, analyse).await.line);
         self.end_batch(&library).await
@@ -51,8 +55,9 @@ impl Context<'_> {
         let run = Box::pin(batch(&progress, &report));
         let (existed, time) = self.run_clips("Analysing", &progress, ended, run).await;
         let line = format!(
-            "{} analysed in {time}: {} and {}; {} had been already, {} failed.",
+            "{} analysed{} in {time}: {} and {}; {} had been already, {} failed.",
             count(tally.analysed.load(Relaxed), "clip", "clips"),
+            self.share_of_farm(tally.by_farm.load(Relaxed)),
             count(tally.words.load(Relaxed), "word", "words"),
             count(tally.moments.load(Relaxed), "moment", "moments"),
             existed.unwrap_or(0),
@@ -66,6 +71,7 @@ impl Context<'_> {
         match outcome.result {
             Ok(found) => {
                 tally.analysed.fetch_add(1, Relaxed);
+                tally.by_farm.fetch_add(found.worker.is_some().into(), Relaxed);
                 tally.words.fetch_add(found.words as u64, Relaxed);
                 tally.moments.fetch_add(found.moments as u64, Relaxed);
                 for warning in &found.warnings {
@@ -73,7 +79,7 @@ impl Context<'_> {
                 }
                 let json = json!({
                     "path": path, "words": found.words, "moments": found.moments,
-                    "warnings": found.warnings,
+                    "warnings": found.warnings, "worker": found.worker,
                 });
                 self.console.print(&if as_json { json.to_string() } else { printable(path) });
             }

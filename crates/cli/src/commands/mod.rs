@@ -6,6 +6,7 @@ mod checks;
 mod collections;
 mod correct;
 mod cuts;
+mod farm;
 mod files;
 mod handover;
 mod import;
@@ -57,6 +58,7 @@ impl Command {
                 | Self::Render(_)
                 | Self::Trim(_)
                 | Self::Queue(_)
+                | Self::Worker(_)
                 | Self::Models(_)
                 | Self::Demo { .. }
         )
@@ -95,6 +97,8 @@ impl Context<'_> {
             }
             Command::Manual { folder } => shell::write_manual(&folder),
             Command::Queue(arguments) => self.queue(arguments).await,
+            Command::Worker(arguments) => self.work(arguments).await,
+            Command::Farm(action) => self.until_cancelled(self.farm(action)).await,
             Command::Sources(format) => self.until_cancelled(self.sources(format.json)).await,
             Command::Watch(arguments) => self.watch(arguments).await,
             Command::Remove { source, confirmation } => {
@@ -113,11 +117,11 @@ impl Context<'_> {
             Command::Frame(arguments) => self.until_cancelled(self.frame(arguments)).await,
             Command::Decode(arguments) => self.until_cancelled(self.decode(arguments)).await,
             Command::Models(arguments) => self.until_cancelled(self.models(arguments)).await,
-            Command::Doctor(format) => self.until_cancelled(self.doctor(format.json)).await,
+            Command::Doctor { format, .. } => self.until_cancelled(self.doctor(format.json)).await,
             #[cfg(feature = "app")]
-            Command::Serve { port } => self.until_cancelled(self.serve(port, None)).await,
+            Command::Serve { port, .. } => self.until_cancelled(self.serve(port, None)).await,
             #[cfg(feature = "app")]
-            Command::Open { paths } => self.until_cancelled(self.serve(0, Some(paths))).await,
+            Command::Open { paths, .. } => self.until_cancelled(self.serve(0, Some(paths))).await,
             Command::Demo { folder } => {
                 let write = rushes_synth::write_demo(&folder, &self.settings.ffmpeg);
                 let failed =
@@ -151,6 +155,7 @@ impl Context<'_> {
         if let Ok(folder) = self.library_folder() {
             checks.push(self.engine.check_library(&folder).await);
         }
+        checks.extend(self.engine.check_farm().await);
         for check in checks {
             let mark = if check.ok {
                 "ok"
@@ -163,7 +168,7 @@ impl Context<'_> {
                 check.remedy.as_ref().map(|remedy| format!(". {remedy}")).unwrap_or_default();
             self.console.print(&match as_json {
                 true => serde_json::to_string(&check)?,
-                false => format!("{mark:6}{:17}{}{remedy}", check.name, check.detail),
+                false => format!("{mark:6}{:16} {}{remedy}", check.name, check.detail),
             });
             if check.required && !check.ok {
                 self.console.fail(format_args!("Rushes needs {}", check.name));

@@ -26,6 +26,7 @@ struct Tally {
     made: AtomicU64,
     existed: AtomicU64,
     failed: AtomicU64,
+    by_farm: AtomicU64,
 }
 
 /// A line for the whole, and one for each thing to know before it starts.
@@ -54,8 +55,12 @@ fn in_words(estimate: &ProxyEstimate) -> Vec<String> {
 
 impl Context<'_> {
     pub(super) async fn proxy(&self, arguments: Proxy) -> Result<()> {
+        if !arguments.estimate {
+            self.check_farm_for_batch().await?;
+        }
         let library = self.open_library().await?;
         let mut request = arguments.options.request(arguments.preset);
+        request.urgent = arguments.urgent;
         if let Some(cube) = &arguments.lut {
             request.lut =
                 self.add_lut(&library, cube).await?.map_or(LutChoice::None, LutChoice::This);
@@ -80,7 +85,11 @@ impl Context<'_> {
             return Ok(());
         }
         let make = async |progress: &_, report: Report<'_>| {
-            library.make_proxies(&clips, &request, progress, report).await
+            self.with_farm_notices(
+                &library,
+                library.make_proxies(&clips, &request, progress, report),
+            )
+            .await
         };
         self.console.say(self.run_proxies(arguments.format.json, make).await.line);
         self.end_batch(&library).await
@@ -100,7 +109,9 @@ impl Context<'_> {
         let (_, time) = self.run_clips("Proxies", &progress, ended, run).await;
         let [made, existed, failed] = totals();
         let made = count(made, "proxy", "proxies");
-        let line = format!("{made} made in {time}; {existed} there already, {failed} failed.");
+        let by_farm = self.share_of_farm(tally.by_farm.load(Relaxed));
+        let line =
+            format!("{made} made{by_farm} in {time}; {existed} there already, {failed} failed.");
         Summary { line, clips: ended() }
     }
 
@@ -140,13 +151,17 @@ impl Context<'_> {
         match outcome.result {
             Ok(made) => {
                 (if made.existed { &tally.existed } else { &tally.made }).fetch_add(1, Relaxed);
+                tally.by_farm.fetch_add(made.worker.is_some().into(), Relaxed);
                 for warning in &made.warnings {
                     self.console.say(format_args!("warning: {path}: {warning}"));
                 }
                 let all = [&made.path].into_iter().chain(&made.later_chapters);
                 let all = Vec::from_iter(all.map(|proxy| proxy.to_string_lossy()));
                 if as_json {
-                    let json = json!({"path": path, "proxy": all[0], "proxies": all, "skipped": made.existed, "warnings": made.warnings});
+                    let json = json!({
+                        "path": path, "proxy": all[0], "proxies": all, "skipped": made.existed,
+                        "warnings": made.warnings, "worker": made.worker,
+                    });
                     self.console.print(&json.to_string());
                 } else {
                     all.into_iter().for_each(|proxy| _ = self.console.print(&printable(proxy)));

@@ -4,10 +4,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::Result;
-use rushes_engine::{JobInfo, JobKind, Library, Queue, QueueStatus};
+use rushes_engine::{JobInfo, JobKind, JobState, Library, Queue, QueueStatus};
 use serde_json::json;
 
 use super::checks::{Show, Tell};
+use super::farm::workers_in_words;
 use super::proxy::Report;
 use super::{Context, analyse, media, sound};
 use crate::arguments::{QueueAction, QueueCommand};
@@ -19,13 +20,27 @@ const WEBHOOK_PATIENCE: Duration = Duration::from_secs(4);
 fn row(job: &JobInfo) -> String {
     let (state, kind) = (json!(job.state), json!(job.kind));
     printable(format_args!(
-        "{:>6}  {:10} {:8} {}{}",
+        "{:>6}  {:10} {:8} {}{}{}",
         job.id,
         state.as_str().unwrap_or_default(),
         job.preset.map_or(kind.as_str().unwrap_or_default(), |preset| preset.name()),
         job.name,
+        whereabouts(job),
         String::from_iter(job.messages.iter().map(|message| format!(": {message}"))),
     ))
+}
+
+/// Such as ` (urgent, on edit-2, 40%, 96 fps)`.
+fn whereabouts(job: &JobInfo) -> String {
+    let is_unfinished = matches!(job.state, JobState::Running | JobState::Waiting);
+    let mut words = Vec::from_iter((job.urgent && is_unfinished).then(|| "urgent".to_owned()));
+    if job.on_farm {
+        words.push(format!("on {}", job.worker.as_deref().unwrap_or("the farm")));
+        words.extend(job.share.map(|share| format!("{}%", (share * 100.0).floor())));
+        let unit = if job.unit == "frames" { " fps" } else { "x speed" };
+        words.extend(job.speed.map(|speed| format!("{speed:.1}{unit}")));
+    }
+    if words.is_empty() { String::new() } else { format!(" ({})", words.join(", ")) }
 }
 
 fn has_only_proxies(status: &QueueStatus) -> bool {
@@ -52,7 +67,7 @@ fn kinds_in(status: &QueueStatus) -> &'static str {
 impl Context<'_> {
     pub(super) async fn queue(
         &self,
-        QueueCommand { action, all, format }: QueueCommand,
+        QueueCommand { action, all, format, .. }: QueueCommand,
     ) -> Result<()> {
         let library = match action {
             Some(_) => self.open_library().await?,
@@ -64,10 +79,18 @@ impl Context<'_> {
             Some(QueueAction::Cancel { job }) => queue.cancel(job).await?,
             Some(QueueAction::Retry { cancelled: true, .. }) => queue.retry_cancelled().await?,
             Some(QueueAction::Retry { job, .. }) => queue.retry(job).await?,
+            Some(QueueAction::Urgent { job }) => queue.make_urgent(job).await?,
             Some(QueueAction::Clear) => queue.clear_finished().await?,
             Some(QueueAction::Pause) => queue.store_pause(true).await?,
             Some(QueueAction::Resume) => queue.store_pause(false).await?,
             None => {}
+        }
+        // A process that is following the farm will tell it, and has heard its workers.
+        if library.farm_status().await.is_none()
+            && let Some(Err(error)) =
+                self.tasks.token().run_until_cancelled(queue.visit_farm()).await
+        {
+            self.console.say(format_args!("warning: {error}"));
         }
         let status = queue.status().await?;
         if all || action.is_none() {
@@ -97,6 +120,16 @@ impl Context<'_> {
             status.cancelled,
             status.done
         ));
+        match &status.farm {
+            Some(farm) => {
+                farm.connected.then(|| self.console.say(workers_in_words(farm)));
+                farm.notices.iter().for_each(|it| self.console.say(format_args!("farm: {it}.")));
+            }
+            None if library.has_work_on_farm().await? => self.console.say(
+                "The farm is not connected, and goes on as it was last told. Give --farm to reach it.",
+            ),
+            None => {}
+        }
         if status.paused {
             self.console.say("The app's work is paused, until `rushes queue resume`.");
         }
@@ -111,7 +144,9 @@ impl Context<'_> {
         let drain =
             async |show: Show<'_>, report: sound::Report<'_>| queue.drain_syncs(show, report).await;
         let had_syncs = self.run_syncs(as_json, drain).await;
-        let drain = async |progress: &_, report: Report<'_>| queue.drain(progress, report).await;
+        let drain = async |progress: &_, report: Report<'_>| {
+            self.with_farm_notices(library, queue.drain(progress, report)).await
+        };
         let proxies = self.run_proxies(as_json, drain).await;
         if proxies.clips > 0 {
             self.console.say(&proxies.line);
@@ -126,7 +161,9 @@ impl Context<'_> {
         };
         self.run_media(as_json, drain).await?;
         let drain = async |progress: &_, report: analyse::Report<'_>| {
-            queue.drain_analyses(progress, report).await.map(|()| 0)
+            self.with_farm_notices(library, queue.drain_analyses(progress, report))
+                .await
+                .map(|()| 0)
         };
         let analyses = self.run_analyses(as_json, drain).await;
         if analyses.clips > 0 {
@@ -152,7 +189,14 @@ impl Context<'_> {
     /// Says what is left in the queue, if anything is, and tells the webhook.
     pub(super) async fn end_batch(&self, library: &Library) -> Result<()> {
         let status = Queue::new(library.clone()).status().await?;
-        if let waiting @ 1.. = status.waiting as u64 {
+        if let on_farm @ 1.. = (status.running_on_farm + status.waiting_on_farm) as u64 {
+            self.console.say(format_args!(
+                "{} on the farm. With the same farm and shares, the app or `rushes queue run` collects \
+                 the results, and `rushes queue cancel` stops the work.",
+                count(on_farm, "job is", "jobs are"),
+            ));
+        }
+        if let waiting @ 1.. = (status.waiting - status.waiting_on_farm) as u64 {
             let waiting = match has_only_proxies(&status) {
                 true => count(waiting, "proxy waits", "proxies wait"),
                 false => count(waiting, "job waits", "jobs wait"),

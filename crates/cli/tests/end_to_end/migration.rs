@@ -171,7 +171,7 @@ fn it_opens_whole() {
     }
     assert_eq!(bench.found("has:proxy"), ["root/burnt.mp4"]);
 
-    assert_eq!(bench.rows("user_version", "pragma_user_version"), json!([[11]]));
+    assert_eq!(bench.rows("user_version", "pragma_user_version"), json!([[12]]));
     assert_eq!(bench.rows("integrity_check", "pragma_integrity_check"), json!([["ok"]]));
     assert_eq!(bench.rows("rowid", "pragma_foreign_key_check"), json!([]));
     assert_eq!(bench.rows("is_queue_paused", "state"), json!([[0]]));

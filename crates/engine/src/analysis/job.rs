@@ -13,6 +13,7 @@ use tokio::sync::mpsc;
 use super::request::AnalysisRequest;
 use super::stretches::{Analysed, Pass};
 use crate::error::{Error, Result};
+use crate::farm::Round;
 use crate::jobs::{ActiveJob, JobHandler, Verdict, ending_after_failure, options_of};
 use crate::library::{Library, check_readable, first_reachable, sound_input};
 
@@ -55,6 +56,7 @@ impl AnalysisHandler {
 impl JobHandler for AnalysisHandler {
     const KIND: JobKind = JobKind::Analysis;
     const OBEYS_PAUSE: bool = true;
+    const CAN_TRAVEL: bool = true;
 
     type Prepared = PreparedAnalysis;
     type Output = Analysed;
@@ -85,6 +87,21 @@ impl JobHandler for AnalysisHandler {
         let warning = (absence.filter(|_| request.only != Some(AnalysisKind::Pictures)))
             .map(|error| format!("its synced sound was not listened to: {error}"));
         Ok(ControlFlow::Continue(PreparedAnalysis { clip, due, warning }))
+    }
+
+    async fn ask_farm(
+        &self,
+        job: &ActiveJob,
+        prepared: &PreparedAnalysis,
+        round: &mut Round<'_>,
+    ) -> Result<()> {
+        let (PreparedAnalysis { clip, due, .. }, idle_models) = (prepared, &self.idle_models);
+        for (kind, model, gaps) in due {
+            for &gap in gaps {
+                round.ask(Pass { job, clip, kind: *kind, model, idle_models }.errand(gap)?).await?;
+            }
+        }
+        Ok(())
     }
 
     /// A clip whose sound cannot be decoded still has its pictures analysed, and the other way round.

@@ -19,6 +19,9 @@ pub struct AnalysisRequest {
     pub only: Option<AnalysisKind>,
     /// Goes through what has been analysed too. The old results stay until the new replace them.
     pub force: bool,
+    /// Whether they go before those that are not.
+    #[serde(skip)]
+    pub urgent: bool,
 }
 
 /// What became of a request for analyses.
@@ -38,7 +41,9 @@ pub(super) type Models = Vec<(AnalysisKind, String)>;
 impl AnalysisRequest {
     /// As the queue keeps it.
     pub(super) fn into_batch(self) -> BatchRequest {
-        BatchRequest::new(JobKind::Analysis, serde_json::json!(self).to_string())
+        let mut batch = BatchRequest::new(JobKind::Analysis, serde_json::json!(self).to_string());
+        batch.is_urgent = self.urgent;
+        batch
     }
 
     /// An error if one is lacking.

@@ -1,13 +1,17 @@
 //! Going through what is left of a clip a stretch at a time, and storing each as it is done.
 
 use rushes_catalog::jobs::{JobKind, Stage};
-use rushes_catalog::{AnalysisKind, Catalog, Clip, SeenMoment, SoundPair, Stretch, TakeTime, Word};
+use rushes_catalog::{
+    AnalysisKind, Catalog, Clip, Location, SeenMoment, SoundPair, Stretch, TakeTime, Word,
+};
 use rushes_worker::jobs::analysis::{
     AnalysisOutput, AnalysisSpec, Findings, IdleModels, Moment, Place, SpokenWord,
 };
-use rushes_worker::jobs::{JobOutput, SoundInput, Work};
+use rushes_worker::jobs::{JobOutput, JobSpec, SoundInput, Work};
+use serde_json::json;
 
 use crate::error::Result;
+use crate::farm::{Done, Errand, stored_stretch};
 use crate::jobs::{ActiveJob, wrong_output};
 use crate::library::{first_reachable, is_fault_of_copy, job_input, sound_input};
 use crate::models::model_for;
@@ -33,6 +37,8 @@ pub struct Analysed {
     pub moments: usize,
     /// What to know of it, such as speech in a language that the model lacks.
     pub warnings: Vec<String>,
+    /// The farm's machine that analysed it, or the first of them.
+    pub worker: Option<String>,
 }
 
 impl Analysed {
@@ -60,11 +66,16 @@ impl Pass<'_> {
     /// Returns false if the job was stopped, or if its clip has changed meanwhile.
     pub(super) async fn run(&self, gaps: &[Stretch], found: &mut Analysed) -> Result<bool> {
         for &Stretch { mut start, end } in gaps {
+            let done = self.job.done_by_farm(&self.purpose(end)).await?;
             loop {
-                self.share_cores().await?;
-                let Some(output) = self.analyse(Stretch { start, end }).await? else {
-                    return Ok(false);
+                let output = match self.found_by_farm(done.as_ref(), start).await {
+                    Some((output, worker)) => {
+                        found.worker.get_or_insert_with(|| worker.into());
+                        Some(output)
+                    }
+                    None => self.analyse(Stretch { start, end }).await?,
                 };
+                let Some(output) = output else { return Ok(false) };
                 found.count(&output);
                 let next = output.next.map(|Place { frame, time_us }| TakeTime { frame, time_us });
                 if !self.store(Stretch { start, end: next.or(end) }, output.findings).await? {
@@ -77,6 +88,34 @@ impl Pass<'_> {
         Ok(true)
     }
 
+    /// All of a gap, as a farm is asked for it.
+    pub(super) fn errand(&self, gap: Stretch) -> Result<Errand> {
+        first_reachable(self.clip)?;
+        let specs = self.specs_by_copy(gap).map(|(_, spec)| spec).collect();
+        Ok(Errand { purpose: self.purpose(gap.end), specs, output: None })
+    }
+
+    /// A gap is known by its end, as its start moves on with each stretch that is stored.
+    fn purpose(&self, end: Option<TakeTime>) -> String {
+        json!([self.kind, self.stored_model(), self.clip.content(), end.map(place)]).to_string()
+    }
+
+    /// The stretch from `start` on, and who analysed it.
+    async fn found_by_farm<'a>(
+        &self,
+        done: Option<&'a Done>,
+        start: TakeTime,
+    ) -> Option<(AnalysisOutput, &'a str)> {
+        let (farm, done) = self.job.farm.as_ref().zip(done)?;
+        let stored = Box::pin(stored_stretch(farm, done, model_for(self.kind), place(start)));
+        Some((self.job.cancel.run_until_cancelled(stored).await??, &done.worker))
+    }
+
+    /// What its results record as their maker.
+    fn stored_model(&self) -> String {
+        self.synced_sound().map_or_else(|| self.model.into(), |(pair, _)| pair.heard_by(self.model))
+    }
+
     /// What speech is heard in, if that is at hand.
     fn synced_sound(&self) -> Option<(SoundPair, SoundInput)> {
         let sound = self.clip.sound.as_deref().filter(|_| self.kind == AnalysisKind::Speech)?;
@@ -86,17 +125,18 @@ impl Pass<'_> {
     /// A long clip that outlasts the others takes over their cores.
     async fn share_cores(&self) -> Result<()> {
         let summary = self.job.library.with_catalog(|catalog| catalog.queue_summary(0)).await?;
-        let count = |stage| summary.count(JobKind::Analysis, stage);
+        let count = |stage| {
+            summary.count(JobKind::Analysis, stage)
+                - summary.count_on_farm(JobKind::Analysis, stage)
+        };
         self.job.control.note_jobs_left(count(Stage::Running) + count(Stage::Waiting));
         Ok(())
     }
 
-    /// The start of a gap, from each copy in turn. If all fail, the error is the first's.
-    async fn analyse(&self, gap: Stretch) -> Result<Option<AnalysisOutput>> {
-        let (Self { job, clip, .. }, mut failure) = (self, None);
-        let place = |TakeTime { frame, time_us }| Place { frame, time_us };
-        let mut copies = clip.reachable_copies().peekable();
-        while let Some(copy) = copies.next() {
+    /// The work on the start of a gap from each copy that can be read, the best first.
+    fn specs_by_copy(&self, gap: Stretch) -> impl Iterator<Item = (&Location, JobSpec)> {
+        let (clip, copies) = (self.clip, self.clip.reachable_copies().count());
+        clip.reachable_copies().enumerate().map(move |(at, copy)| {
             let spec = AnalysisSpec {
                 input: job_input(clip, copy),
                 sound: self.synced_sound().map(|(_, input)| input),
@@ -104,11 +144,20 @@ impl Pass<'_> {
                 model: self.model.into(),
                 start: place(gap.start),
                 end: gap.end.map(place),
-                has_other_copy: copies.peek().is_some(),
-                index_file: Some(job.library.index_file(clip)),
+                has_other_copy: at + 1 < copies,
+                index_file: Some(self.job.library.index_file(clip)),
                 idle_models: self.idle_models.clone(),
             };
-            match job.run_spec(&Work::Analysis(Box::new(spec)).into()).await {
+            (copy, Work::Analysis(Box::new(spec)).into())
+        })
+    }
+
+    /// Tries each copy in turn. If all fail, the error is the first's.
+    async fn analyse(&self, gap: Stretch) -> Result<Option<AnalysisOutput>> {
+        let (Self { job, clip, .. }, mut failure) = (self, None);
+        self.share_cores().await?;
+        for (copy, spec) in self.specs_by_copy(gap) {
+            match job.run_spec(&spec).await {
                 Ok(Some(JobOutput::Analysis(output))) => return Ok(Some(output)),
                 Ok(Some(_)) => return Err(wrong_output()),
                 Ok(None) => return Ok(None),
@@ -122,10 +171,7 @@ impl Pass<'_> {
     }
 
     async fn store(&self, covered: Stretch, findings: Findings) -> Result<bool> {
-        let (id, content) = (self.clip.id, self.clip.content());
-        let model = self
-            .synced_sound()
-            .map_or_else(|| self.model.into(), |(pair, _)| pair.heard_by(self.model));
+        let (id, content, model) = (self.clip.id, self.clip.content(), self.stored_model());
         let store = move |catalog: &Catalog| match findings {
             Findings::Speech { words, foreign } => {
                 let words = Vec::from_iter(words.into_iter().map(stored_word));
@@ -138,6 +184,10 @@ impl Pass<'_> {
         };
         self.job.library.with_catalog(store).await
     }
+}
+
+fn place(TakeTime { frame, time_us }: TakeTime) -> Place {
+    Place { frame, time_us }
 }
 
 fn stored_word(SpokenWord { text, start, end }: SpokenWord) -> Word {

@@ -8,12 +8,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use rushes_farm::Connection;
 use rushes_interchange::MAX_SHEET_BYTES;
 use rushes_worker::decode::{self, FrameRequest, MosaicSink};
 use rushes_worker::doctor::{self, Check};
 use rushes_worker::inspect::{Inspection, inspect_at};
 use rushes_worker::storage::{self, Listing, Place};
 use rushes_worker::{Activity, MAX_LUT_BYTES, Worker};
+use tokio::sync::OnceCell;
 
 pub use self::clip_info::{AudioInfo, ClipInfo, CopyInfo, LocationInfo, LostCopyInfo, ProxyInfo};
 pub(crate) use self::clip_info::{look_of, suggested_reel};
@@ -32,12 +34,15 @@ pub const SHUTDOWN_DEADLINE: Duration = Duration::from_millis(700);
 pub struct Engine {
     pub(crate) settings: Arc<Settings>,
     pub(crate) worker: Worker,
+    /// Made when it is first needed.
+    pub(crate) farm_connection: Arc<OnceCell<Connection>>,
 }
 
 impl Engine {
     /// Starts nothing until there is work.
     pub fn new(settings: Settings) -> Self {
-        Self { worker: Worker::new(settings.for_worker()), settings: Arc::new(settings) }
+        let worker = Worker::new(settings.for_worker());
+        Self { worker, settings: Arc::new(settings), farm_connection: Arc::default() }
     }
 
     /// Samples the pools and the budgets.

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use rushes_catalog::jobs::{BatchRequest, Ending, JobKind, QueuedJob, Stage, Stop};
 use rushes_catalog::{Clip, ClipId};
@@ -13,6 +13,7 @@ use rushes_worker::{ErrorKind, JobControl};
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
+use crate::farm::{Done, Farm, Round, done_by_farm};
 use crate::library::Library;
 
 /// The job starts again: at once, or if it was stopped, from the queue. If a person did that, the
@@ -31,6 +32,8 @@ pub(crate) trait JobHandler: Send + Sync + 'static {
     const KIND: JobKind;
     /// Whether it waits while the queue is paused.
     const OBEYS_PAUSE: bool;
+    /// Whether a farm can [do it](Self::ask_farm).
+    const CAN_TRAVEL: bool = false;
 
     type Prepared: Send + Sync;
     type Output: Send;
@@ -44,7 +47,17 @@ pub(crate) trait JobHandler: Send + Sync + 'static {
         job: &ActiveJob,
     ) -> impl Future<Output = Result<ControlFlow<Ending, Self::Prepared>>> + Send;
 
-    /// Does the work, or gives `None` soon after the job is stopped.
+    /// Asks a farm for each piece of the work that is still to be done. It may be dropped.
+    fn ask_farm(
+        &self,
+        _job: &ActiveJob,
+        _prepared: &Self::Prepared,
+        _round: &mut Round<'_>,
+    ) -> impl Future<Output = Result<()>> + Send {
+        std::future::ready(Ok(()))
+    }
+
+    /// Does the work that no farm has done, or gives `None` soon after the job is stopped.
     fn run(
         &self,
         job: &ActiveJob,
@@ -93,6 +106,8 @@ pub(crate) struct ActiveJob {
     pub(crate) cancel: CancellationToken,
     /// Why it was cancelled, unless that is because the process is ending.
     pub(crate) stop: OnceLock<Stop>,
+    /// Set if there is one, and the job is of a kind that it can do.
+    pub(crate) farm: Option<Arc<Farm>>,
 }
 
 impl ActiveJob {
@@ -104,6 +119,14 @@ impl ActiveJob {
     /// That clip, with the copy that the job is about first.
     pub(crate) async fn clip(&self) -> Result<Clip> {
         Ok(self.library.clip(self.clip_id()).await?.seen_as(&self.queued.copy))
+    }
+
+    /// What a farm has done for one of its [purposes](crate::farm::Errand::purpose).
+    pub(crate) async fn done_by_farm(&self, purpose: &str) -> Result<Option<Done>> {
+        match self.farm {
+            Some(_) => done_by_farm(&self.library, self.queued.id, purpose).await,
+            None => Ok(None),
+        }
     }
 
     /// Has the worker do a job, or gives `None` once this one is stopped.

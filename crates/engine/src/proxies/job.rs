@@ -9,7 +9,7 @@ use rushes_media::ProxyFile;
 use rushes_runtime::spawn_local_io;
 use rushes_worker::ErrorKind;
 use rushes_worker::jobs::proxy::{ProxyOutput, ProxySpec, estimated_bytes, proxy_at};
-use rushes_worker::jobs::{JobOutput, Work};
+use rushes_worker::jobs::{JobOutput, JobSpec, Work};
 use rushes_worker::storage::drives;
 use tokio::sync::mpsc;
 
@@ -18,9 +18,12 @@ use super::layout::{self, Layout};
 use super::place::{self, Placement, Spot};
 use super::request::{LutChoice, ProxyRequest};
 use crate::copies::split_differing;
-use crate::error::{Error, Result, reworded};
+use crate::error::{Error, Result};
+use crate::farm::{Errand, Round};
 use crate::jobs::{ActiveJob, JobHandler, START_AGAIN, Verdict, wrong_output};
-use crate::library::{Library, MediaFile, PROXIES, first_reachable, is_fault_of_copy, luts};
+use crate::library::{
+    Library, MediaFile, PROXIES, check_readable, first_reachable, is_fault_of_copy, luts,
+};
 
 /// A verified proxy.
 #[derive(Clone, Debug)]
@@ -34,6 +37,8 @@ pub struct MadeProxy {
     pub existed: bool,
     /// What to know of it, such as a sound track left out.
     pub warnings: Vec<String>,
+    /// The farm's machine that made it, or the first of them.
+    pub worker: Option<String>,
 }
 
 impl MadeProxy {
@@ -41,7 +46,11 @@ impl MadeProxy {
         chapter.warnings.retain(|warning| !self.warnings.contains(warning));
         self.warnings.extend(chapter.warnings);
         self.later_chapters.push(chapter.path);
-        Self { existed: self.existed && chapter.existed, ..self }
+        Self {
+            existed: self.existed && chapter.existed,
+            worker: self.worker.or(chapter.worker),
+            ..self
+        }
     }
 }
 
@@ -73,8 +82,16 @@ struct Placed {
     spec: ProxySpec,
     /// Set if it is there already.
     existing: Option<ProxyFile>,
-    /// What to say of its place once it is made. The estimate may not have known.
-    notes: Vec<String>,
+    /// Whether it replaces the remains of one, which only this library can tell from another file.
+    is_repair: bool,
+}
+
+impl Placed {
+    /// What the farm's work on it is known by.
+    fn purpose(&self) -> String {
+        let name = format!("{:?} {}", self.spec.output, self.spec.mark());
+        blake3::hash(name.as_bytes()).to_hex().to_string()
+    }
 }
 
 impl ProxyHandler {
@@ -88,6 +105,7 @@ impl ProxyHandler {
 impl JobHandler for ProxyHandler {
     const KIND: JobKind = JobKind::Proxy;
     const OBEYS_PAUSE: bool = true;
+    const CAN_TRAVEL: bool = true;
 
     type Prepared = PreparedProxy;
     type Output = ControlFlow<Ending, Vec<MadeProxy>>;
@@ -99,9 +117,7 @@ impl JobHandler for ProxyHandler {
     async fn prepare(&self, job: &ActiveJob) -> Result<ControlFlow<Ending, PreparedProxy>> {
         let (library, request) = (&job.library, ProxyRequest::of_batch(&job.queued.request)?);
         let mut clip = job.clip().await?;
-        if let Some(reason) = &clip.error {
-            return Err(Error::without_remedy(ErrorKind::Damaged, reworded(reason)));
-        }
+        check_readable(&clip)?;
         if request.beside && job.queued.copy.rules_out(clip.location()) {
             let cause = "the copy that its proxy was to go beside is no longer in the library";
             return Err(Error::request(cause, "If this copy will do, ask for its proxy"));
@@ -124,6 +140,32 @@ impl JobHandler for ProxyHandler {
         Ok(ControlFlow::Continue(PreparedProxy { clip, request, files }))
     }
 
+    async fn ask_farm(
+        &self,
+        job: &ActiveJob,
+        prepared: &PreparedProxy,
+        round: &mut Round<'_>,
+    ) -> Result<()> {
+        for (file, spec) in &prepared.files {
+            match reserve_place(job, prepared, file, spec).await? {
+                Placed { existing: Some(_), .. } => {}
+                Placed { is_repair: true, .. } => round.keep_here("that replaces a damaged proxy"),
+                placed => {
+                    let specs =
+                        specs_by_copy(&prepared.clip, file, &placed).map(|it| it.1).collect();
+                    round
+                        .ask(Errand {
+                            purpose: placed.purpose(),
+                            specs,
+                            output: Some(placed.spec.output),
+                        })
+                        .await?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Each proxy is recorded as it is made, so that a take that stops short keeps those that it has.
     async fn run(&self, job: &ActiveJob, prepared: &PreparedProxy) -> Result<Option<Self::Output>> {
         let frames_of = |it: &MediaFile| it.metadata.video.as_ref()?.frames;
@@ -135,8 +177,12 @@ impl JobHandler for ProxyHandler {
             before += frames;
             let reserve = job.cancel.run_until_cancelled(reserve_place(job, prepared, file, spec));
             let Some(placed) = reserve.await.transpose()? else { return Ok(None) };
-            let Some(output) = encode(job, prepared, file, &placed).await? else { return Ok(None) };
-            match record(&job.library, &prepared.clip, placed, output).await? {
+            let (output, worker) = match made_by_farm(job, &placed).await? {
+                Some((output, worker)) => (Some(output), Some(worker)),
+                None => (encode(job, prepared, file, &placed).await?, None),
+            };
+            let Some(output) = output else { return Ok(None) };
+            match record(&job.library, &prepared.clip, placed, output, worker).await? {
                 ControlFlow::Continue(proxy) => made.push(proxy),
                 ControlFlow::Break(ending) => return Ok(Some(ControlFlow::Break(ending))),
             }
@@ -213,7 +259,9 @@ async fn reserve_place(
         let spot = Spot::at(library, &drive, first_look.path).await?;
         let Some(placement) = spot.placement(clip, &spec.mark()) else { continue };
         let notes = placement.warnings(&layout, &spot.path);
-        let notes = Vec::from_iter(notes.map(|note| format!("{note}: {}", spot.path.display())));
+        // The estimate may not have known.
+        spec.notes = notes.map(|note| format!("{note}: {}", spot.path.display())).collect();
+        let is_repair = matches!(placement, Placement::Repairs(_));
         let (existing, replaces) = match placement {
             Placement::Exists(file) => (Some(*file), None),
             Placement::Free => (None, None),
@@ -226,9 +274,32 @@ async fn reserve_place(
             request.sound.check(clip)?;
         }
         (spec.output, spec.replaces) = (spot.path, replaces);
-        return Ok(Placed { spec, existing, notes });
+        return Ok(Placed { spec, existing, is_repair });
     }
     Err(place::every_name_is_taken())
+}
+
+/// The work on a proxy from each copy that can be read, the best first.
+fn specs_by_copy<'a>(
+    clip: &'a Clip,
+    file: &'a MediaFile,
+    placed: &'a Placed,
+) -> impl Iterator<Item = (&'a Location, JobSpec)> {
+    let copies = clip.reachable_copies().count();
+    clip.reachable_copies().enumerate().map(move |(at, copy)| {
+        let mut spec = placed.spec.clone();
+        (spec.input, spec.has_other_copy) = (file.input(clip, copy), at + 1 < copies);
+        (copy, Work::Proxy(Box::new(spec)).into())
+    })
+}
+
+/// What a worker said of a proxy that it has made for this job, and its name.
+async fn made_by_farm(job: &ActiveJob, placed: &Placed) -> Result<Option<(ProxyOutput, String)>> {
+    let done = job.done_by_farm(&placed.purpose()).await?.filter(|_| placed.existing.is_some());
+    Ok(done.and_then(|done| match serde_json::from_value(done.output) {
+        Ok(JobOutput::Proxy(output)) if !output.was_name_taken => Some((output, done.worker)),
+        _ => None,
+    }))
 }
 
 /// Tries each copy in turn. If all fail, the error is the first's. `None` if the job is stopped.
@@ -239,11 +310,9 @@ async fn encode(
     placed: &Placed,
 ) -> Result<Option<ProxyOutput>> {
     let (clip, mut failures) = (&prepared.clip, Vec::new());
-    let copies = Vec::from_iter(clip.reachable_copies());
-    for (at, &copy) in copies.iter().enumerate().filter(|_| placed.existing.is_none()) {
-        let mut spec = placed.spec.clone();
-        (spec.input, spec.has_other_copy) = (file.input(clip, copy), at + 1 < copies.len());
-        match job.run_spec(&Work::Proxy(Box::new(spec)).into()).await {
+    for (copy, spec) in specs_by_copy(clip, file, placed).take_while(|_| placed.existing.is_none())
+    {
+        match job.run_spec(&spec).await {
             Ok(Some(JobOutput::Proxy(mut output))) => {
                 let explain = explain_failures(&job.library, clip, copy, failures);
                 let warnings = job.cancel.run_until_cancelled(explain).await.transpose()?;
@@ -265,8 +334,9 @@ async fn encode(
 async fn record(
     library: &Library,
     clip: &Clip,
-    Placed { spec: ProxySpec { output: path, .. }, existing, notes }: Placed,
-    ProxyOutput { mut warnings, was_name_taken, .. }: ProxyOutput,
+    Placed { spec: ProxySpec { output: path, .. }, existing, .. }: Placed,
+    ProxyOutput { warnings, was_name_taken, .. }: ProxyOutput,
+    worker: Option<String>,
 ) -> Result<ControlFlow<Ending, MadeProxy>> {
     if was_name_taken {
         library.log(|| {
@@ -274,7 +344,7 @@ async fn record(
         });
         return Ok(ControlFlow::Break(START_AGAIN));
     }
-    let existed = existing.is_some();
+    let existed = existing.is_some() && worker.is_none();
     let file = match existing {
         Some(file) => file,
         None => read_back(library, path.clone()).await?,
@@ -296,9 +366,14 @@ async fn record(
     }
     if !existed {
         library.log(|| tracing::info!("made {}", path.display()));
-        warnings.extend(notes);
     }
-    Ok(ControlFlow::Continue(MadeProxy { path, later_chapters: Vec::new(), existed, warnings }))
+    Ok(ControlFlow::Continue(MadeProxy {
+        path,
+        later_chapters: Vec::new(),
+        existed,
+        warnings,
+        worker,
+    }))
 }
 
 /// Whether another copy may be read for one that has failed. The proxy is named after the first, so

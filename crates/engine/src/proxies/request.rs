@@ -45,6 +45,9 @@ pub struct ProxyRequest {
     pub hardware: bool,
     /// Any but the camera's makes them dailies, which are for watching and not for relinking.
     pub sound: SoundChoice,
+    /// Whether they go before those that are not.
+    #[serde(skip)]
+    pub urgent: bool,
 }
 
 impl ProxyRequest {
@@ -111,6 +114,7 @@ impl ProxyRequest {
             fields.remove("sound");
         }
         let mut batch = BatchRequest::new(JobKind::Proxy, options.to_string());
+        batch.is_urgent = self.urgent;
         batch.output = output.map(|(folder, mount_point)| OutputFolder::new(folder, mount_point));
         batch
     }

@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 
 use super::dispatcher::{Scope, dispatch};
 use super::state::QueueState;
-use super::supervisor::{recover, report_batches, requeue_interrupted, supervise};
+use super::supervisor::{follow_farm, recover, report_batches, requeue_interrupted, supervise};
 use crate::error::{Error, Result};
 use crate::ingest::ScanHandler;
 use crate::jobs::JobHandler;
@@ -109,7 +109,13 @@ pub(super) async fn run_waiting_of<H: JobHandler, Outcome>(
     report: Report<'_, Outcome>,
 ) -> Result<()> {
     let summary = state.library.with_catalog(|catalog| catalog.queue_summary(0)).await?;
-    progress.add_found(summary.count(H::KIND, Stage::Waiting) as u64 * STEPS_PER_PROXY);
+    let (waiting, on_farm) =
+        (summary.count(H::KIND, Stage::Waiting), |it| summary.count_on_farm(H::KIND, it));
+    let jobs = match state.library.settings().farm {
+        Some(_) => waiting + on_farm(Stage::Running),
+        None => waiting - on_farm(Stage::Waiting),
+    };
+    progress.add_found(jobs as u64 * STEPS_PER_PROXY);
     run_reporting(state, handler, Scope::Waiting, progress, report).await.map(drop)
 }
 
@@ -143,9 +149,9 @@ async fn run_reporting<H: JobHandler, Outcome>(
 }
 
 /// Nobody is there to make room, so an obstacle ends it.
-pub(super) async fn run_to_end(
+pub(super) async fn run_to_end<H: JobHandler>(
     state: &Arc<QueueState>,
-    handler: impl JobHandler,
+    handler: H,
     scope: Scope,
 ) -> Result<()> {
     let (handler, never, mut is_paused) =
@@ -163,7 +169,13 @@ pub(super) async fn run_to_end(
         obstacle = blocked => Some(obstacle),
         outcome = dispatch(state, &handler, scope, &never) => outcome.map(|()| None)?,
         Err(error) = supervise(state, false) => return Err(error),
+        Err(error) = follow_farm(state), if H::CAN_TRAVEL => return Err(error),
     };
+    if H::CAN_TRAVEL
+        && let Some(farm) = state.farm().await?
+    {
+        farm.leave().await?;
+    }
     report_batches(state).await?;
     state.change_pause(|pause| pause.obstacle = None);
     obstacle.map_or(Ok(()), |obstacle| Err(obstacle.error))

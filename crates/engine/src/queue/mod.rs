@@ -7,7 +7,6 @@ mod batch;
 mod checks;
 mod dispatcher;
 mod media;
-mod meter;
 mod state;
 mod status;
 mod supervisor;
@@ -82,6 +81,13 @@ impl Queue {
                 supervisor::supervise(&state, true).await
             };
             while let Some(Err(error)) = cancel.run_until_cancelled(supervise()).await
+                && wait_to_retry(&state, error, &cancel).await
+            {}
+        });
+        let state = queue.state.clone();
+        tasks.spawn_cancellable(|cancel| async move {
+            while let Some(Err(error)) =
+                cancel.run_until_cancelled(supervisor::follow_farm(&state)).await
                 && wait_to_retry(&state, error, &cancel).await
             {}
         });
@@ -275,6 +281,22 @@ impl Queue {
     /// Queues again every job that was cancelled.
     pub async fn retry_cancelled(&self) -> Result<()> {
         self.library().change_jobs(Catalog::retry_cancelled_jobs).await
+    }
+
+    /// Puts the proxies or analyses that were asked for together with a job before all that are not
+    /// urgent, here and on the farm. Those that are running are not stopped.
+    pub async fn make_urgent(&self, id: JobId) -> Result<()> {
+        self.check_job(Some(id)).await?;
+        self.library().change_jobs(move |catalog| catalog.make_batch_urgent(id)).await
+    }
+
+    /// For a queue that runs no jobs: tells the farm, if the settings name one, of pauses and
+    /// cancels, and hears from its workers. It takes a second.
+    pub async fn visit_farm(&self) -> Result<()> {
+        match self.state.farm().await? {
+            Some(farm) => Box::pin(farm.visit()).await,
+            None => Ok(()),
+        }
     }
 
     /// Forgets the jobs that have ended.

@@ -7,12 +7,13 @@ use std::time::Instant;
 
 use rushes_catalog::jobs::{BatchId, JobId};
 use rushes_runtime::lock;
-use tokio::sync::watch;
+use tokio::sync::{OnceCell, watch};
 
-use super::meter::Meter;
-use crate::error::Error;
+use crate::error::{Error, Result};
+use crate::farm::Farm;
 use crate::jobs::ActiveJob;
 use crate::library::Library;
+use crate::meter::Meter;
 
 pub(super) struct QueueState {
     pub(super) library: Library,
@@ -20,6 +21,7 @@ pub(super) struct QueueState {
     pause: Mutex<Pause>,
     /// Whether it is paused for either reason.
     pub(super) is_paused: watch::Sender<bool>,
+    farm: OnceCell<Option<Arc<Farm>>>,
 }
 
 pub(super) struct Running {
@@ -51,8 +53,13 @@ pub(super) struct Obstacle {
 
 impl QueueState {
     pub(super) fn new(library: Library) -> Self {
-        let (running, pause, is_paused) = Default::default();
-        Self { library, running, pause, is_paused }
+        let (running, pause, is_paused, farm) = Default::default();
+        Self { library, running, pause, is_paused, farm }
+    }
+
+    /// `None` if the settings name none.
+    pub(super) async fn farm(&self) -> Result<Option<&Arc<Farm>>> {
+        Ok(self.farm.get_or_try_init(|| Farm::of(&self.library)).await?.as_ref())
     }
 
     pub(super) fn change_pause(&self, change: impl FnOnce(&mut Pause)) {

@@ -1,5 +1,7 @@
 //! The queue as a person sees it: totals, and a bounded number of its jobs.
 
+use std::collections::BTreeSet;
+
 use rushes_catalog::jobs::{JobId, JobKind, QueuedJob, Stage};
 use rushes_catalog::{Clip, ClipId};
 use rushes_runtime::lock;
@@ -7,10 +9,11 @@ use rushes_worker::jobs::proxy::Preset;
 use rushes_worker::{DestinationProgress, JobProgress};
 use serde::{Deserialize, Serialize};
 
-use super::meter::Meter;
 use super::state::{QueueState, Running};
 use crate::error::{Result, reworded};
+use crate::farm::{FarmStatus, Snapshot, TakenJob};
 use crate::ingest::is_automatic;
+use crate::meter::Meter;
 use crate::proxies::ProxyRequest;
 
 /// Of each kind in each state.
@@ -65,6 +68,12 @@ pub struct JobInfo {
     pub messages: Vec<String>,
     /// Those of an offload that this process is running.
     pub destinations: Vec<DestinationInfo>,
+    /// Whether it goes before those that are not.
+    pub urgent: bool,
+    /// Whether it waits or runs on the farm.
+    pub on_farm: bool,
+    /// The machine there that has it. Several may, each with a piece, and the progress is then the slowest's.
+    pub worker: Option<String>,
 }
 
 /// How far an offload has got with one of its destinations.
@@ -101,11 +110,17 @@ pub struct QueueStatus {
     pub waiting: usize,
     /// How many of those wait for a drive.
     pub held: usize,
+    /// How many of them wait on the farm.
+    pub waiting_on_farm: usize,
+    /// How many of those that are running are there.
+    pub running_on_farm: usize,
     pub failed: usize,
     pub cancelled: usize,
     pub done: usize,
     /// The next to run and the last to end, at most 30 of each kind in each state.
     pub jobs: Vec<JobInfo>,
+    /// Set while any process is following one.
+    pub farm: Option<FarmStatus>,
 }
 
 /// Some of the queue's jobs.
@@ -151,13 +166,10 @@ pub(super) fn describe(
     mut running: Option<&mut Running>,
     clips: &[Clip],
 ) -> JobInfo {
-    let progress = running.as_ref().map(|it| it.job.control.progress());
-    let (kind, JobProgress { unit, count, share, .. }) =
-        (job.request.kind, progress.unwrap_or_default());
+    let progress = running.as_ref().map(|it| it.job.control.progress()).unwrap_or_default();
+    let (kind, JobProgress { unit, count, share, .. }) = (job.request.kind, progress);
     let destinations = running.as_deref_mut().map(destinations_of).unwrap_or_default();
-    let speeds =
-        |(running, share): (&mut Running, f64)| running.meter.speeds(unit, [count as f64, share]);
-    let [speed, share_speed] = running.zip(share).map(speeds).unwrap_or_default();
+    let [speed, seconds_left] = running.map(|it| it.meter.pace(progress)).unwrap_or_default();
     JobInfo {
         id: job.id,
         kind,
@@ -172,10 +184,26 @@ pub(super) fn describe(
         count,
         share,
         speed,
-        seconds_left: share.zip(share_speed).map(|(share, speed)| (1.0 - share) / speed),
+        seconds_left,
         messages: job.messages.iter().map(|message| reworded(message)).collect(),
         destinations,
+        urgent: job.request.is_urgent,
+        on_farm: job.is_on_farm,
+        worker: None,
     }
+}
+
+fn with_farm_progress(job: JobInfo, taken: &[TakenJob]) -> JobInfo {
+    let own =
+        taken.iter().filter(|it| it.id == job.id && job.on_farm && job.state == JobState::Running);
+    let share = |it: &&TakenJob| it.progress.share.unwrap_or(0.0);
+    let Some(slowest) = own.clone().min_by(|a, b| share(a).total_cmp(&share(b))) else {
+        return job;
+    };
+    let rushes_farm::Progress { ref unit, count, share, speed, seconds_left } = slowest.progress;
+    let unit = if unit == "seconds" { "seconds" } else { "frames" };
+    let workers = Vec::from_iter(BTreeSet::from_iter(own.map(|it| &*it.worker)));
+    JobInfo { unit, count, share, speed, seconds_left, worker: Some(workers.join(", ")), ..job }
 }
 
 fn destinations_of(running: &mut Running) -> Vec<DestinationInfo> {
@@ -199,7 +227,12 @@ fn destinations_of(running: &mut Running) -> Vec<DestinationInfo> {
     all.into_iter().zip(&mut running.destination_meters).map(describe).collect()
 }
 
-async fn describe_all(state: &QueueState, jobs: Vec<QueuedJob>) -> Result<Vec<JobInfo>> {
+async fn describe_all(
+    state: &QueueState,
+    jobs: Vec<QueuedJob>,
+    farm: Option<&Snapshot>,
+) -> Result<Vec<JobInfo>> {
+    let taken = farm.map_or(&[][..], |it| &it.jobs);
     let (mut described, mut jobs) = (Vec::new(), jobs.into_iter());
     while jobs.len() > 0 {
         let some = Vec::from_iter(jobs.by_ref().take(JOBS_AT_ONCE));
@@ -207,7 +240,7 @@ async fn describe_all(state: &QueueState, jobs: Vec<QueuedJob>) -> Result<Vec<Jo
         let (clips, mut running) = (state.library.clips(&ids).await?, lock(&state.running));
         for job in some {
             let running = running.get_mut(&job.id);
-            described.push(describe(&job, running, &clips));
+            described.push(with_farm_progress(describe(&job, running, &clips), taken));
         }
     }
     Ok(described)
@@ -222,13 +255,15 @@ pub(super) async fn page(
     let is_wanted = move |stage| wanted.is_none_or(|it| it == state_of(stage));
     let (total, jobs) =
         state.library.with_catalog(move |it| it.queued_jobs(is_wanted, offset, limit)).await?;
-    Ok(JobPage { total, jobs: describe_all(state, jobs).await? })
+    let farm = Snapshot::read(&state.library).await;
+    Ok(JobPage { total, jobs: describe_all(state, jobs, farm.as_ref()).await? })
 }
 
 pub(super) async fn sample(state: &QueueState) -> Result<QueueStatus> {
     let mut summary =
         state.library.with_catalog(|catalog| catalog.queue_summary(JOBS_SHOWN)).await?;
-    let jobs = describe_all(state, std::mem::take(&mut summary.jobs)).await?;
+    let farm = Snapshot::read(&state.library).await;
+    let jobs = describe_all(state, std::mem::take(&mut summary.jobs), farm.as_ref()).await?;
     let kinds = [
         JobKind::Proxy,
         JobKind::Render,
@@ -239,6 +274,8 @@ pub(super) async fn sample(state: &QueueState) -> Result<QueueStatus> {
         JobKind::Sync,
     ];
     let count = |stage| kinds.iter().map(|&kind| summary.count(kind, stage)).sum::<usize>();
+    let on_farm =
+        |stage| kinds.iter().map(|&kind| summary.count_on_farm(kind, stage)).sum::<usize>();
     let pause_reason = state.pause_reason();
     Ok(QueueStatus {
         paused: summary.is_paused || pause_reason.is_some(),
@@ -246,9 +283,12 @@ pub(super) async fn sample(state: &QueueState) -> Result<QueueStatus> {
         running: count(Stage::Running),
         waiting: count(Stage::Waiting) + count(Stage::Held),
         held: count(Stage::Held),
+        waiting_on_farm: on_farm(Stage::Waiting),
+        running_on_farm: on_farm(Stage::Running),
         failed: count(Stage::Failed),
         cancelled: count(Stage::Cancelled),
         done: count(Stage::Done),
         jobs,
+        farm: farm.map(|it| it.status),
     })
 }

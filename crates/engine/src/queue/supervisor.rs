@@ -49,6 +49,14 @@ pub(super) async fn supervise(state: &QueueState, obeys_pause: bool) -> Result<I
     }
 }
 
+/// Runs until the library fails. Without a farm it does nothing.
+pub(super) async fn follow_farm(state: &QueueState) -> Result<Infallible> {
+    match state.farm().await? {
+        Some(farm) => farm.follow().await,
+        None => std::future::pending().await,
+    }
+}
+
 async fn poll(state: &QueueState, obeys_pause: bool) -> Result<()> {
     let library = &state.library;
     for (id, stop) in library.with_catalog(Catalog::stop_requests).await? {

@@ -5,6 +5,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use rushes_farm::Address;
 use rushes_worker::Backend;
 use serde::de::{Error as _, IgnoredAny};
 use serde::{Deserialize, Deserializer};
@@ -15,8 +16,8 @@ use crate::error::{Error, Result};
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
 const KEYS: &str = "library, threads, io-threads, memory, stall-timeout, rescan-every, settle, notify, \
-                    filmstrips, safe-drives, backend, log-level, ffmpeg, ffprobe, braw-library, redline \
-                    and models";
+                    filmstrips, safe-drives, backend, log-level, ffmpeg, ffprobe, braw-library, redline, \
+                    models, farm, farm-key and shares";
 
 /// Its keys, in any letter case and with `-` or `_`.
 #[derive(Deserialize)]
@@ -39,6 +40,10 @@ pub(super) struct SettingsFile {
     pub(super) braw_library: Option<Text<UserPath>>,
     pub(super) redline: Option<Text<UserPath>>,
     pub(super) models: Option<Text<UserPath>>,
+    pub(super) farm: Option<Text<Address>>,
+    pub(super) farm_key: Option<Text<UserPath>>,
+    #[serde(default)]
+    pub(super) shares: BTreeMap<String, Text<UserPath>>,
     #[serde(flatten)]
     unknown: BTreeMap<String, IgnoredAny>,
 }
@@ -56,7 +61,7 @@ impl SettingsFile {
         })?;
         let normal = |key: &str| key.to_lowercase().replace('_', "-");
         let as_typed =
-            |key: &str| table.keys().find(|it| normal(it) == key).cloned().unwrap_or_default();
+            |key: &str| table.keys().find(|it| normal(it) == key).map_or(key, |it| it).to_owned();
         let normalised = table.iter().map(|(key, value)| (normal(key), value.clone()));
         let settings: Self = serde_path_to_error::deserialize(toml::Table::from_iter(normalised))
             .map_err(|error| {

@@ -7,13 +7,15 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rushes_worker::{Backend, WorkerConfig};
+use rushes_farm::Address as FarmAddress;
+use rushes_worker::storage::Share;
+use rushes_worker::{Backend, ErrorKind, WorkerConfig};
 use tracing::level_filters::LevelFilter;
 
 use self::file::{Memory, SettingsFile, Text, UserPath, Whole};
 pub use self::webhook::Webhook;
 pub(crate) use self::webhook::host_of;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// How much of the machine to use, and where FFmpeg is.
 #[derive(Clone, Debug)]
@@ -58,6 +60,12 @@ pub struct Settings {
     pub filmstrips: bool,
     /// On how many separate drives an offload must be verified for its card to be safe to format.
     pub safe_drives: usize,
+    /// The NATS server through which proxies and analyses go to other machines.
+    pub farm: Option<FarmAddress>,
+    /// The file that has its password and its certificate.
+    pub farm_key: Option<PathBuf>,
+    /// The folders that those machines see too.
+    pub shares: Vec<Share>,
     pub(crate) log_level: LevelFilter,
 }
 
@@ -84,6 +92,9 @@ impl Default for Settings {
             rescan_every: Duration::from_secs(30),
             filmstrips: true,
             safe_drives: 2,
+            farm: None,
+            farm_key: None,
+            shares: Vec::new(),
             log_level: LevelFilter::INFO,
         }
     }
@@ -105,12 +116,17 @@ impl Settings {
     /// Blocks. The defaults, then the [file](Self::file) if there is one, then the `RUSHES_` variables.
     pub fn load() -> Result<Self> {
         let is_named = variable("RUSHES_SETTINGS").is_some();
-        let settings = match Self::file().filter(|it| is_named || it.try_exists().unwrap_or(true)) {
-            Some(path) => {
-                Self::of_file(SettingsFile::read(&path).map_err(|it| it.at(&path))?, &path)
-            }
+        let mut settings = match Self::file()
+            .filter(|it| is_named || it.try_exists().unwrap_or(true))
+        {
+            Some(path) => (SettingsFile::read(&path).and_then(|file| Self::of_file(file, &path)))
+                .map_err(|error| error.at(&path))?,
             None => Self::default(),
         };
+        if let Some(address) = variable("RUSHES_FARM") {
+            let address = address.to_string_lossy().parse();
+            settings.farm = Some(address.map_err(|cause| wrong("RUSHES_FARM", cause))?);
+        }
         Ok(settings.under_environment())
     }
 
@@ -159,6 +175,7 @@ impl Settings {
             braw_library: variable("RUSHES_BRAW_LIBRARY").or(self.braw_library),
             redline: variable("RUSHES_REDLINE").or(self.redline),
             models: variable("RUSHES_MODELS").or(self.models),
+            farm_key: variable("RUSHES_FARM_KEY").or(self.farm_key),
             model_hub: variable("HF_ENDPOINT")
                 .map(|it| it.to_string_lossy().into())
                 .or(self.model_hub),
@@ -167,14 +184,18 @@ impl Settings {
         }
     }
 
-    fn of_file(file: SettingsFile, path: &Path) -> Self {
+    fn of_file(file: SettingsFile, path: &Path) -> Result<Self> {
         let count = |Text(Whole(count)): Text<Whole>| usize::from(count.get());
         let seconds =
             |Text(Whole(it)): Text<Whole<NonZero<u32>>>| Duration::from_secs(it.get().into());
         let place = |Text(it): Text<UserPath>| it.resolve(path);
         let program = |Text(it): Text<UserPath>| it.resolve_program(path);
+        let share = |(name, folder): (String, Text<UserPath>)| {
+            Share::new(&name, &place(folder))
+                .map_err(|cause| wrong(&format!("`shares.{name}`"), cause))
+        };
         let default = Self::default();
-        Self {
+        Ok(Self {
             library: file.library.map(place),
             threads: file.threads.map_or(default.threads, count),
             io_threads: file.io_threads.map_or(default.io_threads, count),
@@ -192,9 +213,16 @@ impl Settings {
             braw_library: file.braw_library.map(place),
             redline: file.redline.map(place),
             models: file.models.map(place).or(default.models.clone()),
+            farm: file.farm.map(|it| it.0),
+            farm_key: file.farm_key.map(place),
+            shares: file.shares.into_iter().map(share).collect::<Result<_>>()?,
             ..default
-        }
+        })
     }
+}
+
+fn wrong(setting: &str, cause: &str) -> Error {
+    Error::without_remedy(ErrorKind::Request, format_args!("{setting}: {cause}"))
 }
 
 fn variable(name: &str) -> Option<PathBuf> {

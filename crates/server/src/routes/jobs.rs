@@ -187,6 +187,7 @@ pub(super) enum Action {
     Cancel,
     Retry,
     Clear,
+    Urgent,
 }
 
 #[derive(Deserialize)]
@@ -204,6 +205,9 @@ pub(super) async fn act_on_all(
         (Action::Retry, None | Some(JobState::Failed)) => app.queue.retry(None).await?,
         (Action::Retry, Some(JobState::Cancelled)) => app.queue.retry_cancelled().await?,
         (Action::Clear, None) => app.queue.clear_finished().await?,
+        (Action::Urgent, _) => {
+            return Err(Problem::bad_request("name a job of the batch that is urgent"));
+        }
         _ => return Err(Problem::bad_request("only retry takes a state: failed or cancelled")),
     }
     Ok(StatusCode::NO_CONTENT)
@@ -216,6 +220,7 @@ pub(super) async fn act_on_one(
     match action {
         Action::Cancel => app.queue.cancel(Some(id)).await?,
         Action::Retry => app.queue.retry(Some(id)).await?,
+        Action::Urgent => app.queue.make_urgent(id).await?,
         Action::Clear => return Err(Problem::bad_request("only the whole queue can be cleared")),
     }
     Ok(StatusCode::NO_CONTENT)

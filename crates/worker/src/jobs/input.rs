@@ -15,9 +15,9 @@ use crate::worker::Worker;
 pub struct Input {
     /// Where its source is on this machine.
     #[serde(with = "crate::serde_path")]
-    root: PathBuf,
+    pub(super) root: PathBuf,
     #[serde(with = "crate::serde_path")]
-    relative_path: PathBuf,
+    pub(super) relative_path: PathBuf,
     pub(super) content: Content,
     pub(super) stamp: FileStamp,
     pub(super) metadata: Metadata,
@@ -38,6 +38,11 @@ impl Input {
     /// Its absolute path.
     pub fn path(&self) -> PathBuf {
         self.root.join(&self.relative_path)
+    }
+
+    /// What it is known by.
+    pub fn content(&self) -> Content {
+        self.content
     }
 
     /// Its files, unless they differ from what the scan found.

@@ -31,8 +31,12 @@ pub struct Part {
 
 impl Part {
     /// Blocks. It makes nothing but the folders above.
-    fn beside(target: &Path, scratch: Option<Arc<Scratch>>, drive: Option<Drive>) -> Result<Self> {
-        let path = part_beside(target);
+    fn at(
+        path: PathBuf,
+        target: &Path,
+        scratch: Option<Arc<Scratch>>,
+        drive: Option<Drive>,
+    ) -> Result<Self> {
         let folder = target.parent().map_or(Ok(()), fs::create_dir_all);
         folder.map_err(|error| Error::writing(target, error))?;
         let note = scratch.map(|scratch| scratch.note_part(&path).map(|note| (note, scratch)));
@@ -41,24 +45,34 @@ impl Part {
 
     /// An empty file.
     pub async fn file(storage: &Storage, target: &Path) -> Result<Self> {
-        Self::create(storage, target, |path| File::create_new(path).map(drop)).await
+        Self::tagged_file(storage, target, None).await
+    }
+
+    /// The same, with a tag in its name by which another machine can [remove](super::remove_tagged_parts) it.
+    pub(crate) async fn tagged_file(
+        storage: &Storage,
+        target: &Path,
+        tag: Option<&str>,
+    ) -> Result<Self> {
+        Self::create(storage, target, tag, |path| File::create_new(path).map(drop)).await
     }
 
     /// An empty folder.
     pub async fn folder(storage: &Storage, target: &Path) -> Result<Self> {
-        Self::create(storage, target, |path| fs::create_dir(path)).await
+        Self::create(storage, target, None, |path| fs::create_dir(path)).await
     }
 
     async fn create(
         storage: &Storage,
         target: &Path,
+        tag: Option<&str>,
         make: fn(&Path) -> io::Result<()>,
     ) -> Result<Self> {
         let (drive, target, scratch) =
             (storage.drive_of(target), target.to_owned(), storage.scratch().await?);
-        let own_drive = drive.clone();
+        let (own_drive, path) = (drive.clone(), part_beside(&target, tag));
         let create = move || {
-            let part = Self::beside(&target, Some(scratch), Some(own_drive))?;
+            let part = Self::at(path, &target, Some(scratch), Some(own_drive))?;
             make(&part.path).map(|()| part).map_err(|error| Error::writing(&target, error))
         };
         drive.run(create).await?
@@ -66,7 +80,7 @@ impl Part {
 
     /// Blocks. Writes a small file, whole or not at all.
     fn save(target: &Path, bytes: &[u8]) -> Result<()> {
-        let part = Self::beside(target, None, None)?;
+        let part = Self::at(part_beside(target, None), target, None, None)?;
         let written = fs::write(&part.path, bytes).and_then(|()| flush(&part.path));
         written.map_err(|error| Error::writing(target, error))?;
         part.rename()

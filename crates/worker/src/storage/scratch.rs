@@ -33,7 +33,8 @@ pub struct ScratchFile {
 }
 
 impl ScratchFile {
-    pub(crate) fn path(&self) -> &Path {
+    /// Where it is.
+    pub fn path(&self) -> &Path {
         &self.path
     }
 
@@ -112,7 +113,8 @@ impl Scratch {
         .await
     }
 
-    pub(crate) async fn folder(self: Arc<Self>) -> Result<ScratchFile> {
+    /// An empty folder for working files.
+    pub async fn folder(self: Arc<Self>) -> Result<ScratchFile> {
         let path = self.new_path();
         let folder = ScratchFile { folder: Some(path.clone()), path, _scratch: self };
         spawn_local_io(move || {

@@ -780,7 +780,19 @@ messages: Array<string>,
 /**
  * Those of an offload that this process is running.
  */
-destinations: Array<DestinationInfo>, };
+destinations: Array<DestinationInfo>, 
+/**
+ * Whether it goes before those that are not.
+ */
+urgent: boolean, 
+/**
+ * Whether it waits or runs on the farm.
+ */
+on_farm: boolean, 
+/**
+ * The machine there that has it. Several may, each with a piece, and the progress is then the slowest's.
+ */
+worker: string | null, };
 
 export type JobKind = "scan" | "proxy" | "render" | "trim" | "analysis" | "offload" | "verify" | "sync";
 
@@ -1250,11 +1262,23 @@ pause_reason: string | null, running: number, waiting: number,
 /**
  * How many of those wait for a drive.
  */
-held: number, failed: number, cancelled: number, done: number, 
+held: number, 
+/**
+ * How many of them wait on the farm.
+ */
+waiting_on_farm: number, 
+/**
+ * How many of those that are running are there.
+ */
+running_on_farm: number, failed: number, cancelled: number, done: number, 
 /**
  * The next to run and the last to end, at most 30 of each kind in each state.
  */
-jobs: Array<JobInfo>, };
+jobs: Array<JobInfo>, 
+/**
+ * Set while any process is following one.
+ */
+farm: FarmStatus | null, };
 
 export type ReelSource = "name" | "folder";
 
@@ -1637,6 +1661,34 @@ was: string,
 word: string, };
 
 export type Certainty = "confirmed" | "unchecked" | "doubtful";
+
+export type FarmStatus = { 
+/**
+ * Its server, without any password.
+ */
+address: string, 
+/**
+ * Whether that answers.
+ */
+connected: boolean, 
+/**
+ * Those that are there, by name.
+ */
+workers: Array<FarmWorker>, 
+/**
+ * Why jobs wait, or have not gone where they were meant to.
+ */
+notices: Array<string>, };
+
+export type FarmWorker = { 
+/**
+ * Its machine's name, unless it was given another.
+ */
+name: string, 
+/**
+ * How many it is doing, for any library.
+ */
+jobs: number, };
 
 export type PairRequest = { "action": "pair", 
 /**

@@ -1,6 +1,7 @@
+import ChevronsUp from "lucide-solid/icons/chevrons-up";
 import RotateCcw from "lucide-solid/icons/rotate-ccw";
 import X from "lucide-solid/icons/x";
-import { Index, type JSX, Match, Switch } from "solid-js";
+import { Index, type JSX, Match, Show, Switch } from "solid-js";
 import { send } from "../api/client";
 import type { JobInfo } from "../api/types";
 import { IconButton } from "../parts/IconButton";
@@ -23,6 +24,13 @@ export function Job(props: { job: JobInfo }): JSX.Element {
       <small>{job.preset ? presetName(job.preset) : capitalised(job.kind)}</small>
       <progress value={job.state === "done" ? 1 : (job.share ?? 0)} />
       <span>{stateText(job)}</span>
+      <Show when={job.state === "waiting" && job.clip !== null && !job.urgent}>
+        <IconButton
+          icon={ChevronsUp}
+          label={`Do the batch of ${job.name} first`}
+          onClick={act(`jobs/${job.id}/urgent`)}
+        />
+      </Show>
       <Switch>
         <Match when={job.state === "running" || job.state === "waiting"}>
           <IconButton
@@ -39,6 +47,7 @@ export function Job(props: { job: JobInfo }): JSX.Element {
           />
         </Match>
       </Switch>
+      <Show when={job.worker}>{(worker) => <p class="worker">On {worker()}</p>}</Show>
       <Destinations destinations={job.destinations} />
       <Index each={job.messages}>{(message) => <p>{messageText(job, message())}</p>}</Index>
     </li>

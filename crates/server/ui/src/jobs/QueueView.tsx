@@ -4,6 +4,7 @@ import type { JobState } from "../api/types";
 import { queue } from "../state/library";
 import { attempt } from "../state/toasts";
 import { joined, number } from "../text/format";
+import { FarmView } from "./FarmView";
 import { Job } from "./Job";
 import { JobPages } from "./JobPages";
 
@@ -66,6 +67,7 @@ export function QueueView(): JSX.Element {
           Clear
         </button>
       </header>
+      <Show when={queue.farm}>{(farm) => <FarmView farm={farm()} />}</Show>
       <Show when={listed()} keyed fallback={<Latest onList={setListed} />}>
         {(state) => <JobPages state={state} onBack={() => setListed(undefined)} />}
       </Show>

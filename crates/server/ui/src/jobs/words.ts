@@ -16,8 +16,9 @@ export const messageText = (job: JobInfo, message: string): string =>
     : `${sentence(message)}.`;
 
 export function progressText(job: JobInfo): string {
-  if (job.unit === "") return "Running elsewhere";
+  if (job.unit === "") return job.on_farm ? "On the farm" : "Running elsewhere";
   if (job.kind === "sync" && !job.share) return "Starting";
+  if (job.on_farm && job.count === 0) return "Starting";
   if (job.share === null) return `${(job.unit === "bytes" ? bytes : number)(job.count)} found`;
   const share = `${Math.floor(job.share * 100)}%`;
   if (job.kind === "offload" && job.unit !== "bytes")
@@ -33,6 +34,8 @@ export function progressText(job: JobInfo): string {
 }
 
 export function stateText(job: JobInfo): string {
+  if (job.state === "waiting")
+    return joined(job.on_farm ? "Waiting on the farm" : "Waiting", job.urgent && "urgent");
   if (job.state !== "running") return capitalised(job.state);
   return job.kind !== "scan" && queue.paused ? "Paused" : progressText(job);
 }

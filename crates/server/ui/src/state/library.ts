@@ -26,10 +26,13 @@ export const [queue, setQueue] = createStore<QueueStatus>({
   running: 0,
   waiting: 0,
   held: 0,
+  waiting_on_farm: 0,
+  running_on_farm: 0,
   failed: 0,
   cancelled: 0,
   done: 0,
   jobs: [],
+  farm: null,
 });
 
 const announce = latestOnly<number>(async (latest) => {

@@ -57,9 +57,8 @@ async fn make(
     let footage = &open(worker, spec).await?;
     let daily = DailySound::open(worker, plan, footage).await?;
     let daily = daily.as_ref();
-    let (drive, part) =
-        (worker.storage.drive_of(&spec.output), Part::file(&worker.storage, &spec.output).await?);
-    let (output, drive) = (part.path(), &drive);
+    let part = Part::tagged_file(&worker.storage, &spec.output, spec.part_tag.as_deref()).await?;
+    let (output, drive) = (part.path(), &worker.storage.drive_of(&spec.output));
     let attempt = |audio: Vec<AudioTrack>, hardware: Option<Hardware>| async move {
         let (audio, layouts) = match daily {
             Some(daily) => {
@@ -119,6 +118,7 @@ async fn make(
             "it was made from the camera's own proxy, as nothing here decodes the original".into(),
         );
     }
+    warnings.extend_from_slice(&spec.notes);
     spec.input.unchanged_take(worker).await?;
     let (path, mark) = (spec.output.clone(), spec.mark());
     // The same job may have been run twice.

@@ -47,6 +47,12 @@ pub struct ProxySpec {
     /// The sound that takes the place of its source's. Only a daily has one, and it shows all of its clip.
     #[serde(default)]
     pub sound: Option<CarriedSound>,
+    /// What to say of its place once it is made.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// What its partial file is known by to other machines.
+    #[serde(skip)]
+    pub(crate) part_tag: Option<String>,
 }
 
 /// What is known of a proxy that has been verified.
@@ -77,6 +83,8 @@ impl ProxySpec {
             chapter: None,
             is_daily: false,
             sound: None,
+            notes: Vec::new(),
+            part_tag: None,
         }
     }
 
