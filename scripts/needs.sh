@@ -56,6 +56,12 @@ need_vulkan() {
         install_packages "libvulkan1 mesa-vulkan-drivers"
 }
 
+# Debian keeps it where only root looks.
+need_nats() {
+    PATH="$PATH:/usr/sbin"
+    need "${NATS_SERVER:-nats-server}" nats-server
+}
+
 has_drawtext() {
     [[ $("${RUSHES_FFMPEG:-ffmpeg}" -filters 2>/dev/null) == *" drawtext "* ]]
 }

@@ -9,6 +9,7 @@ mod archive;
 mod bounds;
 mod codecs;
 mod content;
+mod farm;
 mod growth;
 mod hardware;
 mod hostile;
@@ -38,7 +39,7 @@ use crate::stock::Stock;
 /// Prints a Markdown table of figures, each beside its peer or its limit.
 #[derive(Parser)]
 struct Arguments {
-    /// What to measure [default: everything but the soak]
+    /// What to measure [default: everything but the soak and the farm's simulation]
     #[arg(value_enum)]
     parts: Vec<Part>,
     /// FFmpeg 9, the peer for ProRes RAW
@@ -62,6 +63,9 @@ struct Arguments {
     /// How long the soak lasts
     #[arg(long, default_value_t = 20)]
     soak_minutes: u32,
+    /// How many jobs the farm's simulation has, after a run with a tenth as many
+    #[arg(long, default_value_t = 100_000)]
+    simulated_jobs: u32,
     #[arg(long, hide = true)]
     side: Option<pool::Side>,
 }
@@ -90,19 +94,35 @@ enum Part {
     Million,
     Moments,
     Pool,
+    Farm,
     Cores,
     Gpu,
     Soak,
+    FarmSimulation,
 }
 
 fn main() -> Result<()> {
-    let Arguments { mut parts, ffmpeg9, ascmhl, clip, footage, samples, plot, soak_minutes, side } =
-        Arguments::parse();
+    let Arguments {
+        mut parts,
+        ffmpeg9,
+        ascmhl,
+        clip,
+        footage,
+        samples,
+        plot,
+        soak_minutes,
+        simulated_jobs,
+        side,
+    } = Arguments::parse();
     if let Some(side) = side {
         return pool::run_side(side);
     }
     if parts.is_empty() {
-        parts.extend(Part::value_variants().iter().filter(|&&part| part != Part::Soak));
+        parts.extend(
+            Part::value_variants()
+                .iter()
+                .filter(|it| !matches!(it, Part::Soak | Part::FarmSimulation)),
+        );
     }
     let stock = Stock::new(ffmpeg9, clip, footage)?;
     println!("| Work | Rushes | Peer | Result | Target |\n|---|---|---|---|---|");
@@ -130,6 +150,8 @@ fn main() -> Result<()> {
             Part::Million => million::million(&stock),
             Part::Moments => moments::moments(&stock),
             Part::Pool => pool::pool(&stock, plot.as_deref()),
+            Part::Farm => farm::beside_local(&stock),
+            Part::FarmSimulation => farm::simulation(&stock, simulated_jobs),
             Part::Cores => hardware::cores(&stock),
             Part::Gpu => hardware::gpu(&stock),
             Part::Soak => soak::soak(&stock, Duration::from_secs(60) * soak_minutes),

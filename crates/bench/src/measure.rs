@@ -65,7 +65,11 @@ fn is_guard(id: u32) -> bool {
     fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|line| line.ends_with(b"rushes-guard\0"))
 }
 
-pub(crate) fn watch(mut process: Child) -> Result<Peaks> {
+pub(crate) fn watch(process: Child) -> Result<Peaks> {
+    watch_every(Duration::from_millis(5), process)
+}
+
+pub(crate) fn watch_every(interval: Duration, mut process: Child) -> Result<Peaks> {
     let (id, mut peaks) = (process.id(), Peaks::default());
     loop {
         let children = children_of(id);
@@ -83,6 +87,6 @@ pub(crate) fn watch(mut process: Child) -> Result<Peaks> {
             ensure!(status.success(), "Rushes ended with {status}");
             return Ok(peaks);
         }
-        std::thread::sleep(Duration::from_millis(5));
+        std::thread::sleep(interval);
     }
 }

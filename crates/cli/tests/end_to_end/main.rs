@@ -17,6 +17,7 @@ mod correction_model;
 mod corrections;
 mod drives;
 mod exact_frames;
+mod farm;
 mod filmstrips;
 mod frames;
 mod framing;

@@ -5,38 +5,16 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::colours;
+use super::{LATER_SOUND, PICTURES, SOUND, colours};
 use crate::support::app::App;
 use crate::support::processes::*;
 use crate::support::*;
-
-/// Patterns for the arguments of the FFmpegs that give sound, the sound of a later stretch, and pictures.
-const SOUND: &str = "*s16le*";
-const LATER_SOUND: &str = "*-ss*s16le*";
-const PICTURES: &str = "*rawvideo*";
 
 fn is_model(id: u32) -> bool {
     has_argument(id, "--model-helper")
 }
 
 impl Bench {
-    /// It has two stretches of each kind.
-    fn long_clip(&self, relative: &str) {
-        let voice = self.voice_at(&[1.0..2.5, 125.0..127.0], 128.0);
-        self.film(relative, &format!("{} {voice} -g 2 -c:a pcm_mulaw", colours(1, 128)));
-    }
-
-    fn short_clip(&self, relative: &str, seconds: u32) {
-        let voice = self.voice_at(&[0.5..1.5], 2.0);
-        self.film(relative, &format!("{} {voice}", colours(5, seconds)));
-    }
-
-    fn results(&self) -> [Value; 2] {
-        let words = "(SELECT hex(words) AS words FROM stretch_words ORDER BY stretch_id)";
-        let moments = "first_frame, frame, last_frame, time_us, hex(vector)";
-        [self.rows("words", words), self.rows(moments, "seen_moments")]
-    }
-
     fn serve_with(&self, ffmpeg: &Path) -> App {
         App::start(
             self.command("--threads 1 --stall-timeout 3600 serve").env("RUSHES_FFMPEG", ffmpeg),

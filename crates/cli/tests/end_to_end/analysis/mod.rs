@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod farm;
 mod finding;
 mod jobs;
 mod pictures;
@@ -13,10 +14,16 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use rushes_catalog::{Catalog, Word};
+use serde_json::Value;
 
 use crate::support::*;
 
 const SAMPLE_RATE_HZ: f64 = 16_000.0;
+
+/// Patterns for the arguments of the FFmpegs that give sound, the sound of a later stretch, and pictures.
+const SOUND: &str = "*s16le*";
+const LATER_SOUND: &str = "*-ss*s16le*";
+const PICTURES: &str = "*rawvideo*";
 
 /// An input for [`Bench::film`], whose colour changes every 2 s.
 fn colours(fps: u32, seconds: u32) -> String {
@@ -64,6 +71,23 @@ impl Bench {
         let name = format!("voice-{seconds}-{}.pcm", times_s[0].start);
         self.write(&name, &Vec::from_iter(samples.into_iter().flat_map(i16::to_le_bytes)));
         format!("-f s16le -ar {SAMPLE_RATE_HZ} -ac 1 -i {name}")
+    }
+
+    /// It has two stretches of each kind.
+    fn long_clip(&self, relative: &str) {
+        let voice = self.voice_at(&[1.0..2.5, 125.0..127.0], 128.0);
+        self.film(relative, &format!("{} {voice} -g 2 -c:a pcm_mulaw", colours(1, 128)));
+    }
+
+    fn short_clip(&self, relative: &str, seconds: u32) {
+        let voice = self.voice_at(&[0.5..1.5], 2.0);
+        self.film(relative, &format!("{} {voice}", colours(5, seconds)));
+    }
+
+    fn results(&self) -> [Value; 2] {
+        let words = "(SELECT hex(words) AS words FROM stretch_words ORDER BY stretch_id)";
+        let moments = "first_frame, frame, last_frame, time_us, hex(vector)";
+        [self.rows("words", words), self.rows(moments, "seen_moments")]
     }
 
     /// An FFmpeg that notes each of its calls, and then does as [`Bench::ffmpeg_that`] would.

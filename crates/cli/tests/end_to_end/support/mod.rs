@@ -4,6 +4,7 @@ pub(crate) mod app;
 pub(crate) mod beeps;
 mod catalog;
 mod drives;
+pub(crate) mod farm;
 mod ffmpegs;
 mod fixtures;
 pub(crate) mod labels;

@@ -1,0 +1,200 @@
+//! Workers, servers and libraries that die or stand still.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::{PROXIES, makers};
+use crate::support::processes::*;
+use crate::support::tools::{LINGER, PROXY};
+use crate::support::*;
+
+fn has_partial_file(bench: &Bench) -> bool {
+    bench.files_in("nas/out").iter().any(|it| it.ends_with(".part"))
+}
+
+#[test]
+fn a_killed_workers_job_goes_to_another_and_its_partial_file_is_removed() {
+    let bench = Bench::with_shared_clips(2);
+    let nats = bench.nats();
+    let doomed = nats.worker("doomed", bench.ffmpeg_that(&[(PROXY, LINGER)]));
+    let mut batch = nats.start_proxies(&bench);
+    wait_until("it is writing", || has_partial_file(&bench));
+    doomed.process.signal("KILL");
+    let heir = nats.worker("heir", "ffmpeg");
+    assert_eq!(Vec::from_iter(makers(&batch.exits(0)).into_values()), ["heir"; 2]);
+    bench.assert_equals_local_run();
+    nats.assert_has_no_work();
+    drop(heir);
+    bench.assert_no_orphans();
+}
+
+#[test]
+fn a_worker_that_wakes_after_its_lease_leaves_one_whole_file() {
+    let bench = Bench::with_shared_clips(1);
+    let (nats, gates) = (bench.nats(), ["first", "second"].map(|it| bench.closed_gate(it)));
+    let held_at = |name: &str, gate: &tools::Gate| {
+        bench.script(
+            name,
+            &format!("case \"$*\" in {PROXY}) {};; esac; exec ffmpeg \"$@\"", gate.wait),
+        )
+    };
+    let sleeper = nats.worker("sleeper", held_at("first-ffmpeg", &gates[0]));
+    let mut batch = nats.start_proxies(&bench);
+    sleeper.wait_for_encoder();
+    sleeper.process.signal("STOP");
+    let heir = nats.worker("heir", held_at("second-ffmpeg", &gates[1]));
+    heir.wait_for_encoder();
+
+    // Both hold it now, and they race to the end.
+    sleeper.process.signal("CONT");
+    drop(gates);
+    assert_eq!(batch.exits(0).len(), 1);
+    for worker in [&sleeper, &heir] {
+        wait_until("it is rid of it", || {
+            !worker.printed().is_empty() || worker.said().contains("the proxy of")
+        });
+    }
+    wait_until("the loser has tidied up", || !has_partial_file(&bench));
+    bench.assert_equals_local_run();
+    bench.assert_no_orphans_once_stopped([sleeper, heir]);
+}
+
+impl Bench {
+    #[track_caller]
+    fn assert_no_orphans_once_stopped(&self, workers: impl IntoIterator<Item = farm::Logged>) {
+        for mut worker in workers {
+            worker.process.signal("INT");
+            worker.exits(130);
+        }
+        self.assert_no_orphans();
+    }
+}
+
+#[test]
+fn ctrl_c_hands_a_job_back_at_once_and_spends_none_of_its_attempts() {
+    let bench = Bench::with_shared_clips(1);
+    let (nats, lingering) = (bench.nats(), bench.ffmpeg_that(&[(PROXY, LINGER)]));
+    let mut batch = nats.start_proxies(&bench);
+    for _ in 0..4 {
+        let mut command = nats.worker_command("leaver", "--lease 3600");
+        let mut leaver = nats.started("leaver", command.env("RUSHES_FFMPEG", &lingering));
+        wait_until("it is writing", || has_partial_file(&bench));
+        leaver.process.signal("INT");
+        leaver.exits(130);
+        assert!(leaver.said().contains("Handed back the proxy of nas/day/0.mp4"));
+        assert!(!has_partial_file(&bench));
+    }
+    let heir = nats.worker("heir", "ffmpeg");
+    assert_eq!(makers(&batch.exits(0))["0.mp4"], "heir");
+    bench.assert_equals_local_run();
+    bench.assert_no_orphans_once_stopped([heir]);
+}
+
+#[test]
+fn work_goes_on_through_a_restart_of_the_server_even_if_its_store_is_lost() {
+    for loses_store in [false, true] {
+        let bench = Bench::with_shared_clips(3);
+        let (mut nats, gate) = (bench.nats(), bench.closed_gate("gate"));
+        let worker = nats.worker("a", bench.ffmpeg_that(&[(PROXY, &gate.wait)]));
+        let mut batch = nats.start_proxies(&bench);
+        worker.wait_for_encoder();
+        wait_until("all are sent", || nats.count("jobs") == 3);
+        nats.kill();
+        drop(gate);
+        batch.wait_to_say("farm: the farm's server");
+        wait_until("one is made meanwhile", || {
+            bench.files_in("nas/out").iter().any(|it| it.ends_with(".mov"))
+        });
+        if loses_store {
+            fs::remove_dir_all(bench.path("nats")).unwrap();
+        }
+        nats.start();
+        assert_eq!(batch.exits(0).len(), 3);
+        assert_eq!(
+            batch.printed().matches("\"skipped\":false,\"warnings\":[],\"worker\":null").count(),
+            0
+        );
+        bench.assert_equals_local_run();
+        nats.assert_has_no_work();
+        bench.assert_no_orphans_once_stopped([worker]);
+    }
+}
+
+#[test]
+fn the_farm_works_on_while_the_library_is_dead_and_each_result_counts_once() {
+    let bench = Bench::with_shared_clips(12);
+    let nats = bench.nats();
+    let batch = nats.start_proxies(&bench);
+    wait_until("all are sent", || {
+        bench.path("nas/out").exists()
+            && bench.rows("id", "jobs WHERE state = 6").as_array().unwrap().len() == 12
+    });
+    drop(batch);
+    let worker = nats.worker("a", "ffmpeg");
+    wait_until("all are done", || nats.count("reports") == 12 && nats.count("jobs") == 0);
+    assert!(bench.list("has:proxy").is_empty());
+    let (subject, report) = nats.first("RUSHES_REPORTS");
+    nats.request(&subject, &report.replace("\"name\":\"a\"", "\"name\":\"late\""));
+
+    // Without the farm, its jobs are left to it.
+    bench.ok("queue run").says("12 jobs are on the farm");
+    bench.ok("queue").says("Give --farm").prints("11.mp4 (on the farm)");
+    let collected = Run::of(&mut nats.command("queue run --json")).exits(0);
+    let lines = collected.says("12 proxies made, 12 by the farm,").json();
+    assert_eq!((lines.len(), Vec::from_iter(makers(&lines).into_values())), (12, vec!["a"; 12]));
+    assert_eq!(worker.printed().lines().count(), 12);
+    bench.assert_equals_local_run();
+    nats.assert_has_no_work();
+}
+
+#[test]
+fn the_same_command_again_takes_over_what_was_sent() {
+    let bench = Bench::with_shared_clips(2);
+    let nats = bench.nats();
+    let tickets =
+        || bench.rows("ticket", "(SELECT ticket FROM farm_jobs WHERE job_id NOT NULL ORDER BY 1)");
+    let mut first = nats.start_proxies(&bench);
+    first.wait_to_say("jobs wait for a worker");
+    wait_until("both are sent", || nats.count("jobs") == 2);
+    first.process.signal("INT");
+    first.exits(130);
+    let sent = tickets();
+    let mut second = nats.start_proxies(&bench);
+    second.wait_to_say("jobs wait for a worker");
+    assert_eq!((tickets(), nats.count("jobs")), (sent, 2));
+    let _worker = nats.worker("a", "ffmpeg");
+    assert_eq!(second.exits(0).len(), 2);
+    bench.assert_equals_local_run();
+}
+
+#[test]
+fn a_clip_that_crashes_every_worker_costs_only_itself() {
+    // With three workers, none is left to say so.
+    for count in [3, 4] {
+        let bench = Bench::with_shared_clips(2);
+        bench.small_clip("nas/day/poison.mp4", 9);
+        let (nats, fatal) = (
+            bench.nats(),
+            bench.ffmpeg_that(&[
+                ("*poison*-progress?pipe*", "kill -9 $PPID"),
+                ("*-progress?pipe*poison*", "kill -9 $PPID"),
+            ]),
+        );
+        let mut workers =
+            Vec::from_iter((0..count).map(|it| nats.worker(&format!("w{it}"), &fatal)));
+        let mut batch = nats.start_proxies(&bench);
+        assert_eq!(batch.exits(1).len(), 3);
+        assert!(batch.said().contains("poison.mp4: 3 workers have died while working on this"));
+        assert_eq!(
+            workers.iter_mut().filter_map(|it| it.process.has_ended().then_some(())).count(),
+            3
+        );
+        nats.assert_has_no_work();
+        bench.run_locally(&format!("{PROXIES} --query -poison")).exits(0);
+        bench.assert_same_files();
+        assert_has(&bench.list("poison")[0], json!({"proxy": null, "error": null}));
+        drop(workers);
+        bench.assert_no_orphans();
+    }
+}
