@@ -51,7 +51,8 @@ pub(crate) enum FarmAction {
         #[arg(long, value_name = "NAME_OR_IP")]
         host: Option<String>,
         /// The server's port
-        #[arg(long, default_value_t = 4222, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+        // Not the usual 4222, on which Debian's package starts a server of its own.
+        #[arg(long, default_value_t = 4242, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
         port: u16,
     },
 }

@@ -12,6 +12,8 @@ use super::Context;
 use crate::arguments::{FarmAction, Worker};
 use crate::console::{WrongUsage, count, printable};
 
+/// It is on no search path but root's.
+const DEBIANS_SERVER: &str = "/usr/sbin/nats-server";
 /// More than this many notices are not told apart.
 const MOST_NOTICES: usize = 1000;
 
@@ -88,7 +90,7 @@ impl Context<'_> {
         self.console.print(&format!(
             "1. On this machine, start the server and leave it running:
 
-    nats-server -c {configuration}
+    {server} -c {configuration}
 
 2. Copy {key} to each machine. It holds the password, so keep it off the NAS.
 
@@ -104,6 +106,8 @@ impl Context<'_> {
 
     [shares]
     nas = '/path/to/nas'",
+            server =
+                if Path::new(DEBIANS_SERVER).exists() { DEBIANS_SERVER } else { "nats-server" },
             configuration = quoted(&configuration),
             key = key.display(),
         ));

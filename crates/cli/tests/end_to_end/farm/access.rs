@@ -20,7 +20,7 @@ impl Bench {
 fn the_written_configuration_lets_in_only_those_with_its_key() {
     let bench = Bench::with_shared_clips(1);
     let steps =
-        bench.ok("farm init café --host 10.0.0.5").prints("--farm tls://10.0.0.5:4222 --farm-key");
+        bench.ok("farm init café --host 10.0.0.5").prints("--farm tls://10.0.0.5:4242 --farm-key");
     bench.ok("farm init other");
     bench.run("farm init other").exits(1).says("never replaced");
     let key = fs::read_to_string(bench.path("café/farm.key")).unwrap();
