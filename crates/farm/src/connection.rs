@@ -5,10 +5,14 @@ use std::time::Duration;
 
 use async_nats::connection::State;
 use async_nats::jetstream::message::{PublishMessage, StreamMessage};
-use async_nats::jetstream::stream::{Config, LastRawMessageErrorKind, RetentionPolicy, Stream};
+use async_nats::jetstream::stream::{
+    Config, RawMessageError, RawMessageErrorKind, RetentionPolicy, Stream,
+};
 use async_nats::jetstream::{self, Context};
 use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions};
 use bytes::Bytes;
+use futures_util::FutureExt;
+use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
 use crate::address::{Address, CERTIFICATE_NAME, Key, Login, USER};
@@ -137,13 +141,18 @@ impl Connection {
         }
     }
 
-    /// Puts a message in a stream, and waits until it is there.
-    pub(crate) async fn put(&self, subject: String, payload: Bytes) -> Result<()> {
+    /// Puts a message in a stream, and gives its sequence number once it is there.
+    pub(crate) async fn put(&self, subject: String, payload: Bytes) -> Result<u64> {
         self.put_message(subject, PublishMessage::build().payload(payload)).await
     }
 
-    pub(crate) async fn put_message(&self, subject: String, message: PublishMessage) -> Result<()> {
-        self.ask(async { self.context.send_publish(subject, message).await?.await }).await.map(drop)
+    pub(crate) async fn put_message(
+        &self,
+        subject: String,
+        message: PublishMessage,
+    ) -> Result<u64> {
+        let put = async { self.context.send_publish(subject, message).await?.await };
+        Ok(self.ask(put).await?.sequence)
     }
 
     /// Tells whoever is listening now, if anyone is.
@@ -157,13 +166,33 @@ impl Connection {
         stream: &Stream<()>,
         subject: &str,
     ) -> Result<Option<StreamMessage>> {
-        let get = async {
-            match stream.get_last_raw_message_by_subject(subject).await {
-                Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
-                found => found.map(Some),
-            }
-        };
-        self.ask(get).await
+        self.ask(stream.get_last_raw_message_by_subject(subject).map(if_found)).await
+    }
+
+    /// The message with a sequence number.
+    pub(crate) async fn at(
+        &self,
+        stream: &Stream<()>,
+        sequence: u64,
+    ) -> Result<Option<StreamMessage>> {
+        self.ask(stream.get_raw_message(sequence).map(if_found)).await
+    }
+
+    /// The client's own way overwrites it on the disk, which takes NATS 2.15 twenty times as long.
+    pub(crate) async fn delete_job_at(&self, sequence: u64) -> Result<()> {
+        let subject = format!("STREAM.MSG.DELETE.{}", stream_name(JOBS));
+        let request = json!({"seq": sequence, "no_erase": true});
+        // It refuses one that has just gone by itself, which will do.
+        self.ask(self.context.request(subject, &request)).await.map(|_: Value| ())
+    }
+}
+
+fn if_found(
+    message: Result<StreamMessage, RawMessageError>,
+) -> Result<Option<StreamMessage>, RawMessageError> {
+    match message {
+        Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
+        found => found.map(Some),
     }
 }
 

@@ -20,7 +20,7 @@ impl Error {
     }
 
     pub(crate) fn away() -> Self {
-        let remedy = "Check nats-server and the network. Work goes on when it is back";
+        let remedy = "Check nats-server, the network, and that the key is still the same. Work goes on when it is back";
         Self::new("the farm's server does not answer", remedy)
     }
 

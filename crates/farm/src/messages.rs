@@ -18,10 +18,14 @@ pub struct Identity {
 /// How a job ended. There may be several for one ticket, and the first counts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
+    /// What it is about.
+    pub ticket: Ticket,
     /// Who says so.
     pub worker: Identity,
     /// What became of it.
     pub outcome: Outcome,
+    /// The numbers of its [records](crate::Records).
+    pub records: Vec<u64>,
 }
 
 /// What became of a job.
@@ -51,12 +55,12 @@ pub struct WorkerState {
     pub is_leaving: bool,
 }
 
-/// A job that a worker has.
+/// A job that a worker has started.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HeldJob {
     /// Which.
     pub ticket: Ticket,
-    /// Counted from 1.
+    /// One more than the workers that have died with it.
     pub attempt: u32,
     /// How far it has got.
     pub progress: Progress,

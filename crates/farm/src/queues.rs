@@ -1,14 +1,20 @@
 //! The queues: one JetStream consumer for each sender and route, shared by all who can do its jobs.
+//!
+//! A queue has one subject, and a job is found by its sequence number. With a subject for each job, the
+//! server would go through them all at each request.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use async_nats::HeaderMap;
 use async_nats::jetstream::Message;
 use async_nats::jetstream::consumer::{AckPolicy, Consumer, Info, pull};
+use async_nats::jetstream::message::{PublishMessage, StreamMessage};
+use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 
-use crate::connection::{Connection, JOBS};
+use crate::connection::{BELL, Connection, JOBS};
 use crate::error::Result;
 use crate::messages::{Identity, encoded};
 use crate::ticket::Ticket;
@@ -17,6 +23,8 @@ use crate::ticket::Ticket;
 pub const DEFAULT_LEASE: Duration = Duration::from_secs(60);
 /// A consumer that nobody has taken from for so long is removed. Its sender makes it again if need be.
 pub(crate) const UNUSED_FOR: Duration = Duration::from_hours(7 * 24);
+
+const TICKET_HEADER: &str = "Rushes-Ticket";
 
 /// What a machine has, each thing in words that can be shown, such as `the share nas`.
 pub type Abilities = BTreeSet<String>;
@@ -28,19 +36,19 @@ pub struct Route {
     pub is_urgent: bool,
     /// What a worker must have.
     pub needs: Abilities,
-    /// The id of a worker that must leave it.
-    pub avoids: Option<String>,
+    /// The ids of workers that must leave it.
+    pub avoids: BTreeSet<String>,
 }
 
 impl Route {
     /// Whether a worker may take its jobs.
     pub fn suits(&self, worker: &Identity, abilities: &Abilities) -> bool {
-        self.needs.is_subset(abilities) && self.avoids.as_ref() != Some(&worker.id)
+        self.needs.is_subset(abilities) && !self.avoids.contains(&worker.id)
     }
 
-    /// `SENDER.ROUTE`.
+    /// The name of a sender's queue for it.
     pub(crate) fn queue_of(&self, sender: &str) -> String {
-        format!("{sender}.{}", &blake3::hash(&encoded(self)).to_hex()[..16])
+        format!("{sender}-{}", &blake3::hash(&encoded(self)).to_hex()[..16])
     }
 }
 
@@ -67,8 +75,8 @@ impl Queue {
         self.info.name.split_once('-').unwrap_or_default().0
     }
 
-    pub(crate) fn is_for(&self, ticket: &Ticket) -> bool {
-        self.info.name == consumer_name(ticket.queue())
+    pub(crate) fn holds(&self, job: &StreamMessage) -> bool {
+        *job.subject == *subject_of(&self.info.name)
     }
 
     /// Urgent ones come first, and then the one that is furthest behind in the stream.
@@ -77,15 +85,19 @@ impl Queue {
     }
 }
 
-fn consumer_name(queue: &str) -> String {
-    queue.replace('.', "-")
+fn subject_of(queue: &str) -> String {
+    format!("{JOBS}.{queue}")
+}
+
+pub(crate) fn ticket_in(headers: &HeaderMap) -> Option<Ticket> {
+    headers.get(TICKET_HEADER)?.as_str().parse().ok()
 }
 
 fn config(queue: &str, route: &Route, lease: Duration) -> pull::Config {
     pull::Config {
-        durable_name: Some(consumer_name(queue)),
+        durable_name: Some(queue.into()),
         description: Some(String::from_utf8_lossy(&encoded(route)).into()),
-        filter_subject: format!("{JOBS}.{queue}.*"),
+        filter_subject: subject_of(queue),
         ack_policy: AckPolicy::Explicit,
         ack_wait: lease,
         max_ack_pending: -1,
@@ -108,8 +120,26 @@ impl Connection {
     }
 
     pub(crate) async fn make_queue(&self, queue: &str, route: &Route) -> Result<()> {
-        let (name, config) = (consumer_name(queue), config(queue, route, DEFAULT_LEASE));
-        self.ask(self.jobs.get_or_create_consumer(&name, config)).await.map(drop)
+        let config = config(queue, route, DEFAULT_LEASE);
+        self.ask(self.jobs.get_or_create_consumer(queue, config)).await.map(drop)
+    }
+
+    /// Gives its sequence number.
+    pub(crate) async fn put_job(&self, queue: &str, ticket: &Ticket, job: Bytes) -> Result<u64> {
+        let message = PublishMessage::build().header(TICKET_HEADER, ticket.as_str()).payload(job);
+        let sequence = self.put_message(subject_of(queue), message).await?;
+        self.announce(BELL, Bytes::new()).await;
+        Ok(sequence)
+    }
+
+    /// `None` if it has ended or gone. A server that has lost its store uses its numbers again.
+    pub(crate) async fn job_at(
+        &self,
+        sequence: u64,
+        ticket: &Ticket,
+    ) -> Result<Option<StreamMessage>> {
+        let job = self.at(&self.jobs, sequence).await?;
+        Ok(job.filter(|it| ticket_in(&it.headers).as_ref() == Some(ticket)))
     }
 
     /// Takes a job if there is one now. The lease is the queue's, so the last worker to take sets it.
@@ -118,7 +148,7 @@ impl Connection {
         queue: &Queue,
         lease: Duration,
     ) -> Result<Option<Message>> {
-        let config = config(&queue.info.name.replace('-', "."), &queue.route, lease);
+        let config = config(&queue.info.name, &queue.route, lease);
         let consumer = match queue.info.config.ack_wait == lease {
             true => Consumer::new(config, queue.info.clone(), self.context.clone()),
             false => self.ask(self.jobs.create_consumer(config)).await?,

@@ -1,29 +1,26 @@
-//! Sending jobs, taking them back, and hearing how they ended.
+//! Sending jobs, steering them and taking them back.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use async_nats::jetstream::Message;
-use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
 use bytes::Bytes;
-use futures_util::{Stream, StreamExt};
 use rushes_runtime::lock;
 
-use crate::connection::{BELL, Connection, JOBS, REPORTS, WORKERS};
-use crate::error::{Error, Result};
-use crate::messages::{Report, Steering, WorkerState};
-use crate::queues::{Queue, Route, UNUSED_FOR};
+use crate::connection::{BELL, Connection};
+use crate::error::Result;
+use crate::messages::{Report, Steering};
+use crate::queues::{Queue, Route};
+use crate::reports::Reports;
 use crate::store::Records;
 use crate::ticket::Ticket;
 
 /// How long a queue or an attachment is taken to be there without another look.
 const TRUSTED_FOR: Duration = Duration::from_secs(600);
-/// A report that a dead process had in hand comes again after this.
-const REPORT_LEASE: Duration = Duration::from_secs(2);
-const WAIT_FOR_REPORT: Duration = Duration::from_secs(1);
 
 /// One source of jobs. Any number of processes may act for it at once.
+///
+/// A job is named by its ticket and by its `sequence` number on the server, which the sender keeps.
 pub struct Sender {
     connection: Connection,
     id: String,
@@ -31,20 +28,8 @@ pub struct Sender {
     made: Mutex<HashMap<String, Instant>>,
 }
 
-impl Route {
-    /// A new ticket, for a sender whose id is a [`random_id`](crate::random_id).
-    pub fn ticket(&self, sender: &str) -> Ticket {
-        Ticket::new(&self.queue_of(sender))
-    }
-
-    /// Whether a ticket is one that [`ticket`](Self::ticket) could have given.
-    pub fn has_given(&self, sender: &str, ticket: &Ticket) -> bool {
-        ticket.queue() == self.queue_of(sender)
-    }
-}
-
 impl Sender {
-    /// `id` is that of its tickets.
+    /// `id` is a [`random_id`](crate::random_id) that it keeps.
     pub fn new(connection: Connection, id: String) -> Self {
         Self { connection, id, made: Mutex::default() }
     }
@@ -54,12 +39,17 @@ impl Sender {
         &self.connection
     }
 
-    /// Puts a job in the queue of the route that gave its ticket.
-    pub async fn send(&self, ticket: &Ticket, route: &Route, job: Vec<u8>) -> Result<()> {
-        self.make_sure(ticket.queue(), self.connection.make_queue(ticket.queue(), route)).await?;
-        self.connection.put(format!("{JOBS}.{ticket}"), job.into()).await?;
-        self.connection.announce(BELL, Bytes::new()).await;
-        Ok(())
+    /// Makes the streams that are not there, and takes nothing else to be.
+    pub async fn start_afresh(&self) -> Result<()> {
+        lock(&self.made).clear();
+        self.connection.make_streams().await
+    }
+
+    /// Puts a job in its route's queue, and gives its sequence number.
+    pub async fn send(&self, ticket: &Ticket, route: &Route, job: impl Into<Bytes>) -> Result<u64> {
+        let queue = route.queue_of(&self.id);
+        self.make_sure(&queue, self.connection.make_queue(&queue, route)).await?;
+        self.connection.put_job(&queue, ticket, job.into()).await
     }
 
     /// Stores once what many jobs [need](crate::Job::attachment). Its name must stand for its content.
@@ -77,19 +67,32 @@ impl Sender {
         Ok(())
     }
 
+    /// Sends an urgent copy of a job that is still waiting, and gives that one's sequence number. The
+    /// first is then to be [removed](Self::remove).
+    pub async fn hurry(
+        &self,
+        ticket: &Ticket,
+        sequence: u64,
+        queues: &[Queue],
+    ) -> Result<Option<u64>> {
+        let Some(job) = self.connection.job_at(sequence, ticket).await? else { return Ok(None) };
+        let queue = queues.iter().find(|queue| queue.holds(&job) && !queue.route.is_urgent);
+        let is_started = self.connection.holders_of(ticket).await?.is_some_and(|it| !it.is_empty());
+        let Some(Queue { route, .. }) = queue.filter(|_| !is_started) else { return Ok(None) };
+        self.send(ticket, &Route { is_urgent: true, ..route.clone() }, job.payload).await.map(Some)
+    }
+
     /// Takes a job out of its queue, if it is there. Whoever holds it soon stops.
-    pub async fn withdraw(&self, ticket: &Ticket) -> Result<()> {
-        let (connection, subject) = (&self.connection, format!("{JOBS}.{ticket}"));
-        let mut failed_at = None;
-        // One that is being handed back is there twice, and one that ends meanwhile cannot be deleted.
-        while let Some(job) = connection.last(&connection.jobs, &subject).await? {
-            if let Err(error) = connection.ask(connection.jobs.delete_message(job.sequence)).await
-                && failed_at.replace(job.sequence) == Some(job.sequence)
-            {
-                return Err(error);
-            }
+    pub async fn remove(&self, ticket: &Ticket, sequence: u64) -> Result<()> {
+        match self.connection.job_at(sequence, ticket).await? {
+            Some(_) => self.connection.delete_job_at(sequence).await,
+            None => Ok(()),
         }
-        Ok(())
+    }
+
+    /// Removes what a job has stored.
+    pub async fn clear(&self, ticket: &Ticket, report: Option<&Report>) -> Result<()> {
+        self.connection.clear_store_of(ticket, report).await
     }
 
     /// Its queues.
@@ -99,21 +102,21 @@ impl Sender {
         Ok(all)
     }
 
-    /// Whether nothing will come of a ticket, unless its report has been [settled](Delivery::settle).
-    /// `queues` were listed after it was sent.
-    pub async fn has_lost(&self, ticket: &Ticket, queues: &[Queue]) -> Result<bool> {
-        let connection = &self.connection;
-        // In this order, as a worker puts its report before it removes the job.
-        let is_lost = !(queues.iter().any(|queue| queue.is_for(ticket))
-            && connection.last(&connection.jobs, &format!("{JOBS}.{ticket}")).await?.is_some())
-            && connection
-                .last(&connection.reports, &format!("{REPORTS}.{ticket}"))
-                .await?
-                .is_none();
-        if is_lost {
-            lock(&self.made).clear();
-        }
-        Ok(is_lost)
+    /// Whether a job waits or runs, in one of the `queues` that were listed after it was sent.
+    pub async fn is_queued(
+        &self,
+        ticket: &Ticket,
+        sequence: u64,
+        queues: &[Queue],
+    ) -> Result<bool> {
+        let job = self.connection.job_at(sequence, ticket).await?;
+        Ok(job.is_some_and(|job| queues.iter().any(|queue| queue.holds(&job))))
+    }
+
+    /// Waits for those that it has now. A job that had left its queue and still has none is lost, as a
+    /// worker puts its report before it removes the job.
+    pub async fn until_reports_are_settled(&self) -> Result<()> {
+        self.connection.until_reports_are_settled(&self.id).await
     }
 
     /// Tells the workers, now and to come.
@@ -125,67 +128,11 @@ impl Sender {
 
     /// What a job has stored.
     pub fn records(&self, ticket: &Ticket) -> Records {
-        Records { connection: self.connection.clone(), ticket: ticket.clone() }
+        Records::new(&self.connection, ticket)
     }
 
-    /// What every worker says of itself from now on.
-    pub async fn workers(&self) -> Result<impl Stream<Item = WorkerState> + use<>> {
-        let heard = self.connection.ask(self.connection.client.subscribe(WORKERS)).await?;
-        Ok(heard.filter_map(async |it| serde_json::from_slice(&it.payload).ok()))
-    }
-
-    /// The reports for it. Each goes to one of the processes that ask.
+    /// The reports for it.
     pub async fn reports(&self) -> Result<Reports> {
-        let config = pull::Config {
-            durable_name: Some(self.id.clone()),
-            filter_subject: format!("{REPORTS}.{}.>", self.id),
-            ack_policy: AckPolicy::Explicit,
-            ack_wait: REPORT_LEASE,
-            inactive_threshold: UNUSED_FOR,
-            ..pull::Config::default()
-        };
-        let connection = self.connection.clone();
-        let consumer = connection.ask(connection.reports.get_or_create_consumer(&self.id, config));
-        Ok(Reports { consumer: consumer.await?, connection })
-    }
-}
-
-/// A sender's reports, in order of arrival.
-pub struct Reports {
-    connection: Connection,
-    consumer: PullConsumer,
-}
-
-/// A report, which comes again unless it is settled.
-pub struct Delivery {
-    /// What it is about.
-    pub ticket: Ticket,
-    /// What it says.
-    pub report: Report,
-    connection: Connection,
-    message: Message,
-}
-
-impl Reports {
-    /// The next, or `None` if none comes within a second.
-    pub async fn next(&self) -> Result<Option<Delivery>> {
-        let connection = self.connection.clone();
-        let one = self.consumer.batch().max_messages(1).expires(WAIT_FOR_REPORT).messages();
-        let mut one = connection.ask(one).await?;
-        let next = connection.ask(async { one.next().await.transpose() });
-        let Some(message) = next.await? else { return Ok(None) };
-        let ticket = message.subject.get(REPORTS.len() + 1..).and_then(|it| it.parse().ok());
-        match ticket.zip(serde_json::from_slice(&message.payload).ok()) {
-            Some((ticket, report)) => Ok(Some(Delivery { ticket, report, connection, message })),
-            // Its job will then count as lost.
-            None => connection.ask(message.ack()).await.map(|()| None),
-        }
-    }
-}
-
-impl Delivery {
-    /// Removes it from the server, once it has been stored elsewhere.
-    pub async fn settle(self) -> Result<(), Error> {
-        self.connection.ask(self.message.ack()).await
+        Reports::open(&self.connection, &self.id).await
     }
 }

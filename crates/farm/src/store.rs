@@ -1,11 +1,16 @@
-//! What is kept beside the jobs: steering, attachments and records. Each subject has one message.
+//! What is kept beside the jobs: steering, attachments, records and holders. Each subject has one message.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::sync::Mutex;
 
 use async_nats::jetstream::message::PublishMessage;
 use bytes::Bytes;
+use rushes_runtime::lock;
 
 use crate::connection::{Connection, STORE};
 use crate::error::Result;
-use crate::messages::{Steering, encoded};
+use crate::messages::{Outcome, Report, Steering, encoded};
 use crate::ticket::Ticket;
 
 /// Far above a LUT, which is the largest that is sent.
@@ -15,15 +20,25 @@ const MOST_ATTACHMENT_BYTES: usize = 256 << 20;
 ///
 /// Of two workers that hold the job, the first to add a piece decides what it is. Reading and
 /// adding wait for a server that is away.
-#[derive(Clone)]
 pub struct Records {
-    pub(crate) connection: Connection,
-    pub(crate) ticket: Ticket,
+    connection: Connection,
+    ticket: Ticket,
+    /// Those that have been asked for.
+    numbers: Mutex<BTreeSet<u64>>,
 }
 
 impl Records {
-    fn subject(&self, number: impl std::fmt::Display) -> String {
-        format!("{STORE}.records.{}.{number}", self.ticket)
+    pub(crate) fn new(connection: &Connection, ticket: &Ticket) -> Self {
+        Self { connection: connection.clone(), ticket: ticket.clone(), numbers: Mutex::default() }
+    }
+
+    pub(crate) fn numbers(&self) -> Vec<u64> {
+        lock(&self.numbers).iter().copied().collect()
+    }
+
+    fn subject(&self, number: u64) -> String {
+        lock(&self.numbers).insert(number);
+        record_subject(&self.ticket, number)
     }
 
     /// The piece with a number.
@@ -39,18 +54,21 @@ impl Records {
             PublishMessage::build().payload(piece.clone()).expected_last_subject_sequence(0);
         let put = || self.connection.put_message(self.subject(number), first.clone());
         match self.connection.patiently(put).await {
-            Ok(()) => Ok(piece),
+            Ok(_) => Ok(piece),
             Err(error) => self.get(number).await?.ok_or(error),
         }
     }
-
-    /// Removes them all.
-    pub async fn clear(&self) -> Result<()> {
-        self.connection.ask(self.connection.store.purge().filter(self.subject('*'))).await.map(drop)
-    }
 }
 
-fn attachment_subject(name: &str, piece: impl std::fmt::Display) -> String {
+fn record_subject(ticket: &Ticket, number: impl Display) -> String {
+    format!("{STORE}.records.{ticket}.{number}")
+}
+
+fn holders_subject(ticket: &Ticket) -> String {
+    format!("{STORE}.holders.{ticket}")
+}
+
+fn attachment_subject(name: &str, piece: impl Display) -> String {
     format!("{STORE}.attachments.{}.{piece}", blake3::hash(name.as_bytes()).to_hex())
 }
 
@@ -59,8 +77,38 @@ impl Connection {
         Ok(self.last(&self.store, subject).await?.map(|it| it.payload))
     }
 
+    /// The ids of the workers that have started a job and not given it up. `None` if none ever has.
+    pub(crate) async fn holders_of(&self, ticket: &Ticket) -> Result<Option<Vec<String>>> {
+        let stored = self.stored(&holders_subject(ticket)).await?;
+        Ok(stored.and_then(|it| serde_json::from_slice(&it).ok()))
+    }
+
+    pub(crate) async fn put_holders(&self, ticket: &Ticket, holders: &[String]) -> Result<()> {
+        self.put(holders_subject(ticket), encoded(&holders)).await.map(drop)
+    }
+
+    /// Removes its records and holders. A wildcard makes NATS 2.9 go through every subject, so it is
+    /// kept for the few jobs that stop short.
+    pub(crate) async fn clear_store_of(
+        &self,
+        ticket: &Ticket,
+        report: Option<&Report>,
+    ) -> Result<()> {
+        let records = match report {
+            Some(Report { outcome: Outcome::Done(_), records, .. }) => {
+                records.iter().map(|number| record_subject(ticket, number)).collect()
+            }
+            _ if self.holders_of(ticket).await?.is_none() => return Ok(()),
+            _ => vec![record_subject(ticket, '*')],
+        };
+        for subject in records.into_iter().chain([holders_subject(ticket)]) {
+            self.ask(self.store.purge().filter(subject)).await?;
+        }
+        Ok(())
+    }
+
     pub(crate) async fn put_steering(&self, sender: &str, steering: Steering) -> Result<()> {
-        self.put(format!("{STORE}.steering.{sender}"), encoded(&steering)).await
+        self.put(format!("{STORE}.steering.{sender}"), encoded(&steering)).await.map(drop)
     }
 
     pub(crate) async fn steering_of(&self, sender: &str) -> Result<Steering> {
@@ -75,7 +123,7 @@ impl Connection {
             let piece = bytes.slice(start..bytes.len().min(start + piece_bytes));
             self.put(attachment_subject(name, start), piece).await?;
         }
-        self.put(attachment_subject(name, "size"), encoded(&bytes.len())).await
+        self.put(attachment_subject(name, "size"), encoded(&bytes.len())).await.map(drop)
     }
 
     pub(crate) async fn attachment(&self, name: &str) -> Result<Option<Vec<u8>>> {

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// `SENDER.ROUTE.NUMBER`, which ends each subject that is about the job. None is ever used twice, so
+/// Hexadecimal digits, which may go in a subject or a file's name. None is ever used twice, so
 /// nothing that comes late can be taken for a later sending's.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Ticket(String);
 
@@ -17,22 +17,14 @@ pub fn random_id() -> String {
 }
 
 impl Ticket {
-    /// `queue` is `SENDER.ROUTE`.
-    pub(crate) fn new(queue: &str) -> Self {
-        Self(format!("{queue}.{}", random_id()))
+    /// A new one.
+    pub fn random() -> Self {
+        Self(random_id())
     }
 
-    pub(crate) fn queue(&self) -> &str {
-        self.split().0
-    }
-
-    /// Hexadecimal digits that no other has, which may go in a file's name.
-    pub fn number(&self) -> &str {
-        self.split().1
-    }
-
-    fn split(&self) -> (&str, &str) {
-        self.0.rsplit_once('.').unwrap_or_default()
+    /// Its digits.
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 }
 
@@ -40,8 +32,7 @@ impl FromStr for Ticket {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let is_id = |it: &str| it.len() == 16 && it.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let is_ticket = text.split('.').map(is_id).eq([true; 3]);
+        let is_ticket = text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         is_ticket.then(|| Self(text.into())).ok_or("that is not a ticket")
     }
 }

@@ -36,12 +36,12 @@ fn race_proxies(stock: &Stock, folder: &str, cores: usize, rounds: usize) -> Res
 
 pub(crate) fn beside_local(stock: &Stock) -> Result<()> {
     let source =
-        "-f lavfi -i testsrc2=s=1920x1080:r=25:d=4,noise=alls=12:allf=t -f lavfi -i sine=d=4";
+        "-f lavfi -i testsrc2=s=1920x1080:r=25:d=2,noise=alls=12:allf=t -f lavfi -i sine=d=2";
     run(&mut stock.command("ffmpeg", &format!("-y {source} -preset veryfast -b:v 16M one.mov")))?;
-    stock.many_clips("nas/day", &[std::fs::read(stock.folder().join("one.mov"))?], 12)?;
+    stock.many_clips("nas/day", &[std::fs::read(stock.folder().join("one.mov"))?], 8)?;
     let [farm_s, local_s] = race_proxies(stock, "nas/day", 2, 3)?;
     row(
-        "12 proxies of 4 s of 1080p, by two workers with one core each",
+        "8 proxies of 2 s of 1080p, by two workers with one core each",
         &format!("{farm_s:.1} s"),
         &format!("Here on two cores: {local_s:.1} s"),
         &format!("{:.2}x as long", farm_s / local_s),

@@ -77,7 +77,8 @@ pub(super) fn add_clip_jobs(
          WHERE {alike} AND owner IS NULL AND (?4 OR state IN ({FAILED}, {CANCELLED}, {DONE}))"
     );
     let mut adopt = sql.prepare_cached(&format!(
-        "UPDATE farm_jobs SET job_id = last_insert_rowid() WHERE job_id IN (SELECT id {superseded})"
+        "UPDATE farm_jobs SET job_id = last_insert_rowid(), is_to_hurry = is_to_hurry OR ?6
+         WHERE job_id IN (SELECT id {superseded})"
     ))?;
     let mut supersede = sql.prepare_cached(&format!("DELETE {superseded}"))?;
     let mut hurry = sql.prepare_cached(&making_urgent(&format!(
@@ -89,7 +90,7 @@ pub(super) fn add_clip_jobs(
         jobs += insert.execute((kind, batch, clip, under, source, owner, request.is_urgent))?;
         let these = (kind, batch, clip, owner.is_some(), source);
         if owner.is_some() {
-            adopt.execute(these)?;
+            adopt.execute((kind, batch, clip, true, source, request.is_urgent))?;
         }
         supersede.execute(these)?;
         if request.is_urgent {

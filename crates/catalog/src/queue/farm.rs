@@ -3,6 +3,7 @@
 //! A job on the farm is held by no process. It waits again, to be finished here, when nothing that was
 //! sent for it lacks a report. Tickets, purposes and reports mean nothing to the catalog.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use rusqlite::{Connection, OptionalExtension, Params};
@@ -10,6 +11,7 @@ use rusqlite::{Connection, OptionalExtension, Params};
 use super::codes::{CANCELLED, SENT, TAKEN, WAITING};
 use super::job::JobId;
 use super::running::{Claimant, IS_FOR_CLAIMANT};
+use crate::columns::json_column;
 use crate::connection::Catalog;
 use crate::connection::Durability::Redoable;
 use crate::error::Result;
@@ -25,8 +27,10 @@ pub struct FarmJob {
     pub purpose: String,
     /// The file that it writes.
     pub output: Option<PathBuf>,
-    /// A worker that has declined the same piece.
-    pub avoids: Option<String>,
+    /// The workers that have declined the same piece.
+    pub avoids: BTreeSet<String>,
+    /// Where the farm's server has it, once that is known.
+    pub sequence: Option<u64>,
     /// How it ended.
     pub report: Option<String>,
 }
@@ -55,14 +59,16 @@ fn bring_back(sql: &Connection, id: Option<JobId>, condition: &str) -> Result<()
 
 impl Catalog {
     fn farm_jobs(&self, rest: &str, parameters: impl Params) -> Result<Vec<FarmJob>> {
-        let select =
-            format!("SELECT ticket, purpose, output, avoids, report FROM farm_jobs {rest}");
+        let select = format!(
+            "SELECT ticket, purpose, output, avoids, report, sequence FROM farm_jobs {rest}"
+        );
         let of_row = |row: &rusqlite::Row<'_>| {
             Ok(FarmJob {
                 ticket: row.get(0)?,
                 purpose: row.get(1)?,
                 output: row.get::<_, Option<_>>(2)?.map(paths::from_bytes),
-                avoids: row.get(3)?,
+                avoids: json_column(row, 3)?,
+                sequence: row.get::<_, Option<i64>>(5)?.map(i64::cast_unsigned),
                 report: row.get(4)?,
             })
         };
@@ -94,6 +100,22 @@ impl Catalog {
         self.farm_jobs("WHERE job_id IS NULL LIMIT ?", [most])
     }
 
+    /// At most `most` on the server whose jobs have been made urgent since.
+    pub fn farm_jobs_to_hurry(&self, most: u32) -> Result<Vec<FarmJob>> {
+        const REST: &str = "INDEXED BY farm_jobs_to_hurry
+            WHERE is_to_hurry AND job_id NOT NULL AND sequence NOT NULL LIMIT ?";
+        self.farm_jobs(REST, [most])
+    }
+
+    /// Records where the server has one. If it was there before, it is no longer to be hurried.
+    pub fn place_farm_job(&self, ticket: &str, sequence: u64) -> Result<()> {
+        const UPDATE: &str = "UPDATE farm_jobs
+            SET sequence = ?2, is_to_hurry = is_to_hurry AND sequence IS NULL WHERE ticket = ?1";
+        self.transact(Redoable, |sql| {
+            Ok(sql.prepare_cached(UPDATE)?.execute((ticket, sequence.cast_signed())).map(drop)?)
+        })
+    }
+
     /// Records what is about to be sent for a running job, in place of any with its purpose.
     pub fn add_farm_job(&self, job: JobId, sent: &FarmJob) -> Result<()> {
         let FarmJob { ticket, purpose, output, avoids, .. } = sent;
@@ -108,7 +130,14 @@ impl Catalog {
                 "INSERT INTO farm_jobs (ticket, job_id, purpose, output, output_key, avoids)
                  VALUES (?, ?, ?, ?, ?, ?)",
             )?
-            .execute((ticket, job, purpose, output, key, avoids))?;
+            .execute((
+                ticket,
+                job,
+                purpose,
+                output,
+                key,
+                serde_json::json!(avoids).to_string(),
+            ))?;
             Ok(())
         })
     }
@@ -122,17 +151,18 @@ impl Catalog {
         })
     }
 
-    /// Gives up on those of some tickets that have no report. Their jobs wait again.
-    pub fn give_up_farm_jobs(&self, tickets: &[String]) -> Result<()> {
-        const THESE: &str = "WHERE ticket = ? AND report IS NULL";
+    /// Gives up on some, unless they have been moved or reported meanwhile. Their jobs wait again.
+    pub fn give_up_farm_jobs(&self, sent: &[FarmJob]) -> Result<()> {
+        const THESE: &str = "WHERE ticket = ? AND sequence IS ? AND report IS NULL";
         self.transact(Redoable, |sql| {
             let mut select =
                 sql.prepare_cached(&format!("SELECT job_id FROM farm_jobs {THESE}"))?;
             let mut update =
                 sql.prepare_cached(&format!("UPDATE farm_jobs SET job_id = NULL {THESE}"))?;
-            for ticket in tickets {
-                let job = select.query_row([ticket], |row| row.get(0)).optional()?;
-                update.execute([ticket])?;
+            for FarmJob { ticket, sequence, .. } in sent {
+                let which = (ticket, sequence.map(u64::cast_signed));
+                let job = select.query_row(which, |row| row.get(0)).optional()?;
+                update.execute(which)?;
                 bring_back(sql, job.flatten(), "1")?;
             }
             Ok(())

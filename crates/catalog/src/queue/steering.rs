@@ -22,10 +22,10 @@ pub(super) fn discard(sql: &Connection, column: &str, number: i64) -> Result<()>
     Ok(sql.prepare_cached(&stop)?.execute([number]).map(drop)?)
 }
 
-/// A statement that makes some jobs urgent. One that waits on the farm comes back to be sent again.
+/// A statement that makes some jobs urgent.
 pub(super) fn making_urgent(these: &str) -> String {
     format!(
-        "UPDATE jobs SET is_routine = 0, state = iif(state = {SENT}, {WAITING}, state)
+        "UPDATE jobs SET is_routine = 0
          WHERE {these} AND is_routine AND +state NOT IN ({FAILED}, {CANCELLED}, {DONE})"
     )
 }

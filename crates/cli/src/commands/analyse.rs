@@ -35,8 +35,11 @@ impl Context<'_> {
             return Ok(());
         }
         let analyse = async |progress: &_, report: Report<'_>| {
-            self.with_farm_notices(&library, library.analyse(&clips, request, progress, report))
-                .await
+            self.with_farm_notices(
+                &library,
+                Box::pin(library.analyse(&clips, request, progress, report)),
+            )
+            .await
         };
         self.console.say(self.run_analyses(arguments.format.json, analyse).await.line);
         self.end_batch(&library).await

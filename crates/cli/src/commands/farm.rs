@@ -5,7 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use rushes_engine::{FarmAddress, FarmStatus, Library, ServerFolder, WorkerNews, WorkerOptions};
+use rushes_engine::{
+    FarmAddress, FarmStatus, Library, Queue, ServerFolder, WorkerNews, WorkerOptions,
+};
 use rushes_runtime::HEARTBEAT;
 
 use super::Context;
@@ -98,14 +100,13 @@ impl Context<'_> {
 
     rushes worker --farm {address} --farm-key farm.key --share nas=/path/to/nas
 
-4. On the machine with the library, put this at the end of the settings file, whose path
-   `rushes doctor` shows. The app, `proxy` and `analyse` then use the farm.
+4. On the machine with the library, add this to the settings file, whose path `rushes doctor`
+   shows. The app, `proxy` and `analyse` then use the farm.
 
     farm = '{address}'
-    farm-key = '/path/to/farm.key'
-
-    [shares]
-    nas = '/path/to/nas'",
+    farm-key = {key_setting}
+    shares.nas = '/path/to/nas'",
+            key_setting = serde_json::json!(key),
             server =
                 if Path::new(DEBIANS_SERVER).exists() { DEBIANS_SERVER } else { "nats-server" },
             configuration = quoted(&configuration),
@@ -124,6 +125,25 @@ impl Context<'_> {
         self.until_cancelled(async { self.engine.connect_to_farm().await.map_err(hint) }).await
     }
 
+    /// For a command that has changed jobs and runs none. A process that follows the farm would tell it.
+    pub(super) async fn visit_farm(&self, library: &Library) {
+        let queue = Queue::new(library.clone());
+        if library.farm_status().await.is_none()
+            && let Some(Err(error)) =
+                self.tasks.token().run_until_cancelled(queue.visit_farm()).await
+        {
+            self.console.say(format_args!("warning: {error}"));
+        }
+    }
+
+    /// Says so if a farm that nobody can tell may be at work for the library.
+    pub(super) async fn warn_of_unreached_farm(&self, library: &Library) -> Result<()> {
+        if library.farm_status().await.is_none() && library.has_work_on_farm().await? {
+            self.console.say("The farm is not connected, and goes on as it was last told. `rushes queue --farm URL` reaches it.");
+        }
+        Ok(())
+    }
+
     /// For the line that sums up a batch.
     pub(super) fn share_of_farm(&self, clips: u64) -> String {
         self.settings.farm.as_ref().map(|_| format!(", {clips} by the farm,")).unwrap_or_default()
@@ -133,12 +153,12 @@ impl Context<'_> {
     pub(super) async fn with_farm_notices<T>(
         &self,
         library: &Library,
-        batch: impl Future<Output = T>,
+        batch: impl Future<Output = T> + Unpin,
     ) -> T {
         if self.settings.farm.is_none() {
             return batch.await;
         }
-        let (mut said, mut batch) = (HashSet::new(), std::pin::pin!(batch));
+        let mut said = HashSet::new();
         let mut say_new = async || {
             for notice in library.farm_status().await.into_iter().flat_map(|it| it.notices) {
                 if said.len() < MOST_NOTICES && said.insert(notice.clone()) {
@@ -153,7 +173,7 @@ impl Context<'_> {
             }
         };
         let output = tokio::select! {
-            output = &mut batch => output,
+            output = batch => output,
             never = keep_saying => never,
         };
         say_new().await;

@@ -60,9 +60,10 @@ impl Context<'_> {
         }
         match (format.json, ids.len(), text.is_empty() && collection.is_none()) {
             (true, ..) => {}
-            (_, 0, true) => {
-                self.console.say("The library is empty. Add footage with `rushes scan FOLDER`.")
-            }
+            (_, 0, true) => self.console.say(format_args!(
+                "The library is empty. Add footage with `rushes scan FOLDER`. It is in {}.",
+                self.library_folder()?.display()
+            )),
             (_, 0, false) => self.console.say("No clip matches."),
             _ => drop(self.console.print(table::HEADINGS)),
         }

@@ -87,7 +87,7 @@ impl Context<'_> {
         let make = async |progress: &_, report: Report<'_>| {
             self.with_farm_notices(
                 &library,
-                library.make_proxies(&clips, &request, progress, report),
+                Box::pin(library.make_proxies(&clips, &request, progress, report)),
             )
             .await
         };

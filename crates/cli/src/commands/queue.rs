@@ -85,13 +85,7 @@ impl Context<'_> {
             Some(QueueAction::Resume) => queue.store_pause(false).await?,
             None => {}
         }
-        // A process that is following the farm will tell it, and has heard its workers.
-        if library.farm_status().await.is_none()
-            && let Some(Err(error)) =
-                self.tasks.token().run_until_cancelled(queue.visit_farm()).await
-        {
-            self.console.say(format_args!("warning: {error}"));
-        }
+        self.visit_farm(&library).await;
         let status = queue.status().await?;
         if all || action.is_none() {
             let page = queue.jobs(None, 0, if all { usize::MAX } else { 0 }).await?;
@@ -120,16 +114,11 @@ impl Context<'_> {
             status.cancelled,
             status.done
         ));
-        match &status.farm {
-            Some(farm) => {
-                farm.connected.then(|| self.console.say(workers_in_words(farm)));
-                farm.notices.iter().for_each(|it| self.console.say(format_args!("farm: {it}.")));
-            }
-            None if library.has_work_on_farm().await? => self.console.say(
-                "The farm is not connected, and goes on as it was last told. Give --farm to reach it.",
-            ),
-            None => {}
+        if let Some(farm) = &status.farm {
+            farm.connected.then(|| self.console.say(workers_in_words(farm)));
+            farm.notices.iter().for_each(|it| self.console.say(format_args!("farm: {it}.")));
         }
+        self.warn_of_unreached_farm(&library).await?;
         if status.paused {
             self.console.say("The app's work is paused, until `rushes queue resume`.");
         }
@@ -145,7 +134,7 @@ impl Context<'_> {
             async |show: Show<'_>, report: sound::Report<'_>| queue.drain_syncs(show, report).await;
         let had_syncs = self.run_syncs(as_json, drain).await;
         let drain = async |progress: &_, report: Report<'_>| {
-            self.with_farm_notices(library, queue.drain(progress, report)).await
+            self.with_farm_notices(library, Box::pin(queue.drain(progress, report))).await
         };
         let proxies = self.run_proxies(as_json, drain).await;
         if proxies.clips > 0 {
@@ -161,7 +150,7 @@ impl Context<'_> {
         };
         self.run_media(as_json, drain).await?;
         let drain = async |progress: &_, report: analyse::Report<'_>| {
-            self.with_farm_notices(library, queue.drain_analyses(progress, report))
+            self.with_farm_notices(library, Box::pin(queue.drain_analyses(progress, report)))
                 .await
                 .map(|()| 0)
         };
@@ -195,6 +184,8 @@ impl Context<'_> {
                  the results, and `rushes queue cancel` stops the work.",
                 count(on_farm, "job is", "jobs are"),
             ));
+        } else {
+            self.warn_of_unreached_farm(library).await?;
         }
         if let waiting @ 1.. = (status.waiting - status.waiting_on_farm) as u64 {
             let waiting = match has_only_proxies(&status) {

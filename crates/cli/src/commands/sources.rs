@@ -130,6 +130,10 @@ impl Context<'_> {
             let spared = count(removal.spared as u64, "more clip is", "more clips are");
             self.console.say(format_args!("{spared} missing since the list that you were shown, and kept. `rushes purge` lists them."));
         }
+        if is_confirmed && library.has_work_on_farm().await? {
+            self.visit_farm(&library).await;
+            self.warn_of_unreached_farm(&library).await?;
+        }
         Ok(())
     }
 

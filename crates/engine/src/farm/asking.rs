@@ -15,6 +15,9 @@ use super::session::Farm;
 use crate::error::{Error, Result};
 use crate::library::Library;
 
+const MOST_DECLINES: usize = 3;
+const NOT_SEEN: &str = "the proxy that it made is not here. Unless another has taken its place, check \
+                        that each share is the same folder on both machines";
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(250);
 
 /// One piece of a job's work.
@@ -46,7 +49,7 @@ pub(crate) struct Round<'a> {
     pub(crate) has_local_work: bool,
 }
 
-fn report_of(sent: &FarmJob) -> Option<Report> {
+pub(super) fn report_of(sent: &FarmJob) -> Option<Report> {
     serde_json::from_str(sent.report.as_ref()?).ok()
 }
 
@@ -58,8 +61,8 @@ pub(crate) async fn done_by_farm(
 ) -> Result<Option<Done>> {
     let all = library.with_catalog(move |catalog| catalog.farm_jobs_of(job)).await?;
     Ok(all.iter().find(|it| it.purpose == purpose).and_then(|sent| match report_of(sent)? {
-        Report { worker, outcome: Outcome::Done(output) } => {
-            Some(Done { ticket: sent.ticket.parse().ok()?, worker: worker.name, output })
+        Report { ticket, worker, outcome: Outcome::Done(output), .. } => {
+            Some(Done { ticket, worker: worker.name, output })
         }
         _ => None,
     }))
@@ -89,30 +92,32 @@ impl<'a> Round<'a> {
     pub(crate) async fn ask(&mut self, Errand { purpose, specs, output }: Errand) -> Result<()> {
         let at = self.earlier.iter().position(|it| it.purpose == purpose);
         let earlier = at.map(|at| self.earlier.swap_remove(at));
-        let mut avoids = earlier.as_ref().and_then(|it| it.avoids.clone());
-        let declined = match earlier.as_ref().and_then(report_of) {
-            None => None,
-            Some(Report { outcome: Outcome::Crashed, .. }) => return Err(crashed()),
-            Some(Report { outcome: Outcome::Done(_), .. }) if output.is_none() => return Ok(()),
-            Some(Report { worker, outcome: Outcome::Done(_) }) => Some((worker, NOT_SEEN.into())),
-            Some(Report { worker, outcome: Outcome::Declined(reason) }) => Some((worker, reason)),
-        };
+        let mut avoids = earlier.as_ref().map(|it| it.avoids.clone()).unwrap_or_default();
+        if let Some(earlier) = earlier {
+            let Some(Report { worker, outcome, .. }) = report_of(&earlier) else {
+                self.is_awaited |= earlier.report.is_none();
+                self.has_local_work |= earlier.report.is_some();
+                return Ok(());
+            };
+            let reason = match outcome {
+                Outcome::Crashed => return Err(crashed()),
+                Outcome::Done(_) if output.is_none() => return Ok(()),
+                Outcome::Done(_) => NOT_SEEN.into(),
+                Outcome::Declined(reason) => reason,
+            };
+            self.farm.note(format!("{} left a job to another machine: {reason}", worker.name));
+            avoids.insert(worker.id);
+        }
         let Some((spec, needs)) = self.portable(specs).await else {
             self.keep_here("whose footage or output is on no share");
             return Ok(());
         };
-        let was_declined_before = avoids.is_some();
-        avoids = declined.as_ref().map(|(worker, _)| worker.id.clone()).or(avoids);
         let route = Route { is_urgent: self.job.request.is_urgent, needs, avoids };
-        if let Some((worker, reason)) = declined {
-            self.farm.note(format!("{} left a job to another machine: {reason}", worker.name));
-            // The fault may be the clip's, and this machine has the last word on that.
-            if was_declined_before || !self.farm.has_worker_for(&route).await {
-                self.has_local_work = true;
-                return Ok(());
-            }
-        } else if earlier.is_some_and(|it| self.stands(&it, &route)) {
-            self.is_awaited = true;
+        // The fault may be the clip's, and this machine has the last word on that.
+        if route.avoids.len() >= MOST_DECLINES
+            || !(route.avoids.is_empty() || self.farm.has_worker_for(&route).await)
+        {
+            self.has_local_work = true;
             return Ok(());
         }
         let mut sent = FarmJob::default();
@@ -122,19 +127,10 @@ impl<'a> Round<'a> {
 
     /// Gives up on what was sent earlier and is no longer needed.
     pub(crate) async fn end(&mut self) -> Result<()> {
-        let open = self.earlier.drain(..).filter(|it| it.report.is_none());
-        match Vec::from_iter(open.map(|it| it.ticket)) {
-            tickets if tickets.is_empty() => Ok(()),
-            tickets => {
-                self.farm.library.with_catalog(move |it| it.give_up_farm_jobs(&tickets)).await
-            }
+        match Vec::from_iter(self.earlier.drain(..).filter(|it| it.report.is_none())) {
+            open if open.is_empty() => Ok(()),
+            open => self.farm.library.with_catalog(move |it| it.give_up_farm_jobs(&open)).await,
         }
-    }
-
-    /// Whether one that has no report may stay where it is.
-    fn stands(&self, sent: &FarmJob, route: &Route) -> bool {
-        let Ok(ticket) = sent.ticket.parse() else { return false };
-        route.has_given(&self.farm.id, &ticket) || self.farm.is_taken(&ticket)
     }
 
     /// The first that has all its files on shares, and all that it needs.
@@ -173,7 +169,7 @@ impl<'a> Round<'a> {
             };
             drive.run(make).await??;
         }
-        let ticket = route.ticket(&farm.id);
+        let ticket = Ticket::random();
         sent.ticket = ticket.to_string();
         farm.library.with_catalog(move |catalog| catalog.add_farm_job(id, &sent)).await?;
         self.is_awaited = true;
@@ -184,17 +180,18 @@ impl<'a> Round<'a> {
             }
             sender.send(&ticket, route, payload).await
         };
-        Box::pin(send).await.unwrap_or_else(|error| farm.note(error.to_string()));
-        Ok(())
+        let Ok(sequence) = Box::pin(send).await.map_err(|error| farm.note(error.to_string()))
+        else {
+            return Ok(());
+        };
+        farm.library.with_catalog(move |it| it.place_farm_job(ticket.as_str(), sequence)).await
     }
 }
-
-const NOT_SEEN: &str = "the proxy that it made is not to be seen here. Check that each share is the same folder on both machines";
 
 fn crashed() -> Error {
     let cause =
         format!("{MOST_ATTEMPTS} workers have died while working on this, so it was set aside");
-    Error::new(ErrorKind::Internal, cause, "Retry it to try again")
+    Error::new(ErrorKind::Internal, cause, "Retry it, or ask for it again")
 }
 
 /// A network drive goes on saying for a while that a file is absent. Listing its folder cuts that short.

@@ -1,9 +1,7 @@
 //! What `doctor` says of the farm and the shares.
 
-use std::pin::pin;
-
 use futures_util::StreamExt;
-use rushes_farm::{Connection, Sender, random_id};
+use rushes_farm::Connection;
 use rushes_worker::doctor::{self, Check};
 use rushes_worker::jobs::share_ability;
 use rushes_worker::{Error as Fault, ErrorKind};
@@ -63,7 +61,7 @@ impl Engine {
 
     async fn hear_farm(&self, roster: &mut Roster) -> Result<&Connection> {
         let connection = self.farm_connection().await?;
-        let mut states = pin!(Sender::new(connection.clone(), random_id()).workers().await?);
+        let mut states = connection.workers().await?;
         let until = Instant::now() + SETTLES_AFTER;
         while let Ok(Some(state)) = timeout_at(until, states.next()).await {
             roster.hear(state);

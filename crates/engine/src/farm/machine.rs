@@ -131,7 +131,7 @@ impl Task {
 impl ThisMachine {
     async fn do_job(&self, job: &Job, Task { spec, control, .. }: &Task) -> Result<Value> {
         let (worker, shares) = (&self.engine.worker, lock(&self.shares).clone());
-        let mut spec = spec.clone()?.localised(worker, &shares, job.ticket().number()).await?;
+        let mut spec = spec.clone()?.localised(worker, &shares, job.ticket().as_str()).await?;
         match &mut spec.work {
             Work::Analysis(spec) => {
                 return self.analyse(job, spec, control).await.map(|()| Value::Null);
@@ -172,13 +172,13 @@ impl ThisMachine {
         spec.idle_models = self.idle_models.clone();
         loop {
             let number = pieces::number_of(spec.kind, spec.start);
-            let output = match pieces::get(&records, number).await? {
+            let output = match pieces::get(records, number).await? {
                 Some(stored) => stored,
                 None => match JobSpec::from(Work::Analysis(spec.clone().into()))
                     .run(worker, control)
                     .await?
                 {
-                    JobOutput::Analysis(output) => pieces::add(&records, number, &output).await?,
+                    JobOutput::Analysis(output) => pieces::add(records, number, &output).await?,
                     _ => return Ok(()),
                 },
             };

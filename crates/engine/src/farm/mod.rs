@@ -1,5 +1,6 @@
 //! The farm: proxies and analyses on other machines. `docs/developers/farm.md` says how it works.
 
+mod amending;
 mod asking;
 mod checks;
 mod following;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use rushes_farm::{Abilities, Connection, Key, Route, Sender, Ticket, random_id};
+use rushes_farm::{Abilities, Connection, Key, Route, Sender, random_id};
 use rushes_runtime::{flush_file, lock, spawn_local_io};
 use rushes_worker::ErrorKind;
 use rushes_worker::jobs::vendor_abilities;
@@ -26,7 +26,7 @@ const NOTE_SHOWN_FOR: Duration = Duration::from_secs(60);
 pub(crate) struct Farm {
     pub(super) library: Library,
     /// What the farm knows the library by.
-    pub(super) id: String,
+    id: String,
     pub(super) shares: Shares,
     pub(super) roster: Mutex<Roster>,
     sender: OnceCell<Sender>,
@@ -103,11 +103,6 @@ impl Farm {
         let until_settled = lock(&self.roster).until_settled();
         tokio::time::sleep(until_settled).await;
         lock(&self.roster).has_worker_for(route)
-    }
-
-    /// Whether a worker that is there now has a ticket in hand.
-    pub(super) fn is_taken(&self, ticket: &Ticket) -> bool {
-        lock(&self.roster).present().flat_map(|it| &it.jobs).any(|job| job.ticket == *ticket)
     }
 
     /// Whether this machine or any worker has some maker's software.

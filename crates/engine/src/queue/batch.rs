@@ -169,12 +169,12 @@ pub(super) async fn run_to_end<H: JobHandler>(
         obstacle = blocked => Some(obstacle),
         outcome = dispatch(state, &handler, scope, &never) => outcome.map(|()| None)?,
         Err(error) = supervise(state, false) => return Err(error),
-        Err(error) = follow_farm(state), if H::CAN_TRAVEL => return Err(error),
+        Err(error) = Box::pin(follow_farm(state)), if H::CAN_TRAVEL => return Err(error),
     };
     if H::CAN_TRAVEL
         && let Some(farm) = state.farm().await?
     {
-        farm.leave().await?;
+        Box::pin(farm.leave()).await?;
     }
     report_batches(state).await?;
     state.change_pause(|pause| pause.obstacle = None);

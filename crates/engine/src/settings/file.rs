@@ -69,6 +69,17 @@ impl SettingsFile {
             let cause = format!("`{key}`: {}", error.inner().message());
             Error::without_remedy(rushes_worker::ErrorKind::Request, cause)
         })?;
+        // Whatever is added at the end of a file lands in its last table.
+        let is_setting = |name: &&String| KEYS.split([',', ' ']).any(|key| key == normal(name));
+        let has_heading = text.lines().any(|line| line.trim_start().starts_with('['));
+        if let Some(name) = settings.shares.keys().find(is_setting).filter(|_| has_heading) {
+            let remedy =
+                "Move it above [shares]. For a share of that name, write shares.NAME = 'PATH'";
+            return Err(Error::request(
+                format!("`{name}` is a setting, and is under [shares]"),
+                remedy,
+            ));
+        }
         match settings.unknown.keys().next().map(|key| as_typed(key)) {
             Some(key) => Err(Error::request(
                 format!("`{key}`: there is no such setting"),

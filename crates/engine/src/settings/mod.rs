@@ -190,10 +190,15 @@ impl Settings {
             |Text(Whole(it)): Text<Whole<NonZero<u32>>>| Duration::from_secs(it.get().into());
         let place = |Text(it): Text<UserPath>| it.resolve(path);
         let program = |Text(it): Text<UserPath>| it.resolve_program(path);
-        let share = |(name, folder): (String, Text<UserPath>)| {
-            Share::new(&name, &place(folder))
-                .map_err(|cause| wrong(&format!("`shares.{name}`"), cause))
-        };
+        let mut shares = Vec::<Share>::new();
+        for (name, folder) in file.shares {
+            let wrong = |cause| wrong(&format!("`shares.{name}`"), cause);
+            let share = Share::new(&name, &place(folder)).map_err(wrong)?;
+            if shares.iter().any(|it| it.name() == share.name()) {
+                return Err(wrong("another share has that name, in other letters"));
+            }
+            shares.push(share);
+        }
         let default = Self::default();
         Ok(Self {
             library: file.library.map(place),
@@ -215,7 +220,7 @@ impl Settings {
             models: file.models.map(place).or(default.models.clone()),
             farm: file.farm.map(|it| it.0),
             farm_key: file.farm_key.map(place),
-            shares: file.shares.into_iter().map(share).collect::<Result<_>>()?,
+            shares,
             ..default
         })
     }

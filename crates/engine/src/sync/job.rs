@@ -141,7 +141,8 @@ impl JobHandler for SyncHandler {
         let paired = self.report_pictures(library, &plan.scope, &choices).await?;
 
         let has_failed = heard.notices.iter().any(|it| matches!(it, Notice::Failure(_)));
-        let mut messages = vec![format!("{paired} of {pictures} pictures have sound")];
+        let have = if pictures == 1 { "picture has" } else { "pictures have" };
+        let mut messages = vec![format!("{paired} of {pictures} {have} sound")];
         for notice in heard.notices {
             library.log_notice(&notice);
             let (Notice::Warning(error) | Notice::Failure(error)) = &notice;

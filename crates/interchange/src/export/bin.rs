@@ -146,7 +146,7 @@ impl<'a> Bin<'a> {
             .collect();
         let (searches, count) = (searches.join(", "), searches.len());
         let remedy = match self.is_chosen {
-            true => format!("Keep to one of {searches}"),
+            true => format!("Choose clips or entries of just one of {searches}"),
             false => format!("Export each of {searches} by itself"),
         };
         Err(Refusal(format!(

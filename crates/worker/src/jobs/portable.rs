@@ -86,7 +86,7 @@ async fn localise_input(worker: &Worker, shares: &Shares, input: &mut Input) -> 
         let lead = fingerprint::of_file(&take.lead()).map_err(Error::reading)?;
         Result::<_>::Ok((take.stamp().map_err(Error::reading)?, lead, take))
     };
-    let (stamp, lead, take) = drive.run(look).await??;
+    let (stamp, lead, take) = drive.run(look).await?.map_err(|error| error.at(&path))?;
     let wanted = input.content.fingerprint;
     // With frames of a fixed size, a fingerprint alone is no proof.
     let is_proof = input.content.version.is_none() || is_same_file(stamp, input.stamp);

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use super::access::{QUICK_TIMEOUT, Storage};
 use super::drives::{future_path, real_path};
+use super::folders::is_bare;
 use crate::error::{Error, ErrorKind, Result};
 
 const MOST_NAME_CHARS: usize = 64;
@@ -43,14 +44,15 @@ impl Share {
         &self.folder
     }
 
-    /// An error unless its folder can be listed now.
+    /// An error unless its folder has anything in it now. One that is not mounted is often just empty.
     pub async fn check(&self, storage: &Storage) -> Result<()> {
         let (drive, folder) = (storage.drive_of(&self.folder), self.folder.clone());
-        let listed = drive.run(move || std::fs::read_dir(folder).map(drop)).await?;
-        listed.map_err(|error| {
-            let cause = format!("the share {self} cannot be read: {error}");
-            Error::new(ErrorKind::Unavailable, cause, "Mount it, or correct its path")
-        })
+        let cause = match drive.run(move || is_bare(&folder)).await? {
+            Ok(false) => return Ok(()),
+            Ok(true) => format!("the share {self} is empty"),
+            Err(error) => format!("the share {self} cannot be read: {error}"),
+        };
+        Err(Error::new(ErrorKind::Unavailable, cause, "Mount it, or correct its path"))
     }
 }
 

@@ -18,7 +18,7 @@ fn a_long_clip_that_changes_hands_while_the_library_is_dead_comes_out_as_a_local
     let idle = nats.started("without-models", command.env("RUSHES_MODELS", "none"));
     let batch = bench.logged("first", &mut nats.command("analyse nas"));
     batch.wait_to_say("wait for a worker that has the speech model");
-    wait_until("both kinds are sent", || nats.count("jobs") == 2);
+    nats.wait_until_sent(2);
     drop(batch);
 
     let ffmpeg = bench.noting_ffmpeg(&[(LATER_SOUND, &gate.wait)]);
@@ -45,7 +45,7 @@ fn results_that_the_server_has_lost_are_made_here() {
     bench.short_clip("nas/short.mov", 4);
     let nats = bench.nats();
     let batch = bench.logged("first", &mut nats.command("analyse nas"));
-    wait_until("both kinds are sent", || nats.count("jobs") == 2);
+    nats.wait_until_sent(2);
     drop(batch);
     let _worker = nats.worker("a", "ffmpeg");
     wait_until("both are done", || nats.count("reports") == 2);

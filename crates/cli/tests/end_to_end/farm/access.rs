@@ -104,3 +104,19 @@ fn a_farm_that_cannot_work_is_refused_with_the_remedy() {
     let settings = bench.write("settings.toml", format!("farm = '{}'", nats.address()).as_bytes());
     Run::of(bench.command("proxy nas --no-farm").env("RUSHES_SETTINGS", settings)).exits(0);
 }
+
+#[test]
+fn a_setting_that_has_slipped_under_the_shares_is_refused_and_not_shown() {
+    let bench = Bench::new();
+    let with = |text: &str| {
+        Run::of(
+            bench
+                .command("list")
+                .env("RUSHES_SETTINGS", bench.write("settings.toml", text.as_bytes())),
+        )
+    };
+    let slipped = with("[shares]\nnas = 'nas'\nFarm = 'nats://me:s3cret@localhost'");
+    assert!(!slipped.exits(2).says("Move it above").stderr.contains("s3cret"));
+    with("shares.nas = 'a'\nshares.NAS = 'b'").exits(2).says("another share has that name");
+    with("shares.library = 'a'\nthreads = 2").exits(0);
+}

@@ -43,6 +43,7 @@ fn a_mixed_batch_comes_out_as_a_local_one_does() {
     assert!(contents("nas/out") == contents("local") && contents("local").len() == 5);
     assert!(workers.iter().all(|it| it.said().contains("left the proxy of nas/day/ruined.mp4")));
     nats.assert_has_no_work();
+    assert_eq!(nats.count("store.holders"), 0);
 
     Run::of(&mut nats.command(line)).says("0 proxies made").says("4 there already");
     assert_eq!(trees::contents(&bench.path("nas/day")), footage);
@@ -67,9 +68,10 @@ fn a_proxy_is_replaced_only_as_it_would_be_here() {
 fn a_worker_takes_no_job_that_it_lacks_a_share_or_an_encoder_for() {
     let bench = Bench::with_shared_clips(3);
     let nats = bench.nats();
+    fs::create_dir(bench.path("away")).unwrap();
     let unmounted = format!("worker --name unmounted --farm {} --share nas=away", nats.address());
     let unmounted = nats.started("unmounted", &mut bench.command(&unmounted));
-    assert!(unmounted.said().contains("Mount it"));
+    assert!(unmounted.said().contains("is empty. Mount it"));
     let mut batch = nats.start_proxies(&bench);
     batch.wait_to_say("jobs wait for a worker that has the share nas");
     let lacking = bench.ffmpeg_that(&[("*-encoders*", "ffmpeg \"$@\" | grep -v libx264; exit")]);
@@ -107,7 +109,7 @@ fn a_job_that_leads_out_of_the_shares_or_onto_footage_is_refused() {
     std::os::unix::fs::symlink(bench.path("private"), bench.path("nas/link")).unwrap();
     let nats = bench.nats();
     let mut batch = nats.start_proxies(&bench);
-    wait_until("the job is sent", || nats.count("jobs") == 1);
+    nats.wait_until_sent(1);
     let (subject, job) = nats.first("RUSHES_JOBS");
 
     let private = bench.path("private").display().to_string();
@@ -128,17 +130,13 @@ fn a_job_that_leads_out_of_the_shares_or_onto_footage_is_refused() {
     forged.push(replacing.replace(output, "\"nas/kept/original.mov\""));
     let before = ["private", "nas/kept"].map(|it| bench.bytes_in(it));
 
-    let mut worker = nats.worker("a", "ffmpeg");
+    let worker = nats.worker("a", "ffmpeg");
     batch.exits(0);
-    for (number, job) in forged.iter().enumerate() {
-        nats.request(&format!("{}{number:016x}", &subject[..subject.len() - 16]), job);
-        wait_until("it has ended", || nats.count("jobs") == 0);
-        // After a few refusals in a row it would rest for seconds.
-        if number % 4 == 3 {
-            wait_until("each is refused", || worker.said().matches("warning: left").count() == 4);
-            worker = nats.worker("a", "ffmpeg");
-        }
-    }
+    // With a library that takes its reports, the worker does not rest after each.
+    let _app = app::App::start(&mut nats.command("serve"));
+    forged.iter().for_each(|job| drop(nats.request(&subject, job)));
+    wait_until("each is refused", || worker.said().matches("warning: left").count() == refusals);
+    wait_until("the last has ended", || nats.count("jobs") == 0);
     assert_eq!((refusals, ["private", "nas/kept"].map(|it| bench.bytes_in(it))), (12, before));
     assert_eq!(
         bench.files_in("nas"),

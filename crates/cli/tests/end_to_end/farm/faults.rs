@@ -99,7 +99,7 @@ fn work_goes_on_through_a_restart_of_the_server_even_if_its_store_is_lost() {
         let worker = nats.worker("a", bench.ffmpeg_that(&[(PROXY, &gate.wait)]));
         let mut batch = nats.start_proxies(&bench);
         worker.wait_for_encoder();
-        wait_until("all are sent", || nats.count("jobs") == 3);
+        nats.wait_until_sent(3);
         nats.kill();
         drop(gate);
         batch.wait_to_say("farm: the farm's server");
@@ -122,14 +122,44 @@ fn work_goes_on_through_a_restart_of_the_server_even_if_its_store_is_lost() {
 }
 
 #[test]
+fn a_server_that_sleeps_past_the_lease_neither_doubles_a_job_nor_counts_a_death() {
+    let bench = Bench::with_shared_clips(1);
+    let (nats, gate) = (bench.nats(), bench.closed_gate("gate"));
+    let ffmpeg = bench.ffmpeg_that(&[(PROXY, &gate.wait)]);
+    let holder = nats.worker("holder", &ffmpeg);
+    let mut batch = nats.start_proxies(&bench);
+    holder.wait_for_encoder();
+    let other = nats.worker("other", &ffmpeg);
+    let queue = || nats.request("$JS.API.CONSUMER.LIST.RUSHES_JOBS", "")["consumers"][0].clone();
+    nats.signal("STOP");
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    nats.signal("CONT");
+    // Whether the lease lapses is a race within the server, so it is also made to, more often than a job may crash.
+    let name = queue()["name"].as_str().unwrap().to_owned();
+    for deliveries in 2..=5 {
+        wait_until("it is delivered again", || {
+            let so_far = queue()["delivered"]["consumer_seq"].as_u64().unwrap();
+            if so_far < deliveries {
+                nats.request(
+                    &format!("$JS.ACK.RUSHES_JOBS.{name}.{so_far}.1.{so_far}.0.0"),
+                    "-NAK",
+                );
+            }
+            so_far >= deliveries
+        });
+    }
+    assert!(other.process.encoders().is_empty());
+    drop(gate);
+    assert_eq!(makers(&batch.exits(0))["0.mp4"], "holder");
+    assert!(other.printed().is_empty() && !other.said().contains("warning: left"));
+}
+
+#[test]
 fn the_farm_works_on_while_the_library_is_dead_and_each_result_counts_once() {
     let bench = Bench::with_shared_clips(12);
     let nats = bench.nats();
     let batch = nats.start_proxies(&bench);
-    wait_until("all are sent", || {
-        bench.path("nas/out").exists()
-            && bench.rows("id", "jobs WHERE state = 6").as_array().unwrap().len() == 12
-    });
+    nats.wait_until_sent(12);
     drop(batch);
     let worker = nats.worker("a", "ffmpeg");
     wait_until("all are done", || nats.count("reports") == 12 && nats.count("jobs") == 0);
@@ -139,7 +169,8 @@ fn the_farm_works_on_while_the_library_is_dead_and_each_result_counts_once() {
 
     // Without the farm, its jobs are left to it.
     bench.ok("queue run").says("12 jobs are on the farm");
-    bench.ok("queue").says("Give --farm").prints("11.mp4 (on the farm)");
+    bench.ok("queue").says("is not connected").prints("11.mp4 (on the farm)");
+    Run::of(&mut nats.command("queue")).exits(0).says("some jobs are done");
     let collected = Run::of(&mut nats.command("queue run --json")).exits(0);
     let lines = collected.says("12 proxies made, 12 by the farm,").json();
     assert_eq!((lines.len(), Vec::from_iter(makers(&lines).into_values())), (12, vec!["a"; 12]));
@@ -156,7 +187,7 @@ fn the_same_command_again_takes_over_what_was_sent() {
         || bench.rows("ticket", "(SELECT ticket FROM farm_jobs WHERE job_id NOT NULL ORDER BY 1)");
     let mut first = nats.start_proxies(&bench);
     first.wait_to_say("jobs wait for a worker");
-    wait_until("both are sent", || nats.count("jobs") == 2);
+    nats.wait_until_sent(2);
     first.process.signal("INT");
     first.exits(130);
     let sent = tickets();

@@ -71,7 +71,8 @@ fn urgent_batches_go_first_and_a_worker_takes_one_job_for_each_place() {
     bench.ok(&format!("queue urgent {}", job_named(&app, "p.mp4")["id"]));
     let mut rush = bench.logged("rush", &mut nats.command("proxy nas/rush --out nas/out --urgent"));
     app.wait_for("queue", json!({"running_on_farm": 1, "waiting_on_farm": 4}));
-    wait_until("the first sending is withdrawn", || nats.count("jobs") == 5);
+    wait_until("it has been moved", || bench.rows("1", "farm_jobs WHERE is_to_hurry") == json!([]));
+    wait_until("its first place is empty", || nats.count("jobs") == 5);
 
     drop(gate);
     rush.exits(0);
@@ -80,6 +81,38 @@ fn urgent_batches_go_first_and_a_worker_takes_one_job_for_each_place() {
     let mut next = Vec::from_iter(done.lines().skip(1).take(2));
     next.sort_unstable();
     assert_eq!(next, ["proxy of nas/promoted/p.mp4", "proxy of nas/rush/r.mp4"], "{done}");
+}
+
+#[test]
+fn a_closed_library_can_make_a_batch_urgent_or_remove_its_source_and_nothing_starts_over() {
+    let bench = Bench::with_shared_clips(2);
+    bench.small_clip("nas/rush/r.mp4", 10);
+    bench.small_clip("nas/mistake/m.mp4", 11);
+    let (nats, gate) = (bench.nats(), bench.closed_gate("gate"));
+    let worker = nats.worker("a", bench.ffmpeg_that(&[(PROXY, &gate.wait)]));
+    for (folder, sent) in [("day", 2), ("mistake", 3), ("rush", 4)] {
+        let _batch =
+            bench.logged("batch", &mut nats.command(&format!("proxy nas/{folder} --out nas/out")));
+        nats.wait_until_sent(sent);
+    }
+    let encoder = worker.wait_for_encoder();
+    let jobs = bench.ok("queue --json").json();
+    let urgent = |name: &str| {
+        let id = &jobs.iter().find(|job| job["name"] == name).unwrap()["id"];
+        Run::of(&mut nats.command(&format!("queue urgent {id}"))).exits(0)
+    };
+    urgent("r.mp4");
+    bench.ok("queue").prints("r.mp4 (urgent, on the farm)");
+    urgent("0.mp4");
+    Run::of(bench.command("remove nas/mistake --yes").env("RUSHES_FARM", nats.address())).exits(0);
+    assert!(is_alive(encoder));
+
+    drop(gate);
+    Run::of(&mut nats.command("queue run")).exits(0).says("3 by the farm");
+    wait_until("it has said so", || worker.printed().lines().count() == 3);
+    assert_eq!(worker.printed().lines().nth(1), Some("proxy of nas/rush/r.mp4"));
+    assert!(!worker.said().contains("Dropped"));
+    nats.assert_has_no_work();
 }
 
 #[test]

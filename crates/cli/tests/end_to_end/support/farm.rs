@@ -4,6 +4,7 @@
 #![allow(clippy::disallowed_methods)]
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 use std::path::Path;
@@ -81,6 +82,10 @@ impl Nats<'_> {
         self.process = None;
     }
 
+    pub(crate) fn signal(&self, name: &str) {
+        self.process.as_ref().unwrap().signal(name);
+    }
+
     pub(crate) fn address(&self) -> String {
         format!("{}:{PORT}", self.host)
     }
@@ -126,15 +131,19 @@ impl Nats<'_> {
         worker
     }
 
-    /// A request in the server's own protocol, which owes nothing to the client under test.
+    /// A request in the server's own protocol, which owes nothing to the client under test. It has a
+    /// ticket, so that it may be a job.
     pub(crate) fn request(&self, subject: &str, body: &str) -> Value {
         let mut socket = TcpStream::connect(self.address()).unwrap();
         socket.set_read_timeout(Some(PATIENCE)).unwrap();
-        let hello = "CONNECT {\"verbose\":false}\r\nSUB answer 1\r\n";
-        write!(socket, "{hello}PUB {subject} answer {}\r\n{body}\r\n", body.len()).unwrap();
+        let ticket = BuildHasherDefault::<DefaultHasher>::new().hash_one(body);
+        let headers = format!("NATS/1.0\r\nRushes-Ticket: {ticket:016x}\r\n\r\n");
+        let hello = "CONNECT {\"verbose\":false,\"headers\":true}\r\nSUB answer 1\r\n";
+        let sizes = format!("{} {}", headers.len(), headers.len() + body.len());
+        write!(socket, "{hello}HPUB {subject} answer {sizes}\r\n{headers}{body}\r\n").unwrap();
         let lines = BufReader::new(socket).lines().map(Result::unwrap);
         let answer = lines.skip_while(|line| !line.starts_with("MSG")).nth(1);
-        serde_json::from_str(&answer.unwrap()).unwrap()
+        serde_json::from_str(&answer.unwrap()).unwrap_or_default()
     }
 
     /// How many it keeps whose subjects start with `rushes.` and then this.
@@ -156,9 +165,21 @@ impl Nats<'_> {
         (message["subject"].as_str().unwrap().into(), String::from_utf8(data).unwrap())
     }
 
+    /// Waits until the library knows where the server has so many.
+    #[track_caller]
+    pub(crate) fn wait_until_sent(&self, count: usize) {
+        let sent = "farm_jobs JOIN jobs ON id = job_id WHERE sequence NOT NULL AND state IN (6, 7)";
+        wait_until("they are sent", || {
+            self.count("jobs") > 0
+                && self.bench.rows("ticket", sent).as_array().unwrap().len() == count
+        });
+    }
+
     #[track_caller]
     pub(crate) fn assert_has_no_work(&self) {
-        assert_eq!([self.count("jobs"), self.count("store.records")], [0, 0]);
+        // One that was sent just as its library died is not known to that, and runs its course.
+        wait_until("no job is left", || self.count("jobs") == 0);
+        assert_eq!(self.count("store.records"), 0);
         assert_eq!(self.bench.rows("ticket", "farm_jobs"), serde_json::json!([]));
     }
 }

@@ -1,0 +1,127 @@
+//! Bringing the farm's server into line with the catalog: jobs that are unwanted, urgent or lost.
+
+use std::collections::{HashMap, HashSet};
+use std::convert::Infallible;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rushes_catalog::Catalog;
+use rushes_catalog::jobs::FarmJob;
+use rushes_farm::{Sender, Ticket};
+use rushes_worker::storage::remove_tagged_parts;
+use tokio::time::sleep;
+
+use super::asking::report_of;
+use super::session::Farm;
+use crate::error::Result;
+
+const AMEND_EVERY: Duration = Duration::from_millis(250);
+const AMENDED_AT_ONCE: u32 = 500;
+/// Tidying lists folders on the NAS, so jobs that have ended are left to gather for this long.
+const TIDY_EVERY: Duration = Duration::from_secs(5);
+/// So many awaited jobs are looked for on the server each time, in turn.
+const AUDITED_AT_ONCE: u32 = 50;
+const AUDIT_EVERY: Duration = Duration::from_secs(1);
+
+/// Its ticket and its sequence number, if it is known to have reached the server.
+fn place_of(sent: &FarmJob) -> Option<(Ticket, u64)> {
+    sent.ticket.parse().ok().zip(sent.sequence)
+}
+
+impl Farm {
+    pub(super) async fn keep_amending(&self, sender: &Sender) -> Result<Infallible> {
+        let mut last_tidied = Instant::now();
+        loop {
+            let (has_hurried, unwanted) = (self.hurry_some(sender).await?, self.unwanted().await?);
+            let is_due = |it: &FarmJob| it.report.is_none() || last_tidied.elapsed() > TIDY_EVERY;
+            if unwanted.len() == AMENDED_AT_ONCE as usize || unwanted.iter().any(is_due) {
+                self.withdraw(sender, unwanted).await?;
+                last_tidied = Instant::now();
+            } else if !has_hurried {
+                sleep(AMEND_EVERY).await;
+            }
+        }
+    }
+
+    pub(super) async fn amend_all(&self, sender: &Sender) -> Result<()> {
+        while self.hurry_some(sender).await? {}
+        loop {
+            match self.unwanted().await? {
+                unwanted if unwanted.is_empty() => return Ok(()),
+                unwanted => self.withdraw(sender, unwanted).await?,
+            }
+        }
+    }
+
+    /// Moves some to urgent queues. Returns whether there were any to look at.
+    async fn hurry_some(&self, sender: &Sender) -> Result<bool> {
+        let late = self.library.with_catalog(|it| it.farm_jobs_to_hurry(AMENDED_AT_ONCE)).await?;
+        let late = Vec::from_iter(late.iter().filter_map(place_of));
+        if late.is_empty() {
+            return Ok(false);
+        }
+        let queues = sender.queues().await?;
+        for (ticket, sequence) in late {
+            let (moved, owned) = (sender.hurry(&ticket, sequence, &queues).await?, ticket.clone());
+            let place =
+                move |it: &Catalog| it.place_farm_job(owned.as_str(), moved.unwrap_or(sequence));
+            self.library.with_catalog(place).await?;
+            if moved.is_some() {
+                sender.remove(&ticket, sequence).await?;
+            }
+        }
+        Ok(true)
+    }
+
+    async fn unwanted(&self) -> Result<Vec<FarmJob>> {
+        self.library.with_catalog(|catalog| catalog.unwanted_farm_jobs(AMENDED_AT_ONCE)).await
+    }
+
+    /// Removes all trace of them: from the server, and what any worker that died left on a share.
+    async fn withdraw(&self, sender: &Sender, unwanted: Vec<FarmJob>) -> Result<()> {
+        let mut folders = HashMap::<&Path, HashSet<String>>::new();
+        for sent in &unwanted {
+            if let Some((ticket, sequence)) = place_of(sent) {
+                sender.remove(&ticket, sequence).await?;
+            }
+            if let Ok(ticket) = sent.ticket.parse() {
+                sender.clear(&ticket, report_of(sent).as_ref()).await?;
+            }
+            if let Some(folder) = sent.output.as_deref().and_then(Path::parent) {
+                folders.entry(folder).or_default().insert(sent.ticket.clone());
+            }
+        }
+        for (folder, tags) in folders {
+            let (drive, folder) = (self.library.storage().drive_of(folder), folder.to_owned());
+            let _ = drive.run(move || remove_tagged_parts(&folder, &tags)).await;
+        }
+        let tickets = Vec::from_iter(unwanted.into_iter().map(|it| it.ticket));
+        self.library.with_catalog(move |catalog| catalog.forget_farm_jobs(&tickets)).await
+    }
+
+    /// A job may never have reached the server, or the server may have lost its store.
+    pub(super) async fn find_lost(&self, sender: &Sender) -> Result<Infallible> {
+        let mut after = String::new();
+        loop {
+            let next = move |it: &Catalog| it.awaited_farm_jobs(&after, AUDITED_AT_ONCE);
+            let (awaited, mut gone) = (self.library.with_catalog(next).await?, Vec::new());
+            let last = awaited.get(AUDITED_AT_ONCE as usize - 1);
+            after = last.map(|it| it.ticket.clone()).unwrap_or_default();
+            let queues = if awaited.is_empty() { Vec::new() } else { sender.queues().await? };
+            for sent in awaited {
+                match place_of(&sent) {
+                    Some((ticket, sequence))
+                        if sender.is_queued(&ticket, sequence, &queues).await? => {}
+                    _ => gone.push(sent),
+                }
+            }
+            if gone.is_empty() {
+                sleep(AUDIT_EVERY).await;
+            } else {
+                sender.until_reports_are_settled().await?;
+                sender.start_afresh().await?;
+                self.library.change_jobs(move |catalog| catalog.give_up_farm_jobs(&gone)).await?;
+            }
+        }
+    }
+}
