@@ -38,11 +38,13 @@ pub fn failed(name: &str, error: Error) -> Check {
     Check { ok: false, remedy: error.remedy, ..found(name, error.cause) }
 }
 
-fn lacking(name: &str, detail: &str, remedy: &str) -> Check {
+/// The check of something that is not there.
+pub fn lacking(name: &str, detail: &str, remedy: &str) -> Check {
     Check { ok: false, remedy: Some(remedy.into()), ..found(name, detail) }
 }
 
-fn optional(check: Check) -> Check {
+/// The same check, of something that Rushes can do without.
+pub fn optional(check: Check) -> Check {
     Check { required: false, ..check }
 }
 

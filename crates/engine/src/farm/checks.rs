@@ -2,9 +2,8 @@
 
 use futures_util::StreamExt;
 use rushes_farm::Connection;
-use rushes_worker::doctor::{self, Check};
+use rushes_worker::doctor::{self, Check, lacking, optional};
 use rushes_worker::jobs::share_ability;
-use rushes_worker::{Error as Fault, ErrorKind};
 use tokio::time::{Instant, timeout_at};
 
 use super::roster::{Roster, SETTLES_AFTER};
@@ -25,20 +24,20 @@ impl Engine {
             if checks[0].ok {
                 let names = Vec::from_iter(roster.present().map(|it| &*it.worker.name));
                 checks.push(match names.is_empty() {
-                    true => lacking(
+                    true => optional(lacking(
                         "workers",
                         "none is connected",
                         "Start `rushes worker` on each machine",
-                    ),
+                    )),
                     false => doctor::found("workers", names.join(", ")),
                 });
             }
             if self.settings.shares.is_empty() {
-                checks.push(lacking(
+                checks.push(optional(lacking(
                     "shares",
                     "none is named, so no job goes to the farm",
                     "Name the folders that the workers see too",
-                ));
+                )));
             }
         }
         for share in &self.settings.shares {
@@ -48,12 +47,13 @@ impl Engine {
             let folder = share.folder().display();
             checks.push(match share.check(self.worker.storage()).await {
                 Err(error) => doctor::failed(&name, error),
-                Ok(()) if without.is_empty() => doctor::found(&name, folder.to_string()),
-                Ok(()) => lacking(
+                Ok(Some(warning)) => optional(doctor::failed(&name, warning)),
+                Ok(None) if without.is_empty() => doctor::found(&name, folder.to_string()),
+                Ok(None) => optional(lacking(
                     &name,
                     &format!("{folder} here, but not on {without}"),
                     "Mount it there, and give the worker its path",
-                ),
+                )),
             });
         }
         checks
@@ -68,11 +68,4 @@ impl Engine {
         }
         Ok(connection)
     }
-}
-
-/// For what this machine can work without.
-fn lacking(name: &str, cause: &str, remedy: &str) -> Check {
-    let mut check = doctor::failed(name, Fault::new(ErrorKind::Setup, cause, remedy));
-    check.required = false;
-    check
 }

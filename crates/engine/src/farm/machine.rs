@@ -8,7 +8,8 @@ use rushes_runtime::{CancellationToken, Demand, lock};
 use rushes_worker::decode::IndexFile;
 use rushes_worker::jobs::analysis::{AnalysisSpec, IdleModels};
 use rushes_worker::jobs::{
-    JobOutput, JobSpec, Work, model_abilities, share_ability, tool_abilities, vendor_abilities,
+    JobOutput, JobSpec, Work, model_abilities, output_share_ability, share_ability, tool_abilities,
+    vendor_abilities,
 };
 use rushes_worker::storage::Shares;
 use rushes_worker::{ErrorKind, JobControl, JobProgress, catch_panic, host_name};
@@ -202,17 +203,22 @@ impl Machine for ThisMachine {
         let Engine { worker, settings, .. } = &self.engine;
         let (mut all, mut faults) =
             (&self.fixed_abilities | &model_abilities(worker).await, Vec::new());
+        let mut folders = Abilities::new();
         for share in &settings.shares {
-            match share.check(worker.storage()).await {
-                Ok(()) => _ = all.insert(share_ability(share.name())),
-                Err(error) => faults.push(error),
+            let checked = share.check(worker.storage()).await;
+            folders.extend(checked.is_ok().then(|| output_share_ability(share.name())));
+            match checked {
+                Ok(None) => _ = all.insert(share_ability(share.name())),
+                Ok(Some(error)) | Err(error) => faults.push(error),
             }
         }
+        let shown = Vec::from_iter(all.iter().cloned());
+        all.append(&mut folders);
         if lock(&self.abilities).replace(all.clone()).as_ref() != Some(&all) {
             let shares = Shares::resolve(worker.storage(), &settings.shares).await;
             *lock(&self.shares) = shares;
             faults.into_iter().for_each(|error| self.say(WorkerNews::Trouble(error.into())));
-            self.say(WorkerNews::Ready(all.iter().cloned().collect()));
+            self.say(WorkerNews::Ready(shown));
         }
         all
     }

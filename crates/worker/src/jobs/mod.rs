@@ -18,5 +18,7 @@ pub mod trim;
 pub use self::encoding::{BurnInText, CarriedSound};
 pub use self::excerpts::{Excerpt, Excerpts, Source, is_sealed};
 pub use self::input::{Input, SoundInput};
-pub use self::needs::{model_abilities, share_ability, tool_abilities, vendor_abilities};
+pub use self::needs::{
+    model_abilities, output_share_ability, share_ability, tool_abilities, vendor_abilities,
+};
 pub use self::spec::{JobOutput, JobSpec, Work};

@@ -29,7 +29,12 @@ fn model(kind: ModelKind, id: &str) -> String {
     format!("the {} model {id}", kind.name())
 }
 
-/// What a machine has that can read a share.
+/// What a machine has that can write in a share, though that may be empty.
+pub fn output_share_ability(name: &str) -> String {
+    format!("a folder for the share {name}")
+}
+
+/// What one has that finds anything in it.
 pub fn share_ability(name: &str) -> String {
     format!("the share {name}")
 }

@@ -7,7 +7,7 @@ use rushes_media::cards::has_extension;
 use rushes_media::{FileStamp, is_same_time};
 
 use super::input::Input;
-use super::needs::share_ability;
+use super::needs::{output_share_ability, share_ability};
 use super::proxy::{Occupant, ProxySpec, occupant_at};
 use super::spec::{JobSpec, Work};
 use crate::error::{Error, ErrorKind, Result};
@@ -36,16 +36,17 @@ impl JobSpec {
     /// files is on no share.
     pub fn portable(mut self, shares: &Shares) -> Option<(Self, BTreeSet<String>)> {
         let ((inputs, output), mut needs) = (self.files()?, BTreeSet::new());
-        let mut shared = |path: &Path| {
-            let (share, path) = shares.shared(path)?;
-            needs.insert(share_ability(share));
-            Some(path)
-        };
         for input in inputs {
-            (input.root, input.relative_path) = (PathBuf::new(), shared(&input.path())?);
+            let (share, path) = shares.shared(&input.path())?;
+            needs.insert(share_ability(share));
+            (input.root, input.relative_path) = (PathBuf::new(), path);
         }
         if let Some(output) = output {
-            *output = shared(output)?;
+            let (share, path) = shares.shared(output)?;
+            if !needs.contains(&share_ability(share)) {
+                needs.insert(output_share_ability(share));
+            }
+            *output = path;
         }
         Some((self, needs))
     }

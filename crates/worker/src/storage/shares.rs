@@ -44,15 +44,21 @@ impl Share {
         &self.folder
     }
 
-    /// An error unless its folder has anything in it now. One that is not mounted is often just empty.
-    pub async fn check(&self, storage: &Storage) -> Result<()> {
+    /// An error if its folder cannot be listed now. An empty one is a warning: it may be a new place
+    /// for proxies, or what is left of a share that is not mounted.
+    pub async fn check(&self, storage: &Storage) -> Result<Option<Error>> {
         let (drive, folder) = (storage.drive_of(&self.folder), self.folder.clone());
-        let cause = match drive.run(move || is_bare(&folder)).await? {
-            Ok(false) => return Ok(()),
-            Ok(true) => format!("the share {self} is empty"),
-            Err(error) => format!("the share {self} cannot be read: {error}"),
+        let fault = |state: &str, remedy| {
+            Error::new(ErrorKind::Unavailable, format!("the share {self} {state}"), remedy)
         };
-        Err(Error::new(ErrorKind::Unavailable, cause, "Mount it, or correct its path"))
+        match drive.run(move || is_bare(&folder)).await? {
+            Ok(is_empty) => {
+                Ok(is_empty.then(|| fault("is empty", "If it should not be, mount it")))
+            }
+            Err(error) => {
+                Err(fault(&format!("cannot be read: {error}"), "Mount it, or correct its path"))
+            }
+        }
     }
 }
 

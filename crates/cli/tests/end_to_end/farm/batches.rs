@@ -71,7 +71,7 @@ fn a_worker_takes_no_job_that_it_lacks_a_share_or_an_encoder_for() {
     fs::create_dir(bench.path("away")).unwrap();
     let unmounted = format!("worker --name unmounted --farm {} --share nas=away", nats.address());
     let unmounted = nats.started("unmounted", &mut bench.command(&unmounted));
-    assert!(unmounted.said().contains("is empty. Mount it"));
+    assert!(unmounted.said().contains("is empty"));
     let mut batch = nats.start_proxies(&bench);
     batch.wait_to_say("jobs wait for a worker that has the share nas");
     let lacking = bench.ffmpeg_that(&[("*-encoders*", "ffmpeg \"$@\" | grep -v libx264; exit")]);
@@ -82,6 +82,20 @@ fn a_worker_takes_no_job_that_it_lacks_a_share_or_an_encoder_for() {
     assert_eq!(Vec::from_iter(makers(&batch.exits(0)).into_values()), ["able"; 3]);
     assert!([unmounted, without_x264].iter().all(|it| !it.said().contains("left the")));
     bench.assert_equals_local_run();
+}
+
+#[test]
+fn proxies_may_go_on_a_second_share_that_is_still_empty() {
+    let bench = Bench::with_shared_clips(1);
+    fs::create_dir(bench.path("edit")).unwrap();
+    let nats = bench.nats();
+    let mut batch = bench
+        .logged("proxy", &mut nats.command("proxy nas/day/0.mp4 --out edit --share edit=edit"));
+    let _without = nats.worker("without", "ffmpeg");
+    batch.wait_to_say("a worker that has a folder for the share edit");
+    let _with = nats.started("with", &mut nats.worker_command("with", "edit=edit"));
+    batch.exits(0);
+    assert!(batch.said().contains("1 by the farm") && bench.files_in("edit") == ["edit/0.mov"]);
 }
 
 #[test]
