@@ -1,13 +1,12 @@
 //! What this machine can do, and what to do about the rest.
 
 use rushes_raw::gpu::Gpu;
-use rushes_runtime::Priority;
 use serde::Serialize;
 
 use crate::blackmagic::INSTALL_BRAW;
 use crate::decode::{INSTALL_REDLINE, find_redline, open_gpu};
 use crate::error::{Error, Result};
-use crate::ffmpeg::{Call, Tool};
+use crate::ffmpeg::Tool;
 use crate::jobs::proxy::Preset;
 use crate::models::ModelKind;
 use crate::worker::Worker;
@@ -59,7 +58,7 @@ pub async fn check_machine(worker: &Worker) -> Vec<Check> {
             Err(error) => failed(name, error),
         });
     }
-    let presets = presets_with_encoders(worker).await;
+    let presets = Preset::encodable(&worker.ffmpeg).await;
     for preset in Preset::ALL {
         let (name, encoder) = (format!("{} proxies", preset.name()), preset.encoder());
         let check = match presets.contains(&preset) {
@@ -93,12 +92,6 @@ pub async fn check_machine(worker: &Worker) -> Vec<Check> {
         checks.push(optional(id.map_or_else(|error| failed(&name, error), |id| found(&name, id))));
     }
     checks
-}
-
-pub(crate) async fn presets_with_encoders(worker: &Worker) -> Vec<Preset> {
-    let encoders = ask(worker, Tool::Ffmpeg, "-encoders").await.unwrap_or_default();
-    let has_encoder = |preset: &Preset| encoders.contains(&format!(" {} ", preset.encoder()));
-    Preset::ALL.into_iter().filter(has_encoder).collect()
 }
 
 async fn check_text(worker: &Worker) -> Check {
@@ -159,13 +152,12 @@ async fn check_gpu(worker: &Worker) -> Check {
 
 async fn version_of(worker: &Worker, tool: Tool) -> Result<String> {
     worker.ffmpeg.check_tool(tool).await?;
-    Ok(ask(worker, tool, "-version").await?.split_whitespace().nth(2).unwrap_or("unknown").into())
-}
-
-async fn ask(worker: &Worker, tool: Tool, option: &str) -> Result<String> {
-    let (output, _) = worker
+    Ok(worker
         .ffmpeg
-        .capture(Call::new(tool).options(option), 1 << 20, Priority::Background)
-        .await?;
-    Ok(String::from_utf8_lossy(&output).into())
+        .ask(tool, "-version")
+        .await?
+        .split_whitespace()
+        .nth(2)
+        .unwrap_or("unknown")
+        .into())
 }

@@ -10,7 +10,6 @@ use rusqlite::{Connection, OptionalExtension, Params};
 
 use super::codes::{CANCELLED, SENT, TAKEN, WAITING};
 use super::job::JobId;
-use super::running::{Claimant, IS_FOR_CLAIMANT};
 use crate::columns::json_column;
 use crate::connection::Catalog;
 use crate::connection::Durability::Redoable;
@@ -107,13 +106,14 @@ impl Catalog {
         self.farm_jobs(REST, [most])
     }
 
-    /// Records where the server has one. If it was there before, it is no longer to be hurried.
-    pub fn place_farm_job(&self, ticket: &str, sequence: u64) -> Result<()> {
+    /// Records where the server has one, unless another process has moved it `from` there meanwhile.
+    /// Returns whether it did. One that had a place before is no longer to be hurried.
+    pub fn place_farm_job(&self, ticket: &str, from: Option<u64>, to: u64) -> Result<bool> {
         const UPDATE: &str = "UPDATE farm_jobs
-            SET sequence = ?2, is_to_hurry = is_to_hurry AND sequence IS NULL WHERE ticket = ?1";
-        self.transact(Redoable, |sql| {
-            Ok(sql.prepare_cached(UPDATE)?.execute((ticket, sequence.cast_signed())).map(drop)?)
-        })
+            SET sequence = ?3, is_to_hurry = is_to_hurry AND sequence IS NULL
+            WHERE ticket = ?1 AND sequence IS ?2";
+        let places = (ticket, from.map(u64::cast_signed), to.cast_signed());
+        self.transact(Redoable, |sql| Ok(sql.prepare_cached(UPDATE)?.execute(places)? == 1))
     }
 
     /// Records what is about to be sent for a running job, in place of any with its purpose.
@@ -204,13 +204,5 @@ impl Catalog {
     /// Whether anything that was sent, and has not been withdrawn, lacks a report.
     pub fn has_unreported_farm_jobs(&self) -> Result<bool> {
         Ok(!self.farm_jobs("WHERE report IS NULL LIMIT 1", ())?.is_empty())
-    }
-
-    /// Whether any job that a claimant would finish is on the farm.
-    pub fn has_jobs_on_farm(&self, claimant: &Claimant) -> Result<bool> {
-        let select =
-            format!("SELECT 1 FROM jobs WHERE state IN ({SENT}, {TAKEN}) AND {IS_FOR_CLAIMANT}");
-        let parameters = (claimant.kind, &claimant.owner, claimant.batch);
-        self.read(|sql| Ok(sql.prepare_cached(&select)?.exists(parameters)?))
     }
 }

@@ -70,7 +70,7 @@ pub enum Ending {
 }
 
 /// Matches a claimant's jobs in any state but running, given its kind, its owner and its batch.
-pub(super) const IS_FOR_CLAIMANT: &str =
+const IS_FOR_CLAIMANT: &str =
     "kind = ?1 AND owner IS iif(?3 IS NULL, NULL, ?2) AND coalesce(batch_id = ?3, 1)";
 
 /// Matches those that it may take.
@@ -196,6 +196,14 @@ impl Catalog {
             let count: u32 = sql.prepare_cached(&count)?.query_row(parameters, |row| row.get(0))?;
             Ok(count as usize)
         })
+    }
+
+    /// Whether any job that a claimant would finish is on the farm.
+    pub fn has_jobs_on_farm(&self, claimant: &Claimant) -> Result<bool> {
+        let select =
+            format!("SELECT 1 FROM jobs WHERE state IN ({SENT}, {TAKEN}) AND {IS_FOR_CLAIMANT}");
+        let parameters = (claimant.kind, &claimant.owner, claimant.batch);
+        self.read(|sql| Ok(sql.prepare_cached(&select)?.exists(parameters)?))
     }
 
     /// The running jobs that are to stop.

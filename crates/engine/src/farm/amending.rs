@@ -62,12 +62,13 @@ impl Farm {
         }
         let queues = sender.queues().await?;
         for (ticket, sequence) in late {
-            let (moved, owned) = (sender.hurry(&ticket, sequence, &queues).await?, ticket.clone());
-            let place =
-                move |it: &Catalog| it.place_farm_job(owned.as_str(), moved.unwrap_or(sequence));
-            self.library.with_catalog(place).await?;
-            if moved.is_some() {
-                sender.remove(&ticket, sequence).await?;
+            let (copy, owned) = (sender.hurry(&ticket, sequence, &queues).await?, ticket.clone());
+            let to = copy.unwrap_or(sequence);
+            let place = move |it: &Catalog| it.place_farm_job(owned.as_str(), Some(sequence), to);
+            // Another process may have made a copy too, and only one is kept.
+            let is_moved = self.library.with_catalog(place).await?;
+            if copy.is_some() {
+                sender.remove(&ticket, if is_moved { sequence } else { to }).await?;
             }
         }
         Ok(true)

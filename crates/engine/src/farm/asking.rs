@@ -184,7 +184,10 @@ impl<'a> Round<'a> {
         else {
             return Ok(());
         };
-        farm.library.with_catalog(move |it| it.place_farm_job(ticket.as_str(), sequence)).await
+        farm.library
+            .with_catalog(move |it| it.place_farm_job(ticket.as_str(), None, sequence))
+            .await
+            .map(drop)
     }
 }
 

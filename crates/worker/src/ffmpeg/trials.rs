@@ -19,6 +19,13 @@ const TRIAL_FRAMES: usize = 15;
 const TRIAL_BITS_A_SECOND: u64 = 1_000_000;
 
 impl Ffmpeg {
+    /// What a tool prints for an option such as `-version`.
+    pub(crate) async fn ask(&self, tool: Tool, option: &str) -> Result<String> {
+        let (output, _) =
+            self.capture(Call::new(tool).options(option), 1 << 20, Priority::Background).await?;
+        Ok(String::from_utf8_lossy(&output).into())
+    }
+
     /// Has a tool do a trivial job, with an option that FFmpeg gained in 5.1.
     pub(crate) async fn check_tool(&self, tool: Tool) -> Result<()> {
         let check = async {

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 use super::proxy::Preset;
 use super::spec::{JobSpec, SPEC_VERSION, Work};
 use crate::decode::find_redline;
-use crate::doctor::presets_with_encoders;
 use crate::error::Result;
 use crate::ffmpeg::Tool;
 use crate::models::ModelKind;
@@ -42,7 +41,7 @@ pub fn share_ability(name: &str) -> String {
 /// What this Rushes and its FFmpeg can do. An error if there is no FFmpeg that works.
 pub async fn tool_abilities(worker: &Worker) -> Result<BTreeSet<String>> {
     worker.ffmpeg.check_tool(Tool::Ffmpeg).await?;
-    let encoders = presets_with_encoders(worker).await.into_iter().map(encoder);
+    let encoders = Preset::encodable(&worker.ffmpeg).await.into_iter().map(encoder);
     let burn_in = worker.ffmpeg.check_burn_in().await.ok().map(|()| BURN_IN.into());
     Ok(encoders.chain(burn_in).chain([version()]).collect())
 }

@@ -4,6 +4,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ffmpeg::{Ffmpeg, Tool};
+
 const DEFAULT_LONGEST_PX: u32 = 2048;
 /// The smallest longest side that can be asked for.
 pub const LEAST_LONGEST_PX: u32 = 64;
@@ -30,6 +32,15 @@ impl Preset {
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
         ["h264", "prores", "dnxhr"][self as usize]
+    }
+
+    /// Those whose encoders an FFmpeg has.
+    pub(crate) async fn encodable(ffmpeg: &Ffmpeg) -> Vec<Self> {
+        let encoders = ffmpeg.ask(Tool::Ffmpeg, "-encoders").await.unwrap_or_default();
+        Self::ALL
+            .into_iter()
+            .filter(|it| encoders.contains(&format!(" {} ", it.encoder())))
+            .collect()
     }
 
     pub(crate) fn encoder(self) -> &'static str {
