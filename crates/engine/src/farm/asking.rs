@@ -155,7 +155,7 @@ impl<'a> Round<'a> {
             _ => None,
         };
         let payload = serde_json::to_vec(&spec).map_err(rushes_worker::Error::internal)?;
-        let sender = farm.sender().await.ok();
+        let sender = farm.sender().await;
         if sender.is_some_and(|it| payload.len() > it.connection().most_bytes()) {
             self.keep_here("that is too large for the farm's server to carry");
             return Ok(());

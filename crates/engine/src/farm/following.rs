@@ -62,8 +62,8 @@ impl Farm {
     /// For a command whose jobs have ended. What cannot be withdrawn now is left for the next.
     pub(crate) async fn leave(&self) -> Result<()> {
         let is_tidy = match self.sender().await {
-            Ok(sender) => self.amend_all(sender).await.is_ok(),
-            Err(_) => false,
+            Some(sender) => self.amend_all(sender).await.is_ok(),
+            None => false,
         };
         self.show(is_tidy, Vec::new()).await
     }

@@ -44,6 +44,6 @@ pub(crate) async fn stored_stretch(
     kind: ModelKind,
     start: Place,
 ) -> Option<AnalysisOutput> {
-    let records = farm.sender().await.ok()?.records(&done.ticket);
+    let records = farm.sender().await?.records(&done.ticket);
     get(&records, number_of(kind, start)).await.ok()?
 }

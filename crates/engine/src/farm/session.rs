@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use rushes_farm::{Abilities, Connection, Key, Route, Sender, random_id};
 use rushes_runtime::{flush_file, lock, spawn_local_io};
-use rushes_worker::ErrorKind;
 use rushes_worker::jobs::vendor_abilities;
 use rushes_worker::storage::Shares;
 use tokio::sync::OnceCell;
@@ -30,7 +29,7 @@ pub(crate) struct Farm {
     pub(super) shares: Shares,
     pub(super) roster: Mutex<Roster>,
     sender: OnceCell<Sender>,
-    first_try: OnceCell<Result<()>>,
+    first_try: OnceCell<()>,
     own_vendor_abilities: OnceCell<Abilities>,
     /// Why jobs have not gone as asked of late.
     notes: Mutex<Vec<(Instant, String)>>,
@@ -91,11 +90,10 @@ impl Farm {
         self.sender.get_or_try_init(|| connect).await
     }
 
-    /// An error if the server has never answered. Only the first call waits for it.
-    pub(super) async fn sender(&self) -> Result<&Sender> {
-        let tried = self.first_try.get_or_init(async || self.connect().await.map(drop)).await;
-        let unconnected = || Error::without_remedy(ErrorKind::Unavailable, "the farm is away");
-        self.sender.get().ok_or_else(|| tried.clone().err().unwrap_or_else(unconnected))
+    /// `None` if the server has never answered. Only the first call waits for it.
+    pub(super) async fn sender(&self) -> Option<&Sender> {
+        self.first_try.get_or_init(async || drop(self.connect().await)).await;
+        self.sender.get()
     }
 
     /// Whether a worker that is there now could take a route's jobs.

@@ -1,13 +1,13 @@
 //! Writing the folder that a farm's server runs from.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rushes_farm::{CONFIGURATION_FILE, KEY_FILE, server_files};
 use rushes_runtime::flush_file;
 use rushes_worker::host_name;
-use rushes_worker::storage::Part;
+use rushes_worker::storage::{Part, is_vacant};
 
 use crate::error::{Error, Result};
 use crate::files::Engine;
@@ -34,9 +34,7 @@ impl Engine {
             server_files(text.ok_or_else(|| refusal("nats-server cannot read that name"))?, port)?;
         let (storage, path) = (self.worker.storage(), folder.clone());
         let drive = storage.drive_of(&folder);
-        let is_free =
-            move || fs::read_dir(&path).map_or_else(|_| !path.exists(), |it| it.count() == 0);
-        if !drive.run(is_free).await? {
+        if !drive.run(move || is_vacant(&path)).await? {
             return Err(refusal("something is there already, and a farm's key is never replaced"));
         }
         let part = Part::folder(storage, &folder).await?;

@@ -8,7 +8,7 @@ use rushes_catalog::Catalog;
 use rushes_runtime::{Drive, flush_file};
 use rushes_worker::ErrorKind;
 use rushes_worker::doctor::{self, Check};
-use rushes_worker::storage::{Part, WORK_FOLDER, drives};
+use rushes_worker::storage::{Part, WORK_FOLDER, drives, is_vacant};
 
 use super::{CATALOG, Library, REPORTS, THUMBNAILS};
 use crate::error::{Error, Result};
@@ -39,11 +39,7 @@ impl Library {
         let target = std::path::absolute(target).map_err(|error| Error::writing(target, error))?;
         let (drive, path, own) =
             (self.storage().drive_of(&target), target.clone(), self.folder.join(THUMBNAILS));
-        let is_free = move || {
-            let is_empty =
-                fs::read_dir(&path).map_or_else(|_| !path.exists(), |it| it.count() == 0);
-            is_empty && !drives::future_path(&path).starts_with(own)
-        };
+        let is_free = move || is_vacant(&path) && !drives::future_path(&path).starts_with(own);
         if !drive.run(is_free).await? {
             let cause = "something is there already, and a backup replaces nothing";
             return Err(Error::request(cause, "Name a new folder").at(&target));

@@ -49,6 +49,11 @@ fn is_p2(folder: &Path, names: &[&str]) -> bool {
     is_named(folder, names) && folder.parent().is_some_and(|it| is_named(it, &[P2_CONTENTS]))
 }
 
+/// Blocks. Whether a new folder can take a path: nothing is there, or an empty folder is.
+pub fn is_vacant(path: &Path) -> bool {
+    fs::read_dir(path).map_or_else(|_| !path.exists(), |it| it.count() == 0)
+}
+
 /// An unmounted share leaves a folder with nothing in it, or with a file manager's litter.
 pub fn is_bare(folder: &Path) -> io::Result<bool> {
     for entry in fs::read_dir(folder)? {

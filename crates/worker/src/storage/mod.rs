@@ -25,7 +25,7 @@ pub mod whole_files;
 pub use self::access::{QUICK_TIMEOUT, Storage};
 pub use self::browse::{Listing, Place, browse, check_folder_name, make_folder, places};
 pub use self::events::FolderEvents;
-pub use self::folders::is_bare;
+pub use self::folders::{is_bare, is_vacant};
 pub use self::open_file::OpenFile;
 pub use self::output::{Destination, Part};
 pub(crate) use self::rename::rename_if_free;
