@@ -16,6 +16,7 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use crate::lock;
+use crate::tasks::OwedTidying;
 
 const IDLE_THREAD_LIFE: Duration = Duration::from_secs(10);
 const DEAD_DRIVE_CHECK: Duration = Duration::from_millis(250);
@@ -123,10 +124,11 @@ impl Drive {
     }
 
     /// Runs clearing up from a destructor, which cannot await. It blocks until that is done, but on
-    /// a dead drive only for a moment.
+    /// a slow drive only for a moment, after which it is [owed](OwedTidying).
     pub fn tidy(&self, work: impl FnOnce() + Send + 'static) {
         let (done, finished) = std::sync::mpsc::sync_channel(1);
-        let tidy = move || (work(), done.send(()));
+        let owed = OwedTidying::default();
+        let tidy = move || (work(), drop(owed), done.send(()));
         if std::thread::Builder::new().name("rushes-tidy".into()).spawn(tidy).is_ok() {
             let _ = finished.recv_timeout(DEAD_DRIVE_CHECK);
         }

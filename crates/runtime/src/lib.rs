@@ -56,7 +56,7 @@ pub use pool::{
 };
 pub use progress::{HEARTBEAT, Progress, Snapshot, heartbeat};
 pub use task_set::TaskSet;
-pub use tasks::{AppTasks, EXIT_INTERRUPTED};
+pub use tasks::{AppTasks, EXIT_INTERRUPTED, OwedTidying};
 pub use tokio_util::sync::CancellationToken;
 
 /// Whether a person is waiting for a piece of work.

@@ -1,15 +1,33 @@
 //! The lifetime of a program's tasks.
 
 use std::io;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use crate::signals::Signals;
 
 /// The exit status of a program that was interrupted.
 pub const EXIT_INTERRUPTED: u8 = 130;
+
+static OWED: LazyLock<TaskTracker> = LazyLock::new(TaskTracker::new);
+
+/// Stands for something to clear up that no task may own by then, such as a file that a
+/// [`Drive`](crate::Drive) was making when its task was cancelled. [`AppTasks::shutdown`] waits
+/// until it is dropped.
+#[derive(Debug)]
+pub struct OwedTidying {
+    _token: TaskTrackerToken,
+}
+
+impl Default for OwedTidying {
+    fn default() -> Self {
+        Self { _token: OWED.token() }
+    }
+}
 
 /// Every long-lived task of a program, under one root cancellation token.
 #[derive(Clone, Debug, Default)]
@@ -42,16 +60,18 @@ impl AppTasks {
         self.root.child_token()
     }
 
-    /// Cancels every task, then waits for them, for the decode pool and for every child.
+    /// Cancels every task, then waits for them, the decode pool, every child and all [`OwedTidying`].
     ///
     /// Returns `false` if something was still running at `deadline`, as a read on a dead share is.
     pub async fn shutdown(&self, deadline: Duration) -> bool {
         self.root.cancel();
         self.tracker.close();
+        OWED.close();
         let everything = async {
             self.tracker.wait().await;
             crate::pool::idle().await;
             crate::child::all_gone().await;
+            OWED.wait().await;
         };
         let has_finished = tokio::time::timeout(deadline, everything).await.is_ok();
         #[cfg(unix)]

@@ -144,6 +144,18 @@ async fn shutdown_lets_tasks_tidy_up_and_covers_the_pool() {
 }
 
 #[tokio::test]
+async fn shutdown_waits_for_tidying_that_a_destructor_gave_up_on() {
+    let _turn = TURN.lock().await;
+    let (release, released) = mpsc::sync_channel::<()>(0);
+    IoPool::new(1, PATIENCE).drive(0).tidy(move || _ = released.recv());
+    let tasks = AppTasks::new();
+    let mut shutdown = pin!(tasks.shutdown(PATIENCE));
+    assert!(is_pending(shutdown.as_mut()));
+    drop(release);
+    assert!(shutdown.await);
+}
+
+#[tokio::test]
 async fn shutdown_gives_up_on_a_stuck_task() {
     let tasks = AppTasks::new();
     tasks.spawn_cancellable(|_| std::future::pending::<()>());

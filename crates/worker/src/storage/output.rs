@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rushes_media::FileStamp;
 use rushes_media::cards::has_extension;
 use rushes_media::cards::is_clip_name;
-use rushes_runtime::{Drive, flush_file};
+use rushes_runtime::{Drive, OwedTidying, flush_file};
 
 use super::access::Storage;
 use super::drives::real_path;
@@ -27,6 +27,7 @@ pub struct Part {
     note: Option<(PathBuf, Arc<Scratch>)>,
     /// Set if it may be dropped where nothing may block.
     drive: Option<Drive>,
+    _owed: OwedTidying,
 }
 
 impl Part {
@@ -40,7 +41,8 @@ impl Part {
         let folder = target.parent().map_or(Ok(()), fs::create_dir_all);
         folder.map_err(|error| Error::writing(target, error))?;
         let note = scratch.map(|scratch| scratch.note_part(&path).map(|note| (note, scratch)));
-        Ok(Self { path, target: target.into(), note: note.transpose()?, drive })
+        let (note, _owed) = (note.transpose()?, OwedTidying::default());
+        Ok(Self { path, target: target.into(), note, drive, _owed })
     }
 
     /// An empty file.
@@ -71,7 +73,10 @@ impl Part {
         let (drive, target, scratch) =
             (storage.drive_of(target), target.to_owned(), storage.scratch().await?);
         let (own_drive, path) = (drive.clone(), part_beside(&target, tag));
+        // From before it begins, as this may be dropped and the process end at any moment.
+        let owed = OwedTidying::default();
         let create = move || {
+            let _owed = owed;
             let part = Self::at(path, &target, Some(scratch), Some(own_drive))?;
             make(&part.path).map(|()| part).map_err(|error| Error::writing(&target, error))
         };
