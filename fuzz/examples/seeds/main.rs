@@ -20,6 +20,7 @@ fn main() -> Result<()> {
         ("cards", texts::cards()),
         ("cinemadng", frames::cinemadng()),
         ("cube", texts::cube()),
+        ("farm", texts::farm()),
         ("headers", movies::headers()?),
         ("manifests", manifests::all()),
         ("mov", movies::mov()?),

@@ -48,6 +48,15 @@ pub(crate) fn cube() -> Seeds {
     ])
 }
 
+pub(crate) fn farm() -> Seeds {
+    seeds(&[
+        "nas",
+        "nats://me:s%2Fecret@nas.local:4222/",
+        "tls://token@[::1]:4242",
+        "A key\r\npassword: 00ff\n\n-----BEGIN CERTIFICATE-----\nAA==\n-----END CERTIFICATE-----\n",
+    ])
+}
+
 pub(crate) fn query() -> Seeds {
     seeds(&[
         "café “two words” codec:prores,H.265 fps:>50 -is:hdr",
