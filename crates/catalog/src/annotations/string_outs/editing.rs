@@ -78,7 +78,9 @@ impl Catalog {
             let versions = Versions::create(write.sql, begin_change(write, "")?, name)?;
             let editor = Editor { versions, name: name.into(), order: Vec::new() };
             let added = editor.add(entries, None)?;
-            editor.finish(write, Some(format!("creating the string-out {name}")), added)
+            let description = (editor.describe("putting", added.len(), "in the new string-out"))
+                .or_else(|| Some(format!("creating the string-out {name}")));
+            editor.finish(write, description, added)
         })
     }
 

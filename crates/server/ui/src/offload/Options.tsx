@@ -31,7 +31,10 @@ export function Options(props: Props): JSX.Element {
           disabled={props.usualDrives === undefined}
           onChange={(event) => require(Number(event.currentTarget.value))}
         >
-          <For each={drives() === undefined ? [] : counts()}>
+          <For
+            each={drives() === undefined ? [] : counts()}
+            fallback={<option>The usual number</option>}
+          >
             {(it) => (
               <option value={it} selected={it === drives()}>
                 {count(it, "separate drive") + (it === props.usualDrives ? " (usual)" : "")}
