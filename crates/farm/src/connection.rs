@@ -12,6 +12,7 @@ use async_nats::jetstream::{self, Context};
 use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions};
 use bytes::Bytes;
 use futures_util::FutureExt;
+use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
@@ -86,19 +87,27 @@ impl Connection {
             ..Config::default()
         };
         let store = stream(STORE, RetentionPolicy::Limits, KEPT_FOR);
-        for config in [
+        let configs = [
             stream(JOBS, RetentionPolicy::WorkQueue, Duration::ZERO),
             stream(REPORTS, RetentionPolicy::WorkQueue, KEPT_FOR),
             Config { max_messages_per_subject: 1, ..store },
-        ] {
-            self.ask(self.context.get_or_create_stream(config)).await?;
-        }
-        Ok(())
+        ];
+        let make = |config| self.ask(self.context.get_or_create_stream(config));
+        try_join_all(configs.map(make)).await.map(drop)
+    }
+
+    /// An error if the server can store nothing more.
+    pub async fn check_room(&self) -> Result<()> {
+        self.put(format!("{STORE}.room"), Bytes::new()).await.map(drop)
     }
 
     /// The server's version.
     pub fn version(&self) -> String {
         self.client.server_info().version
+    }
+
+    pub(crate) fn server_id(&self) -> String {
+        self.client.server_info().server_id
     }
 
     /// Whether the server is there now.
@@ -176,6 +185,16 @@ impl Connection {
         sequence: u64,
     ) -> Result<Option<StreamMessage>> {
         self.ask(stream.get_raw_message(sequence).map(if_found)).await
+    }
+
+    /// The first message of a subject, from a sequence number on.
+    pub(crate) async fn next(
+        &self,
+        stream: &Stream<()>,
+        subject: &str,
+        sequence: u64,
+    ) -> Result<Option<StreamMessage>> {
+        self.ask(stream.get_first_raw_message_by_subject(subject, sequence).map(if_found)).await
     }
 
     /// The client's own way overwrites it on the disk, which takes NATS 2.15 twenty times as long.

@@ -16,7 +16,7 @@ use crate::connection::BELL;
 use crate::error::Result;
 use crate::job::Job;
 use crate::machine::{Machine, News};
-use crate::messages::{Outcome, Report};
+use crate::messages::{Holder, Outcome, Report};
 use crate::worker::{BEAT, Held, LEAVING_PATIENCE, Worker};
 
 /// After so many workers have died with a job, no other tries it.
@@ -67,7 +67,8 @@ impl<M: Machine> Worker<M> {
             while deaths + 1 == MOST_ATTEMPTS && lock(&self.held).len() > 1 {
                 sleep(BEAT).await;
             }
-            holders.push(self.identity.id.clone());
+            let (worker_id, server_id) = (self.identity.id.clone(), self.connection.server_id());
+            holders.push(Holder { worker_id, server_id });
             attempt.store(deaths + 1, Relaxed);
             // If it dies now, its sender must know which job it had.
             if deaths > 0 {
@@ -95,7 +96,7 @@ impl<M: Machine> Worker<M> {
     /// Those that have started a job and are no longer heard, or `None` if any worker says that it has it.
     ///
     /// The server's own count of deliveries would do, but that it rises whenever the server sleeps.
-    async fn dead_holders(&self, job: &Job) -> Result<Option<Vec<String>>> {
+    async fn dead_holders(&self, job: &Job) -> Result<Option<Vec<Holder>>> {
         let mut holders = self.connection.holders_of(&job.ticket).await?.unwrap_or_default();
         if !holders.is_empty() {
             let (mut states, mut alive, mut own_beats) =
@@ -104,13 +105,19 @@ impl<M: Machine> Worker<M> {
             while own_beats < BEATS_TO_ANSWER
                 && let Some(state) = states.next().await
             {
-                if state.jobs.iter().any(|it| it.ticket == job.ticket) {
+                if state
+                    .jobs
+                    .iter()
+                    .any(|it| it.ticket == job.ticket && it.sequence == job.sequence)
+                {
                     return Ok(None);
                 }
                 own_beats += usize::from(state.worker == self.identity);
                 alive.insert(state.worker.id);
             }
-            holders.retain(|id| !alive.contains(id));
+            // One that was stopped while the server was off had nobody to hand its job back to.
+            let server_id = self.connection.server_id();
+            holders.retain(|it| !alive.contains(&it.worker_id) && it.server_id == server_id);
         }
         Ok(Some(holders))
     }
@@ -139,7 +146,7 @@ impl<M: Machine> Worker<M> {
 
     async fn hand_back(&self, job: &Job) -> Result<()> {
         if let Some(mut holders) = self.connection.holders_of(&job.ticket).await? {
-            holders.retain(|id| *id != self.identity.id);
+            holders.retain(|it| it.worker_id != self.identity.id);
             self.connection.put_holders(&job.ticket, &holders).await?;
         }
         self.connection.ask(job.message.double_ack_with(AckKind::Nak(None))).await?;

@@ -60,10 +60,20 @@ pub struct WorkerState {
 pub struct HeldJob {
     /// Which.
     pub ticket: Ticket,
+    /// Which copy of it, as one that is made urgent is moved.
+    pub sequence: u64,
     /// One more than the workers that have died with it.
     pub attempt: u32,
     /// How far it has got.
     pub progress: Progress,
+}
+
+/// A worker that has started a job and not given it up.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Holder {
+    pub(crate) worker_id: String,
+    /// The server's own id at the time, which is new at each start.
+    pub(crate) server_id: String,
 }
 
 /// How far a job has got.

@@ -142,6 +142,16 @@ impl Connection {
         Ok(job.filter(|it| ticket_in(&it.headers).as_ref() == Some(ticket)))
     }
 
+    /// The first job of a queue, from a sequence number on: its number and its ticket.
+    pub async fn next_job(
+        &self,
+        queue: &Queue,
+        sequence: u64,
+    ) -> Result<Option<(u64, Option<Ticket>)>> {
+        let job = self.next(&self.jobs, &subject_of(&queue.info.name), sequence).await?;
+        Ok(job.map(|it| (it.sequence, ticket_in(&it.headers))))
+    }
+
     /// Takes a job if there is one now. The lease is the queue's, so the last worker to take sets it.
     pub(crate) async fn take_from(
         &self,

@@ -61,8 +61,15 @@ impl Reports {
             inactive_threshold: UNUSED_FOR,
             ..pull::Config::default()
         };
-        let consumer = connection.ask(connection.reports.get_or_create_consumer(sender, config));
-        Ok(Self { consumer: consumer.await?, connection: connection.clone() })
+        let open =
+            || connection.ask(connection.reports.get_or_create_consumer(sender, config.clone()));
+        let mut consumer = open().await?;
+        // NATS 2.9.10 steps back each time that it finds nobody to deliver to again, even past zero.
+        if consumer.cached_info().delivered.stream_sequence.cast_signed() < 0 {
+            connection.ask(connection.reports.delete_consumer(sender)).await?;
+            consumer = open().await?;
+        }
+        Ok(Self { consumer, connection: connection.clone() })
     }
 
     /// How many were waiting when it was opened.

@@ -67,8 +67,8 @@ impl Sender {
         Ok(())
     }
 
-    /// Sends an urgent copy of a job that is still waiting, and gives that one's sequence number. The
-    /// first is then to be [removed](Self::remove).
+    /// Sends an urgent copy of a job, unless it is urgent or has ended, and gives that one's sequence
+    /// number. The first is then to be [removed](Self::remove).
     pub async fn hurry(
         &self,
         ticket: &Ticket,
@@ -77,8 +77,7 @@ impl Sender {
     ) -> Result<Option<u64>> {
         let Some(job) = self.connection.job_at(sequence, ticket).await? else { return Ok(None) };
         let queue = queues.iter().find(|queue| queue.holds(&job) && !queue.route.is_urgent);
-        let is_started = self.connection.holders_of(ticket).await?.is_some_and(|it| !it.is_empty());
-        let Some(Queue { route, .. }) = queue.filter(|_| !is_started) else { return Ok(None) };
+        let Some(Queue { route, .. }) = queue else { return Ok(None) };
         self.send(ticket, &Route { is_urgent: true, ..route.clone() }, job.payload).await.map(Some)
     }
 

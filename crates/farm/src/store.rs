@@ -10,7 +10,7 @@ use rushes_runtime::lock;
 
 use crate::connection::{Connection, STORE};
 use crate::error::Result;
-use crate::messages::{Outcome, Report, Steering, encoded};
+use crate::messages::{Holder, Outcome, Report, Steering, encoded};
 use crate::ticket::Ticket;
 
 /// Far above a LUT, which is the largest that is sent.
@@ -77,13 +77,13 @@ impl Connection {
         Ok(self.last(&self.store, subject).await?.map(|it| it.payload))
     }
 
-    /// The ids of the workers that have started a job and not given it up. `None` if none ever has.
-    pub(crate) async fn holders_of(&self, ticket: &Ticket) -> Result<Option<Vec<String>>> {
+    /// `None` if no worker has ever started the job.
+    pub(crate) async fn holders_of(&self, ticket: &Ticket) -> Result<Option<Vec<Holder>>> {
         let stored = self.stored(&holders_subject(ticket)).await?;
         Ok(stored.and_then(|it| serde_json::from_slice(&it).ok()))
     }
 
-    pub(crate) async fn put_holders(&self, ticket: &Ticket, holders: &[String]) -> Result<()> {
+    pub(crate) async fn put_holders(&self, ticket: &Ticket, holders: &[Holder]) -> Result<()> {
         self.put(holders_subject(ticket), encoded(&holders)).await.map(drop)
     }
 

@@ -44,7 +44,8 @@ impl<M: Machine> Worker<M> {
         let describe = |held: &Arc<Held<M>>| {
             let attempt = Some(held.attempt.load(Relaxed)).filter(|&it| it > 0)?;
             let progress = self.machine.progress(&held.task);
-            Some(HeldJob { ticket: held.job.ticket.clone(), attempt, progress })
+            let Job { ticket, sequence, .. } = &held.job;
+            Some(HeldJob { ticket: ticket.clone(), sequence: *sequence, attempt, progress })
         };
         let jobs = lock(&self.held).iter().filter_map(describe).collect();
         let (worker, abilities) = (self.identity.clone(), lock(&self.abilities).clone());

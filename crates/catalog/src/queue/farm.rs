@@ -3,7 +3,7 @@
 //! A job on the farm is held by no process. It waits again, to be finished here, when nothing that was
 //! sent for it lacks a report. Tickets, purposes and reports mean nothing to the catalog.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use rusqlite::{Connection, OptionalExtension, Params};
@@ -28,8 +28,10 @@ pub struct FarmJob {
     pub output: Option<PathBuf>,
     /// The workers that have declined the same piece.
     pub avoids: BTreeSet<String>,
-    /// Where the farm's server has it, once that is known.
+    /// Where the farm's server has it, once that is known, or 0 if it was never sent.
     pub sequence: Option<u64>,
+    /// Whether its job has been made urgent, and it has yet to be seen in an urgent queue.
+    pub is_to_hurry: bool,
     /// How it ended.
     pub report: Option<String>,
 }
@@ -59,7 +61,7 @@ fn bring_back(sql: &Connection, id: Option<JobId>, condition: &str) -> Result<()
 impl Catalog {
     fn farm_jobs(&self, rest: &str, parameters: impl Params) -> Result<Vec<FarmJob>> {
         let select = format!(
-            "SELECT ticket, purpose, output, avoids, report, sequence FROM farm_jobs {rest}"
+            "SELECT ticket, purpose, output, avoids, report, sequence, is_to_hurry FROM farm_jobs {rest}"
         );
         let of_row = |row: &rusqlite::Row<'_>| {
             Ok(FarmJob {
@@ -68,6 +70,7 @@ impl Catalog {
                 output: row.get::<_, Option<_>>(2)?.map(paths::from_bytes),
                 avoids: json_column(row, 3)?,
                 sequence: row.get::<_, Option<i64>>(5)?.map(i64::cast_unsigned),
+                is_to_hurry: row.get(6)?,
                 report: row.get(4)?,
             })
         };
@@ -82,6 +85,21 @@ impl Catalog {
     /// What has been sent for a job.
     pub fn farm_jobs_of(&self, job: JobId) -> Result<Vec<FarmJob>> {
         self.farm_jobs("WHERE job_id = ?", [job])
+    }
+
+    /// The one with a ticket, if a job wants it.
+    pub fn wanted_farm_job(&self, ticket: &str) -> Result<Option<FarmJob>> {
+        Ok(self.farm_jobs("WHERE ticket = ? AND job_id NOT NULL", [ticket])?.pop())
+    }
+
+    /// Where the server has those that jobs want.
+    pub fn wanted_farm_sequences(&self) -> Result<HashSet<u64>> {
+        const SELECT: &str =
+            "SELECT sequence FROM farm_jobs WHERE job_id NOT NULL AND sequence NOT NULL";
+        let sequence = |row: &rusqlite::Row<'_>| row.get(0).map(i64::cast_unsigned);
+        self.read(|sql| {
+            Ok(sql.prepare(SELECT)?.query_map((), sequence)?.collect::<Result<_, _>>()?)
+        })
     }
 
     /// At most `most` that jobs are waiting for, in order of their tickets and after this one.
@@ -99,18 +117,19 @@ impl Catalog {
         self.farm_jobs("WHERE job_id IS NULL LIMIT ?", [most])
     }
 
-    /// At most `most` on the server whose jobs have been made urgent since.
-    pub fn farm_jobs_to_hurry(&self, most: u32) -> Result<Vec<FarmJob>> {
+    /// At most `most` on the server whose jobs have been made urgent since, but for some tickets.
+    pub fn farm_jobs_to_hurry(&self, but_for: &[String], most: u32) -> Result<Vec<FarmJob>> {
         const REST: &str = "INDEXED BY farm_jobs_to_hurry
-            WHERE is_to_hurry AND job_id NOT NULL AND sequence NOT NULL LIMIT ?";
-        self.farm_jobs(REST, [most])
+            WHERE is_to_hurry AND job_id NOT NULL AND sequence > 0
+                AND ticket NOT IN (SELECT value FROM json_each(?)) LIMIT ?";
+        self.farm_jobs(REST, (serde_json::json!(but_for).to_string(), most))
     }
 
     /// Records where the server has one, unless another process has moved it `from` there meanwhile.
-    /// Returns whether it did. One that had a place before is no longer to be hurried.
+    /// Returns whether it did. One that stays where it was is no longer to be hurried.
     pub fn place_farm_job(&self, ticket: &str, from: Option<u64>, to: u64) -> Result<bool> {
         const UPDATE: &str = "UPDATE farm_jobs
-            SET sequence = ?3, is_to_hurry = is_to_hurry AND sequence IS NULL
+            SET sequence = ?3, is_to_hurry = is_to_hurry AND sequence IS NOT ?3
             WHERE ticket = ?1 AND sequence IS ?2";
         let places = (ticket, from.map(u64::cast_signed), to.cast_signed());
         self.transact(Redoable, |sql| Ok(sql.prepare_cached(UPDATE)?.execute(places)? == 1))
@@ -118,7 +137,7 @@ impl Catalog {
 
     /// Records what is about to be sent for a running job, in place of any with its purpose.
     pub fn add_farm_job(&self, job: JobId, sent: &FarmJob) -> Result<()> {
-        let FarmJob { ticket, purpose, output, avoids, .. } = sent;
+        let FarmJob { ticket, purpose, output, avoids, sequence, .. } = sent;
         let (output, key) =
             output.as_deref().map(|it| (paths::to_bytes(it), paths::key_of(it))).unzip();
         self.transact(Redoable, |sql| {
@@ -127,8 +146,8 @@ impl Catalog {
             )?
             .execute((job, purpose))?;
             sql.prepare_cached(
-                "INSERT INTO farm_jobs (ticket, job_id, purpose, output, output_key, avoids)
-                 VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO farm_jobs (ticket, job_id, purpose, output, output_key, avoids, sequence)
+                 VALUES (?, ?, ?, ?, ?, ?, ?)",
             )?
             .execute((
                 ticket,
@@ -137,6 +156,7 @@ impl Catalog {
                 output,
                 key,
                 serde_json::json!(avoids).to_string(),
+                sequence.map(u64::cast_signed),
             ))?;
             Ok(())
         })

@@ -1,17 +1,20 @@
-//! Bringing the farm's server into line with the catalog: jobs that are unwanted, urgent or lost.
+//! Bringing the farm's server into line with the catalog: jobs that are unwanted, urgent, lost or stray.
 
 use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use rushes_catalog::Catalog;
 use rushes_catalog::jobs::FarmJob;
 use rushes_farm::{Sender, Ticket};
+use rushes_runtime::lock;
 use rushes_worker::storage::remove_tagged_parts;
 use tokio::time::sleep;
 
-use super::asking::report_of;
+use super::asking::{NEVER_SENT, report_of};
+use super::roster::Roster;
 use super::session::Farm;
 use crate::error::Result;
 
@@ -25,45 +28,61 @@ const AUDIT_EVERY: Duration = Duration::from_secs(1);
 
 /// Its ticket and its sequence number, if it is known to have reached the server.
 fn place_of(sent: &FarmJob) -> Option<(Ticket, u64)> {
-    sent.ticket.parse().ok().zip(sent.sequence)
+    sent.ticket.parse().ok().zip(sent.sequence.filter(|&it| it != NEVER_SENT))
+}
+
+/// Whether the server may have it at a number that the catalog lacks, as it is being sent or moved.
+fn is_in_transit(sent: &FarmJob) -> bool {
+    sent.sequence.is_none() || sent.is_to_hurry
 }
 
 impl Farm {
     pub(super) async fn keep_amending(&self, sender: &Sender) -> Result<Infallible> {
         let mut last_tidied = Instant::now();
         loop {
-            let (has_hurried, unwanted) = (self.hurry_some(sender).await?, self.unwanted().await?);
+            let (has_more, unwanted) = (self.hurry_some(sender).await?, self.unwanted().await?);
             let is_due = |it: &FarmJob| it.report.is_none() || last_tidied.elapsed() > TIDY_EVERY;
             if unwanted.len() == AMENDED_AT_ONCE as usize || unwanted.iter().any(is_due) {
                 self.withdraw(sender, unwanted).await?;
                 last_tidied = Instant::now();
-            } else if !has_hurried {
+            } else if !has_more {
                 sleep(AMEND_EVERY).await;
             }
         }
     }
 
     pub(super) async fn amend_all(&self, sender: &Sender) -> Result<()> {
-        while self.hurry_some(sender).await? {}
-        loop {
-            match self.unwanted().await? {
-                unwanted if unwanted.is_empty() => return Ok(()),
-                unwanted => self.withdraw(sender, unwanted).await?,
-            }
+        while let unwanted = self.unwanted().await?
+            && !unwanted.is_empty()
+        {
+            self.withdraw(sender, unwanted).await?;
         }
+        while self.hurry_some(sender).await? {}
+        Ok(())
     }
 
-    /// Moves some to urgent queues. Returns whether there were any to look at.
+    /// Those that are running are left, as they would start over. They are moved if they come back.
+    async fn late(&self) -> Result<Vec<FarmJob>> {
+        let running = lock(&self.roster).tickets();
+        self.library.with_catalog(move |it| it.farm_jobs_to_hurry(&running, AMENDED_AT_ONCE)).await
+    }
+
+    /// Moves some to urgent queues. Returns whether there are more.
     async fn hurry_some(&self, sender: &Sender) -> Result<bool> {
-        let late = self.library.with_catalog(|it| it.farm_jobs_to_hurry(AMENDED_AT_ONCE)).await?;
-        let late = Vec::from_iter(late.iter().filter_map(place_of));
-        if late.is_empty() {
+        if self.late().await?.is_empty() {
             return Ok(false);
         }
-        let queues = sender.queues().await?;
-        for (ticket, sequence) in late {
-            let (copy, owned) = (sender.hurry(&ticket, sequence, &queues).await?, ticket.clone());
-            let to = copy.unwrap_or(sequence);
+        Roster::settle(&self.roster).await;
+        let (late, queues) = (self.late().await?, sender.queues().await?);
+        for (ticket, sequence) in late.iter().filter_map(place_of) {
+            if lock(&self.roster).tickets().contains(&ticket.to_string()) {
+                continue;
+            }
+            let copy = sender.hurry(&ticket, sequence, &queues).await;
+            let Ok(copy) = copy.map_err(|error| self.note(error.to_string())) else {
+                return Ok(false);
+            };
+            let (to, owned) = (copy.unwrap_or(sequence), ticket.clone());
             let place = move |it: &Catalog| it.place_farm_job(owned.as_str(), Some(sequence), to);
             // Another process may have made a copy too, and only one is kept.
             let is_moved = self.library.with_catalog(place).await?;
@@ -71,7 +90,32 @@ impl Farm {
                 sender.remove(&ticket, if is_moved { sequence } else { to }).await?;
             }
         }
-        Ok(true)
+        let has_more = !self.late().await?.is_empty();
+        if !late.is_empty() && !has_more {
+            self.remove_strays(sender).await?;
+        }
+        Ok(has_more)
+    }
+
+    /// Removes the jobs that no row leads to. A process that is stopped while one is in transit leaves them.
+    async fn remove_strays(&self, sender: &Sender) -> Result<()> {
+        let known = self.library.with_catalog(Catalog::wanted_farm_sequences).await?;
+        let unknown_after = |sequence: u64| (sequence + 1..).find(|it| !known.contains(it));
+        for queue in sender.queues().await?.iter().filter(|it| it.has_jobs()) {
+            let mut after = 0;
+            while let Some(from) = unknown_after(after)
+                && let Some((sequence, ticket)) = sender.connection().next_job(queue, from).await?
+            {
+                after = sequence;
+                let Some(ticket) = ticket else { continue };
+                let owned = ticket.to_string();
+                let sent = self.library.with_catalog(move |it| it.wanted_farm_job(&owned)).await?;
+                if !sent.is_some_and(|it| it.sequence == Some(sequence) || is_in_transit(&it)) {
+                    sender.remove(&ticket, sequence).await?;
+                }
+            }
+        }
+        Ok(())
     }
 
     async fn unwanted(&self) -> Result<Vec<FarmJob>> {
@@ -80,6 +124,9 @@ impl Farm {
 
     /// Removes all trace of them: from the server, and what any worker that died left on a share.
     async fn withdraw(&self, sender: &Sender, unwanted: Vec<FarmJob>) -> Result<()> {
+        if unwanted.iter().any(is_in_transit) {
+            self.remove_strays(sender).await?;
+        }
         let mut folders = HashMap::<&Path, HashSet<String>>::new();
         for sent in &unwanted {
             if let Some((ticket, sequence)) = place_of(sent) {
@@ -116,9 +163,11 @@ impl Farm {
                     _ => gone.push(sent),
                 }
             }
-            if gone.is_empty() {
+            // A server that refuses jobs is not offered them as fast as it can do so.
+            if gone.is_empty() || self.is_refused.load(Relaxed) {
                 sleep(AUDIT_EVERY).await;
-            } else {
+            }
+            if !gone.is_empty() {
                 sender.until_reports_are_settled().await?;
                 sender.start_afresh().await?;
                 self.library.change_jobs(move |catalog| catalog.give_up_farm_jobs(&gone)).await?;

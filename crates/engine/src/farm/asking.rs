@@ -4,6 +4,7 @@
 //! and a later one finds their reports. So nothing is held while the farm works.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use rushes_catalog::jobs::{FarmJob, JobId, QueuedJob};
@@ -15,6 +16,8 @@ use super::session::Farm;
 use crate::error::{Error, Result};
 use crate::library::Library;
 
+/// The sequence number of a piece that was recorded while the server was away. No message has it.
+pub(super) const NEVER_SENT: u64 = 0;
 const MOST_DECLINES: usize = 3;
 const NOT_SEEN: &str = "the proxy that it made is not here. Unless another has taken its place, check \
                         that each share is the same folder on both machines";
@@ -109,7 +112,9 @@ impl<'a> Round<'a> {
             avoids.insert(worker.id);
         }
         let Some((spec, needs)) = self.portable(specs).await else {
-            self.keep_here("whose footage or output is on no share");
+            self.keep_here(
+                "whose footage or output is on no share, or has a name that is not Unicode",
+            );
             return Ok(());
         };
         let route = Route { is_urgent: self.job.request.is_urgent, needs, avoids };
@@ -160,30 +165,25 @@ impl<'a> Round<'a> {
             self.keep_here("that is too large for the farm's server to carry");
             return Ok(());
         }
-        // A worker makes no folders, so that it cannot write on the disk beneath an absent share.
+        let (ticket, sender) = (Ticket::random(), sender.filter(|it| it.connection().is_up()));
+        (sent.ticket, sent.sequence) = (ticket.to_string(), sender.is_none().then_some(NEVER_SENT));
         if let Some(output) = sent.output.clone() {
             let drive = farm.library.storage().drive_of(&output);
-            let make = move || {
-                let made = output.parent().map_or(Ok(()), std::fs::create_dir_all);
-                made.map_err(|error| Error::writing(&output, error))
-            };
-            drive.run(make).await??;
+            let (shares, tag) = (farm.shares.clone(), sent.ticket.clone());
+            drive.run(move || shares.make_folder_for(&output, &tag)).await??;
         }
-        let ticket = Ticket::random();
-        sent.ticket = ticket.to_string();
         farm.library.with_catalog(move |catalog| catalog.add_farm_job(id, &sent)).await?;
         self.is_awaited = true;
-        let Some(sender) = sender.filter(|it| it.connection().is_up()) else { return Ok(()) };
+        let Some(sender) = sender else { return Ok(()) };
         let send = async {
             if let Some((digest, cube)) = &lut {
                 sender.attach(digest, cube.as_bytes()).await?;
             }
             sender.send(&ticket, route, payload).await
         };
-        let Ok(sequence) = Box::pin(send).await.map_err(|error| farm.note(error.to_string()))
-        else {
-            return Ok(());
-        };
+        let sequence = Box::pin(send).await.map_err(|error| farm.note(error.to_string()));
+        farm.is_refused.store(sequence.is_err(), Relaxed);
+        let Ok(sequence) = sequence else { return Ok(()) };
         farm.library
             .with_catalog(move |it| it.place_farm_job(ticket.as_str(), None, sequence))
             .await

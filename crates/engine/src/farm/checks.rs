@@ -1,12 +1,13 @@
 //! What `doctor` says of the farm and the shares.
 
-use futures_util::StreamExt;
+use std::sync::Mutex;
+
 use rushes_farm::Connection;
+use rushes_runtime::lock;
 use rushes_worker::doctor::{self, Check, lacking, optional};
 use rushes_worker::jobs::share_ability;
-use tokio::time::{Instant, timeout_at};
 
-use super::roster::{Roster, SETTLES_AFTER};
+use super::roster::Roster;
 use crate::error::Result;
 use crate::files::Engine;
 
@@ -15,8 +16,9 @@ impl Engine {
     pub async fn check_farm(&self) -> Vec<Check> {
         let (mut checks, mut roster) = (Vec::new(), Roster::default());
         if let Some(address) = &self.settings.farm {
-            checks.push(match self.hear_farm(&mut roster).await {
-                Ok(connection) => {
+            checks.push(match self.hear_farm().await {
+                Ok((connection, heard)) => {
+                    roster = heard;
                     doctor::found("farm", format!("{address}, NATS {}", connection.version()))
                 }
                 Err(error) => doctor::failed("farm", error.details),
@@ -59,13 +61,10 @@ impl Engine {
         checks
     }
 
-    async fn hear_farm(&self, roster: &mut Roster) -> Result<&Connection> {
-        let connection = self.farm_connection().await?;
-        let mut states = connection.workers().await?;
-        let until = Instant::now() + SETTLES_AFTER;
-        while let Ok(Some(state)) = timeout_at(until, states.next()).await {
-            roster.hear(state);
-        }
-        Ok(connection)
+    async fn hear_farm(&self) -> Result<(&Connection, Roster)> {
+        let (connection, roster) = (self.farm_connection().await?, Mutex::default());
+        let check_room = async { Ok(connection.check_room().await?) };
+        Roster::listen_during(&roster, connection, check_room).await?;
+        Ok((connection, std::mem::take(&mut lock(&roster))))
     }
 }

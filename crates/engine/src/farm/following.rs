@@ -1,19 +1,19 @@
 //! Keeping the library and its farm in step: reports, pauses, and what the workers are doing.
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
-use futures_util::StreamExt;
 use rushes_catalog::Catalog;
 use rushes_farm::{Outcome, Queue, Report, Sender, Steering};
 use rushes_runtime::lock;
 use rushes_worker::ErrorKind;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
-use super::roster::{Roster, SETTLES_AFTER};
+use super::roster::Roster;
 use super::session::Farm;
 use super::status::{FarmStatus, FarmWorker, Snapshot, TakenJob};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 const TICK: Duration = Duration::from_millis(250);
 const RETRY_AFTER: Duration = Duration::from_secs(1);
@@ -43,13 +43,11 @@ impl Farm {
     /// For a command that runs no jobs: tells the farm how they have been steered, and hears its workers.
     pub(crate) async fn visit(&self) -> Result<()> {
         let sender = self.connect().await?;
-        if let Ok(Err(error)) = timeout(SETTLES_AFTER, self.hear_workers(sender)).await {
-            return Err(error);
-        }
+        Roster::listen_during(&self.roster, sender.connection(), self.amend_all(sender)).await?;
         let steering = self.steering().await?;
-        sender.steer(steering).await?;
-        self.amend_all(sender).await?;
+        let refusal = sender.steer(steering).await.err();
         let mut notices = self.reasons_to_wait(steering, &sender.queues().await?);
+        notices.extend(refusal.map(|it| it.to_string()));
         if sender.reports().await?.waiting() > 0 && self.library.has_work_on_farm().await? {
             notices.push(
                 "some jobs are done, and wait for the app or `rushes queue run` to collect them"
@@ -72,21 +70,13 @@ impl Farm {
         let sender = self.connect().await?;
         sender.start_afresh().await?;
         tokio::select! {
-            failed = self.hear_workers(sender) => failed,
+            biased;
+            failed = Roster::listen(&self.roster, sender.connection()) => failed,
             failed = self.collect_reports(sender) => failed,
             failed = self.steer_and_show(sender) => failed,
             failed = self.keep_amending(sender) => failed,
             failed = self.find_lost(sender) => failed,
         }
-    }
-
-    async fn hear_workers(&self, sender: &Sender) -> Result<Infallible> {
-        let mut states = sender.connection().workers().await?;
-        *lock(&self.roster) = Roster::default();
-        while let Some(state) = states.next().await {
-            lock(&self.roster).hear(state);
-        }
-        Err(Error::without_remedy(ErrorKind::Unavailable, "the farm's server has closed the line"))
     }
 
     async fn collect_reports(&self, sender: &Sender) -> Result<Infallible> {
@@ -112,10 +102,11 @@ impl Farm {
     async fn steer_and_show(&self, sender: &Sender) -> Result<Infallible> {
         let (mut told, mut last_tick) = (None::<(Steering, Instant)>, Instant::now());
         loop {
-            let steering = self.steering().await?;
+            let (steering, mut refusal) = (self.steering().await?, None);
             if told.is_none_or(|(it, when)| it != steering || when.elapsed() > STEER_AGAIN_AFTER) {
-                sender.steer(steering).await?;
-                told = Some((steering, Instant::now()));
+                // A full server refuses this, and collecting and cancelling must go on, to make room.
+                refusal = sender.steer(steering).await.err();
+                told = refusal.is_none().then(|| (steering, Instant::now()));
             }
             let queues = sender.queues().await?;
             if std::mem::replace(&mut last_tick, Instant::now()).elapsed() > LONGEST_TICK {
@@ -131,7 +122,9 @@ impl Farm {
                 })
                 .await?;
             }
-            self.show(true, self.reasons_to_wait(steering, &queues)).await?;
+            let mut notices = self.reasons_to_wait(steering, &queues);
+            notices.extend(refusal.map(|it| it.to_string()));
+            self.show(true, notices).await?;
             sleep(TICK).await;
         }
     }
@@ -152,11 +145,7 @@ impl Farm {
                 None => "jobs wait for a worker. Start `rushes worker` on another machine".into(),
             })
         };
-        let mut reasons =
-            Vec::from_iter(queues.iter().filter(|it| it.has_jobs()).filter_map(reason));
-        reasons.sort();
-        reasons.dedup();
-        reasons
+        queues.iter().filter(|it| it.has_jobs()).filter_map(reason).collect()
     }
 
     /// Records which jobs the workers have, and what a person should see.
@@ -173,6 +162,7 @@ impl Farm {
         });
         workers.sort();
         notices.extend(self.notes());
+        let notices = notices.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
         let address = self.library.settings().farm.as_ref().map(ToString::to_string);
         let status =
             FarmStatus { address: address.unwrap_or_default(), connected, workers, notices };

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -28,6 +29,8 @@ pub(crate) struct Farm {
     id: String,
     pub(super) shares: Shares,
     pub(super) roster: Mutex<Roster>,
+    /// Whether the last job that was sent failed to arrive.
+    pub(super) is_refused: AtomicBool,
     sender: OnceCell<Sender>,
     first_try: OnceCell<()>,
     own_vendor_abilities: OnceCell<Abilities>,
@@ -75,6 +78,7 @@ impl Farm {
             shares: Shares::resolve(library.storage(), &library.settings().shares).await,
             library: library.clone(),
             roster: Mutex::default(),
+            is_refused: AtomicBool::new(false),
             sender: OnceCell::new(),
             first_try: OnceCell::new(),
             own_vendor_abilities: OnceCell::new(),
@@ -98,8 +102,7 @@ impl Farm {
 
     /// Whether a worker that is there now could take a route's jobs.
     pub(super) async fn has_worker_for(&self, route: &Route) -> bool {
-        let until_settled = lock(&self.roster).until_settled();
-        tokio::time::sleep(until_settled).await;
+        Roster::settle(&self.roster).await;
         lock(&self.roster).has_worker_for(route)
     }
 

@@ -110,9 +110,8 @@ fn check_output(
 ) -> Result<Option<FileStamp>> {
     let folder = output.parent().unwrap_or(output);
     shares.check_inside(folder)?;
-    // Its sender has made it. Without it, this may be the bare disk beneath an absent share.
-    if !folder.is_dir() {
-        let cause = format!("there is no folder {}", folder.display());
+    if !shares.is_ready(folder) {
+        let cause = format!("it has no folder {} as the library made it", folder.display());
         let remedy = "Check that the share is mounted, and is the same folder on both machines";
         return Err(Error::new(ErrorKind::Unavailable, cause, remedy));
     } else if !has_extension(output, &["mov"]) {

@@ -1,12 +1,13 @@
 //! Folders that several machines see, each at a mount of its own.
 
-use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
+use std::{fmt, fs};
 
 use super::access::{QUICK_TIMEOUT, Storage};
 use super::drives::{future_path, real_path};
 use super::folders::is_bare;
+use super::temporary::part_beside;
 use crate::error::{Error, ErrorKind, Result};
 
 const MOST_NAME_CHARS: usize = 64;
@@ -120,6 +121,25 @@ impl Shares {
             Some(share) => Ok(names.fold(share.folder.clone(), |path, name| path.join(name))),
             None => Err(outside(shared)),
         }
+    }
+
+    /// Blocks. Whether an output's folder is there, and is not the bare disk beneath an absent share.
+    pub(crate) fn is_ready(&self, folder: &Path) -> bool {
+        match self.0.iter().any(|share| share.folder == folder) {
+            true => folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()),
+            false => folder.is_dir(),
+        }
+    }
+
+    /// Blocks. Makes an output's folder ready for another machine, which makes none. In the top of an
+    /// empty share, it leaves an empty partial file with a [tag](super::remove_tagged_parts).
+    pub fn make_folder_for(&self, output: &Path, tag: &str) -> Result<()> {
+        let folder = output.parent().unwrap_or(output);
+        let made = fs::create_dir_all(folder).and_then(|()| match self.is_ready(folder) {
+            true => Ok(()),
+            false => fs::write(part_beside(output, Some(tag)), []),
+        });
+        made.map_err(|error| Error::writing(output, error))
     }
 
     /// Blocks. An error if a link takes a path out of them all.

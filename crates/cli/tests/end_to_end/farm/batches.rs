@@ -99,6 +99,29 @@ fn proxies_may_go_on_a_second_share_that_is_still_empty() {
 }
 
 #[test]
+fn a_worker_writes_nothing_beneath_a_share_that_is_not_mounted() {
+    let bench = Bench::with_shared_clips(1);
+    ["edit", "bare"].iter().for_each(|it| fs::create_dir(bench.path(it)).unwrap());
+    let nats = bench.nats();
+    let _worker = nats.started("a", &mut nats.worker_command("a", "edit=bare"));
+    let batch = Run::of(&mut nats.command("proxy nas/day/0.mp4 --out edit --share edit=edit"));
+    batch.exits(0).says("Check that the share is mounted").says("0 by the farm");
+    assert!(bench.files_in("bare").is_empty() && bench.files_in("edit") == ["edit/0.mov"]);
+}
+
+#[test]
+fn a_name_that_is_not_unicode_is_done_here() {
+    use std::os::unix::ffi::OsStrExt;
+    let bench = Bench::with_shared_clips(2);
+    let odd = bench.path("nas/day").join(std::ffi::OsStr::from_bytes(b"caf\xe9.mp4"));
+    fs::rename(bench.path("nas/day/1.mp4"), odd).unwrap();
+    let nats = bench.nats();
+    let _worker = nats.worker("a", "ffmpeg");
+    let batch = Run::of(&mut nats.command(PROXIES));
+    batch.exits(0).says("not Unicode").says("2 proxies made, 1 by the farm,");
+}
+
+#[test]
 fn a_worker_whose_share_is_another_folder_does_no_harm() {
     let bench = Bench::with_shared_clips(2);
     // The first is other footage of the same size. The second is right, but has nowhere to go.

@@ -92,6 +92,83 @@ fn ctrl_c_hands_a_job_back_at_once_and_spends_none_of_its_attempts() {
 }
 
 #[test]
+fn workers_that_are_stopped_while_the_server_is_off_have_not_died() {
+    let bench = Bench::with_shared_clips(1);
+    let (mut nats, lingering) = (bench.nats(), bench.ffmpeg_that(&[(PROXY, LINGER)]));
+    let mut batch = nats.start_proxies(&bench);
+    for _ in 0..3 {
+        let mut leaver = nats.worker("leaver", &lingering);
+        wait_until("it is writing", || has_partial_file(&bench));
+        nats.stop();
+        leaver.process.signal("INT");
+        leaver.exits(130);
+        nats.start();
+    }
+    let _heir = nats.worker("heir", "ffmpeg");
+    assert_eq!(makers(&batch.exits(0))["0.mp4"], "heir");
+}
+
+#[test]
+fn a_full_server_says_so_and_can_still_be_collected_from_and_emptied() {
+    let bench = Bench::with_shared_clips(3);
+    (3..6).for_each(|it| drop(bench.small_clip(format!("nas/later/{it}.mp4"), it)));
+    let limit = |size: &str| {
+        let text = format!("jetstream {{ store_dir: nats, max_file_store: {size} }}");
+        bench.write("nats.conf", text.as_bytes());
+    };
+    limit("1G");
+    let mut nats = bench.nats_with("--config nats.conf");
+    let batch = nats.start_proxies(&bench);
+    nats.wait_until_sent(3);
+    drop(batch);
+    let worker = nats.worker("a", "ffmpeg");
+    wait_until("all are done", || nats.count("reports") == 3 && nats.count("jobs") == 0);
+    drop(worker);
+    let send_more = format!("--library other {}", PROXIES.replace("day", "later"));
+    let batch = bench.logged("later", &mut nats.command(&send_more));
+    wait_until("they are sent", || nats.count("jobs") == 3);
+    drop(batch);
+    nats.stop();
+    limit("1");
+    nats.start();
+
+    let full = "that its disk has room";
+    let doctor = Run::of(&mut nats.command("doctor"));
+    doctor.prints(full);
+    Run::of(&mut nats.command("queue run")).exits(0).says("3 by the farm");
+    Run::of(&mut nats.command("--library other queue cancel")).exits(0).says(full);
+    assert_eq!((nats.count("jobs"), nats.count("reports")), (0, 0));
+}
+
+/// The rows are put as a process leaves them that is stopped between a message and its record.
+#[test]
+fn a_job_whose_place_was_never_recorded_is_neither_done_twice_nor_after_a_cancel() {
+    for is_cancelled in [true, false] {
+        let bench = Bench::with_shared_clips(3);
+        let nats = bench.nats();
+        let batch = nats.start_proxies(&bench);
+        nats.wait_until_sent(3);
+        drop(batch);
+        bench
+            .catalog()
+            .execute("UPDATE farm_jobs SET sequence = NULL WHERE sequence = 2", ())
+            .unwrap();
+        if is_cancelled {
+            Run::of(&mut nats.command("queue cancel")).exits(0);
+            assert_eq!(nats.count("jobs"), 0);
+            continue;
+        }
+        let mut batch = nats.start_proxies(&bench);
+        wait_until("it is sent again, and the first is gone", || {
+            bench.rows("1", "farm_jobs WHERE sequence = 4") != json!([]) && nats.count("jobs") == 3
+        });
+        let _worker = nats.worker("a", "ffmpeg");
+        assert_eq!(batch.exits(0).len(), 3);
+        nats.assert_has_no_work();
+    }
+}
+
+#[test]
 fn work_goes_on_through_a_restart_of_the_server_even_if_its_store_is_lost() {
     for loses_store in [false, true] {
         let bench = Bench::with_shared_clips(3);

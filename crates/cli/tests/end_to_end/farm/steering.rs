@@ -116,6 +116,35 @@ fn a_closed_library_can_make_a_batch_urgent_or_remove_its_source_and_nothing_sta
 }
 
 #[test]
+fn a_job_whose_worker_has_died_is_made_urgent_too_and_leaves_no_twin() {
+    let bench = Bench::with_shared_clips(1);
+    bench.small_clip("nas/rush/r.mp4", 10);
+    let (nats, gate) = (bench.nats(), bench.closed_gate("gate"));
+    let mut command = nats.worker_command("doomed", "--lease 3600");
+    command.env("RUSHES_FFMPEG", bench.ffmpeg_that(&[(PROXY, &gate.wait)]));
+    let doomed = nats.started("doomed", &mut command);
+    for (folder, sent) in [("rush", 1), ("day", 2)] {
+        let _batch =
+            bench.logged("batch", &mut nats.command(&format!("proxy nas/{folder} --out nas/out")));
+        nats.wait_until_sent(sent);
+        doomed.wait_for_encoder();
+    }
+    drop(doomed);
+    // A copy, as a process leaves it that is stopped while it moves the job.
+    let ticket = bench.rows("ticket", "farm_jobs WHERE sequence = 1");
+    let (subject, job) = nats.first("RUSHES_JOBS");
+    nats.request_with_ticket(&subject, ticket[0][0].as_str().unwrap(), &job);
+    assert_eq!(nats.count("jobs"), 3);
+
+    Run::of(&mut nats.command("queue urgent 1")).exits(0);
+    assert_eq!(nats.count("jobs"), 2);
+    let heir = nats.worker("heir", "ffmpeg");
+    Run::of(&mut nats.command("queue run")).exits(0).says("2 by the farm");
+    assert_eq!(heir.printed().lines().next(), Some("proxy of nas/rush/r.mp4"));
+    nats.assert_has_no_work();
+}
+
+#[test]
 fn an_urgent_batch_goes_first_with_no_farm_too() {
     let bench = Bench::with_clips(3);
     let app = App::start(&mut bench.command("serve"));

@@ -82,6 +82,12 @@ impl Nats<'_> {
         self.process = None;
     }
 
+    /// As when its machine is shut down.
+    pub(crate) fn stop(&mut self) {
+        self.signal("INT");
+        self.process.take().unwrap().exit_code();
+    }
+
     pub(crate) fn signal(&self, name: &str) {
         self.process.as_ref().unwrap().signal(name);
     }
@@ -134,10 +140,14 @@ impl Nats<'_> {
     /// A request in the server's own protocol, which owes nothing to the client under test. It has a
     /// ticket, so that it may be a job.
     pub(crate) fn request(&self, subject: &str, body: &str) -> Value {
+        let ticket = BuildHasherDefault::<DefaultHasher>::new().hash_one(body);
+        self.request_with_ticket(subject, &format!("{ticket:016x}"), body)
+    }
+
+    pub(crate) fn request_with_ticket(&self, subject: &str, ticket: &str, body: &str) -> Value {
         let mut socket = TcpStream::connect(self.address()).unwrap();
         socket.set_read_timeout(Some(PATIENCE)).unwrap();
-        let ticket = BuildHasherDefault::<DefaultHasher>::new().hash_one(body);
-        let headers = format!("NATS/1.0\r\nRushes-Ticket: {ticket:016x}\r\n\r\n");
+        let headers = format!("NATS/1.0\r\nRushes-Ticket: {ticket}\r\n\r\n");
         let hello = "CONNECT {\"verbose\":false,\"headers\":true}\r\nSUB answer 1\r\n";
         let sizes = format!("{} {}", headers.len(), headers.len() + body.len());
         write!(socket, "{hello}HPUB {subject} answer {sizes}\r\n{headers}{body}\r\n").unwrap();
@@ -177,7 +187,6 @@ impl Nats<'_> {
 
     #[track_caller]
     pub(crate) fn assert_has_no_work(&self) {
-        // One that was sent just as its library died is not known to that, and runs its course.
         wait_until("no job is left", || self.count("jobs") == 0);
         assert_eq!(self.count("store.records"), 0);
         assert_eq!(self.bench.rows("ticket", "farm_jobs"), serde_json::json!([]));
