@@ -293,10 +293,10 @@ impl Queue {
     /// For a queue that runs no jobs: tells the farm, if the settings name one, of pauses and
     /// cancels, and hears from its workers. It takes a second.
     pub async fn visit_farm(&self) -> Result<()> {
-        match self.state.farm().await? {
-            Some(farm) => Box::pin(farm.visit()).await,
-            None => Ok(()),
-        }
+        let Some(farm) = self.state.farm().await? else { return Ok(()) };
+        // A job that was being sent when its process died is cancelled only by this.
+        supervisor::recover(self.library()).await?;
+        Box::pin(farm.visit()).await
     }
 
     /// Forgets the jobs that have ended.

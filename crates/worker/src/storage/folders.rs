@@ -1,5 +1,6 @@
 //! Reading a folder's names, and what they say of its takes.
 
+use std::ffi::OsStr;
 use std::fs::{self, ReadDir};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -54,11 +55,14 @@ pub fn is_vacant(path: &Path) -> bool {
     fs::read_dir(path).map_or_else(|_| !path.exists(), |it| it.count() == 0)
 }
 
+pub(super) fn is_litter(name: &OsStr) -> bool {
+    is_housekeeping(name) || name == ".DS_Store"
+}
+
 /// An unmounted share leaves a folder with nothing in it, or with a file manager's litter.
 pub fn is_bare(folder: &Path) -> io::Result<bool> {
     for entry in fs::read_dir(folder)? {
-        let name = entry?.file_name();
-        if !is_housekeeping(&name) && name != ".DS_Store" {
+        if !is_litter(&entry?.file_name()) {
             return Ok(false);
         }
     }

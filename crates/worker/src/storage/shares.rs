@@ -6,11 +6,13 @@ use std::{fmt, fs};
 
 use super::access::{QUICK_TIMEOUT, Storage};
 use super::drives::{future_path, real_path};
-use super::folders::is_bare;
-use super::temporary::part_beside;
+use super::folders::{is_bare, is_litter};
+use super::temporary::{is_part_file, part_beside};
 use crate::error::{Error, ErrorKind, Result};
 
 const MOST_NAME_CHARS: usize = 64;
+/// More than one, as each goes with its job, which may be cancelled before any output is there.
+const MOST_MARKS: usize = 16;
 
 /// A folder on this machine, and the name by which every machine of a farm knows it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,22 +125,30 @@ impl Shares {
         }
     }
 
-    /// Blocks. Whether an output's folder is there, and is not the bare disk beneath an absent share.
-    pub(crate) fn is_ready(&self, folder: &Path) -> bool {
-        match self.0.iter().any(|share| share.folder == folder) {
-            true => folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()),
-            false => folder.is_dir(),
-        }
+    /// Blocks. If a folder is the top of an empty share, how many partial files it has.
+    fn marks_in_empty_top(&self, folder: &Path) -> Option<usize> {
+        self.0.iter().find(|share| share.folder == folder)?;
+        let names = folder.read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        let mut marks = names.map(|name| (is_part_file(name.as_ref()), is_litter(&name)));
+        marks.try_fold(0, |count, (is_mark, is_litter)| {
+            (is_mark || is_litter).then_some(count + usize::from(is_mark))
+        })
     }
 
-    /// Blocks. Makes an output's folder ready for another machine, which makes none. In the top of an
-    /// empty share, it leaves an empty partial file with a [tag](super::remove_tagged_parts).
+    /// Blocks. Whether an output's folder is there, and is not the bare disk beneath an absent share.
+    pub(crate) fn is_ready(&self, folder: &Path) -> bool {
+        folder.is_dir() && self.marks_in_empty_top(folder) != Some(0)
+    }
+
+    /// Blocks. Makes an output's folder ready for another machine, which makes none. The top of an
+    /// empty share is marked by an empty partial file with the job's [tag](super::remove_tagged_parts).
     pub fn make_folder_for(&self, output: &Path, tag: &str) -> Result<()> {
         let folder = output.parent().unwrap_or(output);
-        let made = fs::create_dir_all(folder).and_then(|()| match self.is_ready(folder) {
-            true => Ok(()),
-            false => fs::write(part_beside(output, Some(tag)), []),
-        });
+        let made =
+            fs::create_dir_all(folder).and_then(|()| match self.marks_in_empty_top(folder) {
+                Some(..MOST_MARKS) => fs::write(part_beside(output, Some(tag)), []),
+                _ => Ok(()),
+            });
         made.map_err(|error| Error::writing(output, error))
     }
 

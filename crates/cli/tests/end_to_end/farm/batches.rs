@@ -86,11 +86,19 @@ fn a_worker_takes_no_job_that_it_lacks_a_share_or_an_encoder_for() {
 
 #[test]
 fn proxies_may_go_on_a_second_share_that_is_still_empty() {
-    let bench = Bench::with_shared_clips(1);
+    let bench = Bench::with_shared_clips(2);
     fs::create_dir(bench.path("edit")).unwrap();
     let nats = bench.nats();
-    let mut batch = bench
-        .logged("proxy", &mut nats.command("proxy nas/day/0.mp4 --out edit --share edit=edit"));
+    let start = |clip: u32| {
+        let line = format!("proxy nas/day/{clip}.mp4 --out edit --share edit=edit");
+        bench.logged("proxy", &mut nats.command(&line))
+    };
+    let cancelled = start(1);
+    nats.wait_until_sent(1);
+    drop(cancelled);
+    let mut batch = start(0);
+    nats.wait_until_sent(2);
+    Run::of(&mut nats.command("queue cancel 1")).exits(0);
     let _without = nats.worker("without", "ffmpeg");
     batch.wait_to_say("a worker that has a folder for the share edit");
     let _with = nats.started("with", &mut nats.worker_command("with", "edit=edit"));
@@ -101,12 +109,15 @@ fn proxies_may_go_on_a_second_share_that_is_still_empty() {
 #[test]
 fn a_worker_writes_nothing_beneath_a_share_that_is_not_mounted() {
     let bench = Bench::with_shared_clips(1);
-    ["edit", "bare"].iter().for_each(|it| fs::create_dir(bench.path(it)).unwrap());
+    fs::create_dir(bench.path("edit")).unwrap();
+    bench.write("bare/.DS_Store", b"");
     let nats = bench.nats();
     let _worker = nats.started("a", &mut nats.worker_command("a", "edit=bare"));
     let batch = Run::of(&mut nats.command("proxy nas/day/0.mp4 --out edit --share edit=edit"));
     batch.exits(0).says("Check that the share is mounted").says("0 by the farm");
-    assert!(bench.files_in("bare").is_empty() && bench.files_in("edit") == ["edit/0.mov"]);
+    assert!(
+        bench.files_in("bare") == ["bare/.DS_Store"] && bench.files_in("edit") == ["edit/0.mov"]
+    );
 }
 
 #[test]

@@ -149,10 +149,9 @@ fn a_job_whose_place_was_never_recorded_is_neither_done_twice_nor_after_a_cancel
         let batch = nats.start_proxies(&bench);
         nats.wait_until_sent(3);
         drop(batch);
-        bench
-            .catalog()
-            .execute("UPDATE farm_jobs SET sequence = NULL WHERE sequence = 2", ())
-            .unwrap();
+        let forget = "UPDATE jobs SET state = 0 WHERE id = (SELECT job_id FROM farm_jobs WHERE sequence = 2);
+                      UPDATE farm_jobs SET sequence = NULL WHERE sequence = 2";
+        bench.catalog().execute_batch(forget).unwrap();
         if is_cancelled {
             Run::of(&mut nats.command("queue cancel")).exits(0);
             assert_eq!(nats.count("jobs"), 0);
