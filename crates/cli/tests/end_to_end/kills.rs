@@ -95,6 +95,8 @@ fn footage() -> Bench {
     raw_movie(24).write(&bench.path("root/chosen/raw.mov")).unwrap();
     bench.small_clip("root/chosen/small.mp4", 0);
     (1..=16).for_each(|at| drop(bench.small_clip(format!("root/card{}/{at}.mp4", at % 3), at)));
+    // A server that has finished goes on to filmstrips, as many as it has time for.
+    bench.write("settings.toml", b"filmstrips = false");
     // On such small clips an orphan would soon end by itself, so after a kill the tools linger.
     for (variable, tool) in TOOLS {
         let real = std::env::var(variable).unwrap_or(tool.into());
@@ -246,7 +248,7 @@ impl Work {
             QueuedProxies => "serve",
         });
         command.envs(TOOLS.map(|(variable, tool)| (variable, bench.path(tool))));
-        let mut rushes = Running::start(&mut command);
+        let mut rushes = Running::start(command.env("RUSHES_SETTINGS", "settings.toml"));
         let api = (phase == QueuedProxies).then(|| {
             let mut url = String::new();
             BufReader::new(rushes.0.stdout.as_mut().unwrap()).read_line(&mut url).unwrap();

@@ -126,11 +126,11 @@ fn a_clip_whose_thumbnail_crashes_the_app_is_set_aside_until_a_person_scans() {
     let fatal = bench.ffmpeg_that(&[("*root/bad.mp4*", "kill -9 $PPID; exit")]);
     assert_eq!(
         deaths(&bench, &fatal, || bench.list("bad.mp4")[0]["no_picture"].is_string()
-            && bench.files_in("library/thumbnails").len() == 3),
+            && bench.count_thumbnails() == 3),
         3
     );
     bench.ok("scan");
-    assert_eq!(bench.files_in("library/thumbnails").len(), 4);
+    assert_eq!(bench.count_thumbnails(), 4);
 }
 
 #[test]

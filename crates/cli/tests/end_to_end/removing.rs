@@ -40,8 +40,7 @@ fn assert_forgotten(app: App, bench: &Bench, proxies_left: &[&str]) {
     });
     wait_until("no child is left", || app.process.children().is_empty());
     wait_until("its files have gone", || {
-        bench.files_in("library/proxies") == proxies_left
-            && bench.files_in("library/thumbnails").len() == 1
+        bench.files_in("library/proxies") == proxies_left && bench.count_thumbnails() == 1
     });
     app.wait_until_idle();
     assert_has(&app.get("queue"), json!({"done": proxies_left.len(), "failed": 0, "cancelled": 0}));
@@ -51,7 +50,7 @@ fn assert_forgotten(app: App, bench: &Bench, proxies_left: &[&str]) {
     assert_eq!(bench.rows("CAST(root AS TEXT)", "sources"), json!([[bench.path("root")]]));
     assert_eq!(bench.found(""), ["root/0.mp4"]);
     assert_eq!(bench.files_in("library/proxies"), proxies_left);
-    assert_eq!(bench.files_in("library/thumbnails").len(), 1);
+    assert_eq!(bench.count_thumbnails(), 1);
     assert_eq!(bench.files_in("gone").len(), 5);
 }
 

@@ -21,7 +21,7 @@ fn a_slow_drive_is_scanned_while_the_queue_waits_for_room_on_it() {
     app.meet_full_drive(&bench);
 
     app.scan(&bench.path("drive/card"));
-    assert_eq!(bench.files_in("library/thumbnails").len(), 1 + CLIPS as usize);
+    assert_eq!(bench.count_thumbnails(), 1 + CLIPS as usize);
     assert_eq!(app.status_of("GET", "clips/2/frame", &Value::Null), 200);
     assert_has(&app.get("queue"), json!({"paused": true, "done": 0}));
 
@@ -53,12 +53,10 @@ fn new_clips_get_thumbnails(app: &App, bench: &Bench) {
     bench.film("new/probed.mkv", QUADRANTS);
     bench.small_clip("new/plain.mp4", 10);
     app.scan(&bench.path("new"));
-    assert_eq!(bench.files_in("library/thumbnails").len(), 5);
+    assert_eq!(bench.count_thumbnails(), 5);
 
     bench.film("root/watched card/probed.mkv", PICTURE);
-    wait_until("the watched card has its thumbnail", || {
-        bench.files_in("library/thumbnails").len() == 6
-    });
+    wait_until("the watched card has its thumbnail", || bench.count_thumbnails() == 6);
 }
 
 #[test]

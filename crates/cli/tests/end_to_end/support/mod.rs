@@ -145,6 +145,11 @@ impl Bench {
         path_of(path).strip_prefix(&self.root).unwrap().to_str().unwrap().into()
     }
 
+    /// Without the filmstrips, which an idle app adds in its own time.
+    pub(crate) fn count_thumbnails(&self) -> usize {
+        self.files_in("library/thumbnails").iter().filter(|it| it.ends_with(".jpg")).count()
+    }
+
     /// Every file under a folder, hidden ones too, sorted.
     pub(crate) fn files_in(&self, folder: &str) -> Vec<String> {
         let listing =
