@@ -40,12 +40,15 @@ impl Connection {
         self.put(subject_of(sender), encoded(report)).await.map(drop)
     }
 
-    /// Waits until a sender has settled the last report that it has now.
+    /// Waits until a sender has settled all the reports that it has now. An early one may be the last
+    /// to go, if a process stopped with it in hand.
     pub(crate) async fn until_reports_are_settled(&self, sender: &str) -> Result<()> {
-        if let Some(last) = self.last(&self.reports, &subject_of(sender)).await? {
-            while self.at(&self.reports, last.sequence).await?.is_some() {
-                sleep(LOOK_AGAIN_AFTER).await;
-            }
+        // The stream's, as NATS 2.9 and 2.10 may not find a subject's last once a later one has gone.
+        let last = self.ask(self.reports.get_info()).await?.state.last_sequence;
+        while let Some(first) = self.next(&self.reports, &subject_of(sender), 1).await?
+            && first.sequence <= last
+        {
+            sleep(LOOK_AGAIN_AFTER).await;
         }
         Ok(())
     }

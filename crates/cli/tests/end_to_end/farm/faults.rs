@@ -256,6 +256,22 @@ fn the_farm_works_on_while_the_library_is_dead_and_each_result_counts_once() {
 }
 
 #[test]
+fn a_report_that_a_dead_process_had_in_hand_is_waited_for() {
+    let bench = Bench::with_shared_clips(2);
+    let nats = bench.nats();
+    let batch = nats.start_proxies(&bench);
+    nats.wait_until_sent(2);
+    drop(batch);
+    let _worker = nats.worker("a", "ffmpeg");
+    wait_until("both are done", || nats.count("reports") == 2 && nats.count("jobs") == 0);
+    Run::of(&mut nats.command("queue")).exits(0).says("some jobs are done");
+    let library = nats.first("RUSHES_REPORTS").0.replace("rushes.reports.", "");
+    let taken = nats.request(&format!("$JS.API.CONSUMER.MSG.NEXT.RUSHES_REPORTS.{library}"), "1");
+    assert_eq!(taken["worker"]["name"], "a");
+    Run::of(&mut nats.command("queue run")).exits(0).says("2 proxies made, 2 by the farm,");
+}
+
+#[test]
 fn the_same_command_again_takes_over_what_was_sent() {
     let bench = Bench::with_shared_clips(2);
     let nats = bench.nats();
