@@ -79,6 +79,11 @@ impl Queue {
         *job.subject == *subject_of(&self.info.name)
     }
 
+    /// Whether it has gone past a job that no worker has. NATS 2.9 may, when those around it are removed.
+    pub(crate) fn has_skipped(&self, sequence: u64) -> bool {
+        self.info.num_ack_pending == 0 && sequence <= self.info.delivered.stream_sequence
+    }
+
     /// Urgent ones come first, and then the one that is furthest behind in the stream.
     pub(crate) fn turn(&self) -> impl Ord + use<> {
         (!self.route.is_urgent, self.info.delivered.stream_sequence)

@@ -109,7 +109,8 @@ impl Sender {
         queues: &[Queue],
     ) -> Result<bool> {
         let job = self.connection.job_at(sequence, ticket).await?;
-        Ok(job.is_some_and(|job| queues.iter().any(|queue| queue.holds(&job))))
+        let queue = job.and_then(|job| queues.iter().find(|queue| queue.holds(&job)));
+        Ok(queue.is_some_and(|it| !it.has_skipped(sequence)))
     }
 
     /// Waits for those that it has now. A job that had left its queue and still has none is lost, as a
