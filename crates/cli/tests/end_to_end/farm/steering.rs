@@ -144,6 +144,27 @@ fn a_job_whose_worker_has_died_is_made_urgent_too_and_leaves_no_twin() {
     nats.assert_has_no_work();
 }
 
+/// The consumer of NATS 2.9.10 goes past it.
+#[test]
+fn a_job_is_done_although_those_around_it_were_cancelled() {
+    let bench = Bench::with_shared_clips(3);
+    let nats = bench.nats();
+    let batch = nats.start_proxies(&bench);
+    nats.wait_until_sent(3);
+    drop(batch);
+    nats.request("rushes.jobs.another-library", "{}");
+    for sequence in [3, 1] {
+        let id = &bench.rows("job_id", &format!("farm_jobs WHERE sequence = {sequence}"))[0][0];
+        Run::of(&mut nats.command(&format!("queue cancel {id}"))).exits(0);
+    }
+
+    let _worker = nats.worker("a", "ffmpeg");
+    let mut rest = bench.logged("rest", &mut nats.command("queue run"));
+    rest.exits(0);
+    assert!(rest.said().contains("1 by the farm"), "{}", rest.said());
+    wait_until("only the other library's is left", || nats.count("jobs") == 1);
+}
+
 #[test]
 fn an_urgent_batch_goes_first_with_no_farm_too() {
     let bench = Bench::with_clips(3);
