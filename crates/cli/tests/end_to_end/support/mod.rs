@@ -146,6 +146,7 @@ impl Bench {
     }
 
     /// Without the filmstrips, which an idle app adds in its own time.
+    #[cfg(target_os = "linux")]
     pub(crate) fn count_thumbnails(&self) -> usize {
         self.files_in("library/thumbnails").iter().filter(|it| it.ends_with(".jpg")).count()
     }
