@@ -118,9 +118,7 @@ fn a_full_server_says_so_and_can_still_be_collected_from_and_emptied() {
     };
     limit("1G");
     let mut nats = bench.nats_with("--config nats.conf");
-    let batch = nats.start_proxies(&bench);
-    nats.wait_until_sent(3);
-    drop(batch);
+    nats.send_proxies_and_die(&bench, 3);
     let worker = nats.worker("a", "ffmpeg");
     wait_until("all are done", || nats.count("reports") == 3 && nats.count("jobs") == 0);
     drop(worker);
@@ -234,9 +232,7 @@ fn a_server_that_sleeps_past_the_lease_neither_doubles_a_job_nor_counts_a_death(
 fn the_farm_works_on_while_the_library_is_dead_and_each_result_counts_once() {
     let bench = Bench::with_shared_clips(12);
     let nats = bench.nats();
-    let batch = nats.start_proxies(&bench);
-    nats.wait_until_sent(12);
-    drop(batch);
+    nats.send_proxies_and_die(&bench, 12);
     let worker = nats.worker("a", "ffmpeg");
     wait_until("all are done", || nats.count("reports") == 12 && nats.count("jobs") == 0);
     assert!(bench.list("has:proxy").is_empty());
@@ -259,9 +255,7 @@ fn the_farm_works_on_while_the_library_is_dead_and_each_result_counts_once() {
 fn a_report_that_a_dead_process_had_in_hand_is_waited_for() {
     let bench = Bench::with_shared_clips(2);
     let nats = bench.nats();
-    let batch = nats.start_proxies(&bench);
-    nats.wait_until_sent(2);
-    drop(batch);
+    nats.send_proxies_and_die(&bench, 2);
     let _worker = nats.worker("a", "ffmpeg");
     wait_until("both are done", || nats.count("reports") == 2 && nats.count("jobs") == 0);
     Run::of(&mut nats.command("queue")).exits(0).says("some jobs are done");

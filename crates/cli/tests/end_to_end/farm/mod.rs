@@ -59,6 +59,13 @@ impl Nats<'_> {
     fn start_proxies(&self, bench: &Bench) -> Logged {
         bench.logged("proxy", &mut self.command(PROXIES))
     }
+
+    /// The library's process is killed once the server has so many jobs.
+    #[track_caller]
+    fn send_proxies_and_die(&self, bench: &Bench, count: usize) {
+        let _batch = self.start_proxies(bench);
+        self.wait_until_sent(count);
+    }
 }
 
 /// Who made each, by the name of its clip.

@@ -149,9 +149,7 @@ fn a_job_whose_worker_has_died_is_made_urgent_too_and_leaves_no_twin() {
 fn a_job_is_done_although_those_around_it_were_cancelled() {
     let bench = Bench::with_shared_clips(3);
     let nats = bench.nats();
-    let batch = nats.start_proxies(&bench);
-    nats.wait_until_sent(3);
-    drop(batch);
+    nats.send_proxies_and_die(&bench, 3);
     nats.request("rushes.jobs.another-library", "{}");
     for sequence in [3, 1] {
         let id = &bench.rows("job_id", &format!("farm_jobs WHERE sequence = {sequence}"))[0][0];
