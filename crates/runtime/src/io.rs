@@ -51,7 +51,6 @@ pub struct IoPool(Arc<Shared>);
 struct Shared {
     deadline: Duration,
     state: Mutex<State>,
-    work_arrived: Condvar,
 }
 
 #[derive(Default)]
@@ -62,7 +61,11 @@ struct State {
     /// Those with a read that waits or runs.
     drives: HashMap<u64, DriveReads>,
     last_id: u64,
-    idle_threads: usize,
+    /// What wakes each idle thread. The last is woken first, so that those left over from a burst
+    /// get no work, and end.
+    idle_threads: Vec<Arc<Condvar>>,
+    /// Threads that were started or woken, and have yet to look for a read.
+    waking_threads: usize,
 }
 
 #[derive(Default)]
@@ -90,7 +93,7 @@ impl IoPool {
     pub fn new(permits: usize, deadline: Duration) -> Self {
         let permits = permits.max(1);
         let state = State { permits, permits_per_drive: permits - permits / 4, ..State::default() };
-        Self(Arc::new(Shared { deadline, state: Mutex::new(state), work_arrived: Condvar::new() }))
+        Self(Arc::new(Shared { deadline, state: Mutex::new(state) }))
     }
 
     /// The drive known by `key`. It may use three quarters of the permits, so that the others
@@ -244,33 +247,39 @@ impl State {
 impl Shared {
     /// Finds a thread for a read that has just become able to start.
     fn wake_thread(self: &Arc<Self>, mut state: MutexGuard<'_, State>) {
-        let startable = state.startable();
-        if startable > state.idle_threads {
+        if state.startable() <= state.waking_threads {
+            return;
+        }
+        if let Some(alarm) = state.idle_threads.pop() {
+            state.waking_threads += 1;
+            drop(state);
+            alarm.notify_one();
+        } else {
             let (shared, builder) = (self.clone(), std::thread::Builder::new());
             // If no thread can be had, the read waits for one that exists.
             let spawned = builder.name("rushes-io".into()).spawn(move || shared.serve());
-            state.idle_threads += usize::from(spawned.is_ok());
-        }
-        drop(state);
-        if startable > 0 {
-            self.work_arrived.notify_one();
+            state.waking_threads += usize::from(spawned.is_ok());
         }
     }
 
     fn serve(&self) {
+        let alarm = Arc::new(Condvar::new());
+        let is_own = |it: &Arc<Condvar>| Arc::ptr_eq(it, &alarm);
+        let is_idle = |state: &mut State| state.idle_threads.iter().any(is_own);
         let mut state = lock(&self.state);
-        loop {
-            (state, _) = self
-                .work_arrived
-                .wait_timeout_while(state, IDLE_THREAD_LIFE, |state| state.startable() == 0)
+        while !is_idle(&mut state) {
+            state.waking_threads -= 1;
+            while let Some((key, read)) = state.start_next() {
+                drop(state);
+                (read.work)();
+                state = lock(&self.state);
+                state.finish(key, read.id);
+            }
+            state.idle_threads.push(alarm.clone());
+            (state, _) = alarm
+                .wait_timeout_while(state, IDLE_THREAD_LIFE, is_idle)
                 .unwrap_or_else(PoisonError::into_inner);
-            state.idle_threads -= 1;
-            let Some((key, read)) = state.start_next() else { return };
-            drop(state);
-            (read.work)();
-            state = lock(&self.state);
-            state.finish(key, read.id);
-            state.idle_threads += 1;
         }
+        state.idle_threads.retain(|it| !is_own(it));
     }
 }

@@ -2,9 +2,11 @@
 
 #![allow(clippy::unwrap_used)]
 
+use std::collections::HashSet;
 use std::pin::{Pin, pin};
 use std::sync::mpsc;
 use std::task::{Context, Poll, Waker};
+use std::thread;
 use std::time::Duration;
 
 use rushes_runtime::Priority::{Background, Interactive};
@@ -209,17 +211,35 @@ fn hang(
     ((0..reads).map(start).collect(), outcomes)
 }
 
+async fn reaches(pool: &IoPool, in_use: usize, waiting: usize) {
+    eventually(async {
+        while (pool.usage().in_use, pool.usage().waiting) != (in_use, waiting) {
+            tokio::task::yield_now().await;
+        }
+    })
+    .await;
+}
+
 #[tokio::test]
 async fn a_hung_drive_leaves_permits_for_the_others() {
     let pool = IoPool::new(4, Duration::from_secs(600));
     let _hung = hang(&pool.drive(1), 50);
-    let all_have_begun = async {
-        while (pool.usage().in_use, pool.usage().waiting) != (3, 47) {
-            tokio::task::yield_now().await;
-        }
-    };
-    eventually(all_have_begun).await;
+    reaches(&pool, 3, 47).await;
     assert_eq!(eventually(pool.drive(2).run(|| 7)).await, Ok(7));
+}
+
+#[tokio::test]
+async fn threads_left_over_from_a_burst_are_kept_alive_by_no_later_read() {
+    let pool = IoPool::new(8, Duration::from_secs(600));
+    let burst = hang(&pool.drive(1), 6);
+    reaches(&pool, 6, 0).await;
+    drop(burst.0);
+    let mut threads = HashSet::new();
+    for _ in 0..20 {
+        reaches(&pool, 0, 0).await;
+        threads.insert(eventually(pool.drive(1).run(|| thread::current().id())).await.unwrap());
+    }
+    assert_eq!(threads.len(), 1);
 }
 
 #[tokio::test]
