@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use async_nats::connection::State;
 use async_nats::jetstream::message::{PublishMessage, StreamMessage};
+use async_nats::jetstream::response::Response;
 use async_nats::jetstream::stream::{
     Config, RawMessageError, RawMessageErrorKind, RetentionPolicy, Stream,
 };
 use async_nats::jetstream::{self, Context};
+use async_nats::subject::ToSubject;
 use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions};
 use bytes::Bytes;
 use futures_util::FutureExt;
@@ -25,6 +27,8 @@ pub(crate) const REPORTS: &str = "rushes.reports";
 pub(crate) const STORE: &str = "rushes.store";
 /// Wakes idle workers.
 pub(crate) const BELL: &str = "rushes.bell";
+/// Wakes a sender that waits for reports.
+pub(crate) const REPORTED: &str = "rushes.reported";
 pub(crate) const WORKERS: &str = "rushes.workers";
 
 /// How long the server has for an answer.
@@ -165,7 +169,7 @@ impl Connection {
     }
 
     /// Tells whoever is listening now, if anyone is.
-    pub(crate) async fn announce(&self, subject: &'static str, payload: Bytes) {
+    pub(crate) async fn announce(&self, subject: impl ToSubject, payload: Bytes) {
         let _ = self.ask(self.client.publish(subject, payload)).await;
     }
 
@@ -197,12 +201,30 @@ impl Connection {
         self.ask(stream.get_first_raw_message_by_subject(subject, sequence).map(if_found)).await
     }
 
-    /// The client's own way overwrites it on the disk, which takes NATS 2.15 twenty times as long.
+    /// The last number that a stream has given out.
+    pub(crate) async fn last_sequence(&self, stream: &Stream<()>) -> Result<u64> {
+        Ok(self.ask(stream.get_info()).await?.state.last_sequence)
+    }
+
     pub(crate) async fn delete_job_at(&self, sequence: u64) -> Result<()> {
-        let subject = format!("STREAM.MSG.DELETE.{}", stream_name(JOBS));
+        self.delete_at(&self.jobs, JOBS, sequence).await
+    }
+
+    pub(crate) async fn delete_report_at(&self, sequence: u64) -> Result<()> {
+        self.delete_at(&self.reports, REPORTS, sequence).await
+    }
+
+    /// The client's own way overwrites it on the disk, which takes NATS 2.15 twenty times as long.
+    async fn delete_at(&self, stream: &Stream<()>, subject: &str, sequence: u64) -> Result<()> {
+        let delete = format!("STREAM.MSG.DELETE.{}", stream_name(subject));
         let request = json!({"seq": sequence, "no_erase": true});
-        // It refuses one that has just gone by itself, which will do.
-        self.ask(self.context.request(subject, &request)).await.map(|_: Value| ())
+        match self.ask(self.context.request(delete, &request)).await? {
+            // It also refuses one that has just gone, which will do.
+            Response::<Value>::Err { error } if self.at(stream, sequence).await?.is_some() => {
+                Err(Error::of_server(error))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -22,7 +22,7 @@ use crate::ticket::Ticket;
 /// How long a worker may be silent before its jobs go to others.
 pub const DEFAULT_LEASE: Duration = Duration::from_secs(60);
 /// A consumer that nobody has taken from for so long is removed. Its sender makes it again if need be.
-pub(crate) const UNUSED_FOR: Duration = Duration::from_hours(7 * 24);
+const UNUSED_FOR: Duration = Duration::from_hours(7 * 24);
 
 const TICKET_HEADER: &str = "Rushes-Ticket";
 
@@ -81,7 +81,9 @@ impl Queue {
 
     /// Whether it has gone past a job that no worker has. NATS 2.9 may, when those around it are removed.
     pub(crate) fn has_skipped(&self, sequence: u64) -> bool {
-        self.info.num_ack_pending == 0 && sequence <= self.info.delivered.stream_sequence
+        let position = self.info.delivered.stream_sequence;
+        // NATS 2.9.10 steps back each time that it finds nobody to deliver to again, even past zero.
+        position.cast_signed() < 0 || (self.info.num_ack_pending == 0 && sequence <= position)
     }
 
     /// Urgent ones come first, and then the one that is furthest behind in the stream.
@@ -124,9 +126,16 @@ impl Connection {
         Ok(all.into_iter().filter_map(queue).collect())
     }
 
+    /// One that is past the end of its stream, as after a power cut, would skip new jobs, and is made again.
     pub(crate) async fn make_queue(&self, queue: &str, route: &Route) -> Result<()> {
         let config = config(queue, route, DEFAULT_LEASE);
-        self.ask(self.jobs.get_or_create_consumer(queue, config)).await.map(drop)
+        let make = || self.ask(self.jobs.get_or_create_consumer(queue, config.clone()));
+        let position = make().await?.cached_info().delivered.stream_sequence;
+        if position > self.last_sequence(&self.jobs).await? {
+            self.ask(self.jobs.delete_consumer(queue)).await?;
+            make().await?;
+        }
+        Ok(())
     }
 
     /// Gives its sequence number.

@@ -1,26 +1,29 @@
 //! Reports on their way from workers to a sender.
+//!
+//! They are read from the stream itself, the oldest first, and deleted once stored. A consumer would add
+//! a position, which a power cut can leave past reports that are still to come.
 
 use std::time::Duration;
 
-use async_nats::jetstream::Message;
-use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
-use futures_util::StreamExt;
-use tokio::time::sleep;
+use async_nats::Subscriber;
+use async_nats::jetstream::message::StreamMessage;
+use bytes::Bytes;
+use futures_util::{FutureExt, StreamExt};
+use tokio::time::{sleep, timeout};
 
-use crate::connection::{Connection, REPORTS};
+use crate::connection::{Connection, REPORTED, REPORTS};
 use crate::error::Result;
 use crate::messages::{Report, encoded};
-use crate::queues::UNUSED_FOR;
 
-/// One that a dead process had in hand comes again after this.
-const LEASE: Duration = Duration::from_secs(2);
-const WAIT_FOR_NEXT: Duration = Duration::from_secs(1);
+/// A ring is lost if either side is reconnecting.
+const IDLE_POLL: Duration = Duration::from_millis(500);
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(50);
 
-/// A sender's reports, in order of arrival. Each goes to one of the processes that ask.
+/// A sender's reports, in order of arrival. Several processes may each get the same one.
 pub struct Reports {
     connection: Connection,
-    consumer: PullConsumer,
+    sender: String,
+    bell: Subscriber,
 }
 
 /// A report, which comes again unless it is settled.
@@ -28,26 +31,26 @@ pub struct Delivery {
     /// What it says.
     pub report: Report,
     connection: Connection,
-    message: Message,
-}
-
-fn subject_of(sender: &str) -> String {
-    format!("{REPORTS}.{sender}")
+    sequence: u64,
 }
 
 impl Connection {
     pub(crate) async fn put_report(&self, sender: &str, report: &Report) -> Result<()> {
-        self.put(subject_of(sender), encoded(report)).await.map(drop)
+        self.put(format!("{REPORTS}.{sender}"), encoded(report)).await?;
+        self.announce(format!("{REPORTED}.{sender}"), Bytes::new()).await;
+        Ok(())
     }
 
-    /// Waits until a sender has settled all the reports that it has now. An early one may be the last
-    /// to go, if a process stopped with it in hand.
+    /// NATS 2.9 finds it for certain only while a sender's reports are deleted in order.
+    pub(crate) async fn first_report(&self, sender: &str) -> Result<Option<StreamMessage>> {
+        self.next(&self.reports, &format!("{REPORTS}.{sender}"), 1).await
+    }
+
+    /// Waits until a sender has settled all the reports that it has now.
     pub(crate) async fn until_reports_are_settled(&self, sender: &str) -> Result<()> {
         // The stream's, as NATS 2.9 and 2.10 may not find a subject's last once a later one has gone.
-        let last = self.ask(self.reports.get_info()).await?.state.last_sequence;
-        while let Some(first) = self.next(&self.reports, &subject_of(sender), 1).await?
-            && first.sequence <= last
-        {
+        let last = self.last_sequence(&self.reports).await?;
+        while self.first_report(sender).await?.is_some_and(|first| first.sequence <= last) {
             sleep(LOOK_AGAIN_AFTER).await;
         }
         Ok(())
@@ -56,41 +59,28 @@ impl Connection {
 
 impl Reports {
     pub(crate) async fn open(connection: &Connection, sender: &str) -> Result<Self> {
-        let config = pull::Config {
-            durable_name: Some(sender.into()),
-            filter_subject: subject_of(sender),
-            ack_policy: AckPolicy::Explicit,
-            ack_wait: LEASE,
-            inactive_threshold: UNUSED_FOR,
-            ..pull::Config::default()
-        };
-        let open =
-            || connection.ask(connection.reports.get_or_create_consumer(sender, config.clone()));
-        let mut consumer = open().await?;
-        // NATS 2.9.10 steps back each time that it finds nobody to deliver to again, even past zero.
-        if consumer.cached_info().delivered.stream_sequence.cast_signed() < 0 {
-            connection.ask(connection.reports.delete_consumer(sender)).await?;
-            consumer = open().await?;
-        }
-        Ok(Self { consumer, connection: connection.clone() })
+        let bell = connection.client.subscribe(format!("{REPORTED}.{sender}"));
+        let bell = connection.ask(bell).await?;
+        Ok(Self { connection: connection.clone(), sender: sender.into(), bell })
     }
 
-    /// How many were waiting when it was opened.
-    pub fn waiting(&self) -> u64 {
-        self.consumer.cached_info().num_pending
-    }
-
-    /// The next, or `None` if none comes within a second.
-    pub async fn next(&self) -> Result<Option<Delivery>> {
-        let connection = self.connection.clone();
-        let one = self.consumer.batch().max_messages(1).expires(WAIT_FOR_NEXT).messages();
-        let mut one = connection.ask(one).await?;
-        let next = connection.ask(async { one.next().await.transpose() });
-        let Some(message) = next.await? else { return Ok(None) };
-        match serde_json::from_slice(&message.payload) {
-            Ok(report) => Ok(Some(Delivery { report, connection, message })),
-            // Its job will then count as lost.
-            Err(_) => connection.ask(message.ack()).await.map(|()| None),
+    /// Waits for the next.
+    pub async fn next(&mut self) -> Result<Delivery> {
+        loop {
+            // One look answers all the rings so far.
+            while let Some(Some(_)) = self.bell.next().now_or_never() {}
+            let first = self.connection.first_report(&self.sender).await?;
+            let Some(StreamMessage { sequence, payload, .. }) = first else {
+                let _ = timeout(IDLE_POLL, self.bell.next()).await;
+                continue;
+            };
+            match serde_json::from_slice(&payload) {
+                Ok(report) => {
+                    return Ok(Delivery { report, connection: self.connection.clone(), sequence });
+                }
+                // Its job will then count as lost.
+                Err(_) => self.connection.delete_report_at(sequence).await?,
+            }
         }
     }
 }
@@ -98,6 +88,6 @@ impl Reports {
 impl Delivery {
     /// Removes it from the server, once it has been stored elsewhere.
     pub async fn settle(self) -> Result<()> {
-        self.connection.ask(self.message.ack()).await
+        self.connection.delete_report_at(self.sequence).await
     }
 }

@@ -131,6 +131,11 @@ impl Sender {
         Records::new(&self.connection, ticket)
     }
 
+    /// Whether a report waits for it.
+    pub async fn has_reports(&self) -> Result<bool> {
+        Ok(self.connection.first_report(&self.id).await?.is_some())
+    }
+
     /// The reports for it.
     pub async fn reports(&self) -> Result<Reports> {
         Reports::open(&self.connection, &self.id).await

@@ -48,7 +48,7 @@ impl Farm {
         let refusal = sender.steer(steering).await.err();
         let mut notices = self.reasons_to_wait(steering, &sender.queues().await?);
         notices.extend(refusal.map(|it| it.to_string()));
-        if sender.reports().await?.waiting() > 0 && self.library.has_work_on_farm().await? {
+        if sender.has_reports().await? && self.library.has_work_on_farm().await? {
             notices.push(
                 "some jobs are done, and wait for the app or `rushes queue run` to collect them"
                     .into(),
@@ -80,12 +80,11 @@ impl Farm {
     }
 
     async fn collect_reports(&self, sender: &Sender) -> Result<Infallible> {
-        let reports = sender.reports().await?;
+        let mut reports = sender.reports().await?;
         loop {
-            if let Some(delivery) = reports.next().await? {
-                self.store(&delivery.report).await?;
-                delivery.settle().await?;
-            }
+            let delivery = reports.next().await?;
+            self.store(&delivery.report).await?;
+            delivery.settle().await?;
         }
     }
 

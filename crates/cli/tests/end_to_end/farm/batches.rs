@@ -133,6 +133,29 @@ fn a_name_that_is_not_unicode_is_done_here() {
 }
 
 #[test]
+fn a_damaged_proxy_is_replaced_here() {
+    let bench = Bench::with_shared_clips(1);
+    let nats = bench.nats();
+    let _worker = nats.worker("a", "ffmpeg");
+    Run::of(&mut nats.command(PROXIES)).exits(0).says("1 by the farm");
+    let whole = fs::read(bench.path("nas/out/day/0.mov")).unwrap();
+    bench.write("nas/out/day/0.mov", &whole[..whole.len() / 2]);
+    let batch = Run::of(&mut nats.command(PROXIES));
+    batch.exits(0).says("that replaces a damaged proxy").says("1 proxy made, 0 by the farm,");
+    bench.assert_equals_local_run();
+}
+
+#[test]
+fn a_job_too_large_for_the_server_is_done_here() {
+    let bench = Bench::with_shared_clips(1);
+    bench.write("small.conf", b"max_payload: 1200");
+    let nats = bench.nats_with("--jetstream --store_dir nats --config small.conf");
+    Run::of(&mut nats.command(PROXIES)).exits(0).says("too large for the farm's server");
+    bench.assert_equals_local_run();
+    nats.assert_has_no_work();
+}
+
+#[test]
 fn a_worker_whose_share_is_another_folder_does_no_harm() {
     let bench = Bench::with_shared_clips(2);
     // The first is other footage of the same size. The second is right, but has nowhere to go.

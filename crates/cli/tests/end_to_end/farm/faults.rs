@@ -196,6 +196,47 @@ fn work_goes_on_through_a_restart_of_the_server_even_if_its_store_is_lost() {
 }
 
 #[test]
+fn work_goes_on_after_a_power_cut_that_kept_the_consumers_and_lost_the_messages() {
+    let bench = Bench::with_shared_clips(3);
+    let mut nats = bench.nats();
+    let _worker = nats.worker("a", "ffmpeg");
+    nats.start_proxies(&bench).exits(0);
+    nats.stop();
+    for stream in ["JOBS", "REPORTS"] {
+        let messages = format!("nats/jetstream/$G/streams/RUSHES_{stream}/msgs");
+        fs::remove_dir_all(bench.path(messages)).unwrap();
+    }
+    nats.start();
+    bench.small_clip("nas/day/3.mp4", 3);
+    assert_eq!(makers(&nats.start_proxies(&bench).exits(0))["3.mp4"], "a");
+    bench.assert_equals_local_run();
+    nats.assert_has_no_work();
+}
+
+/// Each time, the consumer of NATS 2.9.10 steps back, and at last past zero.
+#[test]
+fn a_queue_goes_on_although_those_who_asked_for_a_job_had_gone_when_it_came() {
+    let bench = Bench::with_shared_clips(2);
+    let nats = bench.nats();
+    nats.send_proxies_and_die(&bench, 2);
+    let queue = nats.first("RUSHES_JOBS").0.replace("rushes.jobs.", "");
+    let next = format!("PUB $JS.API.CONSUMER.MSG.NEXT.RUSHES_JOBS.{queue}");
+    let taken = nats.say(&format!("{next} answer 1\r\n1")).find(|it| it.starts_with("HMSG"));
+    let ack = taken.unwrap().split(' ').nth(3).unwrap().to_owned();
+    for _ in 0..3 {
+        nats.request(&ack, "-NAK");
+        nats.say(&format!("{next} nobody 1\r\n1\r\nPING")).find(|it| it == "PONG").unwrap();
+        nats.request(&format!("$JS.API.CONSUMER.INFO.RUSHES_JOBS.{queue}"), "");
+    }
+    let _worker = nats.worker("a", "ffmpeg");
+    assert_eq!(
+        Vec::from_iter(makers(&nats.start_proxies(&bench).exits(0)).into_values()),
+        ["a"; 2]
+    );
+    nats.assert_has_no_work();
+}
+
+#[test]
 fn a_server_that_sleeps_past_the_lease_neither_doubles_a_job_nor_counts_a_death() {
     let bench = Bench::with_shared_clips(1);
     let (nats, gate) = (bench.nats(), bench.closed_gate("gate"));
@@ -252,17 +293,16 @@ fn the_farm_works_on_while_the_library_is_dead_and_each_result_counts_once() {
 }
 
 #[test]
-fn a_report_that_a_dead_process_had_in_hand_is_waited_for() {
-    let bench = Bench::with_shared_clips(2);
+fn reports_are_collected_from_before_and_behind_those_of_another_library() {
+    let bench = Bench::with_shared_clips(3);
     let nats = bench.nats();
-    nats.send_proxies_and_die(&bench, 2);
+    nats.send_proxies_and_die(&bench, 3);
+    nats.request("rushes.reports.another-library", "{}");
     let _worker = nats.worker("a", "ffmpeg");
-    wait_until("both are done", || nats.count("reports") == 2 && nats.count("jobs") == 0);
+    wait_until("all are done", || nats.count("reports") == 4 && nats.count("jobs") == 0);
+    nats.request("rushes.reports.another-library", "{}");
     Run::of(&mut nats.command("queue")).exits(0).says("some jobs are done");
-    let library = nats.first("RUSHES_REPORTS").0.replace("rushes.reports.", "");
-    let taken = nats.request(&format!("$JS.API.CONSUMER.MSG.NEXT.RUSHES_REPORTS.{library}"), "1");
-    assert_eq!(taken["worker"]["name"], "a");
-    Run::of(&mut nats.command("queue run")).exits(0).says("2 proxies made, 2 by the farm,");
+    Run::of(&mut nats.command("queue run")).exits(0).says("3 proxies made, 3 by the farm,");
 }
 
 #[test]

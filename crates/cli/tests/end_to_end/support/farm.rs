@@ -145,15 +145,20 @@ impl Nats<'_> {
     }
 
     pub(crate) fn request_with_ticket(&self, subject: &str, ticket: &str, body: &str) -> Value {
-        let mut socket = TcpStream::connect(self.address()).unwrap();
-        socket.set_read_timeout(Some(PATIENCE)).unwrap();
         let headers = format!("NATS/1.0\r\nRushes-Ticket: {ticket}\r\n\r\n");
-        let hello = "CONNECT {\"verbose\":false,\"headers\":true}\r\nSUB answer 1\r\n";
         let sizes = format!("{} {}", headers.len(), headers.len() + body.len());
-        write!(socket, "{hello}HPUB {subject} answer {sizes}\r\n{headers}{body}\r\n").unwrap();
-        let lines = BufReader::new(socket).lines().map(Result::unwrap);
+        let lines = self.say(&format!("HPUB {subject} answer {sizes}\r\n{headers}{body}"));
         let answer = lines.skip_while(|line| !line.starts_with("MSG")).nth(1);
         serde_json::from_str(&answer.unwrap()).unwrap_or_default()
+    }
+
+    /// Sends lines of that protocol, listening on the subject `answer`, and gives those that come back.
+    pub(crate) fn say(&self, lines: &str) -> impl Iterator<Item = String> + use<> {
+        let mut socket = TcpStream::connect(self.address()).unwrap();
+        socket.set_read_timeout(Some(PATIENCE)).unwrap();
+        let hello = "CONNECT {\"verbose\":false,\"headers\":true}\r\nSUB answer 1\r\n";
+        write!(socket, "{hello}{lines}\r\n").unwrap();
+        BufReader::new(socket).lines().map(Result::unwrap)
     }
 
     /// How many it keeps whose subjects start with `rushes.` and then this.
