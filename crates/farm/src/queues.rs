@@ -132,7 +132,8 @@ impl Connection {
         let make = || self.ask(self.jobs.get_or_create_consumer(queue, config.clone()));
         let position = make().await?.cached_info().delivered.stream_sequence;
         if position > self.last_sequence(&self.jobs).await? {
-            self.ask(self.jobs.delete_consumer(queue)).await?;
+            // Another job may have deleted it first.
+            let _ = self.ask(self.jobs.delete_consumer(queue)).await;
             make().await?;
         }
         Ok(())
