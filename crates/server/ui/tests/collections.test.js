@@ -16,6 +16,8 @@ test("each is renamed and deleted by itself, and saving over a search asks first
   const entries = page.getByLabel("Collections").locator(".entry");
   rushes.run("collections", "save", "Best", "rating:5");
   rushes.run("tag", "--query", "c000001", "--collection", "Best");
+  // The page may hear of them one by one, and the second takes the first one's row.
+  await becomes(() => entries.count(), 2);
 
   await app.search("rating:4");
   await page.getByLabel("Save this search").click();
