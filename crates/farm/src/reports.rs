@@ -34,16 +34,24 @@ pub struct Delivery {
     sequence: u64,
 }
 
+fn subject_of(sender: &str) -> String {
+    format!("{REPORTS}.{sender}")
+}
+
+fn bell_of(sender: &str) -> String {
+    format!("{REPORTED}.{sender}")
+}
+
 impl Connection {
     pub(crate) async fn put_report(&self, sender: &str, report: &Report) -> Result<()> {
-        self.put(format!("{REPORTS}.{sender}"), encoded(report)).await?;
-        self.announce(format!("{REPORTED}.{sender}"), Bytes::new()).await;
+        self.put(subject_of(sender), encoded(report)).await?;
+        self.announce(bell_of(sender), Bytes::new()).await;
         Ok(())
     }
 
     /// NATS 2.9 finds it for certain only while a sender's reports are deleted in order.
     pub(crate) async fn first_report(&self, sender: &str) -> Result<Option<StreamMessage>> {
-        self.next(&self.reports, &format!("{REPORTS}.{sender}"), 1).await
+        self.next(&self.reports, &subject_of(sender), 1).await
     }
 
     /// Waits until a sender has settled all the reports that it has now.
@@ -59,8 +67,7 @@ impl Connection {
 
 impl Reports {
     pub(crate) async fn open(connection: &Connection, sender: &str) -> Result<Self> {
-        let bell = connection.client.subscribe(format!("{REPORTED}.{sender}"));
-        let bell = connection.ask(bell).await?;
+        let bell = connection.ask(connection.client.subscribe(bell_of(sender))).await?;
         Ok(Self { connection: connection.clone(), sender: sender.into(), bell })
     }
 
